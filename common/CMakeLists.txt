@@ -1,0 +1,2 @@
+ssrt_sources(sources *.c)
+add_library(common STATIC ${sources})

@@ -1,0 +1,55 @@
+/* The one growable array. A zeroed array is empty; it owns `items`, which moves as it grows. */
+#ifndef COMMON_ARRAY_H
+#define COMMON_ARRAY_H
+
+#include "common/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define ARRAY(type)                                                                                \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+static inline void *array_grown(void *items, size_t *count, size_t *capacity, size_t more,
+                                size_t size) {
+    if (!items || *count + more > *capacity) {
+        *capacity = *count + more > 2 * *capacity ? *count + more : 2 * *capacity;
+        items = memory_resize(items, *capacity, size);
+    }
+    memset((char *)items + *count * size, 0, more * size);
+    *count += more;
+    return items;
+}
+
+#define ARRAY_ITEM_SIZE(array) sizeof(__typeof__(*(array)->items))
+
+/* Adds `more` zeroed items and gives the address of the first. */
+#define array_extend(array, more)                                                                  \
+    ({                                                                                             \
+        __auto_type array_ = (array);                                                              \
+        size_t more_ = (more);                                                                     \
+        array_->items = array_grown(array_->items, &array_->count, &array_->capacity, more_,       \
+                                    ARRAY_ITEM_SIZE(array_));                                      \
+        &array_->items[array_->count - more_];                                                     \
+    })
+
+#define array_push(array, ...)                                                                     \
+    do {                                                                                           \
+        __typeof__(*(array)->items) item_ = __VA_ARGS__;                                           \
+        *array_extend(array, 1) = item_;                                                           \
+    } while (0)
+
+#define array_each(item, array)                                                                    \
+    for (__typeof__((array)->items) item = (array)->items;                                         \
+         item && item < (array)->items + (array)->count; item++)
+
+#define array_sort(array, compare)                                                                 \
+    ((array)->count ? qsort((array)->items, (array)->count, ARRAY_ITEM_SIZE(array), compare)       \
+                    : (void)0)
+
+#define array_free(array) (free((array)->items), (void)memset(array, 0, sizeof *(array)))
+
+#endif

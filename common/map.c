@@ -1,0 +1,73 @@
+#include "common/map.h"
+
+static uint64_t hash_of(const char *key, size_t size) {
+    uint64_t hash = size;
+    for (size_t at = 0; at < size; at += 8) {
+        uint64_t word = 0;
+        if (size - at >= 8)
+            memcpy(&word, key + at, 8);
+        else
+            memcpy(&word, key + at, size - at);
+        hash = (hash ^ word) * 0x9e3779b97f4a7c15u;
+        hash ^= hash >> 32;
+    }
+    hash *= 0xd6e8feb86659fd93u;
+    return hash ^ hash >> 32;
+}
+
+/* The slot that holds the key, or the empty one where it belongs. */
+static size_t *slot_of(const struct map *map, const void *key, size_t size, uint64_t hash) {
+    for (size_t at = hash;; at++) {
+        size_t *slot = &map->slots[at & (map->slot_count - 1)];
+        if (!*slot)
+            return slot;
+        const struct map_entry *entry = &map->entries.items[*slot - 1];
+        if (entry->hash == hash && entry->size == size &&
+            (!size || memcmp(map->keys.items + entry->offset, key, size) == 0))
+            return slot;
+    }
+}
+
+static void grow(struct map *map) {
+    free(map->slots);
+    map->slot_count = map->slot_count ? 2 * map->slot_count : 16;
+    map->slots = memory_zeroed(map->slot_count, sizeof *map->slots);
+    for (size_t i = 0; i < map->entries.count; i++) {
+        size_t at = map->entries.items[i].hash;
+        while (map->slots[at & (map->slot_count - 1)])
+            at++;
+        map->slots[at & (map->slot_count - 1)] = i + 1;
+    }
+}
+
+size_t map_add(struct map *map, const void *key, size_t size, bool *added) {
+    if (2 * map->entries.count >= map->slot_count)
+        grow(map);
+    uint64_t hash = hash_of(key, size);
+    size_t *slot = slot_of(map, key, size, hash);
+    if (added)
+        *added = !*slot;
+    if (!*slot) {
+        array_push(&map->entries, {hash, map->keys.count, size});
+        char *copy = array_extend(&map->keys, (size + 8) & ~(size_t)7);
+        if (size)
+            memcpy(copy, key, size);
+        *slot = map->entries.count;
+    }
+    return *slot - 1;
+}
+
+size_t map_find(const struct map *map, const void *key, size_t size) {
+    return map->slot_count ? *slot_of(map, key, size, hash_of(key, size)) - 1 : MAP_MISSING;
+}
+
+const void *map_key(const struct map *map, size_t index) {
+    return map->keys.items + map->entries.items[index].offset;
+}
+
+void map_free(struct map *map) {
+    array_free(&map->entries);
+    array_free(&map->keys);
+    free(map->slots);
+    *map = (struct map){0};
+}

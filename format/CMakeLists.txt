@@ -1,0 +1,2 @@
+# The runtime links the encoding alone.
+add_library(format_encoding STATIC checksum.c records.c)

@@ -1,0 +1,58 @@
+#include "format/checksum.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+static uint32_t slices[8][256];
+static bool slices_filled;
+
+/* Racing callers store the same values, so this needs no lock. */
+static void fill_slices(void) {
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        uint32_t crc = byte;
+        for (int slice = 0; slice < 8; slice++) {
+            for (int bit = 0; bit < 8; bit++)
+                crc = crc >> 1 ^ (crc & 1 ? 0xedb88320u : 0);
+            __atomic_store_n(&slices[slice][byte], crc, __ATOMIC_RELAXED);
+        }
+    }
+    __atomic_store_n(&slices_filled, true, __ATOMIC_RELEASE);
+}
+
+uint32_t format_crc32(uint32_t crc, const void *data, size_t size) {
+    if (!__atomic_load_n(&slices_filled, __ATOMIC_ACQUIRE))
+        fill_slices();
+    const uint8_t *at = data;
+    crc = ~crc;
+    for (; size >= 8; size -= 8, at += 8) {
+        uint64_t word;
+        memcpy(&word, at, sizeof word);
+        word ^= crc;
+        crc = 0;
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++)
+            crc ^= slices[7 - i][word >> 8 * i & 0xff];
+    }
+    for (; size; size--)
+        crc = crc >> 8 ^ slices[0][(crc ^ *at++) & 0xff];
+    return ~crc;
+}
+
+uint32_t format_header_checksum(const struct format_header *header) {
+    uint32_t crc = format_crc32(0, header, offsetof(struct format_header, checksum));
+    return format_crc32(crc, header + 1, header->process_size);
+}
+
+uint32_t format_status_checksum(const struct format_status *status) {
+    return format_crc32(0, status, offsetof(struct format_status, checksum));
+}
+
+uint32_t format_heartbeat_checksum(const struct format_heartbeat *heartbeat) {
+    return format_crc32(0, heartbeat, offsetof(struct format_heartbeat, checksum));
+}
+
+uint32_t format_chunk_checksum(const struct format_chunk *chunk) {
+    size_t from = offsetof(struct format_chunk, size);
+    return format_crc32(0, (const char *)chunk + from,
+                        offsetof(struct format_chunk, checksum) - from);
+}

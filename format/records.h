@@ -1,0 +1,156 @@
+/* The records of a log, and their encoding: a varint type, a varint length, then the fields.
+ *
+ * N is a number (a varint), V a number that varies between identical runs, T text and B bytes (both
+ * a varint length, then the bytes), and U text that varies. A record may gain fields at its end:
+ * missing ones decode as zero and extra ones are skipped, as are records of an unknown type.
+ * Everything here is async-signal-safe and allocates nothing. */
+#ifndef FORMAT_RECORDS_H
+#define FORMAT_RECORDS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Not terminated, and owned by whoever owns the bytes it was made or decoded from. */
+struct format_text {
+    const char *data;
+    size_t size;
+};
+
+enum format_caliper_kind {
+    FORMAT_CALIPER_START,
+    FORMAT_CALIPER_EXIT, /* also the last point of an experiment that was shut down */
+    FORMAT_CALIPER_USER,
+    FORMAT_CALIPER_SIGNAL,
+    FORMAT_CALIPER_EXEC,
+    FORMAT_CALIPER_DLCLOSE,
+    FORMAT_CALIPER_POLL,
+};
+
+enum format_control_kind { FORMAT_CONTROL_CLEAR, FORMAT_CONTROL_SUSPEND, FORMAT_CONTROL_RESTART };
+enum format_clock { FORMAT_CLOCK_NANOSECONDS, FORMAT_CLOCK_CYCLES };
+
+// clang-format off
+
+/* Follows the header. `command` is the arguments, each ended by a zero byte. `experiments` is as in
+ * the file's name. `origin` is m, f, e, fe or s. `start_time` is field 22 of /proc/PID/stat, and
+ * the namespaces are inode numbers. `selected_ranks` is the -ranks list. `file_system` is statfs's
+ * f_type. `cpu_mhz` is 0 if the kernel does not tell. The last three fields are the first anchor;
+ * `ticks` and `monotonic_ns` of every other record count from it. */
+#define FORMAT_FIELDS_process(N, V, T, U, B)                                                       \
+    U(run_id) T(program) U(path) U(command) T(experiments) T(marching_orders) T(origin)            \
+    T(selected_ranks) U(host) U(boot_id) V(pid) V(parent_pid) V(start_time) V(pid_namespace)       \
+    V(time_namespace) U(machine) V(cpus) V(cpu_mhz) V(file_system) V(clock)                        \
+    V(ticks) V(monotonic_ns) V(realtime_ns)
+
+/* Stream 0. Interval N runs from point N to point N + 1. `detail` is the exit status or the signal.
+ * The usage is getrusage's for the whole process, not counted from point 0. */
+#define FORMAT_FIELDS_caliper(N, V, T, U, B)                                                       \
+    N(number) N(kind) N(detail) T(label) V(ticks) V(monotonic_ns)                                  \
+    V(user_us) V(system_us) V(max_rss_kib) V(minor_faults) V(major_faults) V(blocks_read)          \
+    V(blocks_written) V(voluntary_switches) V(involuntary_switches)
+
+/* Stream 0: a clear, suspend or restart. A forked child of a suspended process starts with one. */
+#define FORMAT_FIELDS_control(N, V, T, U, B) N(kind) V(ticks)
+
+/* Any stream. `realtime_ns` is absolute. */
+#define FORMAT_FIELDS_anchor(N, V, T, U, B) V(ticks) V(monotonic_ns) V(realtime_ns)
+
+/* Stream 0. Threads are numbered from 0 in the order in which they were seen. */
+#define FORMAT_FIELDS_thread(N, V, T, U, B) N(number) V(tid) V(ticks)
+#define FORMAT_FIELDS_thread_end(N, V, T, U, B) N(number) V(ticks) V(cpu_ns) T(name)
+
+/* Stream 0. An object is recorded when an address first lands in it; ids count from 1. `bias` is
+ * what the loader added to its addresses. `file_size` and `modified_ns` identify an object that has
+ * no build id. `image` holds an object that has no file (the vDSO). */
+#define FORMAT_FIELDS_object(N, V, T, U, B)                                                        \
+    N(id) T(path) B(build_id) V(bias) V(start) V(end) V(ticks) V(file_size) V(modified_ns) B(image)
+#define FORMAT_FIELDS_unload(N, V, T, U, B) N(id) V(ticks)
+
+/* A node of its stream's tree of stacks; ids count from 1, and a stack is named by its innermost
+ * frame. `caller` is lower than `id`, or 0 in the outermost frame. `address` is as in the object's
+ * ELF file, or absolute for object 0 (none). It lies inside the instruction: a caller's is its
+ * return address less one. Stack 0 is unknown. */
+#define FORMAT_FIELDS_frame(N, V, T, U, B) N(id) N(caller) N(object) V(address)
+
+/* A table's rows: for each, two keys and `values` values, as varints. `table` is an enum
+ * format_table_type. Rows with equal keys may recur within an interval, and merge. */
+#define FORMAT_FIELDS_rows(N, V, T, U, B)                                                          \
+    N(table) N(serial) N(thread) N(interval) N(clears) N(values) N(count) B(rows)
+
+/* Stream 0. `unit` is "seconds", with `period` in nanoseconds, or an event's name. */
+#define FORMAT_FIELDS_sampler(N, V, T, U, B) T(experiment) T(unit) N(period)
+
+/* Stream 0: something that the report must say. */
+#define FORMAT_FIELDS_warning(N, V, T, U, B) T(text)
+
+/* Stream 0: the MPI library in use, as it names itself. */
+#define FORMAT_FIELDS_mpi_library(N, V, T, U, B) T(family) T(version)
+
+/* Stream 0: the name of a call's number in this file, written before the first row that uses it. */
+#define FORMAT_FIELDS_mpi_call(N, V, T, U, B) N(number) T(name)
+
+#define FORMAT_RECORDS(X)                                                                          \
+    X(1, PROCESS, process)                                                                         \
+    X(2, CALIPER, caliper)                                                                         \
+    X(3, CONTROL, control)                                                                         \
+    X(4, ANCHOR, anchor)                                                                           \
+    X(5, THREAD, thread)                                                                           \
+    X(6, THREAD_END, thread_end)                                                                   \
+    X(7, OBJECT, object)                                                                           \
+    X(8, UNLOAD, unload)                                                                           \
+    X(9, FRAME, frame)                                                                             \
+    X(10, ROWS, rows)                                                                              \
+    X(11, SAMPLER, sampler)                                                                        \
+    X(12, WARNING, warning)                                                                        \
+    X(13, MPI_LIBRARY, mpi_library)                                                                \
+    X(14, MPI_CALL, mpi_call)
+
+#define FORMAT_NUMBER(name) uint64_t name;
+#define FORMAT_TEXT(name) struct format_text name;
+#define FORMAT_STRUCT(number, NAME, name)                                                          \
+    struct format_##name##_record {                                                                \
+        FORMAT_FIELDS_##name(FORMAT_NUMBER, FORMAT_NUMBER, FORMAT_TEXT, FORMAT_TEXT, FORMAT_TEXT)  \
+    };
+#define FORMAT_TYPE(number, NAME, name) FORMAT_RECORD_##NAME = number,
+#define FORMAT_MEMBER(number, NAME, name) struct format_##name##_record name;
+
+FORMAT_RECORDS(FORMAT_STRUCT)
+enum format_record_type { FORMAT_RECORDS(FORMAT_TYPE) FORMAT_RECORD_TYPES };
+union format_fields { FORMAT_RECORDS(FORMAT_MEMBER) };
+
+// clang-format on
+
+enum format_field_kind { FORMAT_FIELD_NUMBER, FORMAT_FIELD_TEXT, FORMAT_FIELD_BYTES };
+
+struct format_field {
+    const char *name;
+    size_t offset;
+    enum format_field_kind kind;
+    bool varies;
+};
+
+struct format_record_shape {
+    const char *name;
+    const struct format_field *fields;
+    size_t count;
+};
+
+/* NULL for an unknown type. */
+const struct format_record_shape *format_record_shape(uint64_t type);
+
+/* `fields` points to the struct format_*_record of that type. The size is of the whole record. */
+size_t format_record_size(enum format_record_type type, const void *fields);
+
+/* Returns the end of the record. Text whose `data` is NULL gets its room but is not written. */
+uint8_t *format_record_encode(uint8_t *out, enum format_record_type type, const void *fields);
+
+/* Decodes the fields of a known type from a record's payload; false if they overrun it. */
+bool format_record_decode(enum format_record_type type, const uint8_t *payload, size_t size,
+                          union format_fields *out);
+
+static inline struct format_text format_text_of(const char *string) {
+    return (struct format_text){string, string ? __builtin_strlen(string) : 0};
+}
+
+#endif

@@ -1,0 +1,18 @@
+/* Picks the header that holds the runtime's processor-specific code. Each one defines:
+ *
+ *   arch_syscall        a system call that returns -errno and touches neither errno nor libc
+ *   arch_cycles         the cycle counter, and ARCH_CLOCK_SOURCE, the kernel's name for it
+ *   arch_context_pc/sp  registers of an interrupted context
+ *   arch_call_on_stack  calls a function on another stack
+ *   arch_run_thread     runs a function in a bare thread
+ *   arch_set_handler    installs a handler without libc, which refuses its own signals */
+#ifndef LIBSSRT_ARCH_ARCH_H
+#define LIBSSRT_ARCH_ARCH_H
+
+#if defined(__x86_64__)
+#include "libssrt/arch/x86_64.h"
+#else
+#error "this processor needs a header in libssrt/arch"
+#endif
+
+#endif

@@ -1,0 +1,66 @@
+/* The interface between libssrt and a capture module. A module is a shared object that exports one
+ * `const struct ssrt_module ssrt_module_NAME`, and records through recorder.h. */
+#ifndef LIBSSRT_MODULE_H
+#define LIBSSRT_MODULE_H
+
+#include "libssrt/recorder.h"
+#include "settings/settings.h"
+
+/* Any function may be NULL. All but `start` must be async-signal-safe. Suspension needs no action:
+ * ssrt_ready() is false meanwhile. */
+struct ssrt_module {
+    size_t thread_size; /* of each recorder's `state` */
+
+    /* Once, before main and before any recorder exists. `settings` lives for ever. A module that
+     * returns false has said why with ssrt_warn(), and is left out. */
+    bool (*start)(const struct settings *settings);
+
+    /* In a forked child that is measured, before its one thread gets a new recorder. The child has
+     * a new, empty file: what `start` or earlier events told the old one must be told again. */
+    void (*after_fork)(void);
+
+    /* On the thread itself. */
+    void (*thread_start)(struct ssrt_recorder *recorder);
+    void (*thread_end)(struct ssrt_recorder *recorder);
+
+    /* A timer from ssrt_timer_start() fired `periods` times. All signals are blocked, and the stack
+     * is the runtime's. */
+    void (*tick)(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods);
+
+    void (*suspend)(bool suspended);
+    void (*stop)(void); /* collection has ended for good */
+
+    /* For ssrt_interface_routine(); false for an op that the module does not know. */
+    bool (*interface)(int op, void *context, long *result);
+};
+
+/* Starts the experiment if libssrt's constructor has not run yet: another library's may be first.
+ * Not for signal handlers. */
+SSRT_PRIVATE void ssrt_start(void);
+
+/* The folder of the modules. */
+SSRT_PRIVATE const char *ssrt_module_folder(void);
+
+/* Says the parts, joined, once on stderr and in the file for the report. Async-signal-safe. */
+#define ssrt_warn(...) ssrt_warn_parts((const char *const[]){__VA_ARGS__, NULL})
+SSRT_PRIVATE void ssrt_warn_parts(const char *const *parts);
+
+/* Calls the module's `tick` for every `period_ns` of the calling thread's CPU time, until the
+ * thread ends. The program cannot see, block or catch the signal behind it. */
+SSRT_PRIVATE bool ssrt_timer_start(enum module_id module, uint64_t period_ns);
+
+/* These bracket each call that starts or ends MPI, in every experiment; they nest. A dlclose in
+ * between is MPI's own. `starts` marks the process as a rank and creates its file. */
+SSRT_PRIVATE void ssrt_mpi_enter(bool starts);
+SSRT_PRIVATE void ssrt_mpi_leave(void);
+
+/* Gives the rank as MPI itself tells it. A rank that -ranks leaves out stops here. */
+SSRT_PRIVATE void ssrt_mpi_rank(int rank, int ranks);
+
+/* What MPI_Pcontrol does. */
+SSRT_PRIVATE void ssrt_mpi_pcontrol(int level);
+
+/* MPI_Abort is about to end the job, perhaps by a SIGKILL. */
+SSRT_PRIVATE void ssrt_mpi_abort(int code);
+
+#endif

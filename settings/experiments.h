@@ -1,0 +1,35 @@
+/* The one table of experiments, read by ssrun, libssrt, prof and the docs test. */
+#ifndef SETTINGS_EXPERIMENTS_H
+#define SETTINGS_EXPERIMENTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A module is the shared object ssrt/ssrt_NAME.so beside libssrt. */
+enum module_id { MODULE_MPI, MODULE_SAMPLE, MODULE_COUNT };
+
+struct module_info {
+    const char *name;
+    bool preloaded;      /* it replaces functions, so it works only through LD_PRELOAD */
+    bool samples;        /* a run has at most one experiment that samples */
+    const char *package; /* what to install if the build left it out */
+};
+
+struct experiment {
+    const char *name;
+    enum module_id module;
+    uint64_t interval_ns;        /* a sampler's default */
+    const char *marching_orders; /* its default, or "" */
+    const char *metric;
+    const char *help;
+};
+
+extern const struct module_info module_infos[MODULE_COUNT];
+extern const struct experiment experiments[];
+extern const size_t experiment_count;
+
+/* NULL if there is none of that name. Async-signal-safe. */
+const struct experiment *experiment_find(const char *name, size_t length);
+
+#endif

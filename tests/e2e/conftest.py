@@ -1,0 +1,25 @@
+"""Fixtures shared by the end-to-end tests."""
+
+from pathlib import Path
+from typing import Iterator
+
+import pytest
+from harness import MPICH, OPENMPI, Builder, Mpi, Shell
+
+
+@pytest.fixture
+def sh(tmp_path: Path) -> Iterator[Shell]:
+    shell = Shell(tmp_path)
+    yield shell
+    shell.end_all()
+
+
+@pytest.fixture(scope="session")
+def build(tmp_path_factory: pytest.TempPathFactory) -> Builder:
+    return Builder(tmp_path_factory.mktemp("programs"))
+
+
+@pytest.fixture(params=[OPENMPI, MPICH], ids=lambda mpi: mpi.name)
+def mpi(request: pytest.FixtureRequest) -> Mpi:
+    library: Mpi = request.param
+    return library

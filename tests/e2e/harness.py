@@ -1,0 +1,156 @@
+"""Builds test programs and runs them under an installation, as a user would."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Mapping, NoReturn, Optional, Sequence, Union
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = ROOT / "tests" / "programs"
+PREFIX = Path(os.environ.get("SSRT_PREFIX", ROOT / "build")).resolve()
+LINK_SS = (f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib", "-lss")
+COMPILERS = {".c": "gcc", ".cpp": "g++", ".f": "gfortran", ".f90": "gfortran"}
+
+Word = Union[str, Path, int]
+Result = subprocess.CompletedProcess[str]
+
+
+def missing(what: str) -> NoReturn:
+    """A missing dependency fails in CI, and is a visible skip elsewhere."""
+    if os.environ.get("CI"):
+        pytest.fail(f"{what} is not available")
+    pytest.skip(f"{what} is not available")
+
+
+def need(command: str) -> str:
+    return shutil.which(command) or missing(command)
+
+
+@dataclass(frozen=True)
+class Mpi:
+    """One of Debian's MPI libraries."""
+
+    name: str
+
+    def tool(self, tool: str) -> str:
+        return need(f"{tool}.{self.name}")
+
+    def run(self, ranks: int) -> list[str]:
+        """The launcher's words. MPICH spins when oversubscribed: keep it to two ranks."""
+        return [self.tool("mpirun"), "-np", str(ranks)]
+
+
+OPENMPI = Mpi("openmpi")
+MPICH = Mpi("mpich")
+
+
+def environment(extra: Optional[Mapping[str, str]] = None) -> dict[str, str]:
+    return {
+        **{name: value for name, value in os.environ.items() if "_SPEEDSHOP_" not in name},
+        "PATH": f"{PREFIX}/bin:{os.environ['PATH']}",
+        "OMPI_ALLOW_RUN_AS_ROOT": "1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+        "OMPI_MCA_rmaps_base_oversubscribe": "1",
+        "OMPI_MCA_hwloc_base_binding_policy": "none",
+        "OMPI_MCA_pml": "ob1",
+        "OMPI_MCA_btl": "self,vader",
+        "OMPI_MCA_mpi_yield_when_idle": "1",
+        "UCX_TLS": "self,sm",
+        **(extra or {}),
+    }
+
+
+class Shell:
+    """Runs commands in one folder, with the installation on the PATH."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.started: list[subprocess.Popen[str]] = []
+
+    def start(self, *words: Word, env: Optional[Mapping[str, str]] = None) -> subprocess.Popen[str]:
+        process = subprocess.Popen(
+            [str(word) for word in words],
+            cwd=self.folder,
+            env=environment(env),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="surrogateescape",
+            start_new_session=True,
+        )
+        self.started.append(process)
+        return process
+
+    def run(
+        self,
+        *words: Word,
+        env: Optional[Mapping[str, str]] = None,
+        status: Optional[int] = 0,
+        timeout: float = 120,
+    ) -> Result:
+        """Runs to the end and checks the status: -N for a signal, None for any."""
+        process = self.start(*words, env=env)
+        out, err = process.communicate(timeout=timeout)
+        if status is not None and process.returncode != status:
+            sys.stderr.write(out + err)
+            pytest.fail(f"{process.args!r} gave {process.returncode}, not {status}")
+        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+    def report(self, *words: Word) -> Any:
+        """The result of `prof -json`; of the whole folder if no file is named."""
+        return json.loads(self.run("prof", "-json", *words).stdout)
+
+    def files(self, pattern: str = "*") -> list[str]:
+        return sorted(path.name for path in self.folder.glob(pattern))
+
+    def end_all(self) -> None:
+        """Ends what is still running; SIGTERM first, so that a launcher takes its ranks along."""
+        for process in self.started:
+            for ending in (signal.SIGTERM, signal.SIGKILL):
+                if process.poll() is None:
+                    os.killpg(process.pid, ending)
+                    try:
+                        process.wait(5)
+                    except subprocess.TimeoutExpired:
+                        pass
+
+
+class Builder:
+    """Compiles sources under tests/programs with -O2 -g, once for each set of flags."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.built: dict[tuple[str, ...], Path] = {}
+
+    def __call__(
+        self,
+        source: Union[str, Path],
+        flags: Sequence[str] = (),
+        compiler: Optional[str] = None,
+        name: Optional[str] = None,
+    ) -> Path:
+        path = PROGRAMS / source
+        compiler = compiler or need(COMPILERS[path.suffix])
+        key = (str(path), compiler, name or path.stem, *flags)
+        if key not in self.built:
+            output = self.folder / str(len(self.built)) / (name or path.stem)
+            output.parent.mkdir(exist_ok=True)
+            common = ["-O2", "-g", "-pthread", "-D_GNU_SOURCE", f"-I{PREFIX}/include"]
+            Shell(output.parent).run(compiler, *common, f"-I{ROOT}", path, "-o", output, *flags)
+            self.built[key] = output
+        return self.built[key]
+
+
+def line_of(source: Union[str, Path], mark: str) -> int:
+    """The number of the one line of a test program that holds `mark`."""
+    lines = (PROGRAMS / source).read_text().splitlines()
+    (number,) = [i + 1 for i, line in enumerate(lines) if mark in line]
+    return number
