@@ -32,4 +32,7 @@ extern const size_t experiment_count;
 /* NULL if there is none of that name. Async-signal-safe. */
 const struct experiment *experiment_find(const char *name, size_t length);
 
+/* For a SpeedShop experiment that is not offered yet, the nearest one that is; otherwise NULL. */
+const struct experiment *experiment_nearest(const char *name, size_t length);
+
 #endif

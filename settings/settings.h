@@ -17,6 +17,7 @@
 #define SETTINGS_LINEAGE_FIRST "--0000000000"
 
 enum { SETTINGS_RUN_ID_SIZE = 256, SETTINGS_DEPTH_MAX = 64 };
+enum { SETTINGS_MESSAGE_SIZE = 512 };
 enum poll_clock { POLL_WALL, POLL_USER, POLL_USER_AND_SYSTEM };
 
 struct settings {
@@ -31,6 +32,7 @@ struct settings {
     char run_id[SETTINGS_RUN_ID_SIZE]; /* "" if not set */
     char ranks[4096];                  /* a valid rank list, or "" for all */
     bool verbose, silent, deferred;
+    bool hang;                                        /* the first process stops before main */
     int caliper_signal, init_signal, shutdown_signal; /* 0 for none; init_signal sets `deferred` */
     enum poll_clock poll_clock;
     uint64_t poll_ns; /* 0 for no periodic points */
@@ -41,5 +43,12 @@ struct settings {
  * that is not NULL, as one sentence that names it; the default is then used. */
 void settings_read(struct settings *settings, char *const *environment,
                    void (*complain)(const char *message));
+
+/* Checks one value on its own. `name` lacks the prefix. If it is bad, `problem` says why, without
+ * naming the variable, so that ssrun can name its option instead. */
+bool settings_check(const char *name, const char *value, char problem[SETTINGS_MESSAGE_SIZE]);
+
+/* The known variables' names, without the prefix; NULL past the last. */
+const char *settings_variable(size_t index);
 
 #endif

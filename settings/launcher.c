@@ -1,0 +1,191 @@
+#include "settings/launcher.h"
+
+#include "settings/phrase.h"
+#include "settings/values.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { ANCESTORS_MAX = 64, STAT_PARENT = 4, STAT_START_TIME = 22 };
+
+/* Slurm numbers its batch, extern and interactive steps from here up. */
+#define SLURM_SPECIAL_STEPS 0xfffffff0u
+
+/* Innermost launcher first: mpirun may start its daemons through srun, whose variables the ranks
+ * then inherit. */
+static const struct launcher {
+    const char *rank, *ranks;
+} launchers[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"PMI_RANK", "PMI_SIZE"},
+    {"PMI_ID", "PMI_SIZE"},
+    {"PMIX_RANK", "PMIX_SIZE"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+};
+
+static int number_in(char *const *environment, const char *name) {
+    const char *text = values_lookup(environment, name);
+    uint64_t number;
+    return text && values_number(text, 0, INT_MAX, &number) ? (int)number : -1;
+}
+
+/* A batch script and an interactive shell have a task's variables, but launch nothing. */
+static bool in_slurm_step(char *const *environment) {
+    const char *step = values_lookup(environment, "SLURM_STEP_ID");
+    uint64_t number;
+    return step && values_number(step, 0, SLURM_SPECIAL_STEPS - 1, &number) &&
+           !values_lookup(environment, "SLURM_PTY_PORT");
+}
+
+static bool has_slurm_namespace(char *const *environment) {
+    const char *name = values_lookup(environment, "PMIX_NAMESPACE");
+    return name && strncmp(name, "slurm.", strlen("slurm.")) == 0;
+}
+
+static bool is_slurm(const struct launcher *launcher, char *const *environment) {
+    return strcmp(launcher->rank, "SLURM_PROCID") == 0 ||
+           (strcmp(launcher->rank, "PMIX_RANK") == 0 && has_slurm_namespace(environment));
+}
+
+static const struct launcher *find_launcher(char *const *environment) {
+    for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++)
+        if (number_in(environment, launchers[i].rank) >= 0 &&
+            (!is_slurm(&launchers[i], environment) || in_slurm_step(environment)))
+            return &launchers[i];
+    return NULL;
+}
+
+int launcher_rank(char *const *environment) {
+    const struct launcher *launcher = find_launcher(environment);
+    return launcher ? number_in(environment, launcher->rank) : -1;
+}
+
+int launcher_ranks(char *const *environment) {
+    const struct launcher *launcher = find_launcher(environment);
+    if (!launcher)
+        return -1;
+    int ranks = number_in(environment, is_slurm(launcher, environment) ? "SLURM_STEP_NUM_TASKS"
+                                                                       : launcher->ranks);
+    return ranks > 0 ? ranks : -1;
+}
+
+/* Reads the start of /proc/PID/FILE and terminates it. System calls pass by the hooks, and by other
+ * tools' wrappers. */
+static size_t read_process(uint64_t pid, const char *file, char *text, size_t capacity) {
+    struct phrase path = phrase_in(text, capacity);
+    phrase_add(&path, "/proc/");
+    phrase_add_number(&path, pid, 10);
+    phrase_add(&path, "/", file);
+    long descriptor = syscall(SYS_openat, AT_FDCWD, text, O_RDONLY | O_CLOEXEC), size = 0;
+    if (descriptor >= 0) {
+        size = syscall(SYS_read, descriptor, text, capacity - 1);
+        syscall(SYS_close, descriptor);
+    }
+    size = size < 0 ? 0 : size;
+    text[size] = '\0';
+    return (size_t)size;
+}
+
+/* 0 if unknown. */
+static uint64_t stat_field(uint64_t pid, int field) {
+    char text[1024];
+    read_process(pid, "stat", text, sizeof text);
+    const char *at = strrchr(text, ')'); /* field 2 is a name, which may hold anything */
+    for (int i = 2; at && i < field; i++)
+        at = strchr(at + 1, ' ');
+    uint64_t number;
+    return at && at++ && values_digits(&at, &number) ? number : 0;
+}
+
+static void add_variable(struct phrase *id, char *const *environment, const char *name) {
+    const char *value = values_lookup(environment, name);
+    if (value)
+        phrase_add(id, ":", value);
+}
+
+static bool pmix_id(char *const *environment, struct phrase *id) {
+    if (!values_lookup(environment, "PMIX_NAMESPACE") || has_slurm_namespace(environment))
+        return false;
+    phrase_add(id, "pmix");
+    add_variable(id, environment, "PMIX_NAMESPACE");
+    /* Open MPI makes the namespace from mpirun's host and pid, which recur in containers, and in
+     * version 4 keeps 16 bits of them. Its transport key is random, but not ours to store. */
+    const char *key = values_lookup(environment, "OMPI_MCA_orte_precondition_transports");
+    if (key) {
+        uint32_t hash = 2166136261u;
+        for (; *key; key++)
+            hash = (hash ^ (uint8_t)*key) * 16777619u;
+        phrase_add(id, ":");
+        phrase_add_number(id, hash, 16);
+    }
+    return true;
+}
+
+static bool add_control_port(uint64_t pid, struct phrase *id) {
+    char words[2048];
+    const char *end = words + read_process(pid, "cmdline", words, sizeof words);
+    if (!strstr(words, "pmi_proxy"))
+        return false;
+    for (const char *word = words, *next; word < end; word = next) {
+        next = word + strlen(word) + 1;
+        if (next < end && strcmp(word, "--control-port") == 0) {
+            phrase_add(id, "hydra:", next);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool hydra_id(char *const *environment, struct phrase *id) {
+    if (launcher_rank(environment) < 0)
+        return false;
+    uint64_t pid = (uint64_t)syscall(SYS_getppid);
+    for (int i = 0; pid && i < ANCESTORS_MAX; i++, pid = stat_field(pid, STAT_PARENT)) {
+        if (!add_control_port(pid, id))
+            continue;
+        /* Ports are used again, so add whatever else all the ranks share. */
+        add_variable(id, environment, "SLURM_JOB_ID");
+        int local_ranks = number_in(environment, "MPI_LOCALNRANKS");
+        if (local_ranks > 0 && local_ranks == launcher_ranks(environment)) {
+            phrase_add(id, ":");
+            phrase_add_number(id, stat_field(pid, STAT_START_TIME) << 22 | pid, 16);
+        }
+        return true;
+    }
+    return false;
+}
+
+/* A step of one task has nobody to agree with, and may be a script that makes several runs. */
+static bool slurm_id(char *const *environment, struct phrase *id) {
+    if (!in_slurm_step(environment) || number_in(environment, "SLURM_STEP_NUM_TASKS") == 1)
+        return false;
+    phrase_add(id, "slurm");
+    add_variable(id, environment, "SLURM_JOB_ID");
+    add_variable(id, environment, "SLURM_STEP_ID");
+    add_variable(id, environment, "SLURM_RESTART_COUNT");
+    return true;
+}
+
+static void fresh_id(struct phrase *id) {
+    enum { NONBLOCKING = 1 };
+    struct timespec now = {0};
+    uint64_t random = 0; /* without it, the time and the pid will do */
+    syscall(SYS_getrandom, &random, sizeof random, NONBLOCKING);
+    syscall(SYS_clock_gettime, CLOCK_REALTIME, &now);
+    phrase_add_number(id, (uint64_t)now.tv_sec * VALUES_SECOND + (uint64_t)now.tv_nsec, 16);
+    phrase_add(id, "-");
+    phrase_add_number(id, random ^ (uint64_t)syscall(SYS_getpid), 16);
+}
+
+void launcher_run_id(char *const *environment, char id[SETTINGS_RUN_ID_SIZE]) {
+    int saved_errno = errno;
+    struct phrase phrase = phrase_in(id, SETTINGS_RUN_ID_SIZE);
+    if (!pmix_id(environment, &phrase) && !hydra_id(environment, &phrase) &&
+        !slurm_id(environment, &phrase))
+        fresh_id(&phrase);
+    errno = saved_errno;
+}

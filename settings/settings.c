@@ -1,0 +1,315 @@
+#include "settings/settings.h"
+
+#include "settings/orders.h"
+#include "settings/phrase.h"
+#include "settings/ranks.h"
+#include "settings/values.h"
+
+#include <signal.h>
+#include <string.h>
+
+#define INTERVAL_MIN_US 100
+#define INTERVAL_MAX_US (3600 * VALUES_SECOND / VALUES_MICROSECOND)
+#define INTERVAL_RANGE "from 100us to 3600s"
+
+/* Leaves room in a file's name for the type, the rank, the pid and a suffix. */
+enum { FILENAME_LENGTH_MAX = 180 };
+
+/* A variable's value on its way into `field`, which is a member of `settings`. */
+struct assignment {
+    struct settings *settings;
+    void *field;
+    size_t size;
+    const char *value;
+    struct phrase *problem;
+};
+
+/* Each setter changes nothing when it fails. */
+typedef bool setter(const struct assignment *to);
+
+static bool choose(const struct experiment **chosen, const char *name, size_t length,
+                   struct phrase *problem) {
+    const struct experiment *experiment = experiment_find(name, length);
+    if (!experiment) {
+        const struct experiment *nearest = experiment_nearest(name, length);
+        phrase_add(problem, nearest ? "the experiment " : "there is no experiment \"");
+        phrase_add_untrusted(problem, name, length);
+        if (nearest)
+            return phrase_add(problem, " is not offered yet; the nearest is ", nearest->name);
+        for (size_t i = 0; i < experiment_count; i++)
+            phrase_add(problem, i ? ", " : "\"; choose from ", experiments[i].name);
+        return false;
+    }
+    for (size_t module = 0; module < MODULE_COUNT; module++) {
+        bool both_sample = module_infos[module].samples && module_infos[experiment->module].samples;
+        if (chosen[module] && chosen[module] != experiment &&
+            (module == experiment->module || both_sample))
+            return phrase_add(problem, chosen[module]->name, " and ", experiment->name,
+                              " cannot share a run; run them one after the other");
+    }
+    chosen[experiment->module] = experiment;
+    return true;
+}
+
+static bool set_type(const struct assignment *to) {
+    const struct experiment *chosen[MODULE_COUNT] = {0};
+    const char *at = to->value;
+    do {
+        size_t length = strcspn(at, ",+");
+        if (!choose(chosen, at, length, to->problem))
+            return false;
+        at += length;
+    } while (*at++);
+    memcpy(to->settings->experiments, chosen, sizeof chosen);
+    return true;
+}
+
+static bool set_text_up_to(const struct assignment *to, size_t longest) {
+    size_t length = strlen(to->value);
+    if (length > longest) {
+        phrase_add(to->problem, "it is longer than the limit of ");
+        phrase_add_number(to->problem, longest, 10);
+        return phrase_add(to->problem, " bytes");
+    }
+    memcpy(to->field, to->value, length + 1);
+    return true;
+}
+
+static bool set_text(const struct assignment *to) {
+    return set_text_up_to(to, to->size - 1);
+}
+
+static bool set_orders(const struct assignment *to) {
+    struct orders orders;
+    if (strlen(to->value) >= to->size || !orders_parse(to->value, &orders))
+        return phrase_add(to->problem, "marching orders have the form " ORDERS_FORMS);
+    if (orders.interval_us &&
+        (orders.interval_us < INTERVAL_MIN_US || orders.interval_us > INTERVAL_MAX_US))
+        return phrase_add(to->problem, "their interval must be " INTERVAL_RANGE);
+    if (!choose(to->settings->experiments, orders.experiment, strlen(orders.experiment),
+                to->problem))
+        return false;
+    to->settings->interval_ns = orders.interval_us * VALUES_MICROSECOND;
+    return set_text(to);
+}
+
+static bool set_interval(const struct assignment *to) {
+    uint64_t interval;
+    if (!values_duration(to->value, 0, &interval) ||
+        interval < INTERVAL_MIN_US * VALUES_MICROSECOND ||
+        interval > INTERVAL_MAX_US * VALUES_MICROSECOND)
+        return phrase_add(to->problem,
+                          "give a time " INTERVAL_RANGE " with its unit (us, ms or s), as in 4ms");
+    to->settings->interval_ns = interval - interval % VALUES_MICROSECOND;
+    to->settings->marching_orders[0] = '\0'; /* they no longer hold */
+    return true;
+}
+
+static bool set_depth(const struct assignment *to) {
+    uint64_t depth;
+    if (!values_number(to->value, 1, SETTINGS_DEPTH_MAX, &depth)) {
+        phrase_add(to->problem, "give a number from 1 to ");
+        phrase_add_number(to->problem, SETTINGS_DEPTH_MAX, 10);
+        return false;
+    }
+    to->settings->depth = (unsigned)depth;
+    return true;
+}
+
+static bool set_size(const struct assignment *to) {
+    return values_size(to->value, to->field) ||
+           phrase_add(to->problem, "give a size in bytes, or with K, M, G or T, as in 2G");
+}
+
+static bool set_filename(const struct assignment *to) {
+    if (strchr(to->value, '/'))
+        return phrase_add(to->problem, "a file's name cannot hold a slash; its folder goes in ",
+                          SETTINGS_PREFIX "OUTPUT_DIRECTORY");
+    return set_text_up_to(to, FILENAME_LENGTH_MAX);
+}
+
+static bool set_ranks(const struct assignment *to) {
+    const char *problem = ranks_check(to->value);
+    return problem ? phrase_add(to->problem, problem) : set_text(to);
+}
+
+static bool set_boolean(const struct assignment *to) {
+    return values_boolean(to->value, to->field) ||
+           phrase_add(to->problem, "give true or false (or 1 or 0, yes or no, on or off)");
+}
+
+static const char *why_unusable(const struct settings *settings, int number) {
+    static const int faults[] = {SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGSYS};
+    if (number == SIGKILL || number == SIGSTOP)
+        return "cannot be caught";
+    if (number >= __SIGRTMIN && number < SIGRTMIN)
+        return "belongs to the C library";
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        if (number == faults[i])
+            return "reports the program's own faults";
+    if (number == settings->caliper_signal)
+        return "already records caliper points";
+    return number == settings->init_signal ? "already starts the experiment" : NULL;
+}
+
+static bool set_signal(const struct assignment *to) {
+    int number;
+    if (!values_signal(to->value, &number))
+        return phrase_add(to->problem, "give a signal's number or name, such as USR1 or RTMIN+3");
+    const char *reason = why_unusable(to->settings, number);
+    if (reason)
+        return phrase_add(to->problem, "that signal ", reason, "; choose another, such as RTMIN+3");
+    *(int *)to->field = number;
+    return true;
+}
+
+static bool set_poll(const struct assignment *to) {
+    const char *at = to->value;
+    uint64_t clock, period;
+    if (!values_digits(&at, &clock) || clock > POLL_USER_AND_SYSTEM || *at != ',' ||
+        !values_duration(at + 1, VALUES_SECOND, &period) || period < VALUES_MILLISECOND ||
+        period > 1000000 * VALUES_SECOND)
+        return phrase_add(to->problem, "give TYPE,SECONDS, with type 0 (wall), 1 (user) or 2 ",
+                          "(user + system) and 0.001 to 1000000 seconds, as in 0,2.5");
+    to->settings->poll_clock = (enum poll_clock)clock;
+    to->settings->poll_ns = period;
+    return true;
+}
+
+static bool check_overflow(const struct assignment *to) {
+    uint64_t overflow;
+    return values_number(to->value, 1, INT_MAX, &overflow) ||
+           phrase_add(to->problem, "give a number from 1 to 2147483647");
+}
+
+static bool accept_any(const struct assignment *to) {
+    (void)to;
+    return true;
+}
+
+#define FIELD(member) offsetof(struct settings, member), sizeof((struct settings *)0)->member
+
+/* Applied in this order, so a row may depend on, or override, those above it. */
+static const struct variable {
+    const char *name;
+    setter *set;
+    size_t offset, size;
+} variables[] = {
+    {"EXPERIMENT_TYPE", set_type, 0, 0},
+    {"MARCHING_ORDERS", set_orders, FIELD(marching_orders)},
+    {"INTERVAL", set_interval, 0, 0},
+    {"DEPTH", set_depth, 0, 0},
+    {"MAX_SIZE", set_size, FIELD(max_size)},
+    {"OUTPUT_DIRECTORY", set_text, FIELD(output_directory)},
+    {"OUTPUT_FILENAME", set_filename, FIELD(output_filename)},
+    {"RUN_ID", set_text, FIELD(run_id)},
+    {"VERBOSE", set_boolean, FIELD(verbose)},
+    {"SILENT", set_boolean, FIELD(silent)},
+    {"HANG", set_boolean, FIELD(hang)},
+    {"CALIPER_POINT_SIG", set_signal, FIELD(caliper_signal)},
+    {"POLLPOINT_CALIPER_POINT", set_poll, 0, 0},
+    {"INIT_DEFERRED", set_boolean, FIELD(deferred)},
+    {"INIT_DEFERRED_SIG", set_signal, FIELD(init_signal)},
+    {"SHUTDOWN_SIG", set_signal, FIELD(shutdown_signal)},
+    {"TRACE_FORK", set_boolean, FIELD(trace_fork)},
+    {"TRACE_EXEC", set_boolean, FIELD(trace_exec)},
+    {"TRACE_SYSTEM", set_boolean, FIELD(trace_system)},
+    {"TRACE_FORK_TO_EXEC", set_boolean, FIELD(trace_fork_to_exec)},
+    {"TRACE_MPI_RANKS", set_ranks, FIELD(ranks)},
+    {"HWC_COUNTER_NUMBER", accept_any, 0, 0},
+    {"HWC_COUNTER_OVERFLOW", check_overflow, 0, 0},
+    {"LINEAGE", accept_any, 0, 0},
+};
+
+enum { VARIABLES = sizeof variables / sizeof *variables };
+
+const char *settings_variable(size_t index) {
+    return index < VARIABLES ? variables[index].name : NULL;
+}
+
+static const struct variable *find_variable(const char *name, size_t length) {
+    for (size_t i = 0; i < VARIABLES; i++)
+        if (strlen(variables[i].name) == length && memcmp(variables[i].name, name, length) == 0)
+            return &variables[i];
+    return NULL;
+}
+
+static bool assign(struct settings *settings, const struct variable *variable, const char *value,
+                   struct phrase *problem) {
+    return variable->set(&(struct assignment){settings, (char *)settings + variable->offset,
+                                              variable->size, value, problem});
+}
+
+bool settings_check(const char *name, const char *value, char problem[SETTINGS_MESSAGE_SIZE]) {
+    struct settings scratch = {0};
+    struct phrase phrase = phrase_in(problem, SETTINGS_MESSAGE_SIZE);
+    const struct variable *variable = find_variable(name, strlen(name));
+    if (!variable)
+        return phrase_add(&phrase, "there is no such setting");
+    return *value ? assign(&scratch, variable, value, &phrase)
+                  : phrase_add(&phrase, "the value is empty");
+}
+
+static void read_variable(struct settings *settings, const struct variable *variable,
+                          char *const *environment, void (*complain)(const char *)) {
+    char text[SETTINGS_MESSAGE_SIZE];
+    struct phrase message = phrase_in(text, sizeof text);
+    phrase_add(&message, SETTINGS_PREFIX, variable->name);
+    const char *value = values_lookup(environment, text);
+    if (!value)
+        return;
+    phrase_add(&message, "=");
+    phrase_add_untrusted(&message, value, strlen(value));
+    phrase_add(&message, " is ignored: ");
+    if (!assign(settings, variable, value, &message) && complain)
+        complain(text);
+}
+
+static void report_unknown(char *const *environment, void (*complain)(const char *)) {
+    size_t prefix = strlen(SETTINGS_PREFIX);
+    for (; environment && *environment; environment++) {
+        if (strncmp(*environment, SETTINGS_PREFIX, prefix) != 0)
+            continue;
+        size_t length = strcspn(*environment, "=");
+        if (find_variable(*environment + prefix, length - prefix))
+            continue;
+        char text[SETTINGS_MESSAGE_SIZE];
+        struct phrase message = phrase_in(text, sizeof text);
+        phrase_add_untrusted(&message, *environment, length);
+        phrase_add(&message, " is ignored: there is no such setting; ssrun -help lists them");
+        complain(text);
+    }
+}
+
+static void settle_sampler(struct settings *settings, const struct experiment *sampler) {
+    if (!settings->interval_ns)
+        settings->interval_ns = sampler->interval_ns;
+    if (settings->marching_orders[0])
+        return;
+    struct phrase orders = phrase_in(settings->marching_orders, sizeof settings->marching_orders);
+    if (settings->interval_ns == sampler->interval_ns)
+        phrase_add(&orders, sampler->marching_orders);
+    else
+        orders_write(&orders, sampler->marching_orders, settings->interval_ns / VALUES_MICROSECOND);
+}
+
+void settings_read(struct settings *settings, char *const *environment,
+                   void (*complain)(const char *message)) {
+    memset(settings, 0, sizeof *settings);
+    settings->depth = 1;
+    settings->trace_fork = settings->trace_exec = true;
+    for (size_t i = 0; i < VARIABLES; i++)
+        read_variable(settings, &variables[i], environment, complain);
+    if (complain)
+        report_unknown(environment, complain);
+
+    settings->deferred |= settings->init_signal != 0;
+    struct phrase type = phrase_in(settings->type, sizeof settings->type);
+    for (size_t module = 0; module < MODULE_COUNT; module++) {
+        const struct experiment *experiment = settings->experiments[module];
+        if (experiment)
+            phrase_add(&type, type.length ? "+" : "", experiment->name);
+        if (experiment && module_infos[module].samples)
+            settle_sampler(settings, experiment);
+    }
+}
