@@ -1,0 +1,187 @@
+#include "common/options.h"
+
+#include "common/escape.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NAME_MAX_LENGTH = 40, HELP_COLUMN = 26, HELP_WIDTH = 80 };
+
+static const struct options_row standard_rows[] = {
+    {.id = OPTIONS_HELP, .names = "help", .help = "show this help"},
+    {.id = OPTIONS_VERSION, .names = "V version", .help = "show the version"},
+};
+
+/* The command's rows, then the standard ones, then NULL. */
+static const struct options_row *row_at(const struct options_command *command, size_t index) {
+    if (index < command->count)
+        return &command->rows[index];
+    index -= command->count;
+    return index < sizeof standard_rows / sizeof *standard_rows ? &standard_rows[index] : NULL;
+}
+
+static size_t word_length(const char *word) {
+    return strcspn(word, " ");
+}
+
+static const char *next_word(const char *word) {
+    word = strchr(word, ' ');
+    return word ? word + 1 : NULL;
+}
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+/* Letters to insert, drop, change or swap with their neighbour. */
+static size_t edits_between(const char *a, size_t a_length, const char *b, size_t b_length) {
+    size_t edits[NAME_MAX_LENGTH + 1][NAME_MAX_LENGTH + 1];
+    if (a_length > NAME_MAX_LENGTH || b_length > NAME_MAX_LENGTH)
+        return SIZE_MAX;
+    size_t best = 0;
+    for (size_t i = 0; i <= a_length; i++) {
+        for (size_t j = 0; j <= b_length; j++) {
+            best = i + j;
+            if (i && j)
+                best = smaller(smaller(edits[i - 1][j], edits[i][j - 1]) + 1,
+                               edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = smaller(best, edits[i - 2][j - 2] + 1);
+            edits[i][j] = best;
+        }
+    }
+    return best;
+}
+
+static int unknown_option(const struct options *options, struct error *error) {
+    size_t typed = (size_t)options->name_length, fewest = (typed + 1) / 4 + 1;
+    const char *meant = NULL;
+    const struct options_row *row;
+    for (size_t i = 0; (row = row_at(options->command, i)); i++) {
+        for (const char *name = row->names; name; name = next_word(name)) {
+            size_t length = word_length(name);
+            bool shortened = typed > 2 && typed < length && !memcmp(name, options->name, typed);
+            size_t edits = shortened ? 1 : edits_between(options->name, typed, name, length);
+            if (edits < fewest) {
+                fewest = edits;
+                meant = name;
+            }
+        }
+    }
+    int shown = (int)smaller(typed, 200);
+    if (meant)
+        error_set(error, "unknown option -%.*s; did you mean -%.*s?", shown, options->name,
+                  (int)word_length(meant), meant);
+    else
+        error_set(error, "unknown option -%.*s; %s -help lists the options", shown, options->name,
+                  options->command->name);
+    return OPTIONS_UNKNOWN;
+}
+
+static const struct options_row *find_row(const struct options *options) {
+    size_t length = (size_t)options->name_length;
+    const struct options_row *row;
+    for (size_t i = 0; (row = row_at(options->command, i)); i++)
+        for (const char *name = row->names; name; name = next_word(name))
+            if (word_length(name) == length && memcmp(name, options->name, length) == 0)
+                return row;
+    return NULL;
+}
+
+struct options options_start(const struct options_command *command, char *const *argv) {
+    return (struct options){.command = command, .rest = *argv ? argv + 1 : argv};
+}
+
+static int read_option(struct options *options, const char *word, struct error *error) {
+    options->name = word + (word[1] == '-' ? 2 : 1);
+    options->name_length = (int)strcspn(options->name, "=");
+    if (options->name[options->name_length])
+        options->value = options->name + options->name_length + 1;
+    const struct options_row *row = find_row(options);
+    if (!row)
+        return unknown_option(options, error);
+    if (!row->value && options->value) {
+        error_set(error, "-%.*s takes no value", options->name_length, options->name);
+        return OPTIONS_ERROR;
+    }
+    if (row->value && !options->value) {
+        if (!*options->rest) {
+            error_set(error, "-%s needs a value: -%s %s", options->name, options->name, row->value);
+            return OPTIONS_ERROR;
+        }
+        options->value = *options->rest++;
+    }
+    if (row->takes_second && *options->rest && row->takes_second(options->value, *options->rest))
+        options->second = *options->rest++;
+    return row->id;
+}
+
+int options_next(struct options *options, struct error *error) {
+    options->value = options->second = NULL;
+    if (!options->only_operands && *options->rest && strcmp(*options->rest, "--") == 0) {
+        options->only_operands = true;
+        options->rest++;
+    }
+    const char *word = *options->rest;
+    if (!word)
+        return OPTIONS_END;
+    bool is_option = !options->only_operands && word[0] == '-' && word[1];
+    if (!is_option && options->command->stop_at_operand)
+        return OPTIONS_END;
+    options->rest++;
+    if (is_option)
+        return read_option(options, word, error);
+    options->value = word;
+    return OPTIONS_OPERAND;
+}
+
+static void print_row(const struct options_row *row) {
+    int column = printf(" ");
+    for (const char *name = row->names; name; name = next_word(name))
+        column += printf("%s -%.*s", name == row->names ? "" : ",", (int)word_length(name), name);
+    if (row->value)
+        column += printf(" %s", row->value);
+    for (const char *word = row->help; word; word = next_word(word)) {
+        int length = (int)word_length(word);
+        if (word == row->help ? column + 2 > HELP_COLUMN : column + 1 + length > HELP_WIDTH) {
+            putchar('\n');
+            column = 0;
+        }
+        column +=
+            printf("%*s%.*s", column < HELP_COLUMN ? HELP_COLUMN - column : 1, "", length, word);
+    }
+    putchar('\n');
+}
+
+static void print_help(const struct options_command *command) {
+    printf("usage: %s %s\n\n%s\n", command->name, command->usage, command->about);
+    const struct options_row *row;
+    for (size_t i = 0; (row = row_at(command, i)); i++) {
+        if (!i || !row->names)
+            printf("\n%s:\n", row->names ? "Options" : row->help);
+        if (row->names)
+            print_row(row);
+    }
+    if (command->more_help)
+        command->more_help(stdout);
+}
+
+bool options_answer(const struct options_command *command, int id) {
+    if (id == OPTIONS_VERSION)
+        printf("%s (ssrt) %s\n", command->name, SSRT_VERSION);
+    else
+        print_help(command);
+    return fflush(stdout) == 0 && !ferror(stdout);
+}
+
+void options_complain(const struct options_command *command, const char *format, ...) {
+    char message[8192];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    char *safe = escape_text(message, strlen(message));
+    fprintf(stderr, "%s: %s\n", command->name, safe);
+    free(safe);
+}
