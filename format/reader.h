@@ -33,6 +33,7 @@ struct format_counts {
     uint32_t stream, thread, interval;
     uint64_t key[2];
     uint64_t values[FORMAT_VALUES_MAX];
+    uint64_t offset; /* of the rows record or the table's chunk */
 };
 
 /* Any callback may be NULL. Records come in file order, so a stream's frames precede the rows that
@@ -58,7 +59,8 @@ struct format_reader;
 struct format_reader *format_open(const char *path, bool *foreign, struct error *error);
 const struct format_summary *format_summary(const struct format_reader *reader);
 
-/* Walks the whole file, holding one log chunk and the tables in memory. May be called again. */
+/* Walks the whole file, holding one log chunk and the tables in memory. May be called again.
+ * For a running process, it first brings the summary's status and `last_seen` up to date. */
 void format_read(struct format_reader *reader, const struct format_visitor *visitor);
 void format_close(struct format_reader *reader);
 

@@ -1,0 +1,74 @@
+/* Checks a log chunk and delivers its records. */
+#include "format/checksum.h"
+#include "format/reader_private.h"
+#include "format/varint.h"
+
+#include <inttypes.h>
+
+bool reader_parse_record(const uint8_t *bytes, size_t available, struct format_record *record) {
+    const uint8_t *at = bytes, *end = bytes + available;
+    uint64_t length;
+    if (!format_varint_get(&at, end, &record->type) || !record->type ||
+        !format_varint_get(&at, end, &length) || length > (uint64_t)(end - at))
+        return false;
+    record->bytes = bytes;
+    record->size = (size_t)(at - bytes) + length;
+    return !format_record_shape(record->type) ||
+           format_record_decode((enum format_record_type)record->type, at, length, &record->fields);
+}
+
+static bool makes_sense(const struct format_record *record) {
+    if (record->type == FORMAT_RECORD_FRAME)
+        return record->fields.frame.caller < record->fields.frame.id;
+    return record->type != FORMAT_RECORD_ROWS || reader_rows_valid(&record->fields.rows);
+}
+
+/* Returns how many bytes held good records. */
+static size_t deliver_records(struct reader_pass *pass, const struct reader_chunk *chunk,
+                              const uint8_t *bytes, size_t size) {
+    const struct format_visitor *visitor = pass->visitor;
+    struct format_record record = {.stream = chunk->header.stream};
+    size_t at = 0;
+    for (; reader_parse_record(bytes + at, size - at, &record) && makes_sense(&record);
+         at += record.size) {
+        record.offset = chunk->offset + sizeof chunk->header + at;
+        if (visitor->record)
+            visitor->record(visitor->context, &record);
+        if (record.type == FORMAT_RECORD_ROWS)
+            reader_deliver_rows(pass, &record);
+    }
+    return at;
+}
+
+void reader_deliver_log(struct reader_pass *pass, const struct reader_chunk *chunk) {
+    const struct format_chunk *header = &chunk->header;
+    size_t room = header->size - sizeof *header, sealed = header->seal >> 32, used = header->used;
+    if (used > room || sealed > room || (used < sealed && !reader_may_grow(pass->reader))) {
+        reader_damage(pass,
+                      "the log at byte %" PRIu64 " has a damaged length; only what its "
+                      "checksum vouches for is read",
+                      chunk->offset);
+        used = sealed = sealed <= room ? sealed : 0;
+    } else if (used < sealed) {
+        used = sealed; /* it was sealed between the reads of the two fields */
+    }
+    if (!used)
+        return;
+
+    size_t size = used;
+    const uint8_t *bytes = reader_load(pass, chunk->offset + sizeof *header, &size);
+    if (sealed <= size && format_crc32(0, bytes, sealed) != (uint32_t)header->seal) {
+        reader_damage(pass,
+                      "the log at byte %" PRIu64 " is damaged and left out: its %zu bytes "
+                      "fail their checksum",
+                      chunk->offset, used);
+        return;
+    }
+    size_t good = deliver_records(pass, chunk, bytes, size);
+    /* A log that the file's end cuts off is reported with the file's size. */
+    if (good < size && size == used)
+        reader_damage(pass,
+                      "the record at byte %" PRIu64 " is damaged; the last %zu bytes of its "
+                      "log are left out",
+                      chunk->offset + sizeof *header + good, size - good);
+}

@@ -1,0 +1,71 @@
+/* What the parts of the reader share. */
+#ifndef FORMAT_READER_PRIVATE_H
+#define FORMAT_READER_PRIVATE_H
+
+#include "common/map.h"
+#include "format/reader.h"
+
+struct format_reader {
+    int descriptor;
+    struct format_header *header; /* with the process record after it */
+    struct format_summary summary;
+    bool status_lost;
+    uint64_t file_size; /* as of the last reader_refresh() */
+    int read_error;     /* errno of the last read that failed */
+};
+
+struct reader_chunk {
+    uint64_t offset;
+    struct format_chunk header;
+    void *state; /* a state chunk's payload */
+};
+
+/* A table as it was before the logs were read. Its rows are a run of reader_pass.rows. */
+struct reader_table {
+    size_t first_row, rows;
+    uint32_t clears;
+    bool stale;
+};
+
+/* One call of format_read(). */
+struct reader_pass {
+    struct format_reader *reader;
+    const struct format_visitor *visitor;
+    ARRAY(struct reader_chunk) chunks;
+    uint64_t next; /* where the search for chunks goes on */
+    struct map table_keys;
+    ARRAY(struct reader_table) tables; /* beside `table_keys` */
+    ARRAY(struct format_counts) rows;
+    uint8_t *buffer;
+    size_t buffer_size;
+    uint64_t damages;
+};
+
+/* How many bytes could be read. */
+size_t reader_fetch(struct format_reader *reader, uint64_t offset, void *out, size_t size);
+
+/* Reads into the pass's one buffer, and lowers *size to what could be read. */
+const uint8_t *reader_load(struct reader_pass *pass, uint64_t offset, size_t *size);
+
+/* Reads the status, the heartbeat and the file's size again. */
+void reader_refresh(struct format_reader *reader);
+
+/* Whether the process may still be writing. It goes on after an exec that fails. */
+bool reader_may_grow(const struct format_reader *reader);
+
+void reader_damage(struct reader_pass *pass, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Adds the chunks from pass->next to the file's end. */
+void reader_find_chunks(struct reader_pass *pass);
+
+/* Parses the record at `bytes`, all but its stream and offset; false unless it is whole. */
+bool reader_parse_record(const uint8_t *bytes, size_t available, struct format_record *record);
+void reader_deliver_log(struct reader_pass *pass, const struct reader_chunk *chunk);
+
+void reader_snapshot_table(struct reader_pass *pass, const struct reader_chunk *chunk);
+bool reader_rows_valid(const struct format_rows_record *rows);
+void reader_deliver_rows(struct reader_pass *pass, const struct format_record *record);
+void reader_deliver_tables(struct reader_pass *pass);
+
+#endif
