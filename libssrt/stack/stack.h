@@ -25,13 +25,18 @@ SSRT_PRIVATE struct ssrt_stack ssrt_stack_of_context(struct ssrt_recorder *recor
 SSRT_PRIVATE struct ssrt_stack ssrt_stack_of_caller(struct ssrt_recorder *recorder,
                                                     uintptr_t return_address, unsigned depth);
 
+/* The stack of the one frame at an interrupted address. It needs no unwinder. */
+SSRT_PRIVATE uint32_t ssrt_stack_of_pc(struct ssrt_recorder *recorder, uintptr_t pc);
+
+SSRT_PRIVATE void ssrt_site_fill(struct ssrt_recorder *recorder, struct ssrt_site *site,
+                                 uintptr_t return_address);
+
 /* A stack of the one frame that made a call. It needs no unwinder. */
 SSRT_INLINE uint32_t ssrt_site(struct ssrt_recorder *recorder, uintptr_t return_address) {
     struct ssrt_site *site =
         &recorder->sites[return_address * 0x9e3779b97f4a7c15u >> (64 - SSRT_SITE_BITS)];
     if (!SSRT_LIKELY(site->return_address == return_address))
-        *site = (struct ssrt_site){return_address,
-                                   ssrt_stack_of_caller(recorder, return_address, 1).id};
+        ssrt_site_fill(recorder, site, return_address);
     return site->stack;
 }
 

@@ -1,0 +1,144 @@
+/* x86-64's part of stack walking; frames.h lists what it provides. Async-signal-safe. */
+#ifndef LIBSSRT_ARCH_X86_64_FRAMES_H
+#define LIBSSRT_ARCH_X86_64_FRAMES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#include <ucontext.h>
+
+/* Besides rsp and rbp, frames are found through rbx: the loader's lazy binding and Intel's
+ * compilers do so when they realign the stack. */
+enum { ARCH_BASE = 3, ARCH_FP = 6, ARCH_SP = 7, ARCH_REGISTERS = 16 };
+
+/* Where a call leaves the return address, from the caller's stack pointer. */
+enum { ARCH_RETURN_OFFSET = -8 };
+
+struct arch_registers {
+    uintptr_t pc, sp, fp, base;
+};
+
+static inline __attribute__((always_inline)) struct arch_registers arch_registers_here(void) {
+    struct arch_registers here;
+    __asm__ volatile("mov %%rsp, %1\n\tmov %%rbp, %2\n\tmov %%rbx, %3\n\tlea 0(%%rip), %0"
+                     : "=a"(here.pc), "=c"(here.sp), "=d"(here.fp), "=S"(here.base));
+    return here;
+}
+
+static inline uintptr_t arch_register_in_context(uintptr_t context, unsigned number) {
+    static const uint8_t index[ARCH_REGISTERS] = {
+        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP,
+        REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
+    return context + offsetof(ucontext_t, uc_mcontext.gregs) + index[number] * sizeof(greg_t);
+}
+
+static inline uintptr_t arch_pc_in_context(uintptr_t context) {
+    return context + offsetof(ucontext_t, uc_mcontext.gregs[REG_RIP]);
+}
+
+static inline uintptr_t arch_thread_pointer(void) {
+    uintptr_t pointer;
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
+}
+
+/* `context` is fresh from makecontext. */
+static inline uintptr_t arch_coroutine_return(const ucontext_t *context) {
+    return *(const uintptr_t *)context->uc_mcontext.gregs[REG_RSP];
+}
+
+/* The functions below take a pointer into a copy of the code, with this much on either side. */
+enum { ARCH_CODE_BEFORE = 16, ARCH_CODE_AFTER = 96 };
+
+/* At such code the stack pointer points to the interrupted context. */
+static inline bool arch_is_signal_return(const uint8_t *code) {
+    static const uint8_t sigreturn[] = {0x48, 0xc7, 0xc0, 15, 0, 0, 0, 0x0f, 0x05};
+    return !memcmp(code, sigreturn, sizeof sigreturn) ||
+           !memcmp(code - 7, sigreturn, sizeof sigreturn);
+}
+
+/* The lazy half of a PLT entry pushes an index and jumps to the first entry, which pushes once
+ * more and jumps to the loader. Gives the bytes pushed so far, or -1 elsewhere. */
+static inline int arch_pushed_by_plt(const uint8_t *code) {
+    const uint8_t *jump = code + (code[0] == 0xf2); /* past a bnd prefix */
+    if (code[0] == 0x68 && (code[5] == 0xe9 || code[5] == 0xf2))
+        return 0;
+    if ((jump[0] == 0xe9 && code[-5] == 0x68) || !memcmp(code, "\xff\x35", 2))
+        return 8;
+    if (!memcmp(jump, "\xff\x25", 2) && !memcmp(code - 6, "\xff\x35", 2))
+        return 16;
+    return -1;
+}
+
+/* Follows the code to its return or tail call, knowing only the instructions of PLTs, .init, .fini
+ * and the compiler's start files. Gives the distance from the stack pointer to the caller's, or 0.
+ * `fp_offset` gets where rbp is saved, from the caller's stack pointer, or 0. */
+static inline int arch_guess_frame_size(const uint8_t *code, int *fp_offset) {
+    enum effect { NONE, LEAVES, PUSH_FP, POP_FP, GROW, SHRINK };
+    static const struct {
+        char start[5];
+        uint8_t length, effect;
+    } known[] = {
+        {"\xc3", 1, LEAVES},           /* ret */
+        {"\xf3\xc3", 2, LEAVES},       /* rep ret */
+        {"\xff\x25", 6, LEAVES},       /* jmp *slot(%rip) */
+        {"\xf2\xff\x25", 7, LEAVES},   /* bnd jmp *slot(%rip) */
+        {"\x55", 1, PUSH_FP},          /* push %rbp */
+        {"\x5d", 1, POP_FP},           /* pop %rbp */
+        {"\x48\x83\xec", 4, GROW},     /* sub $n, %rsp */
+        {"\x48\x83\xc4", 4, SHRINK},   /* add $n, %rsp */
+        {"\xf3\x0f\x1e\xfa", 4, NONE}, /* endbr64 */
+        {"\x48\x89\xe5", 3, NONE},     /* mov %rsp, %rbp */
+        {"\x48\x8b\x05", 7, NONE},     /* mov x(%rip), %rax */
+        {"\x48\x8b\x3d", 7, NONE},     /* mov x(%rip), %rdi */
+        {"\x48\x85\xc0", 3, NONE},     /* test %rax, %rax */
+        {"\x48\x83\x3d", 8, NONE},     /* cmpq $n, x(%rip) */
+        {"\x80\x3d", 7, NONE},         /* cmpb $n, x(%rip) */
+        {"\xc6\x05", 7, NONE},         /* movb $n, x(%rip) */
+        {"\x74", 2, NONE},             /* je */
+        {"\x75", 2, NONE},             /* jne */
+        {"\x7c", 2, NONE},             /* jl */
+        {"\xe8", 5, NONE},             /* call */
+        {"\xff\xd0", 2, NONE},         /* call *%rax */
+    };
+    const size_t count = sizeof known / sizeof *known;
+    int popped = 0, fp_at = -1;
+    bool fp_pushed = false;
+    *fp_offset = 0;
+    for (const uint8_t *end = code + ARCH_CODE_AFTER - 8; code < end;) {
+        int pushed = arch_pushed_by_plt(code);
+        if (pushed >= 0)
+            return popped ? 0 : pushed + 8;
+        size_t i = 0;
+        while (i < count && memcmp(code, known[i].start, strlen(known[i].start)) != 0)
+            i++;
+        if (i == count)
+            return 0;
+        switch ((enum effect)known[i].effect) {
+        case LEAVES:
+            *fp_offset = fp_at < 0 ? 0 : fp_at - popped - 8;
+            return popped < 0 ? 0 : popped + 8;
+        case PUSH_FP:
+            fp_pushed = true;
+            popped -= 8;
+            break;
+        case POP_FP:
+            fp_at = fp_pushed ? -1 : popped;
+            popped += 8;
+            break;
+        case GROW:
+            popped -= (int8_t)code[3];
+            break;
+        case SHRINK:
+            popped += (int8_t)code[3];
+            break;
+        case NONE:
+            break;
+        }
+        code += known[i].length;
+    }
+    return 0;
+}
+
+#endif

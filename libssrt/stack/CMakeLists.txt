@@ -1,0 +1,16 @@
+# Only libunwind's headers are needed here: the library is loaded at run time, apart from the
+# program, by its soname or else from where it was found.
+find_path(UNWIND_INCLUDE_DIR libunwind-dynamic.h)
+find_library(UNWIND_LIBRARY unwind-${CMAKE_SYSTEM_PROCESSOR})
+if(NOT UNWIND_INCLUDE_DIR OR NOT UNWIND_LIBRARY)
+  message(FATAL_ERROR "libunwind was not found: install libunwind-dev (libunwind-devel on RPM "
+                      "systems), or add its prefix to CMAKE_PREFIX_PATH")
+endif()
+get_filename_component(unwind_folder ${UNWIND_LIBRARY} DIRECTORY)
+
+ssrt_sources(sources *.c)
+target_sources(ssrt PRIVATE ${sources})
+target_include_directories(ssrt SYSTEM PRIVATE ${UNWIND_INCLUDE_DIR})
+target_compile_definitions(ssrt PRIVATE SSRT_UNWIND_FOLDER="${unwind_folder}"
+                           SSRT_UNWIND_SONAME="libunwind-${CMAKE_SYSTEM_PROCESSOR}.so.8")
+target_link_libraries(ssrt PRIVATE ${CMAKE_DL_LIBS})

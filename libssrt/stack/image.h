@@ -1,0 +1,37 @@
+/* What an ELF object's headers say about it, read from memory. Async-signal-safe, never faults. */
+#ifndef LIBSSRT_STACK_IMAGE_H
+#define LIBSSRT_STACK_IMAGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { IMAGE_BUILD_ID_MAX = 64 };
+
+struct span {
+    uintptr_t start, end;
+};
+
+static inline bool span_holds(struct span span, uintptr_t address) {
+    return address >= span.start && address < span.end;
+}
+
+/* Addresses are those in memory. What the object lacks is zero. */
+struct image {
+    struct span whole; /* from the ELF header to the end of the last segment */
+    struct span code;  /* around the executable segments */
+    struct span relro;
+    struct span unwind_segment; /* the one that holds .eh_frame_hdr */
+    uintptr_t unwind_header;
+    uintptr_t bias, entry, dynamic;
+    uintptr_t mark_address; /* of a word that tells this object from others, */
+    uint32_t mark;          /* which is part of the build id if there is one */
+    uint32_t build_id_size;
+    uint8_t build_id[IMAGE_BUILD_ID_MAX];
+    size_t file_size; /* up to the end of the section headers */
+};
+
+/* False if there is no ELF header of a loadable object at `header`. */
+bool image_read(uintptr_t header, struct image *image);
+
+#endif

@@ -1,0 +1,86 @@
+#include "libssrt/stack/loader.h"
+
+#include "libssrt/stack/peek.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+/* Ends a walk that a change to the list has led astray. */
+enum { LINKS_MAX = 1 << 14 };
+
+static struct link_map *program, *last_kept;
+static uintptr_t program_header;
+static char program_name[PATH_MAX], first_folder[PATH_MAX];
+static struct link_map *noted_end, noted_content;
+
+void loader_start(void) {
+    void *handle = dlopen(NULL, RTLD_LAZY);
+    if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &program) != 0)
+        return;
+    /* An earlier constructor may have called dlopen, but those objects follow the loader's own. */
+    last_kept = program;
+    uintptr_t loader_bias = getauxval(AT_BASE);
+    for (struct link_map *link = program; link && loader_bias; link = link->l_next)
+        if (link->l_addr == loader_bias) {
+            last_kept = link;
+            break;
+        }
+    program_header = peek_page_of(getauxval(AT_PHDR));
+    const char *name = (const char *)getauxval(AT_EXECFN);
+    if (name)
+        memcpy(program_name, name, strnlen(name, PATH_MAX - 1));
+    sys(getcwd, first_folder, sizeof first_folder);
+}
+
+bool loader_keeps(const struct image *image) {
+    for (const struct link_map *link = last_kept; link; link = link->l_prev)
+        if ((uintptr_t)link->l_ld == image->dynamic)
+            return true;
+    return false;
+}
+
+static void take_path(const char *name, struct sighting *sighting) {
+    char *path = sighting->path, first = '\0';
+    size_t length = 0;
+    if (peek((uintptr_t)name, &first, 1) && first != '/') {
+        if (loader_keeps(&sighting->image) || sys(getcwd, path, PATH_MAX) < 0)
+            memcpy(path, first_folder, PATH_MAX);
+        length = strnlen(path, PATH_MAX - 2);
+        path[length++] = '/';
+    }
+    while (length < PATH_MAX - 1 && peek((uintptr_t)name++, &path[length], 1) && path[length])
+        length++;
+    path[length] = '\0';
+}
+
+bool loader_find(uintptr_t address, struct sighting *sighting) {
+    struct link_map link = {.l_next = program};
+    for (int i = 0; i < LINKS_MAX && peek((uintptr_t)link.l_next, &link, sizeof link); i++) {
+        uintptr_t header = i ? link.l_addr : program_header;
+        if (header <= address && image_read(header, &sighting->image) &&
+            span_holds(sighting->image.code, address)) {
+            sighting->mapping = (struct span){0, 0};
+            sighting->deleted = false;
+            take_path(i ? link.l_name : program_name, sighting);
+            return true;
+        }
+    }
+    return false;
+}
+
+void loader_note_end(void) {
+    noted_content.l_next = last_kept;
+    for (int i = 0; i < LINKS_MAX && noted_content.l_next; i++) {
+        noted_end = noted_content.l_next;
+        if (!peek((uintptr_t)noted_end, &noted_content, sizeof noted_content))
+            return;
+    }
+}
+
+bool loader_end_unchanged(void) {
+    struct link_map now;
+    return peek((uintptr_t)noted_end, &now, sizeof now) && !now.l_next &&
+           !memcmp(&now, &noted_content, sizeof now);
+}

@@ -1,0 +1,20 @@
+/* The dynamic loader's list of objects, read without its lock and so without trusting it. All but
+ * loader_start() is async-signal-safe, and for holders of the runtime's lock. */
+#ifndef LIBSSRT_STACK_LOADER_H
+#define LIBSSRT_STACK_LOADER_H
+
+#include "libssrt/stack/sighting.h"
+
+void loader_start(void);
+
+/* Whether the object is known to have come with the program, which means that it stays. */
+bool loader_keeps(const struct image *image);
+
+/* Finds the object that has code at `address`, for when /proc does not tell. */
+bool loader_find(uintptr_t address, struct sighting *sighting);
+
+/* Notes where the list ends; the second tells whether it still ends so. */
+void loader_note_end(void);
+bool loader_end_unchanged(void);
+
+#endif

@@ -1,0 +1,171 @@
+#include "libssrt/stack/loadmap.h"
+
+#include "libssrt/experiment.h"
+#include "libssrt/stack/discover.h"
+#include "libssrt/stack/peek.h"
+
+#include <string.h>
+
+#define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
+#define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
+
+enum { OBJECTS_MAX = 4096 };
+#define NEVER UINT64_MAX
+
+/* Written under the runtime's lock. A reader without it checks a slot's ticket before and after.
+ * A ticket is a serial number times OBJECTS_MAX, plus the slot. */
+static struct object objects[OBJECTS_MAX];
+static size_t slots_used;
+static uint64_t last_serial;
+
+static uint64_t unloads;
+static unsigned closing; /* dlclose calls under way */
+static SSRT_THREAD_LOCAL unsigned closing_here;
+
+uint32_t objects_era = 1;
+
+void loadmap_start(void) {
+    discover_start();
+}
+
+void loadmap_after_fork(void) {
+    for (size_t i = 0; i < slots_used; i++)
+        objects[i].ticket = 0;
+    slots_used = 0;
+    closing = closing_here;
+    objects_era++;
+    discover_after_fork();
+}
+
+uint64_t loadmap_unloads(void) {
+    return LOAD(unloads);
+}
+
+static void retire(struct object *object) {
+    STORE(object->ticket, 0);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    if (!peek_equals(object->image.mark_address, object->image.mark))
+        discover_unloaded(object);
+}
+
+/* Under the lock, which keeps a dlclose from starting. */
+static bool confirm(struct object *object) {
+    if (discover_confirm(object)) {
+        STORE(object->checked, closing || object->unwatched ? NEVER : unloads);
+        return true;
+    }
+    bool trusted = object->checked == unloads;
+    retire(object);
+    if (trusted) {
+        STORE(unloads, unloads + 1);
+        experiment_new_epoch();
+    }
+    return false;
+}
+
+/* From here until each object is confirmed again, nothing that was learnt about it is trusted:
+ * another thread may load its successor before this dlclose returns. */
+void loadmap_unload_begin(void) {
+    ssrt_lock();
+    closing++;
+    closing_here++;
+    STORE(unloads, unloads + 1);
+    experiment_new_epoch();
+    ssrt_unlock();
+}
+
+void loadmap_unload_end(void) {
+    ssrt_lock();
+    closing--;
+    closing_here--;
+    for (struct object *object = objects; object < objects + slots_used; object++)
+        if (object->ticket && !object->permanent &&
+            !peek_equals(object->image.mark_address, object->image.mark))
+            retire(object);
+    ssrt_unlock();
+}
+
+bool objects_settled(uint64_t ticket) {
+    const struct object *object = &objects[ticket % OBJECTS_MAX];
+    return !ticket || (LOAD(object->checked) == LOAD(unloads) && LOAD(object->ticket) == ticket);
+}
+
+static bool mark_in_place(const struct object *object) {
+    return object->image.build_id_size &&
+           peek_equals(object->image.mark_address, object->image.mark);
+}
+
+bool objects_still_loaded(uint64_t ticket, bool wary) {
+    struct object *object = &objects[ticket % OBJECTS_MAX];
+    if (!ticket || ((!wary || mark_in_place(object)) && objects_settled(ticket)))
+        return true;
+    if (LOAD(object->ticket) != ticket)
+        return false;
+    ssrt_lock();
+    bool loaded = object->ticket == ticket && confirm(object);
+    ssrt_unlock();
+    return loaded;
+}
+
+static struct place place_in(const struct object *object, uint64_t ticket, uintptr_t address) {
+    return (struct place){(uint64_t)object->id << FRAME_ADDRESS_BITS |
+                              ((address - object->image.bias) & FRAME_ADDRESS_MASK),
+                          object->permanent ? 0 : ticket};
+}
+
+static const struct object *find_known(uintptr_t address, bool wary, struct place *place) {
+    const struct object *end = objects + LOAD(slots_used);
+    for (const struct object *object = objects; object < end; object++) {
+        uint64_t ticket = LOAD(object->ticket);
+        if (!ticket || !span_holds(object->image.code, address))
+            continue;
+        *place = place_in(object, ticket, address);
+        __atomic_thread_fence(__ATOMIC_ACQUIRE);
+        if (LOAD(object->ticket) == ticket && objects_still_loaded(place->ticket, wary))
+            return object;
+    }
+    return NULL;
+}
+
+bool objects_place(uintptr_t address, bool wary, struct place *place) {
+    return find_known(address, wary, place);
+}
+
+/* When every slot is taken, objects take turns: one that is put out is discovered again. */
+static size_t free_slot(void) {
+    for (size_t i = 0; i < slots_used; i++)
+        if (!objects[i].ticket)
+            return i;
+    if (slots_used < OBJECTS_MAX) {
+        STORE(slots_used, slots_used + 1);
+        return slots_used - 1;
+    }
+    retire(&objects[last_serial % OBJECTS_MAX]);
+    return last_serial % OBJECTS_MAX;
+}
+
+const struct object *objects_find(uintptr_t address, struct place *place) {
+    const struct object *known = find_known(address, true, place);
+    if (known)
+        return known;
+    struct object found = {0};
+    if (!discover_object(address, &found)) {
+        *place = (struct place){address & FRAME_ADDRESS_MASK, 0};
+        return NULL;
+    }
+    found.checked = closing || found.unwatched ? NEVER : unloads;
+    size_t slot = free_slot();
+    objects[slot] = found;
+    STORE(objects[slot].ticket, ++last_serial * OBJECTS_MAX + slot);
+    *place = place_in(&found, objects[slot].ticket, address);
+    return &objects[slot];
+}
+
+bool objects_read(const struct object *object, uintptr_t address, void *out, size_t size) {
+    struct span segment = object->image.unwind_segment;
+    if (!(object->permanent || object->checked == unloads) || !span_holds(segment, address) ||
+        !span_holds(segment, address + size - 1))
+        return peek(address, out, size);
+    memcpy(out, (const void *)address, size);
+    return true;
+}

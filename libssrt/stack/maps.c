@@ -1,0 +1,162 @@
+#include "libssrt/stack/maps.h"
+
+#include "libssrt/system.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* lld packs its segments, so each of a small object's may map the file's first page. */
+enum { HEADERS_MAX = 8, CODE_SPANS_MAX = 4096 };
+
+struct mapping {
+    struct span span;
+    bool executable;
+    uint64_t offset, inode;
+    const char *path;
+};
+
+struct search {
+    uintptr_t address;
+    struct sighting *sighting;
+    bool found;
+    uint64_t inode;                 /* of the latest file in the list, */
+    uintptr_t headers[HEADERS_MAX]; /* and the latest mappings of its start */
+    unsigned header_count;
+};
+
+static struct span code_spans[CODE_SPANS_MAX];
+static size_t code_span_count;
+
+/* Reads a number and the separator after it. */
+static uint64_t take_number(const char **at, unsigned base) {
+    uint64_t value = 0;
+    for (; (**at >= '0' && **at <= '9') || (**at >= 'a' && **at <= 'f'); ++*at)
+        value = value * base + (uint64_t)(**at <= '9' ? **at - '0' : **at - 'a' + 10);
+    *at += **at != '\0';
+    return value;
+}
+
+/* START-END rwxp OFFSET MAJOR:MINOR INODE PATH */
+static bool parse(const char *at, struct mapping *mapping) {
+    mapping->span.start = take_number(&at, 16);
+    mapping->span.end = take_number(&at, 16);
+    if (strnlen(at, sizeof "rwxp") < sizeof "rwxp")
+        return false;
+    mapping->executable = at[2] == 'x';
+    at += sizeof "rwxp";
+    mapping->offset = take_number(&at, 16);
+    take_number(&at, 16);
+    take_number(&at, 16);
+    mapping->inode = take_number(&at, 10);
+    while (*at == ' ')
+        at++;
+    mapping->path = at;
+    return *at == '/';
+}
+
+static bool exists(const char *path) {
+    struct stat status;
+    return sys(newfstatat, AT_FDCWD, path, &status, 0) == 0;
+}
+
+/* The list writes a newline as \012 and marks a removed file, but escapes neither spelling. */
+static void take_path(const char *listed, struct sighting *sighting) {
+    static const char newline[] = "\\012", mark[] = " (deleted)";
+    char *path = sighting->path;
+    bool literal = exists(listed);
+    size_t length = 0;
+    while (*listed && length < PATH_MAX - 1) {
+        bool escaped = !literal && !strncmp(listed, newline, sizeof newline - 1);
+        path[length++] = (char)(escaped ? '\n' : *listed);
+        listed += escaped ? sizeof newline - 1 : 1;
+    }
+    path[length] = '\0';
+    sighting->deleted = !literal && length >= sizeof mark &&
+                        !strcmp(path + length - (sizeof mark - 1), mark) && !exists(path);
+    if (sighting->deleted)
+        path[length - (sizeof mark - 1)] = '\0';
+}
+
+static bool identify(const struct search *search, const struct mapping *mapping) {
+    struct sighting *sighting = search->sighting;
+    for (unsigned back = 1; back <= search->header_count && back <= HEADERS_MAX; back++) {
+        uintptr_t header = search->headers[(search->header_count - back) % HEADERS_MAX];
+        if (image_read(header, &sighting->image) &&
+            span_holds(sighting->image.code, search->address)) {
+            sighting->mapping = mapping->span;
+            take_path(mapping->path, sighting);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void consider(struct search *search, const char *line) {
+    struct mapping mapping;
+    if (!parse(line, &mapping))
+        return;
+    if (mapping.inode != search->inode)
+        search->header_count = 0;
+    search->inode = mapping.inode;
+    if (mapping.offset == 0)
+        search->headers[search->header_count++ % HEADERS_MAX] = mapping.span.start;
+    if (!mapping.executable)
+        return;
+    if (span_holds(mapping.span, search->address)) {
+        search->found = identify(search, &mapping);
+        if (!search->found)
+            return;
+    }
+    if (code_span_count < CODE_SPANS_MAX)
+        code_spans[code_span_count++] = mapping.span;
+    else
+        code_spans[CODE_SPANS_MAX - 1].end = mapping.span.end;
+}
+
+static void read_list(void *search) {
+    static char text[5 * PATH_MAX]; /* holds a line whose path is all newlines */
+    long file = sys(openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    size_t held = 0;
+    for (long got; (got = sys(read, file, text + held, sizeof text - held)) > 0;) {
+        char *line = text, *end = text + held + got;
+        for (char *stop; (stop = memchr(line, '\n', (size_t)(end - line))); line = stop + 1) {
+            *stop = '\0';
+            consider(search, line);
+        }
+        held = (size_t)(end - line) % sizeof text;
+        memmove(text, line, held);
+    }
+    sys(close, file);
+}
+
+bool maps_find(uintptr_t address, struct sighting *sighting) {
+    struct search search = {.address = address, .sighting = sighting};
+    code_span_count = 0;
+    ssrt_errand(read_list, &search);
+    return search.found;
+}
+
+bool maps_had_code_at(uintptr_t address) {
+    for (size_t i = 0; i < code_span_count; i++)
+        if (span_holds(code_spans[i], address))
+            return true;
+    return false;
+}
+
+static char *put_hex(char *out, uint64_t value) {
+    for (int shift = (63 - __builtin_clzll(value | 1)) & ~3; shift >= 0; shift -= 4)
+        *out++ = "0123456789abcdef"[value >> shift & 15];
+    return out;
+}
+
+size_t maps_file_of(struct span mapping, char name[PATH_MAX]) {
+    char link[64] = "/proc/self/map_files/";
+    char *end = put_hex(link + strlen(link), mapping.start);
+    *end++ = '-';
+    put_hex(end, mapping.end);
+    long length = sys(readlinkat, AT_FDCWD, link, name, PATH_MAX);
+    return length > 0 ? (size_t)length : 0;
+}

@@ -1,0 +1,34 @@
+#include "libssrt/stack/numbering.h"
+
+#include <string.h>
+
+enum { FIRST_CAPACITY = 256, MAX_CAPACITY = 1 << 19 };
+
+static bool grow(struct numbering *table) {
+    struct numbering grown = {.capacity = table->slots ? table->capacity * 2 : FIRST_CAPACITY,
+                              .used = table->used};
+    if (grown.capacity > MAX_CAPACITY)
+        return false;
+    grown.slots = ssrt_map(grown.capacity * sizeof *grown.slots);
+    if (!grown.slots)
+        return false;
+    if (table->slots) {
+        for (struct numbering_slot *old = table->slots; old < table->slots + table->capacity; old++)
+            if (old->id)
+                *numbering_slot(&grown, old->scope, old->key) = *old;
+        ssrt_unmap(table->slots, table->capacity * sizeof *table->slots);
+    }
+    *table = grown;
+    return true;
+}
+
+void numbering_add(struct numbering *table, uint32_t scope, uint64_t key, uint32_t id) {
+    if (table->used >= table->capacity / 2 && !grow(table)) {
+        if (!table->slots)
+            return;
+        memset(table->slots, 0, table->capacity * sizeof *table->slots);
+        table->used = 0;
+    }
+    *numbering_slot(table, scope, key) = (struct numbering_slot){key, scope, id};
+    table->used++;
+}

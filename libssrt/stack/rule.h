@@ -1,0 +1,53 @@
+/* An unwind rule: how to get from a frame at one address to its caller's. */
+#ifndef LIBSSRT_STACK_RULE_H
+#define LIBSSRT_STACK_RULE_H
+
+#include "libssrt/arch/frames.h"
+
+enum rule_kind {
+    RULE_UNKNOWN,
+    RULE_PLAIN, /* nearly all: see rule_is_plain() */
+    RULE_GENERAL,
+    RULE_SIGNAL,         /* the frame that the kernel made for a handler */
+    RULE_ROOT,           /* a thread's first frame */
+    RULE_COROUTINE_ROOT, /* no frame: where a coroutine would return to */
+};
+
+/* Bases other than registers. */
+enum { RULE_CALLER_SP = ARCH_REGISTERS, RULE_LOST };
+
+/* A register of the caller is `base` + `offset`, or the word at that address. */
+struct rule_value {
+    int32_t offset;
+    uint8_t base;
+    bool load;
+    int16_t addend; /* to the word that was loaded */
+};
+
+struct rule {
+    struct rule_value sp, pc, fp, base;
+};
+
+static inline struct rule_value rule_saved_at(int32_t offset) {
+    return (struct rule_value){.base = RULE_CALLER_SP, .offset = offset, .load = true};
+}
+
+/* Such a rule needs four numbers: the frame is at a distance from the stack or frame pointer, and
+ * the registers are unchanged (offset 0) or saved in it, within RULE_PLAIN_REACH of its top. */
+enum { RULE_PLAIN_REACH = 128 };
+
+static inline bool rule_value_is_plain(struct rule_value value, unsigned own_register) {
+    if (!value.load)
+        return value.base == own_register && !value.offset;
+    return value.base == RULE_CALLER_SP && !value.addend && value.offset >= -RULE_PLAIN_REACH &&
+           value.offset <= -(int32_t)sizeof(uintptr_t);
+}
+
+static inline bool rule_is_plain(const struct rule *rule) {
+    return !rule->sp.load && (rule->sp.base == ARCH_SP || rule->sp.base == ARCH_FP) &&
+           rule->pc.load && rule_value_is_plain(rule->pc, RULE_LOST) &&
+           rule->pc.offset == ARCH_RETURN_OFFSET && rule_value_is_plain(rule->fp, ARCH_FP) &&
+           rule_value_is_plain(rule->base, ARCH_BASE);
+}
+
+#endif

@@ -1,0 +1,111 @@
+#include "libssrt/stack/rules.h"
+
+#include "libssrt/stack/cfi.h"
+#include "libssrt/stack/peek.h"
+#include "libssrt/thread.h"
+
+/* The loader's entry code has no unwind tables, and calls the constructors within this span. */
+enum { ENTRY_CODE_SIZE = 80 };
+
+struct rules_entry rules_cache[1 << RULES_BITS];
+
+static uintptr_t coroutine_return;
+
+static void never_run(void) {
+}
+
+bool rules_start(void) {
+    uintptr_t stack[32];
+    ucontext_t context = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
+    makecontext(&context, never_run, 0);
+    coroutine_return = arch_coroutine_return(&context);
+    return cfi_start();
+}
+
+/* Copies the code around `pc`; what lies outside the object's code stays zero. */
+static bool copy_code(const struct object *object, uintptr_t pc, uint8_t *at_pc) {
+    struct span code = object->image.code;
+    uintptr_t start = pc - code.start < ARCH_CODE_BEFORE ? code.start : pc - ARCH_CODE_BEFORE;
+    uintptr_t end = code.end - pc < ARCH_CODE_AFTER ? code.end : pc + ARCH_CODE_AFTER;
+    return peek(start, at_pc - (pc - start), end - start);
+}
+
+static enum rule_kind guess(const uint8_t *code, struct rule *rule) {
+    int fp_offset;
+    int size = arch_guess_frame_size(code, &fp_offset);
+    *rule = (struct rule){
+        .sp = {.base = ARCH_SP, .offset = size},
+        .pc = rule_saved_at(ARCH_RETURN_OFFSET),
+        .fp = fp_offset ? rule_saved_at(fp_offset) : (struct rule_value){.base = ARCH_FP},
+        .base = {.base = ARCH_BASE},
+    };
+    return size ? RULE_GENERAL : RULE_UNKNOWN;
+}
+
+static enum rule_kind work_out(const struct object *object, uintptr_t pc, uintptr_t address,
+                               struct rule *rule) {
+    if (pc == coroutine_return)
+        return RULE_COROUTINE_ROOT;
+    enum rule_kind kind = cfi_rule(object, address, rule);
+    if (kind == RULE_ROOT || (kind == RULE_GENERAL && rule_is_plain(rule)))
+        return kind == RULE_ROOT ? RULE_ROOT : RULE_PLAIN;
+
+    uint8_t copy[ARCH_CODE_BEFORE + ARCH_CODE_AFTER] = {0}, *code = copy + ARCH_CODE_BEFORE;
+    if (!copy_code(object, pc, code))
+        return kind;
+    if (arch_is_signal_return(code))
+        return RULE_SIGNAL;
+    if (kind == RULE_UNKNOWN)
+        kind = guess(code, rule);
+    if (kind == RULE_UNKNOWN && object->permanent && pc - object->image.entry < ENTRY_CODE_SIZE)
+        return RULE_ROOT;
+    return kind;
+}
+
+/* Of its two slots a key takes its own, else a free one, else each in turn. */
+static struct rules_entry *slot_for(uint64_t key) {
+    static unsigned turn;
+    size_t slot = rules_slot(key);
+    for (size_t way = 0; way < 2; way++)
+        if (rules_cache[slot ^ way].key == key || !rules_cache[slot ^ way].key)
+            return &rules_cache[slot ^ way];
+    return &rules_cache[slot ^ (turn++ & 1)];
+}
+
+static void publish(struct rules_entry *learnt) {
+    struct rules_entry *entry = slot_for(learnt->key);
+    learnt->version = entry->version | 1;
+    __atomic_store_n(&entry->version, learnt->version, __ATOMIC_RELAXED);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    *entry = *learnt;
+    __atomic_store_n(&entry->version, learnt->version + 1, __ATOMIC_RELEASE);
+}
+
+/* An address in no object is not cached: one may be loaded there at any time. */
+static void learn(void *argument) {
+    struct rules_entry *entry = argument;
+    uintptr_t pc = entry->key & ~RULES_INTERRUPTED;
+    uintptr_t address = entry->key & RULES_INTERRUPTED ? pc : pc - 1;
+    ssrt_lock();
+    const struct object *object = objects_find(address, &entry->place);
+    if (object) {
+        entry->era = (uint16_t)objects_era;
+        entry->kind = (uint8_t)work_out(object, pc, address, &entry->rule);
+        entry->hidden =
+            object->runtime || entry->kind == RULE_SIGNAL || entry->kind == RULE_COROUTINE_ROOT;
+        publish(entry);
+    }
+    ssrt_unlock();
+}
+
+void rules_get(uint64_t key, bool wary, struct rules_entry *out) {
+    uint32_t version;
+    const struct rules_entry *entry = rules_find(key, &version);
+    if (entry) {
+        *out = *entry;
+        if (rules_unchanged(entry, version) && objects_still_loaded(out->place.ticket, wary))
+            return;
+    }
+    *out = (struct rules_entry){.key = key};
+    thread_run_on_work_stack(learn, out);
+}

@@ -1,0 +1,54 @@
+/* The process's cache of what is known about code addresses: their frames and unwind rules. Readers
+ * take no lock. All but rules_start() is async-signal-safe. */
+#ifndef LIBSSRT_STACK_RULES_H
+#define LIBSSRT_STACK_RULES_H
+
+#include "libssrt/recorder.h"
+#include "libssrt/stack/objects.h"
+#include "libssrt/stack/rule.h"
+
+/* A key is a return address, or with this bit the address of an instruction yet to run. */
+#define RULES_INTERRUPTED (UINT64_C(1) << 63)
+
+enum { RULES_BITS = 13 };
+
+struct rules_entry {
+    _Alignas(64) uint64_t key;
+    uint32_t version; /* odd while it is written */
+    uint16_t era;
+    uint8_t kind; /* enum rule_kind */
+    bool hidden;  /* a frame of the runtime's or the kernel's */
+    struct place place;
+    struct rule rule;
+};
+
+extern struct rules_entry rules_cache[1 << RULES_BITS];
+
+/* False if there is no unwinder. */
+bool rules_start(void);
+
+SSRT_INLINE size_t rules_slot(uint64_t key) {
+    return key * 0x9e3779b97f4a7c15u >> (64 - RULES_BITS);
+}
+
+/* The entry that seems to hold the key, or NULL. What is read from it counts only if
+ * rules_unchanged() holds afterwards. */
+SSRT_INLINE const struct rules_entry *rules_find(uint64_t key, uint32_t *version) {
+    size_t slot = rules_slot(key);
+    const struct rules_entry *entry = &rules_cache[slot];
+    if (!SSRT_LIKELY(__atomic_load_n(&entry->key, __ATOMIC_RELAXED) == key))
+        entry = &rules_cache[slot ^ 1];
+    *version = __atomic_load_n(&entry->version, __ATOMIC_ACQUIRE) & ~1u;
+    return SSRT_LIKELY(entry->key == key && entry->era == (uint16_t)objects_era) ? entry : NULL;
+}
+
+SSRT_INLINE bool rules_unchanged(const struct rules_entry *entry, uint32_t version) {
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    return __atomic_load_n(&entry->version, __ATOMIC_RELAXED) == version;
+}
+
+/* Copies the key's entry, and works it out first if it is missing or its object has gone. `wary`
+ * is as for objects_still_loaded(). */
+void rules_get(uint64_t key, bool wary, struct rules_entry *out);
+
+#endif

@@ -1,0 +1,58 @@
+#include "libssrt/stack/tree.h"
+
+#include "libssrt/stack/objects.h"
+
+/* Deep recursion that never repeats itself would add thousands of nodes with each stack. So a stack
+ * is allowed NODES_PER_STACK on average; once DEBT_MAX more than that have been made, one that
+ * needs more keeps its innermost CUT_DEPTH frames only. */
+enum { NODES_PER_STACK = 64, DEBT_MAX = 1 << 17, CUT_DEPTH = NODES_PER_STACK / 2 };
+
+static uint32_t add_node(struct tree *tree, struct ssrt_recorder *recorder, uint32_t caller,
+                         uint64_t frame) {
+    struct format_frame_record record = {.id = tree->last_id + 1,
+                                         .caller = caller,
+                                         .object = frame >> FRAME_ADDRESS_BITS,
+                                         .address = frame & FRAME_ADDRESS_MASK};
+    if (tree->last_id == UINT32_MAX || !ssrt_record(recorder, FORMAT_RECORD_FRAME, &record))
+        return 0;
+    numbering_add(&tree->nodes, caller, frame, ++tree->last_id);
+    tree->debt++;
+    return tree->last_id;
+}
+
+/* False if the stack needs more new nodes than it may have. */
+static bool descend(struct tree *tree, struct ssrt_recorder *recorder, const uint64_t *frames,
+                    unsigned count, uint32_t *result) {
+    unsigned level = 0, comparable = count < tree->path_length ? count : tree->path_length;
+    while (level < comparable && tree->path[level].frame == frames[count - 1 - level])
+        level++;
+    uint32_t id = level ? tree->path[level - 1].id : 0;
+    for (; level < count; level++) {
+        uint64_t frame = frames[count - 1 - level];
+        uint32_t caller = id, missing = count - level;
+        id = numbering_find(&tree->nodes, caller, frame);
+        if (!SSRT_LIKELY(id)) {
+            if (missing > CUT_DEPTH && tree->debt + missing > DEBT_MAX)
+                return false;
+            id = add_node(tree, recorder, caller, frame);
+            if (!id)
+                break;
+        }
+        tree->path[level].frame = frame;
+        tree->path[level].id = id;
+        tree->path_length = level + 1;
+    }
+    *result = id;
+    return true;
+}
+
+struct ssrt_stack tree_intern(struct tree *tree, struct ssrt_recorder *recorder,
+                              const uint64_t *frames, unsigned count, enum format_stack_end end) {
+    struct ssrt_stack stack = {0, end};
+    tree->debt -= tree->debt < NODES_PER_STACK ? tree->debt : NODES_PER_STACK;
+    while (!descend(tree, recorder, frames, count, &stack.id)) {
+        count = CUT_DEPTH;
+        stack.end = FORMAT_STACK_TOO_DEEP;
+    }
+    return stack;
+}

@@ -1,0 +1,259 @@
+#include "libssrt/stack/walk.h"
+
+#include "libssrt/stack/peek.h"
+#include "libssrt/stack/rules.h"
+
+#include <sys/auxv.h>
+
+enum {
+    STEPS_MAX = 2 * WALK_FRAMES_MAX, /* frames that are left out count too */
+    STACK_SWITCHES_MAX = 16,
+    NEAR_SP = 4 * PEEK_PAGE,
+    HOME_ATTEMPTS_MAX = 8,
+    ROOT_TO_TOP_MAX = 64 << 20, /* thread-local data or the arguments lie in between */
+};
+
+struct cursor {
+    struct arch_registers at;
+    uintptr_t context;  /* holds all registers of an interrupted frame; 0 in a frame that called */
+    uint64_t key;       /* of the frame's rule */
+    struct span window; /* memory that is known to be readable */
+    struct span home;
+    uintptr_t lowest_sp; /* since the last change of stack */
+    unsigned switches;
+};
+
+/* Where the frames go, and which. */
+struct output {
+    uint64_t *next, *end;
+    uintptr_t awaited; /* the return address of the first frame to keep; 0 once it was seen */
+    bool innermost;    /* no frame of the program's has come yet, so ours are kept */
+};
+
+static uintptr_t main_stack_top;
+
+void walk_start(void) {
+    main_stack_top = getauxval(AT_RANDOM);
+}
+
+static bool holds_word(struct span span, uintptr_t address) {
+    return span_holds(span, address) && span.end - address >= sizeof(uintptr_t);
+}
+
+/* Memory near the stack pointer is a stack in use, which nobody unmaps. Anything else may be. */
+static bool read_word(struct cursor *cursor, uintptr_t address, uintptr_t *word) {
+    if (holds_word(cursor->home, address)) {
+        cursor->window = cursor->home;
+    } else if (!holds_word(cursor->window, address)) {
+        uintptr_t page = peek_page_of(address);
+        if (address % sizeof *word || address - (cursor->at.sp - ARCH_RED_ZONE) >= NEAR_SP)
+            return peek(address, word, sizeof *word);
+        if (!ssrt_readable(page))
+            return false;
+        cursor->window.start = cursor->window.end == page ? cursor->window.start : page;
+        cursor->window.end = page + PEEK_PAGE;
+    }
+    memcpy(word, (const void *)address, sizeof *word);
+    return true;
+}
+
+static bool evaluate(struct cursor *cursor, struct rule_value value, uintptr_t caller_sp,
+                     uintptr_t *result) {
+    uintptr_t base;
+    if (value.base == RULE_CALLER_SP)
+        base = caller_sp;
+    else if (value.base == ARCH_SP)
+        base = cursor->at.sp;
+    else if (value.base == ARCH_FP)
+        base = cursor->at.fp;
+    else if (value.base == ARCH_BASE)
+        base = cursor->at.base;
+    else if (value.base == RULE_LOST || !cursor->context ||
+             !read_word(cursor, arch_register_in_context(cursor->context, value.base), &base))
+        return false;
+    *result = base + (uintptr_t)value.offset;
+    if (value.load && !read_word(cursor, *result, result))
+        return false;
+    *result += (uintptr_t)value.addend;
+    return true;
+}
+
+/* A register that cannot be recovered matters only if an outer frame needs it. */
+static uintptr_t restore(struct cursor *cursor, struct rule_value value, uintptr_t caller_sp,
+                         uintptr_t current) {
+    /* At the end of a function that realigns its stack, GCC's tables go on finding registers
+     * through the frame pointer after it, and they, have been popped. */
+    struct span frame = {cursor->at.sp - ARCH_RED_ZONE, caller_sp};
+    if (value.load && value.base == ARCH_FP && !span_holds(frame, cursor->at.fp))
+        return current;
+    uintptr_t result;
+    return evaluate(cursor, value, caller_sp, &result) ? result : 0;
+}
+
+static bool move_to(struct cursor *cursor, struct arch_registers caller, uintptr_t context) {
+    if (caller.pc < PEEK_PAGE || caller.pc > FRAME_ADDRESS_MASK)
+        return false;
+    if (context || caller.sp <= cursor->at.sp) {
+        if (++cursor->switches > STACK_SWITCHES_MAX)
+            return false;
+        cursor->lowest_sp = caller.sp;
+    }
+    cursor->at = caller;
+    cursor->context = context;
+    cursor->key = caller.pc | (context ? RULES_INTERRUPTED : 0);
+    return true;
+}
+
+static bool step_by_rule(struct cursor *cursor, const struct rule *rule) {
+    struct arch_registers caller;
+    if (!evaluate(cursor, rule->sp, 0, &caller.sp) ||
+        !evaluate(cursor, rule->pc, caller.sp, &caller.pc))
+        return false;
+    caller.fp = restore(cursor, rule->fp, caller.sp, cursor->at.fp);
+    caller.base = restore(cursor, rule->base, caller.sp, cursor->at.base);
+    return move_to(cursor, caller, 0);
+}
+
+static bool step_over_signal(struct cursor *cursor) {
+    uintptr_t context = cursor->at.sp;
+    struct arch_registers caller;
+    return read_word(cursor, arch_pc_in_context(context), &caller.pc) &&
+           read_word(cursor, arch_register_in_context(context, ARCH_SP), &caller.sp) &&
+           read_word(cursor, arch_register_in_context(context, ARCH_FP), &caller.fp) &&
+           read_word(cursor, arch_register_in_context(context, ARCH_BASE), &caller.base) &&
+           move_to(cursor, caller, context);
+}
+
+SSRT_INLINE void keep(struct output *out, uintptr_t pc, uint64_t frame, bool hidden) {
+    if (out->awaited) {
+        if (pc != out->awaited)
+            return;
+        out->awaited = 0;
+    }
+    out->innermost &= hidden;
+    if (!hidden || out->innermost)
+        *out->next++ = frame;
+}
+
+SSRT_INLINE uintptr_t word_at(uintptr_t address, int32_t offset) {
+    uintptr_t word;
+    memcpy(&word, (const void *)(address + (uintptr_t)offset), sizeof word);
+    return word;
+}
+
+/* The walk's inner loop: steps for as long as rules are cached and plain, objects are permanent or
+ * as `trusted`, and the stack is known to be readable. */
+static void run(struct cursor *cursor, struct output *output, uint64_t trusted) {
+    struct arch_registers at = cursor->at;
+    struct output out = *output;
+    uint64_t key = cursor->key;
+    const uintptr_t low = cursor->window.start + RULE_PLAIN_REACH, high = cursor->window.end;
+    while (out.next < out.end) {
+        uint32_t version;
+        const struct rules_entry *entry = rules_find(key, &version);
+        if (!SSRT_LIKELY(entry && entry->kind == RULE_PLAIN &&
+                         (!entry->place.ticket || entry->place.ticket == trusted)))
+            break;
+        uintptr_t sp = entry->rule.sp.base == ARCH_SP ? at.sp : at.fp;
+        sp += (uintptr_t)entry->rule.sp.offset;
+        int32_t fp_offset = entry->rule.fp.offset, base_offset = entry->rule.base.offset;
+        uint64_t frame = entry->place.frame;
+        bool hidden = entry->hidden;
+        if (!SSRT_LIKELY(rules_unchanged(entry, version) && sp > at.sp && sp >= low && sp <= high))
+            break;
+        uintptr_t pc = word_at(sp, ARCH_RETURN_OFFSET);
+        if (!SSRT_LIKELY(pc >= PEEK_PAGE && pc <= FRAME_ADDRESS_MASK))
+            break;
+        keep(&out, at.pc, frame, hidden);
+        at = (struct arch_registers){pc, sp, fp_offset ? word_at(sp, fp_offset) : at.fp,
+                                     base_offset ? word_at(sp, base_offset) : at.base};
+        key = pc;
+    }
+    if (at.sp != cursor->at.sp)
+        cursor->context = 0;
+    cursor->at = at;
+    cursor->key = key;
+    *output = out;
+}
+
+/* The walk reached a root. If unbroken memory leads from its frames to the top of the thread's own
+ * stack, they are on that stack, and not on a coroutine's, which may be unmapped later. */
+static void widen_home(struct walk_home *home, uintptr_t lowest_sp, uintptr_t root_sp) {
+    struct span known = home->readable;
+    if (!known.end) {
+        uintptr_t top = main_stack_top;
+        if (top - root_sp > ROOT_TO_TOP_MAX)
+            top = arch_thread_pointer();
+        if (top - root_sp > ROOT_TO_TOP_MAX)
+            return;
+        known = (struct span){top, top};
+    } else if (!span_holds(known, root_sp)) {
+        return;
+    }
+    uintptr_t start = peek_page_of(lowest_sp - RULE_PLAIN_REACH);
+    if (start >= known.start || !ssrt_readable(start))
+        start = peek_page_of(lowest_sp);
+    if (start >= known.start)
+        return;
+    for (uintptr_t page = start; page < known.start; page += PEEK_PAGE)
+        if (!ssrt_readable(page))
+            return;
+    *home = (struct walk_home){.readable = {start, known.end}};
+}
+
+/* Gives the kind of the rule at which the walk ended; RULE_PLAIN if it ran out of room. */
+static enum rule_kind walk_out(struct cursor *cursor, struct output *out, bool wary) {
+    uint64_t trusted = 0;
+    for (unsigned steps = 0; steps < STEPS_MAX; steps++) {
+        run(cursor, out, trusted);
+        if (out->next == out->end)
+            return RULE_PLAIN;
+        struct rules_entry entry;
+        rules_get(cursor->key, wary, &entry);
+        trusted = entry.place.ticket ? entry.place.ticket : trusted;
+        bool in_object = entry.place.frame > FRAME_ADDRESS_MASK;
+        if (in_object || cursor->context || ssrt_readable(cursor->at.pc))
+            keep(out, cursor->at.pc, entry.place.frame, entry.hidden);
+        if (entry.kind != RULE_SIGNAL && entry.kind != RULE_PLAIN && entry.kind != RULE_GENERAL)
+            return entry.kind;
+        if (entry.kind == RULE_SIGNAL ? !step_over_signal(cursor)
+                                      : !step_by_rule(cursor, &entry.rule))
+            break;
+    }
+    return RULE_UNKNOWN;
+}
+
+enum format_stack_end walk_stack(struct walk *walk) {
+    struct walk_home *home = walk->home;
+    uintptr_t sp = walk->registers.sp;
+    struct cursor cursor = {
+        .at = walk->registers,
+        .context = walk->context,
+        .key = walk->registers.pc | RULES_INTERRUPTED,
+        .window = home->readable,
+        .home = home->readable,
+        .lowest_sp = sp,
+    };
+    unsigned room = walk->depth < WALK_FRAMES_MAX ? walk->depth : WALK_FRAMES_MAX;
+    bool exploring = false;
+    if (!span_holds(home->readable, sp)) {
+        if (!walk->context)
+            cursor.window = (struct span){peek_page_of(sp), peek_page_of(sp) + PEEK_PAGE};
+        /* Even a short walk goes to the root at first, so that later ones need no system call. */
+        exploring = home->attempts < HOME_ATTEMPTS_MAX;
+        home->attempts += exploring;
+    }
+    struct output out = {walk->frames, walk->frames + (exploring ? WALK_FRAMES_MAX : room),
+                         walk->first, true};
+
+    enum rule_kind last = walk_out(&cursor, &out, walk->context != 0);
+    if (last == RULE_ROOT && (exploring || home->readable.end) &&
+        !span_holds(home->readable, cursor.lowest_sp))
+        widen_home(home, cursor.lowest_sp, cursor.at.sp);
+
+    unsigned count = (unsigned)(out.next - walk->frames);
+    walk->count = count < room ? count : room;
+    if (count >= walk->depth || last == RULE_ROOT || last == RULE_COROUTINE_ROOT)
+        return FORMAT_STACK_WHOLE;
+    return last == RULE_PLAIN ? FORMAT_STACK_TOO_DEEP : FORMAT_STACK_BROKEN;
+}
