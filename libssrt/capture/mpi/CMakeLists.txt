@@ -1,0 +1,30 @@
+# ssrt_mpi.so, which needs no MPI, and one part for each family whose mpi.h is found.
+ssrt_sources(host_sources *.c)
+ssrt_add_module(mpi ${host_sources})
+target_link_libraries(ssrt_mpi PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+include(${PROJECT_SOURCE_DIR}/cmake/MpiHeaders.cmake)
+ssrt_sources(part_sources part/*.c)
+ssrt_sources(transfer_sources part/transfers/*.c)
+
+function(add_part family title package)
+  ssrt_find_mpi_headers(${family} includes)
+  if(NOT includes)
+    message(STATUS "Left out: the mpi experiment for ${title}. To have it, install ${package}, "
+                   "or name its compiler wrapper in SSRT_MPICC.")
+    return()
+  endif()
+  message(STATUS "The mpi experiment supports ${title}: ${includes}")
+  # The wrappers that take counts are compiled again for MPI 4's large-count forms.
+  add_library(mpi_${family}_large OBJECT ${transfer_sources})
+  target_compile_definitions(mpi_${family}_large PRIVATE LARGE_COUNTS)
+  target_compile_options(mpi_${family}_large PRIVATE -fasynchronous-unwind-tables)
+  ssrt_add_module(mpi_${family} ${part_sources} ${transfer_sources}
+                  $<TARGET_OBJECTS:mpi_${family}_large>)
+  foreach(target ssrt_mpi_${family} mpi_${family}_large)
+    target_include_directories(${target} SYSTEM PRIVATE ${includes})
+  endforeach()
+endfunction()
+
+add_part(openmpi "Open MPI" libopenmpi-dev)
+add_part(mpich "MPICH and its derivatives" libmpich-dev)

@@ -1,0 +1,214 @@
+#include "libssrt/capture/mpi/binding.h"
+
+#include "libssrt/capture/mpi/imports.h"
+#include "libssrt/capture/mpi/stubs.h"
+#include "libssrt/module.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+/* A family of libraries that share an ABI, known by a symbol that only they define. */
+static struct family {
+    const char *marker, *name, *part_name, *package;
+    const struct mpi_part *part;
+} families[] = {
+    {"ompi_mpi_comm_world", "Open MPI", "openmpi", "libopenmpi-dev", NULL},
+    {"MPIR_Dup_fn", "MPICH", "mpich", "libmpich-dev", NULL},
+};
+
+enum { FAMILY_COUNT = sizeof families / sizeof *families, TOOLS_MAX = 16 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool prepared;
+static unsigned objects_at_start;
+static unsigned self;         /* this module's position */
+static struct object library; /* its `end` is 0 until one is found */
+static const struct mpi_part *part;
+static mpi_function targets[SLOT_COUNT];
+static uintptr_t tools[TOOLS_MAX]; /* the starts of the other objects that targets lie in */
+
+static void *library_function(const char *name) {
+    return object_symbol(&library, name);
+}
+
+/* The program's copy of a library's variable, if it has one, is the one in use. */
+static void *variable(const char *name) {
+    return objects_find(name, 0, NULL);
+}
+
+static bool belongs_to_mpi(const struct object *object) {
+    static const char *const prefixes[] = {"libmpi.",  "libmpi_", "libmpich", "libmpifort",
+                                           "libmca_",  "mca_",    "libopen-", "libhcoll",
+                                           "ssrt_mpi", "libss."};
+    const char *slash = strrchr(object->path, '/'), *name = slash ? slash + 1 : object->path;
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+        if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+            return true;
+    for (size_t i = 0; i < TOOLS_MAX; i++)
+        if (object->start == __atomic_load_n(&tools[i], __ATOMIC_RELAXED))
+            return true;
+    return object->start == library.start;
+}
+
+static struct code_range classify(uintptr_t address) {
+    struct object object;
+    if (!objects_at(address, &object))
+        return (struct code_range){address, 1, false};
+    return (struct code_range){object.start, object.end - object.start, belongs_to_mpi(&object)};
+}
+
+static void redirect_imports(void) {
+    pthread_mutex_lock(&lock);
+    imports_redirect(&library, self);
+    pthread_mutex_unlock(&lock);
+}
+
+static struct mpi_host host = {
+    .calls = stubs_calls,
+    .targets = targets,
+    .library_function = library_function,
+    .variable = variable,
+    .classify = classify,
+    .redirect_imports = redirect_imports,
+};
+
+void binding_prepare(unsigned depth) {
+    host.depth = depth;
+    objects_at_start = objects_count();
+    for (struct family *family = families; family < families + FAMILY_COUNT; family++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/ssrt_mpi_%s.so", ssrt_module_folder(), family->part_name);
+        void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+        family->part = handle ? dlsym(handle, "ssrt_mpi_part") : NULL;
+        if (!family->part)
+            dlerror();
+    }
+    prepared = true;
+}
+
+void binding_after_fork(void) {
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    if (part)
+        part->after_fork();
+}
+
+static void start_part(void) {
+    static const char outcome[] = "; the program runs on, but its MPI calls are not measured";
+    const struct family *family = families;
+    while (family < families + FAMILY_COUNT && !library_function(family->marker))
+        family++;
+    if (family == families + FAMILY_COUNT) {
+        ssrt_warn(library.path, " is neither Open MPI nor of the MPICH family", outcome);
+        return;
+    }
+    host.family = family->name;
+    if (!family->part) {
+        ssrt_warn("this ssrt was built without support for ", family->name, " (install ",
+                  family->package, ", or put its mpicc on the PATH, and build again)", outcome);
+    } else if (!family->part->start(&host)) {
+        ssrt_warn(library.path, " lacks functions of MPI 3.1", outcome);
+    } else {
+        part = family->part;
+        stubs_handler = part->gathered;
+        imports_redirect(&library, self);
+    }
+}
+
+/* True if this call found it. Stand-ins for serial builds have no profiling names. */
+static bool find_library(void) {
+    struct object own;
+    if (library.end || !objects_at((uintptr_t)&library, &own))
+        return false;
+    self = own.position;
+    if (!objects_find("PMPI_Comm_rank", self + 1, &library) &&
+        !objects_find("MPI_Comm_rank", self + 1, &library))
+        return false;
+    if (prepared)
+        start_part();
+    return true;
+}
+
+static void note_tool(const struct object *object) {
+    size_t i = 0;
+    while (i < TOOLS_MAX && tools[i] && tools[i] != object->start)
+        i++;
+    if (i < TOOLS_MAX)
+        __atomic_store_n(&tools[i], object->start, __ATOMIC_RELAXED);
+}
+
+/* The next definition of a slot's name, or NULL. */
+static mpi_function find_target(unsigned slot, struct object *owner) {
+    char name[STUBS_NAME_SIZE];
+    stubs_name(slot, name);
+    targets[slot] = (mpi_function)objects_find(name, self + 1, owner);
+    if (targets[slot] && owner->start != library.start && slot % ENTRY_COUNT < ENTRY_FORTRAN)
+        note_tool(owner);
+    return targets[slot];
+}
+
+static mpi_function choose(unsigned slot, struct object *owner) {
+    enum call_id call = slot / ENTRY_COUNT;
+    enum entry entry = slot % ENTRY_COUNT;
+    mpi_function target = find_target(slot, owner);
+    if (!target || !part)
+        return target;
+    struct object other;
+    bool direct = entry == ENTRY_PROFILING || (entry == ENTRY_C && owner->start == library.start &&
+                                               find_target(slot_of(call, ENTRY_PROFILING), &other));
+    return direct && part->wrappers[call] ? part->wrappers[call] : stubs_gatherer;
+}
+
+static int answer_no(int *flag) {
+    *flag = 0;
+    return 0;
+}
+
+static int fail(void) {
+    enum { OTHER_ERROR = 16 }; /* Open MPI's MPI_ERR_OTHER; an error in every library */
+    return OTHER_ERROR;
+}
+
+/* For a name that the program found only because we export it. */
+static mpi_function stand_in(unsigned slot) {
+    static bool warned;
+    if (slot % ENTRY_COUNT < ENTRY_FORTRAN &&
+        (slot / ENTRY_COUNT == CALL_Initialized || slot / ENTRY_COUNT == CALL_Finalized))
+        return (mpi_function)answer_no;
+    char name[STUBS_NAME_SIZE];
+    stubs_name(slot, name);
+    if (prepared && !__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
+        ssrt_warn("the program called ", name, ", which no loaded library defines; the call fails");
+    return (mpi_function)fail;
+}
+
+/* Slots point into the object for good, so the program's dlclose must not unmap it. */
+static void pin(const struct object *object) {
+    static uintptr_t last_pinned;
+    if (object->position >= objects_at_start &&
+        __atomic_exchange_n(&last_pinned, object->start, __ATOMIC_RELAXED) != object->start &&
+        !dlopen(object->path, RTLD_LAZY | RTLD_NOLOAD))
+        dlerror();
+}
+
+mpi_function binding_resolve(unsigned slot) {
+    int saved_errno = errno;
+    ssrt_start();
+    struct object owner;
+    pthread_mutex_lock(&lock);
+    bool first = find_library();
+    mpi_function function = choose(slot, &owner);
+    pthread_mutex_unlock(&lock);
+    if (first)
+        pin(&library);
+    if (function) {
+        pin(&owner);
+        __atomic_store_n(&stubs_slots[slot], function, __ATOMIC_RELEASE);
+    } else {
+        function = stand_in(slot);
+    }
+    errno = saved_errno;
+    return function;
+}

@@ -1,0 +1,67 @@
+#include "libssrt/capture/mpi/imports.h"
+
+#include "libssrt/capture/mpi/stubs.h"
+
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+struct redirection {
+    const struct object *library;
+    unsigned self;
+};
+
+/* SLOT_COUNT unless `name` is the C name of a call whose stub is not exported. */
+static unsigned hidden_slot(const char *name) {
+    bool profiling = name[0] == 'P';
+    if (strncmp(name + profiling, "MPI_", 4) != 0)
+        return SLOT_COUNT;
+    for (unsigned call = CALL_EXPORTED_COUNT; call < CALL_COUNT; call++)
+        if (!strcmp(name + profiling + 4, stubs_calls[call].name))
+            return slot_of(call, profiling ? ENTRY_PROFILING : ENTRY_C);
+    return SLOT_COUNT;
+}
+
+static void redirect(const struct object *object, const ElfW(Rela) * relocation,
+                     const struct redirection *how) {
+    const ElfW(Sym) *symbol = &object->symbols[ELF64_R_SYM(relocation->r_info)];
+    const char *name = object->strings + symbol->st_name;
+    unsigned slot = hidden_slot(name);
+    struct object owner;
+    if (slot == SLOT_COUNT || !object_symbol(how->library, name))
+        return;
+    /* A definition that would precede an exported stub precedes this one too. */
+    uintptr_t function = (uintptr_t)objects_find(name, 0, &owner);
+    if (!function || owner.position < how->self)
+        return;
+
+    uintptr_t *word = (uintptr_t *)(object->bias + relocation->r_offset);
+    uintptr_t page_size = getauxval(AT_PAGESZ), page = (uintptr_t)word & -page_size;
+    bool sealed = (uintptr_t)word >= object->relro_start && page < (object->relro_end & -page_size);
+    bool lazy = !sealed && object_holds(object, *word);
+    if (*word != function && !lazy)
+        return;
+    if (sealed && sys(mprotect, page, page_size, PROT_READ | PROT_WRITE) < 0)
+        return;
+    __atomic_store_n(word, stubs_address(slot), __ATOMIC_RELAXED);
+    if (sealed)
+        sys(mprotect, page, page_size, PROT_READ);
+}
+
+static bool redirect_object(const struct object *object, void *context) {
+    const struct redirection *how = context;
+    if (object->position == how->library->position || !object->symbols || !object->strings)
+        return false;
+    for (unsigned i = 0; i < 2; i++) {
+        const struct relocations *list = &object->relocations[i];
+        for (size_t at = 0; list->first && at < list->size / sizeof *list->first; at++)
+            if (arch_is_import(&list->first[at]))
+                redirect(object, &list->first[at], how);
+    }
+    return false;
+}
+
+void imports_redirect(const struct object *library, unsigned self) {
+    if (object_symbol(library, "PMPI_Session_init") || object_symbol(library, "PMPI_Bcast_init"))
+        objects_each(redirect_object, &(struct redirection){library, self});
+}

@@ -1,0 +1,45 @@
+/* Reads the dynamic symbols of the loaded objects. Unlike dlsym, it sees objects that were opened
+ * RTLD_LOCAL, and leaves dlerror() alone. Not for signal handlers. */
+#ifndef LIBSSRT_CAPTURE_MPI_OBJECTS_H
+#define LIBSSRT_CAPTURE_MPI_OBJECTS_H
+
+#include <link.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct relocations {
+    const ElfW(Rela) * first;
+    size_t size; /* in bytes */
+};
+
+/* Its pointers are the loader's, and valid while the object is loaded. */
+struct object {
+    const char *path;
+    unsigned position; /* in the order of loading; the program is 0 */
+    uintptr_t bias, start, end;
+    uintptr_t relro_start, relro_end;
+    const ElfW(Sym) * symbols;
+    const char *strings;
+    const uint32_t *gnu_hash, *hash;
+    const ElfW(Half) * versions;
+    struct relocations relocations[2];
+};
+
+/* Visits the objects in the order of loading until `visit` returns true; false if it never did. */
+bool objects_each(bool (*visit)(const struct object *object, void *context), void *context);
+
+/* The address of the object's own definition of `name`, in its default version; or NULL. */
+void *object_symbol(const struct object *object, const char *name);
+
+/* The first definition from position `first` on; or NULL. `owner` may be NULL. */
+void *objects_find(const char *name, unsigned first, struct object *owner);
+
+bool objects_at(uintptr_t address, struct object *owner);
+unsigned objects_count(void);
+
+static inline bool object_holds(const struct object *object, uintptr_t address) {
+    return address >= object->start && address < object->end;
+}
+
+#endif

@@ -1,0 +1,79 @@
+/* The interface between ssrt_mpi.so, which knows no MPI type, and a part: the wrappers, compiled
+ * against one family's mpi.h. A part links no MPI library, and exports only `ssrt_mpi_part`. */
+#ifndef LIBSSRT_CAPTURE_MPI_PART_H
+#define LIBSSRT_CAPTURE_MPI_PART_H
+
+#include "libssrt/arch/stubs.h"
+#include "libssrt/capture/mpi/calls.h"
+#include "libssrt/system.h"
+
+typedef void (*mpi_function)(void);
+
+/* The names by which a call is entered. Each has a stub, and a slot: see slot_of(). */
+enum entry { ENTRY_C, ENTRY_PROFILING, ENTRY_FORTRAN, ENTRY_F08, ENTRY_F08_TS, ENTRY_COUNT };
+enum { SLOT_COUNT = CALL_COUNT * ENTRY_COUNT };
+
+static inline unsigned slot_of(enum call_id call, enum entry entry) {
+    return call * ENTRY_COUNT + entry;
+}
+
+struct call_row {
+    const char *name, *fortran_name; /* both without their prefix */
+    unsigned arguments;
+    unsigned classes;
+};
+
+/* Addresses whose calls are all the program's, or all MPI's own. */
+struct code_range {
+    uintptr_t start, size;
+    bool inner;
+};
+
+enum { THREAD_RANGES = 8 };
+
+/* A thread's state, in its recorder. */
+struct mpi_thread {
+    uintptr_t inside; /* where on the stack the innermost call under way is, or 0 */
+    uint64_t spent;   /* ticks in all counted calls, so that an outer call can leave them out */
+    /* From another tool's entry to the typed wrapper that it is about to call. */
+    struct {
+        uintptr_t caller;
+        mpi_function target;
+    } relay;
+    /* A call from Fortran that has not yet reached its C function. */
+    struct announcement {
+        uintptr_t caller;
+        enum call_id call;
+    } announced;
+    struct code_range ranges[THREAD_RANGES];
+    unsigned next_range;
+    uint64_t unloads; /* the recorder's count when `ranges` was last emptied */
+    void *scratch;    /* for long arrays of requests */
+    size_t scratch_size;
+};
+
+/* What ssrt_mpi.so gives a part. It all lives for ever. */
+struct mpi_host {
+    const struct call_row *calls;
+    /* By slot: where the call would go without us. Filled before the slot is first used. */
+    const mpi_function *targets;
+    const char *family;
+    unsigned depth;
+    /* These take the loader's lock for a moment, and give NULL for a name that is not defined. */
+    void *(*library_function)(const char *name);
+    void *(*variable)(const char *name);
+    struct code_range (*classify)(uintptr_t address);
+    /* Catches the calls that have no exported stub, in the objects that are loaded now. */
+    void (*redirect_imports)(void);
+};
+
+struct mpi_part {
+    /* Once, before any wrapper runs; it calls no MPI function. False if the library is unfit. */
+    bool (*start)(const struct mpi_host *host);
+    void (*after_fork)(void);
+    const mpi_function *wrappers; /* by call; NULL for a blind one */
+    /* Handles every slot but those of C names that lead straight to a wrapper. */
+    uintptr_t (*gathered)(unsigned slot, const struct arch_arguments *arguments);
+};
+
+#endif

@@ -1,0 +1,60 @@
+/* The head of an entry that remembers what the library said about a handle, until it is freed.
+ *
+ * The library is asked only after a call has accepted the handle. Another thread may have freed the
+ * handle during that call; then what is remembered is used, and the library is not asked. */
+#ifndef LIBSSRT_CAPTURE_MPI_PART_CACHE_H
+#define LIBSSRT_CAPTURE_MPI_PART_CACHE_H
+
+#include "libssrt/capture/mpi/part/handles.h"
+
+struct cached {
+    uint64_t key;
+    uint64_t freed_ticks;
+    uint32_t known; /* bits for the entry's parts; 0 once it is freed */
+    uint32_t known_when_freed;
+    uint32_t freeing; /* calls under way that free it: their callbacks may still use it */
+};
+
+SSRT_INLINE bool cached_has(const struct cached *head, uint32_t parts) {
+    return (__atomic_load_n(&head->known, __ATOMIC_ACQUIRE) & parts) == parts;
+}
+
+/* After the parts have been written. */
+static inline void cached_learned(struct cached *head, uint32_t parts) {
+    if (!__atomic_load_n(&head->freeing, __ATOMIC_ACQUIRE))
+        __atomic_fetch_or(&head->known, parts, __ATOMIC_RELEASE);
+}
+
+static inline bool cached_freed_since(const struct cached *head, uint64_t ticks) {
+    return __atomic_load_n(&head->freed_ticks, __ATOMIC_ACQUIRE) > ticks;
+}
+
+/* These bracket a call that frees the handle. `head` may be NULL. */
+static inline void cached_free_begin(struct cached *head) {
+    if (!head)
+        return;
+    __atomic_fetch_add(&head->freeing, 1, __ATOMIC_ACQ_REL);
+    head->known_when_freed = __atomic_load_n(&head->known, __ATOMIC_ACQUIRE);
+    __atomic_store_n(&head->freed_ticks, ssrt_ticks(), __ATOMIC_RELEASE);
+    __atomic_store_n(&head->known, 0, __ATOMIC_RELEASE);
+}
+
+static inline void cached_free_end(struct cached *head) {
+    if (head)
+        __atomic_fetch_sub(&head->freeing, 1, __ATOMIC_ACQ_REL);
+}
+
+/* The wrapper of such a call. It acts on MPI's own calls too: a callback's tail call looks like
+ * one.
+ */
+#define WRAP_FREE(name, handle_type, entry)                                                        \
+    int WRAPPER(name)(handle_type * handle) {                                                      \
+        BEGIN(name);                                                                               \
+        struct cached *head = handle ? (struct cached *)(entry) : NULL;                            \
+        cached_free_begin(head);                                                                   \
+        (void)FORWARD(handle);                                                                     \
+        cached_free_end(head);                                                                     \
+        return END();                                                                              \
+    }
+
+#endif

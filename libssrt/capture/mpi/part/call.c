@@ -1,0 +1,50 @@
+#include "libssrt/capture/mpi/part/call.h"
+
+#include "libssrt/capture/mpi/stubs.h"
+
+#include <string.h>
+
+bool call_named[CALL_COUNT];
+
+void call_record_name(enum call_id id) {
+    char name[STUBS_NAME_SIZE];
+    stpcpy(stpcpy(name, "MPI_"), library.host.calls[id].name);
+    ssrt_record_for_process(FORMAT_RECORD_MPI_CALL,
+                            &(struct format_mpi_call_record){id, format_text_of(name)});
+    __atomic_store_n(&call_named[id], true, __ATOMIC_RELAXED);
+}
+
+static bool is_inner(struct ssrt_recorder *recorder, uintptr_t caller) {
+    struct mpi_thread *thread = thread_of(recorder);
+    if (thread->unloads != recorder->unloads) {
+        memset(thread->ranges, 0, sizeof thread->ranges);
+        thread->unloads = recorder->unloads;
+    }
+    for (const struct code_range *range = thread->ranges; range < thread->ranges + THREAD_RANGES;
+         range++)
+        if (caller - range->start < range->size)
+            return range->inner;
+    struct code_range range = library.host.classify(caller);
+    thread->ranges[thread->next_range++ % THREAD_RANGES] = range;
+    return range.inner;
+}
+
+struct call_origin call_nested(struct ssrt_recorder *recorder, enum call_id id, uintptr_t frame,
+                               struct call_origin origin) {
+    struct mpi_thread *thread = thread_of(recorder);
+    if (thread->relay.caller) {
+        origin = (struct call_origin){thread->relay.caller, thread->relay.target};
+        thread->relay.caller = 0;
+    }
+    if (frame >= thread->inside) {
+        /* Stacks grow down, so whatever was under way has been abandoned. */
+        thread->inside = 0;
+        thread->announced.caller = 0;
+    } else if (thread->announced.caller && thread->announced.call == id) {
+        origin.caller = thread->announced.caller;
+        thread->announced.caller = 0;
+    } else if (is_inner(recorder, origin.caller)) {
+        origin.caller = 0;
+    }
+    return origin;
+}

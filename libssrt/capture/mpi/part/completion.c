@@ -1,0 +1,173 @@
+/* The wrappers of the calls that complete requests.
+ *
+ * The library overwrites the handles, so they are saved first. Where threads may be in MPI at once,
+ * the entries are saved too, because a completed handle can be another thread's at once. */
+#include "libssrt/capture/mpi/part/requests.h"
+#include "libssrt/capture/mpi/part/scratch.h"
+#include "libssrt/capture/mpi/part/wrapper.h"
+
+/* The requests of one call, as they were before it. */
+struct batch {
+    int count; /* 0 if they are not followed */
+    MPI_Request *handles;
+    struct request *copies; /* NULL where one thread at a time is in MPI */
+    MPI_Status *statuses;   /* to pass on: the program's, or ours if it ignores them */
+};
+
+SSRT_INLINE void save(struct request *copy, MPI_Request handle) {
+    const struct request *request = request_entry(handle, false);
+    if (request)
+        *copy = *request;
+    else
+        copy->started_ticks = 0;
+}
+
+/* `copy` is from save(), or NULL. `status` is NULL for a request that failed. */
+SSRT_INLINE void complete(const struct call *call, MPI_Request handle, const struct request *copy,
+                          const MPI_Status *status) {
+    struct request *request = request_entry(handle, false);
+    if (!request)
+        return;
+    const struct request *was = copy ? copy : request;
+    uint64_t started = was->started_ticks;
+    /* A later start is that of a request which a callback made with the same handle. */
+    if (!started || (!copy && started > call->start))
+        return;
+    if (status)
+        request_finished(call, was, status);
+    if (copy)
+        __atomic_compare_exchange_n(&request->started_ticks, &started, 0, false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED);
+    else
+        request->started_ticks = 0;
+}
+
+/* `statuses` is the program's array, or MPI_STATUSES_IGNORE if we must bring one. */
+SSRT_INLINE struct batch batch_begin(const struct call *call, struct scratch *scratch, int count,
+                                     const MPI_Request *handles, MPI_Status *statuses) {
+    struct batch batch = {.statuses = statuses};
+    size_t n = call->recorder && handles && count > 0 ? (size_t)count : 0;
+    size_t copies_size = library.one_at_a_time ? 0 : n * sizeof(struct request);
+    size_t statuses_size = statuses == MPI_STATUSES_IGNORE ? n * sizeof(MPI_Status) : 0;
+    char *memory =
+        scratch_take(scratch, call, copies_size + statuses_size + n * sizeof(MPI_Request));
+    if (!memory)
+        return batch;
+    batch.count = count;
+    batch.copies = copies_size ? (struct request *)memory : NULL;
+    batch.statuses = statuses_size ? (MPI_Status *)(memory + copies_size) : statuses;
+    batch.handles = (MPI_Request *)(memory + copies_size + statuses_size);
+    for (size_t i = 0; i < n; i++) {
+        batch.handles[i] = handles[i];
+        if (batch.copies)
+            save(&batch.copies[i], handles[i]);
+    }
+    return batch;
+}
+
+SSRT_INLINE void batch_complete(const struct call *call, const struct batch *batch, int index,
+                                const MPI_Status *status) {
+    if ((unsigned)index < (unsigned)batch->count)
+        complete(call, batch->handles[index], batch->copies ? &batch->copies[index] : NULL, status);
+}
+
+static bool is_in_status(int result) {
+    int class = result;
+    if (result != MPI_ERR_IN_STATUS)
+        library.Error_class(result, &class);
+    return class == MPI_ERR_IN_STATUS;
+}
+
+/* After a failure, the requests that the library has released are over. */
+SSRT_INLINE void batch_failed(const struct call *call, const struct batch *batch,
+                              const MPI_Request *handles) {
+    for (int i = 0; i < batch->count; i++)
+        if (handles[i] == library.no_request)
+            batch_complete(call, batch, i, NULL);
+}
+
+/* `done` requests have a status each: those in `indices`, or the first ones if that is NULL. */
+SSRT_INLINE void batch_end(const struct call *call, const struct batch *batch, int result, int done,
+                           const int *indices) {
+    for (int i = 0; i < done; i++) {
+        const MPI_Status *status = &batch->statuses[i];
+        int error = SSRT_LIKELY(result == MPI_SUCCESS) ? MPI_SUCCESS : status->MPI_ERROR;
+        if (error != MPI_ERR_PENDING)
+            batch_complete(call, batch, indices ? indices[i] : i,
+                           error == MPI_SUCCESS ? status : NULL);
+    }
+}
+
+/* `done` is evaluated only after success. */
+#define WRAP_ONE(name, parameters, arguments, handle_before, done, released)                       \
+    int WRAPPER(name) parameters {                                                                 \
+        BEGIN(name);                                                                               \
+        NEED_STATUS(status);                                                                       \
+        MPI_Request before = handle_before;                                                        \
+        struct request saved, *copy = SSRT_LIKELY(library.one_at_a_time) ? NULL : &saved;          \
+        if (copy)                                                                                  \
+            save(copy, before);                                                                    \
+        if (FORWARD arguments) {                                                                   \
+            if (done)                                                                              \
+                complete(&call, before, copy, status);                                             \
+        } else if (call.recorder && (released)) {                                                  \
+            complete(&call, before, copy, NULL);                                                   \
+        }                                                                                          \
+        return END();                                                                              \
+    }
+
+#define WRAP_ANY(name, parameters, arguments, done)                                                \
+    int WRAPPER(name) parameters {                                                                 \
+        BEGIN(name);                                                                               \
+        NEED_STATUS(status);                                                                       \
+        struct scratch scratch;                                                                    \
+        struct batch batch = batch_begin(&call, &scratch, count, handles, status);                 \
+        if (!FORWARD arguments)                                                                    \
+            batch_failed(&call, &batch, handles);                                                  \
+        else if (batch.count && (done))                                                            \
+            batch_complete(&call, &batch, *index, status);                                         \
+        scratch_return(&scratch);                                                                  \
+        return END();                                                                              \
+    }
+
+#define WRAP_MANY(name, parameters, arguments, done, indices)                                      \
+    int WRAPPER(name) parameters {                                                                 \
+        BEGIN(name);                                                                               \
+        struct scratch scratch;                                                                    \
+        struct batch batch = batch_begin(&call, &scratch, count, handles, statuses);               \
+        statuses = batch.statuses;                                                                 \
+        bool succeeded = FORWARD arguments;                                                        \
+        if (batch.count && (succeeded || is_in_status(result)))                                    \
+            batch_end(&call, &batch, result, done, indices);                                       \
+        else                                                                                       \
+            batch_failed(&call, &batch, handles);                                                  \
+        scratch_return(&scratch);                                                                  \
+        return END();                                                                              \
+    }
+
+// clang-format off
+#define GIVEN(handle) (handle ? *handle : library.no_request)
+
+WRAP_ONE(Wait, (MPI_Request *handle, MPI_Status *status), (handle, status), GIVEN(handle), true,
+         GIVEN(handle) != before)
+WRAP_ONE(Test, (MPI_Request *handle, int *flag, MPI_Status *status), (handle, flag, status),
+         GIVEN(handle), *flag, GIVEN(handle) != before)
+WRAP_ONE(Request_get_status, (MPI_Request handle, int *flag, MPI_Status *status),
+         (handle, flag, status), handle, *flag, false)
+
+WRAP_ANY(Waitany, (int count, MPI_Request handles[], int *index, MPI_Status *status),
+         (count, handles, index, status), true)
+WRAP_ANY(Testany, (int count, MPI_Request handles[], int *index, int *flag, MPI_Status *status),
+         (count, handles, index, flag, status), *flag)
+
+WRAP_MANY(Waitall, (int count, MPI_Request handles[], MPI_Status *statuses),
+          (count, handles, statuses), count, NULL)
+WRAP_MANY(Testall, (int count, MPI_Request handles[], int *flag, MPI_Status *statuses),
+          (count, handles, flag, statuses), *flag || !succeeded ? count : 0, NULL)
+WRAP_MANY(Waitsome,
+          (int count, MPI_Request handles[], int *done, int indices[], MPI_Status *statuses),
+          (count, handles, done, indices, statuses), *done, indices)
+WRAP_MANY(Testsome,
+          (int count, MPI_Request handles[], int *done, int indices[], MPI_Status *statuses),
+          (count, handles, done, indices, statuses), *done, indices)
+// clang-format on

@@ -1,0 +1,80 @@
+/* The MPI library as a part sees it: its predefined handles, the functions that we call for our own
+ * ends, and all that differs between the families. */
+#ifndef LIBSSRT_CAPTURE_MPI_PART_LIBRARY_H
+#define LIBSSRT_CAPTURE_MPI_PART_LIBRARY_H
+
+#include "libssrt/capture/mpi/part.h"
+
+#define OMPI_WANT_MPI_INTERFACE_WARNING 0
+#include <mpi.h>
+
+/* A part built against an mpi.h of MPI 3.1 also serves the family's later versions. */
+#if MPI_VERSION < 4
+#ifdef OPEN_MPI
+typedef struct ompi_instance_t *MPI_Session;
+#else
+typedef int MPI_Session;
+#endif
+#endif
+
+/* All of these are local: none sends a message. They get only arguments that a call of the
+ * program's has just accepted, so they never run an error handler. */
+// clang-format off
+#define LIBRARY_QUERIES(X)                                                                         \
+    X(Cart_shift) X(Cartdim_get) X(Comm_group) X(Comm_rank) X(Comm_remote_group)                   \
+    X(Comm_remote_size) X(Comm_size) X(Comm_test_inter) X(Dist_graph_neighbors_count)              \
+    X(Error_class) X(Finalized) X(Get_library_version) X(Graph_neighbors_count) X(Group_compare)   \
+    X(Group_free) X(Group_rank) X(Group_size) X(Group_translate_ranks) X(Initialized)              \
+    X(Query_thread) X(Topo_test) X(Type_size_x) X(Win_get_group)
+// clang-format on
+
+#define LIBRARY_MEMBER(name) __typeof__(&PMPI_##name) name;
+
+struct library {
+    struct mpi_host host;
+    bool one_at_a_time; /* it is known that no two threads are ever in MPI at once */
+    MPI_Comm world;
+    MPI_Request no_request, complete_request;
+    MPI_Op no_op;
+    LIBRARY_QUERIES(LIBRARY_MEMBER)
+    int (*Group_from_session_pset)(MPI_Session, const char *, MPI_Group *); /* may be NULL */
+};
+
+extern struct library library __attribute__((visibility("hidden")));
+
+bool library_start(const struct mpi_host *host);
+
+#ifdef OPEN_MPI
+
+static inline uint64_t status_bytes(const MPI_Status *status) {
+    return status->_ucount;
+}
+
+static inline bool status_cancelled(const MPI_Status *status) {
+    return status->_cancelled;
+}
+
+/* Operations that complete at once get one handle between them. */
+static inline bool request_is_shared(MPI_Request request) {
+    return request == library.complete_request;
+}
+
+#else
+
+static inline uint64_t status_bytes(const MPI_Status *status) {
+    return (uint64_t)((unsigned)status->count_hi_and_cancelled >> 1) << 32 |
+           (unsigned)status->count_lo;
+}
+
+static inline bool status_cancelled(const MPI_Status *status) {
+    return status->count_hi_and_cancelled & 1;
+}
+
+/* The top two bits say that the handle is built in, as MPI_COMM_WORLD's do. */
+static inline bool request_is_shared(MPI_Request request) {
+    return (unsigned)request >> 30 == (unsigned)MPI_COMM_WORLD >> 30;
+}
+
+#endif
+
+#endif

@@ -1,0 +1,103 @@
+/* The wrappers of the calls that start, steer and end MPI, which libssrt must hear of. */
+#include "libssrt/capture/mpi/part/lifecycle.h"
+
+#include "libssrt/capture/mpi/part/ranks.h"
+#include "libssrt/capture/mpi/part/wrapper.h"
+#include "libssrt/module.h"
+
+#include <errno.h>
+#include <string.h>
+
+static bool introduced, has_sessions;
+static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+
+void lifecycle_record_library(void) {
+    if (!version[0])
+        return;
+    ssrt_record_for_process(FORMAT_RECORD_MPI_LIBRARY,
+                            &(struct format_mpi_library_record){format_text_of(library.host.family),
+                                                                {version, strcspn(version, "\n")}});
+}
+
+/* After each call that has started MPI, counted or not. */
+static void started(bool session) {
+    int saved_errno = errno, level = MPI_THREAD_MULTIPLE, rank, size, length;
+    has_sessions |= session;
+    if (!has_sessions)
+        library.Query_thread(&level);
+    library.one_at_a_time = level != MPI_THREAD_MULTIPLE;
+    library.host.redirect_imports();
+    if (!__atomic_load_n(&introduced, __ATOMIC_RELAXED) && ranks_own(&rank, &size) &&
+        !__atomic_exchange_n(&introduced, true, __ATOMIC_RELAXED)) {
+        ssrt_mpi_rank(rank, size);
+        library.Get_library_version(version, &length);
+        lifecycle_record_library();
+    }
+    errno = saved_errno;
+}
+
+/* The call is counted once the rank is known, so that a rank that is left out records nothing. */
+#define WRAP_START(name, parameters, arguments, ...)                                               \
+    int WRAPPER(name) parameters {                                                                 \
+        ssrt_mpi_enter(true);                                                                      \
+        BEGIN(name);                                                                               \
+        result = TARGET arguments;                                                                 \
+        if (result == MPI_SUCCESS) {                                                               \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+        ssrt_mpi_leave();                                                                          \
+        call_returned(&call, result);                                                              \
+        return END();                                                                              \
+    }
+
+// clang-format off
+WRAP_START(Init, (int *argc, char ***argv), (argc, argv), started(false))
+WRAP_START(Init_thread, (int *argc, char ***argv, int required, int *provided),
+           (argc, argv, required, provided), started(false))
+WRAP_START(Session_init, (MPI_Info info, MPI_Errhandler handler, MPI_Session *session),
+           (info, handler, session),
+           if (call.caller) ranks_session_opened(*session); started(true))
+// clang-format on
+
+int WRAPPER(Finalize)(void) {
+    BEGIN(Finalize);
+    ssrt_mpi_enter(false);
+    result = TARGET();
+    ssrt_mpi_leave();
+    call_returned(&call, result);
+    return END();
+}
+
+int WRAPPER(Session_finalize)(MPI_Session *session) {
+    BEGIN(Session_finalize);
+    if (session)
+        ranks_session_closing(*session);
+    ssrt_mpi_enter(false);
+    result = TARGET(session);
+    ssrt_mpi_leave();
+    call_returned(&call, result);
+    return END();
+}
+
+/* It is counted first, because it does not return. */
+int WRAPPER(Abort)(MPI_Comm comm, int code) {
+    BEGIN(Abort);
+    call_returned(&call, MPI_SUCCESS);
+    call_record(&call);
+    if (call.recorder)
+        ssrt_mpi_abort(code);
+    result = TARGET(comm, code);
+    call_leave(&call);
+    return result;
+}
+
+int WRAPPER(Pcontrol)(int level, void *a, void *b, void *c, void *d, void *e) {
+    BEGIN(Pcontrol);
+    result = ((int (*)(int, ...))(mpi_function)TARGET)(level, a, b, c, d, e);
+    call_returned(&call, result);
+    call_end(&call);
+    /* A call with no caller is another tool's, which passes on the one that we have seen. */
+    if (call.caller)
+        ssrt_mpi_pcontrol(level);
+    return result;
+}

@@ -1,0 +1,77 @@
+/* A part's interface, and the wrappers that know no types: those of blind calls, of Fortran's
+ * names, and of C names that lead to another tool. */
+#include "libssrt/capture/mpi/part/call.h"
+#include "libssrt/capture/mpi/part/lifecycle.h"
+
+#include <string.h>
+
+#define DECLARE_BLIND(name)
+#define DECLARE_TYPED(name) void wrap_##name(void);
+#define DECLARE(name, fortran, arguments, wrapper, classes) DECLARE_##wrapper(name)
+CALLS(DECLARE)
+
+#define WRAPPER_BLIND(name) NULL,
+#define WRAPPER_TYPED(name) wrap_##name,
+#define WRAPPER_OF(name, fortran, arguments, wrapper, classes) WRAPPER_##wrapper(name)
+static const mpi_function wrappers[CALL_COUNT] = {CALLS(WRAPPER_OF)};
+
+/* The error code and the lengths of two strings. */
+enum { FORTRAN_EXTRA_ARGUMENTS = 3 };
+
+static uintptr_t blind(enum call_id id, mpi_function target,
+                       const struct arch_arguments *arguments) {
+    struct call call;
+    call_begin(&call, id, arguments->return_address, target);
+    uintptr_t result = arch_invoke(target, arguments, library.host.calls[id].arguments);
+    call_returned(&call, MPI_SUCCESS);
+    call_end(&call);
+    return result;
+}
+
+/* The typed wrapper does the work, but calls the tool in place of the library. */
+static uintptr_t through_tool(enum call_id id, mpi_function tool,
+                              const struct arch_arguments *arguments) {
+    struct ssrt_recorder *recorder = ssrt_recorder(MODULE_MPI);
+    if (recorder) {
+        thread_of(recorder)->relay.target = tool;
+        thread_of(recorder)->relay.caller = arguments->return_address;
+    }
+    return arch_invoke(recorder ? wrappers[id] : tool, arguments, library.host.calls[id].arguments);
+}
+
+/* A binding turns the arguments into C's and calls the C function, among others. That one's wrapper
+ * counts the call, at the site announced here. A call that never reaches C is counted here. */
+static uintptr_t from_fortran(enum call_id id, mpi_function binding,
+                              const struct arch_arguments *arguments) {
+    unsigned count = library.host.calls[id].arguments + FORTRAN_EXTRA_ARGUMENTS;
+    struct call call;
+    call_begin(&call, id, arguments->return_address, binding);
+    if (!call.recorder)
+        return arch_invoke(binding, arguments, count);
+    struct mpi_thread *thread = thread_of(call.recorder);
+    struct announcement outer = thread->announced;
+    thread->announced = (struct announcement){call.caller, id};
+    uintptr_t result = arch_invoke(binding, arguments, count);
+    if (thread->announced.caller) {
+        call_returned(&call, MPI_SUCCESS);
+        call_record(&call);
+    }
+    thread->announced = outer;
+    call_leave(&call);
+    return result;
+}
+
+static uintptr_t gathered(unsigned slot, const struct arch_arguments *arguments) {
+    enum call_id id = slot / ENTRY_COUNT;
+    mpi_function target = library.host.targets[slot];
+    if (slot % ENTRY_COUNT >= ENTRY_FORTRAN)
+        return from_fortran(id, target, arguments);
+    return wrappers[id] ? through_tool(id, target, arguments) : blind(id, target, arguments);
+}
+
+static void after_fork(void) {
+    memset(call_named, 0, sizeof call_named);
+    lifecycle_record_library();
+}
+
+SSRT_PRIVATE const struct mpi_part ssrt_mpi_part = {library_start, after_fork, wrappers, gathered};

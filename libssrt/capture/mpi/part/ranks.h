@@ -1,0 +1,36 @@
+/* Turns the ranks of a group into ranks in MPI_COMM_WORLD. */
+#ifndef LIBSSRT_CAPTURE_MPI_PART_RANKS_H
+#define LIBSSRT_CAPTURE_MPI_PART_RANKS_H
+
+#include "libssrt/capture/mpi/part/library.h"
+#include "libssrt/recorder.h"
+
+/* Groups with the same members share one. It is never changed or freed, so a request can keep it
+ * after its communicator is gone. */
+struct ranks {
+    int size;
+    int first, stride;
+    const int *list; /* NULL where `first` and `stride` say it all */
+};
+
+/* Every peer of this one is unknown. */
+extern const struct ranks ranks_unknown __attribute__((visibility("hidden")));
+
+/* Frees the group. Never NULL. */
+const struct ranks *ranks_of_group(MPI_Group group);
+
+/* Without MPI_Init, the world is that of any live session. */
+void ranks_session_opened(MPI_Session session);
+void ranks_session_closing(MPI_Session session);
+
+/* This process's place in the world; false if there is none yet. */
+bool ranks_own(int *rank, int *size);
+
+/* -1 for a process of another world, such as a spawned one. */
+SSRT_INLINE int ranks_in_world(const struct ranks *ranks, int rank) {
+    if (!SSRT_LIKELY((unsigned)rank < (unsigned)ranks->size))
+        return -1;
+    return ranks->list ? ranks->list[rank] : ranks->first + rank * ranks->stride;
+}
+
+#endif

@@ -1,0 +1,23 @@
+#include "libssrt/capture/mpi/part/types.h"
+
+#include "libssrt/capture/mpi/part/wrapper.h"
+
+struct handles types;
+
+uint64_t type_learn(MPI_Datatype handle, uint64_t call_start) {
+    struct type *type = type_entry(handle, true);
+    if (!type)
+        return 0;
+    if (cached_freed_since(&type->head, call_start))
+        return type->head.known_when_freed ? type->size : 0;
+    MPI_Count size = 0;
+    library.Type_size_x(handle, &size);
+    type->size = size > 0 ? (uint64_t)size : 0;
+    cached_learned(&type->head, TYPE_SIZE_KNOWN);
+    return type->size;
+}
+
+/* Learned now, in case another thread frees it during its first use. */
+WRAP(Type_commit, (MPI_Datatype * handle), (handle), type_learn(*handle, call.start))
+
+WRAP_FREE(Type_free, MPI_Datatype, type_entry(*handle, true))

@@ -1,0 +1,32 @@
+/* The sizes of datatypes. */
+#ifndef LIBSSRT_CAPTURE_MPI_PART_TYPES_H
+#define LIBSSRT_CAPTURE_MPI_PART_TYPES_H
+
+#include "libssrt/capture/mpi/part/cache.h"
+#include "libssrt/capture/mpi/part/call.h"
+
+enum { TYPE_SIZE_KNOWN = 1 };
+
+struct type {
+    struct cached head;
+    uint64_t size;
+};
+
+extern struct handles types __attribute__((visibility("hidden")));
+
+uint64_t type_learn(MPI_Datatype handle, uint64_t call_start);
+
+SSRT_INLINE struct type *type_entry(MPI_Datatype handle, bool add) {
+    return handles_entry(&types, sizeof(struct type), handle_key(handle), add);
+}
+
+/* For a call that has succeeded. Beside a count of 0 the type may be junk. */
+SSRT_INLINE uint64_t type_bytes(const struct call *call, MPI_Count count, MPI_Datatype handle) {
+    if (count <= 0)
+        return 0;
+    const struct type *type = type_entry(handle, false);
+    bool known = type && cached_has(&type->head, TYPE_SIZE_KNOWN);
+    return (uint64_t)count * (SSRT_LIKELY(known) ? type->size : type_learn(handle, call->start));
+}
+
+#endif
