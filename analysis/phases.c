@@ -1,0 +1,44 @@
+#include "analysis/phases.h"
+
+#include "analysis/order.h"
+
+void phases_add(struct phases *phases, struct process *process, const struct tally *tally,
+                struct names *names) {
+    size_t member = phases->members.count;
+    array_push(&phases->members, process);
+    for (size_t i = tally->selection.first; i < tally->selection.last; i++) {
+        if (!selection_holds(&tally->selection, &tally->timeline, i))
+            continue;
+        struct point point = tally->timeline.points.items[i];
+        point.label = names_intern(names, point.label);
+        uint64_t key[] = {(uintptr_t)point.label, point.label ? 0 : point.number};
+        bool added;
+        size_t index = map_add(&phases->index, key, sizeof key, &added);
+        struct phase *phase = added ? array_extend(&phases->rows, 1) : &phases->rows.items[index];
+        if (added || point.number < phase->first.number)
+            phase->first = point;
+        struct times times = tally_interval_times(tally, i);
+        phase->intervals++;
+        times_add(&phase->times, &times);
+        spread_add(&phase->outside, member, times_outside_mpi(&times));
+    }
+}
+
+static int compare_phases(const void *left, const void *right) {
+    const struct point *a = &((const struct phase *)left)->first;
+    const struct point *b = &((const struct phase *)right)->first;
+    return ORDER(a->number, b->number) ?: names_compare(a->label, b->label);
+}
+
+void phases_finish(struct phases *phases) {
+    map_free(&phases->index);
+    array_each(phase, &phases->rows)
+        spread_finish(&phase->outside, phases->members.count);
+    array_sort(&phases->rows, compare_phases);
+}
+
+void phases_free(struct phases *phases) {
+    array_free(&phases->members);
+    array_free(&phases->rows);
+    map_free(&phases->index);
+}

@@ -1,0 +1,29 @@
+/* Time by caliper interval: those with the same label, or without one the same number, are one
+ * phase. Zeroed, it is empty. */
+#ifndef ANALYSIS_PHASES_H
+#define ANALYSIS_PHASES_H
+
+#include "analysis/inputs.h"
+#include "analysis/spread.h"
+#include "analysis/tally.h"
+
+struct phase {
+    struct point first; /* the earliest point that opens it; its ticks mean nothing here */
+    uint64_t intervals;
+    struct times times;
+    struct spread outside; /* seconds outside MPI, over `members` */
+};
+
+struct phases {
+    process_array members;    /* borrowed */
+    ARRAY(struct phase) rows; /* after phases_finish(), in the order of their first points */
+    struct map index;
+};
+
+/* The tally must have been read `by_interval`. */
+void phases_add(struct phases *phases, struct process *process, const struct tally *tally,
+                struct names *names);
+void phases_finish(struct phases *phases);
+void phases_free(struct phases *phases);
+
+#endif

@@ -1,0 +1,166 @@
+#include "analysis/profile.h"
+
+#include "analysis/caveats.h"
+#include "analysis/parallel.h"
+
+/* How many pairs of ranks are kept apart in all, and at least for each process. */
+enum { PEER_PAIRS_MAX = 1 << 20, PEERS_MIN = 8 };
+
+struct left_out {
+    const struct process *process;
+    const char *reason;
+};
+
+struct loading {
+    struct profile *profile;
+    const struct profile_options *options;
+    bool has_ranks;
+    struct caveats caveats;
+    ARRAY(struct left_out) left_out;
+    struct error *error; /* why the first process was left out */
+};
+
+static void *read_process(void *context, size_t index) {
+    const struct loading *loading = context;
+    return tally_read(loading->profile->processes.items[index]->file, &loading->options->tally);
+}
+
+static void leave_out(struct loading *loading, const struct process *process,
+                      const struct tally *tally, const char *reason) {
+    if (!loading->left_out.count && tally->outcome == TALLY_UNSELECTED) {
+        char *choices = range_choices(&tally->timeline);
+        error_set(loading->error, "%s: %s; %s", process->file, tally->error.text, choices);
+        free(choices);
+    } else if (!loading->left_out.count) {
+        error_set(loading->error, "%s: %s", process->file, reason);
+    }
+    array_push(&loading->left_out, {process, names_intern(&loading->profile->names, reason)});
+}
+
+static void fill_process(struct loading *loading, struct process *process,
+                         const struct tally *tally) {
+    process->included = true;
+    process->ending = tally->timeline.ending;
+    process->ending_detail = tally->timeline.ending_detail;
+    process->tick_seconds = tally->timeline.tick_seconds;
+    process->times = tally_times(tally);
+    process->usage = tally->usage;
+    if (!loading->options->points)
+        return;
+    array_each(point, &tally->timeline.points) {
+        array_push(&process->points, {point->number, point->kind,
+                                      names_intern(&loading->profile->names, point->label),
+                                      point->ticks});
+    }
+}
+
+static void add_samples(struct profile *profile, struct process *process, struct tally *tally) {
+    struct samples *samples = &profile->samples;
+    if (!samples->unit) {
+        samples->experiment = names_intern(&profile->names, tally->sampler);
+        samples->unit = names_intern(&profile->names, tally->unit);
+        samples->period = tally_period_value(tally);
+    }
+    if (strcmp(samples->unit, tally->unit) == 0 && strcmp(samples->experiment, tally->sampler) == 0)
+        samples_add(samples, &profile->stacks, tally);
+    else
+        warnings_about(&profile->warnings, (struct subject){-1, process->file},
+                       "samples of %s cannot be added to those of %s, and are left out",
+                       tally->sampler, samples->experiment);
+}
+
+static void add_process(struct loading *loading, struct process *process, struct tally *tally,
+                        bool bystander) {
+    struct profile *profile = loading->profile;
+    fill_process(loading, process, tally);
+    caveats_of_process(&loading->caveats, profile, process, tally);
+    profile->has_labels |= !bystander && tally->timeline.labels.texts.count;
+    stacks_begin(&profile->stacks, tally);
+    if (tally->unit)
+        add_samples(profile, process, tally);
+    profile->mpi.measured |= process_measures_mpi(process);
+    if (tally->calls.count || tally->sums.mpi_ticks ||
+        (process_measures_mpi(process) && process_started_mpi(process)))
+        mpi_profile_add(&profile->mpi, process, tally, &profile->stacks, &profile->names);
+    if (loading->options->tally.by_interval && !bystander)
+        phases_add(&profile->phases, process, tally, &profile->names);
+    if (loading->options->tally.by_thread)
+        threads_add(&profile->threads, process, tally, &profile->stacks, &profile->names);
+}
+
+static void merge_process(void *context, size_t index, void *result) {
+    struct loading *loading = context;
+    struct tally *tally = result;
+    struct process *process = loading->profile->processes.items[index];
+
+    /* A launcher or a rank's helper has implicit points too, but they are not the program's. */
+    bool bystander = loading->has_ranks && process->rank < 0 && !process_started_mpi(process) &&
+                     !tally->timeline.has_user_points;
+    if (tally->outcome != TALLY_UNREADABLE)
+        caveats_of_file(loading->profile, process, tally);
+    if (tally->outcome != TALLY_UNREADABLE && bystander && loading->caveats.selects)
+        leave_out(loading, process, tally, "not a rank, and without the program's caliper points");
+    else if (tally->outcome != TALLY_DONE)
+        leave_out(loading, process, tally, tally->error.text);
+    else
+        add_process(loading, process, tally, bystander);
+    tally_free(tally);
+}
+
+static bool selects(const struct tally_options *options) {
+    const struct range *range = &options->range;
+    return options->phase || range->from.label || range->from.number || range->to.label ||
+           range->to.numbered;
+}
+
+static void read_processes(struct profile *profile, const struct profile_options *options,
+                           struct error *error) {
+    struct loading loading = {profile, options, .caveats.selects = selects(&options->tally),
+                              .error = error};
+    array_each(process, &profile->processes)
+        loading.has_ranks |= (*process)->rank >= 0;
+    size_t peers = PEER_PAIRS_MAX / profile->processes.count;
+    profile->mpi.peers_per_process = peers > PEERS_MIN ? peers : PEERS_MIN;
+    parallel_run(
+        &(struct parallel_jobs){profile->processes.count, &loading, read_process, merge_process});
+
+    array_keep(&profile->processes, process, (*process)->included);
+    if (profile->processes.count)
+        array_each(item, &loading.left_out)
+            warnings_about(&profile->warnings, process_subject(item->process), "left out: %s",
+                           item->reason);
+    array_free(&loading.left_out);
+    samples_finish(&profile->samples, &profile->stacks);
+    mpi_profile_finish(&profile->mpi);
+    phases_finish(&profile->phases);
+    caveats_finish(&loading.caveats, profile);
+}
+
+bool profile_load(struct profile *profile, const char *const *operands, size_t count,
+                  const struct profile_options *options, struct error *error) {
+    *profile = (struct profile){0};
+    if (!inputs_open(&profile->inputs, operands, count, &profile->warnings, error) ||
+        !runs_choose(&profile->inputs.processes, &options->runs, &profile->processes,
+                     &profile->warnings, error))
+        return false;
+    profile->symbols = symbols_new(&profile->names, &profile->warnings);
+    array_each(path, &profile->inputs.executables)
+        symbols_offer(profile->symbols, *path);
+    stacks_init(&profile->stacks, profile->symbols);
+    read_processes(profile, options, error);
+    symbols_check_offers(profile->symbols);
+    return profile->processes.count;
+}
+
+void profile_free(struct profile *profile) {
+    threads_free(&profile->threads);
+    phases_free(&profile->phases);
+    mpi_profile_free(&profile->mpi);
+    samples_free(&profile->samples);
+    stacks_free(&profile->stacks);
+    symbols_free(profile->symbols);
+    array_free(&profile->processes);
+    warnings_free(&profile->warnings);
+    inputs_free(&profile->inputs);
+    names_free(&profile->names);
+}

@@ -1,0 +1,39 @@
+/* From files to the one computed result that every report prints. */
+#ifndef ANALYSIS_PROFILE_H
+#define ANALYSIS_PROFILE_H
+
+#include "analysis/mpi_profile.h"
+#include "analysis/phases.h"
+#include "analysis/runs.h"
+#include "analysis/threads.h"
+
+/* Zeroed options ask for the whole of the newest run. */
+struct profile_options {
+    struct run_choice runs;
+    struct tally_options tally; /* `by_interval` gives phases, and `by_thread` threads */
+    bool points;                /* keep each process's caliper points */
+};
+
+/* It owns everything that it points to, and must not be moved. */
+struct profile {
+    struct warnings warnings;
+    process_array processes; /* those in the report; ranks come first */
+    bool has_labels;
+    struct stacks stacks;
+    struct samples samples;
+    struct mpi_profile mpi;
+    struct phases phases;
+    thread_array threads;
+
+    struct inputs inputs;
+    struct names names;
+    struct symbols *symbols;
+};
+
+/* The operands are experiment files, directories and executables. After a failure only the warnings
+ * are of use. Free the profile either way. */
+bool profile_load(struct profile *profile, const char *const *operands, size_t count,
+                  const struct profile_options *options, struct error *error);
+void profile_free(struct profile *profile);
+
+#endif

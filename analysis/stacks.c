@@ -1,0 +1,53 @@
+#include "analysis/stacks.h"
+
+void stacks_init(struct stacks *stacks, struct symbols *symbols) {
+    *stacks = (struct stacks){.symbols = symbols};
+    array_extend(&stacks->nodes, 1);
+}
+
+void stacks_begin(struct stacks *stacks, const struct tally *tally) {
+    stacks->objects.count = 0;
+    array_each(record, &tally->objects)
+        array_push(&stacks->objects, symbols_object(stacks->symbols, record));
+}
+
+static uint32_t descend(struct stacks *stacks, uint32_t node, struct object *object,
+                        uint64_t address) {
+    size_t count;
+    const struct place *const *places = symbols_resolve(stacks->symbols, object, address, &count);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t key[] = {node, places[i]->id};
+        bool added;
+        node = (uint32_t)map_add(&stacks->index, key, sizeof key, &added) + 1;
+        if (added)
+            array_push(&stacks->nodes, {places[i], key[0]});
+    }
+    return node;
+}
+
+/* The walk ends because the reader lets through no frame whose caller is not lower than itself. */
+uint32_t stacks_import(struct stacks *stacks, struct tally *tally, const struct tally_row *row) {
+    uint64_t id = row->key.words[0];
+    struct tally_frame *frame;
+    while ((frame = id ? tally_frame(tally, row->key.stream, id) : NULL) && !frame->node) {
+        array_push(&stacks->pending, frame);
+        id = frame->caller;
+    }
+    uint32_t node = frame ? frame->node : 0;
+    if (!frame && (id || !stacks->pending.count))
+        node = descend(stacks, 0, NULL, 0);
+    while (stacks->pending.count) {
+        frame = stacks->pending.items[--stacks->pending.count];
+        const struct format_object_record *record = tally_object(tally, frame->object);
+        struct object *object = record ? stacks->objects.items[record - tally->objects.items] : NULL;
+        node = frame->node = descend(stacks, node, object, frame->address);
+    }
+    return node;
+}
+
+void stacks_free(struct stacks *stacks) {
+    array_free(&stacks->nodes);
+    array_free(&stacks->pending);
+    array_free(&stacks->objects);
+    map_free(&stacks->index);
+}

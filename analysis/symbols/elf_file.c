@@ -1,0 +1,131 @@
+#include "analysis/symbols/elf_file.h"
+
+#include "common/array.h"
+#include "format/checksum.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DEBUG_ROOT "/usr/lib/debug"
+
+enum { BUILD_ID_MAX = 64 };
+
+/* The path comes from an untrusted file: a pipe or a device must not even be opened. */
+static int open_regular(const char *path, struct stat *status) {
+    if (stat(path, status) != 0)
+        return -1;
+    if (!S_ISREG(status->st_mode)) {
+        errno = ENOEXEC;
+        return -1;
+    }
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+static bool has_build_id(Elf *elf, struct format_text wanted) {
+    const void *id;
+    return dwelf_elf_gnu_build_id(elf, &id) == (ssize_t)wanted.size &&
+           memcmp(id, wanted.data, wanted.size) == 0;
+}
+
+/* A debug link's checksum stands in for the size and date, which are the stripped file's. */
+static bool matches(Elf *elf, const struct stat *status, const struct format_object_record *object,
+                    const GElf_Word *checksum) {
+    if (object->build_id.size)
+        return has_build_id(elf, object->build_id);
+    if (checksum) {
+        size_t size;
+        const char *bytes = elf_rawfile(elf, &size);
+        return bytes && format_crc32(0, bytes, size) == *checksum;
+    }
+    uint64_t modified_ns =
+        (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec;
+    return (uint64_t)status->st_size == object->file_size && modified_ns == object->modified_ns;
+}
+
+static enum elf_match open_matching(struct elf_file *file, const char *path,
+                                    const struct format_object_record *object,
+                                    const GElf_Word *checksum) {
+    struct stat status;
+    int descriptor = open_regular(path, &status);
+    if (descriptor < 0)
+        return ELF_UNREADABLE;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    bool same = elf && elf_kind(elf) == ELF_K_ELF && matches(elf, &status, object, checksum);
+    if (same) {
+        *file = (struct elf_file){elf, dwarf_begin_elf(elf, DWARF_C_READ, NULL)};
+        elf_cntl(elf, ELF_C_FDREAD);
+    } else {
+        elf_end(elf);
+    }
+    close(descriptor);
+    return same ? ELF_MATCHES : ELF_DIFFERS;
+}
+
+enum elf_match elf_file_open(struct elf_file *file, const char *path,
+                             const struct format_object_record *object) {
+    return open_matching(file, path, object, NULL);
+}
+
+bool elf_file_open_image(struct elf_file *file, char *image, size_t size) {
+    elf_version(EV_CURRENT);
+    *file = (struct elf_file){elf_memory(image, size), NULL};
+    if (file->elf && elf_kind(file->elf) != ELF_K_ELF)
+        elf_file_close(file);
+    return file->elf;
+}
+
+static bool open_by_build_id(struct elf_file *file, const struct format_object_record *object) {
+    if (object->build_id.size < 2 || object->build_id.size > BUILD_ID_MAX)
+        return false;
+    char hex[2 * BUILD_ID_MAX + 1];
+    for (size_t i = 0; i < object->build_id.size; i++)
+        snprintf(hex + 2 * i, 3, "%02x", (unsigned char)object->build_id.data[i]);
+    char *path = memory_printf(DEBUG_ROOT "/.build-id/%.2s/%s.debug", hex, hex + 2);
+    bool found = elf_file_open(file, path, object) == ELF_MATCHES;
+    free(path);
+    return found;
+}
+
+bool elf_file_open_debug(struct elf_file *file, const struct elf_file *stripped, const char *path,
+                         const struct format_object_record *object) {
+    static const struct {
+        const char *root, *subfolder;
+    } places[] = {{"", ""}, {"", ".debug/"}, {DEBUG_ROOT, ""}};
+    if (open_by_build_id(file, object))
+        return true;
+    GElf_Word checksum;
+    const char *link = stripped->elf ? dwelf_elf_gnu_debuglink(stripped->elf, &checksum) : NULL;
+    const char *slash = strrchr(path, '/');
+    int folder = slash ? (int)(slash + 1 - path) : 0;
+    for (size_t i = 0; link && !file->dwarf && i < sizeof places / sizeof *places; i++) {
+        char *candidate =
+            memory_printf("%s%.*s%s%s", places[i].root, folder, path, places[i].subfolder, link);
+        elf_file_close(file);
+        open_matching(file, candidate, object, &checksum);
+        free(candidate);
+    }
+    return file->elf;
+}
+
+void elf_file_close(struct elf_file *file) {
+    dwarf_end(file->dwarf);
+    elf_end(file->elf);
+    *file = (struct elf_file){0};
+}
+
+bool elf_file_recognise(const char *path) {
+    struct stat status;
+    char magic[SELFMAG];
+    int descriptor = open_regular(path, &status);
+    if (descriptor < 0)
+        return false;
+    bool is_elf =
+        read(descriptor, magic, SELFMAG) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
+    close(descriptor);
+    return is_elf;
+}

@@ -1,0 +1,34 @@
+/* Opens ELF files, tells whether one is the object that ran, and finds its separate debug file on
+ * this machine. Nothing here asks the network. */
+#ifndef ANALYSIS_SYMBOLS_ELF_FILE_H
+#define ANALYSIS_SYMBOLS_ELF_FILE_H
+
+#include "format/records.h"
+
+#include <elfutils/libdw.h>
+#include <gelf.h>
+
+/* A zeroed file is closed. An open one holds no descriptor. */
+struct elf_file {
+    Elf *elf;
+    Dwarf *dwarf; /* NULL without debug information */
+};
+
+enum elf_match { ELF_MATCHES, ELF_DIFFERS, ELF_UNREADABLE /* errno says why */ };
+
+/* Opens `path` only if it has the object's build id or, lacking one, its size and date. */
+enum elf_match elf_file_open(struct elf_file *file, const char *path,
+                             const struct format_object_record *object);
+
+/* `image` must outlive the file. */
+bool elf_file_open_image(struct elf_file *file, char *image, size_t size);
+
+/* Looks by build id, then by the debug link of `stripped`, which lies at `path` or is closed. */
+bool elf_file_open_debug(struct elf_file *file, const struct elf_file *stripped, const char *path,
+                         const struct format_object_record *object);
+void elf_file_close(struct elf_file *file);
+
+/* Whether `path` is a regular file that starts as an ELF file does. */
+bool elf_file_recognise(const char *path);
+
+#endif

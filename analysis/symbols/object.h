@@ -1,0 +1,30 @@
+/* One program or shared library that a run used: finds its files and names its addresses. */
+#ifndef ANALYSIS_SYMBOLS_OBJECT_H
+#define ANALYSIS_SYMBOLS_OBJECT_H
+
+#include "analysis/symbols/debug_info.h"
+#include "analysis/symbols/elf_file.h"
+#include "analysis/symbols/symbol_table.h"
+#include "analysis/warnings.h"
+
+struct object {
+    const char *path;                   /* interned */
+    struct format_object_record record; /* owns its build id and image */
+    bool loaded;
+    struct elf_file file, debug;
+    struct symbol_table table;
+    struct debug_info *info;
+};
+
+struct object *object_new(const char *path, const struct format_object_record *record);
+
+/* Tries the offered paths, then the recorded one, and warns if none will do. */
+void object_load(struct object *object, const char *const *offers, size_t offer_count,
+                 struct names *names, struct warnings *warnings);
+
+/* Like debug_info_frames(), but there is always a frame, and each has a function's name. */
+size_t object_frames(struct object *object, uint64_t address, struct names *names,
+                     struct debug_frame frames[DEBUG_INFO_DEPTH_MAX]);
+void object_free(struct object *object);
+
+#endif

@@ -1,0 +1,134 @@
+#include "analysis/symbols/symbol_table.h"
+
+#include "analysis/order.h"
+#include "common/map.h"
+
+enum { PLT_ENTRY_SIZE = 16, JUMP_SIZE = 6 };
+
+/* The function that each slot of the global offset table leads to. */
+struct slots {
+    struct map addresses;
+    ARRAY(const char *) names;
+};
+
+static const char *name_of(Elf *elf, Elf_Scn *section, size_t index, GElf_Sym *symbol) {
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header) ||
+        !gelf_getsym(elf_getdata(section, NULL), (int)index, symbol))
+        return NULL;
+    return elf_strptr(elf, header.sh_link, symbol->st_name) ?: "";
+}
+
+static void add_symbols(struct symbol_table *table, Elf *elf) {
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) ||
+            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+            continue;
+        GElf_Sym symbol;
+        const char *name;
+        for (size_t i = 1; (name = name_of(elf, section, i, &symbol)); i++) {
+            int type = GELF_ST_TYPE(symbol.st_info);
+            bool local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
+            if (*name && symbol.st_shndx != SHN_UNDEF && symbol.st_shndx != SHN_ABS &&
+                (type == STT_FUNC || type == STT_GNU_IFUNC || (type == STT_NOTYPE && !local)))
+                array_push(&table->symbols, {name, symbol.st_value, symbol.st_size, local, false});
+        }
+    }
+}
+
+static void read_slots(struct slots *slots, Elf *elf) {
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA)
+            continue;
+        Elf_Data *data = elf_getdata(section, NULL);
+        GElf_Rela relocation;
+        for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
+            uint64_t type = GELF_R_TYPE(relocation.r_info);
+            if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT)
+                continue;
+            GElf_Sym symbol;
+            const char *name = name_of(elf, elf_getscn(elf, header.sh_link),
+                                       GELF_R_SYM(relocation.r_info), &symbol);
+            bool added;
+            map_add(&slots->addresses, &relocation.r_offset, sizeof relocation.r_offset, &added);
+            if (added)
+                array_push(&slots->names, name);
+        }
+    }
+}
+
+/* An entry is named after the slot in its `jmp *slot(%rip)`, whatever prefixes the linker added. */
+static void add_plt_entry(struct symbol_table *table, const struct slots *slots,
+                          const uint8_t *code, uint64_t start, uint64_t size) {
+    for (uint64_t at = 0; at + JUMP_SIZE <= size; at++) {
+        if (code[at] != 0xff || code[at + 1] != 0x25)
+            continue;
+        int32_t distance;
+        memcpy(&distance, code + at + 2, sizeof distance);
+        uint64_t slot = start + at + JUMP_SIZE + (uint64_t)distance;
+        size_t index = map_find(&slots->addresses, &slot, sizeof slot);
+        if (index < slots->names.count && slots->names.items[index]) {
+            array_push(&table->symbols, {slots->names.items[index], start, size, true, true});
+            return;
+        }
+    }
+}
+
+/* On other processors, PLT entries are code without a symbol. */
+static void add_plt(struct symbol_table *table, Elf *elf) {
+    GElf_Ehdr file;
+    size_t strings;
+    if (!gelf_getehdr(elf, &file) || file.e_machine != EM_X86_64 ||
+        elf_getshdrstrndx(elf, &strings) != 0)
+        return;
+    struct slots slots = {0};
+    read_slots(&slots, elf);
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, strings, header.sh_name) : NULL;
+        Elf_Data *data = name && strncmp(name, ".plt", 4) == 0 ? elf_getdata(section, NULL) : NULL;
+        if (!data || !data->d_buf)
+            continue;
+        uint64_t size = header.sh_entsize ? header.sh_entsize : PLT_ENTRY_SIZE;
+        for (uint64_t at = 0; size <= data->d_size - at; at += size)
+            add_plt_entry(table, &slots, (const uint8_t *)data->d_buf + at, header.sh_addr + at,
+                          size);
+    }
+    map_free(&slots.addresses);
+    array_free(&slots.names);
+}
+
+/* Among aliases, the one that a programmer would call comes first: malloc before __libc_malloc. */
+static int compare_symbols(const void *left, const void *right) {
+    const struct symbol *a = left, *b = right;
+    return ORDER(a->start, b->start)
+               ?: ORDER(!a->size, !b->size)
+                  ?: ORDER(a->local, b->local)
+                     ?: ORDER(strspn(a->name, "_"), strspn(b->name, "_"))
+                        ?: ORDER(strlen(a->name), strlen(b->name)) ?: strcmp(a->name, b->name);
+}
+
+void symbol_table_load(struct symbol_table *table, Elf *object, Elf *debug) {
+    add_symbols(table, object);
+    add_symbols(table, debug);
+    add_plt(table, object);
+    array_sort(&table->symbols, compare_symbols);
+    for (size_t i = 0; i < table->symbols.count; i++) {
+        const struct symbol *symbol = &table->symbols.items[i];
+        array_push(&table->spans, {symbol->start, symbol->start + (symbol->size ?: 1), i, 0});
+    }
+    spans_sort(&table->spans);
+}
+
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address) {
+    const struct span *span = spans_find(&table->spans, address);
+    return span ? &table->symbols.items[span->item] : NULL;
+}
+
+void symbol_table_free(struct symbol_table *table) {
+    array_free(&table->symbols);
+    array_free(&table->spans);
+}

@@ -1,0 +1,217 @@
+/* Reads a file twice: first for its timeline, which decides what is selected, then for the rest. */
+#include "analysis/liveness.h"
+#include "analysis/tally.h"
+
+enum { DAMAGE_MAX = 5, NOTICES_MAX = 50 };
+
+struct reading {
+    struct tally *tally;
+    const struct tally_options *options;
+    uint64_t mpi_thread; /* the number + 1 of the last that called MPI */
+};
+
+/* The array's item for a key, which is new and zeroed if the key is. */
+#define ENTRY(index, array, key)                                                                   \
+    ({                                                                                             \
+        bool added_;                                                                               \
+        size_t found_ = map_add(index, &(key), sizeof(key), &added_);                              \
+        added_ ? array_extend(array, 1) : &(array)->items[found_];                                 \
+    })
+
+static const char *keep(struct tally *tally, struct format_text text) {
+    return names_intern_sized(&tally->names, text.data, text.size);
+}
+
+static void add_call(struct tally *tally, const struct format_mpi_call_record *record) {
+    static const char *const startup[] = {"MPI_Init", "MPI_Init_thread", "MPI_Finalize",
+                                          "MPI_Session_init", "MPI_Session_finalize"};
+    struct tally_call *call = ENTRY(&tally->call_index, &tally->calls, record->number);
+    *call = (struct tally_call){keep(tally, record->name), false};
+    for (size_t i = 0; i < sizeof startup / sizeof *startup; i++)
+        call->startup |= strcmp(call->name, startup[i]) == 0;
+}
+
+static void on_first_record(void *context, const struct format_record *record) {
+    struct tally *tally = context;
+    timeline_add(&tally->timeline, record);
+    if (record->type == FORMAT_RECORD_MPI_CALL)
+        add_call(tally, &record->fields.mpi_call);
+}
+
+/* A point's readings end the interval before it and start the one after. */
+static void add_usage(struct tally *tally, const struct format_caliper_record *caliper) {
+    const struct timeline *timeline = &tally->timeline;
+    size_t index = timeline_index(timeline, caliper->number);
+    if (timeline->points.items[index].number != caliper->number)
+        return;
+    bool ends = index && selection_holds(&tally->selection, timeline, index - 1);
+    bool starts =
+        index + 1 < timeline->points.count && selection_holds(&tally->selection, timeline, index);
+    struct usage *usage = &tally->usage;
+    uint64_t sign = (uint64_t)ends - (uint64_t)starts;
+#define X(name, heading) usage->name = (int64_t)((uint64_t)usage->name + sign * caliper->name);
+    X(user_us, ) X(system_us, ) PROCESS_COUNTERS(X)
+#undef X
+    usage->known |= ends;
+    if (ends && caliper->max_rss_kib > usage->max_rss_kib)
+        usage->max_rss_kib = caliper->max_rss_kib;
+}
+
+static void add_object(struct tally *tally, const struct format_object_record *record) {
+    if (!record->id || tally_object(tally, record->id))
+        return;
+    struct format_object_record *object = ENTRY(&tally->object_index, &tally->objects, record->id);
+    *object = *record;
+    object->path = format_text_of(keep(tally, record->path));
+    object->build_id.data = memory_text(record->build_id.data, record->build_id.size);
+    object->image.data = memory_text(record->image.data, record->image.size);
+}
+
+static void add_library(struct tally *tally, const struct format_mpi_library_record *record) {
+    const char *version = keep(tally, record->version);
+    const char *name = *version ? version : keep(tally, record->family);
+    tally->mpi_library = names_intern_sized(&tally->names, name, strcspn(name, ",\n"));
+}
+
+static void on_record(void *context, const struct format_record *record) {
+    struct tally *tally = ((struct reading *)context)->tally;
+    const union format_fields *fields = &record->fields;
+    switch (record->type) {
+    case FORMAT_RECORD_FRAME: {
+        uint64_t key[] = {record->stream, fields->frame.id};
+        *ENTRY(&tally->frame_index, &tally->frames, key) = (struct tally_frame){
+            fields->frame.caller, fields->frame.object, fields->frame.address, 0};
+        break;
+    }
+    case FORMAT_RECORD_CALIPER:
+        add_usage(tally, &fields->caliper);
+        break;
+    case FORMAT_RECORD_OBJECT:
+        add_object(tally, &fields->object);
+        break;
+    case FORMAT_RECORD_THREAD:
+        ENTRY(&tally->thread_index, &tally->threads, fields->thread.number)->tid =
+            fields->thread.tid;
+        break;
+    case FORMAT_RECORD_THREAD_END:
+        ENTRY(&tally->thread_index, &tally->threads, fields->thread_end.number)->name =
+            fields->thread_end.name.size ? keep(tally, fields->thread_end.name) : NULL;
+        break;
+    case FORMAT_RECORD_SAMPLER:
+        tally->sampler = keep(tally, fields->sampler.experiment);
+        tally->unit = keep(tally, fields->sampler.unit);
+        tally->period = fields->sampler.period;
+        break;
+    case FORMAT_RECORD_WARNING:
+        if (tally->notices.count < NOTICES_MAX)
+            array_push(&tally->notices, keep(tally, fields->warning.text));
+        break;
+    case FORMAT_RECORD_MPI_LIBRARY:
+        add_library(tally, &fields->mpi_library);
+        break;
+    case FORMAT_RECORD_MPI_CALL:
+        add_call(tally, &fields->mpi_call);
+        break;
+    default:
+        break;
+    }
+}
+
+static void add_sums(struct tally_sums *sums, const struct tally *tally,
+                     const struct format_counts *counts) {
+    if (counts->table == FORMAT_TABLE_SAMPLES)
+        sums->periods += counts->values[FORMAT_SAMPLES_PERIODS];
+    if (counts->table != FORMAT_TABLE_MPI_CALLS)
+        return;
+    const struct tally_call *call = tally_call(tally, counts->key[1]);
+    sums->mpi_ticks += counts->values[FORMAT_CALLS_TICKS];
+    if (call && call->startup)
+        sums->mpi_startup_ticks += counts->values[FORMAT_CALLS_TICKS];
+}
+
+static void add_row(struct tally *tally, const struct format_counts *counts, bool by_thread) {
+    struct tally_row row = {.key = {counts->table,
+                                    counts->stream,
+                                    by_thread ? counts->thread : 0,
+                                    {counts->key[0], counts->key[1]}}};
+    bool added;
+    size_t index = map_add(&tally->row_index, &row.key, sizeof row.key, &added);
+    if (added)
+        array_push(&tally->rows, row);
+    uint64_t *values = tally->rows.items[index].values;
+    const struct format_table_shape *shape = &format_table_shapes[counts->table];
+    for (unsigned i = 0; i < shape->values; i++)
+        values[i] = added ? counts->values[i]
+                          : format_merge(shape->value[i].merge, values[i], counts->values[i]);
+}
+
+/* Rows of an interval that began after the first reading count towards the last one known. */
+static void on_counts(void *context, const struct format_counts *counts) {
+    struct reading *reading = context;
+    struct tally *tally = reading->tally;
+    size_t interval = timeline_index(&tally->timeline, counts->interval);
+    if (interval >= tally->timeline.intervals)
+        interval = tally->timeline.intervals - 1;
+    if (!selection_holds(&tally->selection, &tally->timeline, interval))
+        return;
+    add_row(tally, counts, reading->options->by_thread);
+    add_sums(&tally->sums, tally, counts);
+    if (interval < tally->intervals.count)
+        add_sums(&tally->intervals.items[interval], tally, counts);
+    if (counts->table == FORMAT_TABLE_MPI_CALLS) {
+        uint64_t thread = (uint64_t)counts->thread + 1;
+        tally->mpi_on_several_threads |= reading->mpi_thread && reading->mpi_thread != thread;
+        reading->mpi_thread = thread;
+    }
+}
+
+static void on_damage(void *context, const char *message) {
+    struct tally *tally = context;
+    if (tally->damage_count++ < DAMAGE_MAX)
+        array_push(&tally->damage, names_intern(&tally->names, message));
+}
+
+static bool is_network_file_system(uint64_t type) {
+    enum { NFS = 0x6969, LUSTRE = 0x0bd00bd0, GPFS = 0x47504653, BEEGFS = 0x19830326, CEPH = 0xc36400 };
+    return type == NFS || type == LUSTRE || type == GPFS || type == BEEGFS || type == CEPH;
+}
+
+static void read_file(struct tally *tally, struct format_reader *reader,
+                      const struct tally_options *options) {
+    const struct format_summary *summary = format_summary(reader);
+    struct timeline *timeline = &tally->timeline;
+    bool running =
+        summary->status.ending == FORMAT_ENDING_NONE && liveness_running(&summary->process);
+    format_read(reader, &(struct format_visitor){tally, .record = on_first_record,
+                                                 .damage = on_damage});
+    timeline_finish(timeline, summary, running);
+    tally->status = summary->status;
+    tally->maybe_stale = timeline->ending == ENDING_UNFINISHED &&
+                         is_network_file_system(summary->process.file_system) &&
+                         !liveness_same_host(&summary->process);
+    if (!range_select(&options->range, options->phase, timeline, &tally->selection,
+                      &tally->error)) {
+        tally->outcome = TALLY_UNSELECTED;
+        return;
+    }
+    if (options->by_interval)
+        array_extend(&tally->intervals, timeline->intervals);
+    struct reading reading = {tally, options, 0};
+    format_read(reader,
+                &(struct format_visitor){&reading, .record = on_record, .counts = on_counts});
+    if (timeline->ending == ENDING_RUNNING)
+        timeline_extend(timeline, liveness_age(&summary->process));
+}
+
+struct tally *tally_read(const char *file, const struct tally_options *options) {
+    struct tally *tally = memory_zeroed(1, sizeof *tally);
+    bool foreign;
+    struct format_reader *reader = format_open(file, &foreign, &tally->error);
+    if (!reader) {
+        tally->outcome = TALLY_UNREADABLE;
+        return tally;
+    }
+    read_file(tally, reader, options);
+    format_close(reader);
+    return tally;
+}

@@ -1,0 +1,20 @@
+/* A string that grows, for the commands. A zeroed text is empty. */
+#ifndef COMMON_TEXT_H
+#define COMMON_TEXT_H
+
+#include "common/array.h"
+
+#include <stdarg.h>
+
+struct text {
+    ARRAY(char) bytes; /* terminated, once anything was added; the terminator is not counted */
+};
+
+void text_add(struct text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void text_add_list(struct text *text, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
+
+/* Hands the string to the caller, who frees it, and leaves the text empty. */
+MEMORY_RESULT char *text_take(struct text *text);
+
+#endif
