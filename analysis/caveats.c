@@ -38,11 +38,11 @@ void caveats_of_file(struct profile *profile, const struct process *process,
                      const struct tally *tally) {
     struct warnings *warnings = &profile->warnings;
     struct subject file = {-1, process->file};
-    array_each(sentence, &tally->damage)
+    array_each (sentence, &tally->damage)
         warnings_about(warnings, file, "%s", *sentence);
     if (tally->damage_count > tally->damage.count)
         warnings_about(warnings, file, "there is more damage; ssdump -check lists it");
-    array_each(sentence, &tally->notices)
+    array_each (sentence, &tally->notices)
         warnings_about(warnings, process_subject(process), "%s", *sentence);
     check_ending(warnings, process_subject(process), tally);
 }
@@ -114,7 +114,7 @@ void caveats_of_process(struct caveats *caveats, struct profile *profile,
 }
 
 static bool nothing_was_recorded(const struct profile *profile) {
-    array_each(process, &profile->processes)
+    array_each (process, &profile->processes)
         if ((*process)->times.recorded_seconds > 0 || !((*process)->times.seconds > 0))
             return false;
     return true;
@@ -150,7 +150,7 @@ static void check_samples(const struct caveats *caveats, struct profile *profile
 
 static void check_mpi(const struct caveats *caveats, struct profile *profile) {
     bool started = false;
-    array_each(process, &profile->processes)
+    array_each (process, &profile->processes)
         started |= process_started_mpi(*process);
     if (!started)
         warnings_add(&profile->warnings,

@@ -83,9 +83,9 @@ static void *open_candidate(void *context, size_t index) {
 }
 
 static bool is_new(struct scan *scan, const struct process *process) {
-    char *identity = memory_printf("%" PRIu64 " %" PRIu64 " %d %s %s", process->pid,
-                                   process->started_ns, process->status.rank, process->host,
-                                   process->run_id);
+    char *identity =
+        memory_printf("%" PRIu64 " %" PRIu64 " %d %s %s", process->pid, process->started_ns,
+                      process->status.rank, process->host, process->run_id);
     bool added;
     map_add(&scan->seen, identity, strlen(identity), &added);
     free(identity);
@@ -137,7 +137,7 @@ bool inputs_open(struct inputs *inputs, const char *const *operands, size_t coun
 }
 
 void inputs_free(struct inputs *inputs) {
-    array_each(process, &inputs->processes)
+    array_each (process, &inputs->processes)
         process_free(*process);
     array_free(&inputs->processes);
     array_free(&inputs->executables);

@@ -1,4 +1,5 @@
-/* Sorts a command's operands into experiment files and executables, and reads the files' headers. */
+/* Sorts a command's operands into experiment files and executables, and reads the files' headers.
+ */
 #ifndef ANALYSIS_INPUTS_H
 #define ANALYSIS_INPUTS_H
 

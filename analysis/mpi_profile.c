@@ -73,7 +73,7 @@ void mpi_profile_add(struct mpi_profile *mpi, struct process *process, struct ta
     if (!mpi->library)
         mpi->library = names_intern(names, tally->mpi_library);
 
-    array_each(row, &tally->rows) {
+    array_each (row, &tally->rows) {
         if (row->key.table != FORMAT_TABLE_MPI_CALLS)
             continue;
         struct mpi_counts counts = counts_of(row, tally->timeline.tick_seconds);
@@ -125,7 +125,7 @@ static void find_imbalance(struct mpi_profile *mpi) {
     imbalance->fraction = lost / (mpi->outside.mean + mpi->communicating.mean);
     imbalance->found = imbalance->fraction >= IMBALANCE_FRACTION;
     double widest = 0;
-    array_each(site, &mpi->sites) {
+    array_each (site, &mpi->sites) {
         double width = site->spread.max - site->spread.min;
         if (site->startup || site->spread.max_member == mpi->outside.max_member || width <= widest)
             continue;
@@ -140,9 +140,9 @@ void mpi_profile_finish(struct mpi_profile *mpi) {
     spread_finish(&mpi->communicating, members);
     spread_finish(&mpi->outside, members);
     spread_finish(&mpi->startup, members);
-    array_each(call, &mpi->calls)
+    array_each (call, &mpi->calls)
         spread_finish(&call->spread, members);
-    array_each(site, &mpi->sites) {
+    array_each (site, &mpi->sites) {
         spread_finish(&site->spread, members);
         array_sort(&site->paths, compare_paths);
     }
@@ -170,7 +170,7 @@ void mpi_profile_sort_by_calls(struct mpi_profile *mpi) {
 }
 
 void mpi_profile_free(struct mpi_profile *mpi) {
-    array_each(site, &mpi->sites)
+    array_each (site, &mpi->sites)
         array_free(&site->paths);
     array_free(&mpi->members);
     array_free(&mpi->calls);

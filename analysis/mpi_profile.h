@@ -50,8 +50,8 @@ struct mpi_size {
 struct mpi_imbalance {
     bool found;
     const struct process *busiest, *idlest;
-    double fraction;                  /* of the run that an even spread could save */
-    const char *call;                 /* NULL if no site stands out */
+    double fraction;  /* of the run that an even spread could save */
+    const char *call; /* NULL if no site stands out */
     const struct place *place;
 };
 

@@ -33,7 +33,7 @@ void mpi_traffic_add(struct mpi_profile *mpi, const struct process *process,
                      const struct tally *tally) {
     struct map index = {0};
     size_t first = mpi->peers.count;
-    array_each(row, &tally->rows) {
+    array_each (row, &tally->rows) {
         uint64_t kind = row->key.words[1] >> FORMAT_MESSAGE_KIND_SHIFT;
         uint64_t size_class = row->key.words[1] & ((1 << FORMAT_MESSAGE_KIND_SHIFT) - 1);
         if (row->key.table != FORMAT_TABLE_MPI_MESSAGES || kind >= FORMAT_MESSAGE_KINDS ||
@@ -72,12 +72,12 @@ uint64_t mpi_size_highest(unsigned size_class) {
 }
 
 const char *mpi_message_kind_name(unsigned kind) {
-    static const char *const names[FORMAT_MESSAGE_KINDS] = {
-        [FORMAT_MESSAGE_SENT] = "sent",
-        [FORMAT_MESSAGE_RECEIVED] = "received",
-        [FORMAT_MESSAGE_PUT] = "put",
-        [FORMAT_MESSAGE_GOT] = "got",
-        [FORMAT_MESSAGE_COLLECTIVE] = "collective",
-        [FORMAT_MESSAGE_FILE] = "file"};
+    static const char *const names[FORMAT_MESSAGE_KINDS] = {[FORMAT_MESSAGE_SENT] = "sent",
+                                                            [FORMAT_MESSAGE_RECEIVED] = "received",
+                                                            [FORMAT_MESSAGE_PUT] = "put",
+                                                            [FORMAT_MESSAGE_GOT] = "got",
+                                                            [FORMAT_MESSAGE_COLLECTIVE] =
+                                                                "collective",
+                                                            [FORMAT_MESSAGE_FILE] = "file"};
     return names[kind];
 }

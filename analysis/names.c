@@ -13,7 +13,7 @@ const char *names_intern(struct names *names, const char *text) {
 }
 
 void names_free(struct names *names) {
-    array_each(text, &names->texts)
+    array_each (text, &names->texts)
         free(*text);
     array_free(&names->texts);
     map_free(&names->index);

@@ -43,7 +43,8 @@ static void *helper(void *argument) {
 
 static size_t thread_count(size_t jobs) {
     cpu_set_t cpus;
-    size_t count = sched_getaffinity(0, sizeof cpus, &cpus) ? THREADS_MAX : (size_t)CPU_COUNT(&cpus);
+    size_t count =
+        sched_getaffinity(0, sizeof cpus, &cpus) ? THREADS_MAX : (size_t)CPU_COUNT(&cpus);
     count = count < THREADS_MAX ? count : THREADS_MAX;
     return (count < jobs ? count : jobs) ?: 1;
 }

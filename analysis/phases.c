@@ -32,7 +32,7 @@ static int compare_phases(const void *left, const void *right) {
 
 void phases_finish(struct phases *phases) {
     map_free(&phases->index);
-    array_each(phase, &phases->rows)
+    array_each (phase, &phases->rows)
         spread_finish(&phase->outside, phases->members.count);
     array_sort(&phases->rows, compare_phases);
 }

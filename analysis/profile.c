@@ -47,10 +47,10 @@ static void fill_process(struct loading *loading, struct process *process,
     process->usage = tally->usage;
     if (!loading->options->points)
         return;
-    array_each(point, &tally->timeline.points) {
-        array_push(&process->points, {point->number, point->kind,
-                                      names_intern(&loading->profile->names, point->label),
-                                      point->ticks});
+    array_each (point, &tally->timeline.points) {
+        array_push(&process->points,
+                   {point->number, point->kind,
+                    names_intern(&loading->profile->names, point->label), point->ticks});
     }
 }
 
@@ -117,7 +117,7 @@ static void read_processes(struct profile *profile, const struct profile_options
                            struct error *error) {
     struct loading loading = {profile, options, .caveats.selects = selects(&options->tally),
                               .error = error};
-    array_each(process, &profile->processes)
+    array_each (process, &profile->processes)
         loading.has_ranks |= (*process)->rank >= 0;
     size_t peers = PEER_PAIRS_MAX / profile->processes.count;
     profile->mpi.peers_per_process = peers > PEERS_MIN ? peers : PEERS_MIN;
@@ -126,7 +126,7 @@ static void read_processes(struct profile *profile, const struct profile_options
 
     array_keep(&profile->processes, process, (*process)->included);
     if (profile->processes.count)
-        array_each(item, &loading.left_out)
+        array_each (item, &loading.left_out)
             warnings_about(&profile->warnings, process_subject(item->process), "left out: %s",
                            item->reason);
     array_free(&loading.left_out);
@@ -144,7 +144,7 @@ bool profile_load(struct profile *profile, const char *const *operands, size_t c
                      &profile->warnings, error))
         return false;
     profile->symbols = symbols_new(&profile->names, &profile->warnings);
-    array_each(path, &profile->inputs.executables)
+    array_each (path, &profile->inputs.executables)
         symbols_offer(profile->symbols, *path);
     stacks_init(&profile->stacks, profile->symbols);
     read_processes(profile, options, error);

@@ -34,9 +34,9 @@ bool range_parse(struct range *range, const char *text, struct error *error) {
         return true;
     range_free(range);
     if (*at)
-        return error_set(error,
-                         "\"%s\" has more than one colon; write A:B, and \\: for a colon in a label",
-                         text);
+        return error_set(
+            error, "\"%s\" has more than one colon; write A:B, and \\: for a colon in a label",
+            text);
     return error_set(error,
                      "\"%s\" is not a range; write A:B with numbers or labels, or use -phase LABEL "
                      "for the intervals with one label",
@@ -65,7 +65,8 @@ static bool resolve(const struct range_bound *bound, const struct timeline *time
         if (find_label(timeline, bound->label, start, count, index))
             return true;
         if (find_label(timeline, bound->label, 0, count, index))
-            return error_set(error, "no caliper point labelled \"%s\" comes after the range's start",
+            return error_set(error,
+                             "no caliper point labelled \"%s\" comes after the range's start",
                              bound->label);
         return error_set(error, "no caliper point labelled \"%s\"", bound->label);
     }

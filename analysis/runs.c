@@ -30,7 +30,7 @@ static int compare_processes(const void *left, const void *right) {
 static run_array group_by_run(const process_array *all) {
     run_array runs = {0};
     struct map ids = {0};
-    array_each(item, all) {
+    array_each (item, all) {
         struct process *process = *item;
         bool added;
         size_t index = map_add(&ids, process->run_id, strlen(process->run_id), &added);
@@ -54,7 +54,7 @@ static bool stands_for_rank(const struct process *process) {
 static void assign_ranks(struct run *run, struct warnings *warnings) {
     struct map taken = {0};
     for (int pass = 0; pass < 2; pass++) {
-        array_each(item, &run->processes) {
+        array_each (item, &run->processes) {
             struct process *process = *item;
             int rank = process->status.rank;
             if (rank < 0 || process->rank >= 0 ||
@@ -97,7 +97,7 @@ static void report_missing(const struct run *run, const char *asked, struct warn
         return;
     size_t count = (size_t)first->status.ranks;
     char *expected = mark_ranks(first->selected_ranks, count), *wanted = mark_ranks(asked, count);
-    array_each(process, &run->processes)
+    array_each (process, &run->processes)
         if ((size_t)(*process)->rank < count)
             expected[(*process)->rank] = 0;
     subject_array missing = {0};
@@ -120,9 +120,9 @@ static void choose_from(struct run *run, const char *ranks, process_array *chose
     assign_ranks(run, warnings);
     report_missing(run, ranks, warnings);
     bool any_started = false;
-    array_each(process, &run->processes)
+    array_each (process, &run->processes)
         any_started |= process_started_mpi(*process);
-    array_each(item, &run->processes) {
+    array_each (item, &run->processes) {
         struct process *process = *item;
         bool idle = any_started && process->rank < 0 && !process_started_mpi(process) &&
                     process_measures_only_mpi(process);
@@ -134,11 +134,12 @@ static void choose_from(struct run *run, const char *ranks, process_array *chose
 
 static bool refuse_ranks(const struct run *run, const char *asked, struct error *error) {
     subject_array present = {0};
-    array_each(process, &run->processes)
+    array_each (process, &run->processes)
         if ((*process)->rank >= 0)
             array_push(&present, process_subject(*process));
     char *ranks = subjects_text(&present);
-    error_set(error, "-ranks %s selects no file; the run has %s", asked, *ranks ? ranks : "no ranks");
+    error_set(error, "-ranks %s selects no file; the run has %s", asked,
+              *ranks ? ranks : "no ranks");
     free(ranks);
     array_free(&present);
     return false;
@@ -157,7 +158,7 @@ bool runs_choose(const process_array *all, const struct run_choice *choice, proc
     for (size_t i = 0; i < (choice->sum ? runs.count : 1); i++)
         choose_from(&runs.items[i], choice->ranks, chosen, warnings);
     bool ok = chosen->count || refuse_ranks(&runs.items[0], choice->ranks, error);
-    array_each(run, &runs)
+    array_each (run, &runs)
         array_free(&run->processes);
     array_free(&runs);
     return ok;

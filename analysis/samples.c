@@ -9,7 +9,7 @@ static void weight_add(struct weight *sum, struct weight weight) {
 
 void samples_add(struct samples *samples, struct stacks *stacks, struct tally *tally) {
     double period = tally_period_value(tally);
-    array_each(row, &tally->rows) {
+    array_each (row, &tally->rows) {
         if (row->key.table != FORMAT_TABLE_SAMPLES)
             continue;
         uint32_t node = stacks_import(stacks, tally, row);

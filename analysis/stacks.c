@@ -7,7 +7,7 @@ void stacks_init(struct stacks *stacks, struct symbols *symbols) {
 
 void stacks_begin(struct stacks *stacks, const struct tally *tally) {
     stacks->objects.count = 0;
-    array_each(record, &tally->objects)
+    array_each (record, &tally->objects)
         array_push(&stacks->objects, symbols_object(stacks->symbols, record));
 }
 
@@ -39,7 +39,8 @@ uint32_t stacks_import(struct stacks *stacks, struct tally *tally, const struct 
     while (stacks->pending.count) {
         frame = stacks->pending.items[--stacks->pending.count];
         const struct format_object_record *record = tally_object(tally, frame->object);
-        struct object *object = record ? stacks->objects.items[record - tally->objects.items] : NULL;
+        struct object *object =
+            record ? stacks->objects.items[record - tally->objects.items] : NULL;
         node = frame->node = descend(stacks, node, object, frame->address);
     }
     return node;

@@ -1,5 +1,5 @@
-/* Every call stack of a profile, as one prefix tree of source places. An inlined call is a node like
- * any other. A stack is named by its innermost node. */
+/* Every call stack of a profile, as one prefix tree of source places. An inlined call is a node
+ * like any other. A stack is named by its innermost node. */
 #ifndef ANALYSIS_STACKS_H
 #define ANALYSIS_STACKS_H
 

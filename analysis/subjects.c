@@ -7,7 +7,9 @@ enum { STRETCHES_MAX = 32, FILES_MAX = 8 };
 
 static int compare_subjects(const void *left, const void *right) {
     const struct subject *a = left, *b = right;
-    return ORDER((unsigned)a->rank, (unsigned)b->rank) ?: a->rank < 0 ? strcmp(a->file, b->file) : 0;
+    return ORDER((unsigned)a->rank, (unsigned)b->rank)
+               ?: a->rank < 0 ? strcmp(a->file, b->file)
+                              : 0;
 }
 
 /* Adds the first `count` subjects, which are distinct ranks, and returns how many it named. */
@@ -27,7 +29,7 @@ static size_t add_ranks(struct text *text, const struct subject *ranks, size_t c
 char *subjects_text(subject_array *subjects) {
     array_sort(subjects, compare_subjects);
     size_t count = 0, ranks = 0;
-    array_each(subject, subjects) {
+    array_each (subject, subjects) {
         if (count && compare_subjects(subject, &subjects->items[count - 1]) == 0)
             continue;
         subjects->items[count++] = *subject;

@@ -54,7 +54,7 @@ struct times tally_interval_times(const struct tally *tally, size_t interval) {
 }
 
 void tally_free(struct tally *tally) {
-    array_each(object, &tally->objects) {
+    array_each (object, &tally->objects) {
         free((char *)object->build_id.data);
         free((char *)object->image.data);
     }

@@ -50,9 +50,10 @@ static void add_usage(struct tally *tally, const struct format_caliper_record *c
     struct usage *usage = &tally->usage;
     uint64_t sign = (uint64_t)ends - (uint64_t)starts;
 #define X(name, heading) usage->name = (int64_t)((uint64_t)usage->name + sign * caliper->name);
-    X(user_us, ) X(system_us, ) PROCESS_COUNTERS(X)
+    X(user_us, )
+    X(system_us, ) PROCESS_COUNTERS(X)
 #undef X
-    usage->known |= ends;
+        usage->known |= ends;
     if (ends && caliper->max_rss_kib > usage->max_rss_kib)
         usage->max_rss_kib = caliper->max_rss_kib;
 }
@@ -172,7 +173,13 @@ static void on_damage(void *context, const char *message) {
 }
 
 static bool is_network_file_system(uint64_t type) {
-    enum { NFS = 0x6969, LUSTRE = 0x0bd00bd0, GPFS = 0x47504653, BEEGFS = 0x19830326, CEPH = 0xc36400 };
+    enum {
+        NFS = 0x6969,
+        LUSTRE = 0x0bd00bd0,
+        GPFS = 0x47504653,
+        BEEGFS = 0x19830326,
+        CEPH = 0xc36400
+    };
     return type == NFS || type == LUSTRE || type == GPFS || type == BEEGFS || type == CEPH;
 }
 
@@ -182,8 +189,8 @@ static void read_file(struct tally *tally, struct format_reader *reader,
     struct timeline *timeline = &tally->timeline;
     bool running =
         summary->status.ending == FORMAT_ENDING_NONE && liveness_running(&summary->process);
-    format_read(reader, &(struct format_visitor){tally, .record = on_first_record,
-                                                 .damage = on_damage});
+    format_read(reader,
+                &(struct format_visitor){tally, .record = on_first_record, .damage = on_damage});
     timeline_finish(timeline, summary, running);
     tally->status = summary->status;
     tally->maybe_stale = timeline->ending == ENDING_UNFINISHED &&

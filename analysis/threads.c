@@ -19,7 +19,7 @@ static int compare_weight(const void *left, const void *right) {
 static void merge_functions(struct thread *thread) {
     array_sort(&thread->functions, compare_identity);
     size_t count = 0;
-    array_each(row, &thread->functions) {
+    array_each (row, &thread->functions) {
         if (count && thread->functions.items[count - 1].function == row->function)
             thread->functions.items[count - 1].exclusive += row->exclusive;
         else
@@ -48,7 +48,7 @@ void threads_add(thread_array *threads, const struct process *process, struct ta
                  struct stacks *stacks, struct names *names) {
     thread_array own = {0};
     struct map index = {0};
-    array_each(row, &tally->rows) {
+    array_each (row, &tally->rows) {
         bool added;
         size_t at = map_add(&index, &row->key.thread, sizeof row->key.thread, &added);
         struct thread *thread = added ? array_extend(&own, 1) : &own.items[at];
@@ -56,7 +56,7 @@ void threads_add(thread_array *threads, const struct process *process, struct ta
         add_row(thread, tally, row, stacks);
     }
     array_sort(&own, compare_threads);
-    array_each(thread, &own) {
+    array_each (thread, &own) {
         const struct tally_thread *known = tally_thread(tally, thread->number);
         thread->process = process;
         thread->tid = known ? known->tid : 0;
@@ -69,7 +69,7 @@ void threads_add(thread_array *threads, const struct process *process, struct ta
 }
 
 void threads_free(thread_array *threads) {
-    array_each(thread, threads)
+    array_each (thread, threads)
         array_free(&thread->functions);
     array_free(threads);
 }

@@ -76,7 +76,8 @@ static void set_clock(struct timeline *timeline, const struct format_summary *su
 }
 
 /* The last point is written before the status, so either may be the one that knows. */
-static void set_ending(struct timeline *timeline, const struct format_status *status, bool running) {
+static void set_ending(struct timeline *timeline, const struct format_status *status,
+                       bool running) {
     const struct point *last = &timeline->points.items[timeline->points.count - 1];
     bool final = last->kind == FORMAT_CALIPER_EXIT || last->kind == FORMAT_CALIPER_SIGNAL;
     if (status->ending != FORMAT_ENDING_NONE && status->ending <= FORMAT_ENDING_SHUTDOWN) {
@@ -108,7 +109,7 @@ static void add_recording(struct timeline *timeline, uint64_t start, uint64_t en
 static void set_recordings(struct timeline *timeline, uint64_t cut) {
     uint64_t start = 0, now = 0;
     bool suspended = false;
-    array_each(control, &timeline->controls) {
+    array_each (control, &timeline->controls) {
         now = control->ticks > now ? control->ticks : now;
         if (control->kind == FORMAT_CONTROL_CLEAR) {
             timeline->recordings.count = 0;
@@ -126,13 +127,14 @@ static void set_recordings(struct timeline *timeline, uint64_t cut) {
     array_free(&timeline->controls);
 }
 
-void timeline_finish(struct timeline *timeline, const struct format_summary *summary, bool running) {
+void timeline_finish(struct timeline *timeline, const struct format_summary *summary,
+                     bool running) {
     order_points(timeline);
     set_clock(timeline, summary);
     set_ending(timeline, &summary->status, running);
     uint64_t cut = UINT64_MAX;
     if (summary->status.flags & FORMAT_STATUS_CUT_SHORT) {
-        cut = since(summary->status.cut_ticks, summary->process.ticks);
+        cut = summary->status.cut_ticks;
         if (timeline->open && cut > timeline->end_ticks)
             timeline->end_ticks = cut;
     }

@@ -2,30 +2,20 @@
 
 #include "common/text.h"
 
-static subject_array *add(struct warnings *warnings, const char *format, va_list arguments)
-    __attribute__((format(printf, 2, 0)));
-
-static subject_array *add(struct warnings *warnings, const char *format, va_list arguments) {
-    struct text text = {0};
-    text_add_list(&text, format, arguments);
+/* Frees the sentence. */
+static subject_array *add(struct warnings *warnings, char *sentence) {
     bool added;
-    size_t index = map_add(&warnings->sentences, text.bytes.items, text.bytes.count, &added);
-    free(text_take(&text));
+    size_t index = map_add(&warnings->sentences, sentence, strlen(sentence), &added);
+    free(sentence);
     return added ? array_extend(&warnings->subjects, 1) : &warnings->subjects.items[index];
 }
 
 void warnings_add(struct warnings *warnings, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    add(warnings, format, arguments);
-    va_end(arguments);
+    add(warnings, TEXT_OF_ARGUMENTS(format));
 }
 
 void warnings_about(struct warnings *warnings, struct subject subject, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    subject_array *subjects = add(warnings, format, arguments);
-    va_end(arguments);
+    subject_array *subjects = add(warnings, TEXT_OF_ARGUMENTS(format));
     array_push(subjects, subject);
 }
 
@@ -38,7 +28,7 @@ char *warnings_text(const struct warnings *warnings, size_t index) {
 }
 
 void warnings_free(struct warnings *warnings) {
-    array_each(subjects, &warnings->subjects)
+    array_each (subjects, &warnings->subjects)
         array_free(subjects);
     array_free(&warnings->subjects);
     map_free(&warnings->sentences);

@@ -43,14 +43,14 @@ static inline void *array_grown(void *items, size_t *count, size_t *capacity, si
     } while (0)
 
 #define array_each(item, array)                                                                    \
-    for (__typeof__((array)->items) item = (array)->items;                                         \
+    for (__typeof__(&*(array)->items) item = (array)->items;                                       \
          item && item < (array)->items + (array)->count; item++)
 
 /* Drops the items for which `condition`, an expression in the pointer `item`, is false. */
 #define array_keep(array, item, condition)                                                         \
     do {                                                                                           \
         size_t kept_ = 0;                                                                          \
-        array_each(item, array)                                                                    \
+        array_each (item, array)                                                                   \
             if (condition)                                                                         \
                 (array)->items[kept_++] = *item;                                                   \
         (array)->count = kept_;                                                                    \

@@ -17,4 +17,15 @@ void text_add_list(struct text *text, const char *format, va_list arguments)
 /* Hands the string to the caller, who frees it, and leaves the text empty. */
 MEMORY_RESULT char *text_take(struct text *text);
 
+/* Within a function that takes `format, ...`: the formatted string, which the caller frees. */
+#define TEXT_OF_ARGUMENTS(format)                                                                  \
+    ({                                                                                             \
+        struct text text_ = {0};                                                                   \
+        va_list arguments_;                                                                        \
+        va_start(arguments_, format);                                                              \
+        text_add_list(&text_, format, arguments_);                                                 \
+        va_end(arguments_);                                                                        \
+        text_take(&text_);                                                                         \
+    })
+
 #endif

@@ -38,8 +38,8 @@ struct debug_info *debug_info_open(Dwarf *dwarf, struct names *names) {
     uint8_t type;
     for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, &type, &die, &split) == 0;)
         if (add_ranges(&info->spans, &die, info->units.count))
-            array_push(&info->units, {.lines = die,
-                                      .entries = type == DW_UT_skeleton && split.cu ? split : die});
+            array_push(&info->units,
+                       {.lines = die, .entries = type == DW_UT_skeleton && split.cu ? split : die});
     spans_sort(&info->spans);
     return info;
 }
@@ -243,7 +243,7 @@ size_t debug_info_frames(struct debug_info *info, uint64_t address,
 void debug_info_close(struct debug_info *info) {
     if (!info)
         return;
-    array_each(unit, &info->units) {
+    array_each (unit, &info->units) {
         array_free(&unit->spans);
         array_free(&unit->functions);
     }

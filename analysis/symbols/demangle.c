@@ -64,7 +64,8 @@ static char *cxx_name(const char *symbol) {
     return name;
 }
 
-/* gfortran writes __module_MOD_procedure and flang _QMmodulePprocedure; the names are lower case. */
+/* gfortran writes __module_MOD_procedure and flang _QMmodulePprocedure; the names are lower case.
+ */
 static char *fortran_name(const char *symbol) {
     static const struct {
         const char *prefix, *separator;

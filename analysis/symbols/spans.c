@@ -10,7 +10,7 @@ static int compare_spans(const void *left, const void *right) {
 void spans_sort(span_array *spans) {
     array_sort(spans, compare_spans);
     uint64_t reach = 0;
-    array_each(span, spans)
+    array_each (span, spans)
         span->reach = reach = span->end > reach ? span->end : reach;
 }
 

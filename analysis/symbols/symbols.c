@@ -31,7 +31,7 @@ void symbols_offer(struct symbols *symbols, const char *path) {
 }
 
 void symbols_check_offers(struct symbols *symbols) {
-    array_each(offer, &symbols->offers) {
+    array_each (offer, &symbols->offers) {
         struct elf_file file = {0};
         for (size_t i = 0; !file.elf && i < symbols->objects.count; i++)
             elf_file_open(&file, *offer, &symbols->objects.items[i]->record);
@@ -115,11 +115,11 @@ size_t symbols_function_count(const struct symbols *symbols) {
 void symbols_free(struct symbols *symbols) {
     if (!symbols)
         return;
-    array_each(object, &symbols->objects)
+    array_each (object, &symbols->objects)
         object_free(*object);
-    array_each(function, &symbols->functions)
+    array_each (function, &symbols->functions)
         free(*function);
-    array_each(place, &symbols->places)
+    array_each (place, &symbols->places)
         free(*place);
     array_free(&symbols->offers);
     array_free(&symbols->objects);

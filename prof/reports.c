@@ -1,0 +1,48 @@
+#include "prof/reports.h"
+
+enum { JSON_SCHEMA = 1 };
+
+struct report {
+    bool wanted;
+    void (*text)(const struct view *view, FILE *out);
+    void (*json)(const struct view *view, struct json *json); /* NULL if it has none */
+};
+
+/* Prints to `json` if that is not NULL. The order is that of the text listing. */
+static void print_reports(const struct view *view, FILE *out, struct json *json) {
+    const struct request *request = view->request;
+    bool mpi = view->profile->mpi.measured, sampled = view->profile->samples.unit;
+    const struct report reports[] = {
+        {true, heading_text, heading_json},
+        {request->profile.tally.by_interval, phase_list_text, phase_list_json},
+        {request->usage, usage_text, usage_json},
+        {request->profile.tally.by_thread, thread_list_text, thread_list_json},
+        {mpi, mpi_summary_text, mpi_summary_json},
+        {mpi, mpi_calls_text, mpi_calls_json},
+        {mpi, mpi_messages_text, mpi_messages_json},
+        {sampled, function_list_text, function_list_json},
+        {sampled && request->dsolist, dso_list_text, dso_list_json},
+        {sampled && (request->heavy || request->lines || (request->source && json)), line_list_text,
+         line_list_json},
+        {sampled && request->source, source_text, NULL},
+        {sampled && request->butterfly, butterfly_text, butterfly_json},
+    };
+    for (size_t i = 0; i < sizeof reports / sizeof *reports; i++) {
+        if (reports[i].wanted && !json)
+            reports[i].text(view, out);
+        else if (reports[i].wanted && reports[i].json)
+            reports[i].json(view, json);
+    }
+}
+
+void reports_text(const struct view *view, FILE *out) {
+    print_reports(view, out, NULL);
+}
+
+void reports_json(const struct view *view, FILE *out) {
+    struct json json = {.out = out};
+    json_object(&json, NULL);
+    json_count(&json, "schema", JSON_SCHEMA);
+    print_reports(view, out, &json);
+    json_end(&json);
+}

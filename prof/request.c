@@ -1,0 +1,139 @@
+#include "prof/request.h"
+
+#include "settings/ranks.h"
+
+/* An option without a value sets a flag, and its id is the flag's offset. */
+#define FLAG(member) (int)offsetof(struct request, member)
+
+enum { CALIPERS = sizeof(struct request), PHASE, RANKS, QUIT, ONLY, EXCLUDE, DSO };
+
+static bool is_number(const char *word) {
+    return *word && !word[strspn(word, "0123456789")];
+}
+
+static bool both_are_numbers(const char *value, const char *next) {
+    return is_number(value) && is_number(next);
+}
+
+static const struct options_row rows[] = {
+    {.help = "What to report on"},
+    {CALIPERS, "calipers", "A:B", "only between two caliper points: numbers, labels or empty",
+     both_are_numbers},
+    {PHASE, "phase", "LABEL", "only the caliper intervals with this label", NULL},
+    {RANKS, "ranks", "LIST", "only these ranks, such as 0,4-7", NULL},
+    {FLAG(profile.runs.sum), "sum", NULL, "add all the runs given, not only the newest", NULL},
+    {.help = "More reports"},
+    {FLAG(profile.tally.by_interval), "phases", NULL,
+     "time by caliper interval, repeated labels summed", NULL},
+    {FLAG(butterfly), "butterfly b gprof", NULL, "each function's callers and callees", NULL},
+    {FLAG(heavy), "heavy", NULL, "the costliest source lines", NULL},
+    {FLAG(lines), "lines", NULL, "source lines by function", NULL},
+    {FLAG(source), "source", NULL, "the source around the costly lines", NULL},
+    {FLAG(profile.tally.by_thread), "threads", NULL, "time by thread", NULL},
+    {FLAG(dsolist), "dsolist", NULL, "time by program and shared library", NULL},
+    {FLAG(usage), "usage", NULL, "each process's resource usage", NULL},
+    {.help = "Sorting and cutting the lists"},
+    {QUIT, "quit q", "N", "N rows; N% those of at least N percent; Ncum% up to N percent in all",
+     NULL},
+    {FLAG(inclusive), "inclusive", NULL, "sort functions by inclusive time", NULL},
+    {FLAG(calls), "calls", NULL, "sort MPI calls and sites by their number of calls", NULL},
+    {ONLY, "only", "F", "list only this function or MPI call; may be repeated", NULL},
+    {EXCLUDE, "exclude", "F", "leave this function or MPI call out; may be repeated", NULL},
+    {DSO, "dso", "NAME", "list only this program's or library's code; may be repeated", NULL},
+    {.help = "Output"},
+    {FLAG(json), "json", NULL, "JSON instead of text", NULL},
+};
+
+const struct options_command request_command = {
+    .name = "prof",
+    .usage = "[options] [executable] [FILE or DIRECTORY]...",
+    .about = "Reports on the experiment files that ssrun wrote; by default, on the newest run in\n"
+             "the current directory. Name an executable or library only if it was moved.",
+    .rows = rows,
+    .count = sizeof rows / sizeof *rows,
+};
+
+static bool parse_quit(struct quit *quit, const char *text, struct error *error) {
+    const char *suffix = text + strspn(text, "0123456789.");
+    char *end;
+    quit->amount = strtod(text, &end);
+    quit->kind = is_number(text)               ? QUIT_ROWS
+                 : strcmp(suffix, "%") == 0    ? QUIT_PERCENT
+                 : strcmp(suffix, "cum%") == 0 ? QUIT_CUMULATIVE
+                                               : QUIT_NEVER;
+    if (quit->kind == QUIT_NEVER || end == text || end != suffix ||
+        (quit->kind == QUIT_ROWS ? quit->amount < 1 : quit->amount > 100))
+        return error_set(error,
+                         "-quit: \"%s\" is not a number of rows from 1 (20), or a percentage up to "
+                         "100 (1%% or 90cum%%)",
+                         text);
+    return true;
+}
+
+static bool parse_calipers(struct range *range, const struct options *options,
+                           struct error *error) {
+    char *text = memory_printf("%s%s%s", options->value, options->second ? ":" : "",
+                               options->second ? options->second : "");
+    range_free(range);
+    bool ok = range_parse(range, text, error);
+    free(text);
+    return ok || error_wrap(error, "-calipers");
+}
+
+static bool take_option(struct request *request, int id, const struct options *options,
+                        struct error *error) {
+    const char *value = options->value;
+    switch (id) {
+    case OPTIONS_UNKNOWN:
+    case OPTIONS_ERROR:
+        return false;
+    case OPTIONS_HELP:
+    case OPTIONS_VERSION:
+        request->answer = id;
+        return true;
+    case OPTIONS_OPERAND:
+        array_push(&request->operands, value);
+        return true;
+    case CALIPERS:
+        return parse_calipers(&request->profile.tally.range, options, error);
+    case PHASE:
+        request->profile.tally.phase = value;
+        return true;
+    case RANKS: {
+        const char *problem = *value ? ranks_check(value) : "it is empty";
+        request->profile.runs.ranks = value;
+        return !problem || error_set(error, "-ranks \"%s\": %s", value, problem);
+    }
+    case QUIT:
+        return parse_quit(&request->quit, value, error);
+    case ONLY:
+    case EXCLUDE:
+    case DSO:
+        array_push(id == ONLY  ? &request->only
+                   : id == DSO ? &request->dsos
+                               : &request->exclude,
+                   value);
+        return true;
+    default:
+        *(bool *)((char *)request + id) = true;
+        return true;
+    }
+}
+
+bool request_parse(struct request *request, char *const *argv, struct error *error) {
+    *request = (struct request){0};
+    struct options options = options_start(&request_command, argv);
+    for (int id; !request->answer && (id = options_next(&options, error)) != OPTIONS_END;)
+        if (!take_option(request, id, &options, error))
+            return false;
+    request->profile.points = request->json;
+    return true;
+}
+
+void request_free(struct request *request) {
+    range_free(&request->profile.tally.range);
+    array_free(&request->operands);
+    array_free(&request->only);
+    array_free(&request->exclude);
+    array_free(&request->dsos);
+}

@@ -1,0 +1,30 @@
+/* What prof's command line asks for. */
+#ifndef PROF_REQUEST_H
+#define PROF_REQUEST_H
+
+#include "analysis/profile.h"
+#include "common/options.h"
+
+struct quit {
+    enum { QUIT_NEVER, QUIT_ROWS, QUIT_PERCENT, QUIT_CUMULATIVE } kind;
+    double amount;
+};
+
+typedef ARRAY(const char *) word_array;
+
+/* Its texts point into argv. */
+struct request {
+    int answer; /* OPTIONS_HELP, OPTIONS_VERSION, or 0 for a report */
+    struct profile_options profile;
+    word_array operands, only, exclude, dsos;
+    struct quit quit;
+    bool json, butterfly, heavy, lines, source, usage, inclusive, calls, dsolist;
+};
+
+extern const struct options_command request_command;
+
+/* Free the request whether this fails or not. */
+bool request_parse(struct request *request, char *const *argv, struct error *error);
+void request_free(struct request *request);
+
+#endif

@@ -1,0 +1,112 @@
+/* The source around the sampled lines, file by file, costliest line's file first. */
+#include "analysis/order.h"
+#include "prof/show.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+enum { CONTEXT = 3, TAB_WIDTH = 8, LINE_MAX_BYTES = 400 };
+
+struct mark {
+    uint32_t line;
+    double value;
+};
+
+struct source {
+    const char *path;
+    ARRAY(struct mark) marks;
+};
+
+static int compare_marks(const void *left, const void *right) {
+    const struct mark *a = left, *b = right;
+    return ORDER(a->line, b->line) ?: ORDER(a->value, b->value);
+}
+
+/* Reads the next line, with tabs expanded and an overlong end dropped. */
+static bool read_line(FILE *file, char text[LINE_MAX_BYTES]) {
+    size_t length = 0;
+    int byte;
+    while ((byte = getc_unlocked(file)) != EOF && byte != '\n') {
+        if (length + TAB_WIDTH >= LINE_MAX_BYTES || byte == '\r')
+            continue;
+        do
+            text[length++] = (char)(byte == '\t' ? ' ' : byte);
+        while (byte == '\t' && length % TAB_WIDTH);
+    }
+    text[length] = '\0';
+    return byte != EOF || length;
+}
+
+static void print_excerpts(const struct view *view, const struct source *source, FILE *file,
+                           FILE *out) {
+    struct table table = {0};
+    table_columns(&table, "%s|%%|line|<source", show_unit(view));
+    const struct mark *next = source->marks.items, *end = next + source->marks.count;
+    uint64_t until = 0, shown = 0;
+    char text[LINE_MAX_BYTES];
+    for (uint64_t line = 1; (next < end || line <= until) && read_line(file, text); line++) {
+        if (line > until && line + CONTEXT < next->line)
+            continue;
+        if (shown && line > shown + 1) {
+            table_skip(&table, 2);
+            table_cell(&table, "...");
+            table_end_row(&table);
+        }
+        double value = 0;
+        for (; next < end && next->line == line; next++, until = line + CONTEXT)
+            value += next->value;
+        if (value > 0) {
+            table_take(&table, show_value(view, value));
+            table_cell(&table, "%.1f", show_percent(value, view->profile->samples.total.value));
+        } else {
+            table_skip(&table, 2);
+        }
+        table_cell(&table, "%" PRIu64, shown = line);
+        table_cell(&table, "%s", text);
+    }
+    table_print(&table, out);
+}
+
+/* The path comes from debug information, so only a regular file is opened. */
+static void print_source(const struct view *view, const struct source *source, FILE *out) {
+    struct stat status;
+    errno = EINVAL;
+    bool regular = stat(source->path, &status) == 0 && S_ISREG(status.st_mode);
+    FILE *file = regular ? fopen(source->path, "re") : NULL;
+    if (!file) {
+        show_prose(out, "%s cannot be read (%s).", source->path, strerror(errno));
+        return;
+    }
+    show_prose(out, "%s", source->path);
+    if ((uint64_t)status.st_mtime > view->profile->processes.items[0]->started_ns / 1000000000)
+        show_prose(out, "This file was changed after the run started: its lines may have moved.");
+    print_excerpts(view, source, file, out);
+    fclose(file);
+}
+
+void source_text(const struct view *view, FILE *out) {
+    ARRAY(struct source) sources = {0};
+    struct map index = {0};
+    array_each (item, &view->lines) {
+        const struct place *place = (*item)->place;
+        if (!place->file || !place->line)
+            continue;
+        bool added;
+        size_t at = map_add(&index, place->file, strlen(place->file), &added);
+        struct source *source = added ? array_extend(&sources, 1) : &sources.items[at];
+        source->path = place->file;
+        array_push(&source->marks, {place->line, (*item)->weight.value});
+    }
+    show_title(out, "Annotated source");
+    if (!sources.count)
+        show_prose(out, "No sample has a source line; compile with -g.");
+    array_each (source, &sources) {
+        if (source > sources.items)
+            fputc('\n', out);
+        array_sort(&source->marks, compare_marks);
+        print_source(view, source, out);
+        array_free(&source->marks);
+    }
+    array_free(&sources);
+    map_free(&index);
+}

@@ -1,0 +1,86 @@
+/* Time by thread, with each thread's costliest functions. */
+#include "prof/show.h"
+
+enum { FUNCTIONS_SHOWN = 5 };
+
+static size_t most_functions(const struct view *view, size_t otherwise) {
+    const struct quit *quit = &view->request->quit;
+    return quit->kind == QUIT_ROWS && quit->amount < 1e9 ? (size_t)quit->amount : otherwise;
+}
+
+static void add_functions(struct table *table, const struct view *view,
+                          const struct thread *thread) {
+    size_t left = most_functions(view, FUNCTIONS_SHOWN);
+    array_each (row, &thread->functions) {
+        if (!left || !view_shows(view, row->function))
+            continue;
+        left--;
+        table_skip(table, table->columns.count - 3);
+        show_share(table, view, row->exclusive);
+        char *function = show_function(row->function);
+        table_cell(table, "    %s", function);
+        free(function);
+    }
+}
+
+void thread_list_text(const struct view *view, FILE *out) {
+    bool mpi = view->profile->mpi.measured, sampled = view->profile->samples.unit;
+    show_title(out, "Threads%s", sampled ? ", each with its costliest functions" : "");
+    struct table table = {0};
+    table_columns(&table, "<process|thread|tid%s", mpi ? "|MPI.calls|MPI.secs" : "");
+    if (sampled)
+        table_columns(&table, "%s|%%", show_unit(view));
+    table_columns(&table, "<name");
+    array_each (thread, &view->profile->threads) {
+        table_take(&table, show_process(thread->process));
+        table_cell(&table, "%" PRIu64, thread->number);
+        table_cell(&table, "%" PRIu64, thread->tid);
+        if (mpi) {
+            table_cell(&table, "%" PRIu64, thread->mpi_calls);
+            table_cell(&table, "%.4f", thread->mpi_seconds);
+        }
+        if (sampled)
+            show_share(&table, view, thread->weight.value);
+        table_cell(&table, "%s", thread->name ? thread->name : "");
+        add_functions(&table, view, thread);
+    }
+    table_print(&table, out);
+}
+
+static void json_functions(const struct view *view, struct json *json,
+                           const struct thread *thread) {
+    size_t left = most_functions(view, SIZE_MAX);
+    json_count(json, "samples", thread->weight.samples);
+    json_real(json, "sampled", thread->weight.value);
+    json_array(json, "functions");
+    array_each (row, &thread->functions) {
+        if (!left || !view_shows(view, row->function))
+            continue;
+        left--;
+        json_object(json, NULL);
+        show_json_function(json, row->function);
+        json_real(json, "exclusive", row->exclusive);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+void thread_list_json(const struct view *view, struct json *json) {
+    json_array(json, "threads");
+    array_each (thread, &view->profile->threads) {
+        json_object(json, NULL);
+        json_text(json, "file", thread->process->file);
+        show_json_rank(json, "rank", thread->process->rank);
+        json_count(json, "thread", thread->number);
+        json_count_if(json, "tid", thread->tid, thread->tid);
+        json_text(json, "name", thread->name);
+        if (view->profile->mpi.measured) {
+            json_count(json, "mpi_calls", thread->mpi_calls);
+            json_real(json, "mpi_seconds", thread->mpi_seconds);
+        }
+        if (view->profile->samples.unit)
+            json_functions(view, json, thread);
+        json_end(json);
+    }
+    json_end(json);
+}
