@@ -18,13 +18,13 @@ enum { ANCESTORS_MAX = 64, STAT_PARENT = 4, STAT_START_TIME = 22 };
 /* Innermost launcher first: mpirun may start its daemons through srun, whose variables the ranks
  * then inherit. */
 static const struct launcher {
-    const char *rank, *ranks;
+    const char *rank, *ranks, *local_rank;
 } launchers[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-    {"PMI_RANK", "PMI_SIZE"},
-    {"PMI_ID", "PMI_SIZE"},
-    {"PMIX_RANK", "PMIX_SIZE"},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
+    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
+    {"PMI_ID", "PMI_SIZE", "MPI_LOCALRANKID"},
+    {"PMIX_RANK", "PMIX_SIZE", "SLURM_LOCALID"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"},
 };
 
 static int number_in(char *const *environment, const char *name) {
@@ -71,6 +71,11 @@ int launcher_ranks(char *const *environment) {
     int ranks = number_in(environment, is_slurm(launcher, environment) ? "SLURM_STEP_NUM_TASKS"
                                                                        : launcher->ranks);
     return ranks > 0 ? ranks : -1;
+}
+
+int launcher_local_rank(char *const *environment) {
+    const struct launcher *launcher = find_launcher(environment);
+    return launcher ? number_in(environment, launcher->local_rank) : -1;
 }
 
 /* Reads the start of /proc/PID/FILE and terminates it. System calls pass by the hooks, and by other

@@ -8,6 +8,9 @@
 int launcher_rank(char *const *environment);
 int launcher_ranks(char *const *environment);
 
+/* Its rank among those on this host; -1 if no launcher says. */
+int launcher_local_rank(char *const *environment);
+
 /* An id that all ranks of one launch arrive at alike, or a fresh one without a launcher. */
 void launcher_run_id(char *const *environment, char id[SETTINGS_RUN_ID_SIZE]);
 

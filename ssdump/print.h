@@ -1,0 +1,26 @@
+/* Prints the parts of an experiment file on stdout. It knows records and tables only by their
+ * shapes, so a new type needs nothing here. */
+#ifndef SSDUMP_PRINT_H
+#define SSDUMP_PRINT_H
+
+#include "format/reader.h"
+
+struct print_style {
+    enum { PRINT_BRIEF, PRINT_STORED, PRINT_EXPANDED } detail;
+    bool hex;
+    bool steady; /* without what varies between runs */
+};
+
+void print_summary(const struct print_style *style, const struct format_summary *summary);
+void print_chunk(const struct print_style *style, uint64_t offset,
+                 const struct format_chunk *chunk);
+void print_record(const struct print_style *style, uint64_t index,
+                  const struct format_record *record);
+
+/* The line above the rows of a table that has not reached a log. */
+void print_table(const struct print_style *style, const struct format_counts *first_row);
+void print_row(const struct print_style *style, const struct format_counts *row);
+void print_state(const struct print_style *style, const struct format_chunk *chunk,
+                 const void *payload, size_t size);
+
+#endif

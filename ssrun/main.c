@@ -1,0 +1,182 @@
+/* ssrun: puts an experiment's settings and the runtime into the environment, then becomes the
+ * program. Everything else that a process inherits reaches the program as it reached ssrun. */
+#include "settings/launcher.h"
+#include "settings/values.h"
+#include "ssrun/output.h"
+#include "ssrun/preload.h"
+#include "ssrun/program.h"
+#include "ssrun/request.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+#define DEFAULT_EXPERIMENT "usertime"
+
+/* A closed pipe or a file-size limit on stderr must not end the job before it starts. */
+__attribute__((format(printf, 1, 2))) static void say(const char *format, ...) {
+    static const int raised_by_writing[] = {SIGPIPE, SIGXFSZ};
+    char message[2 * PATH_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    sigset_t pending, ours, before;
+    sigpending(&pending);
+    sigemptyset(&ours);
+    for (size_t i = 0; i < sizeof raised_by_writing / sizeof *raised_by_writing; i++)
+        if (!sigismember(&pending, raised_by_writing[i]))
+            sigaddset(&ours, raised_by_writing[i]);
+    sigprocmask(SIG_BLOCK, &ours, &before);
+    options_complain(request_command(), "%s", message);
+    while (sigtimedwait(&ours, NULL, &(struct timespec){0}) > 0)
+        continue;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+static void warn(const char *message) {
+    say("%s", message);
+}
+
+static int fail(int status, const struct error *error) {
+    say("%s", error->text);
+    return status;
+}
+
+/* NULL removes the variable. */
+static void set(const char *variable, const char *value) {
+    char *name = memory_printf(SETTINGS_PREFIX "%s", variable);
+    if (value)
+        setenv(name, value, true);
+    else
+        unsetenv(name);
+    free(name);
+}
+
+static int list_experiments(void) {
+    char libraries[PATH_MAX];
+    struct error error;
+    if (!preload_find(libraries, &error))
+        return fail(STATUS_OWN_ERROR, &error);
+    for (const struct experiment *each = experiments; each < experiments + experiment_count;
+         each++) {
+        bool runs = preload_has_module(libraries, each->module, &error);
+        printf("%-12s %-12s %s\n", each->name, runs ? "available" : "unavailable", each->help);
+        if (!runs)
+            printf("%26s%s\n", "", error.text);
+    }
+    return fflush(stdout) == 0 ? 0 : STATUS_OWN_ERROR;
+}
+
+static bool samples(const struct settings *settings) {
+    for (size_t module = 0; module < MODULE_COUNT; module++)
+        if (settings->experiments[module] && module_infos[module].samples)
+            return true;
+    return false;
+}
+
+/* Lays the command line over the environment. All ranks have the same settings, so only the first
+ * remarks on them. */
+static void settle(const struct request *request, struct settings *settings) {
+    if (request_value(request, "MARCHING_ORDERS"))
+        set("INTERVAL", NULL);
+    else if (request->types)
+        set("MARCHING_ORDERS", NULL);
+    array_each (setting, &request->settings)
+        set(setting->variable, setting->value);
+    settings_read(settings, environ, NULL);
+    bool remarks = !settings->silent && launcher_rank(environ) <= 0;
+    if (remarks)
+        settings_read(settings, environ, warn);
+
+    set("EXPERIMENT_TYPE", settings->type[0] ? settings->type : DEFAULT_EXPERIMENT);
+    if (!settings->run_id[0]) {
+        launcher_run_id(environ, settings->run_id);
+        set("RUN_ID", settings->run_id);
+    }
+    settings_read(settings, environ, NULL);
+    if (remarks && request_value(request, "INTERVAL") && !samples(settings))
+        say("-interval has no effect, since %s takes no samples; add -usertime", settings->type);
+    if (remarks && request_value(request, "DEPTH") && !settings->experiments[MODULE_MPI])
+        say("-depth has no effect, since it applies to MPI call sites; add -mpi");
+}
+
+static void show(const struct settings *settings, const char *path, const char *folder) {
+    say("program: %s", path);
+    say("experiment: %s", settings->type);
+    if (samples(settings))
+        say("interval: %" PRIu64 "us (marching orders %s)",
+            settings->interval_ns / VALUES_MICROSECOND, settings->marching_orders);
+    say("output directory: %s", folder);
+    for (char **entry = environ; *entry; entry++)
+        if (strncmp(*entry, SETTINGS_PREFIX, strlen(SETTINGS_PREFIX)) == 0)
+            say("%s", *entry);
+    say("LD_PRELOAD=%s", getenv("LD_PRELOAD"));
+}
+
+/* A job that waited in a queue is worth more than its profile, so it runs all the same. The cause
+ * may be one host's alone, so the first rank of each host tells it. */
+static void run_unmeasured(const struct error *cause) {
+    int local_rank = launcher_local_rank(environ);
+    if (local_rank == 0 || (local_rank < 0 && launcher_rank(environ) <= 0))
+        say("the program runs unmeasured: %s", cause->text);
+    /* A program linked with -lss would otherwise try, and say it again. */
+    set("EXPERIMENT_TYPE", NULL);
+    set("MARCHING_ORDERS", NULL);
+}
+
+static bool prepare(const struct request *request, const char *path, struct error *error) {
+    static struct settings settings;
+    char libraries[PATH_MAX], folder[PATH_MAX];
+    if (!program_measurable(path, error) || !preload_find(libraries, error))
+        return false;
+    settle(request, &settings);
+    for (enum module_id module = 0; module < MODULE_COUNT; module++)
+        if (settings.experiments[module] && !preload_has_module(libraries, module, error))
+            return error_wrap(error, "cannot run the experiment %s",
+                              settings.experiments[module]->name);
+
+    setenv(SETTINGS_LINEAGE, SETTINGS_LINEAGE_FIRST, true);
+    bool create = request_value(request, "OUTPUT_DIRECTORY");
+    if (!output_prepare(settings.output_directory, create, folder, error)) {
+        run_unmeasured(error);
+        return true;
+    }
+    set("OUTPUT_DIRECTORY", folder);
+    if (!preload_apply(libraries, &settings, error))
+        return false;
+    if (settings.verbose && launcher_rank(environ) <= 0)
+        show(&settings, path, folder);
+    return true;
+}
+
+static int run(const struct request *request) {
+    struct error error;
+    int status = STATUS_OWN_ERROR;
+    char *path = program_find(request->words[0], &status, &error);
+    if (path && prepare(request, path, &error))
+        status = program_exec(path, request->name, request->words, &error);
+    free(path);
+    return fail(status, &error);
+}
+
+static int act_on(const struct request *request) {
+    if (request->action == REQUEST_RUN)
+        return run(request);
+    if (request->action == REQUEST_LIST)
+        return list_experiments();
+    int answer = request->action == REQUEST_HELP ? OPTIONS_HELP : OPTIONS_VERSION;
+    return options_answer(request_command(), answer) ? 0 : STATUS_OWN_ERROR;
+}
+
+int main(int argc, char **argv) {
+    (void)argc;
+    struct request request;
+    struct error error;
+    int status =
+        request_parse(&request, argv, &error) ? act_on(&request) : fail(STATUS_OWN_ERROR, &error);
+    request_free(&request);
+    return status;
+}

@@ -1,0 +1,73 @@
+#include "ssrun/output.h"
+
+#include "common/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+/* With less room, not even a file's first page fits. With more, the runtime records what it can and
+ * says when it stops, so a warning here would be a second message. */
+enum { ROOM_NEEDED = 4096 };
+
+/* As mkdir -p; other ranks do the same at the same moment. Returns 0 or the cause. */
+static int make_folders(const char *folder) {
+    char *path = memory_printf("%s/", folder);
+    int cause = 0;
+    for (char *slash = path; !cause && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        int refusal = mkdir(path, 0777) == 0 ? 0 : errno;
+        if (refusal && access(path, F_OK) != 0)
+            cause = refusal;
+        *slash = '/';
+    }
+    free(path);
+    return cause;
+}
+
+static bool is_full(const char *folder) {
+    struct statvfs system;
+    if (statvfs(folder, &system) != 0)
+        return false;
+    /* A file system that counts no blocks, or no files, has no limit on them. */
+    fsblkcnt_t blocks = geteuid() == 0 ? system.f_bfree : system.f_bavail;
+    return (system.f_blocks && blocks < ROOM_NEEDED && blocks * system.f_frsize < ROOM_NEEDED) ||
+           (system.f_files && !system.f_ffree);
+}
+
+/* 0, or why no file can be made in it. */
+static int check_folder(const char *folder, char absolute[PATH_MAX]) {
+    struct stat file;
+    if (!realpath(folder, absolute) || stat(absolute, &file) != 0)
+        return errno;
+    if (!S_ISDIR(file.st_mode))
+        return ENOTDIR;
+    if (faccessat(AT_FDCWD, absolute, W_OK | X_OK, AT_EACCESS) != 0)
+        return errno;
+    return is_full(absolute) ? ENOSPC : 0;
+}
+
+bool output_prepare(const char *folder, bool create, char absolute[PATH_MAX], struct error *error) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < ROOM_NEEDED)
+        return error_set(error,
+                         "the file size limit of %u bytes leaves no room for a file; raise "
+                         "it with ulimit -f",
+                         (unsigned)limit.rlim_cur);
+    int cause = create ? make_folders(folder) : 0;
+    if (cause)
+        return error_set(error,
+                         "cannot make the output directory %.1000s: %s; name another with -o",
+                         folder, strerror(cause));
+    cause = check_folder(*folder ? folder : ".", absolute);
+    if (cause)
+        return error_set(
+            error, "cannot write in the %s directory%s%.1000s: %s; name another with -o",
+            *folder ? "output" : "current", *folder ? " " : "", folder, strerror(cause));
+    return true;
+}

@@ -1,0 +1,167 @@
+#include "ssrun/request.h"
+
+#include "settings/settings.h"
+
+/* The first ids index `variables`. */
+enum {
+    OUTPUT,
+    INTERVAL,
+    DEPTH,
+    MAX_SIZE,
+    RANKS,
+    ORDERS,
+    HANG,
+    VERBOSE,
+    QUIET,
+    EXP,
+    NAME,
+    LIST,
+    TYPE
+};
+
+static const char *const variables[EXP] = {
+    [OUTPUT] = "OUTPUT_DIRECTORY",
+    [INTERVAL] = "INTERVAL",
+    [DEPTH] = "DEPTH",
+    [MAX_SIZE] = "MAX_SIZE",
+    [RANKS] = "TRACE_MPI_RANKS",
+    [ORDERS] = "MARCHING_ORDERS",
+    [HANG] = "HANG",
+    [VERBOSE] = "VERBOSE",
+    [QUIET] = "SILENT",
+};
+
+static const struct options_row option_rows[] = {
+    {.help = "Options"},
+    {EXP, "exp", "TYPE,...", .help = "the experiments, by name"},
+    {OUTPUT, "o", "DIR", .help = "put the files in DIR, which is made if need be"},
+    {INTERVAL, "interval", "TIME", .help = "time between samples: 500us, 4ms, 1s"},
+    {DEPTH, "depth", "N",
+     .help = "frames kept for an MPI call site, for programs that wrap MPI (1)"},
+    {RANKS, "ranks", "LIST", .help = "measure only these ranks: 0,4-7"},
+    {MAX_SIZE, "max-size", "SIZE",
+     .help = "most bytes of trace per process, such as 2G; a profile is never cut"},
+    {ORDERS, "mo", "ORDERS", .help = "SpeedShop's marching orders: ut,10000,2:cu"},
+    {NAME, "name", "ARGV0", .help = "what the program gets as its argv[0]"},
+    {HANG, "hang", .help = "stop before main, for a debugger; SIGCONT goes on"},
+    {VERBOSE, "v", .help = "show the settings"},
+    {QUIET, "quiet", .help = "say only what ends the experiment"},
+    {LIST, "list", .help = "list the experiments, and which can run here"},
+};
+
+static void print_variables(FILE *out) {
+    fputs("\nVariables, each with the prefix " SETTINGS_PREFIX ":", out);
+    const char *name;
+    for (size_t i = 0; (name = settings_variable(i)); i++)
+        fprintf(out, "%s%-*s", i % 3 ? "" : "\n  ", i % 3 == 2 ? 0 : 26, name);
+    fputc('\n', out);
+}
+
+const struct options_command *request_command(void) {
+    static ARRAY(struct options_row) rows;
+    static struct options_command command = {
+        .name = "ssrun",
+        .usage = "[options] [-TYPE]... PROGRAM [ARGUMENT]...",
+        .about = "Runs a program and measures it; prof then reports on the files it leaves.\n"
+                 "Under MPI:  mpirun -np 4 ssrun -mpi ./app",
+        .stop_at_operand = true,
+        .more_help = print_variables,
+    };
+    if (!rows.count) {
+        array_push(&rows, {.help = "Experiments (usertime if none is given)"});
+        for (size_t i = 0; i < experiment_count; i++)
+            array_push(&rows, {TYPE, experiments[i].name, .help = experiments[i].help});
+        for (size_t i = 0; i < sizeof option_rows / sizeof *option_rows; i++)
+            array_push(&rows, option_rows[i]);
+        command.rows = rows.items;
+        command.count = rows.count;
+    }
+    return &command;
+}
+
+static bool add_types(struct request *request, const char *types, struct error *error) {
+    char *all = request->types ? memory_printf("%s,%s", request->types, types)
+                               : memory_text(types, strlen(types));
+    free(request->types);
+    request->types = all;
+    char problem[SETTINGS_MESSAGE_SIZE];
+    if (!*types)
+        return error_set(error, "-exp needs an experiment's name; ssrun -list has them");
+    return settings_check("EXPERIMENT_TYPE", all, problem) || error_set(error, "%s", problem);
+}
+
+static bool add_setting(struct request *request, const struct options *options, int id,
+                        struct error *error) {
+    const char *value = options->value ? options->value : "1";
+    char problem[SETTINGS_MESSAGE_SIZE];
+    if (!settings_check(variables[id], value, problem))
+        return error_set(error, "-%.*s %.200s: %s", options->name_length, options->name, value,
+                         problem);
+    array_push(&request->settings, {variables[id], value});
+    if (id == VERBOSE || id == QUIET)
+        array_push(&request->settings, {variables[id == QUIET ? VERBOSE : QUIET], "0"});
+    return true;
+}
+
+/* Such as -pcsamp, which is not offered, or -mpi+usertime. */
+static bool names_experiments(const char *name) {
+    size_t length = strcspn(name, ",+");
+    return experiment_find(name, length) || experiment_nearest(name, length);
+}
+
+static bool take_option(struct request *request, const struct options *options, int id,
+                        struct error *error) {
+    switch (id) {
+    case OPTIONS_ERROR:
+        return false;
+    case OPTIONS_UNKNOWN:
+        return names_experiments(options->name) && add_types(request, options->name, error);
+    case OPTIONS_HELP:
+        request->action = REQUEST_HELP;
+        return true;
+    case OPTIONS_VERSION:
+        request->action = REQUEST_VERSION;
+        return true;
+    case LIST:
+        request->action = REQUEST_LIST;
+        return true;
+    case TYPE:
+        return add_types(request, options->name, error);
+    case EXP:
+        return add_types(request, options->value, error);
+    case NAME:
+        request->name = options->value;
+        return true;
+    default:
+        return add_setting(request, options, id, error);
+    }
+}
+
+bool request_parse(struct request *request, char *const *argv, struct error *error) {
+    *request = (struct request){0};
+    struct options options = options_start(request_command(), argv);
+    for (int id; (id = options_next(&options, error)) != OPTIONS_END;) {
+        if (!take_option(request, &options, id, error))
+            return false;
+        if (request->action != REQUEST_RUN)
+            return true;
+    }
+    request->words = options.rest;
+    if (request->types)
+        array_push(&request->settings, {"EXPERIMENT_TYPE", request->types});
+    return *request->words || error_set(error, "name a program to run, as in: ssrun -usertime "
+                                               "./app; ssrun -help lists the options");
+}
+
+const char *request_value(const struct request *request, const char *variable) {
+    const char *value = NULL;
+    array_each (setting, &request->settings)
+        if (strcmp(setting->variable, variable) == 0)
+            value = setting->value;
+    return value;
+}
+
+void request_free(struct request *request) {
+    array_free(&request->settings);
+    free(request->types);
+}
