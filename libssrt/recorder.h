@@ -51,7 +51,8 @@ struct ssrt_recorder {
     struct ssrt_table tables[FORMAT_TABLE_TYPES];
     struct ssrt_log log;
     uint32_t thread, interval, clears;
-    uint32_t forks;             /* tells a recorder that a forked child inherited */
+    bool flushing;
+    int pid;                    /* tells a recorder that a forked child inherited */
     uint64_t unloads;           /* the load map's count when `sites` was last emptied */
     struct ssrt_stacks *stacks; /* libssrt/stack's state, NULL at first */
     struct ssrt_site sites[1 << SSRT_SITE_BITS];

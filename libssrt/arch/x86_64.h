@@ -50,11 +50,10 @@ void arch_call_on_stack(void (*function)(void *), void *argument, void *top);
 long arch_run_thread(void (*function)(void *), void *argument, void *top, unsigned long flags);
 void arch_signal_return(void);
 
-static inline long arch_set_handler(int signal, void (*handler)(int, siginfo_t *, void *),
-                                    unsigned long flags, uint64_t mask) {
+static inline struct arch_action arch_action_of(void (*handler)(int, siginfo_t *, void *),
+                                                unsigned long flags, uint64_t mask) {
     enum { HAS_RESTORER = 0x04000000 };
-    struct arch_action action = {handler, flags | HAS_RESTORER, arch_signal_return, mask};
-    return arch_syscall(SYS_rt_sigaction, signal, (long)&action, 0, sizeof mask, 0, 0);
+    return (struct arch_action){handler, flags | HAS_RESTORER, arch_signal_return, mask};
 }
 
 #endif

@@ -1,0 +1,47 @@
+/* Hooks for the start of threads. */
+#include "libss/next.h"
+#include "libssrt/hooks.h"
+
+#include <pthread.h>
+#include <threads.h>
+
+/* Both end in a tail call, so the thread's backtraces are as they would have been. */
+static void *begin_posix(void *state) {
+    struct ssrt_thread_start start = ssrt_thread_begin(state);
+    return ((void *(*)(void *))start.function)(start.argument);
+}
+
+static int begin_c11(void *state) {
+    struct ssrt_thread_start start = ssrt_thread_begin(state);
+    return ((thrd_start_t)start.function)(start.argument);
+}
+
+HOOK int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                        void *(*function)(void *), void *argument) {
+    void *state =
+        ssrt_thread_reserve((struct ssrt_thread_start){(void (*)(void))function, argument});
+    int error = state ? NEXT(pthread_create)(thread, attributes, begin_posix, state)
+                      : NEXT(pthread_create)(thread, attributes, function, argument);
+    ssrt_thread_created(state, !error);
+    return error;
+}
+
+HOOK int thrd_create(thrd_t *thread, thrd_start_t function, void *argument) {
+    void *state =
+        ssrt_thread_reserve((struct ssrt_thread_start){(void (*)(void))function, argument});
+    int result = state ? NEXT(thrd_create)(thread, begin_c11, state)
+                       : NEXT(thrd_create)(thread, function, argument);
+    ssrt_thread_created(state, result == thrd_success);
+    return result;
+}
+
+/* Each takes at most four integers or pointers, which are passed on unseen. */
+typedef int thread_maker(long, long, long, long);
+#define THREAD_MAKER(name)                                                                         \
+    HOOK thread_maker hook_##name __asm__(#name);                                                  \
+    int hook_##name(long a, long b, long c, long d) {                                              \
+        int result = ((thread_maker *)next_function(NEXT_##name))(a, b, c, d);                     \
+        ssrt_timer_reclaim_signal();                                                               \
+        return result;                                                                             \
+    }
+NEXT_THREAD_MAKERS(THREAD_MAKER)

@@ -1,0 +1,16 @@
+ssrt_sources(sources *.c arch/${CMAKE_SYSTEM_PROCESSOR}.S)
+add_library(ssrt SHARED ${sources})
+set_target_properties(ssrt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+ssrt_in_process(ssrt ${SSRT_LIBDIR} "$ORIGIN")
+target_link_libraries(ssrt PRIVATE settings format_encoding Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(ssrt PRIVATE
+  LINKER:-Bsymbolic-functions "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+install(TARGETS ssrt EXPORT ssrt LIBRARY DESTINATION ${SSRT_LIBDIR})
+
+add_subdirectory(stack)
+ssrt_sources(modules capture/*/CMakeLists.txt)
+foreach(module ${modules})
+  get_filename_component(folder ${module} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,1 @@
+ssrt_add_module(sample sample.c)

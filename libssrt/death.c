@@ -1,0 +1,80 @@
+#include "libssrt/death.h"
+
+#include "libssrt/altstack.h"
+#include "libssrt/ending.h"
+#include "libssrt/process.h"
+#include "libssrt/signals.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <string.h>
+
+/* abort's frame lies within this many words of the system call that raises the signal. */
+enum { ABORT_REACH = 64 };
+
+static uintptr_t abort_start, abort_size;
+
+void death_start(void) {
+    Dl_info info;
+    const ElfW(Sym) *symbol = NULL;
+    void *function = process_libc_function("abort");
+    if (dladdr1(function, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol) {
+        abort_start = (uintptr_t)function;
+        abort_size = symbol->st_size;
+    }
+}
+
+bool death_is_default(int signal) {
+    const uint64_t harmless = signal_bit(SIGCHLD) | signal_bit(SIGCONT) | signal_bit(SIGURG) |
+                              signal_bit(SIGWINCH) | signal_bit(SIGTSTP) | signal_bit(SIGTTIN) |
+                              signal_bit(SIGTTOU) | signal_bit(SIGSTOP);
+    /* The kernel shields a namespace's first process from signals that it does not catch. */
+    return !(harmless & signal_bit(signal)) && sys(getpid) != 1;
+}
+
+static void record(void *signal) {
+    ending_final(FORMAT_ENDING_SIGNAL, *(int *)signal);
+}
+
+void death_prepare(int signal) {
+    if (process_is_own())
+        thread_run_on_work_stack(record, &signal);
+    signal_swap(signal, &(struct arch_action){0});
+}
+
+void death_resend(int signal, const siginfo_t *info) {
+    long pid = sys(getpid), tid = sys(gettid);
+    if (sys(rt_tgsigqueueinfo, pid, tid, signal, info) < 0 && sys(tgkill, pid, tid, signal) < 0)
+        sys(kill, pid, signal);
+}
+
+void death_on_return(int signal, const siginfo_t *info, ucontext_t *context) {
+    uint64_t all = UINT64_MAX, all_others = ~signal_bit(signal);
+    sys(rt_sigprocmask, SIG_SETMASK, &all, 0, sizeof all);
+    death_prepare(signal);
+    death_resend(signal, info);
+    memcpy(&context->uc_sigmask, &all_others, sizeof all_others);
+}
+
+bool death_is_in_abort(const ucontext_t *context) {
+    const uintptr_t *word = (const uintptr_t *)arch_context_sp(context);
+    if (!ssrt_readable((uintptr_t)word) || !ssrt_readable((uintptr_t)(word + ABORT_REACH)))
+        return false;
+    for (int i = 0; i < ABORT_REACH; i++)
+        if (word[i] > abort_start && word[i] <= abort_start + abort_size)
+            return true;
+    return false;
+}
+
+/* The kernel writes the mask there, below anything live, and grows the stack if it may. */
+static bool is_writable(uintptr_t address) {
+    return sys(rt_sigprocmask, SIG_BLOCK, 0, address, sizeof(uint64_t)) != -EFAULT;
+}
+
+bool death_is_overflow(const ucontext_t *context) {
+    uintptr_t top = arch_context_sp(context) - ARCH_RED_ZONE - sizeof(uint64_t);
+    bool switched_stacks = top - (uintptr_t)context->uc_stack.ss_sp >= context->uc_stack.ss_size &&
+                           context->uc_stack.ss_size;
+    return switched_stacks && (!is_writable(top) || !is_writable(top - altstack_frame_size()));
+}

@@ -1,0 +1,29 @@
+/* Death by a signal: records the last point, then lets that same signal end the process.
+ * All but death_start() is async-signal-safe. */
+#ifndef LIBSSRT_DEATH_H
+#define LIBSSRT_DEATH_H
+
+#include "libssrt/system.h"
+
+void death_start(void);
+
+/* Whether the signal's default action ends this process. */
+bool death_is_default(int signal);
+
+/* Records the ending and restores the default action. */
+void death_prepare(int signal);
+
+/* For a handler, which must then return: the process dies in the interrupted context, so a core
+ * dump shows what it would have shown. */
+void death_on_return(int signal, const siginfo_t *info, ucontext_t *context);
+
+/* Whether the context is inside abort(), which resets SIGABRT unseen if a handler returns. */
+bool death_is_in_abort(const ucontext_t *context);
+
+/* Whether the interrupted stack is too full for the kernel to start a handler on it. */
+bool death_is_overflow(const ucontext_t *context);
+
+/* Sends the signal to this thread again, as it came. */
+void death_resend(int signal, const siginfo_t *info);
+
+#endif

@@ -1,0 +1,256 @@
+#include "libssrt/signals.h"
+
+#include "libssrt/death.h"
+#include "libssrt/ending.h"
+#include "libssrt/experiment.h"
+#include "libssrt/process.h"
+#include "libssrt/timer.h"
+
+#include <string.h>
+
+enum { LAST_SIGNAL = 64, FIRST_LIBC_SIGNAL = 32 };
+
+/* What the program asked for, where the kernel has a handler of ours. Changed under the lock. */
+static struct arch_action wanted[LAST_SIGNAL + 1];
+
+static uint64_t watched, controls;
+static bool measuring, program_has_stack, program_stack_is_small;
+
+static signal_handler relay, check_stack_first;
+
+static bool is_ours(signal_handler *handler) {
+    return handler == relay || handler == check_stack_first;
+}
+
+static bool is_in(uint64_t set, int signal) {
+    return signal >= 1 && signal <= LAST_SIGNAL && (set & signal_bit(signal));
+}
+
+/* The program's action, run through relay(). */
+static struct arch_action relayed(int signal) {
+    struct arch_action action = wanted[signal];
+    action.handler = relay;
+    action.flags |= SA_SIGINFO;
+    if (!program_has_stack) /* or it would run on ours */
+        action.flags &= ~(unsigned long)SA_ONSTACK;
+    if ((action.flags & SA_ONSTACK) && program_stack_is_small)
+        action.mask |= signal_bit(TIMER_SIGNAL);
+    if (is_in(controls, signal))
+        action.flags &= ~(unsigned long)SA_RESETHAND;
+    return action;
+}
+
+static struct arch_action action_for_kernel(int signal) {
+    const struct arch_action *own = &wanted[signal];
+    const unsigned long standing_in = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+    bool is_control = is_in(controls, signal), can_kill = measuring && death_is_default(signal);
+    if (!signal_is_function(own->handler))
+        return is_control || (can_kill && signal_is(own->handler, SIG_DFL))
+                   ? arch_action_of(relay, standing_in, UINT64_MAX)
+                   : *own;
+    struct arch_action action = relayed(signal);
+    if (can_kill && signal == SIGSEGV && !(action.flags & SA_ONSTACK))
+        return arch_action_of(check_stack_first, standing_in, UINT64_MAX);
+    bool differs = action.flags != (own->flags | SA_SIGINFO) || action.mask != own->mask;
+    /* These two go back to the default action without a call that a hook could see. */
+    bool resets = (own->flags & SA_RESETHAND) || signal == SIGABRT;
+    return is_control || (measuring && differs) || (can_kill && resets) ? action : *own;
+}
+
+/* Brings the kernel's action in line with what the program last asked for. */
+static void take_on(int signal) {
+    ssrt_lock();
+    struct arch_action now = signal_action(signal);
+    for (;;) {
+        if (!is_ours(now.handler))
+            wanted[signal] = now;
+        struct arch_action action = action_for_kernel(signal);
+        if (memcmp(&action, &now, sizeof now) == 0)
+            break;
+        struct arch_action replaced = signal_swap(signal, &action);
+        if (is_ours(replaced.handler) || memcmp(&replaced, &now, sizeof now) == 0)
+            break;
+        /* Another thread's call came in between, and is the newer one. */
+        signal_swap(signal, &replaced);
+        now = replaced;
+    }
+    ssrt_unlock();
+}
+
+static void obey(void *signal) {
+    const struct settings *settings = &experiment_settings;
+    if (*(int *)signal == settings->caliper_signal)
+        experiment_point(FORMAT_CALIPER_USER, format_text_of(NULL));
+    else if (*(int *)signal == settings->init_signal)
+        experiment_init();
+    else
+        ending_shutdown();
+}
+
+static void relay(int signal, siginfo_t *info, void *context) {
+    signal_handler *handler = __atomic_load_n(&wanted[signal].handler, __ATOMIC_RELAXED);
+    bool resets = wanted[signal].flags & SA_RESETHAND;
+    if (is_in(controls, signal)) {
+        if (process_is_own())
+            thread_run_on_work_stack(obey, &signal);
+        if (resets && signal_is_function(handler))
+            __atomic_store_n(&wanted[signal].handler, NULL, __ATOMIC_RELAXED);
+    } else if (signal_is(handler, SIG_DFL) && death_is_default(signal)) {
+        death_on_return(signal, info, context);
+    } else if ((resets || signal == SIGSEGV) && process_is_own()) {
+        take_on(signal);
+    }
+    if (!signal_is_function(handler))
+        return;
+    if (signal != SIGABRT) {
+        handler(signal, info, context); /* a tail call: no frame of ours stays in a backtrace */
+        return;
+    }
+    handler(signal, info, context);
+    if (death_is_in_abort(context))
+        death_prepare(signal);
+}
+
+/* On an overflow, the kernel could not start a handler that has no alternate stack, and would kill
+ * the process unseen. So we look first, from ours, and then have the signal delivered anew. */
+static void check_stack_first(int signal, siginfo_t *info, void *context) {
+    if (death_is_overflow(context)) {
+        death_on_return(signal, info, context);
+        return;
+    }
+    ssrt_lock();
+    if (signal_action(signal).handler == check_stack_first) {
+        struct arch_action action = relayed(signal);
+        signal_swap(signal, &action);
+    }
+    ssrt_unlock();
+    death_resend(signal, info);
+}
+
+static void take_all_on(uint64_t set) {
+    for (int signal = 1; signal <= LAST_SIGNAL; signal++)
+        if (is_in(set, signal))
+            take_on(signal);
+}
+
+void signals_start(bool measured) {
+    const struct settings *settings = &experiment_settings;
+    const int named[] = {settings->caliper_signal, settings->init_signal,
+                         settings->shutdown_signal};
+    for (size_t i = 0; i < sizeof named / sizeof *named; i++)
+        controls |= named[i] ? signal_bit(named[i]) : 0;
+    uint64_t out_of_reach = signal_bit(SIGKILL) | signal_bit(SIGSTOP) |
+                            signal_bit(FIRST_LIBC_SIGNAL) | signal_bit(TIMER_SIGNAL);
+    if (measured)
+        death_start();
+    ssrt_lock();
+    measuring = measured;
+    watched = measured ? ~out_of_reach : controls;
+    take_all_on(watched);
+    ssrt_unlock();
+}
+
+void signals_program_has_stack(bool is_small) {
+    ssrt_lock();
+    if (!program_has_stack || (is_small && !program_stack_is_small)) {
+        program_has_stack = true;
+        program_stack_is_small = is_small;
+        take_all_on(watched);
+    }
+    ssrt_unlock();
+}
+
+void signals_before_exec(void) {
+    for (int signal = 1; signal <= LAST_SIGNAL; signal++)
+        if (is_in(controls, signal) && signal_is(wanted[signal].handler, SIG_IGN) &&
+            is_ours(signal_action(signal).handler))
+            signal_swap(signal, &wanted[signal]);
+}
+
+void signals_after_failed_exec(void) {
+    if (process_is_own())
+        take_all_on(controls);
+}
+
+static struct arch_action wanted_now(int signal) {
+    ssrt_lock();
+    struct arch_action action = wanted[signal];
+    ssrt_unlock();
+    return action;
+}
+
+/* The real call would leave a control signal to its default action for a moment: a fatal one. */
+static bool drops_control(int signal, sighandler_t handler) {
+    return is_in(controls, signal) && handler == SIG_DFL && process_is_own();
+}
+
+static void want_default(int signal) {
+    ssrt_lock();
+    wanted[signal] = (struct arch_action){0};
+    take_on(signal);
+    ssrt_unlock();
+}
+
+int ssrt_sigaction(ssrt_sigaction_function *real, int signal, const struct sigaction *action,
+                   struct sigaction *old) {
+    if (!is_in(watched, signal))
+        return real(signal, action, old);
+    struct arch_action before = wanted_now(signal);
+    bool drops = action && drops_control(signal, action->sa_handler);
+    int result = real(signal, drops ? NULL : action, old);
+    if (result == 0 && old && is_ours(old->sa_sigaction)) {
+        old->sa_sigaction = before.handler;
+        old->sa_flags = (int)before.flags;
+        old->sa_restorer = before.restorer;
+        memcpy(&old->sa_mask, &before.mask, sizeof before.mask);
+    }
+    if (drops)
+        want_default(signal);
+    else if (action && process_is_own())
+        take_on(signal);
+    return result;
+}
+
+static sighandler_t plain(signal_handler *handler) {
+    return (sighandler_t)(uintptr_t)handler;
+}
+
+sighandler_t ssrt_signal(sighandler_t (*real)(int, sighandler_t), int signal,
+                         sighandler_t handler) {
+    if (!is_in(watched, signal))
+        return real(signal, handler);
+    sighandler_t before = plain(wanted_now(signal).handler);
+    if (drops_control(signal, handler)) {
+        want_default(signal);
+        return before;
+    }
+    sighandler_t old = real(signal, handler);
+    if (process_is_own())
+        take_on(signal);
+    return old == plain(relay) || old == plain(check_stack_first) ? before : old;
+}
+
+int ssrt_siginterrupt(int (*real)(int, int), int signal, int interrupts) {
+    int result = real(signal, interrupts);
+    if (result != 0 || !is_in(watched, signal) || !process_is_own())
+        return result;
+    ssrt_lock();
+    wanted[signal].flags &= ~(unsigned long)SA_RESTART;
+    wanted[signal].flags |= interrupts ? 0 : SA_RESTART;
+    take_on(signal);
+    ssrt_unlock();
+    return result;
+}
+
+/* Unmeasured, the caller would be dead before kill() returned. With a handler standing in, another
+ * thread might get the signal while the caller ran on. */
+void ssrt_before_kill(int pid, int signal) {
+    if (!is_in(watched & ~controls, signal) || !process_is_own() ||
+        (pid != process->pid && pid != 0 && pid != -sys(getpgid, 0)))
+        return;
+    uint64_t blocked = 0;
+    sys(rt_sigprocmask, SIG_BLOCK, 0, &blocked, sizeof blocked);
+    if (!is_in(blocked, signal) && signal_action(signal).handler == relay &&
+        signal_is(wanted_now(signal).handler, SIG_DFL))
+        death_prepare(signal);
+}

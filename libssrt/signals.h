@@ -1,0 +1,50 @@
+/* Signal dispositions. The kernel holds the program's own wherever it can. Where the runtime must
+ * hear of a signal first, a handler of ours stands in, and the program is shown what it asked for.
+ * All but signals_start() is async-signal-safe. */
+#ifndef LIBSSRT_SIGNALS_H
+#define LIBSSRT_SIGNALS_H
+
+#include "libssrt/system.h"
+
+typedef void signal_handler(int, siginfo_t *, void *);
+
+/* Takes the signals that the settings name, and with `measured`, watches for fatal ones. */
+void signals_start(bool measured);
+
+/* The program has an alternate stack of its own, so SA_ONSTACK means something from now on. */
+void signals_program_has_stack(bool is_small);
+
+/* An ignored signal stays ignored across exec, but one that we catch would not. */
+void signals_before_exec(void);
+void signals_after_failed_exec(void);
+
+static inline uint64_t signal_bit(int signal) {
+    return (uint64_t)1 << (signal - 1);
+}
+
+static inline bool signal_is(signal_handler *handler, sighandler_t constant) {
+    return (uintptr_t)handler == (uintptr_t)constant;
+}
+
+static inline bool signal_is_function(signal_handler *handler) {
+    return !signal_is(handler, SIG_DFL) && !signal_is(handler, SIG_IGN);
+}
+
+/* Sets the kernel's action unless `action` is NULL, and gives the one before. */
+static inline struct arch_action signal_swap(int signal, const struct arch_action *action) {
+    struct arch_action old = {0};
+    sys(rt_sigaction, signal, action, &old, sizeof old.mask);
+    return old;
+}
+
+static inline struct arch_action signal_action(int signal) {
+    return signal_swap(signal, NULL);
+}
+
+static inline struct arch_action signal_install(int signal, signal_handler *handler,
+                                                unsigned long flags, uint64_t mask) {
+    struct arch_action action = arch_action_of(handler, flags | SA_SIGINFO, mask);
+    return signal_swap(signal, &action);
+}
+
+#endif

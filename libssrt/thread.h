@@ -1,0 +1,40 @@
+/* Each thread's state: its recorders, its timers and the runtime's stacks. When a thread ends, the
+ * next one takes all of it over, so nothing is ever unmapped. Async-signal-safe unless noted. */
+#ifndef LIBSSRT_THREAD_H
+#define LIBSSRT_THREAD_H
+
+#include "libssrt/hooks.h"
+
+enum { THREAD_TIMERS = MODULE_COUNT + 1, THREAD_PULSE_TIMER = MODULE_COUNT };
+
+struct thread {
+    struct ssrt_recorders recorders; /* first: ssrt_self points here */
+    struct thread *next, *next_free;
+    struct ssrt_thread_start start;
+    uint32_t number;
+    int destructor_rounds;
+    int timers[THREAD_TIMERS]; /* the kernel's id + 1 */
+    char *work_stack;          /* its lowest address */
+    stack_t signal_stack;
+    stack_t hidden_stack; /* what the program believes it has while ours is in place */
+};
+
+/* NULL for a thread that has no state yet, or no longer. */
+struct thread *thread_self(void);
+
+/* Takes the calling thread on. The first is not for signal handlers. */
+bool threads_start(void);
+void threads_after_fork(void);
+
+/* Runs the function on the thread's 64 KiB work stack with all signals blocked. */
+void thread_run_on_work_stack(void (*function)(void *), void *argument);
+
+/* The same, for a caller that has blocked them. */
+void thread_switch_to_work_stack(void (*function)(void *), void *argument);
+
+/* These need the lock. The first logs the calling thread's tables. */
+void thread_flush(void);
+void threads_seal(void);
+uint64_t threads_count_events(enum module_id module);
+
+#endif
