@@ -1,0 +1,104 @@
+#include "settings/launcher.h"
+#include "settings/ranks.h"
+#include "tests/unit/unit.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#define P SETTINGS_PREFIX
+#define ENVIRONMENT(...) ((char *[]){__VA_ARGS__, NULL})
+
+static struct settings settings;
+static char said[SETTINGS_MESSAGE_SIZE];
+static int complaints;
+
+static void complain(const char *message) {
+    snprintf(said, sizeof said, "%s", message);
+    complaints++;
+}
+
+static int complaints_on(char *const *environment) {
+    complaints = 0;
+    settings_read(&settings, environment, complain);
+    return complaints;
+}
+
+UNIT_TEST(values_arrive) {
+    assert_false(complaints_on(ENVIRONMENT(
+        P "EXPERIMENT_TYPE=usertime,mpi", P "INTERVAL=2.5ms", P "MAX_SIZE=1.5G", P "TRACE_FORK=oFF",
+        P "INIT_DEFERRED_SIG=sigrtmin+3", P "POLLPOINT_CALIPER_POINT=2,0.25")));
+    assert_string_equal(settings.type, "mpi+usertime");
+    assert_string_equal(settings.marching_orders, "ut,2500,2:cu");
+    assert_int_equal(settings.interval_ns, 2500000);
+    assert_int_equal(settings.max_size, 3u << 29);
+    assert_int_equal(settings.init_signal, SIGRTMIN + 3);
+    assert_int_equal(settings.poll_ns, 250000000);
+    assert_true(settings.deferred && settings.trace_exec && !settings.trace_fork);
+    assert_false(complaints_on(ENVIRONMENT(P "MARCHING_ORDERS=ut:cu")));
+    assert_string_equal(settings.type, "usertime");
+    assert_int_equal(settings.interval_ns, 30000000);
+}
+
+UNIT_TEST(a_bad_value_gets_one_message) {
+    static char *const cases[][2] = {
+        {P "EXPERIMENT_TYPE=mpi_trace", "nearest is mpi"},
+        {P "EXPERIMENT_TYPE=\033", "\"\\x1b\""},
+        {P "MARCHING_ORDERS=pc,2,10000,0:cu", "pcsamp is not"},
+        {P "MARCHING_ORDERS=hwct,perf::X,9,2:cu", "prof_hwctime is not"},
+        {P "MARCHING_ORDERS=ut,5:cu", "form"},
+        {P "INTERVAL=4", "unit"},
+        {P "DEPTH=65", "1 to 64"},
+        {P "MAX_SIZE=99999999T", "size"},
+        {P "SHUTDOWN_SIG=KILL", "caught"},
+        {P "SHUTDOWN_SIG=33", "C library"},
+        {P "SHUTDOWN_SIG=SEGV", "faults"},
+        {P "SHUTDOWN_SIG=SIGUSR1", "already"},
+        {P "TRACE_MPI_RANKS=7-4", "lower"},
+        {P "TRACE_MPI_RANKS=1,", "commas"},
+        {P "VERBOS=1", "_VERBOS is ignored"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_int_equal(complaints_on(ENVIRONMENT(cases[i][0], P "CALIPER_POINT_SIG=USR1")), 1);
+        assert_non_null(strstr(said, cases[i][1]));
+    }
+}
+
+UNIT_TEST(a_rank_list_holds_exactly_its_ranges) {
+    for (int round = 0; round < 1000; round++) {
+        int first = (int)(unit_random() % 50), last = first + (int)(unit_random() % 9),
+            lone = round % 64;
+        char list[40];
+        snprintf(list, sizeof list, "%d-%d,%d", first, last, lone);
+        assert_null(ranks_check(list));
+        for (int rank = -1; rank < 64; rank++)
+            assert_int_equal(ranks_contain(list, rank),
+                             rank == lone || (rank >= first && rank <= last));
+    }
+}
+
+static bool same_run(char *const *one, char *const *other) {
+    char ids[2][SETTINGS_RUN_ID_SIZE];
+    launcher_run_id(one, ids[0]);
+    launcher_run_id(other, ids[1]);
+    return strcmp(ids[0], ids[1]) == 0;
+}
+
+UNIT_TEST(only_a_launched_slurm_step_is_a_run) {
+    char **batch = ENVIRONMENT("SLURM_JOB_ID=7", "SLURM_PROCID=0");
+    char **shell =
+        ENVIRONMENT("SLURM_JOB_ID=7", "SLURM_PROCID=0", "SLURM_STEP_ID=0", "SLURM_PTY_PORT=1");
+    char **step = ENVIRONMENT("SLURM_JOB_ID=7", "SLURM_PROCID=3", "SLURM_STEP_ID=0");
+    assert_int_equal(launcher_rank(batch), -1);
+    assert_int_equal(launcher_rank(step), 3);
+    assert_false(same_run(batch, batch) || same_run(shell, shell));
+    assert_true(same_run(step, ENVIRONMENT("SLURM_JOB_ID=7", "SLURM_STEP_ID=0")));
+    assert_false(same_run(step, ENVIRONMENT("SLURM_JOB_ID=7", "SLURM_STEP_ID=1")));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(values_arrive),
+                                       cmocka_unit_test(a_bad_value_gets_one_message),
+                                       cmocka_unit_test(a_rank_list_holds_exactly_its_ranges),
+                                       cmocka_unit_test(only_a_launched_slurm_step_is_a_run)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
