@@ -1,0 +1,4 @@
+/* Does nothing, however it is linked. */
+int main(void) {
+    return 0;
+}
