@@ -84,6 +84,8 @@ static inline int arch_guess_frame_size(const uint8_t *code, int *fp_offset) {
         {"\xf3\xc3", 2, LEAVES},       /* rep ret */
         {"\xff\x25", 6, LEAVES},       /* jmp *slot(%rip) */
         {"\xf2\xff\x25", 7, LEAVES},   /* bnd jmp *slot(%rip) */
+        {"\xff\xe0", 2, LEAVES},       /* jmp *%rax */
+        {"\xe9", 5, LEAVES},           /* jmp */
         {"\x55", 1, PUSH_FP},          /* push %rbp */
         {"\x5d", 1, POP_FP},           /* pop %rbp */
         {"\x48\x83\xec", 4, GROW},     /* sub $n, %rsp */
@@ -92,6 +94,16 @@ static inline int arch_guess_frame_size(const uint8_t *code, int *fp_offset) {
         {"\x48\x89\xe5", 3, NONE},     /* mov %rsp, %rbp */
         {"\x48\x8b\x05", 7, NONE},     /* mov x(%rip), %rax */
         {"\x48\x8b\x3d", 7, NONE},     /* mov x(%rip), %rdi */
+        {"\x48\x8d\x05", 7, NONE},     /* lea x(%rip), %rax */
+        {"\x48\x8d\x35", 7, NONE},     /* lea x(%rip), %rsi */
+        {"\x48\x8d\x3d", 7, NONE},     /* lea x(%rip), %rdi */
+        {"\x48\x39\xf8", 3, NONE},     /* cmp %rdi, %rax */
+        {"\x48\x29\xfe", 3, NONE},     /* sub %rdi, %rsi */
+        {"\x48\x01\xc6", 3, NONE},     /* add %rax, %rsi */
+        {"\x48\x89\xf0", 3, NONE},     /* mov %rsi, %rax */
+        {"\x48\xc1\xee", 4, NONE},     /* shr $n, %rsi */
+        {"\x48\xc1\xf8", 4, NONE},     /* sar $n, %rax */
+        {"\x48\xd1\xfe", 3, NONE},     /* sar %rsi */
         {"\x48\x85\xc0", 3, NONE},     /* test %rax, %rax */
         {"\x48\x83\x3d", 8, NONE},     /* cmpq $n, x(%rip) */
         {"\x80\x3d", 7, NONE},         /* cmpb $n, x(%rip) */
