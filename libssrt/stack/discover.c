@@ -61,9 +61,16 @@ static bool search(uintptr_t address) {
     if (start < next_search_ns && unloads_at_search == loadmap_unloads() &&
         !maps_had_code_at(address) && loader_end_unchanged())
         return false;
+    /* The kernel takes a millisecond to list a large program's mappings. */
+    if (loader_find(address, &sighting) && maps_name(&sighting))
+        return true;
     unloads_at_search = loadmap_unloads();
     loader_note_end();
-    bool found = maps_find(address, &sighting) || loader_find(address, &sighting);
+    bool found = maps_find(address, &sighting);
+    if (!found && loader_find(address, &sighting)) {
+        loader_name(&sighting);
+        found = true;
+    }
     uint64_t end = ssrt_monotonic_ns();
     /* Without /proc nothing says which other addresses are in objects. */
     bool complete = !found || maps_had_code_at(address);

@@ -13,6 +13,7 @@ enum { LINKS_MAX = 1 << 14 };
 static struct link_map *program, *last_kept;
 static uintptr_t program_header;
 static char program_name[PATH_MAX], first_folder[PATH_MAX];
+static const char *found_name;
 static struct link_map *noted_end, noted_content;
 
 void loader_start(void) {
@@ -41,7 +42,10 @@ bool loader_keeps(const struct image *image) {
     return false;
 }
 
-static void take_path(const char *name, struct sighting *sighting) {
+void loader_name(struct sighting *sighting) {
+    const char *name = found_name;
+    sighting->mapping = (struct span){0, 0};
+    sighting->deleted = false;
     char *path = sighting->path, first = '\0';
     size_t length = 0;
     if (peek((uintptr_t)name, &first, 1) && first != '/') {
@@ -55,19 +59,25 @@ static void take_path(const char *name, struct sighting *sighting) {
     path[length] = '\0';
 }
 
+/* The nearest header below the address is the only one that can fit. */
 bool loader_find(uintptr_t address, struct sighting *sighting) {
+    uintptr_t header = program_header <= address ? program_header : 0;
+    found_name = program_name;
     struct link_map link = {.l_next = program};
-    for (int i = 0; i < LINKS_MAX && peek((uintptr_t)link.l_next, &link, sizeof link); i++) {
-        uintptr_t header = i ? link.l_addr : program_header;
-        if (header <= address && image_read(header, &sighting->image) &&
-            span_holds(sighting->image.code, address)) {
-            sighting->mapping = (struct span){0, 0};
-            sighting->deleted = false;
-            take_path(i ? link.l_name : program_name, sighting);
-            return true;
+    bool kept = program;
+    for (int i = 0; i < LINKS_MAX && link.l_next; i++) {
+        const struct link_map *next = link.l_next;
+        if (kept)
+            link = *next;
+        else if (!peek((uintptr_t)next, &link, sizeof link))
+            break;
+        kept &= next != last_kept;
+        if (link.l_addr > header && link.l_addr <= address) {
+            header = link.l_addr;
+            found_name = link.l_name;
         }
     }
-    return false;
+    return image_read(header, &sighting->image) && span_holds(sighting->image.code, address);
 }
 
 void loader_note_end(void) {

@@ -10,8 +10,12 @@ void loader_start(void);
 /* Whether the object is known to have come with the program, which means that it stays. */
 bool loader_keeps(const struct image *image);
 
-/* Finds the object that has code at `address`, for when /proc does not tell. */
+/* Fills in the image of the object that has code at `address`. */
 bool loader_find(uintptr_t address, struct sighting *sighting);
+
+/* Fills in the rest for the object just found, by the name it was loaded under. That may be
+ * relative to a folder that the program has left, so it is for when /proc does not tell. */
+void loader_name(struct sighting *sighting);
 
 /* Notes where the list ends; the second tells whether it still ends so. */
 void loader_note_end(void);

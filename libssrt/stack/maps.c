@@ -1,6 +1,6 @@
 #include "libssrt/stack/maps.h"
 
-#include "libssrt/system.h"
+#include "libssrt/stack/peek.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -159,4 +159,16 @@ size_t maps_file_of(struct span mapping, char name[PATH_MAX]) {
     put_hex(end, mapping.end);
     long length = sys(readlinkat, AT_FDCWD, link, name, PATH_MAX);
     return length > 0 ? (size_t)length : 0;
+}
+
+bool maps_name(struct sighting *sighting) {
+    static char name[PATH_MAX + 1];
+    struct span code = sighting->image.code;
+    sighting->mapping =
+        (struct span){peek_page_of(code.start), peek_page_of(code.end + PEEK_PAGE - 1)};
+    name[maps_file_of(sighting->mapping, name)] = '\0';
+    if (name[0] != '/')
+        return false;
+    take_path(name, sighting);
+    return true;
 }

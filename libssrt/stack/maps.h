@@ -11,6 +11,10 @@ bool maps_find(uintptr_t address, struct sighting *sighting);
 /* Whether the last maps_find() saw code from a file at `address`, and did not rule it out. */
 bool maps_had_code_at(uintptr_t address);
 
+/* Fills in the rest of a sighting from its image, without reading the list. Fails unless the
+ * object's code is one mapping. */
+bool maps_name(struct sighting *sighting);
+
 /* Writes the name of the file behind exactly this mapping, without reading the list. Gives its
  * length, or 0 if the kernel does not tell. */
 size_t maps_file_of(struct span mapping, char name[PATH_MAX]);

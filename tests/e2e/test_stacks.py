@@ -121,7 +121,9 @@ def test_without_proc(sh: Shell, build: Builder) -> None:
 
 
 def test_cpython(sh: Shell) -> None:
-    script = "import json, zlib\nfor i in range(400): zlib.compress(json.dumps([*range(5000)]).encode())"
+    script = (
+        "import bz2, json\nfor _ in range(200): bz2.compress(json.dumps([*range(5000)]).encode())"
+    )
     assert Profile(sh, need("python3"), "-c", script).whole >= 0.98
 
 

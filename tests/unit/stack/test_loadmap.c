@@ -102,6 +102,20 @@ static int find_code(struct dl_phdr_info *object, size_t size, void *argument) {
     return module->code != 0;
 }
 
+/* The loader's list leaves such an object out, so the kernel's must find it. */
+static void test_other_namespace(void **state) {
+    (void)state;
+    void *handle = dlmopen(LM_ID_NEWLM, PLUGIN_first, RTLD_NOW);
+    uintptr_t code = (uintptr_t)dlsym(handle, "plugin_enter");
+    for (int i = 0; i < 1000; i++) /* lets the pause between searches pass */
+        ssrt_monotonic_ns();
+    unsigned errands = recorded.errands;
+    const char *path = path_of(ssrt_stack_of_pc(&recorder, code));
+    assert_non_null(strstr(path, strrchr(PLUGIN_first, '/')));
+    assert_int_equal(recorded.errands, errands + 1);
+    unload(handle);
+}
+
 /* glibc unloads a converter, without dlclose, after a few others were closed. */
 static void test_iconv_modules(void **state) {
     (void)state;
@@ -123,6 +137,7 @@ int main(void) {
         cmocka_unit_test(test_successor_arrives_during_dlclose),
         cmocka_unit_test(test_object_follows_generated_code),
         cmocka_unit_test(test_iconv_modules),
+        cmocka_unit_test(test_other_namespace),
     };
     return cmocka_run_group_tests(tests, runtime_start, NULL);
 }
