@@ -14,3 +14,8 @@ foreach(source ${fuzzers})
   target_link_libraries(${name} PRIVATE sanitized)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+get_target_property(analysis_sources analysis SOURCES)
+pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
+target_sources(fuzz_profile PRIVATE ${analysis_sources})
+target_link_libraries(fuzz_profile PRIVATE PkgConfig::ELFUTILS Threads::Threads -l:libstdc++.so.6)
