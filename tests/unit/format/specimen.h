@@ -46,8 +46,9 @@ static inline void specimen_log(struct specimen_chunk *chunk, enum format_record
 }
 
 static inline void specimen_build(struct specimen *file) {
-    *file = (struct specimen){
-        .header = {FORMAT_MAGIC, FORMAT_VERSION, offsetof(struct specimen, chunks)}};
+    *file = (struct specimen){.header = {.magic = FORMAT_MAGIC,
+                                         .version = FORMAT_VERSION,
+                                         .size = offsetof(struct specimen, chunks)}};
     struct format_process_record process = {
         .program = {"app", 3}, .experiments = {"usertime", 8}, .origin = {"m", 1}};
     file->header.process_size =
