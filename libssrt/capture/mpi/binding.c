@@ -193,6 +193,24 @@ static void pin(const struct object *object) {
         dlerror();
 }
 
+/* Without a part, the calls that libssrt must hear of go to libss's hooks, as in the other
+ * experiments. Those would find our own stub again if the library was opened late and locally. */
+static mpi_function through_libss(unsigned slot, mpi_function target) {
+    static const bool hooked[CALL_COUNT] = {
+        [CALL_Init] = true,     [CALL_Init_thread] = true,      [CALL_Session_init] = true,
+        [CALL_Finalize] = true, [CALL_Session_finalize] = true, [CALL_Pcontrol] = true,
+        [CALL_Abort] = true};
+    if (!hooked[slot / ENTRY_COUNT] || slot % ENTRY_COUNT >= ENTRY_FORTRAN ||
+        library.position >= objects_at_start)
+        return target;
+    char name[STUBS_NAME_SIZE];
+    stubs_name(slot, name);
+    mpi_function hook = (mpi_function)dlvsym(RTLD_NEXT, name, "SSRT_MPI");
+    if (!hook)
+        dlerror();
+    return hook ? hook : target;
+}
+
 mpi_function binding_resolve(unsigned slot) {
     int saved_errno = errno;
     ssrt_start();
@@ -205,6 +223,7 @@ mpi_function binding_resolve(unsigned slot) {
         pin(&library);
     if (function) {
         pin(&owner);
+        function = part ? function : through_libss(slot, function);
         __atomic_store_n(&stubs_slots[slot], function, __ATOMIC_RELEASE);
     } else {
         function = stand_in(slot);

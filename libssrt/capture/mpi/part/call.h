@@ -11,6 +11,14 @@
 #include "libssrt/capture/mpi/part/library.h"
 #include "libssrt/stack/stack.h"
 
+/* The wrappers of short calls have every step inlined. A file of longer ones defines SHARE_STEPS
+ * first, which makes its code several times smaller. */
+#ifdef SHARE_STEPS
+#define CALL_STEP static __attribute__((noinline, unused))
+#else
+#define CALL_STEP SSRT_INLINE
+#endif
+
 struct bytes {
     uint64_t sent, received;
 };
@@ -66,7 +74,7 @@ SSRT_INLINE void call_begin(struct call *call, enum call_id id, uintptr_t caller
 }
 
 /* Stops the clock. True if the call is ours to follow, and has succeeded. */
-SSRT_INLINE bool call_returned(struct call *call, int result) {
+CALL_STEP bool call_returned(struct call *call, int result) {
     struct ssrt_recorder *recorder = call->recorder;
     if (!SSRT_LIKELY(recorder))
         return false;
@@ -91,7 +99,7 @@ SSRT_INLINE void call_count(struct ssrt_recorder *recorder, enum call_id id, uin
     ssrt_count(recorder, FORMAT_TABLE_MPI_CALLS, stack, id, values);
 }
 
-SSRT_INLINE void call_record(const struct call *call) {
+CALL_STEP void call_record(const struct call *call) {
     if (!SSRT_LIKELY(call->recording))
         return;
     uint64_t ticks = call->ticks;
@@ -111,8 +119,8 @@ SSRT_INLINE void call_end(const struct call *call) {
 }
 
 /* Counts one message. `peer` is a rank in MPI_COMM_WORLD, or -1. */
-SSRT_INLINE void call_message(const struct call *call, enum format_message_kind kind, int peer,
-                              uint64_t bytes) {
+CALL_STEP void call_message(const struct call *call, enum format_message_kind kind, int peer,
+                            uint64_t bytes) {
     if (SSRT_LIKELY(call->recording))
         ssrt_count(call->recorder, FORMAT_TABLE_MPI_MESSAGES, (uint32_t)(peer + 1),
                    format_message_key(kind, bytes), (uint64_t[]){1, bytes});

@@ -1,4 +1,5 @@
 /* The wrappers of the calls that start, steer and end MPI, which libssrt must hear of. */
+#define SHARE_STEPS
 #include "libssrt/capture/mpi/part/lifecycle.h"
 
 #include "libssrt/capture/mpi/part/ranks.h"

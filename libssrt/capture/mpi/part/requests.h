@@ -86,8 +86,8 @@ SSRT_INLINE uint64_t operation_finish(const struct call *call, const struct oper
 }
 
 /* Books a blocking call's operation. */
-SSRT_INLINE void operation_done(struct call *call, struct operation operation,
-                                const MPI_Status *status) {
+CALL_STEP void operation_done(struct call *call, struct operation operation,
+                              const MPI_Status *status) {
     operation_start(call, &operation);
     call->bytes.received += operation_finish(call, &operation, status);
 }
@@ -99,8 +99,7 @@ SSRT_INLINE void request_activate(const struct call *call, struct request *reque
 }
 
 /* For a call that gave an active request. */
-SSRT_INLINE void request_started(struct call *call, MPI_Request handle,
-                                 struct operation operation) {
+CALL_STEP void request_started(struct call *call, MPI_Request handle, struct operation operation) {
     if (request_is_shared(handle)) {
         operation_done(call, operation, NULL);
         return;
@@ -121,8 +120,8 @@ void request_prepared(MPI_Request handle, const struct operation *operation);
 struct request *request_of_file(MPI_File file);
 
 /* Books what an active request has received, in the current interval. */
-SSRT_INLINE void request_finished(const struct call *call, const struct request *request,
-                                  const MPI_Status *status) {
+CALL_STEP void request_finished(const struct call *call, const struct request *request,
+                                const MPI_Status *status) {
     uint64_t bytes = operation_finish(call, &request->operation, status);
     if (!bytes || !SSRT_LIKELY(call->recording))
         return;

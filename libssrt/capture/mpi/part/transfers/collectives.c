@@ -1,5 +1,6 @@
 /* The wrappers of collectives: blocking, non-blocking and persistent. A rank sends what it
  * contributes and receives what it ends up with. An argument is read only where MPI reads it. */
+#define SHARE_STEPS
 #include "libssrt/capture/mpi/part/requests.h"
 #include "libssrt/capture/mpi/part/types.h"
 #include "libssrt/capture/mpi/part/wrapper.h"
@@ -21,15 +22,15 @@ struct collective {
     int root;
 };
 
-SSRT_INLINE uint64_t block(const struct collective *c, const struct blocks *blocks, int index) {
+static uint64_t block(const struct collective *c, const struct blocks *blocks, int index) {
     MPI_Count count = blocks->counts ? blocks->counts[index] : blocks->count;
     return count > 0
                ? type_bytes(c->call, count, blocks->types ? blocks->types[index] : blocks->type)
                : 0;
 }
 
-SSRT_INLINE uint64_t all_blocks(const struct collective *c, const struct blocks *blocks,
-                                struct partners partners) {
+static uint64_t all_blocks(const struct collective *c, const struct blocks *blocks,
+                           struct partners partners) {
     uint64_t total = 0;
     if (!blocks->counts)
         return type_bytes(c->call, blocks->count * (MPI_Count)partners_present(partners),
@@ -41,73 +42,73 @@ SSRT_INLINE uint64_t all_blocks(const struct collective *c, const struct blocks 
 }
 
 /* This rank's block in `own`; or, for MPI_IN_PLACE, its share of `whole`. */
-SSRT_INLINE uint64_t own_block(const struct collective *c, const struct blocks *own,
-                               const struct blocks *whole) {
+static uint64_t own_block(const struct collective *c, const struct blocks *own,
+                          const struct blocks *whole) {
     return own->buffer == MPI_IN_PLACE ? block(c, whole, c->comm->rank) : block(c, own, 0);
 }
 
-SSRT_INLINE bool is_root(const struct collective *c) {
+static bool is_root(const struct collective *c) {
     return c->root == (c->comm->inter ? MPI_ROOT : c->comm->rank);
 }
 
 /* Whether the root has a block for this rank. */
-SSRT_INLINE bool is_served(const struct collective *c) {
+static bool is_served(const struct collective *c) {
     return !c->comm->inter || (c->root != MPI_ROOT && c->root != MPI_PROC_NULL);
 }
 
-SSRT_INLINE struct bytes broadcast(const struct collective *c) {
+static struct bytes broadcast(const struct collective *c) {
     if (is_root(c))
         return (struct bytes){block(c, &c->out, 0), 0};
     return (struct bytes){0, is_served(c) ? block(c, &c->in, 0) : 0};
 }
 
-SSRT_INLINE struct bytes gather(const struct collective *c) {
+static struct bytes gather(const struct collective *c) {
     return (struct bytes){is_served(c) ? own_block(c, &c->out, &c->in) : 0,
                           is_root(c) ? all_blocks(c, &c->in, c->comm->others) : 0};
 }
 
-SSRT_INLINE struct bytes scatter(const struct collective *c) {
+static struct bytes scatter(const struct collective *c) {
     return (struct bytes){is_root(c) ? all_blocks(c, &c->out, c->comm->others) : 0,
                           is_served(c) ? own_block(c, &c->in, &c->out) : 0};
 }
 
-SSRT_INLINE struct bytes gather_to_all(const struct collective *c) {
+static struct bytes gather_to_all(const struct collective *c) {
     return (struct bytes){own_block(c, &c->out, &c->in), all_blocks(c, &c->in, c->comm->others)};
 }
 
-SSRT_INLINE struct bytes all_to_all(const struct collective *c) {
+static struct bytes all_to_all(const struct collective *c) {
     uint64_t in = all_blocks(c, &c->in, c->comm->others);
     return (struct bytes){
         c->out.buffer == MPI_IN_PLACE ? in : all_blocks(c, &c->out, c->comm->others), in};
 }
 
-SSRT_INLINE struct bytes reduce(const struct collective *c) {
+static struct bytes reduce(const struct collective *c) {
     return (struct bytes){is_served(c) ? block(c, &c->out, 0) : 0,
                           is_root(c) ? block(c, &c->in, 0) : 0};
 }
 
-SSRT_INLINE struct bytes reduce_to_all(const struct collective *c) {
+static struct bytes reduce_to_all(const struct collective *c) {
     uint64_t bytes = block(c, &c->in, 0);
     return (struct bytes){bytes, bytes};
 }
 
-SSRT_INLINE struct bytes exclusive_scan(const struct collective *c) {
+static struct bytes exclusive_scan(const struct collective *c) {
     uint64_t bytes = block(c, &c->in, 0);
     return (struct bytes){bytes, c->comm->rank ? bytes : 0};
 }
 
 /* The counts are those of the rank's own group, also in an intercommunicator. */
-SSRT_INLINE struct bytes reduce_and_scatter(const struct collective *c) {
+static struct bytes reduce_and_scatter(const struct collective *c) {
     return (struct bytes){all_blocks(c, &c->in, (struct partners){c->comm->size, 0}),
                           block(c, &c->in, c->comm->rank)};
 }
 
-SSRT_INLINE struct bytes gather_from_neighbours(const struct collective *c) {
+static struct bytes gather_from_neighbours(const struct collective *c) {
     return (struct bytes){partners_present(c->comm->destinations) ? block(c, &c->out, 0) : 0,
                           all_blocks(c, &c->in, c->comm->sources)};
 }
 
-SSRT_INLINE struct bytes exchange_with_neighbours(const struct collective *c) {
+static struct bytes exchange_with_neighbours(const struct collective *c) {
     return (struct bytes){all_blocks(c, &c->out, c->comm->destinations),
                           all_blocks(c, &c->in, c->comm->sources)};
 }

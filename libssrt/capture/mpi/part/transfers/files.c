@@ -1,4 +1,5 @@
 /* The wrappers of MPI-IO's reads and writes. */
+#define SHARE_STEPS
 #include "libssrt/capture/mpi/part/requests.h"
 #include "libssrt/capture/mpi/part/types.h"
 #include "libssrt/capture/mpi/part/wrapper.h"

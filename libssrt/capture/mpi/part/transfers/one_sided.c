@@ -1,4 +1,5 @@
 /* The wrappers of one-sided transfers. Their bytes are those of the origin's buffers. */
+#define SHARE_STEPS
 #include "libssrt/capture/mpi/part/requests.h"
 #include "libssrt/capture/mpi/part/types.h"
 #include "libssrt/capture/mpi/part/wrapper.h"

@@ -1,0 +1,126 @@
+"""The mpi experiment's counts and bytes, held to programs that know their own answer."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import pytest
+from harness import LINK_SS, MPICH, OPENMPI, PREFIX, ROOT, Builder, Mpi, Shell, line_of, need
+
+Figures = dict[str, tuple[int, int, int]]
+
+
+def figures(report: Any) -> Figures:
+    return {
+        row["call"]: (row["calls"], row["bytes_sent"], row["bytes_received"])
+        for row in report["mpi"]
+    }
+
+
+def expectations(path: Path) -> dict[str, Figures]:
+    """By phase, in the order of the phases."""
+    phases: dict[str, Figures] = defaultdict(dict)
+    for line in path.read_text().splitlines():
+        phase, call, *numbers = line.split()
+        calls, sent, received = phases[phase].get(call, (0, 0, 0))
+        more_calls, more_sent, more_received = map(int, numbers)
+        phases[phase][call] = (calls + more_calls, sent + more_sent, received + more_received)
+    return phases
+
+
+def check(sh: Shell, build: Builder, mpi: Mpi, name: str, ranks: int, *arguments: str) -> None:
+    program = build(f"mpi/{name}.c", LINK_SS, mpi.tool("mpicc"))
+    sh.run(*mpi.run(ranks), "ssrun", "-mpi", program, *arguments)
+    for rank in range(ranks):
+        (file,) = sh.files(f"{name}.mpi.R{rank}.*")
+        phases = expectations(sh.folder / f"expected.{rank}")
+        assert phases
+        for number, (phase, expected) in enumerate(phases.items(), 1):
+            report = sh.report("-calipers", f"{number}:{number + 1}", file)
+            assert figures(report) == expected, f"rank {rank}, phase {phase}"
+
+
+@pytest.mark.parametrize("arguments", [(), ("thread-multiple",)])
+def test_point_to_point(sh: Shell, build: Builder, mpi: Mpi, arguments: tuple[str, ...]) -> None:
+    check(sh, build, mpi, "point_to_point", 2, *arguments)
+    (send,) = [row for row in sh.report()["mpi"] if row["call"] == "MPI_Send"]
+    line = line_of("mpi/point_to_point.c", "the first send")
+    assert ("blocking", line, 1) in [(s["function"], s["line"], s["calls"]) for s in send["sites"]]
+
+
+def test_collectives(sh: Shell, build: Builder, mpi: Mpi) -> None:
+    check(sh, build, mpi, "collectives", 3 if mpi == OPENMPI else 2)
+
+
+def test_windows_and_files(sh: Shell, build: Builder, mpi: Mpi) -> None:
+    check(sh, build, mpi, "windows_and_files", 2)
+
+
+def test_callbacks(sh: Shell, build: Builder, mpi: Mpi) -> None:
+    check(sh, build, mpi, "callbacks", 2)
+
+
+def test_threads(sh: Shell, build: Builder, mpi: Mpi) -> None:
+    check(sh, build, mpi, "threads", 1)
+
+
+def test_mpi_4(sh: Shell, build: Builder) -> None:
+    check(sh, build, MPICH, "mpi4", 2)
+
+
+@pytest.mark.parametrize("binding", ["HEADER", "MODULE", "F08"])
+def test_fortran(sh: Shell, build: Builder, mpi: Mpi, binding: str) -> None:
+    source = "mpi/bindings.F90"
+    flags = [f"-D{binding}", "-fallow-argument-mismatch"]
+    program = build(source, flags, mpi.tool("mpif90"))
+    sh.run(*mpi.run(2), "ssrun", "-mpi", program)
+    report = sh.report()
+    once = "Init Comm_rank Cart_create Comm_create_keyval Comm_set_attr Comm_get_attr Comm_set_name"
+    assert figures(report) == {
+        **{f"MPI_{name}": (2, 0, 0) for name in f"{once} Comm_get_name Comm_free Finalize".split()},
+        "MPI_Irecv": (10, 0, 120),
+        "MPI_Send": (10, 120, 0),
+        "MPI_Wait": (10, 0, 0),
+        "MPI_Allgatherv": (2, 24, 48),
+    }
+    code = sh.run(need("objdump"), "-dl", program).stdout
+    for row in report["mpi"]:
+        line = line_of(source, row["call"] + "(")
+        if binding == "F08":
+            # gfortran 12's line table puts some of these calls at the routine's end.
+            before = re.split(rf"call .*<{row['call'].lower()}_f08", code)[0]
+            line = int(re.findall(r"\.F90:(\d+)", before)[-1])
+        assert [site["line"] for site in row["sites"]] == [line]
+
+
+def exports(sh: Shell, library: object) -> set[str]:
+    return set(sh.run(need("nm"), "-Dj", "--defined-only", str(library)).stdout.split())
+
+
+def test_the_table_covers_the_library(sh: Shell, build: Builder, mpi: Mpi) -> None:
+    program = build("mpi/steered.c", (), mpi.tool("mpicc"))
+    (path,) = re.findall(r"libmpi(?:ch)?\.so\S* => (\S+)", sh.run("ldd", program).stdout)
+    uncounted = re.compile(r"Wtime|Wtick|Aint_(add|diff)|\w+_(c|f|f08)2(c|f|f08)")
+    theirs = {name[5:] for name in exports(sh, path) if name.startswith("PMPI_")}
+    theirs = {name for name in theirs if not uncounted.fullmatch(name)}
+    table = (ROOT / "libssrt/capture/mpi/calls.h").read_text()
+    rows = dict(re.findall(r"^ +X\((\w+), \w+, (\d+),", table, re.MULTILINE))
+    assert len(theirs) > 380
+    assert theirs <= set(rows)
+
+    ours = exports(sh, PREFIX / "lib/ssrt/ssrt_mpi.so")
+    assert {name for name in ours if not re.match("P?MPI_|mpi_", name)} == {"ssrt_module_mpi"}
+    exported = {name[4:] for name in ours if name.startswith("MPI_")}
+    assert exported - theirs <= {"Session_init", "Session_finalize"}
+    if mpi == OPENMPI and "Session_init" not in theirs:
+        assert theirs <= exported
+
+    # A blind wrapper with too few arguments would pass junk on.
+    (sh.folder / "header.c").write_text("#include <mpi.h>\n")
+    header = sh.run(mpi.tool("mpicc"), "-E", "-P", "header.c").stdout
+    declared = dict(re.findall(r"\bPMPI_(\w+)\s*\(([^()]*)\)", header))
+    assert len(declared) > 380
+    for name in theirs & set(declared) - {"Pcontrol"}:
+        count = 0 if declared[name].strip() == "void" else declared[name].count(",") + 1
+        assert int(rows[name]) == count, name

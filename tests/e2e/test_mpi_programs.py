@@ -1,0 +1,63 @@
+"""Debian's LAMMPS and hpcc, unmodified, on two ranks."""
+
+import re
+from pathlib import Path
+
+from harness import OPENMPI, Shell, missing, need
+from test_mpi_counts import figures
+
+MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
+
+
+def melt(sh: Shell, *tool: str) -> list[str]:
+    """The rows of thermodynamic output."""
+    if not MELT.exists():
+        missing("lammps-examples")
+    out = sh.run(*OPENMPI.run(2), *tool, need("lmp"), "-in", MELT, "-log", "none").stdout
+    rows: list[str] = re.findall(r"^ +\d+(?: +[-\d.]+){5} *$", out, re.MULTILINE)
+    assert len(rows) == 6
+    return rows
+
+
+def test_lammps_calls(sh: Shell) -> None:
+    assert melt(sh, "ssrun", "-mpi") == melt(sh)
+    report = sh.report()
+    found = figures(report)
+    expected = dict(Send=2034, Irecv=2034, Wait=2034, Sendrecv=78, Allreduce=180, Bcast=128)
+    assert {name: found[f"MPI_{name}"][0] for name in expected} == expected
+    assert round(found["MPI_Send"][1] / 1e6, 1) == 60.1
+    assert found["MPI_Send"][1] == found["MPI_Irecv"][2]
+    (send,) = [row for row in report["mpi"] if row["call"] == "MPI_Send"]
+    assert all("LAMMPS_NS::Comm" in site["function"] for site in send["sites"])
+
+
+def test_lammps_samples(sh: Shell) -> None:
+    assert melt(sh, "ssrun", "-usertime", "-interval", "2ms") == melt(sh)
+    samples = sh.report()["samples"]
+    leader = max(samples["functions"], key=lambda row: float(row["exclusive"]))
+    assert "PairLJCut::compute" in leader["function"]
+    assert samples["incomplete"] <= 0.02 * samples["count"]
+
+
+def hpcc(sh: Shell, *tool: str) -> list[str]:
+    """The results that do not depend on timing."""
+    sh.run(*OPENMPI.run(2), *tool, need("hpcc"))
+    output = sh.folder / "hpccoutf.txt"
+    steady = r"^(?:Success|HPL_N|HPL_RnormI|PTRANS_residual|MPIFFT_maxErr)=.*"
+    results: list[str] = re.findall(steady, output.read_text(), re.MULTILINE)
+    output.unlink()
+    return results
+
+
+def test_hpcc(sh: Shell) -> None:
+    if not HPCC_INPUT.exists():
+        missing("hpcc's example input")
+    text = re.sub(r"(?m)^\d+(?= +Ns$)", "200", HPCC_INPUT.read_text())
+    (sh.folder / "hpccinf.txt").write_text(re.sub(r"(?m)^\d+(?= +Ps$)", "1", text))
+    measured = hpcc(sh, "ssrun", "-mpi")
+    assert "Success=1" in measured
+    assert measured == hpcc(sh)
+    found = figures(sh.report(*sh.files("hpcc.mpi.*")))
+    assert found["MPI_Init"][0] == 2 and found["MPI_Testany"][0] > 1000
+    assert found["MPI_Alltoall"][1] == found["MPI_Alltoall"][2] > 0
