@@ -31,10 +31,9 @@ endif()
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 
 foreach(part common settings format include libssrt libss analysis ssrun ssdump prof)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+  add_subdirectory(${part})
 endforeach()
+include(cmake/Package.cmake)
 
 if(SSRT_TESTS)
   enable_testing()

@@ -1,0 +1,89 @@
+"""The programs of tests/hazards behave under every experiment, and are still measured.
+
+SSRT_HAZARD_ROUNDS=20 runs each that many times.
+"""
+
+import os
+import re
+import shutil
+from pathlib import Path
+from typing import Any, Iterator, Optional
+
+import pytest
+from harness import LINK_SS, ROOT, Builder, Mpi, Shell, missing
+
+ROUNDS = int(os.environ.get("SSRT_HAZARD_ROUNDS", "1"))
+SOURCES = sorted(path for path in (ROOT / "tests/hazards").iterdir() if path.suffix != ".h")
+SERIAL = [source for source in SOURCES if not source.name.startswith("mpi_")]
+PARALLEL = [source for source in SOURCES if source not in SERIAL]
+
+# A new experiment joins one of these lists.
+SERIAL_EXPERIMENTS = ["usertime", "mpi,usertime"]
+MPI_EXPERIMENTS = ["mpi", "mpi,usertime"]
+
+# The program's own limits forbid these a part of their measurement, and the runtime says so.
+WARNS = {"rlimit_files", "rlimit_memory"}
+
+
+def build_hazard(
+    build: Builder, source: Path, compiler: Optional[str] = None, extra: tuple[str, ...] = ()
+) -> Path:
+    text = source.read_text()
+    flags = re.match(r"(?:// flags:(.*))?", text)
+    assert flags
+    program = build(source, [*(flags[1] or "").split(), *extra], compiler)
+    if "// plugin: yes" in text:
+        plugin = build(source, ["-DPLUGIN", "-shared", "-fPIC"], name=f"{source.stem}.so")
+        shutil.copy(plugin, program.parent)
+    return program
+
+
+def rounds(sh: Shell, *command: Any, warns: bool = False, **options: Any) -> Iterator[Any]:
+    """Gives the report of each round."""
+    for _ in range(ROUNDS):
+        for name in sh.files():
+            (sh.folder / name).unlink()
+        result = sh.run(*command, **options)
+        assert result.stdout == "ok\n"
+        assert warns or result.stderr == ""
+        sh.run("ssdump", "-check", *sh.files())
+        yield sh.report()
+
+
+@pytest.mark.parametrize("experiment", SERIAL_EXPERIMENTS)
+@pytest.mark.parametrize("source", SERIAL, ids=lambda source: source.stem)
+def test_serial(sh: Shell, build: Builder, source: Path, experiment: str) -> None:
+    command = ["ssrun", "-exp", experiment, "-interval", "1ms", build_hazard(build, source)]
+    for report in rounds(sh, *command, warns=source.stem in WARNS):
+        assert report["samples"]["count"] > 0
+        assert all(process["ended"] != "unfinished" for process in report["processes"])
+
+
+@pytest.mark.parametrize("experiment", MPI_EXPERIMENTS)
+@pytest.mark.parametrize("source", PARALLEL, ids=lambda source: source.stem)
+def test_mpi(sh: Shell, build: Builder, mpi: Mpi, source: Path, experiment: str) -> None:
+    program = build_hazard(build, source, mpi.tool("mpicc"))
+    interval = ["-interval", "1ms"] if "usertime" in experiment else []
+    for report in rounds(sh, *mpi.run(2), "ssrun", "-exp", experiment, *interval, program):
+        calls = {call["call"]: call["calls"] for call in report["mpi"]}
+        assert calls["MPI_Finalize"] == 2
+        assert sum(calls.values()) > 20
+
+
+@pytest.mark.parametrize("allocator", ["libjemalloc.so.2", "libtcmalloc_minimal.so.4"])
+@pytest.mark.parametrize("name", ["malloc_threads", "fork_threads", "many_threads", "before_main"])
+def test_replaced_allocator(sh: Shell, build: Builder, name: str, allocator: str) -> None:
+    if allocator not in sh.run("/sbin/ldconfig", "-p").stdout:
+        missing(allocator)
+    program = build_hazard(build, ROOT / f"tests/hazards/{name}.c")
+    for report in rounds(sh, "ssrun", "-interval", "1ms", program, env={"LD_PRELOAD": allocator}):
+        assert report["samples"]["count"] > 0
+
+
+@pytest.mark.parametrize("name", ["signal_actions", "process_ways", "thread_ways", "errno_kept"])
+def test_hooks_only_pass_through_without_an_experiment(
+    sh: Shell, build: Builder, name: str
+) -> None:
+    source = ROOT / f"tests/hazards/{name}.c"
+    result = sh.run(build_hazard(build, source, extra=("-Wl,--no-as-needed", *LINK_SS)))
+    assert (result.stdout, result.stderr, sh.files()) == ("ok\n", "", [])

@@ -1,0 +1,71 @@
+// Uses alternate signal stacks: none, a roomy one, a barely sufficient one, and one for overflows.
+// Each must read back as set, and each handler must run on the stack that the program chose.
+#include "tests/hazards/hazard.h"
+
+#include <setjmp.h>
+#include <signal.h>
+#include <stdint.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+enum { PAGE = 4096 };
+
+static volatile uintptr_t handler_frame;
+static volatile int bottomless = 1;
+static sigjmp_buf recovery;
+
+static void note_frame(int signal) {
+    (void)signal;
+    handler_frame = (uintptr_t)__builtin_frame_address(0);
+    burn(0.05);
+}
+
+static void recover(int signal) {
+    siglongjmp(recovery, signal);
+}
+
+static int descend(int depth) {
+    volatile char frame[512] = {(char)depth};
+    return bottomless ? descend(depth + 1) + frame[0] : 0;
+}
+
+static void expect_none(void) {
+    stack_t seen;
+    require(!sigaltstack(NULL, &seen) && seen.ss_flags == SS_DISABLE && !seen.ss_size,
+            "there is an alternate stack that the program did not set");
+    raise(SIGUSR1);
+}
+
+static void use_stack(size_t size) {
+    char *area =
+        mmap(NULL, PAGE + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    stack_t own = {.ss_sp = area + PAGE, .ss_size = size}, seen;
+    require(area != MAP_FAILED && !mprotect(area, PAGE, PROT_NONE), "mmap failed");
+    require(!sigaltstack(&own, &seen) && seen.ss_flags == SS_DISABLE, "the old stack is wrong");
+    require(!sigaltstack(NULL, &seen) && seen.ss_sp == own.ss_sp && seen.ss_size == size,
+            "the stack does not read back");
+    burn(0.05);
+    raise(SIGUSR1);
+    require(handler_frame - (uintptr_t)own.ss_sp < size, "the handler ran on another stack");
+    if (!sigsetjmp(recovery, 1))
+        descend(0);
+    require(!sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL), "cannot disable the stack");
+    munmap(area, PAGE + size);
+    burn(0.05);
+    expect_none();
+}
+
+int main(void) {
+    setrlimit(RLIMIT_STACK, &(struct rlimit){4 << 20, 4 << 20});
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = note_frame, .sa_flags = SA_ONSTACK}, NULL);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = recover, .sa_flags = SA_ONSTACK}, NULL);
+    expect_none();
+    require((uintptr_t)__builtin_frame_address(0) - handler_frame < 1 << 16,
+            "a handler left the thread's stack though no other was set");
+    use_stack(1 << 16);
+    size_t frame = getauxval(AT_MINSIGSTKSZ);
+    use_stack((frame ? frame : PAGE) + 2048);
+    puts("ok");
+    return 0;
+}
