@@ -2,7 +2,7 @@
 #include "analysis/liveness.h"
 #include "analysis/tally.h"
 
-enum { DAMAGE_MAX = 5, NOTICES_MAX = 50 };
+enum { DAMAGE_MAX = 5, NOTICES_MAX = 50, LIBRARY_NAME_MAX = 60 };
 
 struct reading {
     struct tally *tally;
@@ -51,7 +51,8 @@ static void add_usage(struct tally *tally, const struct format_caliper_record *c
     uint64_t sign = (uint64_t)ends - (uint64_t)starts;
 #define X(name, heading) usage->name = (int64_t)((uint64_t)usage->name + sign * caliper->name);
     X(user_us, )
-    X(system_us, ) PROCESS_COUNTERS(X)
+    X(system_us, )
+    PROCESS_COUNTERS(X)
 #undef X
         usage->known |= ends;
     if (ends && caliper->max_rss_kib > usage->max_rss_kib)
@@ -68,10 +69,19 @@ static void add_object(struct tally *tally, const struct format_object_record *r
     object->image.data = memory_text(record->image.data, record->image.size);
 }
 
+/* The name and number from a text such as "Open MPI v4.1.4, package: ..." or "MPICH Version:\t4".
+ */
 static void add_library(struct tally *tally, const struct format_mpi_library_record *record) {
-    const char *version = keep(tally, record->version);
-    const char *name = *version ? version : keep(tally, record->family);
-    tally->mpi_library = names_intern_sized(&tally->names, name, strcspn(name, ",\n"));
+    struct format_text text = record->version.size ? record->version : record->family;
+    char name[LIBRARY_NAME_MAX];
+    size_t length = 0;
+    for (size_t i = 0; i < text.size && text.data[i] != ',' && length < sizeof name; i++) {
+        if (!strchr(" \t:", text.data[i]))
+            name[length++] = text.data[i];
+        else if (length && name[length - 1] != ' ')
+            name[length++] = ' ';
+    }
+    tally->mpi_library = names_intern_sized(&tally->names, name, length);
 }
 
 static void on_record(void *context, const struct format_record *record) {

@@ -1,0 +1,1 @@
+ssrt_add_unit_tests(analysis)
