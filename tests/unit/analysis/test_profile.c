@@ -108,7 +108,7 @@ static void recursion_counts_once(void **state) {
     (void)state;
     enum { DEPTH = 200000 };
     struct generated file = generated_start("usertime", -1, -1);
-    generated_add(&file, OBJECT, object, 1, format_text_of("/nowhere/app"));
+    generated_add(&file, OBJECT, object, .id = 1, .path = format_text_of("/nowhere/app"));
     for (uint64_t id = 1; id <= DEPTH; id++)
         generated_add(&file, FRAME, frame, id, id - 1, 1, 0x10 + id % 2);
     generated_samples(&file, DEPTH, 70);
