@@ -109,30 +109,38 @@ static int compare_paths(const void *left, const void *right) {
     return ORDER(b->counts.seconds, a->counts.seconds) ?: ORDER(a->caller, b->caller);
 }
 
+static void find_waiting_site(struct mpi_profile *mpi, bool at_the_end) {
+    double widest = 0;
+    array_each (site, &mpi->sites) {
+        double width = site->spread.max - site->spread.min;
+        bool fits = at_the_end ? site->startup && strstr(site->call, "inalize") : !site->startup;
+        if (!fits || site->spread.max_member == mpi->outside.max_member || width <= widest)
+            continue;
+        widest = width;
+        mpi->imbalance.call = site->call;
+        mpi->imbalance.place = site->place;
+    }
+}
+
 /* Time outside MPI differs for other reasons too, such as a rank that was killed early, so it takes
- * a rank that spent the difference in MPI. */
+ * ranks that spent the difference in MPI. Those that never communicate wait in MPI_Finalize. */
 static void find_imbalance(struct mpi_profile *mpi) {
     if (mpi->members.count < 2)
         return;
     struct mpi_imbalance *imbalance = &mpi->imbalance;
     imbalance->busiest = mpi->members.items[mpi->outside.max_member];
-    imbalance->idlest = mpi->members.items[mpi->communicating.max_member];
+    imbalance->idlest = mpi->members.items[mpi->outside.min_member];
+    const struct times *busiest = &imbalance->busiest->times;
+    double in_calls = mpi->communicating.mean - times_communicating(busiest);
+    double at_the_end = mpi->startup.mean - busiest->mpi_startup_seconds;
+    double waited = in_calls + (at_the_end > 0 ? at_the_end : 0);
     double excess = mpi->outside.max - mpi->outside.mean;
-    double waited = mpi->communicating.mean - times_communicating(&imbalance->busiest->times);
     double lost = excess < waited ? excess : waited;
     if (lost < IMBALANCE_SECONDS)
         return;
-    imbalance->fraction = lost / (mpi->outside.mean + mpi->communicating.mean);
+    imbalance->fraction = lost / (mpi->outside.max + times_communicating(busiest));
     imbalance->found = imbalance->fraction >= IMBALANCE_FRACTION;
-    double widest = 0;
-    array_each (site, &mpi->sites) {
-        double width = site->spread.max - site->spread.min;
-        if (site->startup || site->spread.max_member == mpi->outside.max_member || width <= widest)
-            continue;
-        widest = width;
-        imbalance->call = site->call;
-        imbalance->place = site->place;
-    }
+    find_waiting_site(mpi, in_calls < lost / 2);
 }
 
 void mpi_profile_finish(struct mpi_profile *mpi) {

@@ -46,7 +46,7 @@ struct mpi_size {
     uint64_t messages, bytes;
 };
 
-/* The rank that works longest outside MPI, and where the one that works least waits instead. */
+/* The rank that works longest outside MPI, the one that works least, and where the others wait. */
 struct mpi_imbalance {
     bool found;
     const struct process *busiest, *idlest;

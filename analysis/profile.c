@@ -43,6 +43,8 @@ static void fill_process(struct loading *loading, struct process *process,
     process->ending = tally->timeline.ending;
     process->ending_detail = tally->timeline.ending_detail;
     process->tick_seconds = tally->timeline.tick_seconds;
+    if (!process->cpu_mhz && tally->timeline.counts_cycles && process->tick_seconds > 1e-12)
+        process->cpu_mhz = (uint64_t)(1e-6 / process->tick_seconds + 0.5);
     process->times = tally_times(tally);
     process->usage = tally->usage;
     if (!loading->options->points)

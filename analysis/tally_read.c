@@ -54,7 +54,7 @@ static void add_usage(struct tally *tally, const struct format_caliper_record *c
     X(system_us, )
     PROCESS_COUNTERS(X)
 #undef X
-        usage->known |= ends;
+    usage->known |= ends;
     if (ends && caliper->max_rss_kib > usage->max_rss_kib)
         usage->max_rss_kib = caliper->max_rss_kib;
 }

@@ -66,7 +66,8 @@ static void set_clock(struct timeline *timeline, const struct format_summary *su
     note_anchor(timeline, since(summary->last_seen.ticks, process->ticks),
                 since(summary->last_seen.monotonic_ns, process->monotonic_ns));
     timeline->tick_seconds = 1e-9;
-    if (process->clock != FORMAT_CLOCK_CYCLES)
+    timeline->counts_cycles = process->clock == FORMAT_CLOCK_CYCLES;
+    if (!timeline->counts_cycles)
         return;
     if (timeline->latest.ticks)
         timeline->tick_seconds =

@@ -32,7 +32,7 @@ struct recording {
 struct timeline {
     ARRAY(struct point) points;
     size_t intervals; /* at least 1 */
-    bool open, has_user_points;
+    bool open, has_user_points, counts_cycles;
     uint64_t end_ticks;
     double tick_seconds;
     enum ending ending;

@@ -28,16 +28,16 @@ static void print_share(const struct mpi_profile *mpi, FILE *out) {
 static void print_imbalance(const struct mpi_profile *mpi, FILE *out) {
     const struct mpi_imbalance *imbalance = &mpi->imbalance;
     char *busiest = show_process(imbalance->busiest), *idlest = show_process(imbalance->idlest);
-    char *most = show_duration(mpi->outside.max), *mean = show_duration(mpi->outside.mean);
+    char *most = show_duration(mpi->outside.max), *least = show_duration(mpi->outside.min);
     char *site = imbalance->place ? show_site(imbalance->place) : NULL;
-    char *where =
-        site ? memory_printf(", and the ranks differ most in %s at %s", imbalance->call, site)
-             : memory_text("", 0);
+    char *where = site
+                      ? memory_printf(" The waiting shows most in %s at %s.", imbalance->call, site)
+                      : memory_text("", 0);
     show_prose(out,
-               "The load is uneven: %s works %s outside MPI, against a mean of %s; %s spends "
-               "longest in MPI%s. An even load could save up to %.0f%% of the time.",
-               busiest, most, mean, idlest, where, 100 * imbalance->fraction);
-    char *texts[] = {busiest, idlest, most, mean, site, where};
+               "The load is uneven: %s works %s outside MPI, and %s only %s.%s An even load could "
+               "save up to %.0f%% of the time.",
+               busiest, most, idlest, least, where, 100 * imbalance->fraction);
+    char *texts[] = {busiest, idlest, most, least, site, where};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         free(texts[i]);
 }

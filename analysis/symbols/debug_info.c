@@ -231,6 +231,10 @@ size_t debug_info_frames(struct debug_info *info, uint64_t address,
     if (span)
         count = describe_functions(info, unit, unit->functions.items[span->item], address, frames);
 
+    /* An assembler declares nothing, but its unit is one file. */
+    if (!frames[0].declared_file && dwarf_srclang(&unit->entries) == DW_LANG_Mips_Assembler)
+        frames[0].declared_file = full_path(info, unit, dwarf_diename(&unit->entries));
+
     Dwarf_Line *row = dwarf_getsrc_die(&unit->lines, address);
     int line;
     if (row && dwarf_lineno(row, &line) == 0) {

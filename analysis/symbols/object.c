@@ -83,11 +83,14 @@ size_t object_frames(struct object *object, uint64_t address, struct names *name
     size_t count = object->info ? debug_info_frames(object->info, address, frames) : 0;
     if (!count)
         frames[count++] = (struct debug_frame){0};
-    if (!frames[0].function || has_plainer_symbol(object, address, frames[0].function))
+    const char *own = frames[0].function;
+    if (!own || has_plainer_symbol(object, address, own))
         frames[0].function = name_without_dwarf(object, address, names);
     for (size_t i = 1; i < count; i++)
         if (!frames[i].function)
             frames[i].function = names_intern(names, "[inlined]");
+        else if (frames[i].function == own)
+            frames[i].function = frames[0].function;
     return count;
 }
 

@@ -42,6 +42,22 @@ static void spreads_count_a_rank_without_the_call_as_zero(void **state) {
     profile_free(&profile);
 }
 
+static void waiting_in_finalize_is_an_imbalance(void **state) {
+    (void)state;
+    for (int rank = 0; rank < 2; rank++) {
+        struct generated file = generated_start("mpi", rank, 2);
+        generated_add(&file, MPI_CALL, mpi_call, 9, format_text_of("MPI_Finalize"));
+        generated_call(&file, 9, SECONDS(rank ? 6 : 1), 0);
+        generated_exit(&file, SECONDS(11), 0);
+        generated_write(&file);
+    }
+    struct profile profile;
+    generated_load(&profile, NULL, plain);
+    assert_near(profile.mpi.imbalance.fraction, 0.25);
+    assert_string_equal(profile.mpi.imbalance.call, "MPI_Finalize");
+    profile_free(&profile);
+}
+
 static void missing_ranks_are_folded_and_unselected_ones_are_not_missing(void **state) {
     (void)state;
     for (int rank = 0; rank < 300; rank++) {
@@ -153,6 +169,7 @@ static void points_that_differ_or_lack_are_warned_of(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         GENERATED_TEST(spreads_count_a_rank_without_the_call_as_zero),
+        GENERATED_TEST(waiting_in_finalize_is_an_imbalance),
         GENERATED_TEST(missing_ranks_are_folded_and_unselected_ones_are_not_missing),
         GENERATED_TEST(cleared_suspended_and_lost_time_is_not_recorded_time),
         GENERATED_TEST(an_unfinished_file_on_nfs_may_be_stale),
