@@ -1,6 +1,6 @@
 pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
 
-ssrt_sources(sources *.c symbols/*.c)
+ssrt_sources(sources *.c */*.c)
 add_library(analysis STATIC ${sources})
 
 # The C++ runtime is there for its demangler; naming it by soname needs no C++ compiler.

@@ -2,104 +2,39 @@
 """Measures what ssrt adds to a program, beside its peers. Contenders take turns, and each ratio is
 taken within one round, so that a machine whose speed drifts treats them alike.
 
-To add a benchmark, write a function that returns a Benchmark and list it in BENCHMARKS.
+To add a benchmark, write a function that returns a Benchmark, and list it in the BENCHMARKS of a
+file bench_*.py here.
 """
 
 import argparse
-import os
-import re
-import shutil
+import importlib
 import statistics
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+import time
 from pathlib import Path
 from typing import Callable, Sequence
 
-ROOT = Path(__file__).resolve().parents[1]
-ENVIRONMENT = {
-    **os.environ,
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_hwloc_base_binding_policy": "none",
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self",
+from benchmark import ENVIRONMENT, ROOT, Benchmark, Outcome, Setting
+
+BENCHMARKS: dict[str, Callable[[Setting], Benchmark]] = {
+    name: make
+    for path in sorted(ROOT.glob("bench/bench_*.py"))
+    for name, make in importlib.import_module(path.stem).BENCHMARKS.items()
 }
 
 
-@dataclass(frozen=True)
-class Target:
-    """What `ours` adds should be at most `limit` times what `peer` adds."""
-
-    ours: str
-    peer: str
-    limit: float
-    binding: bool = True  # an aim that is missed does not fail the run
-
-
-@dataclass(frozen=True)
-class Benchmark:
-    """Each command prints a line "figure NUMBER"; lower is better."""
-
-    title: str
-    unit: str
-    baseline: Sequence[str]
-    contenders: dict[str, Sequence[str]]
-    targets: Sequence[Target]
-
-
-@dataclass(frozen=True)
-class Setting:
-    ssrun: str
-    mpi: str
-    folder: Path
-
-
-def need(command: str, package: str) -> str:
-    return shutil.which(command) or sys.exit(f"bench: {command} is missing; install {package}")
-
-
-def compile_mpi(setting: Setting, source: str, name: str, *flags: str) -> str:
-    compiler = need(f"mpicc.{setting.mpi}", f"lib{setting.mpi}-dev")
-    output = str(setting.folder / name)
-    words = [compiler, "-O2", "-g", "-D_GNU_SOURCE", f"-I{ROOT}", *flags, "-o", output]
-    subprocess.run([*words, str(ROOT / "bench" / source)], check=True)
-    return output
-
-
-def mpi_loop(setting: Setting) -> Benchmark:
-    launch = [need(f"mpirun.{setting.mpi}", f"lib{setting.mpi}-dev"), "-np", "1"]
-    loop = compile_mpi(setting, "mpi_loop.c", "loop")
-    clocked = compile_mpi(setting, "mpi_loop.c", "clocked", "-DCLOCKED")
-    return Benchmark(
-        f"Irecv, Send and Wait on one rank of {setting.mpi}",
-        "ns a call",
-        [*launch, loop],
-        {
-            "ssrun -mpi": [*launch, setting.ssrun, "-mpi", loop],
-            "EZTrace": [*launch, need("eztrace", "eztrace"), "-t", setting.mpi, loop],
-            "two clock reads": [*launch, clocked],
-        },
-        [
-            Target("ssrun -mpi", "EZTrace", 0.25),
-            Target("ssrun -mpi", "two clock reads", 1.5, binding=False),
-        ],
-    )
-
-
-BENCHMARKS: dict[str, Callable[[Setting], Benchmark]] = {"mpi-loop": mpi_loop}
-
-
-def measure(command: Sequence[str]) -> float:
+def measure(benchmark: Benchmark, command: Sequence[str]) -> float:
     with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
         result = subprocess.run(
             command, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True, check=False
         )
-    found = re.search(r"^figure (\S+)$", result.stdout, re.MULTILINE)
-    if result.returncode or not found:
-        sys.exit(f"bench: {' '.join(command)} failed:\n{result.stdout}{result.stderr}")
-    return float(found[1])
+        outcome = Outcome(result.stdout + result.stderr, time.perf_counter() - start, Path(folder))
+        if result.returncode:
+            sys.exit(f"bench: {' '.join(command)} failed:\n{outcome.output}")
+        return benchmark.figure(outcome)
 
 
 def spread(values: Sequence[float], digits: int) -> str:
@@ -114,7 +49,7 @@ def run(benchmark: Benchmark, rounds: int) -> bool:
     for turn in range(rounds):
         first = turn % len(commands)
         for name, command in commands[first:] + commands[:first]:
-            figures[name].append(measure(command))
+            figures[name].append(measure(benchmark, command))
     plain = figures.pop("")
     added = {name: [a - b for a, b in zip(values, plain)] for name, values in figures.items()}
 

@@ -7,6 +7,9 @@
 #ifndef FORMAT_RECORDS_H
 #define FORMAT_RECORDS_H
 
+#include "format/records_mpi.h"
+#include "format/records_trace.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -84,12 +87,6 @@ enum format_clock { FORMAT_CLOCK_NANOSECONDS, FORMAT_CLOCK_CYCLES };
 /* Stream 0: something that the report must say. */
 #define FORMAT_FIELDS_warning(N, V, T, U, B) T(text)
 
-/* Stream 0: the MPI library in use, as it names itself. */
-#define FORMAT_FIELDS_mpi_library(N, V, T, U, B) T(family) T(version)
-
-/* Stream 0: the name of a call's number in this file, written before the first row that uses it. */
-#define FORMAT_FIELDS_mpi_call(N, V, T, U, B) N(number) T(name)
-
 #define FORMAT_RECORDS(X)                                                                          \
     X(1, PROCESS, process)                                                                         \
     X(2, CALIPER, caliper)                                                                         \
@@ -103,8 +100,8 @@ enum format_clock { FORMAT_CLOCK_NANOSECONDS, FORMAT_CLOCK_CYCLES };
     X(10, ROWS, rows)                                                                              \
     X(11, SAMPLER, sampler)                                                                        \
     X(12, WARNING, warning)                                                                        \
-    X(13, MPI_LIBRARY, mpi_library)                                                                \
-    X(14, MPI_CALL, mpi_call)
+    FORMAT_RECORDS_MPI(X)                                                                          \
+    FORMAT_RECORDS_TRACE(X)
 
 #define FORMAT_NUMBER(name) uint64_t name;
 #define FORMAT_TEXT(name) struct format_text name;
@@ -116,7 +113,7 @@ enum format_clock { FORMAT_CLOCK_NANOSECONDS, FORMAT_CLOCK_CYCLES };
 #define FORMAT_MEMBER(number, NAME, name) struct format_##name##_record name;
 
 FORMAT_RECORDS(FORMAT_STRUCT)
-enum format_record_type { FORMAT_RECORDS(FORMAT_TYPE) FORMAT_RECORD_TYPES };
+enum format_record_type { FORMAT_RECORDS(FORMAT_TYPE) };
 union format_fields { FORMAT_RECORDS(FORMAT_MEMBER) };
 
 // clang-format on

@@ -7,13 +7,21 @@
 const struct module_info module_infos[MODULE_COUNT] = {
     [MODULE_MPI] = {"mpi", .preloaded = true, .package = "libopenmpi-dev or libmpich-dev"},
     [MODULE_SAMPLE] = {"sample", .samples = true, .package = "libunwind-dev"},
+    [MODULE_HEAP] = {"heap", .preloaded = true, .package = "libunwind-dev"},
+    [MODULE_IO] = {"io", .preloaded = true, .package = "libunwind-dev"},
+    [MODULE_FPE] = {"fpe", .preloaded = true, .package = "libunwind-dev"},
 };
 
 const struct experiment experiments[] = {
     {"usertime", MODULE_SAMPLE, 30 * VALUES_MILLISECOND, "ut:cu", "user + system time",
-     "call stack every 30 ms of a thread's user + system time"},
+     "call stack every 30 ms of a thread's user + system time", 0},
     {"mpi", MODULE_MPI, 0, "", "time in MPI",
-     "calls, time and bytes per MPI function and call site"},
+     "calls, time and bytes per MPI function and call site", 0},
+    {"mpi_trace", MODULE_MPI, 0, "", "time in MPI",
+     "the same, and every call and message as a dated event", EXPERIMENT_TRACES},
+    {"io", MODULE_IO, 0, "", "time in I/O", "I/O calls with stacks, files, bytes and time", 0},
+    {"heap", MODULE_HEAP, 0, "", "bytes allocated", "allocations with stacks; peak and leaks", 0},
+    {"fpe", MODULE_FPE, 0, "", "exceptions", "floating-point exceptions by kind, with stacks", 0},
 };
 
 const size_t experiment_count = sizeof experiments / sizeof *experiments;
@@ -31,7 +39,6 @@ static const struct {
     COUNTER("gi"), COUNTER("cy"), COUNTER("ic"), COUNTER("dc"), COUNTER("isc"), COUNTER("dsc"),
     COUNTER("tlb"), COUNTER("gfp"), COUNTER("fsc"),
     {"prof_hwc", "usertime"}, {"prof_hwctime", "usertime"},
-    {"io", "usertime"}, {"heap", "usertime"}, {"fpe", "usertime"}, {"mpi_trace", "mpi"},
     {"ideal", "usertime"}, {"bbcounts", "usertime"}, {"numa", "usertime"},
 };
 // clang-format on

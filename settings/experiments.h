@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* A module is the shared object ssrt/ssrt_NAME.so beside libssrt. */
-enum module_id { MODULE_MPI, MODULE_SAMPLE, MODULE_COUNT };
+enum module_id { MODULE_MPI, MODULE_SAMPLE, MODULE_HEAP, MODULE_IO, MODULE_FPE, MODULE_COUNT };
 
 struct module_info {
     const char *name;
@@ -23,7 +23,10 @@ struct experiment {
     const char *marching_orders; /* its default, or "" */
     const char *metric;
     const char *help;
+    unsigned traits;
 };
+
+enum { EXPERIMENT_TRACES = 1 }; /* it keeps dated events as well as a profile */
 
 extern const struct module_info module_infos[MODULE_COUNT];
 extern const struct experiment experiments[];

@@ -24,8 +24,9 @@ def test_views(sh: Shell, build: Builder) -> None:
 
 
 def test_the_specification_lists_every_record_and_table() -> None:
-    manual = (ROOT / "docs/file-format.md").read_text()
-    records = (ROOT / "format/records.h").read_text().replace("\\\n", "")
+    manual = "".join(path.read_text() for path in ROOT.glob("docs/file-format*.md"))
+    records = "".join(path.read_text() for path in ROOT.glob("format/records*.h"))
+    records = records.replace("\\\n", "")
     kinds = {"N": "", "V": "", "T": ":text", "U": ":text", "B": ":bytes"}
     rows = []
     for number, name in re.findall(r"X\((\d+), \w+, (\w+)\)", records):
@@ -36,4 +37,6 @@ def test_the_specification_lists_every_record_and_table() -> None:
     for index, table in enumerate(tables[1:]):
         name, *columns = re.findall(r'"(\w+)"', table)
         rows.append((str(index), name, " ".join(columns)))
-    assert rows and rows == re.findall(r"^\| (\d+) \| `(\w+)` \| `(.*?)` \|", manual, re.M)
+    assert rows and sorted(rows) == sorted(
+        re.findall(r"^\| (\d+) \| `(\w+)` \| `(.*?)` \|", manual, re.M)
+    )

@@ -1,0 +1,80 @@
+"""What a benchmark is made of."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable, Sequence
+
+ROOT = Path(__file__).resolve().parents[1]
+ENVIRONMENT = {
+    **os.environ,
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self",
+}
+
+
+@dataclass(frozen=True)
+class Target:
+    """What `ours` adds should be at most `limit` times what `peer` adds."""
+
+    ours: str
+    peer: str
+    limit: float
+    binding: bool = True  # an aim that is missed does not fail the run
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One run of a command, in a folder of its own."""
+
+    output: str
+    seconds: float
+    folder: Path
+
+
+def printed_figure(outcome: Outcome) -> float:
+    """What the command printed on a line "figure NUMBER"."""
+    found = re.search(r"^figure (\S+)$", outcome.output, re.MULTILINE)
+    return float(found[1]) if found else sys.exit(f"bench: no figure in:\n{outcome.output}")
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """Commands that take turns. A lower figure is better."""
+
+    title: str
+    unit: str
+    baseline: Sequence[str]
+    contenders: dict[str, Sequence[str]]
+    targets: Sequence[Target]
+    figure: Callable[[Outcome], float] = printed_figure
+
+
+@dataclass(frozen=True)
+class Setting:
+    ssrun: str
+    mpi: str
+    folder: Path
+
+
+def need(command: str, package: str) -> str:
+    return shutil.which(command) or sys.exit(f"bench: {command} is missing; install {package}")
+
+
+def compile_c(setting: Setting, source: str, name: str, *flags: str, compiler: str = "cc") -> str:
+    output = str(setting.folder / name)
+    words = [compiler, "-O2", "-g", "-D_GNU_SOURCE", f"-I{ROOT}", "-o", output]
+    subprocess.run([*words, str(ROOT / "bench" / source), *flags], check=True)
+    return output
+
+
+def compile_mpi(setting: Setting, source: str, name: str, *flags: str) -> str:
+    compiler = need(f"mpicc.{setting.mpi}", f"lib{setting.mpi}-dev")
+    return compile_c(setting, source, name, *flags, compiler=compiler)

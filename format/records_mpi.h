@@ -1,0 +1,19 @@
+/* The records of the MPI module, in the notation of records.h: types 32 to 47. */
+#ifndef FORMAT_RECORDS_MPI_H
+#define FORMAT_RECORDS_MPI_H
+
+// clang-format off
+
+/* Stream 0: the MPI library in use, as it names itself. */
+#define FORMAT_FIELDS_mpi_library(N, V, T, U, B) T(family) T(version)
+
+/* Stream 0: the name of a call's number in this file, written before the first row that uses it. */
+#define FORMAT_FIELDS_mpi_call(N, V, T, U, B) N(number) T(name)
+
+#define FORMAT_RECORDS_MPI(X)                                                                      \
+    X(32, MPI_LIBRARY, mpi_library)                                                                \
+    X(33, MPI_CALL, mpi_call)
+
+// clang-format on
+
+#endif
