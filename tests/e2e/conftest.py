@@ -5,6 +5,7 @@ from typing import Iterator
 
 import pytest
 from harness import MPICH, OPENMPI, Builder, Mpi, Shell
+from story import Story
 
 
 @pytest.fixture
@@ -23,3 +24,8 @@ def build(tmp_path_factory: pytest.TempPathFactory) -> Builder:
 def mpi(request: pytest.FixtureRequest) -> Mpi:
     library: Mpi = request.param
     return library
+
+
+@pytest.fixture
+def story(sh: Shell, build: Builder) -> Story:
+    return Story(sh, build)
