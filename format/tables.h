@@ -8,6 +8,7 @@ enum format_table_type {
     FORMAT_TABLE_SAMPLES,      /* keys: stack, enum format_stack_end */
     FORMAT_TABLE_MPI_CALLS,    /* keys: stack, the call's number in an mpi_call record */
     FORMAT_TABLE_MPI_MESSAGES, /* keys: peer's world rank + 1 (0: none), format_message_key() */
+    FORMAT_TABLE_FPE,          /* keys: stack, enum format_fpe_kind */
     FORMAT_TABLE_TYPES
 };
 
@@ -52,6 +53,18 @@ static inline uint64_t format_message_key(enum format_message_kind kind, uint64_
     return (uint64_t)kind << FORMAT_MESSAGE_KIND_SHIFT | size_class;
 }
 
+enum format_fpe_kind {
+    FORMAT_FPE_INVALID,
+    FORMAT_FPE_DIVIDE_BY_ZERO,
+    FORMAT_FPE_OVERFLOW,
+    FORMAT_FPE_UNDERFLOW,
+    FORMAT_FPE_KINDS
+};
+
+/* An exception that was trapped counts 1. In the estimate it also counts 1, but while a storm is
+ * thinned, as many as it stands for. The ticks are ssrt_ticks_since_start()'s. */
+enum { FORMAT_FPE_COUNT, FORMAT_FPE_ESTIMATED, FORMAT_FPE_FIRST_TICKS };
+
 enum { FORMAT_VALUES_MAX = 8 };
 enum format_merge { FORMAT_SUM, FORMAT_MIN, FORMAT_MAX };
 
@@ -84,6 +97,12 @@ static const struct format_table_shape format_table_shapes[FORMAT_TABLE_TYPES] =
                                    {"peer", "class"},
                                    2,
                                    {{"count", FORMAT_SUM}, {"bytes", FORMAT_SUM}}},
+    [FORMAT_TABLE_FPE] = {"fpe",
+                          {"stack", "kind"},
+                          3,
+                          {{"count", FORMAT_SUM},
+                           {"estimated", FORMAT_SUM},
+                           {"first_ticks", FORMAT_MIN}}},
 };
 
 static inline uint64_t format_merge(enum format_merge how, uint64_t a, uint64_t b) {
