@@ -1,0 +1,217 @@
+/* Writes a thread's MPI calls as dated events; docs/file-format-trace.md specifies the bytes.
+ * After a call has returned, and if it is being recorded:
+ *
+ *     struct format_trace_call traced = {.stack = stack, .call = id};
+ *     request = format_trace_add(writer, &traced, operation);    for each, in MPI's order, if any
+ *     format_trace_end(writer, &traced, start_ticks, end_ticks);
+ *
+ * A test or probe that found nothing calls format_trace_poll() instead. A call made inside another,
+ * from a callback, is best left out unless it has operations: the outer one is taken to start where
+ * the inner one ended. A call that never returns is read from the thread's state in the file.
+ *
+ * Nothing here takes a lock, enters the kernel or allocates, except through `refill`. */
+#ifndef FORMAT_TRACE_H
+#define FORMAT_TRACE_H
+
+#include "format/layout.h"
+#include "format/varint.h"
+
+#define FORMAT_TRACE_INLINE static inline __attribute__((always_inline))
+
+/* Beside each kind, the fields that it uses; the others are 0. MPI_PROC_NULL makes no operation. */
+enum format_trace_kind {
+    FORMAT_TRACE_NOTHING,
+    FORMAT_TRACE_POLLS, /* made by format_trace_poll() */
+    /* Begun and finished within the call, or without a request that can be followed. */
+    FORMAT_TRACE_SEND,       /* made_by comm peer tag bytes */
+    FORMAT_TRACE_RECEIVE,    /* made_by comm peer tag bytes, from the status */
+    FORMAT_TRACE_COLLECTIVE, /* made_by comm, peer: the root, tag: the ordinal, bytes received */
+    FORMAT_TRACE_PROBE,      /* comm peer tag bytes of a message that was seen and left */
+    /* These end `request`. */
+    FORMAT_TRACE_COMPLETE,  /* for a receive, also peer tag bytes, from the status */
+    FORMAT_TRACE_CANCELLED, /* the status says so */
+    FORMAT_TRACE_ABANDONED, /* freed while it was active, or failed */
+    /* These begin a request; a persistent one begins anew at each start. */
+    FORMAT_TRACE_START_SEND,
+    FORMAT_TRACE_START_RECEIVE, /* made_by comm peer tag, which may be FORMAT_TRACE_ANY */
+    FORMAT_TRACE_START_COLLECTIVE,
+    FORMAT_TRACE_MATCHED, /* as PROBE, but taken; MPI_Mrecv, or MPI_Imrecv's wait, completes it */
+    FORMAT_TRACE_KINDS
+};
+
+enum {
+    FORMAT_TRACE_NOBODY = -1, /* a peer of another world; no root, or one that is not known here */
+    FORMAT_TRACE_ANY = -2,    /* a wildcard source or tag */
+};
+
+/* A collective's ordinal is the number of collectives begun on its communicator before it, recorded
+ * or not. MPI_Finalize counts as one on MPI_COMM_WORLD. */
+struct format_trace_operation {
+    enum format_trace_kind kind;
+    uint32_t made_by; /* the call that described it, if not this one: MPI_Bcast_init; else 0 */
+    uint64_t comm;    /* a communicator record's id, or 0 if it has none */
+    int32_t peer;     /* a rank in MPI_COMM_WORLD */
+    int32_t tag;
+    uint64_t bytes; /* of the message; for a collective, those sent */
+    union {
+        uint64_t request; /* from format_trace_add(), on any thread of the process */
+        uint64_t received;
+    };
+};
+
+struct format_trace_call {
+    uint32_t stack, call; /* as in the table of calls; a call's number is below 4096 */
+    uint32_t operations;
+    struct format_trace_operation last; /* held back, to share a byte with the call */
+};
+
+enum {
+    FORMAT_TRACE_SHIFT = 4, /* times are in units of 16 ticks */
+    FORMAT_TRACE_SLOTS = 256,
+    FORMAT_TRACE_ROOM = 256,       /* enough for a start, a run of polls and an item */
+    FORMAT_TRACE_STREAM_SHIFT = 40 /* a request is its stream and a serial number */
+};
+
+/* An operation with its call; in a slot, the one that came last there. */
+struct format_trace_item {
+    uint32_t what, stack;
+    uint64_t comm;
+    uint32_t peer, tag;
+    uint64_t bytes, extra;
+    uint32_t tag_step, key;
+};
+
+enum {
+    FORMAT_TRACE_MORE = 1, /* in `what`: the call has more operations, and its times follow those */
+    FORMAT_TRACE_KIND_SHIFT = 1,
+    FORMAT_TRACE_CALL_SHIFT = 5,
+    FORMAT_TRACE_MADE_BY_SHIFT = 17,
+};
+
+struct format_trace_writer {
+    uint8_t *at;
+    uintptr_t limit; /* the short path holds while `at` is below it */
+    struct format_chunk *chunk;
+    uint64_t clock, next_request;
+    struct {
+        uint64_t count, start, end, inside;
+        uint32_t stack, call;
+    } polls;
+    /* Gives the stream's next trace chunk, or NULL if the trace has stopped. */
+    struct format_chunk *(*refill)(struct format_trace_writer *writer);
+    uint32_t thread, chunks;
+    bool announced, stopped;
+    struct format_trace_item slots[FORMAT_TRACE_SLOTS];
+};
+
+/* For a zeroed writer, and again whenever another thread takes it over. `stream` is not 0. */
+void format_trace_begin(struct format_trace_writer *writer, uint32_t stream, uint32_t thread,
+                        struct format_chunk *(*refill)(struct format_trace_writer *));
+
+/* Writes out the run of polls, if there is one. */
+void format_trace_flush(struct format_trace_writer *writer);
+
+/* The long path of format_trace_put(). NULL if the trace has stopped. */
+uint8_t *format_trace_put_new(struct format_trace_writer *writer,
+                              const struct format_trace_item *item);
+
+FORMAT_TRACE_INLINE bool format_trace_foreseen(const struct format_trace_item *slot,
+                                               const struct format_trace_item *item) {
+    return !((slot->what ^ item->what) | (slot->stack ^ item->stack) | (slot->comm ^ item->comm) |
+             (slot->peer ^ item->peer) | ((slot->tag + slot->tag_step) ^ item->tag) |
+             (slot->bytes ^ item->bytes) | (slot->extra ^ item->extra));
+}
+
+/* Slot 0 foresees nothing: its number introduces what was not foreseen. */
+FORMAT_TRACE_INLINE uint8_t *format_trace_put(struct format_trace_writer *writer,
+                                              const struct format_trace_call *call, uint32_t more) {
+    const struct format_trace_operation *last = &call->last;
+    bool ends = last->kind >= FORMAT_TRACE_COMPLETE && last->kind <= FORMAT_TRACE_ABANDONED;
+    struct format_trace_item item = {
+        .what = more | (uint32_t)last->kind << FORMAT_TRACE_KIND_SHIFT |
+                call->call << FORMAT_TRACE_CALL_SHIFT | last->made_by << FORMAT_TRACE_MADE_BY_SHIFT,
+        .stack = call->stack,
+        .comm = last->comm,
+        .peer = (uint32_t)last->peer,
+        .tag = (uint32_t)last->tag,
+        .bytes = last->bytes,
+        .extra = ends ? writer->next_request - last->request : last->received};
+    item.key = (item.stack * 0x9e3779b1u + item.peer * 0x85ebca6bu + (uint32_t)item.comm +
+                call->operations * 0x27d4eb2fu + item.what) *
+               0xc2b2ae35u;
+    uint8_t *at = writer->at, index = (uint8_t)(item.key >> 24);
+    struct format_trace_item *slot = &writer->slots[index];
+    if (__builtin_expect((uintptr_t)at < writer->limit && format_trace_foreseen(slot, &item), 1)) {
+        slot->tag = item.tag;
+        *at++ = index;
+    } else {
+        struct format_trace_item copy = item; /* so that the short path keeps it in registers */
+        at = format_trace_put_new(writer, &copy);
+    }
+    writer->next_request += last->kind >= FORMAT_TRACE_START_SEND;
+    return at;
+}
+
+FORMAT_TRACE_INLINE void format_trace_publish(struct format_trace_writer *writer, uint8_t *end) {
+    struct format_chunk *chunk = writer->chunk;
+    writer->at = end;
+    __atomic_store_n(&chunk->used, (uint32_t)(end - (uint8_t *)(chunk + 1)), __ATOMIC_RELEASE);
+}
+
+/* Gives the number of the request that the operation begins, if it begins one; never 0. */
+FORMAT_TRACE_INLINE uint64_t format_trace_add(struct format_trace_writer *writer,
+                                              struct format_trace_call *call,
+                                              struct format_trace_operation operation) {
+    if (call->operations) {
+        uint8_t *at = format_trace_put(writer, call, FORMAT_TRACE_MORE);
+        if (at)
+            format_trace_publish(writer, at);
+    }
+    call->operations++;
+    call->last = operation;
+    return writer->next_request;
+}
+
+/* `start` and `end` are absolute ticks. */
+FORMAT_TRACE_INLINE void format_trace_end(struct format_trace_writer *writer,
+                                          const struct format_trace_call *call, uint64_t start,
+                                          uint64_t end) {
+    uint8_t *at = format_trace_put(writer, call, 0);
+    if (__builtin_expect(!at, 0))
+        return;
+    uint64_t clock = writer->clock;
+    start = start >> FORMAT_TRACE_SHIFT > clock ? start >> FORMAT_TRACE_SHIFT : clock;
+    end = end >> FORMAT_TRACE_SHIFT > start ? end >> FORMAT_TRACE_SHIFT : start;
+    writer->clock = end;
+    format_trace_publish(writer,
+                         format_varint_put(format_varint_put(at, start - clock), end - start));
+}
+
+/* A run of polls takes the site of its first. It is written when another call ends it, or after
+ * some milliseconds, which is what a killed process can lose of it. */
+FORMAT_TRACE_INLINE void format_trace_poll(struct format_trace_writer *writer, uint32_t stack,
+                                           uint32_t call, uint64_t start, uint64_t end) {
+    enum { LONGEST_RUN_TICKS = 1 << 24 };
+    if (__builtin_expect(end - writer->polls.start > LONGEST_RUN_TICKS || !writer->polls.count,
+                         0)) {
+        format_trace_flush(writer);
+        writer->limit = 0;
+        writer->polls.start = start;
+        writer->polls.stack = stack;
+        writer->polls.call = call;
+    }
+    writer->polls.count++;
+    writer->polls.inside += end > start ? end - start : 0;
+    writer->polls.end = end;
+}
+
+/* The most bytes that the list of a group takes; `list` as below. */
+static inline size_t format_members_size(int size, const int *list) {
+    return (size_t)(list ? size / 2 + 1 : 1) * 3 * 5;
+}
+
+/* Writes a group's ranks in MPI_COMM_WORLD: those of `list`, or if that is NULL, from `first` in
+ * steps of `stride`. Returns the end of what it wrote. */
+uint8_t *format_members_put(uint8_t *out, int size, int first, int stride, const int *list);
+
+#endif

@@ -1,0 +1,37 @@
+/* What the writer and the decoder of a trace must agree on. */
+#ifndef FORMAT_TRACE_ITEMS_H
+#define FORMAT_TRACE_ITEMS_H
+
+#include "format/trace.h"
+
+/* The bits of an item's mask. */
+enum {
+    TRACE_FIELD_WHAT,
+    TRACE_FIELD_STACK,
+    TRACE_FIELD_COMM,
+    TRACE_FIELD_PEER,
+    TRACE_FIELD_TAG,
+    TRACE_FIELD_BYTES,
+    TRACE_FIELD_EXTRA,
+    TRACE_FIELDS
+};
+
+static inline uint64_t trace_zigzag(int64_t value) {
+    return (uint64_t)value << 1 ^ (uint64_t)(value >> 63);
+}
+
+static inline uint64_t trace_unzigzag(uint64_t code) {
+    return code >> 1 ^ -(code & 1);
+}
+
+/* Tags that count steps, and the ordinals of collectives, rise evenly at a site. */
+static inline void trace_slot_replace(struct format_trace_item *slot,
+                                      const struct format_trace_item *item) {
+    bool same = slot->what == item->what && slot->stack == item->stack &&
+                slot->comm == item->comm && slot->peer == item->peer;
+    uint32_t step = same ? item->tag - slot->tag : 0;
+    *slot = *item;
+    slot->tag_step = step;
+}
+
+#endif
