@@ -78,6 +78,7 @@ enum format_chunk_kind {
     FORMAT_CHUNK_LOG = 1,   /* records */
     FORMAT_CHUNK_TABLE = 2, /* a struct format_table; `type` is an enum format_table_type */
     FORMAT_CHUNK_STATE = 3, /* a module's structure that changes in place, named by `type` */
+    FORMAT_CHUNK_TRACE = 4, /* dated calls (trace.h), with a log's length and seal */
 };
 
 /* A stream is one module's output for one thread at a time: when a thread ends, the next one takes

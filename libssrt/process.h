@@ -8,6 +8,8 @@
 struct process {
     struct ssrt_live live;
     int pid; /* 0 until the runtime has taken the process on */
+    uint64_t trace_bytes; /* under the lock, as is the next */
+    bool trace_stopped;
     struct {
         _Alignas(64) uint32_t word;
         unsigned depth;

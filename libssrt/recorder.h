@@ -13,6 +13,7 @@
 #include "format/layout.h"
 #include "format/records.h"
 #include "format/tables.h"
+#include "format/trace.h"
 #include "libssrt/system.h"
 #include "settings/experiments.h"
 
@@ -56,6 +57,8 @@ struct ssrt_recorder {
     uint64_t unloads;           /* the load map's count when `sites` was last emptied */
     struct ssrt_stacks *stacks; /* libssrt/stack's state, NULL at first */
     struct ssrt_site sites[1 << SSRT_SITE_BITS];
+    struct ssrt_log trace_log;
+    struct format_trace_writer trace; /* ready for use if the module's experiment traces */
     /* The module's own `thread_size` bytes: zero at first, then as the last thread left them. */
     _Alignas(64) char state[];
 };

@@ -9,6 +9,7 @@
 #include "libssrt/pulse.h"
 #include "libssrt/table.h"
 #include "libssrt/timer.h"
+#include "libssrt/trace.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -102,6 +103,8 @@ static void begin(struct thread *thread) {
             continue;
         recorder->epoch = UINT64_MAX;
         recorder->thread = thread->number;
+        if (experiment_settings.experiments[module]->traits & EXPERIMENT_TRACES)
+            trace_thread_start(recorder);
         if (modules[module]->thread_start)
             modules[module]->thread_start(recorder);
     }
@@ -247,8 +250,10 @@ void thread_run_on_work_stack(void (*function)(void *), void *argument) {
 void threads_seal(void) {
     for (struct thread *thread = all_threads; thread; thread = thread->next)
         for (int module = 0; module < MODULE_COUNT; module++)
-            if (thread->recorders.of[module])
+            if (thread->recorders.of[module]) {
                 log_seal(&thread->recorders.of[module]->log);
+                log_seal(&thread->recorders.of[module]->trace_log);
+            }
 }
 
 uint64_t threads_count_events(enum module_id module) {

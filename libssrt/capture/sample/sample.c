@@ -24,12 +24,18 @@ static void thread_start(struct ssrt_recorder *recorder) {
 }
 
 static void tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods) {
-    if (!ssrt_ready(recorder, ssrt_ticks()))
+    uint64_t now = ssrt_ticks();
+    if (!ssrt_ready(recorder, now))
         return;
     struct ssrt_stack stack = ssrt_stack_of_context(recorder, context);
     const uint64_t values[] = {[FORMAT_SAMPLES_COUNT] = 1, [FORMAT_SAMPLES_PERIODS] = periods};
     ssrt_count(recorder, FORMAT_TABLE_SAMPLES, stack.id, stack.end, values);
     recorder->events++;
+    const struct experiment *mpi = settings->experiments[MODULE_MPI];
+    if (mpi && mpi->traits & EXPERIMENT_TRACES)
+        ssrt_record(recorder, FORMAT_RECORD_SAMPLE,
+                    &(struct format_sample_record){recorder->thread, ssrt_ticks_since_start(now),
+                                                   stack.id, periods});
 }
 
 SSRT_PRIVATE const struct ssrt_module ssrt_module_sample = {
