@@ -45,6 +45,7 @@ exit 4
 """
 
 MAKEFILE = f"""
+MAKEFLAGS += --no-builtin-rules
 all: a.o b.o c.o d.o
 \t@cat $^ | md5sum; rm $^; false
 %.o:
@@ -55,13 +56,14 @@ COMMANDS = {
     "python": [sys.executable, "-c", PYTHON],
     "node": ["node", "-e", NODE],
     "bash": ["bash", "-c", BASH],
-    "make": ["make", "-j4", f"--eval={MAKEFILE}"],
+    "make": ["make", "-j4"],
 }
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_same_output_and_status(sh: Shell, name: str) -> None:
     command = [need(COMMANDS[name][0]), *COMMANDS[name][1:]]
+    (sh.folder / "Makefile").write_text(MAKEFILE)
     plain = sh.run(*command, status=None)
     assert plain.stdout and plain.returncode > 0
     measured = sh.run("ssrun", "-usertime", "-interval", "1ms", *command, status=plain.returncode)

@@ -12,7 +12,7 @@ from harness import PREFIX, ROOT, Builder, Mpi, Shell
     [
         ("", 125, "name a program"),
         ("-usertme true", 125, "did you mean -usertime?"),
-        ("-mpi_trace true", 125, "not offered yet; the nearest is mpi"),
+        ("-ideal true", 125, "not offered yet; the nearest is"),
         ("-interval 4 true", 125, "-interval 4: give a time"),
         ("no-such-program", 127, "command not found"),
         ("/etc/passwd", 126, "Permission denied"),

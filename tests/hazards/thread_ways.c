@@ -32,6 +32,7 @@ static void start_library_threads(void) {
     timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 1000000}, NULL);
     for (int i = 0; i < 2; i++)
         require(!sem_wait(&notified), "sem_wait failed");
+    burn(0.1);
 }
 
 static void destroy(void *value) {
@@ -60,8 +61,8 @@ int main(void) {
     int wanted = -7, result = 0;
     sem_init(&notified, 0, 0);
     pthread_key_create(&key, destroy);
-    start_library_threads();
-    burn(0.1);
+    /* In a child, because the library's threads never end, and the last step waits for all. */
+    require(status_of(start_library_threads) == 0, "the library's threads failed");
     pthread_attr_init(&huge);
     pthread_attr_setstacksize(&huge, (size_t)1 << 60);
     for (int i = 0; i < 100; i++)
