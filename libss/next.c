@@ -23,8 +23,8 @@ __attribute__((constructor)) static void find_all(void) {
         if (libc)
             functions[i] = dlsym(libc, names[i]);
     }
-#if !__GLIBC_PREREQ(2, 36) /* dlsym gave the oldest version, which runs thread_local destructors   \
-                            */
+#if !__GLIBC_PREREQ(2, 36)
+    /* dlsym gave the oldest version, which runs thread_local destructors. */
     void *newer = dlvsym(RTLD_NEXT, "quick_exit", "GLIBC_2.24");
     if (newer)
         functions[NEXT_quick_exit] = newer;

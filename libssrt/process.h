@@ -7,7 +7,7 @@
 /* The kernel zeroes this in a child, also one made by a bare system call that no hook sees. */
 struct process {
     struct ssrt_live live;
-    int pid; /* 0 until the runtime has taken the process on */
+    int pid;              /* 0 until the runtime has taken the process on */
     uint64_t trace_bytes; /* under the lock, as is the next */
     bool trace_stopped;
     struct {

@@ -20,7 +20,7 @@ def build(tmp_path_factory: pytest.TempPathFactory) -> Builder:
     return Builder(tmp_path_factory.mktemp("programs"))
 
 
-@pytest.fixture(params=[OPENMPI, MPICH], ids=lambda mpi: mpi.name)
+@pytest.fixture(params=[OPENMPI, MPICH], ids=[OPENMPI.name, MPICH.name])
 def mpi(request: pytest.FixtureRequest) -> Mpi:
     library: Mpi = request.param
     return library

@@ -50,7 +50,8 @@ def test_points_from_threads_and_handlers_are_numbered_in_order(story: Story) ->
     points = story.process()["calipers"]
     assert [point["number"] for point in points] == list(range(2003))
     assert [point["label"] for point in points[1:-1]] == ["thread"] * 2000 + ["handler"]
-    assert sorted(points, key=lambda point: point["seconds"]) == points
+    times = [point["seconds"] for point in points]
+    assert times == sorted(times)
 
 
 def test_a_label_past_the_limit_is_cut_with_a_warning(story: Story) -> None:

@@ -51,7 +51,7 @@ def rounds(sh: Shell, *command: Any, warns: bool = False, **options: Any) -> Ite
 
 
 @pytest.mark.parametrize("experiment", SERIAL_EXPERIMENTS)
-@pytest.mark.parametrize("source", SERIAL, ids=lambda source: source.stem)
+@pytest.mark.parametrize("source", SERIAL, ids=[source.stem for source in SERIAL])
 def test_serial(sh: Shell, build: Builder, source: Path, experiment: str) -> None:
     command = ["ssrun", "-exp", experiment, "-interval", "1ms", build_hazard(build, source)]
     for report in rounds(sh, *command, warns=source.stem in WARNS):
@@ -60,7 +60,7 @@ def test_serial(sh: Shell, build: Builder, source: Path, experiment: str) -> Non
 
 
 @pytest.mark.parametrize("experiment", MPI_EXPERIMENTS)
-@pytest.mark.parametrize("source", PARALLEL, ids=lambda source: source.stem)
+@pytest.mark.parametrize("source", PARALLEL, ids=[source.stem for source in PARALLEL])
 def test_mpi(sh: Shell, build: Builder, mpi: Mpi, source: Path, experiment: str) -> None:
     program = build_hazard(build, source, mpi.tool("mpicc"))
     interval = ["-interval", "1ms"] if "usertime" in experiment else []

@@ -65,7 +65,7 @@ def expect_cut_short(story: Story, stdout: str, stderr: str, cause: str) -> None
 
 
 def on_small_disk(sh: Shell) -> list[str]:
-    """A command that runs another with its output on a 200 KiB file system, then copies that out."""
+    """A command that runs another with its output on a 200 KiB disk, then copies that out."""
     if sh.run(need("unshare"), "-rm", "true", status=None).returncode:
         missing("an unprivileged mount namespace")
     script = 'mkdir disk && mount -t tmpfs -o size=200k none disk && "$@" && cp disk/* .'
@@ -106,7 +106,7 @@ def test_a_directory_moved_mid_run_keeps_what_came_before(story: Story) -> None:
 @pytest.mark.parametrize("by_hand", [False, True], ids=["ssrun", "by hand"])
 def test_a_missing_directory(story: Story, by_hand: bool) -> None:
     env = {"_SPEEDSHOP_EXPERIMENT_TYPE": "usertime", "_SPEEDSHOP_OUTPUT_DIRECTORY": "/dev/null/x"}
-    command = [story.program, "first=.05", "fork", "end", "exec", "say=done"]
+    command = [str(story.program), "first=.05", "fork", "end", "exec", "say=done"]
     result = story.sh.run(*([] if by_hand else ["ssrun"]), *command, env=env)
     (line,) = result.stderr.splitlines()
     assert "/dev/null/x" in line and "Not a directory" in line
@@ -122,7 +122,7 @@ def test_a_lesser_system_records_everything(story: Story, build: Builder, lackin
 
 
 def test_plain_writes_lose_only_the_last_moments(story: Story, build: Builder) -> None:
-    under = [build("runtime/refuse.c"), "shared_mappings"]
+    under = [str(build("runtime/refuse.c")), "shared_mappings"]
     story.tell("first=.1", "second=1", "raise=9", under=under, status=-9)
     assert story.seconds()["first"] == pytest.approx(0.1, abs=0.04)
     assert story.sh.report()["warnings"]
