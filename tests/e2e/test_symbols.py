@@ -101,9 +101,10 @@ def test_stripped_code_is_named_by_its_start(sh: Shell, build: Builder) -> None:
 
 
 def test_plt_and_vdso(sh: Shell, build: Builder) -> None:
-    sample(sh, build("prof/stubs.c", ["-O0"]))
+    sample(sh, build("prof/stubs.c", ["-fno-pie", "-no-pie", "-Wl,-z,norelro"]))
     report = sh.report()
     assert "mbsinit@plt" in own_names(report, "stubs")
+    assert functions(report)["mbsinit@plt"]["exclusive"] > 0.1
     assert any("vdso" in (row["dso"] or "") for row in report["samples"]["functions"])
     assert report["warnings"] == []
 
