@@ -5,7 +5,7 @@
 /* An option without a value sets a flag, and its id is the flag's offset. */
 #define FLAG(member) (int)offsetof(struct request, member)
 
-enum { CALIPERS = sizeof(struct request), PHASE, RANKS, QUIT, ONLY, EXCLUDE, DSO };
+enum { CALIPERS = sizeof(struct request), PHASE, RANKS, QUIT, ONLY, EXCLUDE, DSO, METRIC };
 
 static bool is_number(const char *word) {
     return *word && !word[strspn(word, "0123456789")];
@@ -22,6 +22,8 @@ static const struct options_row rows[] = {
     {PHASE, "phase", "LABEL", "only the caliper intervals with this label", NULL},
     {RANKS, "ranks", "LIST", "only these ranks, such as 0,4-7", NULL},
     {FLAG(profile.runs.sum), "sum", NULL, "add all the runs given, not only the newest", NULL},
+    {METRIC, "metric", "NAME", "list functions and lines by this, such as leaked; may be repeated",
+     NULL},
     {.help = "More reports"},
     {FLAG(profile.tally.by_interval), "phases", NULL,
      "time by caliper interval, repeated labels summed", NULL},
@@ -106,6 +108,9 @@ static bool take_option(struct request *request, int id, const struct options *o
     }
     case QUIT:
         return parse_quit(&request->quit, value, error);
+    case METRIC:
+        array_push(&request->metrics, value);
+        return true;
     case ONLY:
     case EXCLUDE:
     case DSO:
@@ -136,4 +141,5 @@ void request_free(struct request *request) {
     array_free(&request->only);
     array_free(&request->exclude);
     array_free(&request->dsos);
+    array_free(&request->metrics);
 }

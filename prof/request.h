@@ -16,7 +16,7 @@ typedef ARRAY(const char *) word_array;
 struct request {
     int answer; /* OPTIONS_HELP, OPTIONS_VERSION, or 0 for a report */
     struct profile_options profile;
-    word_array operands, only, exclude, dsos;
+    word_array operands, only, exclude, dsos, metrics;
     struct quit quit;
     bool json, butterfly, heavy, lines, source, usage, inclusive, calls, dsolist;
 };
