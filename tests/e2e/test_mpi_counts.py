@@ -87,10 +87,11 @@ def test_fortran(sh: Shell, build: Builder, mpi: Mpi, binding: str) -> None:
     code = sh.run(need("objdump"), "-dl", program).stdout
     for row in report["mpi"]:
         line = line_of(source, row["call"] + "(")
-        if binding == "F08":
-            # gfortran 12's line table puts some of these calls at the routine's end.
-            before = re.split(rf"call .*<{row['call'].lower()}_f08", code)[0]
-            line = int(re.findall(r"\.F90:(\d+)", before)[-1])
+        before = re.split(rf"call .*<{row['call'].lower()}_(?:f08\w*)?@", code)[0]
+        compiled = int(re.findall(r"\.F90:(\d+)", before)[-1])
+        if binding != "HEADER" and compiled == line_of(source, "end program"):
+            # gfortran 12 gives some calls through an interface the last line of the routine.
+            line = compiled
         assert [site["line"] for site in row["sites"]] == [line]
 
 
