@@ -77,7 +77,8 @@ struct format_mpi_thread {
      * calls[sequence / 2 % 2]. */
     uint64_t sequence;
     uint32_t thread, reserved;
-    uint64_t more_reserved[2];
+    uint64_t seen_ticks; /* it was running then */
+    uint64_t busy_ns;    /* CPU time outside MPI since `polls` began, as sampled */
     struct format_mpi_current calls[2];
     struct format_mpi_polls polls;
     struct format_mpi_recent sent, received;
@@ -85,8 +86,9 @@ struct format_mpi_thread {
 
 /* A pool's chunk starts with this, and entries fill the rest. */
 struct format_mpi_pool {
-    uint32_t entry_size;
-    uint32_t reserved[7];
+    uint32_t entry_size, entries;
+    uint32_t taken; /* it may exceed `entries` */
+    uint32_t reserved[5];
 };
 
 struct format_mpi_request {
@@ -109,7 +111,9 @@ struct format_mpi_group {
     uint32_t listed;
 };
 
-enum { FORMAT_MPI_COMM, FORMAT_MPI_WINDOW, FORMAT_MPI_FILE };
+/* Persistent collectives may be started in any order, so each counts its starts by itself. */
+enum { FORMAT_MPI_COMM, FORMAT_MPI_WINDOW, FORMAT_MPI_FILE, FORMAT_MPI_PERSISTENT };
+enum { FORMAT_MPI_WORLD_ID = 1 };
 enum { FORMAT_MPI_LIVE, FORMAT_MPI_FREED, FORMAT_MPI_DETACHED /* disconnected or closed */ };
 enum { FORMAT_MPI_COLLECTIVES = 4, FORMAT_MPI_NAME_SIZE = 32 };
 
@@ -124,7 +128,7 @@ struct format_mpi_comm {
     uint16_t object, life;
     struct format_mpi_group local, remote;
     char name[FORMAT_MPI_NAME_SIZE]; /* not terminated if it is full */
-    uint64_t writers_own;
+    uint64_t reserved;
     int32_t members[]; /* of the groups that are listed, the local one first */
 };
 

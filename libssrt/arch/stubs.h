@@ -9,7 +9,7 @@
  *                                with the caller's arguments and return address untouched
  *   ARCH_GATHERER(name, handle)  a slot's value that returns `handle(slot, arguments)`
  *
- * and struct arch_arguments, arch_invoke, and arch_is_import for dynamic relocations. */
+ * and struct arch_arguments, arch_argument, arch_invoke, and arch_is_import for relocations. */
 #ifndef LIBSSRT_ARCH_STUBS_H
 #define LIBSSRT_ARCH_STUBS_H
 

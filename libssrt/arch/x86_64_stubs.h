@@ -49,6 +49,11 @@ struct arch_arguments {
     ARCH_THUNK(name, "56", "mov %rsp, %rsi; call *" handle "(%rip)\n", "ret")
 // clang-format on
 
+static inline uintptr_t arch_argument(const struct arch_arguments *arguments, unsigned index) {
+    return index < ARCH_ARGUMENT_REGISTERS ? arguments->registers[index]
+                                           : arguments->stack[index - ARCH_ARGUMENT_REGISTERS];
+}
+
 /* Calls `function` with the first `count` arguments of a gathered call. */
 static inline uintptr_t arch_invoke(void (*function)(void), const struct arch_arguments *arguments,
                                     unsigned count) {

@@ -1,7 +1,7 @@
 # ssrt_mpi.so, which needs no MPI, and one part for each family whose mpi.h is found.
 ssrt_sources(host_sources *.c)
 ssrt_add_module(mpi ${host_sources})
-target_link_libraries(ssrt_mpi PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(ssrt_mpi PRIVATE format_encoding Threads::Threads ${CMAKE_DL_LIBS})
 
 include(${PROJECT_SOURCE_DIR}/cmake/MpiHeaders.cmake)
 ssrt_sources(part_sources part/*.c)
@@ -21,6 +21,7 @@ function(add_part family title package)
   target_compile_options(mpi_${family}_large PRIVATE -fasynchronous-unwind-tables)
   ssrt_add_module(mpi_${family} ${part_sources} ${transfer_sources}
                   $<TARGET_OBJECTS:mpi_${family}_large>)
+  target_link_libraries(ssrt_mpi_${family} PRIVATE format_encoding)
   foreach(target ssrt_mpi_${family} mpi_${family}_large)
     target_include_directories(${target} SYSTEM PRIVATE ${includes})
   endforeach()

@@ -75,7 +75,8 @@ static struct mpi_host host = {
     .redirect_imports = redirect_imports,
 };
 
-void binding_prepare(unsigned depth) {
+void binding_prepare(unsigned depth, bool traces) {
+    host.traces = traces;
     host.depth = depth;
     objects_at_start = objects_count();
     for (struct family *family = families; family < families + FAMILY_COUNT; family++) {

@@ -6,7 +6,7 @@
 
 /* Loads the parts, before main: later, dlopen would clear the program's dlerror(). Without this
  * call every stub leads straight to the library. */
-void binding_prepare(unsigned depth);
+void binding_prepare(unsigned depth, bool traces);
 
 void binding_after_fork(void);
 

@@ -39,7 +39,7 @@ enum call_class {
     X(Attr_delete, attr_delete, 2, BLIND, 0) \
     X(Attr_get, attr_get, 4, BLIND, 0) \
     X(Attr_put, attr_put, 3, BLIND, 0) \
-    X(Barrier, barrier, 1, BLIND, CLASS_COLLECTIVE) \
+    X(Barrier, barrier, 1, TYPED, CLASS_COLLECTIVE) \
     X(Bcast, bcast, 5, TYPED, CLASS_COLLECTIVE) \
     X(Bsend, bsend, 6, TYPED, CLASS_SENDS) \
     X(Bsend_init, bsend_init, 7, TYPED, CLASS_SENDS | CLASS_PERSISTENT) \
@@ -102,7 +102,7 @@ enum call_class {
     X(Exscan, exscan, 6, TYPED, CLASS_COLLECTIVE) \
     X(Fetch_and_op, fetch_and_op, 7, TYPED, CLASS_ONE_SIDED) \
     X(File_call_errhandler, file_call_errhandler, 2, BLIND, CLASS_FILE) \
-    X(File_close, file_close, 1, BLIND, CLASS_FILE | CLASS_COLLECTIVE) \
+    X(File_close, file_close, 1, TYPED, CLASS_FILE | CLASS_COLLECTIVE) \
     X(File_create_errhandler, file_create_errhandler, 2, BLIND, CLASS_FILE) \
     X(File_delete, file_delete, 2, BLIND, CLASS_FILE) \
     X(File_get_amode, file_get_amode, 2, BLIND, CLASS_FILE) \
@@ -227,7 +227,7 @@ enum call_class {
     X(Initialized, initialized, 1, BLIND, 0) \
     X(Intercomm_create, intercomm_create, 6, BLIND, CLASS_COLLECTIVE | CLASS_NEW_COMM) \
     X(Intercomm_merge, intercomm_merge, 3, BLIND, CLASS_COLLECTIVE | CLASS_NEW_COMM) \
-    X(Iprobe, iprobe, 5, BLIND, CLASS_PROBES | CLASS_POLLS) \
+    X(Iprobe, iprobe, 5, TYPED, CLASS_PROBES | CLASS_POLLS) \
     X(Irecv, irecv, 7, TYPED, CLASS_RECEIVES | CLASS_STARTS) \
     X(Ireduce, ireduce, 8, TYPED, CLASS_COLLECTIVE | CLASS_STARTS) \
     X(Ireduce_scatter, ireduce_scatter, 7, TYPED, CLASS_COLLECTIVE | CLASS_STARTS) \
@@ -257,7 +257,7 @@ enum call_class {
     X(Pack_external, pack_external, 7, BLIND, 0) \
     X(Pack_external_size, pack_external_size, 4, BLIND, 0) \
     X(Pack_size, pack_size, 4, BLIND, 0) \
-    X(Probe, probe, 4, BLIND, CLASS_PROBES) \
+    X(Probe, probe, 4, TYPED, CLASS_PROBES) \
     X(Publish_name, publish_name, 3, BLIND, 0) \
     X(Put, put, 8, TYPED, CLASS_ONE_SIDED) \
     X(Query_thread, query_thread, 1, BLIND, 0) \

@@ -7,14 +7,30 @@
 static bool start(const struct settings *settings) {
     if (settings->depth > 1)
         ssrt_stacks_prepare();
-    binding_prepare(settings->depth);
+    binding_prepare(settings->depth, settings->experiments[MODULE_MPI]->traits & EXPERIMENT_TRACES);
     return true;
 }
 
 /* The recorder's last thread may have ended inside a call. */
 static void thread_start(struct ssrt_recorder *recorder) {
     struct mpi_thread *thread = (struct mpi_thread *)recorder->state;
-    *thread = (struct mpi_thread){.scratch = thread->scratch, .scratch_size = thread->scratch_size};
+    *thread = (struct mpi_thread){.inside = THREAD_IS_NEW,
+                                  .in_file = thread->in_file,
+                                  .scratch = thread->scratch,
+                                  .scratch_size = thread->scratch_size};
+}
+
+static void thread_end(struct ssrt_recorder *recorder) {
+    format_trace_flush(&recorder->trace);
+}
+
+/* It may interrupt a wrapper, so it leaves the recorder alone. */
+static void tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods) {
+    (void)context;
+    const struct mpi_thread *thread = (struct mpi_thread *)recorder->state;
+    thread->shown->seen_ticks = ssrt_ticks();
+    if (!thread->inside)
+        thread->shown->busy_ns += periods * SIGN_OF_LIFE_NS;
 }
 
 SSRT_PRIVATE const struct ssrt_module ssrt_module_mpi = {
@@ -22,4 +38,6 @@ SSRT_PRIVATE const struct ssrt_module ssrt_module_mpi = {
     .start = start,
     .after_fork = binding_after_fork,
     .thread_start = thread_start,
+    .thread_end = thread_end,
+    .tick = tick,
 };

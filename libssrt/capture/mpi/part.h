@@ -3,6 +3,7 @@
 #ifndef LIBSSRT_CAPTURE_MPI_PART_H
 #define LIBSSRT_CAPTURE_MPI_PART_H
 
+#include "format/mpi_state.h"
 #include "libssrt/arch/stubs.h"
 #include "libssrt/capture/mpi/calls.h"
 #include "libssrt/system.h"
@@ -29,12 +30,21 @@ struct code_range {
     bool inner;
 };
 
-enum { THREAD_RANGES = 8 };
+enum { THREAD_RANGES = 8, THREAD_INTERRUPTIONS = 4 };
+
+/* A thread that has called MPI notes the time whenever it has used this much CPU time. That tells
+ * how long a call had lasted when SIGKILL came. */
+enum { SIGN_OF_LIFE_NS = 50000000 };
+
+/* A value of `inside` that sends a thread's first call down the long path. */
+enum { THREAD_IS_NEW = 1 };
 
 /* A thread's state, in its recorder. */
 struct mpi_thread {
     uintptr_t inside; /* where on the stack the innermost call under way is, or 0 */
     uint64_t spent;   /* ticks in all counted calls, so that an outer call can leave them out */
+    struct format_mpi_thread *shown;   /* NULL before the first call */
+    struct format_mpi_thread *in_file; /* the same, or NULL if the file had no room */
     /* From another tool's entry to the typed wrapper that it is about to call. */
     struct {
         uintptr_t caller;
@@ -50,6 +60,12 @@ struct mpi_thread {
     uint64_t unloads; /* the recorder's count when `ranges` was last emptied */
     void *scratch;    /* for long arrays of requests */
     size_t scratch_size;
+    /* The calls whose callbacks are calling MPI, to be shown again afterwards. */
+    unsigned interruptions;
+    struct interruption {
+        uintptr_t by; /* the inner call's `inside` */
+        struct format_mpi_current call;
+    } interrupted[THREAD_INTERRUPTIONS];
 };
 
 /* What ssrt_mpi.so gives a part. It all lives for ever. */
@@ -59,6 +75,7 @@ struct mpi_host {
     const mpi_function *targets;
     const char *family;
     unsigned depth;
+    bool traces;
     /* These take the loader's lock for a moment, and give NULL for a name that is not defined. */
     void *(*library_function)(const char *name);
     void *(*variable)(const char *name);

@@ -29,7 +29,8 @@ static inline bool cached_freed_since(const struct cached *head, uint64_t ticks)
     return __atomic_load_n(&head->freed_ticks, __ATOMIC_ACQUIRE) > ticks;
 }
 
-/* These bracket a call that frees the handle. `head` may be NULL. */
+/* These bracket a call that frees the handle, even one of MPI's own: a callback's tail call looks
+ * like one. `head` may be NULL. */
 static inline void cached_free_begin(struct cached *head) {
     if (!head)
         return;
@@ -43,18 +44,5 @@ static inline void cached_free_end(struct cached *head) {
     if (head)
         __atomic_fetch_sub(&head->freeing, 1, __ATOMIC_ACQ_REL);
 }
-
-/* The wrapper of such a call. It acts on MPI's own calls too: a callback's tail call looks like
- * one.
- */
-#define WRAP_FREE(name, handle_type, entry)                                                        \
-    int WRAPPER(name)(handle_type * handle) {                                                      \
-        BEGIN(name);                                                                               \
-        struct cached *head = handle ? (struct cached *)(entry) : NULL;                            \
-        cached_free_begin(head);                                                                   \
-        (void)FORWARD(handle);                                                                     \
-        cached_free_end(head);                                                                     \
-        return END();                                                                              \
-    }
 
 #endif

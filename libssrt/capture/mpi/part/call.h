@@ -1,6 +1,6 @@
 /* The life of one call, as every wrapper goes through it:
  *
- *     call_begin, the target, call_returned, what it moved, call_end
+ *     call_begin, call_show or call_forward, the target, call_returned, what it moved, call_end
  *
  * A call is left alone if it is MPI's own: made, while another is under way on the thread, from the
  * code of the library, a binding or a tool. So the calls in a program's callbacks count, and a call
@@ -8,7 +8,7 @@
 #ifndef LIBSSRT_CAPTURE_MPI_PART_CALL_H
 #define LIBSSRT_CAPTURE_MPI_PART_CALL_H
 
-#include "libssrt/capture/mpi/part/library.h"
+#include "libssrt/capture/mpi/part/state.h"
 #include "libssrt/stack/stack.h"
 
 /* The wrappers of short calls have every step inlined. A file of longer ones defines SHARE_STEPS
@@ -30,11 +30,19 @@ struct call {
     mpi_function target;
     struct ssrt_recorder *recorder; /* NULL for a call that is left alone */
     uintptr_t outer;                /* the thread's `inside` before it */
-    uint64_t start, spent_before, ticks;
+    uint64_t start, end, spent_before, ticks;
     bool recording; /* false while suspended: handles are followed, but nothing is counted */
+    bool tracing;
+    bool shown;  /* it is the thread's current call in the file */
+    bool folded; /* into a run of polls */
     uint32_t stack;
     struct bytes bytes;
+    struct format_trace_call traced;
 };
+
+/* Here, so that a typed wrapper's classes are a constant. */
+#define CALL_CLASSES(name, fortran, arguments, wrapper, classes) classes,
+static const uint16_t call_classes[CALL_COUNT] = {CALLS(CALL_CLASSES)};
 
 struct call_origin {
     uintptr_t caller; /* 0 for a call of MPI's own */
@@ -46,12 +54,22 @@ void call_record_name(enum call_id id);
 struct call_origin call_nested(struct ssrt_recorder *recorder, enum call_id id, uintptr_t frame,
                                struct call_origin origin);
 
+/* Shows the call again that the ending one interrupted, if any. */
+void call_resume(struct mpi_thread *thread, uintptr_t frame);
+
 SSRT_INLINE struct mpi_thread *thread_of(struct ssrt_recorder *recorder) {
     return (struct mpi_thread *)recorder->state;
 }
 
-SSRT_INLINE void call_begin(struct call *call, enum call_id id, uintptr_t caller,
-                            mpi_function target) {
+SSRT_INLINE uint32_t call_stack(struct ssrt_recorder *recorder, uintptr_t caller) {
+    return SSRT_LIKELY(library.host.depth <= 1)
+               ? ssrt_site(recorder, caller)
+               : ssrt_stack_of_caller(recorder, caller, library.host.depth).id;
+}
+
+/* call_begin() for a call whose site is not needed before it returns, if `locate` is false. */
+SSRT_INLINE void call_open(struct call *call, enum call_id id, uintptr_t caller,
+                           mpi_function target, bool locate) {
     struct ssrt_recorder *recorder = ssrt_recorder(MODULE_MPI);
     uintptr_t frame = (uintptr_t)__builtin_dwarf_cfa();
     *call = (struct call){.id = id, .caller = caller, .target = target};
@@ -69,8 +87,79 @@ SSRT_INLINE void call_begin(struct call *call, enum call_id id, uintptr_t caller
     }
     call->recorder = recorder;
     thread->inside = frame;
+    /* A hang is explained even while recording is suspended. */
+    if (locate && SSRT_LIKELY(ssrt_ready(recorder, 0) || thread->in_file))
+        call->stack = call_stack(recorder, call->caller);
     call->spent_before = thread->spent;
     call->start = ssrt_ticks();
+}
+
+SSRT_INLINE void call_begin(struct call *call, enum call_id id, uintptr_t caller,
+                            mpi_function target) {
+    call_open(call, id, caller, target, true);
+}
+
+SSRT_INLINE struct format_mpi_step call_step(const struct call *call, enum format_mpi_kind kind,
+                                             uint64_t comm, int peer, int tag) {
+    return (struct format_mpi_step){call->start,        comm,          peer, tag, call->stack,
+                                    (uint16_t)call->id, (uint16_t)kind};
+}
+
+SSRT_INLINE struct format_mpi_site call_site(const struct call *call, int root) {
+    return (struct format_mpi_site){call->recorder->log.stream, call->stack, (uint16_t)call->id, 0,
+                                    root};
+}
+
+SSRT_INLINE void call_name(enum call_id id) {
+    if (!SSRT_LIKELY(__atomic_load_n(&call_named[id], __ATOMIC_RELAXED)))
+        call_record_name(id);
+}
+
+/* Stores only the fields that the kind has. */
+SSRT_INLINE void call_publish(struct format_mpi_thread *shown, struct format_mpi_current current) {
+    uint64_t number = shown->sequence / 2 + 1;
+    struct format_mpi_current *next = &shown->calls[number % 2];
+    struct format_mpi_step step = current.step;
+    next->step.ticks = step.ticks;
+    next->step.stack = step.stack;
+    next->step.call = step.call;
+    next->step.kind = step.kind;
+    if (step.kind != FORMAT_MPI_OTHER && step.kind != FORMAT_MPI_WAIT_ALL &&
+        step.kind != FORMAT_MPI_WAIT_ANY) {
+        next->step.comm = step.comm;
+        next->step.peer = step.peer;
+        next->step.tag = step.tag;
+    }
+    if (step.kind >= FORMAT_MPI_COLLECTIVE)
+        next->detail = current.detail;
+    if (step.kind == FORMAT_MPI_EXCHANGE) {
+        next->send_peer = current.send_peer;
+        next->send_tag = current.send_tag;
+    }
+    __atomic_store_n(&shown->sequence, 2 * number + 1, __ATOMIC_RELEASE);
+}
+
+/* Makes it the thread's current call in the file. */
+SSRT_INLINE void call_show(struct call *call, struct format_mpi_current current) {
+    if (!SSRT_LIKELY(call->recorder))
+        return;
+    struct format_mpi_thread *shown = thread_of(call->recorder)->shown;
+    call_name(call->id);
+    if (call_classes[call->id])
+        shown->polls.count = 0;
+    call_publish(shown, current);
+    call->shown = true;
+}
+
+SSRT_INLINE void call_show_plainly(struct call *call) {
+    call_show(call,
+              (struct format_mpi_current){.step = call_step(call, FORMAT_MPI_OTHER, 0, 0, 0)});
+}
+
+/* Just before the target. A poll is shown afterwards, and only if it found something. */
+SSRT_INLINE void call_forward(struct call *call) {
+    if (!call->shown && !(call_classes[call->id] & CLASS_POLLS))
+        call_show_plainly(call);
 }
 
 /* Stops the clock. True if the call is ours to follow, and has succeeded. */
@@ -78,42 +167,72 @@ CALL_STEP bool call_returned(struct call *call, int result) {
     struct ssrt_recorder *recorder = call->recorder;
     if (!SSRT_LIKELY(recorder))
         return false;
-    uint64_t now = ssrt_ticks();
+    uint64_t now = call->end = ssrt_ticks();
     struct mpi_thread *thread = thread_of(recorder);
     /* The counter may step back a little when the thread moves to another processor. */
     int64_t ticks = (int64_t)(now - call->start - (thread->spent - call->spent_before));
     call->ticks = ticks > 0 ? (uint64_t)ticks : 0;
     thread->spent += call->ticks;
     call->recording = ssrt_ready(recorder, now);
-    if (SSRT_LIKELY(call->recording))
-        call->stack = SSRT_LIKELY(library.host.depth <= 1)
-                          ? ssrt_site(recorder, call->caller)
-                          : ssrt_stack_of_caller(recorder, call->caller, library.host.depth).id;
+    call->tracing = library.host.traces && call->recording;
+    if (!SSRT_LIKELY(call->stack) && call->recording)
+        call->stack = call_stack(recorder, call->caller);
+    call->traced.stack = call->stack;
+    call->traced.call = call->id;
     return SSRT_LIKELY(result == MPI_SUCCESS);
+}
+
+/* Gives the number of the request that the operation begins, or 0 if the call is not traced. */
+CALL_STEP uint64_t call_trace(struct call *call, struct format_trace_operation operation) {
+    return call->tracing ? format_trace_add(&call->recorder->trace, &call->traced, operation) : 0;
 }
 
 SSRT_INLINE void call_count(struct ssrt_recorder *recorder, enum call_id id, uint32_t stack,
                             const uint64_t *values) {
-    if (!SSRT_LIKELY(__atomic_load_n(&call_named[id], __ATOMIC_RELAXED)))
-        call_record_name(id);
+    call_name(id);
     ssrt_count(recorder, FORMAT_TABLE_MPI_CALLS, stack, id, values);
+}
+
+/* A call from a callback would cut the outer one short in the trace: it needs a reason. */
+SSRT_INLINE bool call_is_traced(const struct call *call) {
+    return call->tracing && (SSRT_LIKELY(!call->outer) || call->traced.operations ||
+                             !thread_of(call->recorder)->interruptions);
 }
 
 CALL_STEP void call_record(const struct call *call) {
     if (!SSRT_LIKELY(call->recording))
         return;
+    struct ssrt_recorder *recorder = call->recorder;
     uint64_t ticks = call->ticks;
-    call_count(call->recorder, call->id, call->stack,
+    call_count(recorder, call->id, call->stack,
                (uint64_t[]){1, ticks, ticks, ticks, call->bytes.sent, call->bytes.received});
-    call->recorder->events++;
+    recorder->events++;
+    if (!call_is_traced(call))
+        return;
+    if (call->folded)
+        format_trace_poll(&recorder->trace, call->stack, call->id, call->start, call->end);
+    else
+        format_trace_end(&recorder->trace, &call->traced, call->start, call->end);
 }
 
-SSRT_INLINE void call_leave(const struct call *call) {
-    if (SSRT_LIKELY(call->recorder))
-        thread_of(call->recorder)->inside = call->outer;
+CALL_STEP void call_leave(const struct call *call) {
+    if (!SSRT_LIKELY(call->recorder))
+        return;
+    struct mpi_thread *thread = thread_of(call->recorder);
+    if (call->shown) {
+        struct format_mpi_thread *shown = thread->shown;
+        uint64_t number = shown->sequence / 2;
+        shown->calls[number % 2].ended_ticks = call->end;
+        __atomic_store_n(&shown->sequence, 2 * number, __ATOMIC_RELEASE);
+    }
+    if (!SSRT_LIKELY(!call->outer) && thread->interruptions)
+        call_resume(thread, thread->inside);
+    thread->inside = call->outer;
 }
 
-SSRT_INLINE void call_end(const struct call *call) {
+SSRT_INLINE void call_end(struct call *call) {
+    if (!call->shown && !call->folded)
+        call_show_plainly(call);
     call_record(call);
     call_leave(call);
 }

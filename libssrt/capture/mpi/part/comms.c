@@ -1,23 +1,58 @@
 #include "libssrt/capture/mpi/part/comms.h"
 
-#include "libssrt/capture/mpi/part/wrapper.h"
-
 #include <errno.h>
 
-struct window {
-    struct cached head;
-    const struct ranks *peers;
-};
+struct handles comms, windows, files;
+struct comm comm_unknown = {.peers = &ranks_unknown};
 
-struct handles comms;
-static struct handles windows;
-
-static struct comm *comm_entry(MPI_Comm handle) {
-    return handles_entry(&comms, sizeof(struct comm), handle_key(handle), true);
+static struct comm *entry_of(struct handles *map, uint64_t key) {
+    return handles_entry(map, sizeof(struct comm), key, true);
 }
 
-static struct window *window_entry(MPI_Win handle) {
-    return handles_entry(&windows, sizeof(struct window), handle_key(handle), true);
+struct lineage comm_members(MPI_Comm handle) {
+    struct lineage lineage = {.local = &ranks_unknown};
+    int inter = 0;
+    MPI_Group group;
+    if (library.Comm_group(handle, &group) == MPI_SUCCESS)
+        lineage.local = ranks_of_group(group);
+    library.Comm_test_inter(handle, &inter);
+    if (inter)
+        lineage.remote = library.Comm_remote_group(handle, &group) == MPI_SUCCESS
+                             ? ranks_of_group(group)
+                             : &ranks_unknown;
+    return lineage;
+}
+
+static const struct ranks *peers_of(struct lineage lineage) {
+    return lineage.remote ? lineage.remote : lineage.local;
+}
+
+struct comm *comm_begin(const struct call *call, struct handles *map, uint64_t key,
+                        struct lineage lineage, uint16_t object) {
+    struct comm *comm = entry_of(map, key);
+    if (!comm)
+        return &comm_unknown;
+    __atomic_store_n(&comm->head.known, 0, __ATOMIC_RELEASE);
+    identity_begin(&comm->identity, call, lineage, object);
+    comm->peers = peers_of(lineage);
+    comm->made_ticks = ssrt_ticks();
+    cached_learned(&comm->head, COMM_PEERS);
+    return comm;
+}
+
+void comm_copied(const struct call *call, struct handles *map, uint64_t key, struct lineage parent,
+                 uint64_t ordinal, uint16_t object) {
+    if (!parent.id)
+        return;
+    parent.id = identity_derived(parent.id, ordinal, &parent);
+    comm_begin(call, map, key, parent, object);
+}
+
+/* For a handle whose making we did not see. */
+static void set_peers(struct comm *comm, const struct ranks *peers) {
+    comm->peers = peers;
+    if (!comm_is_current(comm))
+        comm->identity.lineage = (struct lineage){0};
 }
 
 /* Other threads may be reading the entry, so each of these stores only final values. */
@@ -31,14 +66,6 @@ static void learn_shape(struct comm *comm, MPI_Comm handle) {
     comm->rank = rank;
     comm->size = size;
     comm->others = (struct partners){others, 0};
-}
-
-static void learn_peers(struct comm *comm, MPI_Comm handle) {
-    int inter = 0;
-    MPI_Group group;
-    library.Comm_test_inter(handle, &inter);
-    int result = (inter ? library.Comm_remote_group : library.Comm_group)(handle, &group);
-    comm->peers = result == MPI_SUCCESS ? ranks_of_group(group) : &ranks_unknown;
 }
 
 static struct partners grid_neighbours(MPI_Comm handle) {
@@ -72,17 +99,16 @@ static void learn_neighbours(struct comm *comm, MPI_Comm handle) {
 }
 
 const struct comm *comm_learn(MPI_Comm handle, enum comm_part part, uint64_t call_start) {
-    static const struct comm unknown = {.peers = &ranks_unknown};
-    struct comm *comm = comm_entry(handle);
+    struct comm *comm = entry_of(&comms, handle_key(handle));
     if (!comm)
-        return &unknown;
+        return &comm_unknown;
     if (cached_freed_since(&comm->head, call_start))
-        return comm->head.known_when_freed & part ? comm : &unknown;
+        return comm->head.known_when_freed & part ? comm : &comm_unknown;
     int saved_errno = errno;
     if (part == COMM_SHAPE)
         learn_shape(comm, handle);
     else if (part == COMM_PEERS)
-        learn_peers(comm, handle);
+        set_peers(comm, peers_of(comm_members(handle)));
     else
         learn_neighbours(comm, handle);
     cached_learned(&comm->head, part);
@@ -91,7 +117,7 @@ const struct comm *comm_learn(MPI_Comm handle, enum comm_part part, uint64_t cal
 }
 
 const struct ranks *window_peers(MPI_Win handle, uint64_t call_start) {
-    struct window *window = window_entry(handle);
+    struct comm *window = entry_of(&windows, handle_key(handle));
     if (window && cached_has(&window->head, COMM_PEERS))
         return window->peers;
     if (!window || cached_freed_since(&window->head, call_start))
@@ -99,12 +125,8 @@ const struct ranks *window_peers(MPI_Win handle, uint64_t call_start) {
     int saved_errno = errno;
     MPI_Group group;
     int result = library.Win_get_group(handle, &group);
-    window->peers = result == MPI_SUCCESS ? ranks_of_group(group) : &ranks_unknown;
+    set_peers(window, result == MPI_SUCCESS ? ranks_of_group(group) : &ranks_unknown);
     cached_learned(&window->head, COMM_PEERS);
     errno = saved_errno;
     return window->peers;
 }
-
-WRAP_FREE(Comm_free, MPI_Comm, comm_entry(*handle))
-WRAP_FREE(Comm_disconnect, MPI_Comm, comm_entry(*handle))
-WRAP_FREE(Win_free, MPI_Win, window_entry(*handle))

@@ -1,11 +1,11 @@
-/* What is known of each communicator and window. Each part is learned when it is first needed, for
- * a call that has succeeded. */
+/* What is known of each communicator, window and file. The call that makes one gives it its
+ * identity and peers. The rest is learned when it is first needed, for a call that has succeeded.
+ */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_COMMS_H
 #define LIBSSRT_CAPTURE_MPI_PART_COMMS_H
 
 #include "libssrt/capture/mpi/part/cache.h"
-#include "libssrt/capture/mpi/part/call.h"
-#include "libssrt/capture/mpi/part/ranks.h"
+#include "libssrt/capture/mpi/part/identity.h"
 
 enum comm_part { COMM_SHAPE = 1, COMM_PEERS = 2, COMM_NEIGHBOURS = 4 };
 
@@ -19,6 +19,8 @@ struct comm {
     struct cached head;
     /* COMM_PEERS */
     const struct ranks *peers; /* the remote group of an intercommunicator */
+    struct identity identity;
+    uint64_t made_ticks;
     /* COMM_SHAPE */
     int rank, size;
     bool inter;
@@ -27,7 +29,41 @@ struct comm {
     struct partners sources, destinations;
 };
 
-extern struct handles comms __attribute__((visibility("hidden")));
+#pragma GCC visibility push(hidden)
+extern struct handles comms, windows, files;
+
+/* It has no id and no members, and is never written. */
+extern struct comm comm_unknown;
+#pragma GCC visibility pop
+
+/* Asks the library for the groups of a new communicator. */
+struct lineage comm_members(MPI_Comm handle);
+
+/* After the call that made it. Never NULL. */
+struct comm *comm_begin(const struct call *call, struct handles *map, uint64_t key,
+                        struct lineage lineage, uint16_t object);
+
+/* The same for one with its parent's members, made by the parent's collective `ordinal`. */
+void comm_copied(const struct call *call, struct handles *map, uint64_t key, struct lineage parent,
+                 uint64_t ordinal, uint16_t object);
+
+/* Whether the identity is that of the handle's present use. Callbacks use one that is being freed.
+ */
+static inline bool comm_is_current(const struct comm *comm) {
+    return !cached_freed_since(&comm->head, comm->made_ticks) ||
+           __atomic_load_n(&comm->head.freeing, __ATOMIC_ACQUIRE);
+}
+
+/* Its peers and identity before a call, when the handle may be junk and the library must not be
+ * asked. Never NULL. */
+SSRT_INLINE struct comm *comm_known(struct handles *map, uint64_t key) {
+    struct comm *comm = handles_entry(map, sizeof *comm, key, false);
+    if (SSRT_LIKELY(comm && cached_has(&comm->head, COMM_PEERS)))
+        return comm;
+    return comm && comm->identity.lineage.id && comm_is_current(comm) ? comm : &comm_unknown;
+}
+
+#define COMM_KNOWN(handle) comm_known(&comms, handle_key(handle))
 
 const struct comm *comm_learn(MPI_Comm handle, enum comm_part part, uint64_t call_start);
 
@@ -38,10 +74,6 @@ SSRT_INLINE const struct comm *comm_of(const struct call *call, MPI_Comm handle,
     if (SSRT_LIKELY(comm && cached_has(&comm->head, part)))
         return comm;
     return comm_learn(handle, part, call->start);
-}
-
-SSRT_INLINE const struct ranks *comm_peers(const struct call *call, MPI_Comm handle) {
-    return comm_of(call, handle, COMM_PEERS)->peers;
 }
 
 const struct ranks *window_peers(MPI_Win handle, uint64_t call_start);

@@ -2,6 +2,7 @@
  *
  * The library overwrites the handles, so they are saved first. Where threads may be in MPI at once,
  * the entries are saved too, because a completed handle can be another thread's at once. */
+#include "libssrt/capture/mpi/part/polls.h"
 #include "libssrt/capture/mpi/part/requests.h"
 #include "libssrt/capture/mpi/part/scratch.h"
 #include "libssrt/capture/mpi/part/wrapper.h"
@@ -22,8 +23,15 @@ SSRT_INLINE void save(struct request *copy, MPI_Request handle) {
         copy->started_ticks = 0;
 }
 
+SSRT_INLINE void clear_if_still(uint64_t *ticks, uint64_t started, bool contended) {
+    if (contended)
+        __atomic_compare_exchange_n(ticks, &started, 0, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    else
+        *ticks = 0;
+}
+
 /* `copy` is from save(), or NULL. `status` is NULL for a request that failed. */
-SSRT_INLINE void complete(const struct call *call, MPI_Request handle, const struct request *copy,
+SSRT_INLINE void complete(struct call *call, MPI_Request handle, const struct request *copy,
                           const MPI_Status *status) {
     struct request *request = request_entry(handle, false);
     if (!request)
@@ -35,11 +43,42 @@ SSRT_INLINE void complete(const struct call *call, MPI_Request handle, const str
         return;
     if (status)
         request_finished(call, was, status);
-    if (copy)
-        __atomic_compare_exchange_n(&request->started_ticks, &started, 0, false, __ATOMIC_RELAXED,
-                                    __ATOMIC_RELAXED);
-    else
-        request->started_ticks = 0;
+    else if (was->number)
+        call_trace(call, (struct format_trace_operation){.kind = FORMAT_TRACE_ABANDONED,
+                                                         .request = was->number});
+    clear_if_still(&was->shown->step.ticks, started, copy);
+    clear_if_still(&request->started_ticks, started, copy);
+}
+
+/* Tells a reader of the file which requests the thread waits for. False if one is not known. */
+SSRT_INLINE bool mark(const MPI_Request *handles, int count, uint64_t awaited) {
+    bool known = true;
+    for (int i = 0; handles && i < count; i++) {
+        const struct request *request = request_entry(handles[i], false);
+        if (request && request->started_ticks)
+            request->shown->awaited = awaited;
+        else if (!(request && request->persistent) && handles[i] != library.no_request)
+            known &= request_is_shared(handles[i]);
+    }
+    return known;
+}
+
+/* A wait that includes a request we do not follow is shown without any. */
+SSRT_INLINE void await(struct call *call, enum format_mpi_kind kind, const MPI_Request *handles,
+                       int count) {
+    if (!SSRT_LIKELY(call->recorder) || call_classes[call->id] & CLASS_POLLS)
+        return;
+    uint64_t awaited = mark(handles, count, call->start) ? call->start : 0;
+    call_show(call, (struct format_mpi_current){.step = call_step(call, kind, 0, 0, 0),
+                                                .detail = awaited});
+}
+
+/* After a call that has completed nothing, as one on null requests has. */
+SSRT_INLINE void found_nothing(struct call *call, const MPI_Request *handles, int count) {
+    struct format_mpi_polls *polls =
+        call_classes[call->id] & CLASS_POLLS ? poll_failed(call) : NULL;
+    if (polls && !mark(handles, count, polls->awaited))
+        polls->flags |= FORMAT_MPI_POLLS_OTHER;
 }
 
 /* `statuses` is the program's array, or MPI_STATUSES_IGNORE if we must bring one. */
@@ -65,7 +104,7 @@ SSRT_INLINE struct batch batch_begin(const struct call *call, struct scratch *sc
     return batch;
 }
 
-SSRT_INLINE void batch_complete(const struct call *call, const struct batch *batch, int index,
+SSRT_INLINE void batch_complete(struct call *call, const struct batch *batch, int index,
                                 const MPI_Status *status) {
     if ((unsigned)index < (unsigned)batch->count)
         complete(call, batch->handles[index], batch->copies ? &batch->copies[index] : NULL, status);
@@ -79,7 +118,7 @@ static bool is_in_status(int result) {
 }
 
 /* After a failure, the requests that the library has released are over. */
-SSRT_INLINE void batch_failed(const struct call *call, const struct batch *batch,
+SSRT_INLINE void batch_failed(struct call *call, const struct batch *batch,
                               const MPI_Request *handles) {
     for (int i = 0; i < batch->count; i++)
         if (handles[i] == library.no_request)
@@ -87,7 +126,7 @@ SSRT_INLINE void batch_failed(const struct call *call, const struct batch *batch
 }
 
 /* `done` requests have a status each: those in `indices`, or the first ones if that is NULL. */
-SSRT_INLINE void batch_end(const struct call *call, const struct batch *batch, int result, int done,
+SSRT_INLINE void batch_end(struct call *call, const struct batch *batch, int result, int done,
                            const int *indices) {
     for (int i = 0; i < done; i++) {
         const MPI_Status *status = &batch->statuses[i];
@@ -107,9 +146,12 @@ SSRT_INLINE void batch_end(const struct call *call, const struct batch *batch, i
         struct request saved, *copy = SSRT_LIKELY(library.one_at_a_time) ? NULL : &saved;          \
         if (copy)                                                                                  \
             save(copy, before);                                                                    \
+        await(&call, FORMAT_MPI_WAIT_ALL, &before, 1);                                             \
         if (FORWARD arguments) {                                                                   \
-            if (done)                                                                              \
+            if ((done) && before != library.no_request)                                            \
                 complete(&call, before, copy, status);                                             \
+            else                                                                                   \
+                found_nothing(&call, &before, 1);                                                  \
         } else if (call.recorder && (released)) {                                                  \
             complete(&call, before, copy, NULL);                                                   \
         }                                                                                          \
@@ -122,22 +164,28 @@ SSRT_INLINE void batch_end(const struct call *call, const struct batch *batch, i
         NEED_STATUS(status);                                                                       \
         struct scratch scratch;                                                                    \
         struct batch batch = batch_begin(&call, &scratch, count, handles, status);                 \
+        await(&call, FORMAT_MPI_WAIT_ANY, handles, count);                                         \
         if (!FORWARD arguments)                                                                    \
             batch_failed(&call, &batch, handles);                                                  \
-        else if (batch.count && (done))                                                            \
+        else if (count > 0 && (done) && *index != MPI_UNDEFINED)                                   \
             batch_complete(&call, &batch, *index, status);                                         \
+        else                                                                                       \
+            found_nothing(&call, handles, count);                                                  \
         scratch_return(&scratch);                                                                  \
         return END();                                                                              \
     }
 
-#define WRAP_MANY(name, parameters, arguments, done, indices)                                      \
+#define WRAP_MANY(name, kind, parameters, arguments, done, indices)                                \
     int WRAPPER(name) parameters {                                                                 \
         BEGIN(name);                                                                               \
         struct scratch scratch;                                                                    \
         struct batch batch = batch_begin(&call, &scratch, count, handles, statuses);               \
         statuses = batch.statuses;                                                                 \
+        await(&call, kind, handles, count);                                                        \
         bool succeeded = FORWARD arguments;                                                        \
-        if (batch.count && (succeeded || is_in_status(result)))                                    \
+        if (succeeded && (done) <= 0)                                                              \
+            found_nothing(&call, handles, count);                                                  \
+        else if (batch.count && (succeeded || is_in_status(result)))                               \
             batch_end(&call, &batch, result, done, indices);                                       \
         else                                                                                       \
             batch_failed(&call, &batch, handles);                                                  \
@@ -160,14 +208,15 @@ WRAP_ANY(Waitany, (int count, MPI_Request handles[], int *index, MPI_Status *sta
 WRAP_ANY(Testany, (int count, MPI_Request handles[], int *index, int *flag, MPI_Status *status),
          (count, handles, index, flag, status), *flag)
 
-WRAP_MANY(Waitall, (int count, MPI_Request handles[], MPI_Status *statuses),
+WRAP_MANY(Waitall, FORMAT_MPI_WAIT_ALL, (int count, MPI_Request handles[], MPI_Status *statuses),
           (count, handles, statuses), count, NULL)
-WRAP_MANY(Testall, (int count, MPI_Request handles[], int *flag, MPI_Status *statuses),
+WRAP_MANY(Testall, FORMAT_MPI_WAIT_ALL,
+          (int count, MPI_Request handles[], int *flag, MPI_Status *statuses),
           (count, handles, flag, statuses), *flag || !succeeded ? count : 0, NULL)
-WRAP_MANY(Waitsome,
+WRAP_MANY(Waitsome, FORMAT_MPI_WAIT_ANY,
           (int count, MPI_Request handles[], int *done, int indices[], MPI_Status *statuses),
           (count, handles, done, indices, statuses), *done, indices)
-WRAP_MANY(Testsome,
+WRAP_MANY(Testsome, FORMAT_MPI_WAIT_ANY,
           (int count, MPI_Request handles[], int *done, int indices[], MPI_Status *statuses),
           (count, handles, done, indices, statuses), *done, indices)
 // clang-format on

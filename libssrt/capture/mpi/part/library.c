@@ -5,15 +5,19 @@ struct library library;
 static bool find_handles(void) {
 #ifdef OPEN_MPI
     library.world = library.host.variable("ompi_mpi_comm_world");
+    library.self = library.host.variable("ompi_mpi_comm_self");
+    library.no_comm = library.host.variable("ompi_mpi_comm_null");
     library.no_request = library.host.variable("ompi_request_null");
     library.complete_request = library.host.variable("ompi_request_empty");
     library.no_op = library.host.variable("ompi_mpi_op_no_op");
 #else
     library.world = MPI_COMM_WORLD;
+    library.self = MPI_COMM_SELF;
+    library.no_comm = MPI_COMM_NULL;
     library.no_request = MPI_REQUEST_NULL;
     library.no_op = MPI_NO_OP;
 #endif
-    return library.world && library.no_request && library.no_op;
+    return library.world && library.self && library.no_request && library.no_op;
 }
 
 bool library_start(const struct mpi_host *host) {

@@ -33,7 +33,7 @@ typedef int MPI_Session;
 struct library {
     struct mpi_host host;
     bool one_at_a_time; /* it is known that no two threads are ever in MPI at once */
-    MPI_Comm world;
+    MPI_Comm world, self, no_comm;
     MPI_Request no_request, complete_request;
     MPI_Op no_op;
     LIBRARY_QUERIES(LIBRARY_MEMBER)

@@ -2,7 +2,7 @@
 #define SHARE_STEPS
 #include "libssrt/capture/mpi/part/lifecycle.h"
 
-#include "libssrt/capture/mpi/part/ranks.h"
+#include "libssrt/capture/mpi/part/requests.h"
 #include "libssrt/capture/mpi/part/wrapper.h"
 #include "libssrt/module.h"
 
@@ -27,6 +27,7 @@ static void started(bool session) {
     if (!has_sessions)
         library.Query_thread(&level);
     library.one_at_a_time = level != MPI_THREAD_MULTIPLE;
+    state_started();
     library.host.redirect_imports();
     if (!__atomic_load_n(&introduced, __ATOMIC_RELAXED) && ranks_own(&rank, &size) &&
         !__atomic_exchange_n(&introduced, true, __ATOMIC_RELAXED)) {
@@ -37,11 +38,45 @@ static void started(bool session) {
     errno = saved_errno;
 }
 
+static void name_predefined(const struct call *call, MPI_Comm handle, const char *name) {
+    struct lineage lineage = comm_members(handle);
+    lineage.id = handle == library.world ? FORMAT_MPI_WORLD_ID : identity_counted(0, &lineage);
+    struct comm *comm = comm_begin(call, &comms, handle_key(handle), lineage, FORMAT_MPI_COMM);
+    identity_set_name(&comm->identity, name);
+}
+
+static void world_started(const struct call *call) {
+    started(false);
+    if (!call->recorder)
+        return;
+    int saved_errno = errno;
+    name_predefined(call, library.world, "MPI_COMM_WORLD");
+    name_predefined(call, library.self, "MPI_COMM_SELF");
+    state_set_phase(0, FORMAT_MPI_OPEN);
+    errno = saved_errno;
+}
+
+static void session_started(const struct call *call, MPI_Session session) {
+    if (call->caller) {
+        ranks_session_opened(session);
+        state_set_phase(state_session_opened(session), FORMAT_MPI_OPEN);
+    }
+    started(true);
+}
+
+static void show_finalize(struct call *call, uint64_t comm, uint32_t session) {
+    call_show(call, (struct format_mpi_current){
+                        .step = call_step(call, FORMAT_MPI_FINALIZE, comm, FORMAT_MPI_UNKNOWN, 0),
+                        .detail = session});
+}
+
 /* The call is counted once the rank is known, so that a rank that is left out records nothing. */
 #define WRAP_START(name, parameters, arguments, ...)                                               \
     int WRAPPER(name) parameters {                                                                 \
         ssrt_mpi_enter(true);                                                                      \
         BEGIN(name);                                                                               \
+        state_starting();                                                                          \
+        call_forward(&call);                                                                       \
         result = TARGET arguments;                                                                 \
         if (result == MPI_SUCCESS) {                                                               \
             __VA_ARGS__;                                                                           \
@@ -52,30 +87,42 @@ static void started(bool session) {
     }
 
 // clang-format off
-WRAP_START(Init, (int *argc, char ***argv), (argc, argv), started(false))
+WRAP_START(Init, (int *argc, char ***argv), (argc, argv), world_started(&call))
 WRAP_START(Init_thread, (int *argc, char ***argv, int required, int *provided),
-           (argc, argv, required, provided), started(false))
+           (argc, argv, required, provided), world_started(&call))
 WRAP_START(Session_init, (MPI_Info info, MPI_Errhandler handler, MPI_Session *session),
-           (info, handler, session),
-           if (call.caller) ranks_session_opened(*session); started(true))
+           (info, handler, session), session_started(&call, *session))
 // clang-format on
 
 int WRAPPER(Finalize)(void) {
     BEGIN(Finalize);
+    struct operation collective =
+        collective_count(&call, COMM_KNOWN(library.world), FORMAT_MPI_UNKNOWN);
+    show_finalize(&call, collective.comm, 0);
+    state_set_phase(0, FORMAT_MPI_CLOSING);
     ssrt_mpi_enter(false);
     result = TARGET();
     ssrt_mpi_leave();
-    call_returned(&call, result);
+    state_set_phase(0, FORMAT_MPI_CLOSED);
+    if (call_returned(&call, result))
+        operation_done(&call, collective, NULL);
     return END();
 }
 
 int WRAPPER(Session_finalize)(MPI_Session *session) {
     BEGIN(Session_finalize);
+    uint32_t number = session && call.caller ? state_session_number(*session) : 0;
     if (session)
         ranks_session_closing(*session);
+    if (number) {
+        show_finalize(&call, 0, number);
+        state_set_phase(number, FORMAT_MPI_CLOSING);
+    }
     ssrt_mpi_enter(false);
     result = TARGET(session);
     ssrt_mpi_leave();
+    if (number)
+        state_set_phase(number, FORMAT_MPI_CLOSED);
     call_returned(&call, result);
     return END();
 }
@@ -83,6 +130,7 @@ int WRAPPER(Session_finalize)(MPI_Session *session) {
 /* It is counted first, because it does not return. */
 int WRAPPER(Abort)(MPI_Comm comm, int code) {
     BEGIN(Abort);
+    call_forward(&call);
     call_returned(&call, MPI_SUCCESS);
     call_record(&call);
     if (call.recorder)

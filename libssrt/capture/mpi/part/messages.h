@@ -1,36 +1,72 @@
-/* Describes point-to-point operations, for calls that have succeeded, and follows the messages that
- * a matched probe has taken. */
+/* Describes point-to-point operations, and follows the messages that a matched probe has taken. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_MESSAGES_H
 #define LIBSSRT_CAPTURE_MPI_PART_MESSAGES_H
 
 #include "libssrt/capture/mpi/part/requests.h"
 #include "libssrt/capture/mpi/part/types.h"
 
+/* What can be said without asking the library. */
+SSRT_INLINE struct operation message_on(const struct comm *comm, enum operation_kind kind, int peer,
+                                        int tag) {
+    return (struct operation){.kind = kind,
+                              .peer = ranks_in_world(comm->peers, peer),
+                              .tag = kind == OPERATION_RECEIVE && tag < 0 ? FORMAT_MPI_ANY : tag,
+                              .comm = comm->identity.lineage.id,
+                              .peers = comm->peers};
+}
+
+SSRT_INLINE struct format_mpi_step message_step(const struct call *call, enum format_mpi_kind kind,
+                                                struct operation message) {
+    return call_step(call, kind, message.comm, message.peer, message.tag);
+}
+
+/* Before a call that may block. Gives what the functions below take as `comm`. */
+SSRT_INLINE const struct comm *message_enter(struct call *call, enum format_mpi_kind kind, int peer,
+                                             int tag, MPI_Comm handle) {
+    const struct comm *comm = COMM_KNOWN(handle);
+    struct operation message =
+        message_on(comm, kind == FORMAT_MPI_SEND ? OPERATION_SEND : OPERATION_RECEIVE, peer, tag);
+    call_show(call, (struct format_mpi_current){.step = message_step(call, kind, message)});
+    return comm;
+}
+
+SSRT_INLINE const struct comm *message_enter_exchange(struct call *call, int peer, int tag,
+                                                      int source, int in_tag, MPI_Comm handle) {
+    const struct comm *comm = COMM_KNOWN(handle);
+    struct operation receive = message_on(comm, OPERATION_RECEIVE, source, in_tag);
+    call_show(call,
+              (struct format_mpi_current){.step = message_step(call, FORMAT_MPI_EXCHANGE, receive),
+                                          .send_peer = ranks_in_world(comm->peers, peer),
+                                          .send_tag = tag});
+    return comm;
+}
+
+/* The rest is for calls that have succeeded. */
+
+SSRT_INLINE const struct comm *message_comm(const struct call *call, const struct comm *known,
+                                            MPI_Comm handle) {
+    return SSRT_LIKELY(known != &comm_unknown) ? known : comm_of(call, handle, COMM_PEERS);
+}
+
 SSRT_INLINE struct operation message_to(const struct call *call, MPI_Count count, MPI_Datatype type,
-                                        int peer, int tag, MPI_Comm comm) {
-    struct operation operation = {.kind = OPERATION_SEND, .peer = peer, .tag = tag, .comm = comm};
-    if (SSRT_LIKELY(peer != MPI_PROC_NULL)) {
-        operation.peers = comm_peers(call, comm);
+                                        int peer, int tag, const struct comm *comm) {
+    struct operation operation = message_on(comm, OPERATION_SEND, peer, tag);
+    if (SSRT_LIKELY(peer != MPI_PROC_NULL))
         operation.bytes.sent = type_bytes(call, count, type);
-    }
     return operation;
 }
 
-SSRT_INLINE struct operation message_from(const struct call *call, int peer, int tag,
-                                          MPI_Comm comm) {
-    return (struct operation){.kind = OPERATION_RECEIVE,
-                              .peer = peer,
-                              .tag = tag,
-                              .peers = peer == MPI_PROC_NULL ? NULL : comm_peers(call, comm),
-                              .comm = comm};
+SSRT_INLINE struct operation message_from(int peer, int tag, const struct comm *comm) {
+    return message_on(comm, OPERATION_RECEIVE, peer, tag);
 }
 
 /* A receive that is taken to fill its buffer. */
 SSRT_INLINE struct operation message_filling(const struct call *call, MPI_Count count,
-                                             MPI_Datatype type, int peer, int tag, MPI_Comm comm) {
-    struct operation operation = message_from(call, peer, tag, comm);
+                                             MPI_Datatype type, int peer, int tag,
+                                             const struct comm *comm) {
+    struct operation operation = message_from(peer, tag, comm);
     operation.size_known = true;
-    operation.bytes.received = operation.peers ? type_bytes(call, count, type) : 0;
+    operation.bytes.received = peer != MPI_PROC_NULL ? type_bytes(call, count, type) : 0;
     return operation;
 }
 

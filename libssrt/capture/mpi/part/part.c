@@ -1,5 +1,6 @@
-/* A part's interface, and the wrappers that know no types: those of blind calls, of Fortran's
- * names, and of C names that lead to another tool. */
+/* A part's interface, and the wrappers that know no types: those of Fortran's names,
+ * and of C names that lead to another tool. */
+#include "libssrt/capture/mpi/part/blind.h"
 #include "libssrt/capture/mpi/part/call.h"
 #include "libssrt/capture/mpi/part/lifecycle.h"
 
@@ -18,16 +19,6 @@ static const mpi_function wrappers[CALL_COUNT] = {CALLS(WRAPPER_OF)};
 /* The error code and the lengths of two strings. */
 enum { FORTRAN_EXTRA_ARGUMENTS = 3 };
 
-static uintptr_t blind(enum call_id id, mpi_function target,
-                       const struct arch_arguments *arguments) {
-    struct call call;
-    call_begin(&call, id, arguments->return_address, target);
-    uintptr_t result = arch_invoke(target, arguments, library.host.calls[id].arguments);
-    call_returned(&call, MPI_SUCCESS);
-    call_end(&call);
-    return result;
-}
-
 /* The typed wrapper does the work, but calls the tool in place of the library. */
 static uintptr_t through_tool(enum call_id id, mpi_function tool,
                               const struct arch_arguments *arguments) {
@@ -45,7 +36,7 @@ static uintptr_t from_fortran(enum call_id id, mpi_function binding,
                               const struct arch_arguments *arguments) {
     unsigned count = library.host.calls[id].arguments + FORTRAN_EXTRA_ARGUMENTS;
     struct call call;
-    call_begin(&call, id, arguments->return_address, binding);
+    call_open(&call, id, arguments->return_address, binding, false);
     if (!call.recorder)
         return arch_invoke(binding, arguments, count);
     struct mpi_thread *thread = thread_of(call.recorder);
@@ -54,6 +45,7 @@ static uintptr_t from_fortran(enum call_id id, mpi_function binding,
     uintptr_t result = arch_invoke(binding, arguments, count);
     if (thread->announced.caller) {
         call_returned(&call, MPI_SUCCESS);
+        call_show_plainly(&call);
         call_record(&call);
     }
     thread->announced = outer;
@@ -66,11 +58,12 @@ static uintptr_t gathered(unsigned slot, const struct arch_arguments *arguments)
     mpi_function target = library.host.targets[slot];
     if (slot % ENTRY_COUNT >= ENTRY_FORTRAN)
         return from_fortran(id, target, arguments);
-    return wrappers[id] ? through_tool(id, target, arguments) : blind(id, target, arguments);
+    return wrappers[id] ? through_tool(id, target, arguments) : blind_call(id, target, arguments);
 }
 
 static void after_fork(void) {
     memset(call_named, 0, sizeof call_named);
+    state_after_fork();
     lifecycle_record_library();
 }
 

@@ -70,7 +70,7 @@ static void translate(MPI_Group group, MPI_Group world, int size, int *list) {
 
 /* Drops the list of ranks that are evenly spaced. */
 static struct ranks compact(const int *list, int size) {
-    struct ranks ranks = {size, list[0], size > 1 ? list[1] - list[0] : 0, NULL};
+    struct ranks ranks = {size, list[0], size > 1 ? list[1] - list[0] : 0, NULL, 0};
     for (int i = 2; i < size && !ranks.list; i++)
         if (list[i] - list[i - 1] != ranks.stride)
             ranks.list = list;
@@ -89,7 +89,8 @@ static uint64_t hash_of(const struct ranks *ranks) {
 
 /* Two threads may both fill an entry, with equal contents. */
 static const struct ranks *intern(struct ranks ranks) {
-    struct interned *entry = handles_entry(&interned, sizeof *entry, hash_of(&ranks), true);
+    ranks.hash = hash_of(&ranks);
+    struct interned *entry = handles_entry(&interned, sizeof *entry, ranks.hash, true);
     if (!entry)
         return &ranks_unknown;
     if (__atomic_load_n(&entry->filled, __ATOMIC_ACQUIRE))
@@ -113,7 +114,7 @@ static const struct ranks *ranks_within(MPI_Group group, MPI_Group world) {
     /* Open MPI takes quadratic time to translate, and most large groups are the world's. */
     library.Group_compare(group, world, &likeness);
     if (likeness == MPI_IDENT)
-        return intern((struct ranks){size, 0, 1, NULL});
+        return intern((struct ranks){size, 0, size > 1, NULL, 0});
     size_t bytes = (size_t)size * sizeof(int);
     int *list = size <= BATCH ? few : handles_memory(bytes);
     if (!list)

@@ -11,6 +11,7 @@ struct ranks {
     int size;
     int first, stride;
     const int *list; /* NULL where `first` and `stride` say it all */
+    uint64_t hash;   /* of the members, in their order */
 };
 
 /* Every peer of this one is unknown. */
@@ -26,11 +27,14 @@ void ranks_session_closing(MPI_Session session);
 /* This process's place in the world; false if there is none yet. */
 bool ranks_own(int *rank, int *size);
 
-/* -1 for a process of another world, such as a spawned one. */
+/* Also takes MPI_ANY_SOURCE and MPI_PROC_NULL, and gives FORMAT_MPI_ANY and FORMAT_MPI_NULL.
+ * FORMAT_MPI_UNKNOWN for a process of another world, such as a spawned one. */
 SSRT_INLINE int ranks_in_world(const struct ranks *ranks, int rank) {
-    if (!SSRT_LIKELY((unsigned)rank < (unsigned)ranks->size))
-        return -1;
-    return ranks->list ? ranks->list[rank] : ranks->first + rank * ranks->stride;
+    if (SSRT_LIKELY((unsigned)rank < (unsigned)ranks->size))
+        return ranks->list ? ranks->list[rank] : ranks->first + rank * ranks->stride;
+    return rank == MPI_ANY_SOURCE  ? FORMAT_MPI_ANY
+           : rank == MPI_PROC_NULL ? FORMAT_MPI_NULL
+                                   : FORMAT_MPI_UNKNOWN;
 }
 
 #endif

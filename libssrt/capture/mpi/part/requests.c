@@ -5,33 +5,54 @@
 
 struct handles requests;
 
-void request_prepared(MPI_Request handle, const struct operation *operation) {
+/* Persistent collectives, by request. */
+static struct handles series;
+
+void request_prepared(enum call_id made_by, MPI_Request handle, const struct operation *operation) {
     struct request *request = request_entry(handle, true);
     if (!request)
         return;
     __atomic_store_n(&request->started_ticks, 0, __ATOMIC_RELEASE);
     request->persistent = true;
     request->operation = *operation;
+    request->operation.made_by = (uint16_t)made_by;
+}
+
+void request_prepared_collective(struct call *call, MPI_Request handle, MPI_Comm comm,
+                                 struct operation operation) {
+    request_prepared(call->id, handle, &operation);
+    if (operation.comm)
+        comm_copied(call, &series, handle_key(handle), COMM_KNOWN(comm)->identity.lineage,
+                    operation.number, FORMAT_MPI_PERSISTENT);
+    operation_done(call,
+                   (struct operation){
+                       .comm = operation.comm, .peer = operation.peer, .number = operation.number},
+                   NULL);
 }
 
 struct request *request_of_file(MPI_File file) {
-    static struct handles files;
-    return handles_entry(&files, sizeof(struct request), handle_key(file), true);
+    static struct handles split_reads;
+    return handles_entry(&split_reads, sizeof(struct request), handle_key(file), true);
 }
 
 SSRT_INLINE void restart(struct call *call, MPI_Request before, MPI_Request handle) {
     struct request *request = request_entry(before, false);
     if (!request || !request->persistent)
         return;
+    struct operation operation = request->operation;
     if (handle != before) {
-        struct operation operation = request->operation;
-        request_prepared(handle, &operation);
+        request_prepared(operation.made_by, handle, &operation);
         request = request_entry(handle, false);
         if (!request)
             return;
     }
-    operation_start(call, &request->operation);
-    request_activate(call, request);
+    if (operation_is_collective(&operation)) {
+        struct operation start =
+            collective_count(call, comm_known(&series, handle_key(before)), operation.peer);
+        operation.comm = start.comm;
+        operation.number = start.number;
+    }
+    request_activate(call, request, &operation);
 }
 
 /* Open MPI gives a new handle to a buffered send whose last message is still on its way. */
@@ -67,28 +88,23 @@ int WRAPPER(Request_free)(MPI_Request *handle) {
         request->persistent = false;
         __atomic_store_n(&request->started_ticks, 0, __ATOMIC_RELEASE);
     }
+    if (freed.shown)
+        freed.shown->step.ticks = 0;
     if (FORWARD(handle)) {
         if (freed.started_ticks)
             request_finished(&call, &freed, NULL);
     } else if (request && result != MPI_SUCCESS) {
         *request = freed;
+        if (freed.shown)
+            freed.shown->step.ticks = freed.started_ticks;
     }
     return END();
 }
 
 // clang-format off
-#define OTHER(handle) (struct operation){.kind = OPERATION_OTHER, .comm = (handle)}
-
-WRAP(Ibarrier, (MPI_Comm comm, MPI_Request *request), (comm, request),
-     request_started(&call, *request, OTHER(comm)))
-WRAP(Barrier_init, (MPI_Comm comm, MPI_Info info, MPI_Request *request), (comm, info, request),
-     request_prepared(*request, &OTHER(comm)))
-WRAP(Comm_idup, (MPI_Comm comm, MPI_Comm *copy, MPI_Request *request), (comm, copy, request),
-     request_started(&call, *request, OTHER(comm)))
-WRAP(Comm_idup_with_info, (MPI_Comm comm, MPI_Info info, MPI_Comm *copy, MPI_Request *request),
-     (comm, info, copy, request), request_started(&call, *request, OTHER(comm)))
 WRAP(Grequest_start,
      (MPI_Grequest_query_function *query, MPI_Grequest_free_function *release,
       MPI_Grequest_cancel_function *cancel, void *state, MPI_Request *request),
-     (query, release, cancel, state, request), request_started(&call, *request, OTHER(0)))
+     (query, release, cancel, state, request),
+     request_started(&call, *request, (struct operation){0}))
 // clang-format on

@@ -20,4 +20,11 @@ uint64_t type_learn(MPI_Datatype handle, uint64_t call_start) {
 /* Learned now, in case another thread frees it during its first use. */
 WRAP(Type_commit, (MPI_Datatype * handle), (handle), type_learn(*handle, call.start))
 
-WRAP_FREE(Type_free, MPI_Datatype, type_entry(*handle, true))
+int WRAPPER(Type_free)(MPI_Datatype *handle) {
+    BEGIN(Type_free);
+    struct cached *head = handle ? (struct cached *)type_entry(*handle, true) : NULL;
+    cached_free_begin(head);
+    (void)FORWARD(handle);
+    cached_free_end(head);
+    return END();
+}

@@ -43,18 +43,23 @@ CALLS_LARGE(DECLARE)
     call_begin(&call, WRAPPED(name), (uintptr_t)__builtin_return_address(0),                       \
                library.host.targets[slot_of(WRAPPED(name), ENTRY_PROFILING)])
 #define TARGET ((target_type)call.target)
-#define FORWARD(...) (result = TARGET(__VA_ARGS__), call_returned(&call, result))
+#define FORWARD(...)                                                                               \
+    (call_forward(&call), result = TARGET(__VA_ARGS__), call_returned(&call, result))
 #define END() (call_end(&call), result)
 
-/* A whole wrapper that only acts after success. `parameters` and `arguments` are in parentheses. */
-#define WRAP(name, parameters, arguments, ...)                                                     \
+/* A whole wrapper, with a statement for before the call and more for after its success.
+ * `parameters` and `arguments` are in parentheses. */
+#define WRAP_AROUND(name, parameters, arguments, before, ...)                                      \
     int WRAPPER(name) parameters {                                                                 \
         BEGIN(name);                                                                               \
+        before;                                                                                    \
         if (FORWARD arguments) {                                                                   \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
         return END();                                                                              \
     }
+#define WRAP(name, parameters, arguments, ...)                                                     \
+    WRAP_AROUND(name, parameters, arguments, , __VA_ARGS__)
 
 /* Adds to a list in parentheses. */
 #define SPREAD(...) __VA_ARGS__
@@ -65,15 +70,10 @@ CALLS_LARGE(DECLARE)
     MPI_Status own_status;                                                                         \
     status = status == MPI_STATUS_IGNORE ? &own_status : status
 
-/* WRAP for a call whose last parameter, not listed, is a status that we read. */
-#define WRAP_WITH_STATUS(name, parameters, arguments, ...)                                         \
-    int WRAPPER(name)(SPREAD parameters, MPI_Status * status) {                                    \
-        BEGIN(name);                                                                               \
-        NEED_STATUS(status);                                                                       \
-        if (FORWARD(SPREAD arguments, status)) {                                                   \
-            __VA_ARGS__;                                                                           \
-        }                                                                                          \
-        return END();                                                                              \
-    }
+/* WRAP_AROUND for a call whose last parameter, not listed, is a status that we read. */
+#define WRAP_WITH_STATUS(name, parameters, arguments, before, ...)                                 \
+    WRAP_AROUND(name, WITH(parameters, MPI_Status *status), WITH(arguments, status),               \
+                NEED_STATUS(status);                                                               \
+                before, __VA_ARGS__)
 
 #endif

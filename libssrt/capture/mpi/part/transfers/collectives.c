@@ -114,21 +114,22 @@ static struct bytes exchange_with_neighbours(const struct collective *c) {
 }
 
 // clang-format off
+#define ENTER(root) struct operation operation = collective_enter(&call, COMM_KNOWN(comm), root)
 #define DESCRIBE(rule, part, ...)                                                                  \
     struct collective collective = {.call = &call, .comm = comm_of(&call, comm, part), __VA_ARGS__}; \
-    struct operation operation = {.kind = OPERATION_COLLECTIVE, .comm = comm,                      \
-                                  .bytes = rule(&collective)}
+    operation.kind = OPERATION_COLLECTIVE;                                                         \
+    operation.bytes = rule(&collective)
 
 /* The parameters and arguments are those before the communicator. */
-#define WRAP_FORMS(name, immediate, parameters, arguments, ...)                                    \
-    WRAP(name, WITH(parameters, MPI_Comm comm), WITH(arguments, comm),                             \
-         DESCRIBE(__VA_ARGS__); operation_done(&call, operation, NULL))                            \
-    WRAP(immediate, WITH(parameters, MPI_Comm comm, MPI_Request *request),                         \
-         WITH(arguments, comm, request),                                                           \
-         DESCRIBE(__VA_ARGS__); request_started(&call, *request, operation))                       \
-    WRAP(name##_init, WITH(parameters, MPI_Comm comm, MPI_Info info, MPI_Request *request),        \
-         WITH(arguments, comm, info, request),                                                     \
-         DESCRIBE(__VA_ARGS__); request_prepared(*request, &operation))
+#define WRAP_FORMS(name, immediate, parameters, arguments, root, ...)                              \
+    WRAP_AROUND(name, WITH(parameters, MPI_Comm comm), WITH(arguments, comm), ENTER(root),         \
+                DESCRIBE(__VA_ARGS__); operation_done(&call, operation, NULL))                     \
+    WRAP_AROUND(immediate, WITH(parameters, MPI_Comm comm, MPI_Request *request),                  \
+                WITH(arguments, comm, request), ENTER(root),                                       \
+                DESCRIBE(__VA_ARGS__); request_started(&call, *request, operation))                \
+    WRAP_AROUND(name##_init, WITH(parameters, MPI_Comm comm, MPI_Info info, MPI_Request *request), \
+                WITH(arguments, comm, info, request), ENTER(root),                                 \
+                DESCRIBE(__VA_ARGS__); request_prepared_collective(&call, *request, comm, operation))
 
 /* The three ways to give a buffer: as parameters, as arguments, and as a struct blocks. */
 #define EVEN(b, place) void *b, count_type b##_count, MPI_Datatype b##_type
@@ -145,11 +146,11 @@ static struct bytes exchange_with_neighbours(const struct collective *c) {
 
 #define WRAP_ROOTED(name, immediate, OUT, IN, rule)                                                \
     WRAP_FORMS(name, immediate, (const OUT(out, offset_type), IN(in, offset_type), int root),      \
-               (OUT##_ARGUMENTS(out), IN##_ARGUMENTS(in), root),                                   \
+               (OUT##_ARGUMENTS(out), IN##_ARGUMENTS(in), root), root,                             \
                rule, COMM_SHAPE, OUT##_BLOCKS(out), IN##_BLOCKS(in), .root = root)
 #define WRAP_UNROOTED(name, immediate, OUT, IN, place, rule, part)                                 \
     WRAP_FORMS(name, immediate, (const OUT(out, place), IN(in, place)),                            \
-               (OUT##_ARGUMENTS(out), IN##_ARGUMENTS(in)),                                         \
+               (OUT##_ARGUMENTS(out), IN##_ARGUMENTS(in)), NO_ROOT,                                \
                rule, part, OUT##_BLOCKS(out), IN##_BLOCKS(in))
 
 WRAP_ROOTED(Gather, Igather, EVEN, EVEN, gather)
@@ -176,18 +177,18 @@ WRAP_UNROOTED(Neighbor_alltoallw, Ineighbor_alltoallw, MIXED, MIXED, MPI_Aint,
 #define REDUCTION (const void *out, void *in, count_type count, MPI_Datatype type, MPI_Op op)
 #define REDUCTION_ARGUMENTS (out, in, count, type, op)
 #define WRAP_REDUCTION(name, immediate, rule)                                                      \
-    WRAP_FORMS(name, immediate, REDUCTION, REDUCTION_ARGUMENTS, rule, COMM_SHAPE, ALIKE)
+    WRAP_FORMS(name, immediate, REDUCTION, REDUCTION_ARGUMENTS, NO_ROOT, rule, COMM_SHAPE, ALIKE)
 
 WRAP_FORMS(Bcast, Ibcast, (void *buffer, count_type count, MPI_Datatype type, int root),
-           (buffer, count, type, root), broadcast, COMM_SHAPE, ALIKE, .root = root)
+           (buffer, count, type, root), root, broadcast, COMM_SHAPE, ALIKE, .root = root)
 WRAP_FORMS(Reduce, Ireduce, WITH(REDUCTION, int root), WITH(REDUCTION_ARGUMENTS, root),
-           reduce, COMM_SHAPE, ALIKE, .root = root)
+           root, reduce, COMM_SHAPE, ALIKE, .root = root)
 WRAP_REDUCTION(Allreduce, Iallreduce, reduce_to_all)
 WRAP_REDUCTION(Scan, Iscan, reduce_to_all)
 WRAP_REDUCTION(Exscan, Iexscan, exclusive_scan)
 WRAP_REDUCTION(Reduce_scatter_block, Ireduce_scatter_block, reduce_and_scatter)
 WRAP_FORMS(Reduce_scatter, Ireduce_scatter,
            (const void *out, void *in, const count_type counts[], MPI_Datatype type, MPI_Op op),
-           (out, in, counts, type, op), reduce_and_scatter, COMM_SHAPE,
+           (out, in, counts, type, op), NO_ROOT, reduce_and_scatter, COMM_SHAPE,
            .in = {.counts = counts, .type = type})
 // clang-format on

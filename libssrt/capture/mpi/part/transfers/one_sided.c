@@ -10,7 +10,7 @@ enum { NONE = -1 };
 static struct operation transfer(const struct call *call, MPI_Count out_count,
                                  MPI_Datatype out_type, MPI_Count in_count, MPI_Datatype in_type,
                                  int peer, MPI_Win window) {
-    struct operation operation = {.kind = OPERATION_ONE_SIDED, .peer = peer};
+    struct operation operation = {.kind = OPERATION_ONE_SIDED};
     if (peer == MPI_PROC_NULL)
         return operation;
     operation.peers = window_peers(window, call->start);

@@ -8,17 +8,22 @@
 #define RECEIVE_PARAMETERS                                                                         \
     (void *buffer, count_type count, MPI_Datatype type, int peer, int tag, MPI_Comm comm)
 #define ARGUMENTS (buffer, count, type, peer, tag, comm)
-#define SEND message_to(&call, count, type, peer, tag, comm)
-#define RECEIVE message_from(&call, peer, tag, comm)
+#define ENTER(kind) const struct comm *known = message_enter(&call, kind, peer, tag, comm)
+#define KNOWN message_comm(&call, known, comm)
+#define LEARNED comm_of(&call, comm, COMM_PEERS)
+#define SEND(on) message_to(&call, count, type, peer, tag, on)
+#define RECEIVE(on) message_from(peer, tag, on)
 
 #define WRAP_WITH_REQUEST(immediate, persistent, parameters, describe)                             \
     WRAP(immediate, WITH(parameters, MPI_Request *request), WITH(ARGUMENTS, request),              \
-         request_started(&call, *request, describe))                                               \
+         request_started(&call, *request, describe(LEARNED)))                                      \
     WRAP(persistent, WITH(parameters, MPI_Request *request), WITH(ARGUMENTS, request),             \
-         struct operation operation = describe; request_prepared(*request, &operation))
+         struct operation operation = describe(LEARNED);                                           \
+         request_prepared(call.id, *request, &operation))
 
 #define WRAP_SENDS(blocking, immediate, persistent)                                                \
-    WRAP(blocking, SEND_PARAMETERS, ARGUMENTS, operation_done(&call, SEND, NULL))                  \
+    WRAP_AROUND(blocking, SEND_PARAMETERS, ARGUMENTS, ENTER(FORMAT_MPI_SEND),                      \
+                operation_done(&call, SEND(KNOWN), NULL))                                          \
     WRAP_WITH_REQUEST(immediate, persistent, SEND_PARAMETERS, SEND)
 
 WRAP_SENDS(Send, Isend, Send_init)
@@ -26,17 +31,20 @@ WRAP_SENDS(Bsend, Ibsend, Bsend_init)
 WRAP_SENDS(Rsend, Irsend, Rsend_init)
 WRAP_SENDS(Ssend, Issend, Ssend_init)
 WRAP_WITH_REQUEST(Irecv, Recv_init, RECEIVE_PARAMETERS, RECEIVE)
-WRAP_WITH_STATUS(Recv, RECEIVE_PARAMETERS, ARGUMENTS, operation_done(&call, RECEIVE, status))
+WRAP_WITH_STATUS(Recv, RECEIVE_PARAMETERS, ARGUMENTS, ENTER(FORMAT_MPI_RECEIVE),
+                 operation_done(&call, RECEIVE(KNOWN), status))
 
 /* MPICH leaves the status of a non-blocking exchange empty, so its receive counts as full. */
 #define WRAP_EXCHANGES(blocking, immediate, parameters, arguments, in_count, in_type)              \
     WRAP_WITH_STATUS(blocking, parameters, arguments,                                              \
-         operation_done(&call, SEND, NULL);                                                        \
-         operation_done(&call, message_from(&call, source, in_tag, comm), status))                 \
+         const struct comm *known = message_enter_exchange(&call, peer, tag, source, in_tag, comm),\
+         known = KNOWN;                                                                            \
+         operation_done(&call, SEND(known), NULL);                                                 \
+         operation_done(&call, message_from(source, in_tag, known), status))                       \
     WRAP(immediate, WITH(parameters, MPI_Request *request), WITH(arguments, request),              \
-         operation_done(&call, SEND, NULL);                                                        \
+         operation_done(&call, SEND(LEARNED), NULL);                                               \
          request_started(&call, *request,                                                          \
-                         message_filling(&call, in_count, in_type, source, in_tag, comm)))
+                         message_filling(&call, in_count, in_type, source, in_tag, LEARNED)))
 
 WRAP_EXCHANGES(Sendrecv, Isendrecv,
     (const void *buffer, count_type count, MPI_Datatype type, int peer, int tag, void *in,
