@@ -69,6 +69,8 @@ void mpi_profile_add(struct mpi_profile *mpi, struct process *process, struct ta
     spread_add(&mpi->communicating, member, times_communicating(&process->times));
     spread_add(&mpi->outside, member, times_outside_mpi(&process->times));
     spread_add(&mpi->startup, member, process->times.mpi_startup_seconds);
+    spread_add(&mpi->running, member,
+               times_communicating(&process->times) + times_outside_mpi(&process->times));
     mpi->several_threads |= tally->mpi_on_several_threads;
     if (!mpi->library)
         mpi->library = names_intern(names, tally->mpi_library);
@@ -148,6 +150,8 @@ void mpi_profile_finish(struct mpi_profile *mpi) {
     spread_finish(&mpi->communicating, members);
     spread_finish(&mpi->outside, members);
     spread_finish(&mpi->startup, members);
+    spread_finish(&mpi->running, members);
+    mpi->efficiency = efficiency_of(&mpi->outside, &mpi->running);
     array_each (call, &mpi->calls)
         spread_finish(&call->spread, members);
     array_each (site, &mpi->sites) {

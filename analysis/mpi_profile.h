@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_MPI_PROFILE_H
 #define ANALYSIS_MPI_PROFILE_H
 
+#include "analysis/efficiency.h"
 #include "analysis/inputs.h"
-#include "analysis/spread.h"
 #include "analysis/stacks.h"
 
 struct mpi_counts {
@@ -63,6 +63,8 @@ struct mpi_profile {
     struct times times;
     struct mpi_counts total;
     struct spread communicating, outside, startup;
+    struct spread running; /* communicating or outside */
+    struct efficiency efficiency;
     struct mpi_imbalance imbalance;
     struct mpi_size sizes[FORMAT_MESSAGE_KINDS][FORMAT_SIZE_CLASSES];
 

@@ -21,6 +21,8 @@ void phases_add(struct phases *phases, struct process *process, const struct tal
         phase->intervals++;
         times_add(&phase->times, &times);
         spread_add(&phase->outside, member, times_outside_mpi(&times));
+        spread_add(&phase->running, member,
+                   times_outside_mpi(&times) + times_communicating(&times));
     }
 }
 
@@ -32,8 +34,11 @@ static int compare_phases(const void *left, const void *right) {
 
 void phases_finish(struct phases *phases) {
     map_free(&phases->index);
-    array_each (phase, &phases->rows)
+    array_each (phase, &phases->rows) {
         spread_finish(&phase->outside, phases->members.count);
+        spread_finish(&phase->running, phases->members.count);
+        phase->efficiency = efficiency_of(&phase->outside, &phase->running);
+    }
     array_sort(&phases->rows, compare_phases);
 }
 

@@ -3,8 +3,8 @@
 #ifndef ANALYSIS_PHASES_H
 #define ANALYSIS_PHASES_H
 
+#include "analysis/efficiency.h"
 #include "analysis/inputs.h"
-#include "analysis/spread.h"
 #include "analysis/tally.h"
 
 struct phase {
@@ -12,6 +12,8 @@ struct phase {
     uint64_t intervals;
     struct times times;
     struct spread outside; /* seconds outside MPI, over `members` */
+    struct spread running; /* the same, with those spent communicating */
+    struct efficiency efficiency;
 };
 
 struct phases {

@@ -8,6 +8,7 @@
 #include "format/layout.h"
 #include "format/records.h"
 #include "format/tables.h"
+#include "format/trace_decoder.h"
 
 /* What the header says. Its text lives as long as the reader. */
 struct format_summary {
@@ -50,6 +51,10 @@ struct format_visitor {
                   size_t size);
     /* A sentence on what is damaged or missing, without the file's name. */
     void (*damage)(void *context, const char *message);
+    /* Trace chunks are read only if `event` is set. After a chunk's events, `trace` tells where the
+     * good ones lie, and whether those were all. */
+    void (*event)(void *context, uint32_t stream, const struct format_trace_event *event);
+    void (*trace)(void *context, uint32_t stream, uint64_t offset, size_t size, bool whole);
 };
 
 struct format_reader;

@@ -1,4 +1,4 @@
-/* Checks a log chunk and delivers its records. */
+/* Checks a log or trace chunk and delivers its records or events. */
 #include "format/checksum.h"
 #include "format/reader_private.h"
 #include "format/varint.h"
@@ -40,14 +40,37 @@ static size_t deliver_records(struct reader_pass *pass, const struct reader_chun
     return at;
 }
 
-void reader_deliver_log(struct reader_pass *pass, const struct reader_chunk *chunk) {
+/* Returns how many bytes held good events. */
+static size_t deliver_events(struct reader_pass *pass, const struct reader_chunk *chunk,
+                             const uint8_t *bytes, size_t size) {
+    const struct format_visitor *visitor = pass->visitor;
+    struct format_trace_decoder decoder;
+    struct format_trace_event event;
+    format_trace_decoder_reset(&decoder);
+    const uint8_t *at = bytes, *good = bytes, *end = bytes + size;
+    for (; at < end && format_trace_next(&decoder, &at, end, &event); good = at)
+        visitor->event(visitor->context, chunk->header.stream, &event);
+    size_t length = at ? size : (size_t)(good - bytes);
+    if (visitor->trace)
+        visitor->trace(visitor->context, chunk->header.stream, chunk->offset + sizeof chunk->header,
+                       length, length >= chunk->header.used);
+    return length;
+}
+
+struct contents {
+    const char *whole, *part;
+    size_t (*deliver)(struct reader_pass *, const struct reader_chunk *, const uint8_t *, size_t);
+};
+
+static void deliver_checked(struct reader_pass *pass, const struct reader_chunk *chunk,
+                            struct contents contents) {
     const struct format_chunk *header = &chunk->header;
     size_t room = header->size - sizeof *header, sealed = header->seal >> 32, used = header->used;
     if (used > room || sealed > room || (used < sealed && !reader_may_grow(pass->reader))) {
         reader_damage(pass,
-                      "the log at byte %" PRIu64 " has a damaged length; only what its "
+                      "the %s at byte %" PRIu64 " has a damaged length; only what its "
                       "checksum vouches for is read",
-                      chunk->offset);
+                      contents.whole, chunk->offset);
         used = sealed = sealed <= room ? sealed : 0;
     } else if (used < sealed) {
         used = sealed; /* it was sealed between the reads of the two fields */
@@ -59,16 +82,25 @@ void reader_deliver_log(struct reader_pass *pass, const struct reader_chunk *chu
     const uint8_t *bytes = reader_load(pass, chunk->offset + sizeof *header, &size);
     if (sealed <= size && format_crc32(0, bytes, sealed) != (uint32_t)header->seal) {
         reader_damage(pass,
-                      "the log at byte %" PRIu64 " is damaged and left out: its %zu bytes "
+                      "the %s at byte %" PRIu64 " is damaged and left out: its %zu bytes "
                       "fail their checksum",
-                      chunk->offset, used);
+                      contents.whole, chunk->offset, used);
         return;
     }
-    size_t good = deliver_records(pass, chunk, bytes, size);
+    size_t good = contents.deliver(pass, chunk, bytes, size);
     /* A log that the file's end cuts off is reported with the file's size. */
     if (good < size && size == used)
         reader_damage(pass,
-                      "the record at byte %" PRIu64 " is damaged; the last %zu bytes of its "
-                      "log are left out",
-                      chunk->offset + sizeof *header + good, size - good);
+                      "the %s at byte %" PRIu64 " is damaged; the last %zu bytes of its "
+                      "%s are left out",
+                      contents.part, chunk->offset + sizeof *header + good, size - good,
+                      contents.whole);
+}
+
+void reader_deliver_log(struct reader_pass *pass, const struct reader_chunk *chunk) {
+    deliver_checked(pass, chunk, (struct contents){"log", "record", deliver_records});
+}
+
+void reader_deliver_trace(struct reader_pass *pass, const struct reader_chunk *chunk) {
+    deliver_checked(pass, chunk, (struct contents){"trace", "event", deliver_events});
 }

@@ -62,6 +62,7 @@ void reader_find_chunks(struct reader_pass *pass);
 /* Parses the record at `bytes`, all but its stream and offset; false unless it is whole. */
 bool reader_parse_record(const uint8_t *bytes, size_t available, struct format_record *record);
 void reader_deliver_log(struct reader_pass *pass, const struct reader_chunk *chunk);
+void reader_deliver_trace(struct reader_pass *pass, const struct reader_chunk *chunk);
 
 void reader_snapshot_table(struct reader_pass *pass, const struct reader_chunk *chunk);
 bool reader_rows_valid(const struct format_rows_record *rows);

@@ -13,7 +13,7 @@ enum { STORED, EXPANDED, HEX, INDEX, OFFSET, STEADY, CHECK };
 
 static const struct options_row rows[] = {
     {STORED, "d", .help = "in detail, as stored: every chunk, and every field in full"},
-    {EXPANDED, "D", .help = "in detail, expanded: also the rows of counts"},
+    {EXPANDED, "D", .help = "in detail, expanded: also the rows of counts and a trace's events"},
     {HEX, "h", .help = "in hex, with each record's bytes"},
     {INDEX, "i", "INDEX", .help = "only the record with this index, from 0"},
     {OFFSET, "s", "OFFSET", .help = "only the record that holds this byte; 0x starts a hex number"},
@@ -84,6 +84,12 @@ static void on_state(void *context, const struct format_chunk *chunk, const void
     print_state(&dump->plan->style, chunk, payload, size);
 }
 
+static void on_event(void *context, uint32_t stream, const struct format_trace_event *event) {
+    const struct dump *dump = context;
+    if (!dump->plan->check)
+        print_event(&dump->plan->style, stream, event);
+}
+
 static bool complain(const char *path, const char *message) {
     fflush(stdout);
     options_complain(&command, "%s: %s", path, message);
@@ -125,6 +131,7 @@ static bool dump_file(const struct plan *plan, const char *path) {
         print_path("file ", path, "\n");
     if (whole)
         print_summary(&plan->style, format_summary(reader));
+    bool events = plan->check || (whole && plan->style.detail == PRINT_EXPANDED);
     struct dump dump = {.plan = plan, .path = path};
     dump_process(&dump, &format_summary(reader)->process);
     format_read(reader, &(struct format_visitor){.context = &dump,
@@ -132,7 +139,8 @@ static bool dump_file(const struct plan *plan, const char *path) {
                                                  .record = on_record,
                                                  .counts = plan->check ? NULL : on_counts,
                                                  .state = whole ? on_state : NULL,
-                                                 .damage = on_damage});
+                                                 .damage = on_damage,
+                                                 .event = events ? on_event : NULL});
     format_close(reader);
     if (plan->check) {
         print_path("", path, dump.damaged ? ": damaged\n" : ": ok\n");

@@ -166,6 +166,35 @@ void print_row(const struct print_style *style, const struct format_counts *row)
     putchar('\n');
 }
 
+void print_event(const struct print_style *style, uint32_t stream,
+                 const struct format_trace_event *event) {
+    const struct format_trace_item *item = event->item;
+    if (style->steady && event->kind == FORMAT_TRACE_POLLS)
+        return;
+    printf("event %s", format_trace_kind_name(event->kind));
+    print_pair(style, "stream", stream);
+    print_pair(style, "thread", event->thread);
+    print_pair(style, "call", event->call);
+    print_pair(style, "stack", item->stack);
+    if (format_trace_made_by(item))
+        print_pair(style, "made_by", format_trace_made_by(item));
+    if (event->kind > FORMAT_TRACE_POLLS) {
+        print_pair(style, "comm", item->comm);
+        printf(" peer=%" PRId32 " tag=%" PRId32, (int32_t)item->peer, (int32_t)item->tag);
+    }
+    if (event->kind != FORMAT_TRACE_NOTHING)
+        print_pair(style, event->kind == FORMAT_TRACE_POLLS ? "count" : "bytes", item->bytes);
+    if (event->kind == FORMAT_TRACE_COLLECTIVE || event->kind == FORMAT_TRACE_START_COLLECTIVE)
+        print_pair(style, "received", item->extra);
+    if (event->kind >= FORMAT_TRACE_COMPLETE)
+        print_pair(style, "request", event->request);
+    if (event->last) {
+        print_varying(style, "start", event->start);
+        print_varying(style, "end", event->end);
+    }
+    puts(event->last ? "" : " ...");
+}
+
 void print_state(const struct print_style *style, const struct format_chunk *chunk,
                  const void *payload, size_t size) {
     fputs("state", stdout);

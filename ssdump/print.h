@@ -20,6 +20,8 @@ void print_record(const struct print_style *style, uint64_t index,
 /* The line above the rows of a table that has not reached a log. */
 void print_table(const struct print_style *style, const struct format_counts *first_row);
 void print_row(const struct print_style *style, const struct format_counts *row);
+void print_event(const struct print_style *style, uint32_t stream,
+                 const struct format_trace_event *event);
 void print_state(const struct print_style *style, const struct format_chunk *chunk,
                  const void *payload, size_t size);
 

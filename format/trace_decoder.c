@@ -1,0 +1,95 @@
+#include "format/trace_decoder.h"
+
+#include <string.h>
+
+enum { WHAT_BITS = FORMAT_TRACE_MADE_BY_SHIFT + 12 };
+
+void format_trace_decoder_reset(struct format_trace_decoder *decoder) {
+    memset(decoder, 0, sizeof *decoder);
+}
+
+static bool decode_start(struct format_trace_decoder *decoder, const uint8_t **at,
+                         const uint8_t *end) {
+    uint64_t thread;
+    if (!format_varint_get(at, end, &decoder->sequence) || !format_varint_get(at, end, &thread) ||
+        !format_varint_get(at, end, &decoder->clock) ||
+        !format_varint_get(at, end, &decoder->next_request) || thread > UINT32_MAX ||
+        decoder->clock >> (FORMAT_TRACE_TICKS_BITS - FORMAT_TRACE_SHIFT))
+        return false;
+    for (size_t i = 0; decoder->started && i < FORMAT_TRACE_SLOTS; i++)
+        decoder->slots[i].key = 0;
+    decoder->thread = (uint32_t)thread;
+    return decoder->started = true;
+}
+
+static bool decode_differences(struct format_trace_item *slot, const uint8_t **at,
+                               const uint8_t *end) {
+    if (*at == end || **at >> TRACE_FIELDS)
+        return false;
+    uint64_t differences[TRACE_FIELDS] = {0};
+    for (unsigned mask = *(*at)++; mask; mask &= mask - 1) {
+        uint64_t code;
+        if (!format_varint_get(at, end, &code))
+            return false;
+        differences[__builtin_ctz(mask)] = trace_unzigzag(code);
+    }
+    struct format_trace_item item = {
+        .what = slot->what + (uint32_t)differences[TRACE_FIELD_WHAT],
+        .stack = slot->stack + (uint32_t)differences[TRACE_FIELD_STACK],
+        .comm = slot->comm + differences[TRACE_FIELD_COMM],
+        .peer = slot->peer + (uint32_t)differences[TRACE_FIELD_PEER],
+        .tag = slot->tag + slot->tag_step + (uint32_t)differences[TRACE_FIELD_TAG],
+        .bytes = slot->bytes + differences[TRACE_FIELD_BYTES],
+        .extra = slot->extra + differences[TRACE_FIELD_EXTRA]};
+    if (item.what >> WHAT_BITS || (item.what >> FORMAT_TRACE_KIND_SHIFT & 15) >= FORMAT_TRACE_KINDS)
+        return false;
+    if (item.what == slot->what && item.stack == slot->stack)
+        item.key = slot->key;
+    trace_slot_replace(slot, &item);
+    return true;
+}
+
+struct format_trace_item *format_trace_decode_new(struct format_trace_decoder *decoder,
+                                                  const uint8_t **at, const uint8_t *end) {
+    while (end - *at >= 2 && !(*at)[0] && !(*at)[1]) {
+        *at += 2;
+        if (!decode_start(decoder, at, end)) {
+            *at = NULL;
+            return NULL;
+        }
+    }
+    if (*at == end)
+        return NULL;
+    if (decoder->started && **at) {
+        struct format_trace_item *slot = &decoder->slots[*(*at)++];
+        slot->tag += slot->tag_step;
+        return slot;
+    }
+    if (decoder->started && end - *at >= 2) {
+        struct format_trace_item *slot = &decoder->slots[(*at)[1]];
+        *at += 2;
+        if (decode_differences(slot, at, end))
+            return slot;
+    }
+    *at = NULL;
+    return NULL;
+}
+
+const char *format_trace_kind_name(enum format_trace_kind kind) {
+    static const char *const names[FORMAT_TRACE_KINDS] = {
+        "none",     "polls",     "send",      "receive",    "collective",    "probe",
+        "complete", "cancelled", "abandoned", "start_send", "start_receive", "start_collective",
+        "matched"};
+    return names[kind];
+}
+
+bool format_members_next(const uint8_t **at, const uint8_t *end, struct format_members_run *run) {
+    uint64_t count, first, stride;
+    if (!format_varint_get(at, end, &count) || !format_varint_get(at, end, &first) ||
+        !format_varint_get(at, end, &stride) || count > INT32_MAX || first > INT32_MAX ||
+        stride > UINT32_MAX)
+        return false;
+    *run = (struct format_members_run){(int64_t)count, (int64_t)first - 1,
+                                       (int64_t)trace_unzigzag(stride)};
+    return true;
+}

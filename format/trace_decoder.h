@@ -1,0 +1,94 @@
+/* Decodes and checks what trace.h writes. The bytes are untrusted. Nothing is allocated. */
+#ifndef FORMAT_TRACE_DECODER_H
+#define FORMAT_TRACE_DECODER_H
+
+#include "format/trace_items.h"
+
+enum {
+    FORMAT_TRACE_EVENT_MAX = 160, /* bytes of an item, its times and a start before it */
+    FORMAT_TRACE_CALLS = 1 << 12,
+    FORMAT_TRACE_TICKS_BITS = 62, /* later times are damage */
+};
+
+struct format_trace_decoder {
+    uint64_t sequence, clock, next_request;
+    uint32_t thread;
+    bool started;
+    struct format_trace_item slots[FORMAT_TRACE_SLOTS];
+};
+
+/* One item. Only the last of a call has times. */
+struct format_trace_event {
+    /* Valid until the next event. Its `key` is the caller's to set, and returns to 0 whenever the
+     * thread, the site or `what` changes. */
+    struct format_trace_item *item;
+    enum format_trace_kind kind;
+    uint32_t call, thread;
+    bool last;
+    uint64_t sequence;   /* of the chunk in its stream */
+    uint64_t request;    /* the one that it begins or ends */
+    uint64_t start, end; /* absolute ticks */
+};
+
+static inline uint32_t format_trace_made_by(const struct format_trace_item *item) {
+    return item->what >> FORMAT_TRACE_MADE_BY_SHIFT;
+}
+
+/* Before each chunk. */
+void format_trace_decoder_reset(struct format_trace_decoder *decoder);
+
+/* The long path of format_trace_next(): gives the item's slot, or NULL. */
+struct format_trace_item *format_trace_decode_new(struct format_trace_decoder *decoder,
+                                                  const uint8_t **at, const uint8_t *end);
+
+const char *format_trace_kind_name(enum format_trace_kind kind);
+
+FORMAT_TRACE_INLINE bool format_trace_time(const uint8_t **at, const uint8_t *end, uint64_t *time) {
+    if (*at < end && **at < 0x80) {
+        *time = *(*at)++;
+        return true;
+    }
+    return format_varint_get(at, end, time);
+}
+
+/* Decodes the item at *at, which is below `end`, and advances. False if there is none: *at is then
+ * NULL for damage, or `end` if only a start was left. */
+FORMAT_TRACE_INLINE bool format_trace_next(struct format_trace_decoder *decoder, const uint8_t **at,
+                                           const uint8_t *end, struct format_trace_event *event) {
+    struct format_trace_item *item;
+    if (__builtin_expect(**at && decoder->started, 1)) {
+        item = &decoder->slots[*(*at)++];
+        item->tag += item->tag_step;
+    } else if (!(item = format_trace_decode_new(decoder, at, end))) {
+        return false;
+    }
+    event->item = item;
+    event->kind = (enum format_trace_kind)(item->what >> FORMAT_TRACE_KIND_SHIFT & 15);
+    event->call = item->what >> FORMAT_TRACE_CALL_SHIFT & (FORMAT_TRACE_CALLS - 1);
+    event->thread = decoder->thread;
+    event->sequence = decoder->sequence;
+    event->last = !(item->what & FORMAT_TRACE_MORE);
+    event->request = event->kind >= FORMAT_TRACE_START_SEND ? decoder->next_request++
+                                                            : decoder->next_request - item->extra;
+    uint64_t gap = 0, length = 0;
+    if (event->last && (!format_trace_time(at, end, &gap) || !format_trace_time(at, end, &length) ||
+                        (gap | length | (decoder->clock + gap + length)) >>
+                            (FORMAT_TRACE_TICKS_BITS - FORMAT_TRACE_SHIFT))) {
+        *at = NULL;
+        return false;
+    }
+    event->start = (decoder->clock + gap) << FORMAT_TRACE_SHIFT;
+    decoder->clock += gap + length;
+    event->end = decoder->clock << FORMAT_TRACE_SHIFT;
+    return true;
+}
+
+/* A run of a communicator record's members. */
+struct format_members_run {
+    int64_t count, first, stride;
+};
+
+/* Takes the next run off a list. False at its end, and if the rest is damaged. */
+bool format_members_next(const uint8_t **at, const uint8_t *end, struct format_members_run *run);
+
+#endif
