@@ -121,9 +121,9 @@ static bool nothing_was_recorded(const struct profile *profile) {
 }
 
 static void check_samples(const struct caveats *caveats, struct profile *profile) {
-    const struct samples *samples = &profile->samples;
+    const struct metric *samples = &profile->samples;
     struct warnings *warnings = &profile->warnings;
-    uint64_t count = samples->total.samples;
+    uint64_t count = samples->total.count;
     double unsampled = caveats->cpu_seconds - caveats->sampled_seconds;
     if (unsampled > UNSAMPLED_FRACTION * caveats->cpu_seconds &&
         unsampled > caveats->rounding_seconds)
@@ -177,7 +177,7 @@ void caveats_finish(struct caveats *caveats, struct profile *profile) {
         check_samples(caveats, profile);
     if (profile->mpi.measured && !profile->mpi.total.calls)
         check_mpi(caveats, profile);
-    if (!profile->samples.unit && !profile->mpi.measured)
+    if (!profile->metrics.count && !profile->mpi.measured)
         warnings_add(&profile->warnings,
                      "the files hold no data of an experiment that this prof knows; ssdump shows "
                      "what they do hold");

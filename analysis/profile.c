@@ -2,6 +2,13 @@
 
 #include "analysis/caveats.h"
 #include "analysis/parallel.h"
+#include "analysis/samples.h"
+#include "settings/experiments.h"
+
+#include <inttypes.h>
+
+/* The share of cut stacks above which they are worth a warning. */
+#define INCOMPLETE_FRACTION 0.05
 
 /* How many pairs of ranks are kept apart in all, and at least for each process. */
 enum { PEER_PAIRS_MAX = 1 << 20, PEERS_MIN = 8 };
@@ -56,12 +63,15 @@ static void fill_process(struct loading *loading, struct process *process,
     }
 }
 
-static void add_samples(struct profile *profile, struct process *process, struct tally *tally) {
-    struct samples *samples = &profile->samples;
+static void add_samples(struct profile *profile, struct process *process, struct tally *tally,
+                        bool by_thread) {
+    struct metric *samples = &profile->samples;
     if (!samples->unit) {
         samples->experiment = names_intern(&profile->names, tally->sampler);
         samples->unit = names_intern(&profile->names, tally->unit);
         samples->period = tally_period_value(tally);
+        samples->stackless = samples_are_stackless(tally->sampler);
+        metric_start(samples, METRIC_SAMPLES, by_thread, &profile->metrics);
     }
     if (strcmp(samples->unit, tally->unit) == 0 && strcmp(samples->experiment, tally->sampler) == 0)
         samples_add(samples, &profile->stacks, tally);
@@ -71,6 +81,48 @@ static void add_samples(struct profile *profile, struct process *process, struct
                        tally->sampler, samples->experiment);
 }
 
+static void add_metrics(struct profile *profile, struct process *process, struct tally *tally,
+                        bool by_thread) {
+    if (tally->unit)
+        add_samples(profile, process, tally, by_thread);
+    if (tally->dropped_idle_threads)
+        warnings_about(&profile->warnings, process_subject(process),
+                       "threads that only idled (under 1%% of their time on a CPU) are left out of "
+                       "the samples; -threads includes them");
+    if (tally->modules & 1u << MODULE_HEAP) {
+        if (!profile->heap.processes)
+            heap_profile_start(&profile->heap, by_thread, &profile->metrics);
+        heap_profile_add(&profile->heap, process, tally, &profile->stacks, &profile->names);
+    }
+    if (tally->modules & 1u << MODULE_IO) {
+        if (!profile->io.processes)
+            io_profile_start(&profile->io, by_thread, &profile->metrics);
+        io_profile_add(&profile->io, tally, &profile->stacks, &profile->names);
+    }
+    if (tally->modules & 1u << MODULE_FPE) {
+        if (!profile->fpe.processes)
+            metric_start(&profile->fpe.exceptions, METRIC_EXCEPTIONS, by_thread, &profile->metrics);
+        fpe_profile_add(&profile->fpe, process, tally, &profile->stacks);
+    }
+}
+
+static void finish_metrics(struct profile *profile) {
+    array_each (item, &profile->metrics) {
+        struct metric *metric = *item;
+        metric_finish(metric, &profile->stacks);
+        if (metric->primary && metric != &profile->samples &&
+            (double)metric->incomplete > INCOMPLETE_FRACTION * (double)metric->total.count)
+            warnings_add(
+                &profile->warnings,
+                "%" PRIu64 " of %" PRIu64 " stacks of the %s experiment are incomplete (very "
+                "deep, or in code without unwind tables), so their outer callers get too little",
+                metric->incomplete, metric->total.count, metric->experiment);
+    }
+    heap_profile_finish(&profile->heap, &profile->stacks);
+    io_profile_finish(&profile->io, &profile->stacks);
+    fpe_profile_finish(&profile->fpe, &profile->warnings);
+}
+
 static void add_process(struct loading *loading, struct process *process, struct tally *tally,
                         bool bystander) {
     struct profile *profile = loading->profile;
@@ -78,8 +130,7 @@ static void add_process(struct loading *loading, struct process *process, struct
     caveats_of_process(&loading->caveats, profile, process, tally);
     profile->has_labels |= !bystander && tally->timeline.labels.texts.count;
     stacks_begin(&profile->stacks, tally);
-    if (tally->unit)
-        add_samples(profile, process, tally);
+    add_metrics(profile, process, tally, loading->options->tally.by_thread);
     profile->mpi.measured |= process_measures_mpi(process);
     if (tally->calls.count || tally->sums.mpi_ticks ||
         (process_measures_mpi(process) && process_started_mpi(process)))
@@ -87,7 +138,8 @@ static void add_process(struct loading *loading, struct process *process, struct
     if (loading->options->tally.by_interval && !bystander)
         phases_add(&profile->phases, process, tally, &profile->names);
     if (loading->options->tally.by_thread)
-        threads_add(&profile->threads, process, tally, &profile->stacks, &profile->names);
+        threads_add(&profile->threads, process, tally, &profile->metrics, &profile->stacks,
+                    &profile->names);
 }
 
 static void merge_process(void *context, size_t index, void *result) {
@@ -109,15 +161,9 @@ static void merge_process(void *context, size_t index, void *result) {
     tally_free(tally);
 }
 
-static bool selects(const struct tally_options *options) {
-    const struct range *range = &options->range;
-    return options->phase || range->from.label || range->from.number || range->to.label ||
-           range->to.numbered;
-}
-
 static void read_processes(struct profile *profile, const struct profile_options *options,
                            struct error *error) {
-    struct loading loading = {profile, options, .caveats.selects = selects(&options->tally),
+    struct loading loading = {profile, options, .caveats.selects = tally_selects(&options->tally),
                               .error = error};
     array_each (process, &profile->processes)
         loading.has_ranks |= (*process)->rank >= 0;
@@ -132,7 +178,7 @@ static void read_processes(struct profile *profile, const struct profile_options
             warnings_about(&profile->warnings, process_subject(item->process), "left out: %s",
                            item->reason);
     array_free(&loading.left_out);
-    samples_finish(&profile->samples, &profile->stacks);
+    finish_metrics(profile);
     mpi_profile_finish(&profile->mpi);
     phases_finish(&profile->phases);
     caveats_finish(&loading.caveats, profile);
@@ -158,7 +204,12 @@ void profile_free(struct profile *profile) {
     threads_free(&profile->threads);
     phases_free(&profile->phases);
     mpi_profile_free(&profile->mpi);
-    samples_free(&profile->samples);
+    array_each (metric, &profile->metrics)
+        metric_free(*metric);
+    array_free(&profile->metrics);
+    heap_profile_free(&profile->heap);
+    io_profile_free(&profile->io);
+    fpe_profile_free(&profile->fpe);
     stacks_free(&profile->stacks);
     symbols_free(profile->symbols);
     array_free(&profile->processes);

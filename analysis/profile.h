@@ -2,6 +2,9 @@
 #ifndef ANALYSIS_PROFILE_H
 #define ANALYSIS_PROFILE_H
 
+#include "analysis/fpe_profile.h"
+#include "analysis/heap_profile.h"
+#include "analysis/io_profile.h"
 #include "analysis/mpi_profile.h"
 #include "analysis/phases.h"
 #include "analysis/runs.h"
@@ -20,7 +23,11 @@ struct profile {
     process_array processes; /* those in the report; ranks come first */
     bool has_labels;
     struct stacks stacks;
-    struct samples samples;
+    metric_list metrics; /* all that were measured; they lie in the next four members */
+    struct metric samples;
+    struct heap_profile heap;
+    struct io_profile io;
+    struct fpe_profile fpe;
     struct mpi_profile mpi;
     struct phases phases;
     thread_array threads;

@@ -26,10 +26,10 @@ static uint32_t descend(struct stacks *stacks, uint32_t node, struct object *obj
 }
 
 /* The walk ends because the reader lets through no frame whose caller is not lower than itself. */
-uint32_t stacks_import(struct stacks *stacks, struct tally *tally, const struct tally_row *row) {
-    uint64_t id = row->key.words[0];
+uint32_t stacks_import_id(struct stacks *stacks, struct tally *tally, uint32_t stream,
+                          uint64_t id) {
     struct tally_frame *frame;
-    while ((frame = id ? tally_frame(tally, row->key.stream, id) : NULL) && !frame->node) {
+    while ((frame = id ? tally_frame(tally, stream, id) : NULL) && !frame->node) {
         array_push(&stacks->pending, frame);
         id = frame->caller;
     }
@@ -44,6 +44,10 @@ uint32_t stacks_import(struct stacks *stacks, struct tally *tally, const struct 
         node = frame->node = descend(stacks, node, object, frame->address);
     }
     return node;
+}
+
+uint32_t stacks_import(struct stacks *stacks, struct tally *tally, const struct tally_row *row) {
+    return stacks_import_id(stacks, tally, row->key.stream, row->key.words[0]);
 }
 
 void stacks_free(struct stacks *stacks) {

@@ -28,6 +28,9 @@ void stacks_begin(struct stacks *stacks, const struct tally *tally);
 /* The node of a row whose first key is a stack; never the root. */
 uint32_t stacks_import(struct stacks *stacks, struct tally *tally, const struct tally_row *row);
 
+/* The same for a frame id of a stream. */
+uint32_t stacks_import_id(struct stacks *stacks, struct tally *tally, uint32_t stream, uint64_t id);
+
 void stacks_free(struct stacks *stacks);
 
 #endif

@@ -23,6 +23,22 @@ const struct tally_thread *tally_thread(const struct tally *tally, uint64_t numb
     return LOOK_UP(&tally->thread_index, &tally->threads, number);
 }
 
+const char *tally_file(const struct tally *tally, uint64_t id) {
+    const char **path = LOOK_UP(&tally->file_index, &tally->files, id);
+    return path ? *path : NULL;
+}
+
+bool tally_selects(const struct tally_options *options) {
+    const struct range *range = &options->range;
+    return options->phase || range->from.label || range->from.number || range->to.label ||
+           range->to.numbered;
+}
+
+size_t tally_interval(const struct timeline *timeline, uint64_t number) {
+    size_t interval = timeline_index(timeline, number);
+    return interval < timeline->intervals ? interval : timeline->intervals - 1;
+}
+
 double tally_period_value(const struct tally *tally) {
     return (double)tally->period / (names_compare(tally->unit, "seconds") ? 1 : 1e9);
 }
@@ -72,6 +88,9 @@ void tally_free(struct tally *tally) {
     map_free(&tally->object_index);
     map_free(&tally->call_index);
     map_free(&tally->thread_index);
+    map_free(&tally->file_index);
+    array_free(&tally->files);
+    heap_tally_free(&tally->heap);
     names_free(&tally->names);
     free(tally);
 }

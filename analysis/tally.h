@@ -3,8 +3,16 @@
 #ifndef ANALYSIS_TALLY_H
 #define ANALYSIS_TALLY_H
 
+#include "analysis/heap_tally.h"
 #include "analysis/process.h"
-#include "analysis/range.h"
+
+/* The item for a key in an array that a map indexes, which is new and zeroed if the key is. */
+#define TALLY_ENTRY(index, array, key)                                                             \
+    ({                                                                                             \
+        bool added_;                                                                               \
+        size_t found_ = map_add(index, &(key), sizeof(key), &added_);                              \
+        added_ ? array_extend(array, 1) : &(array)->items[found_];                                 \
+    })
 
 struct tally_options {
     struct range range;
@@ -35,7 +43,8 @@ struct tally_call {
 
 struct tally_thread {
     uint64_t tid;
-    const char *name; /* or NULL */
+    uint64_t start_ticks, end_ticks, cpu_ns; /* the last two are 0 until it has ended */
+    const char *name;                        /* or NULL */
 };
 
 struct tally_sums {
@@ -55,12 +64,13 @@ struct tally {
     ARRAY(const char *) damage, notices; /* the reader's sentences, and the runtime's */
     size_t damage_count;                 /* including sentences that were not kept */
 
+    unsigned modules;                         /* a bit for each enum module_id that ran */
     const char *sampler, *unit, *mpi_library; /* or NULL */
     uint64_t period;
     struct usage usage;
     struct tally_sums sums;
     ARRAY(struct tally_sums) intervals;
-    bool mpi_on_several_threads;
+    bool mpi_on_several_threads, dropped_idle_threads;
 
     struct map row_index;
     ARRAY(struct tally_row) rows;
@@ -72,6 +82,9 @@ struct tally {
     ARRAY(struct tally_call) calls;
     struct map thread_index;
     ARRAY(struct tally_thread) threads;
+    struct map file_index;
+    ARRAY(const char *) files;
+    struct heap_tally heap; /* in place of that table's rows */
     struct names names;
 };
 
@@ -83,6 +96,13 @@ struct tally_frame *tally_frame(const struct tally *tally, uint32_t stream, uint
 const struct format_object_record *tally_object(const struct tally *tally, uint64_t id);
 const struct tally_call *tally_call(const struct tally *tally, uint64_t number);
 const struct tally_thread *tally_thread(const struct tally *tally, uint64_t number);
+const char *tally_file(const struct tally *tally, uint64_t id);
+
+/* The index of a row's interval. One begun after the first reading counts as the last known. */
+size_t tally_interval(const struct timeline *timeline, uint64_t number);
+
+/* Whether a range or a phase was asked for. */
+bool tally_selects(const struct tally_options *options);
 
 /* What one of the sampler's periods is worth, in its unit. */
 double tally_period_value(const struct tally *tally);

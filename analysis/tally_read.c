@@ -1,6 +1,10 @@
 /* Reads a file twice: first for its timeline, which decides what is selected, then for the rest. */
 #include "analysis/liveness.h"
-#include "analysis/tally.h"
+#include "analysis/samples.h"
+#include "settings/experiments.h"
+
+/* A thread that spent less of its life on a CPU only idled. */
+#define IDLE_FRACTION 0.01
 
 enum { DAMAGE_MAX = 5, NOTICES_MAX = 50, LIBRARY_NAME_MAX = 60 };
 
@@ -8,15 +12,8 @@ struct reading {
     struct tally *tally;
     const struct tally_options *options;
     uint64_t mpi_thread; /* the number + 1 of the last that called MPI */
+    bool drops_idle_threads;
 };
-
-/* The array's item for a key, which is new and zeroed if the key is. */
-#define ENTRY(index, array, key)                                                                   \
-    ({                                                                                             \
-        bool added_;                                                                               \
-        size_t found_ = map_add(index, &(key), sizeof(key), &added_);                              \
-        added_ ? array_extend(array, 1) : &(array)->items[found_];                                 \
-    })
 
 static const char *keep(struct tally *tally, struct format_text text) {
     return names_intern_sized(&tally->names, text.data, text.size);
@@ -25,17 +22,52 @@ static const char *keep(struct tally *tally, struct format_text text) {
 static void add_call(struct tally *tally, const struct format_mpi_call_record *record) {
     static const char *const startup[] = {"MPI_Init", "MPI_Init_thread", "MPI_Finalize",
                                           "MPI_Session_init", "MPI_Session_finalize"};
-    struct tally_call *call = ENTRY(&tally->call_index, &tally->calls, record->number);
+    struct tally_call *call = TALLY_ENTRY(&tally->call_index, &tally->calls, record->number);
     *call = (struct tally_call){keep(tally, record->name), false};
     for (size_t i = 0; i < sizeof startup / sizeof *startup; i++)
         call->startup |= strcmp(call->name, startup[i]) == 0;
 }
 
+static struct tally_thread *thread_numbered(struct tally *tally, uint64_t number) {
+    return TALLY_ENTRY(&tally->thread_index, &tally->threads, number);
+}
+
+/* What decides which rows count. */
 static void on_first_record(void *context, const struct format_record *record) {
     struct tally *tally = context;
+    const union format_fields *fields = &record->fields;
     timeline_add(&tally->timeline, record);
-    if (record->type == FORMAT_RECORD_MPI_CALL)
-        add_call(tally, &record->fields.mpi_call);
+    if (record->type == FORMAT_RECORD_MPI_CALL) {
+        add_call(tally, &fields->mpi_call);
+    } else if (record->type == FORMAT_RECORD_THREAD) {
+        struct tally_thread *thread = thread_numbered(tally, fields->thread.number);
+        thread->tid = fields->thread.tid;
+        thread->start_ticks = fields->thread.ticks;
+    } else if (record->type == FORMAT_RECORD_THREAD_END) {
+        struct tally_thread *thread = thread_numbered(tally, fields->thread_end.number);
+        thread->name = fields->thread_end.name.size ? keep(tally, fields->thread_end.name) : NULL;
+        thread->end_ticks = fields->thread_end.ticks;
+        thread->cpu_ns = fields->thread_end.cpu_ns;
+    } else if (record->type == FORMAT_RECORD_SAMPLER) {
+        tally->sampler = keep(tally, fields->sampler.experiment);
+        tally->unit = keep(tally, fields->sampler.unit);
+        tally->period = fields->sampler.period;
+    }
+}
+
+static void on_first_counts(void *context, const struct format_counts *counts) {
+    if (counts->table == FORMAT_TABLE_HEAP)
+        heap_tally_survey(&((struct tally *)context)->heap, counts);
+}
+
+static void note_experiments(struct tally *tally, struct format_text list) {
+    for (const char *name = keep(tally, list); name && *name; name += *name == '+') {
+        size_t length = strcspn(name, "+");
+        const struct experiment *experiment = experiment_find(name, length);
+        if (experiment)
+            tally->modules |= 1u << experiment->module;
+        name += length;
+    }
 }
 
 /* A point's readings end the interval before it and start the one after. */
@@ -62,7 +94,8 @@ static void add_usage(struct tally *tally, const struct format_caliper_record *c
 static void add_object(struct tally *tally, const struct format_object_record *record) {
     if (!record->id || tally_object(tally, record->id))
         return;
-    struct format_object_record *object = ENTRY(&tally->object_index, &tally->objects, record->id);
+    struct format_object_record *object =
+        TALLY_ENTRY(&tally->object_index, &tally->objects, record->id);
     *object = *record;
     object->path = format_text_of(keep(tally, record->path));
     object->build_id.data = memory_text(record->build_id.data, record->build_id.size);
@@ -90,7 +123,7 @@ static void on_record(void *context, const struct format_record *record) {
     switch (record->type) {
     case FORMAT_RECORD_FRAME: {
         uint64_t key[] = {record->stream, fields->frame.id};
-        *ENTRY(&tally->frame_index, &tally->frames, key) = (struct tally_frame){
+        *TALLY_ENTRY(&tally->frame_index, &tally->frames, key) = (struct tally_frame){
             fields->frame.caller, fields->frame.object, fields->frame.address, 0};
         break;
     }
@@ -100,22 +133,13 @@ static void on_record(void *context, const struct format_record *record) {
     case FORMAT_RECORD_OBJECT:
         add_object(tally, &fields->object);
         break;
-    case FORMAT_RECORD_THREAD:
-        ENTRY(&tally->thread_index, &tally->threads, fields->thread.number)->tid =
-            fields->thread.tid;
-        break;
-    case FORMAT_RECORD_THREAD_END:
-        ENTRY(&tally->thread_index, &tally->threads, fields->thread_end.number)->name =
-            fields->thread_end.name.size ? keep(tally, fields->thread_end.name) : NULL;
-        break;
-    case FORMAT_RECORD_SAMPLER:
-        tally->sampler = keep(tally, fields->sampler.experiment);
-        tally->unit = keep(tally, fields->sampler.unit);
-        tally->period = fields->sampler.period;
-        break;
     case FORMAT_RECORD_WARNING:
         if (tally->notices.count < NOTICES_MAX)
             array_push(&tally->notices, keep(tally, fields->warning.text));
+        break;
+    case FORMAT_RECORD_IO_FILE:
+        *TALLY_ENTRY(&tally->file_index, &tally->files, fields->io_file.id) =
+            keep(tally, fields->io_file.path);
         break;
     case FORMAT_RECORD_MPI_LIBRARY:
         add_library(tally, &fields->mpi_library);
@@ -156,15 +180,29 @@ static void add_row(struct tally *tally, const struct format_counts *counts, boo
                           : format_merge(shape->value[i].merge, values[i], counts->values[i]);
 }
 
-/* Rows of an interval that began after the first reading count towards the last one known. */
+static bool only_idled(const struct tally *tally, uint64_t number) {
+    const struct tally_thread *thread = number ? tally_thread(tally, number) : NULL;
+    if (!thread || thread->end_ticks <= thread->start_ticks)
+        return false;
+    double life = (double)(thread->end_ticks - thread->start_ticks) * tally->timeline.tick_seconds;
+    return (double)thread->cpu_ns / 1e9 < IDLE_FRACTION * life;
+}
+
 static void on_counts(void *context, const struct format_counts *counts) {
     struct reading *reading = context;
     struct tally *tally = reading->tally;
-    size_t interval = timeline_index(&tally->timeline, counts->interval);
-    if (interval >= tally->timeline.intervals)
-        interval = tally->timeline.intervals - 1;
+    if (counts->table == FORMAT_TABLE_HEAP) {
+        heap_tally_add(&tally->heap, counts, &tally->timeline, &tally->selection);
+        return;
+    }
+    size_t interval = tally_interval(&tally->timeline, counts->interval);
     if (!selection_holds(&tally->selection, &tally->timeline, interval))
         return;
+    if (reading->drops_idle_threads && counts->table == FORMAT_TABLE_SAMPLES &&
+        only_idled(tally, counts->thread)) {
+        tally->dropped_idle_threads = true;
+        return;
+    }
     add_row(tally, counts, reading->options->by_thread);
     add_sums(&tally->sums, tally, counts);
     if (interval < tally->intervals.count)
@@ -199,8 +237,11 @@ static void read_file(struct tally *tally, struct format_reader *reader,
     struct timeline *timeline = &tally->timeline;
     bool running =
         summary->status.ending == FORMAT_ENDING_NONE && liveness_running(&summary->process);
-    format_read(reader,
-                &(struct format_visitor){tally, .record = on_first_record, .damage = on_damage});
+    note_experiments(tally, summary->process.experiments);
+    format_read(reader, &(struct format_visitor){
+                            tally, .record = on_first_record,
+                            .counts = tally->modules & 1u << MODULE_HEAP ? on_first_counts : NULL,
+                            .damage = on_damage});
     timeline_finish(timeline, summary, running);
     tally->status = summary->status;
     tally->maybe_stale = timeline->ending == ENDING_UNFINISHED &&
@@ -211,9 +252,11 @@ static void read_file(struct tally *tally, struct format_reader *reader,
         tally->outcome = TALLY_UNSELECTED;
         return;
     }
+    heap_tally_find_peak(&tally->heap, timeline, &tally->selection);
     if (options->by_interval)
         array_extend(&tally->intervals, timeline->intervals);
-    struct reading reading = {tally, options, 0};
+    struct reading reading = {tally, options, 0,
+                              !options->by_thread && samples_include_waiting(tally->sampler)};
     format_read(reader,
                 &(struct format_visitor){&reading, .record = on_record, .counts = on_counts});
     if (timeline->ending == ENDING_RUNNING)

@@ -16,60 +16,73 @@ static int compare_weight(const void *left, const void *right) {
     return ORDER((float)b->exclusive, (float)a->exclusive) ?: compare_identity(a, b);
 }
 
-static void merge_functions(struct thread *thread) {
-    array_sort(&thread->functions, compare_identity);
+static void merge_functions(struct thread_share *share) {
+    array_sort(&share->functions, compare_identity);
     size_t count = 0;
-    array_each (row, &thread->functions) {
-        if (count && thread->functions.items[count - 1].function == row->function)
-            thread->functions.items[count - 1].exclusive += row->exclusive;
+    array_each (row, &share->functions) {
+        if (count && share->functions.items[count - 1].function == row->function)
+            share->functions.items[count - 1].exclusive += row->exclusive;
         else
-            thread->functions.items[count++] = *row;
+            share->functions.items[count++] = *row;
     }
-    thread->functions.count = count;
-    array_sort(&thread->functions, compare_weight);
+    share->functions.count = count;
+    array_sort(&share->functions, compare_weight);
 }
 
-static void add_row(struct thread *thread, struct tally *tally, const struct tally_row *row,
-                    struct stacks *stacks) {
-    if (row->key.table == FORMAT_TABLE_MPI_CALLS) {
+struct gathering {
+    struct map index;
+    thread_array threads;
+};
+
+static struct thread *thread_numbered(struct gathering *own, uint64_t number) {
+    bool added;
+    size_t at = map_add(&own->index, &number, sizeof number, &added);
+    struct thread *thread = added ? array_extend(&own->threads, 1) : &own->threads.items[at];
+    thread->number = number;
+    return thread;
+}
+
+static void take_charges(struct gathering *own, struct metric *metric,
+                         const struct stacks *stacks) {
+    array_each (charge, &metric->charges) {
+        struct thread_share *share = &thread_numbered(own, charge->thread)->shares[metric->id];
+        weight_add(&share->weight, charge->weight);
+        array_push(&share->functions,
+                   {stacks->nodes.items[charge->node].place->function, charge->weight.value});
+    }
+    metric->charges.count = 0;
+}
+
+void threads_add(thread_array *threads, const struct process *process, const struct tally *tally,
+                 const metric_list *metrics, const struct stacks *stacks, struct names *names) {
+    struct gathering own = {0};
+    array_each (row, &tally->rows) {
+        struct thread *thread = thread_numbered(&own, row->key.thread);
+        if (row->key.table != FORMAT_TABLE_MPI_CALLS)
+            continue;
         thread->mpi_calls += row->values[FORMAT_CALLS_COUNT];
         thread->mpi_seconds +=
             (double)row->values[FORMAT_CALLS_TICKS] * tally->timeline.tick_seconds;
-    } else if (row->key.table == FORMAT_TABLE_SAMPLES) {
-        double value = (double)row->values[FORMAT_SAMPLES_PERIODS] * tally_period_value(tally);
-        uint32_t node = stacks_import(stacks, tally, row);
-        thread->weight.samples += row->values[FORMAT_SAMPLES_COUNT];
-        thread->weight.value += value;
-        array_push(&thread->functions, {stacks->nodes.items[node].place->function, value});
     }
-}
-
-void threads_add(thread_array *threads, const struct process *process, struct tally *tally,
-                 struct stacks *stacks, struct names *names) {
-    thread_array own = {0};
-    struct map index = {0};
-    array_each (row, &tally->rows) {
-        bool added;
-        size_t at = map_add(&index, &row->key.thread, sizeof row->key.thread, &added);
-        struct thread *thread = added ? array_extend(&own, 1) : &own.items[at];
-        thread->number = row->key.thread;
-        add_row(thread, tally, row, stacks);
-    }
-    array_sort(&own, compare_threads);
-    array_each (thread, &own) {
+    array_each (metric, metrics)
+        take_charges(&own, *metric, stacks);
+    array_sort(&own.threads, compare_threads);
+    array_each (thread, &own.threads) {
         const struct tally_thread *known = tally_thread(tally, thread->number);
         thread->process = process;
         thread->tid = known ? known->tid : 0;
         thread->name = known ? names_intern(names, known->name) : NULL;
-        merge_functions(thread);
+        for (int id = 0; id < METRIC_COUNT; id++)
+            merge_functions(&thread->shares[id]);
         array_push(threads, *thread);
     }
-    array_free(&own);
-    map_free(&index);
+    array_free(&own.threads);
+    map_free(&own.index);
 }
 
 void threads_free(thread_array *threads) {
     array_each (thread, threads)
-        array_free(&thread->functions);
+        for (int id = 0; id < METRIC_COUNT; id++)
+            array_free(&thread->shares[id].functions);
     array_free(threads);
 }

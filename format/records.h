@@ -87,6 +87,10 @@ enum format_clock { FORMAT_CLOCK_NANOSECONDS, FORMAT_CLOCK_CYCLES };
 /* Stream 0: something that the report must say. */
 #define FORMAT_FIELDS_warning(N, V, T, U, B) T(text)
 
+/* Stream 0: what the io table's rows call a file; ids count from 1. A name that does not start with
+ * a slash describes something else, such as a pipe. Several ids may have one name. */
+#define FORMAT_FIELDS_io_file(N, V, T, U, B) N(id) U(path)
+
 #define FORMAT_RECORDS(X)                                                                          \
     X(1, PROCESS, process)                                                                         \
     X(2, CALIPER, caliper)                                                                         \
@@ -100,6 +104,7 @@ enum format_clock { FORMAT_CLOCK_NANOSECONDS, FORMAT_CLOCK_CYCLES };
     X(10, ROWS, rows)                                                                              \
     X(11, SAMPLER, sampler)                                                                        \
     X(12, WARNING, warning)                                                                        \
+    X(16, IO_FILE, io_file)                                                                        \
     FORMAT_RECORDS_MPI(X)                                                                          \
     FORMAT_RECORDS_TRACE(X)
 

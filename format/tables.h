@@ -9,6 +9,8 @@ enum format_table_type {
     FORMAT_TABLE_MPI_CALLS,    /* keys: stack, the call's number in an mpi_call record */
     FORMAT_TABLE_MPI_MESSAGES, /* keys: peer's world rank + 1 (0: none), format_message_key() */
     FORMAT_TABLE_FPE,          /* keys: stack, enum format_fpe_kind */
+    FORMAT_TABLE_HEAP,         /* keys: stack, format_heap_key() */
+    FORMAT_TABLE_IO,           /* keys: stack, format_io_key() */
     FORMAT_TABLE_TYPES
 };
 
@@ -65,6 +67,69 @@ enum format_fpe_kind {
  * thinned, as many as it stands for. The ticks are ssrt_ticks_since_start()'s. */
 enum { FORMAT_FPE_COUNT, FORMAT_FPE_ESTIMATED, FORMAT_FPE_FIRST_TICKS };
 
+/* A release is booked to the stack that allocated, so the stack is one of the allocating thread's
+ * stream. `age` is the number of intervals since then, modulo 2^30. A release's `end` is 0. */
+enum { FORMAT_END_BITS = 2, FORMAT_HEAP_THREAD_BITS = 32 };
+
+static inline uint64_t format_heap_key(uint64_t age, uint32_t thread, enum format_stack_end end) {
+    return (age << FORMAT_HEAP_THREAD_BITS | thread) << FORMAT_END_BITS | end;
+}
+
+/* The peaks of an interval have rising marks. A row holds the mark of the last peak before its own
+ * last change, and its net change since that peak, in two's complement. So rows of this table are
+ * read one by one: the last two values mean nothing once they are merged. */
+enum {
+    FORMAT_HEAP_ALLOCATIONS,
+    FORMAT_HEAP_BYTES,
+    FORMAT_HEAP_FREES,
+    FORMAT_HEAP_FREED_BYTES,
+    FORMAT_HEAP_MARK,
+    FORMAT_HEAP_BLOCKS_SINCE,
+    FORMAT_HEAP_BYTES_SINCE,
+};
+
+enum format_io_kind {
+    FORMAT_IO_READ,
+    FORMAT_IO_WRITE,
+    FORMAT_IO_OPEN,
+    FORMAT_IO_CLOSE,
+    FORMAT_IO_SEEK,
+    FORMAT_IO_SYNC,
+    FORMAT_IO_KINDS
+};
+
+enum { FORMAT_IO_KIND_BITS = 4 };
+
+/* `file` is the id in an io_file record. */
+static inline uint64_t format_io_key(uint32_t file, enum format_io_kind kind,
+                                     enum format_stack_end end) {
+    return ((uint64_t)file << FORMAT_IO_KIND_BITS | kind) << FORMAT_END_BITS | end;
+}
+
+static inline enum format_io_kind format_io_key_kind(uint64_t key) {
+    return (enum format_io_kind)(key >> FORMAT_END_BITS & ((1 << FORMAT_IO_KIND_BITS) - 1));
+}
+
+static inline uint64_t format_io_key_file(uint64_t key) {
+    return key >> (FORMAT_END_BITS + FORMAT_IO_KIND_BITS);
+}
+
+/* Of a heap or io key. */
+static inline enum format_stack_end format_key_end(uint64_t key) {
+    return (enum format_stack_end)(key & ((1 << FORMAT_END_BITS) - 1));
+}
+
+/* A transfer is small if it moves something, but less than this. */
+enum { FORMAT_IO_SMALL_BYTES = 4096 };
+enum {
+    FORMAT_IO_COUNT,
+    FORMAT_IO_TICKS,
+    FORMAT_IO_MAX_TICKS,
+    FORMAT_IO_BYTES,
+    FORMAT_IO_SMALL,
+    FORMAT_IO_ERRORS,
+};
+
 enum { FORMAT_VALUES_MAX = 8 };
 enum format_merge { FORMAT_SUM, FORMAT_MIN, FORMAT_MAX };
 
@@ -103,6 +168,25 @@ static const struct format_table_shape format_table_shapes[FORMAT_TABLE_TYPES] =
                           {{"count", FORMAT_SUM},
                            {"estimated", FORMAT_SUM},
                            {"first_ticks", FORMAT_MIN}}},
+    [FORMAT_TABLE_HEAP] = {"heap",
+                           {"stack", "origin"},
+                           7,
+                           {{"allocations", FORMAT_SUM},
+                            {"bytes", FORMAT_SUM},
+                            {"frees", FORMAT_SUM},
+                            {"freed_bytes", FORMAT_SUM},
+                            {"mark", FORMAT_MAX},
+                            {"blocks_since", FORMAT_SUM},
+                            {"bytes_since", FORMAT_SUM}}},
+    [FORMAT_TABLE_IO] = {"io",
+                         {"stack", "use"},
+                         6,
+                         {{"count", FORMAT_SUM},
+                          {"ticks", FORMAT_SUM},
+                          {"max_ticks", FORMAT_MAX},
+                          {"bytes", FORMAT_SUM},
+                          {"small", FORMAT_SUM},
+                          {"errors", FORMAT_SUM}}},
 };
 
 static inline uint64_t format_merge(enum format_merge how, uint64_t a, uint64_t b) {

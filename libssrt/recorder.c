@@ -20,7 +20,14 @@ bool ssrt_recorder_catch_up(struct ssrt_recorder *recorder, uint64_t now) {
         pulse_attend();
     /* The epoch changes after what it stands for, so a value that is too new here is harmless. */
     uint64_t epoch = __atomic_load_n(&process->live.epoch, __ATOMIC_ACQUIRE);
-    if (!epoch || file_state() != FILE_OPEN)
+    if (!epoch || !ssrt_recorder_follow(recorder))
+        return false;
+    recorder->epoch = epoch;
+    return true;
+}
+
+bool ssrt_recorder_follow(struct ssrt_recorder *recorder) {
+    if (!process_owns(recorder) || file_state() != FILE_OPEN || experiment_is_over())
         return false;
     uint32_t interval = caliper_interval();
     uint32_t clears = __atomic_load_n(&file_status.clears, __ATOMIC_RELAXED);
@@ -32,7 +39,6 @@ bool ssrt_recorder_catch_up(struct ssrt_recorder *recorder, uint64_t now) {
     recorder->unloads = unloads;
     recorder->interval = interval;
     recorder->clears = clears;
-    recorder->epoch = epoch;
     return true;
 }
 

@@ -101,30 +101,49 @@ SSRT_INLINE bool ssrt_ready(struct ssrt_recorder *recorder, uint64_t now) {
     return ssrt_recorder_catch_up(recorder, now);
 }
 
+/* In place of ssrt_ready(), for what must be counted during a suspension too, such as the release
+ * of a block that was recorded before it. */
+SSRT_PRIVATE bool ssrt_recorder_follow(struct ssrt_recorder *recorder);
+
 SSRT_INLINE uint32_t ssrt_table_hash(uint64_t key0, uint64_t key1) {
     return (uint32_t)((key0 * 0x9e3779b97f4a7c15u + key1 * 0xd6e8feb86659fd93u) >> 40);
 }
 
-/* Merges `values` into this interval's row. `type` should be a constant. */
-SSRT_INLINE void ssrt_count(struct ssrt_recorder *recorder, enum format_table_type type,
-                            uint64_t key0, uint64_t key1, const uint64_t *values) {
-    const struct format_table_shape *shape = &format_table_shapes[type];
+/* This interval's row, until the next use of the recorder; NULL if the file can take no more. Here
+ * and below, `type` should be a constant. */
+SSRT_INLINE struct format_row *ssrt_row(struct ssrt_recorder *recorder, enum format_table_type type,
+                                        uint64_t key0, uint64_t key1) {
     const struct ssrt_table *table = &recorder->tables[type];
     struct format_row *row;
     for (uint32_t at = ssrt_table_hash(key0, key1); (row = table->slots[at & table->mask]); at++)
         if (SSRT_LIKELY(row->key[0] == key0 && row->key[1] == key1))
-            break;
-    if (!SSRT_LIKELY(row))
-        row = ssrt_table_insert(recorder, type, key0, key1);
-    if (!row)
-        return;
+            return row;
+    return ssrt_table_insert(recorder, type, key0, key1);
+}
+
+SSRT_INLINE const uint64_t *ssrt_row_values(const struct format_row *row,
+                                            enum format_table_type type) {
+    return row->values + (row->updates & 1) * format_table_shapes[type].values;
+}
+
+SSRT_INLINE void ssrt_row_merge(struct format_row *row, enum format_table_type type,
+                                const uint64_t *values) {
+    const struct format_table_shape *shape = &format_table_shapes[type];
     uint64_t updates = row->updates;
-    const uint64_t *current = row->values + (updates & 1) * shape->values;
+    const uint64_t *current = ssrt_row_values(row, type);
     uint64_t *next = row->values + (~updates & 1) * shape->values;
 #pragma GCC unroll 8
     for (unsigned i = 0; i < shape->values; i++)
         next[i] = format_merge(shape->value[i].merge, current[i], values[i]);
     __atomic_store_n(&row->updates, updates + 1, __ATOMIC_RELEASE);
+}
+
+/* Merges `values` into this interval's row. */
+SSRT_INLINE void ssrt_count(struct ssrt_recorder *recorder, enum format_table_type type,
+                            uint64_t key0, uint64_t key1, const uint64_t *values) {
+    struct format_row *row = ssrt_row(recorder, type, key0, key1);
+    if (row)
+        ssrt_row_merge(row, type, values);
 }
 
 /* Appends a record to the recorder's stream; false if the file can take no more. */

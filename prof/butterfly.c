@@ -1,34 +1,35 @@
 /* Each function between its callers and its callees. */
+#include "prof/metric_reports.h"
 #include "prof/show.h"
 
-static void add_wing(struct table *table, const struct view *view, const call_list *calls,
+static void add_wing(struct table *table, const struct metric_view *view, const call_list *calls,
                      bool callers) {
     array_each (call, calls) {
         const struct function *other = callers ? (*call)->caller : (*call)->callee;
         table_skip(table, 1);
-        show_share(table, view, (*call)->weight.value);
+        show_share(table, view->metric, (*call)->weight.value);
         table_skip(table, 2);
         table_cell(table, "    %s %s [%zu]", callers ? "from" : "to", other->name,
-                   view_detail(view, other)->index);
+                   metric_view_detail(view, other)->index);
     }
 }
 
-void butterfly_text(const struct view *view, FILE *out) {
+static void print_metric(const struct metric_view *view, FILE *out) {
     show_title(out, "Butterfly function list, in descending order by inclusive %s",
-               samples_are_seconds(&view->profile->samples) ? "time" : "counts");
+               view->metric->title);
     show_prose(out, "Above each function are its callers, and below it its callees, each with the "
                     "part that passed through that call.");
     struct table table = {0};
     table_columns(&table, "[index]|incl.%s|incl.%%|self.%s|self.%%|<procedure (dso: file, line)",
-                  show_unit(view), show_unit(view));
+                  view->metric->heading, view->metric->heading);
     array_each (item, &view->butterfly) {
         const struct function_weight *row = *item;
-        const struct function_detail *detail = view_detail(view, row->function);
+        const struct function_detail *detail = metric_view_detail(view, row->function);
         table_skip(&table, table.columns.count);
         add_wing(&table, view, &detail->callers, true);
         table_cell(&table, "[%zu]", detail->index);
-        show_share(&table, view, row->inclusive.value);
-        show_share(&table, view, row->exclusive.value);
+        show_share(&table, view->metric, row->inclusive.value);
+        show_share(&table, view->metric, row->exclusive.value);
         table_take(&table, show_function(row->function));
         add_wing(&table, view, &detail->callees, false);
     }
@@ -46,10 +47,10 @@ static void json_wing(struct json *json, const call_list *calls, bool callers) {
     json_end(json);
 }
 
-void butterfly_json(const struct view *view, struct json *json) {
+void butterfly_json_of(const struct metric_view *view, struct json *json) {
     json_array(json, "butterfly");
     array_each (item, &view->butterfly) {
-        const struct function_detail *detail = view_detail(view, (*item)->function);
+        const struct function_detail *detail = metric_view_detail(view, (*item)->function);
         json_object(json, NULL);
         show_json_function(json, (*item)->function);
         json_real(json, "inclusive", (*item)->inclusive.value);
@@ -59,4 +60,13 @@ void butterfly_json(const struct view *view, struct json *json) {
         json_end(json);
     }
     json_end(json);
+}
+
+void butterfly_text(const struct view *view, FILE *out) {
+    show_metrics(view, out, print_metric);
+}
+
+void butterfly_json(const struct view *view, struct json *json) {
+    if (view->metrics.count)
+        butterfly_json_of(view->metrics.items[0], json);
 }

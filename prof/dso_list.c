@@ -1,24 +1,24 @@
-/* Samples by program and shared library. */
+/* A metric by program and shared library. */
+#include "prof/metric_reports.h"
 #include "prof/show.h"
 
-void dso_list_text(const struct view *view, FILE *out) {
-    const struct samples *samples = &view->profile->samples;
-    show_title(out, "DSO list, in descending order by exclusive %s",
-               samples_are_seconds(samples) ? "time" : "counts");
+static void print_metric(const struct metric_view *view, FILE *out) {
+    const struct metric *metric = view->metric;
+    show_title(out, "DSO list, in descending order by exclusive %s", view->metric->title);
     struct table table = {0};
-    table_columns(&table, "%s|%%|samples|<dso|<path", show_unit(view));
+    table_columns(&table, "%s|%%|%s|<dso|<path", metric->heading, metric->events);
     array_each (item, &view->dsos) {
         const struct dso_weight *dso = *item;
-        show_share(&table, view, dso->weight.value);
-        table_cell(&table, "%" PRIu64, dso->weight.samples);
+        show_share(&table, view->metric, dso->weight.value);
+        table_cell(&table, "%" PRIu64, dso->weight.count);
         table_cell(&table, "%s", dso->path ? names_base(dso->path) : "?");
         table_cell(&table, "%s", dso->path ? dso->path : "(code outside any object)");
     }
     table_print(&table, out);
-    show_omitted(out, view->dsos.count, samples->dsos.count);
+    show_omitted(out, view->dsos.count, metric->dsos.count);
 }
 
-void dso_list_json(const struct view *view, struct json *json) {
+void dso_list_json_of(const struct metric_view *view, struct json *json) {
     json_array(json, "dsos");
     array_each (item, &view->dsos) {
         const struct dso_weight *dso = *item;
@@ -26,8 +26,17 @@ void dso_list_json(const struct view *view, struct json *json) {
         json_text(json, "dso", dso->path ? names_base(dso->path) : NULL);
         json_text(json, "path", dso->path);
         json_real(json, "exclusive", dso->weight.value);
-        json_count(json, "samples", dso->weight.samples);
+        json_count(json, view->metric->events, dso->weight.count);
         json_end(json);
     }
     json_end(json);
+}
+
+void dso_list_text(const struct view *view, FILE *out) {
+    show_metrics(view, out, print_metric);
+}
+
+void dso_list_json(const struct view *view, struct json *json) {
+    if (view->metrics.count)
+        dso_list_json_of(view->metrics.items[0], json);
 }

@@ -1,20 +1,23 @@
-/* A sampler's summary and its function list, in SpeedShop's form. */
-#include "common/escape.h"
+/* A sampler's summary and each metric's function list, in SpeedShop's form. */
+#include "prof/metric_reports.h"
 #include "prof/show.h"
 
-static void print_summary(const struct samples *samples, FILE *out) {
-    char *title =
-        memory_printf("Summary of statistical callstack sampling data (%s)--", samples->experiment);
-    show_rule(out);
-    escape_print(out, title, strlen(title));
-    fputc('\n', out);
-    free(title);
-    show_row(out, "Total samples", "%" PRIu64, samples->total.samples);
-    show_row(out, "Samples with incomplete traceback", "%" PRIu64, samples->incomplete);
-    if (samples_are_seconds(samples)) {
-        show_row(out, "Accumulated Time (secs.)", "%.3f", samples->total.value);
+static void print_summary(const struct metric *samples, FILE *out) {
+    bool timed = metric_is_seconds(samples), stacks = !samples->stackless;
+    show_summary(out,
+                 timed    ? stacks ? "statistical callstack sampling" : "statistical PC sampling"
+                 : stacks ? "counter overflow callstack sampling"
+                          : "counter overflow PC sampling",
+                 samples->experiment);
+    show_row(out, "Total samples", "%" PRIu64, samples->total.count);
+    if (stacks)
+        show_row(out, "Samples with incomplete traceback", "%" PRIu64, samples->incomplete);
+    if (timed) {
         double interval = samples->period * 1e3;
-        show_row(out, "Sample interval (msecs.)", "%.*f", interval < 1 ? 3 : 1, interval);
+        show_row(out, stacks ? "Accumulated Time (secs.)" : "Accumulated time (secs.)", "%.3f",
+                 samples->total.value);
+        show_row(out, stacks ? "Sample interval (msecs.)" : "Time per sample (msecs.)", "%.*f",
+                 interval < 1 ? 3 : 1, interval);
     } else {
         show_row(out, "Counter name (number)", "%s", samples->unit);
         show_row(out, "Counter overflow value", "%.0f", samples->period);
@@ -22,50 +25,63 @@ static void print_summary(const struct samples *samples, FILE *out) {
     }
 }
 
-static void add_figures(struct table *table, const struct view *view, struct weight exclusive,
-                        double cumulative, struct weight inclusive) {
-    double total = view->profile->samples.total.value;
-    show_share(table, view, exclusive.value);
-    table_cell(table, "%.1f%%", show_percent(cumulative, total));
-    show_share(table, view, inclusive.value);
-    table_cell(table, "%" PRIu64, inclusive.samples);
+static void add_columns(struct table *table, const struct metric *metric) {
+    if (metric->stackless)
+        table_columns(table, "[index]|%s|%%|cum.%%|samples|<function (dso: file, line)",
+                      metric->heading);
+    else
+        table_columns(
+            table, "[index]|excl.%s|excl.%%|cum.%%|incl.%s|incl.%%|%s|<procedure (dso: file, line)",
+            metric->heading, metric->heading, metric->events);
 }
 
-void function_list_text(const struct view *view, FILE *out) {
-    const struct samples *samples = &view->profile->samples;
-    print_summary(samples, out);
-    show_title(out, "Function list, in descending order by %s %s",
-               view->request->inclusive ? "inclusive" : "exclusive",
-               samples_are_seconds(samples) ? "time" : "counts");
+static void add_figures(struct table *table, const struct metric *metric, struct weight exclusive,
+                        double cumulative, struct weight inclusive) {
+    show_share(table, metric, exclusive.value);
+    table_cell(table, "%.1f%%", show_percent(cumulative, metric->total.value));
+    if (!metric->stackless)
+        show_share(table, metric, inclusive.value);
+    table_cell(table, "%" PRIu64, metric->stackless ? exclusive.count : inclusive.count);
+}
+
+/* The samples' list is whole, as SpeedShop's is. */
+static void print_metric(const struct metric_view *view, FILE *out) {
+    const struct metric *metric = view->metric;
+    size_t shown = view->functions.count;
+    if (metric->id == METRIC_SAMPLES)
+        print_summary(metric, out);
+    else if (metric->functions.count)
+        shown = show_most(view->request, shown);
+    else
+        return;
+    const char *order = view->request->inclusive ? "inclusive " : "exclusive ";
+    show_title(out, "Function list, in descending order by %s%s", metric->stackless ? "" : order,
+               metric->title);
     struct table table = {0};
-    table_columns(
-        &table,
-        "[index]|excl.%s|excl.%%|cum.%%|incl.%s|incl.%%|samples|<procedure (dso: file, line)",
-        show_unit(view), show_unit(view));
+    add_columns(&table, metric);
     double cumulative = 0;
-    array_each (item, &view->functions) {
-        const struct function_weight *row = *item;
+    for (size_t i = 0; i < shown; i++) {
+        const struct function_weight *row = view->functions.items[i];
         cumulative += row->exclusive.value;
-        table_cell(&table, "[%zu]", view_detail(view, row->function)->index);
-        add_figures(&table, view, row->exclusive, cumulative, row->inclusive);
+        table_cell(&table, "[%zu]",
+                   metric->stackless ? i + 1 : metric_view_detail(view, row->function)->index);
+        add_figures(&table, metric, row->exclusive, cumulative, row->inclusive);
         table_take(&table, show_function(row->function));
     }
     table_skip(&table, 1);
-    add_figures(&table, view, samples->total, samples->total.value, samples->total);
+    add_figures(&table, metric, metric->total, metric->total.value, metric->total);
     table_cell(&table, "TOTAL");
     table_print(&table, out);
-    show_omitted(out, view->functions.count, samples->functions.count);
+    show_omitted(out, shown, metric->functions.count);
 }
 
-void function_list_json(const struct view *view, struct json *json) {
-    const struct samples *samples = &view->profile->samples;
-    json_object(json, "samples");
-    json_text(json, "experiment", samples->experiment);
-    json_count(json, "count", samples->total.samples);
-    json_count(json, "incomplete", samples->incomplete);
-    json_text(json, "unit", samples->unit);
-    json_real(json, "period", samples->period);
-    json_real(json, "total", samples->total.value);
+void function_list_text(const struct view *view, FILE *out) {
+    show_metrics(view, out, print_metric);
+}
+
+static void json_functions(const struct metric_view *view, struct json *json) {
+    bool samples = view->metric->id == METRIC_SAMPLES;
+    json_real(json, "total", view->metric->total.value);
     json_array(json, "functions");
     array_each (item, &view->functions) {
         const struct function_weight *row = *item;
@@ -73,10 +89,50 @@ void function_list_json(const struct view *view, struct json *json) {
         show_json_function(json, row->function);
         json_real(json, "exclusive", row->exclusive.value);
         json_real(json, "inclusive", row->inclusive.value);
-        json_count(json, "exclusive_samples", row->exclusive.samples);
-        json_count(json, "inclusive_samples", row->inclusive.samples);
+        json_count(json, samples ? "exclusive_samples" : "exclusive_count", row->exclusive.count);
+        json_count(json, samples ? "inclusive_samples" : "inclusive_count", row->inclusive.count);
         json_end(json);
     }
     json_end(json);
+}
+
+static void json_samples(const struct metric_view *view, struct json *json) {
+    const struct metric *samples = view->metric;
+    json_object(json, "samples");
+    json_text(json, "experiment", samples->experiment);
+    json_count(json, "count", samples->total.count);
+    json_count(json, "incomplete", samples->incomplete);
+    json_text(json, "unit", samples->unit);
+    json_real(json, "period", samples->period);
+    json_functions(view, json);
+    json_end(json);
+}
+
+static void json_metric(const struct metric_view *view, struct json *json) {
+    const struct request *request = view->request;
+    json_object(json, view->metric->name);
+    json_text(json, "experiment", view->metric->experiment);
+    json_text(json, "unit", view->metric->unit);
+    json_count(json, "count", view->metric->total.count);
+    json_functions(view, json);
+    if (request->dsolist)
+        dso_list_json_of(view, json);
+    if (request->heavy || request->lines || request->source)
+        line_list_json_of(view, json);
+    if (request->butterfly)
+        butterfly_json_of(view, json);
+    json_end(json);
+}
+
+void function_list_json(const struct view *view, struct json *json) {
+    bool sampled = view->of[METRIC_SAMPLES].metric;
+    if (sampled)
+        json_samples(&view->of[METRIC_SAMPLES], json);
+    if (view->profile->metrics.count == sampled)
+        return;
+    json_object(json, "metrics");
+    array_each (metric, &view->profile->metrics)
+        if ((*metric)->id != METRIC_SAMPLES)
+            json_metric(&view->of[(*metric)->id], json);
     json_end(json);
 }

@@ -1,5 +1,7 @@
 #include "prof/reports.h"
 
+#include "prof/experiment_reports.h"
+
 enum { JSON_SCHEMA = 1 };
 
 struct report {
@@ -11,7 +13,7 @@ struct report {
 /* Prints to `json` if that is not NULL. The order is that of the text listing. */
 static void print_reports(const struct view *view, FILE *out, struct json *json) {
     const struct request *request = view->request;
-    bool mpi = view->profile->mpi.measured, sampled = view->profile->samples.unit;
+    bool mpi = view->profile->mpi.measured, listed = view->profile->metrics.count;
     const struct report reports[] = {
         {true, heading_text, heading_json},
         {request->profile.tally.by_interval, phase_list_text, phase_list_json},
@@ -20,12 +22,15 @@ static void print_reports(const struct view *view, FILE *out, struct json *json)
         {mpi, mpi_summary_text, mpi_summary_json},
         {mpi, mpi_calls_text, mpi_calls_json},
         {mpi, mpi_messages_text, mpi_messages_json},
-        {sampled, function_list_text, function_list_json},
-        {sampled && request->dsolist, dso_list_text, dso_list_json},
-        {sampled && (request->heavy || request->lines || (request->source && json)), line_list_text,
+        {view->profile->fpe.processes, fpe_text, fpe_json},
+        {view->profile->heap.processes, heap_text, heap_json},
+        {view->profile->io.processes, io_text, io_json},
+        {listed, function_list_text, function_list_json},
+        {listed && request->dsolist, dso_list_text, dso_list_json},
+        {listed && (request->heavy || request->lines || (request->source && json)), line_list_text,
          line_list_json},
-        {sampled && request->source, source_text, NULL},
-        {sampled && request->butterfly, butterfly_text, butterfly_json},
+        {listed && request->source, source_text, NULL},
+        {listed && request->butterfly, butterfly_text, butterfly_json},
     };
     for (size_t i = 0; i < sizeof reports / sizeof *reports; i++) {
         if (reports[i].wanted && !json)

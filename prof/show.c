@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { PAGE_WIDTH = 100, VALUE_WIDTH = 30 };
+enum { PAGE_WIDTH = 100, VALUE_WIDTH = 30, CALLERS_SHOWN = 3, ROWS_SHOWN = 20 };
 
 /* Frees `raw`. */
 static char *escaped(char *raw) {
@@ -33,6 +33,18 @@ void show_row(FILE *out, const char *label, const char *format, ...) {
     size_t width = table_width(text);
     fprintf(out, "%*s%s: %s\n", width < VALUE_WIDTH ? (int)(VALUE_WIDTH - width) : 1, "", text,
             label);
+    free(text);
+}
+
+void show_row_of(FILE *out, const char *label, char *value) {
+    show_row(out, label, "%s", value);
+    free(value);
+}
+
+void show_summary(FILE *out, const char *what, const char *experiment) {
+    char *text = escaped(memory_printf("Summary of %s data (%s)--", what, experiment));
+    show_rule(out);
+    fprintf(out, "%s\n", text);
     free(text);
 }
 
@@ -113,17 +125,46 @@ char *show_site(const struct place *place) {
                          function->dso ? names_base(function->dso) : "?");
 }
 
+void show_callers_row(struct table *table, const struct view *view, uint32_t node) {
+    const struct stack_node *nodes = view->profile->stacks.nodes.items;
+    struct text text = {0};
+    for (int shown = 0; shown < CALLERS_SHOWN && nodes[node].caller; shown++) {
+        if (strcmp(nodes[node].place->function->name, "main") == 0)
+            break;
+        node = nodes[node].caller;
+        char *caller = show_site(nodes[node].place);
+        text_add(&text, "%sfrom %s", shown ? ", " : "  ", caller);
+        free(caller);
+    }
+    if (!text.bytes.count)
+        return;
+    table_skip(table, table->columns.count - 1);
+    table_take(table, text_take(&text));
+}
+
+/* A sample is coarse, but one call may take a microsecond. */
+char *show_amount(const struct metric *metric, double value) {
+    int digits = metric->id == METRIC_SAMPLES ? 3 : 6;
+    return memory_printf("%.*f", metric_is_seconds(metric) ? digits : 0, value);
+}
+
 char *show_value(const struct view *view, double value) {
-    return memory_printf("%.*f", samples_are_seconds(&view->profile->samples) ? 3 : 0, value);
+    return show_amount(&view->profile->samples, value);
 }
 
-const char *show_unit(const struct view *view) {
-    return samples_are_seconds(&view->profile->samples) ? "secs" : "counts";
+void show_share(struct table *table, const struct metric *metric, double value) {
+    table_take(table, show_amount(metric, value));
+    table_cell(table, "%.1f%%", show_percent(value, metric->total.value));
 }
 
-void show_share(struct table *table, const struct view *view, double value) {
-    table_take(table, show_value(view, value));
-    table_cell(table, "%.1f%%", show_percent(value, view->profile->samples.total.value));
+size_t show_most(const struct request *request, size_t rows) {
+    return request->quit.kind == QUIT_NEVER && rows > ROWS_SHOWN ? ROWS_SHOWN : rows;
+}
+
+void show_metrics(const struct view *view, FILE *out,
+                  void (*print)(const struct metric_view *, FILE *)) {
+    array_each (metric, &view->metrics)
+        print(*metric, out);
 }
 
 static void show_extreme(struct table *table, double value, const struct process *process) {
@@ -158,6 +199,17 @@ void show_json_function(struct json *json, const struct function *function) {
 
 void show_json_place(struct json *json, const struct place *place) {
     json_location(json, place->function, place->file, place->line);
+}
+
+void show_json_stack(struct json *json, const struct view *view, uint32_t node) {
+    const struct stack_node *nodes = view->profile->stacks.nodes.items;
+    json_array(json, "stack");
+    for (; node; node = nodes[node].caller) {
+        json_object(json, NULL);
+        show_json_place(json, nodes[node].place);
+        json_end(json);
+    }
+    json_end(json);
 }
 
 void show_json_times(struct json *json, const struct view *view, const struct times *times) {

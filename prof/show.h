@@ -19,6 +19,12 @@ void show_title(FILE *out, const char *format, ...) SHOW_FORMAT(2);
 /* SpeedShop's "value: Label" row. */
 void show_row(FILE *out, const char *label, const char *format, ...) SHOW_FORMAT(3);
 
+/* The same for a value that it frees. */
+void show_row_of(FILE *out, const char *label, char *value);
+
+/* The line that opens an experiment's summary rows. */
+void show_summary(FILE *out, const char *what, const char *experiment);
+
 /* A paragraph, wrapped. */
 void show_prose(FILE *out, const char *format, ...) SHOW_FORMAT(2);
 
@@ -41,12 +47,22 @@ char *show_line(const struct place *place);
 /* "function (file:line)", or without debug information, "function (dso)". */
 char *show_site(const struct place *place);
 
-/* A sampled amount, and its unit as a column's heading: "secs" or "counts". */
+/* An amount in a metric's unit, and one in the sampler's. */
+char *show_amount(const struct metric *metric, double value);
 char *show_value(const struct view *view, double value);
-const char *show_unit(const struct view *view);
 
-/* Two cells: a sampled amount, and its percentage of all samples. */
-void show_share(struct table *table, const struct view *view, double value);
+/* Two cells: an amount, and its percentage of the metric's total. */
+void show_share(struct table *table, const struct metric *metric, double value);
+
+/* How many of a long list's rows to print: unless -quit says otherwise, a screenful. */
+size_t show_most(const struct request *request, size_t rows);
+
+/* Calls `print` for each metric that the view lists. */
+void show_metrics(const struct view *view, FILE *out,
+                  void (*print)(const struct metric_view *, FILE *));
+
+/* A row of the table, in its last column, for the callers of a stack node that has any. */
+void show_callers_row(struct table *table, const struct view *view, uint32_t node);
 
 /* Five cells: min, its rank, mean, max, its rank. */
 #define SHOW_SPREAD_COLUMNS "min|<(rank)|mean|max|<(rank)"
@@ -56,6 +72,7 @@ void show_spread(struct table *table, const struct spread *spread, const process
 void show_json_rank(struct json *json, const char *key, int rank);
 void show_json_function(struct json *json, const struct function *function);
 void show_json_place(struct json *json, const struct place *place);
+void show_json_stack(struct json *json, const struct view *view, uint32_t node);
 void show_json_times(struct json *json, const struct view *view, const struct times *times);
 void show_json_spread(struct json *json, const char *key, const struct spread *spread,
                       const process_array *members);

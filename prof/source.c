@@ -1,4 +1,4 @@
-/* The source around the sampled lines, file by file, costliest line's file first. */
+/* The source around a metric's lines, file by file, costliest line's file first. */
 #include "analysis/order.h"
 #include "prof/show.h"
 
@@ -37,10 +37,10 @@ static bool read_line(FILE *file, char text[LINE_MAX_BYTES]) {
     return byte != EOF || length;
 }
 
-static void print_excerpts(const struct view *view, const struct source *source, FILE *file,
+static void print_excerpts(const struct metric_view *view, const struct source *source, FILE *file,
                            FILE *out) {
     struct table table = {0};
-    table_columns(&table, "%s|%%|line|<source", show_unit(view));
+    table_columns(&table, "%s|%%|line|<source", view->metric->heading);
     const struct mark *next = source->marks.items, *end = next + source->marks.count;
     uint64_t until = 0, shown = 0;
     char text[LINE_MAX_BYTES];
@@ -56,8 +56,8 @@ static void print_excerpts(const struct view *view, const struct source *source,
         for (; next < end && next->line == line; next++, until = line + CONTEXT)
             value += next->value;
         if (value > 0) {
-            table_take(&table, show_value(view, value));
-            table_cell(&table, "%.1f", show_percent(value, view->profile->samples.total.value));
+            table_take(&table, show_amount(view->metric, value));
+            table_cell(&table, "%.1f", show_percent(value, view->metric->total.value));
         } else {
             table_skip(&table, 2);
         }
@@ -68,7 +68,8 @@ static void print_excerpts(const struct view *view, const struct source *source,
 }
 
 /* The path comes from debug information, so only a regular file is opened. */
-static void print_source(const struct view *view, const struct source *source, FILE *out) {
+static void print_source(const struct metric_view *view, const struct source *source,
+                         uint64_t started_ns, FILE *out) {
     struct stat status;
     errno = EINVAL;
     bool regular = stat(source->path, &status) == 0 && S_ISREG(status.st_mode);
@@ -78,13 +79,13 @@ static void print_source(const struct view *view, const struct source *source, F
         return;
     }
     show_prose(out, "%s", source->path);
-    if ((uint64_t)status.st_mtime > view->profile->processes.items[0]->started_ns / 1000000000)
+    if ((uint64_t)status.st_mtime > started_ns / 1000000000)
         show_prose(out, "This file was changed after the run started: its lines may have moved.");
     print_excerpts(view, source, file, out);
     fclose(file);
 }
 
-void source_text(const struct view *view, FILE *out) {
+static void print_metric(const struct metric_view *view, uint64_t started_ns, FILE *out) {
     ARRAY(struct source) sources = {0};
     struct map index = {0};
     array_each (item, &view->lines) {
@@ -97,16 +98,23 @@ void source_text(const struct view *view, FILE *out) {
         source->path = place->file;
         array_push(&source->marks, {place->line, (*item)->weight.value});
     }
-    show_title(out, "Annotated source");
-    if (!sources.count)
-        show_prose(out, "No sample has a source line; compile with -g.");
+    bool samples = view->metric->id == METRIC_SAMPLES;
+    show_title(out, "Annotated source%s%s", samples ? "" : ", by ",
+               samples ? "" : view->metric->title);
+    if (!sources.count && (samples || view->lines.count))
+        show_prose(out, "No %s has a source line; compile with -g.", samples ? "sample" : "site");
     array_each (source, &sources) {
         if (source > sources.items)
             fputc('\n', out);
         array_sort(&source->marks, compare_marks);
-        print_source(view, source, out);
+        print_source(view, source, started_ns, out);
         array_free(&source->marks);
     }
     array_free(&sources);
     map_free(&index);
+}
+
+void source_text(const struct view *view, FILE *out) {
+    array_each (metric, &view->metrics)
+        print_metric(*metric, view->profile->processes.items[0]->started_ns, out);
 }

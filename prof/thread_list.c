@@ -1,4 +1,4 @@
-/* Time by thread, with each thread's costliest functions. */
+/* Each metric by thread, with each thread's costliest functions. */
 #include "prof/show.h"
 
 enum { FUNCTIONS_SHOWN = 5 };
@@ -8,28 +8,31 @@ static size_t most_functions(const struct view *view, size_t otherwise) {
     return quit->kind == QUIT_ROWS && quit->amount < 1e9 ? (size_t)quit->amount : otherwise;
 }
 
-static void add_functions(struct table *table, const struct view *view,
+static void add_functions(struct table *table, const struct view *view, const struct metric *metric,
                           const struct thread *thread) {
     size_t left = most_functions(view, FUNCTIONS_SHOWN);
-    array_each (row, &thread->functions) {
+    array_each (row, &thread->shares[metric->id].functions) {
         if (!left || !view_shows(view, row->function))
             continue;
         left--;
         table_skip(table, table->columns.count - 3);
-        show_share(table, view, row->exclusive);
+        show_share(table, metric, row->exclusive);
         char *function = show_function(row->function);
         table_cell(table, "    %s", function);
         free(function);
     }
 }
 
-void thread_list_text(const struct view *view, FILE *out) {
-    bool mpi = view->profile->mpi.measured, sampled = view->profile->samples.unit;
-    show_title(out, "Threads%s", sampled ? ", each with its costliest functions" : "");
+/* `metric` may be NULL. */
+static void print_threads(const struct view *view, const struct metric *metric, bool mpi,
+                          FILE *out) {
+    bool named = metric && metric->id != METRIC_SAMPLES;
+    show_title(out, "Threads%s%s%s", metric ? ", each with its costliest functions" : "",
+               named ? " by " : "", named ? metric->title : "");
     struct table table = {0};
     table_columns(&table, "<process|thread|tid%s", mpi ? "|MPI.calls|MPI.secs" : "");
-    if (sampled)
-        table_columns(&table, "%s|%%", show_unit(view));
+    if (metric)
+        table_columns(&table, "%s|%%", metric->heading);
     table_columns(&table, "<name");
     array_each (thread, &view->profile->threads) {
         table_take(&table, show_process(thread->process));
@@ -39,27 +42,56 @@ void thread_list_text(const struct view *view, FILE *out) {
             table_cell(&table, "%" PRIu64, thread->mpi_calls);
             table_cell(&table, "%.4f", thread->mpi_seconds);
         }
-        if (sampled)
-            show_share(&table, view, thread->weight.value);
+        if (metric)
+            show_share(&table, metric, thread->shares[metric->id].weight.value);
         table_cell(&table, "%s", thread->name ? thread->name : "");
-        add_functions(&table, view, thread);
+        if (metric)
+            add_functions(&table, view, metric, thread);
     }
     table_print(&table, out);
 }
 
+void thread_list_text(const struct view *view, FILE *out) {
+    bool mpi = view->profile->mpi.measured;
+    if (!view->metrics.count)
+        print_threads(view, NULL, mpi, out);
+    array_each (item, &view->metrics)
+        print_threads(view, (*item)->metric, mpi && item == view->metrics.items, out);
+}
+
 static void json_functions(const struct view *view, struct json *json,
-                           const struct thread *thread) {
+                           const struct thread_share *share) {
     size_t left = most_functions(view, SIZE_MAX);
-    json_count(json, "samples", thread->weight.samples);
-    json_real(json, "sampled", thread->weight.value);
     json_array(json, "functions");
-    array_each (row, &thread->functions) {
+    array_each (row, &share->functions) {
         if (!left || !view_shows(view, row->function))
             continue;
         left--;
         json_object(json, NULL);
         show_json_function(json, row->function);
         json_real(json, "exclusive", row->exclusive);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void json_shares(const struct view *view, struct json *json, const struct thread *thread) {
+    bool sampled = view->profile->samples.unit;
+    if (sampled) {
+        const struct thread_share *share = &thread->shares[METRIC_SAMPLES];
+        json_count(json, "samples", share->weight.count);
+        json_real(json, "sampled", share->weight.value);
+        json_functions(view, json, share);
+    }
+    if (view->profile->metrics.count == sampled)
+        return;
+    json_object(json, "metrics");
+    array_each (metric, &view->profile->metrics) {
+        if ((*metric)->id == METRIC_SAMPLES)
+            continue;
+        json_object(json, (*metric)->name);
+        json_real(json, "total", thread->shares[(*metric)->id].weight.value);
+        json_functions(view, json, &thread->shares[(*metric)->id]);
         json_end(json);
     }
     json_end(json);
@@ -78,8 +110,7 @@ void thread_list_json(const struct view *view, struct json *json) {
             json_count(json, "mpi_calls", thread->mpi_calls);
             json_real(json, "mpi_seconds", thread->mpi_seconds);
         }
-        if (view->profile->samples.unit)
-            json_functions(view, json, thread);
+        json_shares(view, json, thread);
         json_end(json);
     }
     json_end(json);

@@ -3,27 +3,18 @@
 #ifndef PROF_VIEW_H
 #define PROF_VIEW_H
 
-#include "prof/request.h"
+#include "prof/metric_view.h"
 
-typedef ARRAY(const struct function_weight *) function_list;
-typedef ARRAY(const struct line_weight *) line_list;
-typedef ARRAY(const struct call_weight *) call_list;
-
-/* Each list is heaviest first. */
-struct function_detail {
-    size_t index; /* its place by inclusive weight, from 1 */
-    call_list callers, callees;
-    line_list lines;
-};
-
-/* It points into the request and the profile, which must outlive it. */
+/* It points into the request and the profile, which must outlive it, and it must not be moved. */
 struct view {
     const struct request *request;
     const struct profile *profile;
-    function_list functions, butterfly;
-    line_list lines;
-    ARRAY(struct function_detail) details; /* by function id */
-    ARRAY(const struct dso_weight *) dsos;
+    struct metric_view of[METRIC_COUNT];       /* zeroed for one that was not measured */
+    ARRAY(const struct metric_view *) metrics; /* those to list: -metric's, or each primary one */
+    ARRAY(const struct heap_site *) heap_sites;
+    ARRAY(const struct io_file *) io_files;
+    ARRAY(const struct io_site *) io_sites;
+    ARRAY(const struct fpe_site *) fpe_sites;
     ARRAY(const struct mpi_call *) calls;
     ARRAY(const struct mpi_site *) sites;
     ARRAY(const struct mpi_peer *) peers;
@@ -36,10 +27,5 @@ void view_free(struct view *view);
 
 /* Whether -only, -exclude and -dso let a function be listed. */
 bool view_shows(const struct view *view, const struct function *function);
-
-static inline const struct function_detail *view_detail(const struct view *view,
-                                                        const struct function *function) {
-    return &view->details.items[function->id];
-}
 
 #endif

@@ -136,11 +136,11 @@ static void recursion_counts_once(void **state) {
     const struct function_weight *rows = profile.samples.functions.items;
     assert_int_equal(profile.samples.functions.count, 2);
     assert_string_equal(rows[0].function->name, "app+0x10");
-    assert_int_equal(rows[0].inclusive.samples, 70);
-    assert_int_equal(rows[1].exclusive.samples, 30);
-    assert_int_equal(rows[1].inclusive.samples, 100);
+    assert_int_equal(rows[0].inclusive.count, 70);
+    assert_int_equal(rows[1].exclusive.count, 30);
+    assert_int_equal(rows[1].inclusive.count, 100);
     array_each (call, &profile.samples.calls)
-        assert_int_equal(call->weight.samples, 70);
+        assert_int_equal(call->weight.count, 70);
     assert_true(generated_warns(&profile, "only 1.00 s of 5.00 s of CPU time"));
     assert_true(generated_warns(&profile, "/nowhere/app cannot be read"));
     profile_free(&profile);

@@ -78,7 +78,7 @@ static void add_figures(double *sum, double sign, const char *calipers, const ch
     double figures[FIGURES] = {
         (double)mpi->total.calls,    (double)mpi->total.bytes_sent,
         mpi->total.seconds,          mpi->times.seconds,
-        mpi->times.recorded_seconds, (double)profile.samples.total.samples,
+        mpi->times.recorded_seconds, (double)profile.samples.total.count,
         profile.samples.total.value, (double)profile.processes.items[0]->usage.user_us};
     for (size_t i = 0; i < FIGURES; i++)
         sum[i] += sign * figures[i];

@@ -1,0 +1,73 @@
+#include "analysis/fpe_profile.h"
+
+#include "analysis/order.h"
+#include "analysis/sites.h"
+
+#include <inttypes.h>
+
+static void counts_add(struct fpe_counts *sum, struct fpe_counts counts) {
+    sum->trapped += counts.trapped;
+    sum->estimated += counts.estimated;
+}
+
+static void keep_earlier(struct fpe_first *first, const struct fpe_first *other) {
+    double head_start =
+        first->process
+            ? (double)(int64_t)(first->process->started_ns - other->process->started_ns) / 1e9
+            : 0;
+    if (!first->process || other->seconds < first->seconds + head_start)
+        *first = *other;
+}
+
+void fpe_profile_add(struct fpe_profile *fpe, const struct process *process, struct tally *tally,
+                     struct stacks *stacks) {
+    fpe->processes++;
+    array_each (row, &tally->rows) {
+        if (row->key.table != FORMAT_TABLE_FPE || row->key.words[1] >= FORMAT_FPE_KINDS)
+            continue;
+        enum format_fpe_kind kind = (enum format_fpe_kind)row->key.words[1];
+        struct fpe_counts counts = {row->values[FORMAT_FPE_COUNT],
+                                    row->values[FORMAT_FPE_ESTIMATED]};
+        uint32_t stack = stacks_import(stacks, tally, row), node = sites_trim(stacks, stack);
+        struct fpe_first first = {
+            process, (double)row->values[FORMAT_FPE_FIRST_TICKS] * tally->timeline.tick_seconds,
+            stack, stacks->nodes.items[node].place};
+        bool added;
+        size_t index = sites_add(&fpe->site_index, first.place, kind, &added);
+        if (added)
+            array_push(&fpe->sites, {.kind = kind, .place = first.place});
+        counts_add(&fpe->sites.items[index].counts, counts);
+        counts_add(&fpe->kinds[kind], counts);
+        counts_add(&fpe->total, counts);
+        keep_earlier(&fpe->sites.items[index].first, &first);
+        keep_earlier(&fpe->first[kind], &first);
+        metric_add(&fpe->exceptions, node, row->key.thread,
+                   weight_of(counts.trapped, (double)counts.estimated));
+    }
+}
+
+static int compare_sites(const void *left, const void *right) {
+    const struct fpe_site *a = left, *b = right;
+    return ORDER(b->counts.estimated, a->counts.estimated)
+               ?: ORDER(a->kind, b->kind) ?: place_compare(a->place, b->place);
+}
+
+void fpe_profile_finish(struct fpe_profile *fpe, struct warnings *warnings) {
+    array_sort(&fpe->sites, compare_sites);
+    if (fpe_was_thinned(fpe->total))
+        warnings_add(warnings,
+                     "a storm of floating-point exceptions was thinned: %" PRIu64 " were trapped, "
+                     "of an estimated %" PRIu64 "; rare ones during the storm may be missing",
+                     fpe->total.trapped, fpe->total.estimated);
+}
+
+void fpe_profile_free(struct fpe_profile *fpe) {
+    array_free(&fpe->sites);
+    map_free(&fpe->site_index);
+}
+
+const char *fpe_kind_name(enum format_fpe_kind kind) {
+    static const char *const names[FORMAT_FPE_KINDS] = {"invalid", "divide_by_zero", "overflow",
+                                                        "underflow"};
+    return names[kind];
+}

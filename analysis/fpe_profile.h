@@ -1,0 +1,50 @@
+/* Floating-point exceptions by kind, site and stack. Zeroed, they were not measured. */
+#ifndef ANALYSIS_FPE_PROFILE_H
+#define ANALYSIS_FPE_PROFILE_H
+
+#include "analysis/metric.h"
+
+/* The two differ only where a storm was thinned. */
+struct fpe_counts {
+    uint64_t trapped, estimated;
+};
+
+/* The earliest exception of some kind. Processes are compared by their wall clocks. */
+struct fpe_first {
+    const struct process *process; /* NULL if there was none */
+    double seconds;                /* since its start */
+    uint32_t stack;                /* down to the instruction, in a library or not */
+    const struct place *place;     /* the program's own line on that stack */
+};
+
+struct fpe_site {
+    enum format_fpe_kind kind;
+    const struct place *place;
+    struct fpe_counts counts;
+    struct fpe_first first;
+};
+
+struct fpe_profile {
+    size_t processes;
+    struct fpe_counts total, kinds[FORMAT_FPE_KINDS];
+    struct fpe_first first[FORMAT_FPE_KINDS];
+    struct metric exceptions;
+    ARRAY(struct fpe_site) sites; /* after fpe_profile_finish(), most frequent first */
+    struct map site_index;
+};
+
+void fpe_profile_add(struct fpe_profile *fpe, const struct process *process, struct tally *tally,
+                     struct stacks *stacks);
+void fpe_profile_finish(struct fpe_profile *fpe, struct warnings *warnings);
+
+/* The metric is freed through its list. */
+void fpe_profile_free(struct fpe_profile *fpe);
+
+/* As in JSON. */
+const char *fpe_kind_name(enum format_fpe_kind kind);
+
+static inline bool fpe_was_thinned(struct fpe_counts counts) {
+    return counts.estimated != counts.trapped;
+}
+
+#endif
