@@ -24,6 +24,8 @@ function(add_part family title package)
   target_link_libraries(ssrt_mpi_${family} PRIVATE format_encoding)
   foreach(target ssrt_mpi_${family} mpi_${family}_large)
     target_include_directories(${target} SYSTEM PRIVATE ${includes})
+    # Packing a wrapper's few stores into vectors costs more than it saves.
+    target_compile_options(${target} PRIVATE -fno-tree-slp-vectorize)
   endforeach()
 endfunction()
 

@@ -39,6 +39,14 @@ enum { SIGN_OF_LIFE_NS = 50000000 };
 /* A value of `inside` that sends a thread's first call down the long path. */
 enum { THREAD_IS_NEW = 1 };
 
+/* Which of a thread's polls are timed: see part/polls.h. */
+struct poll_pace {
+    uint32_t untimed, skipped; /* those that may follow the last timed one, and those that have */
+    uint64_t clock;            /* when that one ended */
+    uint64_t estimate;         /* of a poll's ticks */
+    uint64_t first_ticks, dense, doubtful;
+};
+
 /* A thread's state, in its recorder. */
 struct mpi_thread {
     uintptr_t inside; /* where on the stack the innermost call under way is, or 0 */
@@ -55,6 +63,7 @@ struct mpi_thread {
         uintptr_t caller;
         enum call_id call;
     } announced;
+    struct poll_pace pace;
     struct code_range ranges[THREAD_RANGES];
     unsigned next_range;
     uint64_t unloads; /* the recorder's count when `ranges` was last emptied */

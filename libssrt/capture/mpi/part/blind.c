@@ -186,7 +186,7 @@ static __attribute__((noinline)) uintptr_t call_with_role(enum call_id id, mpi_f
                                                           const struct arch_arguments *arguments) {
     const struct role *role = &roles[id];
     struct call call;
-    call_begin(&call, id, arguments->return_address, target);
+    call_begin(&call, id, arguments->return_address, target, false);
     uintptr_t handle = arch_argument(arguments, role->at);
     struct comm *subject = subject_of(role->subject, handle);
     struct lineage parent = subject->identity.lineage;
@@ -210,7 +210,7 @@ uintptr_t blind_call(enum call_id id, mpi_function target, const struct arch_arg
     if (roles[id].subject || roles[id].effect)
         return call_with_role(id, target, arguments);
     struct call call;
-    call_begin(&call, id, arguments->return_address, target);
+    call_begin(&call, id, arguments->return_address, target, false);
     call_forward(&call);
     uintptr_t result = arch_invoke(target, arguments, library.host.calls[id].arguments);
     call_returned(&call, MPI_SUCCESS);

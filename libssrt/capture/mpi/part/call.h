@@ -33,7 +33,8 @@ struct call {
     uint64_t start, end, spent_before, ticks;
     bool recording; /* false while suspended: handles are followed, but nothing is counted */
     bool tracing;
-    bool shown;  /* it is the thread's current call in the file */
+    bool shown; /* it is the thread's current call in the file */
+    bool untimed;
     bool folded; /* into a run of polls */
     uint32_t stack;
     struct bytes bytes;
@@ -67,14 +68,14 @@ SSRT_INLINE uint32_t call_stack(struct ssrt_recorder *recorder, uintptr_t caller
                : ssrt_stack_of_caller(recorder, caller, library.host.depth).id;
 }
 
-/* call_begin() for a call whose site is not needed before it returns, if `locate` is false. */
-SSRT_INLINE void call_open(struct call *call, enum call_id id, uintptr_t caller,
-                           mpi_function target, bool locate) {
+/* call_begin() but for the site and the clock. False for a call that is left alone. */
+SSRT_INLINE bool call_open(struct call *call, enum call_id id, uintptr_t caller,
+                           mpi_function target) {
     struct ssrt_recorder *recorder = ssrt_recorder(MODULE_MPI);
     uintptr_t frame = (uintptr_t)__builtin_dwarf_cfa();
     *call = (struct call){.id = id, .caller = caller, .target = target};
     if (!SSRT_LIKELY(recorder))
-        return;
+        return false;
     struct mpi_thread *thread = thread_of(recorder);
     if (!SSRT_LIKELY(!(thread->inside | thread->relay.caller))) {
         struct call_origin origin =
@@ -82,21 +83,28 @@ SSRT_INLINE void call_open(struct call *call, enum call_id id, uintptr_t caller,
         call->caller = origin.caller;
         call->target = origin.target;
         if (!origin.caller)
-            return;
+            return false;
         call->outer = thread->inside;
     }
     call->recorder = recorder;
     thread->inside = frame;
-    /* A hang is explained even while recording is suspended. */
-    if (locate && SSRT_LIKELY(ssrt_ready(recorder, 0) || thread->in_file))
-        call->stack = call_stack(recorder, call->caller);
     call->spent_before = thread->spent;
-    call->start = ssrt_ticks();
+    return true;
 }
 
+/* `may_skip` is for a wrapper that uses POLL(). */
 SSRT_INLINE void call_begin(struct call *call, enum call_id id, uintptr_t caller,
-                            mpi_function target) {
-    call_open(call, id, caller, target, true);
+                            mpi_function target, bool may_skip) {
+    if (!call_open(call, id, caller, target))
+        return;
+    const struct mpi_thread *thread = thread_of(call->recorder);
+    /* A hang is explained even while recording is suspended. */
+    if (SSRT_LIKELY(ssrt_ready(call->recorder, 0) || thread->in_file))
+        call->stack = call_stack(call->recorder, call->caller);
+    call->untimed = may_skip && !call->outer && thread->pace.skipped < thread->pace.untimed &&
+                    thread->shown->polls.count;
+    if (!call->untimed)
+        call->start = ssrt_ticks();
 }
 
 SSRT_INLINE struct format_mpi_step call_step(const struct call *call, enum format_mpi_kind kind,
@@ -162,12 +170,9 @@ SSRT_INLINE void call_forward(struct call *call) {
         call_show_plainly(call);
 }
 
-/* Stops the clock. True if the call is ours to follow, and has succeeded. */
-CALL_STEP bool call_returned(struct call *call, int result) {
+SSRT_INLINE void call_stop(struct call *call, uint64_t now) {
     struct ssrt_recorder *recorder = call->recorder;
-    if (!SSRT_LIKELY(recorder))
-        return false;
-    uint64_t now = call->end = ssrt_ticks();
+    call->end = now;
     struct mpi_thread *thread = thread_of(recorder);
     /* The counter may step back a little when the thread moves to another processor. */
     int64_t ticks = (int64_t)(now - call->start - (thread->spent - call->spent_before));
@@ -179,6 +184,13 @@ CALL_STEP bool call_returned(struct call *call, int result) {
         call->stack = call_stack(recorder, call->caller);
     call->traced.stack = call->stack;
     call->traced.call = call->id;
+}
+
+/* Stops the clock. True if the call is ours to follow, and has succeeded. */
+CALL_STEP bool call_returned(struct call *call, int result) {
+    if (!SSRT_LIKELY(call->recorder))
+        return false;
+    call_stop(call, ssrt_ticks());
     return SSRT_LIKELY(result == MPI_SUCCESS);
 }
 

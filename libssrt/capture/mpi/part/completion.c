@@ -147,7 +147,7 @@ SSRT_INLINE void batch_end(struct call *call, const struct batch *batch, int res
         if (copy)                                                                                  \
             save(copy, before);                                                                    \
         await(&call, FORMAT_MPI_WAIT_ALL, &before, 1);                                             \
-        if (FORWARD arguments) {                                                                   \
+        if (POLL(arguments, done, )) {                                                             \
             if ((done) && before != library.no_request)                                            \
                 complete(&call, before, copy, status);                                             \
             else                                                                                   \
@@ -165,7 +165,7 @@ SSRT_INLINE void batch_end(struct call *call, const struct batch *batch, int res
         struct scratch scratch;                                                                    \
         struct batch batch = batch_begin(&call, &scratch, count, handles, status);                 \
         await(&call, FORMAT_MPI_WAIT_ANY, handles, count);                                         \
-        if (!FORWARD arguments)                                                                    \
+        if (!POLL(arguments, done, scratch_return(&scratch)))                                      \
             batch_failed(&call, &batch, handles);                                                  \
         else if (count > 0 && (done) && *index != MPI_UNDEFINED)                                   \
             batch_complete(&call, &batch, *index, status);                                         \
@@ -182,7 +182,7 @@ SSRT_INLINE void batch_end(struct call *call, const struct batch *batch, int res
         struct batch batch = batch_begin(&call, &scratch, count, handles, statuses);               \
         statuses = batch.statuses;                                                                 \
         await(&call, kind, handles, count);                                                        \
-        bool succeeded = FORWARD arguments;                                                        \
+        bool succeeded = POLL(arguments, (done) > 0, scratch_return(&scratch));                    \
         if (succeeded && (done) <= 0)                                                              \
             found_nothing(&call, handles, count);                                                  \
         else if (batch.count && (succeeded || is_in_status(result)))                               \
@@ -212,7 +212,7 @@ WRAP_MANY(Waitall, FORMAT_MPI_WAIT_ALL, (int count, MPI_Request handles[], MPI_S
           (count, handles, statuses), count, NULL)
 WRAP_MANY(Testall, FORMAT_MPI_WAIT_ALL,
           (int count, MPI_Request handles[], int *flag, MPI_Status *statuses),
-          (count, handles, flag, statuses), *flag || !succeeded ? count : 0, NULL)
+          (count, handles, flag, statuses), *flag || result != MPI_SUCCESS ? count : 0, NULL)
 WRAP_MANY(Waitsome, FORMAT_MPI_WAIT_ANY,
           (int count, MPI_Request handles[], int *done, int indices[], MPI_Status *statuses),
           (count, handles, done, indices, statuses), *done, indices)

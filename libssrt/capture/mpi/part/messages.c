@@ -50,14 +50,21 @@ SSRT_INLINE void found_nothing(struct call *call, int source, int tag, MPI_Comm 
 #define PROBE(...) (int source, int tag, MPI_Comm comm, ##__VA_ARGS__)
 #define ENTER message_enter(&call, FORMAT_MPI_PROBE, source, tag, comm)
 #define FOUND(taken) found(&call, source, comm, taken, status)
-#define POLLED(taken) if (*flag) FOUND(taken); else found_nothing(&call, source, tag, comm)
+#define WRAP_POLL(name, parameters, arguments, taken)                                              \
+    int WRAPPER(name)(SPREAD parameters, MPI_Status *status) {                                     \
+        BEGIN(name);                                                                               \
+        NEED_STATUS(status);                                                                       \
+        if (POLL(WITH(arguments, status), *flag, ))                                                \
+            *flag ? FOUND(taken) : found_nothing(&call, source, tag, comm);                        \
+        return END();                                                                              \
+    }
 
 WRAP_WITH_STATUS(Probe, PROBE(), (source, tag, comm), ENTER, FOUND(NULL))
 WRAP_WITH_STATUS(Mprobe, PROBE(MPI_Message *message), (source, tag, comm, message), ENTER,
                  FOUND(message))
-WRAP_WITH_STATUS(Iprobe, PROBE(int *flag), (source, tag, comm, flag), , POLLED(NULL))
-WRAP_WITH_STATUS(Improbe, PROBE(int *flag, MPI_Message *message),
-                 (source, tag, comm, flag, message), , POLLED(message))
+WRAP_POLL(Iprobe, PROBE(int *flag), (source, tag, comm, flag), NULL)
+WRAP_POLL(Improbe, PROBE(int *flag, MPI_Message *message), (source, tag, comm, flag, message),
+          message)
 // clang-format on
 
 /* The partitions travel as one message. */

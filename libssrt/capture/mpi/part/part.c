@@ -36,12 +36,12 @@ static uintptr_t from_fortran(enum call_id id, mpi_function binding,
                               const struct arch_arguments *arguments) {
     unsigned count = library.host.calls[id].arguments + FORTRAN_EXTRA_ARGUMENTS;
     struct call call;
-    call_open(&call, id, arguments->return_address, binding, false);
-    if (!call.recorder)
+    if (!call_open(&call, id, arguments->return_address, binding))
         return arch_invoke(binding, arguments, count);
     struct mpi_thread *thread = thread_of(call.recorder);
     struct announcement outer = thread->announced;
     thread->announced = (struct announcement){call.caller, id};
+    call.start = ssrt_ticks();
     uintptr_t result = arch_invoke(binding, arguments, count);
     if (thread->announced.caller) {
         call_returned(&call, MPI_SUCCESS);

@@ -1,11 +1,73 @@
 /* Tests and probes that find nothing. Programs make millions, so a run of them is only counted, in
- * the thread's state and in the trace. What it waits for is noted once it has lasted a while. */
+ * the thread's state and in the trace. What it waits for is noted once it has lasted a while.
+ *
+ * Two clock reads cost more than such a call. So outside a trace, once a thread has made very many
+ * in quick succession, most take the mean time of those that are timed. That stops while more than
+ * a small share of the thread's time has gone in pauses that an untimed poll may have hidden. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_POLLS_H
 #define LIBSSRT_CAPTURE_MPI_PART_POLLS_H
 
 #include "libssrt/capture/mpi/part/call.h"
 
 enum { POLLS_LONG_TICKS = 1 << 24 };
+
+void polls_set_pace(struct poll_pace *pace, bool in_run, uint64_t ticks, uint64_t now);
+
+/* Ends an untimed poll that found nothing; false if it must take the long way. Only two of its
+ * row's values change, so they change in place. */
+SSRT_INLINE bool poll_skipped(const struct call *call) {
+    struct ssrt_recorder *recorder = call->recorder;
+    const struct ssrt_table *table = &recorder->tables[FORMAT_TABLE_MPI_CALLS];
+    if (!SSRT_LIKELY(ssrt_ready(recorder, 0)))
+        return false;
+    struct format_row *row;
+    for (uint32_t at = ssrt_table_hash(call->stack, call->id);; at++) {
+        if (!SSRT_LIKELY(row = table->slots[at & table->mask]))
+            return false;
+        if (SSRT_LIKELY(row->key[0] == call->stack && row->key[1] == call->id))
+            break;
+    }
+    struct mpi_thread *thread = thread_of(recorder);
+    uint64_t *values =
+        row->values + (row->updates & 1) * format_table_shapes[FORMAT_TABLE_MPI_CALLS].values;
+    values[FORMAT_CALLS_COUNT]++;
+    values[FORMAT_CALLS_TICKS] += thread->pace.estimate;
+    recorder->events++;
+    thread->shown->polls.count++;
+    thread->pace.skipped++;
+    thread->inside = 0;
+    return true;
+}
+
+/* call_returned() for a call that may be a poll. */
+SSRT_INLINE bool poll_returned(struct call *call, int result) {
+    if (!(call_classes[call->id] & CLASS_POLLS) || !SSRT_LIKELY(call->recorder))
+        return call_returned(call, result);
+    struct mpi_thread *thread = thread_of(call->recorder);
+    uint64_t now = ssrt_ticks();
+    if (call->untimed) {
+        call->start = now - thread->pace.estimate;
+        thread->pace.skipped++;
+    }
+    if (!library.host.traces)
+        polls_set_pace(&thread->pace, thread->shown->polls.count, now - call->start, now);
+    call_stop(call, now);
+    return result == MPI_SUCCESS;
+}
+
+/* FORWARD for such a call, which may also clean up and return from the wrapper. `found` is
+ * evaluated only after success. */
+#define POLL(arguments, found, clean_up)                                                           \
+    ({                                                                                             \
+        call_forward(&call);                                                                       \
+        result = TARGET arguments;                                                                 \
+        if (call.untimed && SSRT_LIKELY(result == MPI_SUCCESS && !(found)) &&                      \
+            poll_skipped(&call)) {                                                                 \
+            clean_up;                                                                              \
+            return result;                                                                         \
+        }                                                                                          \
+        poll_returned(&call, result);                                                              \
+    })
 
 /* For a call that succeeded. Gives the run if the caller should add what it polled, or NULL. */
 SSRT_INLINE struct format_mpi_polls *poll_failed(struct call *call) {

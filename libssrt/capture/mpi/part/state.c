@@ -26,6 +26,7 @@ void state_thread_begin(struct ssrt_recorder *recorder) {
     struct mpi_thread *thread = (struct mpi_thread *)recorder->state;
     if (!thread->in_file)
         thread->in_file = ssrt_state_chunk(recorder, FORMAT_STATE_MPI_THREAD, sizeof unread);
+    thread->pace.first_ticks = ssrt_ticks();
     thread->shown = thread->in_file ? thread->in_file : &unread;
     thread->shown->sequence = thread->shown->polls.count = 0;
     STATE_FENCE();

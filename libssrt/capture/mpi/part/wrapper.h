@@ -41,7 +41,8 @@ CALLS_LARGE(DECLARE)
     int result;                                                                                    \
     struct call call;                                                                              \
     call_begin(&call, WRAPPED(name), (uintptr_t)__builtin_return_address(0),                       \
-               library.host.targets[slot_of(WRAPPED(name), ENTRY_PROFILING)])
+               library.host.targets[slot_of(WRAPPED(name), ENTRY_PROFILING)],                      \
+               call_classes[WRAPPED(name)] & CLASS_POLLS)
 #define TARGET ((target_type)call.target)
 #define FORWARD(...)                                                                               \
     (call_forward(&call), result = TARGET(__VA_ARGS__), call_returned(&call, result))
