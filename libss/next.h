@@ -1,11 +1,8 @@
-/* The functions that the hooks pass on to. All are looked up together, before main or at the first
- * hook, because dlsym is unfit for a signal handler and would wipe the program's dlerror. */
+/* The functions that libss's hooks pass on to. */
 #ifndef LIBSS_NEXT_H
 #define LIBSS_NEXT_H
 
-#include <features.h>
-
-#define HOOK __attribute__((visibility("default")))
+#include "libssrt/next.h"
 
 // clang-format off
 
@@ -27,12 +24,8 @@
 
 // clang-format on
 
-#define NEXT_INDEX(name) NEXT_##name,
-enum next_index { NEXT_FUNCTIONS(NEXT_INDEX) NEXT_COUNT };
+enum { NEXT_FUNCTIONS(NEXT_INDEX) };
 
-void *next_function(enum next_index index);
-
-/* The next definition of a function, with that function's type. */
-#define NEXT(name) ((__typeof__(name) *)next_function(NEXT_##name))
+void *next_function(unsigned index);
 
 #endif

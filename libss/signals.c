@@ -1,5 +1,4 @@
-/* Hooks for every call that shows or sets a signal's action or the alternate stack. sigignore needs
- * none: the kernel then holds what the program asked for. */
+/* Hooks for every call that shows or sets a signal's action or the alternate stack. */
 #include "libss/next.h"
 #include "libssrt/hooks.h"
 
@@ -12,17 +11,22 @@
 SIGACTION(sigaction)
 SIGACTION(__sigaction)
 
-#define SIGNAL(name)                                                                               \
+#define SIGNAL(name, style)                                                                        \
     HOOK sighandler_t hook_##name(int, sighandler_t) __asm__(#name);                               \
     sighandler_t hook_##name(int number, sighandler_t handler) {                                   \
-        return ssrt_signal(next_function(NEXT_##name), number, handler);                           \
+        return ssrt_signal(next_function(NEXT_##name), SSRT_SIGNAL_##style, number, handler);      \
     }
-SIGNAL(signal)
-SIGNAL(bsd_signal)
-SIGNAL(ssignal)
-SIGNAL(sysv_signal)
-SIGNAL(__sysv_signal)
-SIGNAL(sigset)
+SIGNAL(signal, BSD)
+SIGNAL(bsd_signal, BSD)
+SIGNAL(ssignal, BSD)
+SIGNAL(sysv_signal, SYSV)
+SIGNAL(__sysv_signal, SYSV)
+SIGNAL(sigset, SIGSET)
+
+HOOK int sigignore(int signal) {
+    return ssrt_sigaction(NEXT(sigaction), signal, &(struct sigaction){.sa_handler = SIG_IGN},
+                          NULL);
+}
 
 HOOK int siginterrupt(int signal, int interrupts) {
     return ssrt_siginterrupt(next_function(NEXT_siginterrupt), signal, interrupts);

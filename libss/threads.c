@@ -35,13 +35,7 @@ HOOK int thrd_create(thrd_t *thread, thrd_start_t function, void *argument) {
     return result;
 }
 
-/* Each takes at most four integers or pointers, which are passed on unseen. */
-typedef int thread_maker(long, long, long, long);
 #define THREAD_MAKER(name)                                                                         \
-    HOOK thread_maker hook_##name __asm__(#name);                                                  \
-    int hook_##name(long a, long b, long c, long d) {                                              \
-        int result = ((thread_maker *)next_function(NEXT_##name))(a, b, c, d);                     \
-        ssrt_timer_reclaim_signal();                                                               \
-        return result;                                                                             \
-    }
+    HOOK_BLIND(name, long result = next_call_blind(real, arguments); ssrt_timer_reclaim_signal();  \
+               return result;)
 NEXT_THREAD_MAKERS(THREAD_MAKER)

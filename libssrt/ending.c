@@ -9,6 +9,7 @@
 #include "libssrt/lineage.h"
 #include "libssrt/log.h"
 #include "libssrt/message.h"
+#include "libssrt/modules.h"
 #include "libssrt/process.h"
 #include "libssrt/pulse.h"
 #include "libssrt/thread.h"
@@ -84,6 +85,7 @@ static void record_last_point(enum format_ending ending, int detail) {
     };
     struct format_anchor now = clock_now();
     pulse_record_points(&now);
+    modules_call(boundary, &now);
     caliper_record(kinds[ending], detail, format_text_of(NULL), &now);
     file_heartbeat(&now);
     file_status.ending = ending;

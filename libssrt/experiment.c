@@ -102,6 +102,7 @@ int experiment_point_at(enum format_caliper_kind kind, struct format_text label,
     bool has_ended = file_status.ending != FORMAT_ENDING_NONE;
     if (current_state() <= DEFERRED || (has_ended && file_status.ending != FORMAT_ENDING_EXEC))
         return -1;
+    modules_call(boundary, at);
     int number = caliper_record(kind, 0, label, at);
     caliper_open_interval();
     experiment_new_epoch();
@@ -135,6 +136,7 @@ static void change(enum state from, enum state to) {
     if (state == from) {
         struct format_anchor now = clock_now();
         pulse_record_points(&now);
+        modules_call(boundary, &now);
         record_control(to == RECORDING ? FORMAT_CONTROL_RESTART : FORMAT_CONTROL_SUSPEND,
                        now.ticks);
         set_state(to);
@@ -157,7 +159,9 @@ void experiment_clear(void) {
     if (current_state() <= DEFERRED)
         return;
     ssrt_lock();
-    record_control(FORMAT_CONTROL_CLEAR, ssrt_ticks());
+    struct format_anchor now = clock_now();
+    modules_call(boundary, &now);
+    record_control(FORMAT_CONTROL_CLEAR, now.ticks);
     __atomic_store_n(&file_status.clears, file_status.clears + 1, __ATOMIC_RELAXED);
     file_publish_status();
     experiment_new_epoch();

@@ -55,7 +55,9 @@ SSRT_PRIVATE int ssrt_dlclose(int (*real)(void *), void *handle, const void *cal
 typedef int ssrt_sigaction_function(int, const struct sigaction *, struct sigaction *);
 SSRT_PRIVATE int ssrt_sigaction(ssrt_sigaction_function *real, int signal,
                                 const struct sigaction *action, struct sigaction *old);
-SSRT_PRIVATE sighandler_t ssrt_signal(sighandler_t (*real)(int, sighandler_t), int signal,
+enum ssrt_signal_style { SSRT_SIGNAL_BSD, SSRT_SIGNAL_SYSV, SSRT_SIGNAL_SIGSET };
+SSRT_PRIVATE sighandler_t ssrt_signal(sighandler_t (*real)(int, sighandler_t),
+                                      enum ssrt_signal_style style, int signal,
                                       sighandler_t handler);
 SSRT_PRIVATE int ssrt_siginterrupt(int (*real)(int, int), int signal, int interrupts);
 SSRT_PRIVATE int ssrt_sigaltstack(int (*real)(const stack_t *, stack_t *), const stack_t *stack,

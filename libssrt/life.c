@@ -9,6 +9,7 @@
 #include "libssrt/log.h"
 #include "libssrt/message.h"
 #include "libssrt/modules.h"
+#include "libssrt/overflow.h"
 #include "libssrt/process.h"
 #include "libssrt/signals.h"
 #include "libssrt/stack/loadmap.h"
@@ -103,7 +104,10 @@ static bool start_measuring(const struct settings *settings) {
     /* Registered before main, these run after every destructor and handler of the program. */
     on_exit(on_normal_exit, NULL);
     at_quick_exit(on_quick_exit);
-    uint64_t timer_bit = signal_bit(TIMER_SIGNAL);
+    uint64_t timer_bit = signal_bit(TIMER_SIGNAL), pending = 0;
+    sys(rt_sigpending, &pending, sizeof pending);
+    if (pending & timer_bit) /* from before an exec */
+        timer_take_signal();
     sys(rt_sigprocmask, SIG_UNBLOCK, &timer_bit, 0, sizeof timer_bit);
     experiment_begin();
     if (!threads_start())
@@ -178,13 +182,21 @@ int ssrt_exec(int (*exec)(void *, char *const *), void *call, char *const *envir
     bool own = process_is_own();
     if (own)
         ending_expected(FORMAT_ENDING_EXEC, 0);
+    /* An overflow's signal, unlike a timer's, would stay pending and kill the next program. */
+    struct thread *thread = own ? thread_self() : NULL;
+    if (thread)
+        overflow_stop(thread);
+    modules_call(exec, false);
     signals_before_exec();
     int result = own && file_state() == FILE_OPEN && ending_is_brief_child()
                      ? exec_passing_on_removal(exec, call, environment)
                      : exec(call, environment);
     signals_after_failed_exec();
+    modules_call(exec, true);
     if (own)
         ending_take_back();
+    if (thread)
+        overflow_restart(thread);
     return result;
 }
 

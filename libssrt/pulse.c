@@ -27,6 +27,7 @@ static uint64_t polled_ns(const struct format_anchor *now) {
 void pulse_start(void) {
     next_point_ns = polled_ns(&clock_origin) + experiment_settings.poll_ns;
     next_sync_ns = 0;
+    process->live.due_ticks = 1; /* so that the time 0 is never due */
 }
 
 void pulse_record_points(const struct format_anchor *now) {

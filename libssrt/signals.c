@@ -3,6 +3,8 @@
 #include "libssrt/death.h"
 #include "libssrt/ending.h"
 #include "libssrt/experiment.h"
+#include "libssrt/modules.h"
+#include "libssrt/overflow.h"
 #include "libssrt/process.h"
 #include "libssrt/timer.h"
 
@@ -13,12 +15,13 @@ enum { LAST_SIGNAL = 64, FIRST_LIBC_SIGNAL = 32 };
 /* What the program asked for, where the kernel has a handler of ours. Changed under the lock. */
 static struct arch_action wanted[LAST_SIGNAL + 1];
 
-static uint64_t watched, controls;
+/* `controls` steer the experiment, and `traps` are the fpe module's: both are always caught. */
+static uint64_t watched, controls, traps;
 static bool measuring, program_has_stack, program_stack_is_small;
 
 static signal_handler relay, check_stack_first;
 
-static bool is_ours(signal_handler *handler) {
+bool signals_is_ours(signal_handler *handler) {
     return handler == relay || handler == check_stack_first;
 }
 
@@ -35,7 +38,7 @@ static struct arch_action relayed(int signal) {
         action.flags &= ~(unsigned long)SA_ONSTACK;
     if ((action.flags & SA_ONSTACK) && program_stack_is_small)
         action.mask |= signal_bit(TIMER_SIGNAL);
-    if (is_in(controls, signal))
+    if (is_in(controls | traps, signal))
         action.flags &= ~(unsigned long)SA_RESETHAND;
     return action;
 }
@@ -43,9 +46,10 @@ static struct arch_action relayed(int signal) {
 static struct arch_action action_for_kernel(int signal) {
     const struct arch_action *own = &wanted[signal];
     const unsigned long standing_in = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
-    bool is_control = is_in(controls, signal), can_kill = measuring && death_is_default(signal);
+    bool is_caught = is_in(controls | traps, signal),
+         can_kill = measuring && death_is_default(signal);
     if (!signal_is_function(own->handler))
-        return is_control || (can_kill && signal_is(own->handler, SIG_DFL))
+        return is_caught || (can_kill && signal_is(own->handler, SIG_DFL))
                    ? arch_action_of(relay, standing_in, UINT64_MAX)
                    : *own;
     struct arch_action action = relayed(signal);
@@ -54,21 +58,20 @@ static struct arch_action action_for_kernel(int signal) {
     bool differs = action.flags != (own->flags | SA_SIGINFO) || action.mask != own->mask;
     /* These two go back to the default action without a call that a hook could see. */
     bool resets = (own->flags & SA_RESETHAND) || signal == SIGABRT;
-    return is_control || (measuring && differs) || (can_kill && resets) ? action : *own;
+    return is_caught || (measuring && differs) || (can_kill && resets) ? action : *own;
 }
 
-/* Brings the kernel's action in line with what the program last asked for. */
-static void take_on(int signal) {
+void signals_take_on(int signal) {
     ssrt_lock();
     struct arch_action now = signal_action(signal);
     for (;;) {
-        if (!is_ours(now.handler))
+        if (!signals_is_ours(now.handler))
             wanted[signal] = now;
         struct arch_action action = action_for_kernel(signal);
         if (memcmp(&action, &now, sizeof now) == 0)
             break;
         struct arch_action replaced = signal_swap(signal, &action);
-        if (is_ours(replaced.handler) || memcmp(&replaced, &now, sizeof now) == 0)
+        if (signals_is_ours(replaced.handler) || memcmp(&replaced, &now, sizeof now) == 0)
             break;
         /* Another thread's call came in between, and is the newer one. */
         signal_swap(signal, &replaced);
@@ -87,18 +90,45 @@ static void obey(void *signal) {
         ending_shutdown();
 }
 
+struct trap {
+    int signal;
+    siginfo_t *info;
+    ucontext_t *context;
+    bool is_taken;
+};
+
+static void offer(void *argument) {
+    struct trap *trap = argument;
+    trap->is_taken = modules[MODULE_FPE]->trap(trap->signal, trap->info, trap->context);
+}
+
+/* If so, signals stay blocked until the handler returns. */
+static bool module_takes(int signal, siginfo_t *info, void *context) {
+    struct trap trap = {signal, info, context, false};
+    uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
+    thread_switch_to_work_stack(offer, &trap);
+    if (!trap.is_taken) /* it may come from a step, which ran with more blocked */
+        signal_mask_change(SIG_SETMASK, *signal_mask_in(context) | wanted[signal].mask |
+                                            (mask & signal_bit(signal)));
+    return trap.is_taken;
+}
+
 static void relay(int signal, siginfo_t *info, void *context) {
+    if (is_in(traps, signal) && module_takes(signal, info, context))
+        return;
     signal_handler *handler = __atomic_load_n(&wanted[signal].handler, __ATOMIC_RELAXED);
     bool resets = wanted[signal].flags & SA_RESETHAND;
+    if (resets && signal_is_function(handler) && is_in(controls | traps, signal))
+        __atomic_store_n(&wanted[signal].handler, NULL, __ATOMIC_RELAXED);
+    bool is_forced = is_in(traps, signal) && info->si_code > 0 && !signal_is_function(handler);
     if (is_in(controls, signal)) {
         if (process_is_own())
             thread_run_on_work_stack(obey, &signal);
-        if (resets && signal_is_function(handler))
-            __atomic_store_n(&wanted[signal].handler, NULL, __ATOMIC_RELAXED);
-    } else if (signal_is(handler, SIG_DFL) && death_is_default(signal)) {
-        death_on_return(signal, info, context);
+    } else if (is_forced || (signal_is(handler, SIG_DFL) && death_is_default(signal))) {
+        if (!overflow_was_dropped(signal, info))
+            death_on_return(signal, info, context);
     } else if ((resets || signal == SIGSEGV) && process_is_own()) {
-        take_on(signal);
+        signals_take_on(signal);
     }
     if (!signal_is_function(handler))
         return;
@@ -130,7 +160,7 @@ static void check_stack_first(int signal, siginfo_t *info, void *context) {
 static void take_all_on(uint64_t set) {
     for (int signal = 1; signal <= LAST_SIGNAL; signal++)
         if (is_in(set, signal))
-            take_on(signal);
+            signals_take_on(signal);
 }
 
 void signals_start(bool measured) {
@@ -145,6 +175,7 @@ void signals_start(bool measured) {
         death_start();
     ssrt_lock();
     measuring = measured;
+    traps = measured && modules[MODULE_FPE] ? signal_bit(SIGFPE) | signal_bit(SIGTRAP) : 0;
     watched = measured ? ~out_of_reach : controls;
     take_all_on(watched);
     ssrt_unlock();
@@ -162,95 +193,53 @@ void signals_program_has_stack(bool is_small) {
 
 void signals_before_exec(void) {
     for (int signal = 1; signal <= LAST_SIGNAL; signal++)
-        if (is_in(controls, signal) && signal_is(wanted[signal].handler, SIG_IGN) &&
-            is_ours(signal_action(signal).handler))
+        if (is_in(controls | traps, signal) && signal_is(wanted[signal].handler, SIG_IGN) &&
+            signals_is_ours(signal_action(signal).handler))
             signal_swap(signal, &wanted[signal]);
 }
 
 void signals_after_failed_exec(void) {
     if (process_is_own())
-        take_all_on(controls);
+        take_all_on(controls | traps);
 }
 
-static struct arch_action wanted_now(int signal) {
+bool signals_is_watched(int signal) {
+    return is_in(watched, signal);
+}
+
+struct arch_action signals_wanted(int signal) {
     ssrt_lock();
     struct arch_action action = wanted[signal];
     ssrt_unlock();
     return action;
 }
 
-/* The real call would leave a control signal to its default action for a moment: a fatal one. */
-static bool drops_control(int signal, sighandler_t handler) {
-    return is_in(controls, signal) && handler == SIG_DFL && process_is_own();
+/* A control signal's default action is fatal, and a module's trap may come at any moment. */
+bool signals_must_stay(int signal, sighandler_t handler) {
+    return (is_in(traps, signal) || (is_in(controls, signal) && handler == SIG_DFL)) &&
+           process_is_own();
 }
 
-static void want_default(int signal) {
+void signals_want(int signal, struct arch_action action) {
     ssrt_lock();
-    wanted[signal] = (struct arch_action){0};
-    take_on(signal);
-    ssrt_unlock();
-}
-
-int ssrt_sigaction(ssrt_sigaction_function *real, int signal, const struct sigaction *action,
-                   struct sigaction *old) {
-    if (!is_in(watched, signal))
-        return real(signal, action, old);
-    struct arch_action before = wanted_now(signal);
-    bool drops = action && drops_control(signal, action->sa_handler);
-    int result = real(signal, drops ? NULL : action, old);
-    if (result == 0 && old && is_ours(old->sa_sigaction)) {
-        old->sa_sigaction = before.handler;
-        old->sa_flags = (int)before.flags;
-        old->sa_restorer = before.restorer;
-        memcpy(&old->sa_mask, &before.mask, sizeof before.mask);
+    wanted[signal] = action;
+    if (is_in(controls | traps, signal)) {
+        action = action_for_kernel(signal);
+        signal_swap(signal, &action);
+    } else {
+        signals_take_on(signal);
     }
-    if (drops)
-        want_default(signal);
-    else if (action && process_is_own())
-        take_on(signal);
-    return result;
-}
-
-static sighandler_t plain(signal_handler *handler) {
-    return (sighandler_t)(uintptr_t)handler;
-}
-
-sighandler_t ssrt_signal(sighandler_t (*real)(int, sighandler_t), int signal,
-                         sighandler_t handler) {
-    if (!is_in(watched, signal))
-        return real(signal, handler);
-    sighandler_t before = plain(wanted_now(signal).handler);
-    if (drops_control(signal, handler)) {
-        want_default(signal);
-        return before;
-    }
-    sighandler_t old = real(signal, handler);
-    if (process_is_own())
-        take_on(signal);
-    return old == plain(relay) || old == plain(check_stack_first) ? before : old;
-}
-
-int ssrt_siginterrupt(int (*real)(int, int), int signal, int interrupts) {
-    int result = real(signal, interrupts);
-    if (result != 0 || !is_in(watched, signal) || !process_is_own())
-        return result;
-    ssrt_lock();
-    wanted[signal].flags &= ~(unsigned long)SA_RESTART;
-    wanted[signal].flags |= interrupts ? 0 : SA_RESTART;
-    take_on(signal);
     ssrt_unlock();
-    return result;
 }
 
 /* Unmeasured, the caller would be dead before kill() returned. With a handler standing in, another
  * thread might get the signal while the caller ran on. */
 void ssrt_before_kill(int pid, int signal) {
-    if (!is_in(watched & ~controls, signal) || !process_is_own() ||
+    if (!is_in(watched & ~(controls | traps), signal) || !process_is_own() ||
         (pid != process->pid && pid != 0 && pid != -sys(getpgid, 0)))
         return;
-    uint64_t blocked = 0;
-    sys(rt_sigprocmask, SIG_BLOCK, 0, &blocked, sizeof blocked);
-    if (!is_in(blocked, signal) && signal_action(signal).handler == relay &&
-        signal_is(wanted_now(signal).handler, SIG_DFL))
+    if (!is_in(signal_mask_change(SIG_BLOCK, 0), signal) &&
+        signal_action(signal).handler == relay &&
+        signal_is(signals_wanted(signal).handler, SIG_DFL))
         death_prepare(signal);
 }

@@ -18,8 +18,33 @@ void signals_program_has_stack(bool is_small);
 void signals_before_exec(void);
 void signals_after_failed_exec(void);
 
+bool signals_is_watched(int signal);
+bool signals_is_ours(signal_handler *handler);
+
+/* What the program asked for, where the kernel has a handler of ours. */
+struct arch_action signals_wanted(int signal);
+
+/* Brings the kernel's action in line after the program's call has set it. */
+void signals_take_on(int signal);
+
+/* Whether the kernel must not hold that handler even for a moment. Then the program's call is not
+ * made, and signals_want() notes its wish. */
+bool signals_must_stay(int signal, sighandler_t handler);
+void signals_want(int signal, struct arch_action action);
+
 static inline uint64_t signal_bit(int signal) {
     return (uint64_t)1 << (signal - 1);
+}
+
+/* Gives the mask as it was. */
+static inline uint64_t signal_mask_change(int how, uint64_t set) {
+    uint64_t before = 0;
+    sys(rt_sigprocmask, how, &set, &before, sizeof set);
+    return before;
+}
+
+static inline uint64_t *signal_mask_in(ucontext_t *context) {
+    return (uint64_t *)&context->uc_sigmask;
 }
 
 static inline bool signal_is(signal_handler *handler, sighandler_t constant) {

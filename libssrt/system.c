@@ -1,5 +1,6 @@
 #include "libssrt/system.h"
 
+#include "libssrt/module.h"
 #include "libssrt/process.h"
 
 #include <errno.h>
@@ -39,6 +40,10 @@ void ssrt_lock(void) {
             sys(futex, word, FUTEX_WAIT_PRIVATE, AWAITED);
     __atomic_store_n(&process->lock.owner, self, __ATOMIC_RELAXED);
     process->lock.mask = mask;
+}
+
+uint64_t *ssrt_signal_mask_outside_lock(void) {
+    return &process->lock.mask;
 }
 
 void ssrt_unlock(void) {

@@ -187,7 +187,9 @@ void threads_after_fork(void) {
     if (thread) {
         thread->next = NULL;
         thread->recorders = (struct ssrt_recorders){0};
+        /* A child has neither its parent's timers nor its counters' pages. */
         memset(thread->timers, 0, sizeof thread->timers);
+        thread->overflow = (struct thread_overflow){0};
     }
     if (experiment_is_over())
         return;

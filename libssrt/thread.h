@@ -5,7 +5,8 @@
 
 #include "libssrt/hooks.h"
 
-enum { THREAD_TIMERS = MODULE_COUNT + 1, THREAD_PULSE_TIMER = MODULE_COUNT };
+/* Each module has a timer of its number; these follow. */
+enum { THREAD_PULSE_TIMER = MODULE_COUNT, THREAD_WALL_TIMER, THREAD_TIMERS };
 
 struct thread {
     struct ssrt_recorders recorders; /* first: ssrt_self points here */
@@ -14,7 +15,12 @@ struct thread {
     uint32_t number;
     int destructor_rounds;
     int timers[THREAD_TIMERS]; /* the kernel's id + 1 */
-    char *work_stack;          /* its lowest address */
+    struct thread_overflow {
+        void *pages[COUNTER_EVENTS_MAX];
+        bool is_wanted;
+        unsigned signals, backlogs;
+    } overflow;
+    char *work_stack; /* its lowest address */
     stack_t signal_stack;
     stack_t hidden_stack; /* what the program believes it has while ours is in place */
 };

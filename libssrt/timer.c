@@ -4,6 +4,8 @@
 #include "libssrt/experiment.h"
 #include "libssrt/message.h"
 #include "libssrt/modules.h"
+#include "libssrt/overflow.h"
+#include "libssrt/process.h"
 #include "libssrt/pulse.h"
 #include "libssrt/signals.h"
 
@@ -23,15 +25,20 @@ static void deliver(void *argument) {
     int slot = tick->info->si_value.sival_int;
     if (experiment_is_over())
         timers_stop(tick->thread);
+    else if (tick->info->si_code != SI_TIMER)
+        overflow_deliver(tick->thread, tick->context);
     else if (slot == THREAD_PULSE_TIMER)
         pulse_tick();
+    else if (slot == THREAD_WALL_TIMER)
+        modules[MODULE_WALL]->wall_tick(tick->thread->recorders.of[MODULE_WALL], tick->context);
     else
         modules[slot]->tick(tick->thread->recorders.of[slot], tick->context,
                             1 + (uint64_t)tick->info->si_overrun);
 }
 
 static void on_signal(int signal, siginfo_t *info, void *context) {
-    if (info->si_code != SI_TIMER) {
+    bool is_overflow = info->si_code >= POLL_IN && info->si_code <= POLL_HUP;
+    if (info->si_code != SI_TIMER && !is_overflow) {
         signal_handler *handler = __atomic_load_n(&libc_handler, __ATOMIC_ACQUIRE);
         if (signal_is_function(handler))
             handler(signal, info, context);
@@ -39,7 +46,8 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
     }
     struct tick tick = {thread_self(), info, context};
     unsigned slot = (unsigned)info->si_value.sival_int;
-    if (tick.thread && slot < THREAD_TIMERS && tick.thread->timers[slot] == info->si_timerid + 1)
+    if (tick.thread && (is_overflow || (slot < THREAD_TIMERS &&
+                                        tick.thread->timers[slot] == info->si_timerid + 1)))
         thread_switch_to_work_stack(deliver, &tick);
 }
 
@@ -69,24 +77,55 @@ static struct timespec timespec_of(uint64_t ns) {
     return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
 }
 
-bool timer_start(struct thread *thread, int slot, uint64_t period_ns) {
+void timer_take_signal(void) {
     __atomic_store_n(&signal_in_use, true, __ATOMIC_RELAXED);
     ssrt_timer_reclaim_signal();
+}
+
+static bool make(struct thread *thread, int slot, clockid_t clock) {
+    timer_take_signal();
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = TIMER_SIGNAL,
                              .sigev_value.sival_int = slot};
     event._sigev_un._tid = (int)sys(gettid);
     int timer = 0;
-    long result = sys(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer);
+    long result = sys(timer_create, clock, &event, &timer);
     if (result < 0) {
         ssrt_warn("some threads are not sampled: cannot create a timer (see ulimit -i): ",
                   message_cause((int)-result));
         return false;
     }
     thread->timers[slot] = timer + 1;
-    struct itimerspec times = {timespec_of(period_ns),
-                               timespec_of(first_expiry(thread, period_ns))};
-    return sys(timer_settime, timer, 0, &times) == 0;
+    return true;
+}
+
+static bool set(const struct thread *thread, int slot, int flags, uint64_t first_ns,
+                uint64_t period_ns) {
+    struct itimerspec times = {timespec_of(period_ns), timespec_of(first_ns)};
+    return sys(timer_settime, thread->timers[slot] - 1, flags, &times) == 0;
+}
+
+bool timer_start(struct thread *thread, int slot, uint64_t period_ns) {
+    return make(thread, slot, CLOCK_THREAD_CPUTIME_ID) &&
+           set(thread, slot, 0, first_expiry(thread, period_ns), period_ns);
+}
+
+uint64_t ssrt_timer_make_wall(uint64_t period_ns) {
+    ssrt_lock();
+    struct thread *thread = thread_self();
+    make(thread, THREAD_WALL_TIMER, CLOCK_MONOTONIC);
+    ssrt_unlock();
+    return ssrt_monotonic_ns() + first_expiry(thread, period_ns);
+}
+
+bool ssrt_timer_set_wall(uint64_t first_ns, uint64_t period_ns) {
+    const struct thread *thread = thread_self();
+    return thread && process->pid &&
+           set(thread, THREAD_WALL_TIMER, TIMER_ABSTIME, first_ns, period_ns);
+}
+
+uint64_t ssrt_timer_read(int clock) {
+    return clock_read_ns(clock);
 }
 
 bool ssrt_timer_start(enum module_id module, uint64_t period_ns) {
@@ -103,4 +142,6 @@ void timers_stop(struct thread *thread) {
             sys(timer_delete, thread->timers[slot] - 1);
         thread->timers[slot] = 0;
     }
+    overflow_stop(thread);
+    thread->overflow = (struct thread_overflow){0};
 }

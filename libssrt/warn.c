@@ -6,7 +6,7 @@
 
 enum { WARNINGS_MAX = 64 };
 
-void ssrt_warn_parts(const char *const *parts) {
+static void say_once(enum message_level level, const char *const *parts) {
     static char buffer[2048];
     static uint32_t said[WARNINGS_MAX];
     static unsigned count;
@@ -22,7 +22,15 @@ void ssrt_warn_parts(const char *const *parts) {
         said[count++] = checksum;
         ssrt_record_for_process(FORMAT_RECORD_WARNING,
                                 &(struct format_warning_record){{buffer, text.size}});
-        message(MESSAGE_WARNING, buffer);
+        message(level, buffer);
     }
     ssrt_unlock();
+}
+
+void ssrt_warn_parts(const char *const *parts) {
+    say_once(MESSAGE_WARNING, parts);
+}
+
+void ssrt_note_parts(const char *const *parts) {
+    say_once(MESSAGE_DETAIL, parts);
 }

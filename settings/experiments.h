@@ -7,7 +7,16 @@
 #include <stdint.h>
 
 /* A module is the shared object ssrt/ssrt_NAME.so beside libssrt. */
-enum module_id { MODULE_MPI, MODULE_SAMPLE, MODULE_HEAP, MODULE_IO, MODULE_FPE, MODULE_COUNT };
+enum module_id {
+    MODULE_MPI,
+    MODULE_SAMPLE,
+    MODULE_HWC,
+    MODULE_HEAP,
+    MODULE_IO,
+    MODULE_WALL, /* preloaded after io, whose wrappers then lie outside its own */
+    MODULE_FPE,
+    MODULE_COUNT
+};
 
 struct module_info {
     const char *name;
@@ -18,15 +27,20 @@ struct module_info {
 
 struct experiment {
     const char *name;
-    enum module_id module;
-    uint64_t interval_ns;        /* a sampler's default */
-    const char *marching_orders; /* its default, or "" */
-    const char *metric;
     const char *help;
+    enum module_id module;
     unsigned traits;
+    const char *metric;
+    const char *marching_orders; /* its default, or NULL */
+    uint64_t interval_ns;        /* a timer's default */
+    const char *counter;         /* a PAPI event; NULL where the user names it */
+    uint64_t overflow;           /* the counter's default */
 };
 
-enum { EXPERIMENT_TRACES = 1 }; /* it keeps dated events as well as a profile */
+enum {
+    EXPERIMENT_TRACES = 1,  /* it keeps dated events as well as a profile */
+    EXPERIMENT_PC_ONLY = 2, /* its samples have no callers */
+};
 
 extern const struct module_info module_infos[MODULE_COUNT];
 extern const struct experiment experiments[];
@@ -37,5 +51,8 @@ const struct experiment *experiment_find(const char *name, size_t length);
 
 /* For a SpeedShop experiment that is not offered yet, the nearest one that is; otherwise NULL. */
 const struct experiment *experiment_nearest(const char *name, size_t length);
+
+/* An overflow value that gives that event some hundreds of samples a second. */
+uint64_t experiment_usual_overflow(const char *counter);
 
 #endif

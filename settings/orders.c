@@ -58,19 +58,33 @@ bool orders_parse(const char *text, struct orders *orders) {
     return false;
 }
 
-void orders_write(struct phrase *out, const char *model, uint64_t interval_us) {
-    size_t length = strcspn(model, ",:");
-    for (const struct form *form = forms; form < forms + sizeof forms / sizeof *forms; form++) {
-        if (strlen(form->word) != length || memcmp(form->word, model, length) != 0 ||
-            !strchr(form->arguments, 'U'))
-            continue;
-        phrase_add(out, form->word);
-        for (const char *kind = form->arguments; *kind; kind++) {
-            phrase_add(out, ",");
-            phrase_add_number(out, *kind == 'U' ? interval_us : 2, 10);
+static size_t word_length(const char *orders) {
+    return strcspn(orders, ",:");
+}
+
+bool orders_are_alike(const char *one, const char *other) {
+    return word_length(one) == word_length(other) && strncmp(one, other, word_length(one)) == 0;
+}
+
+void orders_write(struct phrase *out, const char *model, const struct orders *orders) {
+    const struct form *form = forms;
+    while (!orders_are_alike(form->word, model) || !*form->arguments)
+        form++;
+    phrase_add(out, form->word);
+    model += word_length(model);
+    for (const char *kind = form->arguments; *kind; kind++) {
+        uint64_t number = 2;
+        if (*model == ',') {
+            model++;
+            values_digits(&model, &number);
         }
-        phrase_add(out, ENDING);
-        return;
+        phrase_add(out, ",");
+        if (*kind == 'C')
+            phrase_add(out, orders->counter);
+        else if (*kind == 'N')
+            phrase_add_number(out, number, 10);
+        else
+            phrase_add_number(out, *kind == 'U' ? orders->interval_us : orders->overflow, 10);
     }
-    phrase_add(out, model);
+    phrase_add(out, ENDING);
 }

@@ -11,6 +11,8 @@
 #define INTERVAL_MIN_US 100
 #define INTERVAL_MAX_US (3600 * VALUES_SECOND / VALUES_MICROSECOND)
 #define INTERVAL_RANGE "from 100us to 3600s"
+#define OVERFLOW_RANGE "from 1 to 2147483647"
+#define DEFAULT_COUNTER "PAPI_TOT_CYC"
 
 /* Leaves room in a file's name for the type, the rank, the pid and a suffix. */
 enum { FILENAME_LENGTH_MAX = 180 };
@@ -39,6 +41,12 @@ static bool choose(const struct experiment **chosen, const char *name, size_t le
         for (size_t i = 0; i < experiment_count; i++)
             phrase_add(problem, i ? ", " : "\"; choose from ", experiments[i].name);
         return false;
+    }
+    const struct experiment *rival = chosen[experiment->module];
+    if (rival && (rival->traits ^ experiment->traits) & EXPERIMENT_TRACES) {
+        /* A trace holds its profile. */
+        chosen[experiment->module] = rival->traits & EXPERIMENT_TRACES ? rival : experiment;
+        return true;
     }
     for (size_t module = 0; module < MODULE_COUNT; module++) {
         bool both_sample = module_infos[module].samples && module_infos[experiment->module].samples;
@@ -86,10 +94,19 @@ static bool set_orders(const struct assignment *to) {
     if (orders.interval_us &&
         (orders.interval_us < INTERVAL_MIN_US || orders.interval_us > INTERVAL_MAX_US))
         return phrase_add(to->problem, "their interval must be " INTERVAL_RANGE);
-    if (!choose(to->settings->experiments, orders.experiment, strlen(orders.experiment),
-                to->problem))
+    if (orders.overflow > INT_MAX)
+        return phrase_add(to->problem, "their overflow must be " OVERFLOW_RANGE);
+    const struct experiment *sampler = settings_sampler(to->settings);
+    bool adjusts = sampler && orders_are_alike(sampler->marching_orders, to->value) &&
+                   (!sampler->counter || strcmp(sampler->counter, orders.counter) == 0);
+    if (!adjusts && !choose(to->settings->experiments, orders.experiment, strlen(orders.experiment),
+                            to->problem))
         return false;
     to->settings->interval_ns = orders.interval_us * VALUES_MICROSECOND;
+    if (orders.overflow) {
+        to->settings->overflow = orders.overflow;
+        memcpy(to->settings->counter, orders.counter, sizeof orders.counter);
+    }
     return set_text(to);
 }
 
@@ -176,10 +193,9 @@ static bool set_poll(const struct assignment *to) {
     return true;
 }
 
-static bool check_overflow(const struct assignment *to) {
-    uint64_t overflow;
-    return values_number(to->value, 1, INT_MAX, &overflow) ||
-           phrase_add(to->problem, "give a number from 1 to 2147483647");
+static bool set_overflow(const struct assignment *to) {
+    return values_number(to->value, 1, INT_MAX, to->field) ||
+           phrase_add(to->problem, "give a number " OVERFLOW_RANGE);
 }
 
 static bool accept_any(const struct assignment *to) {
@@ -196,6 +212,8 @@ static const struct variable {
     size_t offset, size;
 } variables[] = {
     {"EXPERIMENT_TYPE", set_type, 0, 0},
+    {"HWC_COUNTER_NUMBER", set_text, FIELD(counter)},
+    {"HWC_COUNTER_OVERFLOW", set_overflow, FIELD(overflow)},
     {"MARCHING_ORDERS", set_orders, FIELD(marching_orders)},
     {"INTERVAL", set_interval, 0, 0},
     {"DEPTH", set_depth, 0, 0},
@@ -216,8 +234,7 @@ static const struct variable {
     {"TRACE_SYSTEM", set_boolean, FIELD(trace_system)},
     {"TRACE_FORK_TO_EXEC", set_boolean, FIELD(trace_fork_to_exec)},
     {"TRACE_MPI_RANKS", set_ranks, FIELD(ranks)},
-    {"HWC_COUNTER_NUMBER", accept_any, 0, 0},
-    {"HWC_COUNTER_OVERFLOW", check_overflow, 0, 0},
+    {"HWC_ENCODING", set_text, FIELD(counter_encoding)},
     {"LINEAGE", accept_any, 0, 0},
 };
 
@@ -281,16 +298,38 @@ static void report_unknown(char *const *environment, void (*complain)(const char
     }
 }
 
+const struct experiment *settings_sampler(const struct settings *settings) {
+    for (size_t module = 0; module < MODULE_COUNT; module++)
+        if (settings->experiments[module] && module_infos[module].samples)
+            return settings->experiments[module];
+    return NULL;
+}
+
+static void settle_counter(struct settings *settings, const struct experiment *sampler) {
+    if (sampler->counter || !settings->counter[0]) {
+        struct phrase counter = phrase_in(settings->counter, sizeof settings->counter);
+        phrase_add(&counter, sampler->counter ?: DEFAULT_COUNTER);
+    }
+    if (!settings->overflow)
+        settings->overflow = sampler->overflow ?: experiment_usual_overflow(settings->counter);
+}
+
 static void settle_sampler(struct settings *settings, const struct experiment *sampler) {
+    bool counts = sampler->module == MODULE_HWC;
+    if (counts)
+        settle_counter(settings, sampler);
     if (!settings->interval_ns)
         settings->interval_ns = sampler->interval_ns;
     if (settings->marching_orders[0])
         return;
-    struct phrase orders = phrase_in(settings->marching_orders, sizeof settings->marching_orders);
-    if (settings->interval_ns == sampler->interval_ns)
-        phrase_add(&orders, sampler->marching_orders);
+    struct orders orders = {.interval_us = settings->interval_ns / VALUES_MICROSECOND,
+                            .overflow = settings->overflow};
+    memcpy(orders.counter, settings->counter, sizeof orders.counter);
+    struct phrase text = phrase_in(settings->marching_orders, sizeof settings->marching_orders);
+    if (!counts && settings->interval_ns == sampler->interval_ns)
+        phrase_add(&text, sampler->marching_orders);
     else
-        orders_write(&orders, sampler->marching_orders, settings->interval_ns / VALUES_MICROSECOND);
+        orders_write(&text, sampler->marching_orders, &orders);
 }
 
 void settings_read(struct settings *settings, char *const *environment,
@@ -309,7 +348,7 @@ void settings_read(struct settings *settings, char *const *environment,
         const struct experiment *experiment = settings->experiments[module];
         if (experiment)
             phrase_add(&type, type.length ? "+" : "", experiment->name);
-        if (experiment && module_infos[module].samples)
-            settle_sampler(settings, experiment);
     }
+    if (settings_sampler(settings))
+        settle_sampler(settings, settings_sampler(settings));
 }

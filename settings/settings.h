@@ -5,6 +5,7 @@
 #define SETTINGS_SETTINGS_H
 
 #include "settings/experiments.h"
+#include "settings/orders.h"
 
 #include <limits.h>
 
@@ -23,10 +24,13 @@ enum poll_clock { POLL_WALL, POLL_USER, POLL_USER_AND_SYSTEM };
 struct settings {
     const struct experiment *experiments[MODULE_COUNT]; /* by module; NULL if not asked for */
     char type[128];            /* as in file names, in module order: "mpi+usertime"; "" for none */
-    char marching_orders[128]; /* in effect: "ut:cu" */
-    uint64_t interval_ns;      /* the sampler's, default applied */
-    unsigned depth;            /* frames kept for an MPI call site, from 1 */
-    uint64_t max_size;         /* bytes of trace per process; 0 for no limit */
+    char marching_orders[256]; /* in effect: "ut:cu" */
+    uint64_t interval_ns;      /* a timer's, default applied */
+    char counter[ORDERS_COUNTER_SIZE]; /* a counter experiment's event, default applied */
+    uint64_t overflow;
+    char counter_encoding[512];        /* from ssrun; see settings/counter.h */
+    unsigned depth;                    /* frames kept for an MPI call site, from 1 */
+    uint64_t max_size;                 /* bytes of trace per process; 0 for no limit */
     char output_directory[PATH_MAX];   /* "" for the current one */
     char output_filename[NAME_MAX];    /* stands for the program's name in file names, or "" */
     char run_id[SETTINGS_RUN_ID_SIZE]; /* "" if not set */
@@ -47,6 +51,9 @@ void settings_read(struct settings *settings, char *const *environment,
 /* Checks one value on its own. `name` lacks the prefix. If it is bad, `problem` says why, without
  * naming the variable, so that ssrun can name its option instead. */
 bool settings_check(const char *name, const char *value, char problem[SETTINGS_MESSAGE_SIZE]);
+
+/* The experiment that samples, or NULL. */
+const struct experiment *settings_sampler(const struct settings *settings);
 
 /* The known variables' names, without the prefix; NULL past the last. */
 const char *settings_variable(size_t index);

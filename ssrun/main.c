@@ -2,6 +2,7 @@
  * program. Everything else that a process inherits reaches the program as it reached ssrun. */
 #include "settings/launcher.h"
 #include "settings/values.h"
+#include "ssrun/counters.h"
 #include "ssrun/output.h"
 #include "ssrun/preload.h"
 #include "ssrun/program.h"
@@ -60,21 +61,32 @@ static int list_experiments(void) {
     struct error error;
     if (!preload_find(libraries, &error))
         return fail(STATUS_OWN_ERROR, &error);
+    struct error said = {""};
     for (const struct experiment *each = experiments; each < experiments + experiment_count;
          each++) {
-        bool runs = preload_has_module(libraries, each->module, &error);
+        bool runs =
+            preload_has_module(libraries, each->module, &error) &&
+            (each->module != MODULE_HWC || counters_available(libraries, each->counter, &error));
         printf("%-12s %-12s %s\n", each->name, runs ? "available" : "unavailable", each->help);
-        if (!runs)
+        if (!runs && strcmp(error.text, said.text) != 0)
             printf("%26s%s\n", "", error.text);
+        said = runs ? (struct error){""} : error;
     }
     return fflush(stdout) == 0 ? 0 : STATUS_OWN_ERROR;
 }
 
-static bool samples(const struct settings *settings) {
-    for (size_t module = 0; module < MODULE_COUNT; module++)
-        if (settings->experiments[module] && module_infos[module].samples)
-            return true;
-    return false;
+static void remark_on_idle_settings(const struct request *request,
+                                    const struct settings *settings) {
+    const struct experiment *counting = settings->experiments[MODULE_HWC];
+    if (request_value(request, "INTERVAL") && counting)
+        say("-interval has no effect on a counter; set " SETTINGS_PREFIX "HWC_COUNTER_OVERFLOW");
+    else if (request_value(request, "INTERVAL") && !settings_sampler(settings))
+        say("-interval has no effect, since %s takes no samples; add -usertime", settings->type);
+    if (request_value(request, "DEPTH") && !settings->experiments[MODULE_MPI])
+        say("-depth has no effect, since it applies to MPI call sites; add -mpi");
+    if (counting && counting->counter && getenv(SETTINGS_PREFIX "HWC_COUNTER_NUMBER"))
+        say(SETTINGS_PREFIX "HWC_COUNTER_NUMBER has no effect, since %s counts %s; use -prof_hwc",
+            counting->name, counting->counter);
 }
 
 /* Lays the command line over the environment. All ranks have the same settings, so only the first
@@ -97,16 +109,16 @@ static void settle(const struct request *request, struct settings *settings) {
         set("RUN_ID", settings->run_id);
     }
     settings_read(settings, environ, NULL);
-    if (remarks && request_value(request, "INTERVAL") && !samples(settings))
-        say("-interval has no effect, since %s takes no samples; add -usertime", settings->type);
-    if (remarks && request_value(request, "DEPTH") && !settings->experiments[MODULE_MPI])
-        say("-depth has no effect, since it applies to MPI call sites; add -mpi");
+    if (remarks)
+        remark_on_idle_settings(request, settings);
 }
 
 static void show(const struct settings *settings, const char *path, const char *folder) {
     say("program: %s", path);
     say("experiment: %s", settings->type);
-    if (samples(settings))
+    if (settings->experiments[MODULE_HWC])
+        say("counter: %s, every %" PRIu64, settings->counter, settings->overflow);
+    else if (settings_sampler(settings))
         say("interval: %" PRIu64 "us (marching orders %s)",
             settings->interval_ns / VALUES_MICROSECOND, settings->marching_orders);
     say("output directory: %s", folder);
@@ -127,6 +139,16 @@ static void run_unmeasured(const struct error *cause) {
     set("MARCHING_ORDERS", NULL);
 }
 
+static bool prepare_counter(const char *libraries, const struct settings *settings,
+                            struct error *error) {
+    char *encoding = counters_encode(libraries, settings->counter, error);
+    if (!encoding)
+        return false;
+    set("HWC_ENCODING", encoding);
+    free(encoding);
+    return true;
+}
+
 static bool prepare(const struct request *request, const char *path, struct error *error) {
     static struct settings settings;
     char libraries[PATH_MAX], folder[PATH_MAX];
@@ -137,6 +159,8 @@ static bool prepare(const struct request *request, const char *path, struct erro
         if (settings.experiments[module] && !preload_has_module(libraries, module, error))
             return error_wrap(error, "cannot run the experiment %s",
                               settings.experiments[module]->name);
+    if (settings.experiments[MODULE_HWC] && !prepare_counter(libraries, &settings, error))
+        return false;
 
     setenv(SETTINGS_LINEAGE, SETTINGS_LINEAGE_FIRST, true);
     bool create = request_value(request, "OUTPUT_DIRECTORY");

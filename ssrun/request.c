@@ -103,7 +103,7 @@ static bool add_setting(struct request *request, const struct options *options, 
     return true;
 }
 
-/* Such as -pcsamp, which is not offered, or -mpi+usertime. */
+/* Such as -ideal, which is not offered, or -mpi+usertime. */
 static bool names_experiments(const char *name) {
     size_t length = strcspn(name, ",+");
     return experiment_find(name, length) || experiment_nearest(name, length);

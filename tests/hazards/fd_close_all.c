@@ -43,7 +43,8 @@ int main(void) {
     for (int i = 0; i < count; i++)
         require(!fstat(numbers[i], &seen) && seen.st_ino == mine.st_ino,
                 "one of the program's descriptors was closed or replaced");
-    require(seen.st_size == 10 && lseek(file, 0, SEEK_CUR) == 0, "the file was read or written");
+    require(!fstat(file, &seen) && seen.st_size == 10 && lseek(file, 0, SEEK_CUR) == 0,
+            "the file was read or written");
     spread(STDOUT_FILENO);
     puts("ok");
     return 0;

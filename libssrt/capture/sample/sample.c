@@ -1,42 +1,65 @@
-/* The sampling module: a call stack for every interval of each thread's CPU time. */
-#include "libssrt/module.h"
-#include "libssrt/stack/stack.h"
+/* usertime and the pcsamp family: a sample for every interval of each thread's CPU time.
+ *
+ * A CPU timer fires only on the kernel's tick. For a shorter interval, the kernel's task clock
+ * samples user time, and the timer is left with system time, which that clock must not interrupt.
+ */
+#include "libssrt/capture/sampler.h"
 
-static const struct settings *settings;
+#include <time.h>
 
-static void describe(void) {
-    ssrt_record_for_process(
-        FORMAT_RECORD_SAMPLER,
-        &(struct format_sampler_record){format_text_of(settings->experiments[MODULE_SAMPLE]->name),
-                                        format_text_of("seconds"), settings->interval_ns});
+struct state {
+    bool is_fast;
+    uint64_t charged_system_ns;
+};
+
+static bool wants_fast;
+
+/* These are the clocks that the kernel advances on its tick. */
+static uint64_t system_ns(void) {
+    return ssrt_timer_read(ssrt_timer_clock(0, SSRT_CLOCK_TICKED_CPU)) -
+           ssrt_timer_read(ssrt_timer_clock(0, SSRT_CLOCK_TICKED_USER));
 }
 
-static bool start(const struct settings *run_settings) {
-    settings = run_settings;
-    ssrt_stacks_prepare();
-    describe();
+static bool start(const struct settings *settings) {
+    struct timespec kernel_tick = {0};
+    sys(clock_getres, CLOCK_MONOTONIC_COARSE, &kernel_tick);
+    wants_fast = settings->interval_ns < (uint64_t)kernel_tick.tv_nsec;
+    sampler_start(settings, MODULE_SAMPLE);
     return true;
 }
 
+static bool start_fast(void) {
+    static const struct counter task_clock = {
+        1, {{.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK}}};
+    const char *cause = ssrt_timer_count(MODULE_SAMPLE, &task_clock, sampler_settings->interval_ns);
+    if (cause)
+        ssrt_note("samples came only at the kernel's tick, each weighted by the intervals that it "
+                  "stands for: perf_event gave \"",
+                  cause, "\" (see kernel.perf_event_paranoid and ulimit -l)");
+    return !cause;
+}
+
 static void thread_start(struct ssrt_recorder *recorder) {
-    (void)recorder;
-    ssrt_timer_start(MODULE_SAMPLE, settings->interval_ns);
+    struct state *state = (struct state *)recorder->state;
+    state->is_fast = wants_fast && start_fast();
+    state->charged_system_ns = state->is_fast ? system_ns() : 0;
+    ssrt_timer_start(MODULE_SAMPLE, sampler_settings->interval_ns);
 }
 
 static void tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods) {
-    uint64_t now = ssrt_ticks();
-    if (!ssrt_ready(recorder, now))
-        return;
-    struct ssrt_stack stack = ssrt_stack_of_context(recorder, context);
-    const uint64_t values[] = {[FORMAT_SAMPLES_COUNT] = 1, [FORMAT_SAMPLES_PERIODS] = periods};
-    ssrt_count(recorder, FORMAT_TABLE_SAMPLES, stack.id, stack.end, values);
-    recorder->events++;
-    const struct experiment *mpi = settings->experiments[MODULE_MPI];
-    if (mpi && mpi->traits & EXPERIMENT_TRACES)
-        ssrt_record(recorder, FORMAT_RECORD_SAMPLE,
-                    &(struct format_sample_record){recorder->thread, ssrt_ticks_since_start(now),
-                                                   stack.id, periods});
+    struct state *state = (struct state *)recorder->state;
+    if (state->is_fast) {
+        /* A tick between the two readings can make the difference go back. */
+        int64_t uncharged = (int64_t)(system_ns() - state->charged_system_ns);
+        periods = uncharged > 0 ? (uint64_t)uncharged / sampler_settings->interval_ns : 0;
+        state->charged_system_ns += periods * sampler_settings->interval_ns;
+    }
+    sampler_take(recorder, context, periods);
 }
 
-SSRT_PRIVATE const struct ssrt_module ssrt_module_sample = {
-    .start = start, .after_fork = describe, .thread_start = thread_start, .tick = tick};
+SSRT_PRIVATE const struct ssrt_module ssrt_module_sample = {.thread_size = sizeof(struct state),
+                                                            .start = start,
+                                                            .after_fork = sampler_describe,
+                                                            .thread_start = thread_start,
+                                                            .tick = tick,
+                                                            .overflow = sampler_take_one};

@@ -52,7 +52,7 @@ static void in_threads(int count, void *(*function)(void *), const char *value) 
 
 static void mark(int signal) {
     (void)signal;
-    ssrt_caliper_point(0, "handler");
+    ssrt_caliper_point(0, "handler"); // NOLINT(bugprone-signal-handler): the API promises it
 }
 
 static void do_nothing(int signal) {

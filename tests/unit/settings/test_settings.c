@@ -40,23 +40,46 @@ UNIT_TEST(values_arrive) {
     assert_int_equal(settings.interval_ns, 30000000);
 }
 
+UNIT_TEST(each_sampler_has_its_orders) {
+    static char *const cases[][4] = {
+        {P "EXPERIMENT_TYPE=fpcsampx", P "INTERVAL=2ms", "fpcsampx", "pc,4,2000,0:cu"},
+        {P "EXPERIMENT_TYPE=mpi,mpi_trace", P "MARCHING_ORDERS=pc,2,500,0:cu", "mpi_trace+pcsamp",
+         "pc,2,500,0:cu"},
+        {P "EXPERIMENT_TYPE=totaltime", P "MARCHING_ORDERS=ut,900,2:cu", "totaltime",
+         "ut,900,2:cu"},
+        {P "EXPERIMENT_TYPE=gi_hwc", P "HWC_COUNTER_NUMBER=X", "gi_hwc",
+         "hwc,PAPI_TOT_INS,20000003:cu"},
+        {P "EXPERIMENT_TYPE=prof_hwctime", P "HWC_COUNTER_OVERFLOW=77", "prof_hwctime",
+         "hwct,PAPI_TOT_CYC,77,2:cu"},
+        {P "HWC_COUNTER_NUMBER=X", P "MARCHING_ORDERS=hwc,perf::Y,9:cu", "prof_hwc",
+         "hwc,perf::Y,9:cu"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_false(complaints_on(ENVIRONMENT(cases[i][0], cases[i][1])));
+        assert_string_equal(settings.type, cases[i][2]);
+        assert_string_equal(settings.marching_orders, cases[i][3]);
+    }
+    assert_string_equal(settings.counter, "perf::Y");
+    assert_int_equal(settings.overflow, 9);
+}
+
 UNIT_TEST(a_bad_value_gets_one_message) {
-    static char *const cases[][2] = {
-        {P "EXPERIMENT_TYPE=mpi_trace", "nearest is mpi"},
-        {P "EXPERIMENT_TYPE=\033", "\"\\x1b\""},
-        {P "MARCHING_ORDERS=pc,2,10000,0:cu", "pcsamp is not"},
-        {P "MARCHING_ORDERS=hwct,perf::X,9,2:cu", "prof_hwctime is not"},
-        {P "MARCHING_ORDERS=ut,5:cu", "form"},
-        {P "INTERVAL=4", "unit"},
-        {P "DEPTH=65", "1 to 64"},
-        {P "MAX_SIZE=99999999T", "size"},
-        {P "SHUTDOWN_SIG=KILL", "caught"},
-        {P "SHUTDOWN_SIG=33", "C library"},
-        {P "SHUTDOWN_SIG=SEGV", "faults"},
-        {P "SHUTDOWN_SIG=SIGUSR1", "already"},
-        {P "TRACE_MPI_RANKS=7-4", "lower"},
-        {P "TRACE_MPI_RANKS=1,", "commas"},
-        {P "VERBOS=1", "_VERBOS is ignored"}};
+    static char *const cases[][2] = {{P "EXPERIMENT_TYPE=ideal", "nearest is fpcsamp"},
+                                     {P "EXPERIMENT_TYPE=pcsamp,totaltime", "cannot share a run"},
+                                     {P "EXPERIMENT_TYPE=\033", "\"\\x1b\""},
+                                     {P "MARCHING_ORDERS=pc,2,10,0:cu", "interval"},
+                                     {P "MARCHING_ORDERS=hwct,perf::X,9999999999,2:cu", "overflow"},
+                                     {P "HWC_COUNTER_OVERFLOW=0", "from 1"},
+                                     {P "MARCHING_ORDERS=ut,5:cu", "form"},
+                                     {P "INTERVAL=4", "unit"},
+                                     {P "DEPTH=65", "1 to 64"},
+                                     {P "MAX_SIZE=99999999T", "size"},
+                                     {P "SHUTDOWN_SIG=KILL", "caught"},
+                                     {P "SHUTDOWN_SIG=33", "C library"},
+                                     {P "SHUTDOWN_SIG=SEGV", "faults"},
+                                     {P "SHUTDOWN_SIG=SIGUSR1", "already"},
+                                     {P "TRACE_MPI_RANKS=7-4", "lower"},
+                                     {P "TRACE_MPI_RANKS=1,", "commas"},
+                                     {P "VERBOS=1", "_VERBOS is ignored"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_int_equal(complaints_on(ENVIRONMENT(cases[i][0], P "CALIPER_POINT_SIG=USR1")), 1);
         assert_non_null(strstr(said, cases[i][1]));
@@ -97,6 +120,7 @@ UNIT_TEST(only_a_launched_slurm_step_is_a_run) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(values_arrive),
+                                       cmocka_unit_test(each_sampler_has_its_orders),
                                        cmocka_unit_test(a_bad_value_gets_one_message),
                                        cmocka_unit_test(a_rank_list_holds_exactly_its_ranges),
                                        cmocka_unit_test(only_a_launched_slurm_step_is_a_run)};

@@ -1,0 +1,83 @@
+/* x86-64's floating-point traps; floating.h lists what this provides. Only SSE and AVX are made to
+ * trap. The x87 control word is never changed, and so tells which traps the program wants: the C
+ * and Fortran libraries set both alike. All of it is async-signal-safe. */
+#ifndef LIBSSRT_ARCH_X86_64_FLOATING_H
+#define LIBSSRT_ARCH_X86_64_FLOATING_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+enum {
+    ARCH_FP_INVALID = 1,
+    ARCH_FP_DIVIDE_BY_ZERO = 4,
+    ARCH_FP_OVERFLOW = 8,
+    ARCH_FP_UNDERFLOW = 16,
+    ARCH_FP_KINDS = ARCH_FP_INVALID | ARCH_FP_DIVIDE_BY_ZERO | ARCH_FP_OVERFLOW | ARCH_FP_UNDERFLOW,
+};
+
+enum { MXCSR_FLAGS = 0x3f, MXCSR_MASK_SHIFT = 7, EFLAGS_TRAP = 0x100, TRAP_SIMD = 19 };
+
+struct arch_fp_step {
+    uint32_t flags;
+};
+
+static inline uint32_t arch_fp_armed(uint32_t mxcsr, uint16_t x87_control, unsigned kinds) {
+    uint32_t masked = x87_control & ARCH_FP_KINDS & ~kinds;
+    return (mxcsr & ~((uint32_t)ARCH_FP_KINDS << MXCSR_MASK_SHIFT)) | masked << MXCSR_MASK_SHIFT;
+}
+
+static inline void arch_fp_arm(unsigned kinds) {
+    uint16_t x87_control;
+    __asm__ volatile("fnstcw %0" : "=m"(x87_control));
+    __builtin_ia32_ldmxcsr(arch_fp_armed(__builtin_ia32_stmxcsr(), x87_control, kinds));
+}
+
+static inline unsigned arch_fp_flags(void) {
+    return __builtin_ia32_stmxcsr() & ARCH_FP_KINDS;
+}
+
+static inline void arch_fp_arm_context(ucontext_t *context, unsigned kinds) {
+    fpregset_t unit = context->uc_mcontext.fpregs;
+    unit->mxcsr = arch_fp_armed(unit->mxcsr, unit->cwd, kinds);
+}
+
+static inline void arch_fp_disarm_saved(ucontext_t *context) {
+    fpregset_t unit = context->uc_mcontext.fpregs;
+    context->__fpregs_mem.mxcsr = arch_fp_armed(context->__fpregs_mem.mxcsr, unit->cwd, 0);
+}
+
+static inline unsigned arch_fp_context_flags(const ucontext_t *context) {
+    return context->uc_mcontext.fpregs->mxcsr & ARCH_FP_KINDS;
+}
+
+static inline void arch_fp_context_clear(ucontext_t *context, unsigned kinds) {
+    context->uc_mcontext.fpregs->mxcsr &= ~kinds;
+}
+
+static inline bool arch_fp_is_trap(const ucontext_t *context) {
+    return context->uc_mcontext.gregs[REG_TRAPNO] == TRAP_SIMD;
+}
+
+/* The instruction runs again as the program would have it, with clear flags, and then traps. */
+static inline struct arch_fp_step arch_fp_step_begin(ucontext_t *context) {
+    fpregset_t unit = context->uc_mcontext.fpregs;
+    struct arch_fp_step step = {unit->mxcsr & MXCSR_FLAGS};
+    unit->mxcsr = arch_fp_armed(unit->mxcsr & ~(uint32_t)MXCSR_FLAGS, unit->cwd, 0);
+    context->uc_mcontext.gregs[REG_EFL] |= EFLAGS_TRAP;
+    return step;
+}
+
+static inline bool arch_fp_is_stepping(const ucontext_t *context) {
+    return context->uc_mcontext.gregs[REG_EFL] & EFLAGS_TRAP;
+}
+
+/* Gives the kinds that the instruction raised, and puts the earlier flags back beside them. */
+static inline unsigned arch_fp_step_end(ucontext_t *context, struct arch_fp_step step) {
+    unsigned raised = arch_fp_context_flags(context);
+    context->uc_mcontext.fpregs->mxcsr |= step.flags;
+    context->uc_mcontext.gregs[REG_EFL] &= ~(greg_t)EFLAGS_TRAP;
+    return raised;
+}
+
+#endif

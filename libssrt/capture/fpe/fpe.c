@@ -1,0 +1,141 @@
+/* The fpe experiment: counts floating-point exceptions by kind and stack.
+ *
+ * Exceptions are made to trap. On SIGFPE the instruction is run again for one step, with the
+ * program's own settings, so that its result and flags are what they would have been. The SIGTRAP
+ * after the step records what it raised, and arms the thread again. */
+#include "libssrt/arch/floating.h"
+#include "libssrt/arch/frames.h"
+#include "libssrt/capture/fpe/arming.h"
+#include "libssrt/module.h"
+#include "libssrt/signals.h"
+#include "libssrt/stack/stack.h"
+
+/* A trap costs microseconds. A thread may take BURST of each kind at once, and then PER_TICK for
+ * each tick of its CPU time. */
+enum { BURST = 100000, PER_TICK = 20, TICK_NS = 4000000, BLOCKED_TICKS_WORTH_A_NOTE = 25 };
+
+static const unsigned kind_bits[FORMAT_FPE_KINDS] = {
+    [FORMAT_FPE_INVALID] = ARCH_FP_INVALID,
+    [FORMAT_FPE_DIVIDE_BY_ZERO] = ARCH_FP_DIVIDE_BY_ZERO,
+    [FORMAT_FPE_OVERFLOW] = ARCH_FP_OVERFLOW,
+    [FORMAT_FPE_UNDERFLOW] = ARCH_FP_UNDERFLOW,
+};
+
+/* Not in the recorder: a child that the runtime has not taken on inherits the traps too. */
+static SSRT_THREAD_LOCAL struct {
+    bool is_stepping;
+    struct arch_fp_step step;
+    uintptr_t pc;
+    uint64_t mask;
+    unsigned spent[FORMAT_FPE_KINDS];
+    unsigned blocked_ticks;
+} self;
+
+static void begin_step(ucontext_t *context) {
+    const uint64_t faults = signal_bit(SIGFPE) | signal_bit(SIGTRAP) | signal_bit(SIGSEGV) |
+                            signal_bit(SIGBUS) | signal_bit(SIGILL);
+    uint64_t *mask = signal_mask_in(context);
+    self.is_stepping = true;
+    self.pc = arch_context_pc(context);
+    self.mask = *mask;
+    self.step = arch_fp_step_begin(context);
+    *mask = (*mask | ~faults) & ~signal_bit(SIGTRAP);
+}
+
+static void record(ucontext_t *context, unsigned raised, unsigned pausing) {
+    struct ssrt_recorder *recorder = ssrt_recorder(MODULE_FPE);
+    uint64_t now = ssrt_ticks();
+    if (!recorder || !(raised | pausing) || !ssrt_ready(recorder, now))
+        return;
+    uintptr_t *pc = (uintptr_t *)arch_pc_in_context((uintptr_t)context), next_pc = *pc;
+    *pc = self.pc;
+    uint32_t stack = ssrt_stack_of_context(recorder, context).id;
+    *pc = next_pc;
+    for (unsigned kind = 0; kind < FORMAT_FPE_KINDS; kind++) {
+        bool counts = raised & kind_bits[kind], pauses = pausing & kind_bits[kind];
+        const uint64_t values[] = {counts, pauses,
+                                   counts ? ssrt_ticks_since_start(now) : UINT64_MAX};
+        if (counts || pauses)
+            ssrt_count(recorder, FORMAT_TABLE_FPE, stack, kind, values);
+        recorder->events += counts;
+    }
+}
+
+static void end_step(ucontext_t *context) {
+    unsigned raised = arch_fp_step_end(context, self.step), pausing = 0;
+    self.is_stepping = false;
+    *signal_mask_in(context) = self.mask;
+    /* A tiny but exact result traps and sets the flag, though it is no underflow. */
+    if (!raised && !arming.has_underflowed)
+        arch_fp_context_clear(context, ARCH_FP_UNDERFLOW);
+    arming.has_underflowed = arch_fp_context_flags(context) & ARCH_FP_UNDERFLOW;
+    unsigned trapped = (raised ?: ARCH_FP_UNDERFLOW) & ~arming.paused;
+    for (unsigned kind = 0; kind < FORMAT_FPE_KINDS; kind++)
+        if (trapped & kind_bits[kind] && ++self.spent[kind] > BURST)
+            pausing |= kind_bits[kind];
+    arming.paused |= pausing;
+    record(context, raised, pausing);
+}
+
+static bool trap(int signal, siginfo_t *info, ucontext_t *context) {
+    bool is_fault = info->si_code > 0;
+    if (is_fault && self.is_stepping && arch_fp_is_stepping(context)) {
+        end_step(context);
+        if (signal == SIGTRAP) {
+            arming_renew(context);
+            return true;
+        }
+        /* It trapped with the program's own settings. */
+    } else if (is_fault && signal == SIGFPE && arch_fp_is_trap(context)) {
+        begin_step(context);
+        return true;
+    }
+    return arming_put_off(signal, info, context);
+}
+
+/* Also arms a thread that lost its traps unseen, as by a longjmp out of a signal handler. */
+static void tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods) {
+    (void)recorder;
+    uint64_t earned = periods * PER_TICK;
+    for (unsigned kind = 0; kind < FORMAT_FPE_KINDS; kind++)
+        self.spent[kind] -= earned < self.spent[kind] ? (unsigned)earned : self.spent[kind];
+    arming.paused = 0;
+    arming.has_underflowed |= arch_fp_context_flags(context) & ARCH_FP_UNDERFLOW;
+    self.blocked_ticks = arming_renew((ucontext_t *)context) ? 0 : self.blocked_ticks + 1;
+    if (self.blocked_ticks == BLOCKED_TICKS_WORTH_A_NOTE)
+        ssrt_note("a thread ran with SIGFPE or SIGTRAP blocked, and its floating-point exceptions "
+                  "in that time were not seen");
+}
+
+static bool start(const struct settings *settings) {
+    (void)settings;
+    ssrt_stacks_prepare();
+    return true;
+}
+
+static void thread_start(struct ssrt_recorder *recorder) {
+    (void)recorder;
+    self = (__typeof__(self)){0};
+    arming_start_thread();
+    ssrt_timer_start(MODULE_FPE, TICK_NS);
+}
+
+static void thread_end(struct ssrt_recorder *recorder) {
+    (void)recorder;
+    arming_end_thread();
+}
+
+static void exec(bool has_failed) {
+    if (has_failed)
+        arming_conceal();
+    else
+        arming_reveal();
+}
+
+SSRT_PRIVATE const struct ssrt_module ssrt_module_fpe = {.start = start,
+                                                         .thread_start = thread_start,
+                                                         .thread_end = thread_end,
+                                                         .tick = tick,
+                                                         .trap = trap,
+                                                         .exec = exec,
+                                                         .stop = arming_stop_all};

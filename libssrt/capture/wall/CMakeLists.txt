@@ -1,0 +1,3 @@
+ssrt_sources(sources *.c)
+ssrt_add_module(wall ${sources})
+target_link_libraries(ssrt_wall PRIVATE ${CMAKE_DL_LIBS})

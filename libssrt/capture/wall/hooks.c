@@ -1,0 +1,46 @@
+/* totaltime's hooks: the calls that a signal would end early in spite of SA_RESTART, with EINTR or
+ * a short count, and the ways to jump out of them. Other waits restart, and are simply sampled. */
+#include "libssrt/capture/wall/wall.h"
+#include "libssrt/next.h"
+
+// clang-format off
+#define SLEEPS(X)                                                                                  \
+    X(sleep) X(usleep) X(nanosleep) X(clock_nanosleep) X(thrd_sleep) X(pause) X(sigsuspend)        \
+    X(sigpause) X(__xpg_sigpause) X(sigtimedwait) X(sigwaitinfo) X(sem_timedwait) X(semop)         \
+    X(semtimedop) X(msgrcv) X(msgsnd)
+#define POLLS(X)                                                                                   \
+    X(poll) X(__poll_chk) X(ppoll) X(__ppoll_chk) X(select) X(pselect) X(epoll_wait) X(epoll_pwait)
+#define TRANSFERS(X)                                                                               \
+    X(read) X(__read_chk) X(write) X(readv) X(writev) X(pread) X(pread64) X(__pread_chk)           \
+    X(__pread64_chk) X(pwrite) X(pwrite64) X(preadv) X(preadv64) X(preadv2) X(preadv64v2)          \
+    X(pwritev) X(pwritev64) X(pwritev2) X(pwritev64v2) X(sendfile) X(sendfile64) X(splice) X(tee)  \
+    X(vmsplice) X(copy_file_range) X(getrandom) X(fallocate) X(fallocate64) X(posix_fallocate)     \
+    X(posix_fallocate64) X(tcdrain) X(ioctl) X(syscall)
+#define SOCKETS(X)                                                                                 \
+    X(accept) X(accept4) X(connect) X(recv) X(__recv_chk) X(recvfrom) X(__recvfrom_chk) X(recvmsg) \
+    X(recvmmsg) X(send) X(sendto) X(sendmsg) X(sendmmsg)
+
+/* A hook on a function that the C library lacks would answer a program's probe for it. */
+#if __GLIBC_PREREQ(2, 35)
+#define NEWER(X) X(sem_clockwait) X(aio_suspend) X(aio_suspend64) X(gai_suspend) X(epoll_pwait2)
+#elif __GLIBC_PREREQ(2, 34)
+#define NEWER(X) X(sem_clockwait) X(aio_suspend) X(aio_suspend64) X(gai_suspend)
+#elif __GLIBC_PREREQ(2, 30)
+#define NEWER(X) X(sem_clockwait)
+#else
+#define NEWER(X)
+#endif
+
+#define WAITS(X) SLEEPS(X) POLLS(X) TRANSFERS(X) SOCKETS(X) NEWER(X)
+#define JUMPS(X) X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk)
+#define FUNCTIONS(X) WAITS(X) JUMPS(X)
+// clang-format on
+
+enum { FUNCTIONS(NEXT_INDEX) };
+NEXT_DEFINE(static, FUNCTIONS)
+
+#define WAIT(name) HOOK_BLIND(name, return wall_call(real, arguments);)
+WAITS(WAIT)
+
+#define JUMP(name) HOOK_BLIND(name, wall_abandon_call(); return next_call_blind(real, arguments);)
+JUMPS(JUMP)

@@ -1,0 +1,212 @@
+/* totaltime: each thread's stack at evenly spaced moments of wall time.
+ *
+ * A timer interrupts the thread at each moment, except during a call that a signal would cut short.
+ * There the timer is off, and the moments that passed are charged to the call: when it returns, or
+ * by whichever thread ends the caliper interval first. Masking the signal would be cheaper, but a
+ * setuid in another thread would then wait for the call to return. */
+#include "libssrt/capture/wall/wall.h"
+
+#include "libssrt/arch/frames.h"
+#include "libssrt/capture/sampler.h"
+#include "libssrt/next.h"
+
+/* While `call.sp` is set, the recorder and the rest of this are guarded by the runtime's lock. */
+struct state {
+    struct arch_registers call; /* as the function saw them on entry */
+    bool is_borrowed;           /* another thread is reading the stack */
+    bool is_listed;
+    struct ssrt_recorder *next;
+    int cpu_clock;
+    uint64_t due_ns; /* the first moment that is not yet charged */
+    uint64_t charged_cpu_ns;
+    ucontext_t context; /* kept off the program's stack */
+};
+
+static struct ssrt_recorder *recorders;
+static bool has_stopped;
+
+static struct state *state_of(struct ssrt_recorder *recorder) {
+    return (struct state *)recorder->state;
+}
+
+static uintptr_t call_sp(const struct state *state) {
+    return __atomic_load_n(&state->call.sp, __ATOMIC_SEQ_CST);
+}
+
+static uint64_t due_ns(const struct state *state) {
+    return __atomic_load_n(&state->due_ns, __ATOMIC_RELAXED);
+}
+
+/* Charges the moments up to `ns`. With `now` 0, it records no periodic caliper point. */
+static void charge(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t ns,
+                   uint64_t now) {
+    struct state *state = state_of(recorder);
+    if (ns < due_ns(state))
+        return;
+    bool ready = ssrt_ready(recorder, now);
+    if (ns < due_ns(state)) /* a periodic point took them */
+        return;
+    uint64_t moments = 1 + (ns - state->due_ns) / sampler_settings->interval_ns;
+    __atomic_store_n(&state->due_ns, state->due_ns + moments * sampler_settings->interval_ns,
+                     __ATOMIC_RELAXED);
+    uint64_t cpu_ns = ssrt_timer_read(state->cpu_clock);
+    uint64_t used_ns = cpu_ns > state->charged_cpu_ns ? cpu_ns - state->charged_cpu_ns : 0;
+    state->charged_cpu_ns += used_ns;
+    if (ready)
+        sampler_record(recorder, context, now ?: ssrt_ticks(),
+                       (const uint64_t[FORMAT_VALUES_MAX]){moments, moments, used_ns});
+}
+
+/* Under the lock. */
+static void charge_call(struct ssrt_recorder *recorder, uint64_t ns, uint64_t now) {
+    struct state *state = state_of(recorder);
+    uintptr_t context = (uintptr_t)&state->context;
+    *(uintptr_t *)arch_pc_in_context(context) = state->call.pc;
+    *(uintptr_t *)arch_register_in_context(context, ARCH_SP) = call_sp(state);
+    *(uintptr_t *)arch_register_in_context(context, ARCH_FP) = state->call.fp;
+    *(uintptr_t *)arch_register_in_context(context, ARCH_BASE) = state->call.base;
+    charge(recorder, &state->context, ns, now);
+}
+
+static void boundary(const struct format_anchor *at) {
+    for (struct ssrt_recorder *each = recorders; each; each = state_of(each)->next) {
+        struct state *state = state_of(each);
+        if (at->monotonic_ns < due_ns(state))
+            continue;
+        __atomic_store_n(&state->is_borrowed, true, __ATOMIC_SEQ_CST);
+        if (call_sp(state))
+            charge_call(each, at->monotonic_ns, 0);
+        __atomic_store_n(&state->is_borrowed, false, __ATOMIC_RELEASE);
+    }
+}
+
+/* Not inlined, so that the callee's return address lies where the measured function's did. */
+__attribute__((noinline)) static void end_call(struct ssrt_recorder *recorder) {
+    struct state *state = state_of(recorder);
+    uint64_t ns = ssrt_monotonic_ns();
+    if (ns >= due_ns(state)) {
+        ssrt_lock();
+        if (call_sp(state))
+            charge_call(recorder, ns, ssrt_ticks());
+        ssrt_unlock();
+    }
+    __atomic_store_n(&state->call.sp, 0, __ATOMIC_SEQ_CST);
+    if (__atomic_load_n(&state->is_borrowed, __ATOMIC_SEQ_CST)) {
+        ssrt_lock();
+        ssrt_unlock();
+    }
+    ssrt_timer_set_wall(due_ns(state), sampler_settings->interval_ns);
+}
+
+/* Whether code with that stack pointer is a signal handler on top of the call under way. If not,
+ * the call was left by some way that no hook sees. */
+static bool is_inside_call(const struct state *state, uintptr_t sp, const stack_t *signal_stack) {
+    return sp <= call_sp(state) || sp - (uintptr_t)signal_stack->ss_sp < signal_stack->ss_size;
+}
+
+__attribute__((noinline)) static bool is_nested(struct ssrt_recorder *recorder, uintptr_t sp) {
+    stack_t signal_stack = {0};
+    sys(sigaltstack, 0, &signal_stack);
+    if (is_inside_call(state_of(recorder), sp, &signal_stack))
+        return true;
+    end_call(recorder);
+    return false;
+}
+
+__attribute__((noinline)) static long invoke(void *function, const long *arguments) {
+    return next_call_blind(function, arguments);
+}
+
+long wall_call(void *function, const long *arguments) {
+    struct ssrt_recorder *recorder = has_stopped ? NULL : ssrt_recorder(MODULE_WALL);
+    if (!recorder)
+        return invoke(function, arguments);
+    struct state *state = state_of(recorder);
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    if (call_sp(state) && is_nested(recorder, frame)) {
+        ssrt_timer_set_wall(0, 0);
+        return invoke(function, arguments);
+    }
+    /* The call is announced before the timer stops, or a handler's call could start it again. */
+    struct arch_registers here = arch_registers_here();
+    state->call.pc = (uintptr_t)function;
+    state->call.fp = here.fp;
+    state->call.base = here.base;
+    __atomic_store_n(&state->call.sp, here.sp + (uintptr_t)ARCH_RETURN_OFFSET, __ATOMIC_SEQ_CST);
+    bool is_timed = ssrt_timer_set_wall(0, 0);
+    if (!is_timed) /* as in a child of vfork */
+        __atomic_store_n(&state->call.sp, 0, __ATOMIC_SEQ_CST);
+    long result = invoke(function, arguments);
+    if (is_timed && recorder == ssrt_recorder(MODULE_WALL)) /* a handler may have forked */
+        end_call(recorder);
+    return result;
+}
+
+void wall_abandon_call(void) {
+    struct ssrt_recorder *recorder = ssrt_self ? ssrt_self->of[MODULE_WALL] : NULL;
+    if (recorder && call_sp(state_of(recorder)))
+        end_call(recorder);
+}
+
+static void wall_tick(struct ssrt_recorder *recorder, const ucontext_t *context) {
+    if (!call_sp(state_of(recorder)))
+        charge(recorder, context, ssrt_monotonic_ns(), ssrt_ticks());
+}
+
+/* A thread that uses CPU time during a call may be in a signal handler, or have left for good. */
+static void cpu_tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods) {
+    struct state *state = state_of(recorder);
+    if (!call_sp(state))
+        return;
+    ssrt_lock();
+    uint64_t ns = ssrt_monotonic_ns();
+    charge_call(recorder, ns - periods * sampler_settings->interval_ns, ssrt_ticks());
+    charge(recorder, context, ns, ssrt_ticks());
+    ssrt_unlock();
+    uintptr_t sp = arch_context_sp(context) + (uintptr_t)ARCH_RETURN_OFFSET;
+    if (!is_inside_call(state, sp, &context->uc_stack))
+        end_call(recorder);
+}
+
+static void thread_start(struct ssrt_recorder *recorder) {
+    struct state *state = state_of(recorder);
+    if (!state->is_listed) {
+        state->is_listed = true;
+        state->next = recorders;
+        recorders = recorder;
+    }
+    state->cpu_clock = ssrt_timer_clock((int)sys(gettid), SSRT_CLOCK_EXACT_CPU);
+    state->charged_cpu_ns = ssrt_timer_read(state->cpu_clock);
+    state->due_ns = ssrt_timer_make_wall(sampler_settings->interval_ns);
+    ssrt_timer_set_wall(state->due_ns, sampler_settings->interval_ns);
+    ssrt_timer_start(MODULE_WALL, sampler_settings->interval_ns);
+}
+
+static void thread_end(struct ssrt_recorder *recorder) {
+    if (call_sp(state_of(recorder)))
+        end_call(recorder);
+}
+
+static bool start(const struct settings *settings) {
+    sampler_start(settings, MODULE_WALL);
+    return true;
+}
+
+static void after_fork(void) {
+    recorders = NULL;
+    sampler_describe();
+}
+
+static void stop(void) {
+    has_stopped = true;
+}
+
+SSRT_PRIVATE const struct ssrt_module ssrt_module_wall = {.thread_size = sizeof(struct state),
+                                                          .start = start,
+                                                          .after_fork = after_fork,
+                                                          .thread_start = thread_start,
+                                                          .thread_end = thread_end,
+                                                          .tick = cpu_tick,
+                                                          .wall_tick = wall_tick,
+                                                          .boundary = boundary,
+                                                          .stop = stop};

@@ -1,0 +1,27 @@
+/* A counter as the kernel knows it. PAPI works this out before the program starts, and ssrun hands
+ * it to the runtime in _SPEEDSHOP_HWC_ENCODING. Async-signal-safe. */
+#ifndef SETTINGS_COUNTER_H
+#define SETTINGS_COUNTER_H
+
+#include "settings/phrase.h"
+
+#include <linux/perf_event.h>
+
+/* A PAPI preset may be the sum of several of the kernel's events. */
+enum { COUNTER_EVENTS_MAX = 4 };
+
+struct counter {
+    unsigned count;
+    struct counter_event {
+        uint64_t type, config, config1, config2;
+    } events[COUNTER_EVENTS_MAX];
+};
+
+void counter_write(struct phrase *out, const struct counter *counter);
+bool counter_parse(const char *text, struct counter *counter);
+
+/* An event that overflows every `period` counts. It counts in user mode only: a signal raised
+ * inside a system call would cut that call short. */
+struct perf_event_attr counter_attributes(const struct counter_event *event, uint64_t period);
+
+#endif

@@ -1,0 +1,142 @@
+#include "ssrun/counters.h"
+
+#include "common/text.h"
+#include "settings/settings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef ARRAY(char *) words;
+
+/* Every machine that allows perf_event at all has these. */
+static const char *const software_events[] = {"perf::TASK-CLOCK", "perf::PAGE-FAULTS"};
+
+static bool spawn_helper(const words *command, int output, pid_t *helper, struct error *error) {
+    words environment = {0};
+    for (char **entry = environ; *entry; entry++)
+        if (strncmp(*entry, SETTINGS_PREFIX, strlen(SETTINGS_PREFIX)) != 0)
+            array_push(&environment, *entry);
+    array_push(&environment, NULL);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    int cause =
+        posix_spawn(helper, command->items[0], &actions, NULL, command->items, environment.items);
+    posix_spawn_file_actions_destroy(&actions);
+    array_free(&environment);
+    return !cause || error_set(error, "cannot run %s: %s", command->items[0], strerror(cause));
+}
+
+/* The program must not inherit the helper's SIGCHLD as a pending signal. */
+static void reap(pid_t helper, bool was_pending) {
+    sigset_t child;
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    waitpid(helper, NULL, 0);
+    if (!was_pending)
+        sigtimedwait(&child, NULL, &(struct timespec){0});
+}
+
+static void read_lines(int descriptor, words *lines) {
+    FILE *in = fdopen(descriptor, "r");
+    char *line = NULL;
+    size_t room = 0;
+    while (in && getline(&line, &room, in) > 0)
+        if (*line == '+' || *line == '-')
+            array_push(lines, memory_text(line, strcspn(line, "\n")));
+    free(line);
+    if (in)
+        fclose(in);
+}
+
+/* Gives one of the helper's lines for each event. */
+static bool ask(const char *libraries, const char *const *events, size_t count, words *answers,
+                struct error *error) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return error_set(error, "cannot make a pipe: %s", strerror(errno));
+    words command = {0};
+    char *path = memory_printf("%s/ssrt/ssrt-counters", libraries);
+    array_push(&command, path);
+    for (size_t i = 0; i < count; i++)
+        array_push(&command, (char *)events[i]);
+    array_push(&command, NULL);
+    sigset_t pending;
+    sigpending(&pending);
+    pid_t helper;
+    bool started = spawn_helper(&command, ends[1], &helper, error);
+    close(ends[1]);
+    read_lines(ends[0], answers);
+    if (started)
+        reap(helper, sigismember(&pending, SIGCHLD));
+    if (started && answers->count != count)
+        error_set(error, "%s gave no answer; is PAPI installed on this host?", path);
+    array_free(&command);
+    free(path);
+    return answers->count == count;
+}
+
+/* The events of the table of experiments, then the software ones. They are asked about once. */
+static struct survey {
+    ARRAY(const char *) events;
+    words answers;
+    bool answered;
+    struct error error;
+} survey;
+
+static void take_survey(const char *libraries) {
+    if (survey.events.count)
+        return;
+    for (size_t i = 0; i < experiment_count; i++)
+        if (experiments[i].counter && !(experiments[i].traits & EXPERIMENT_PC_ONLY))
+            array_push(&survey.events, experiments[i].counter);
+    for (size_t i = 0; i < sizeof software_events / sizeof *software_events; i++)
+        array_push(&survey.events, software_events[i]);
+    survey.answered =
+        ask(libraries, survey.events.items, survey.events.count, &survey.answers, &survey.error);
+}
+
+bool counters_available(const char *libraries, const char *event, struct error *error) {
+    take_survey(libraries);
+    *error = survey.error;
+    for (size_t i = 0; survey.answered && i < survey.events.count; i++)
+        if (strcmp(survey.events.items[i], event ?: software_events[0]) == 0)
+            return *survey.answers.items[i] == '+' ||
+                   error_set(error, "%s", survey.answers.items[i] + 1);
+    return false;
+}
+
+static void refuse(const char *libraries, const char *event, const char *why, struct error *error) {
+    struct text others = {0};
+    take_survey(libraries);
+    for (size_t i = 0; survey.answered && i < survey.events.count; i++)
+        if (*survey.answers.items[i] == '+')
+            text_add(&others, "%s%s",
+                     others.bytes.count ? ", "
+                                        : ". Try -prof_hwc with " SETTINGS_PREFIX
+                                          "HWC_COUNTER_NUMBER set to one of ",
+                     survey.events.items[i]);
+    error_set(error, "cannot sample %s: %s%s", event, why,
+              others.bytes.count ? others.bytes.items : ". Try -pcsamp, which needs no counter");
+    array_free(&others.bytes);
+}
+
+char *counters_encode(const char *libraries, const char *event, struct error *error) {
+    words answers = {0};
+    char *encoding = NULL;
+    if (ask(libraries, &event, 1, &answers, error)) {
+        if (*answers.items[0] == '+')
+            encoding = memory_printf("%s", answers.items[0] + 1);
+        else
+            refuse(libraries, event, answers.items[0] + 1, error);
+    }
+    array_each (answer, &answers)
+        free(*answer);
+    array_free(&answers);
+    return encoding;
+}

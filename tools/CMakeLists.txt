@@ -1,0 +1,5 @@
+ssrt_sources(tools */CMakeLists.txt)
+foreach(tool ${tools})
+  get_filename_component(folder ${tool} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
