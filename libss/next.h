@@ -20,7 +20,7 @@
     X(_Fork) X(daemon) X(system) X(execve) X(execvpe) X(fexecve) X(execveat)                       \
     X(_exit) X(_Exit) X(quick_exit) X(dlclose) X(kill)                                             \
     X(sigaction) X(__sigaction) X(signal) X(bsd_signal) X(ssignal) X(sysv_signal)                  \
-    X(__sysv_signal) X(sigset) X(siginterrupt) X(sigaltstack)
+    X(__sysv_signal) X(sigset) X(siginterrupt) X(sigaltstack) X(__longjmp_chk) X(siglongjmp)
 
 // clang-format on
 

@@ -36,6 +36,12 @@ HOOK int sigaltstack(const stack_t *stack, stack_t *old) {
     return ssrt_sigaltstack(NEXT(sigaltstack), stack, old);
 }
 
+/* The checked jump asks the kernel whether it leaves an alternate stack, and aborts if not. */
+HOOK_BLIND(__longjmp_chk,
+           return next_call_blind(ssrt_signal_stack_is_hidden() ? next_function(NEXT_siglongjmp)
+                                                                : real,
+                                  arguments);)
+
 HOOK int kill(pid_t pid, int signal) {
     ssrt_before_kill(pid, signal);
     return NEXT(kill)(pid, signal);

@@ -1,37 +1,29 @@
 #include "libssrt/altstack.h"
 
 #include "libssrt/process.h"
-#include "libssrt/signals.h"
 
 #include <errno.h>
-#include <sys/auxv.h>
 
-#ifndef AT_MINSIGSTKSZ
-#define AT_MINSIGSTKSZ 51
-#endif
+enum { ROOMY = 32 << 10, ROOM_FOR_HOOKS = 1 << 10, AUTODISARM = (int)(1u << 31) };
 
-/* The usual frame holds AVX-512 state. A roomy stack has space for a sample on top of a handler. */
-enum { USUAL_FRAME = 3584, OUR_HANDLER = 512, ROOMY = 32 << 10 };
-
-size_t altstack_frame_size(void) {
-    int error = errno;
-    size_t size = getauxval(AT_MINSIGSTKSZ);
-    errno = error;
-    return size ? size : USUAL_FRAME;
+static bool holds(const stack_t *stack, uintptr_t address) {
+    return address - (uintptr_t)stack->ss_sp < stack->ss_size;
 }
 
-/* Puts ours in place, unless the program has one that a sample fits on. */
+static bool is_ours(const struct thread *thread, const stack_t *stack) {
+    return thread && stack->ss_sp == thread->signal_stack.ss_sp;
+}
+
+/* Only the kernel can disarm a stack for as long as a handler runs on it. */
 static void settle(struct thread *thread) {
     stack_t now = {.ss_flags = SS_DISABLE};
     sys(sigaltstack, 0, &now);
-    if (thread && now.ss_sp == thread->signal_stack.ss_sp)
+    if (is_ours(thread, &now))
         return;
-    if (!(now.ss_flags & SS_DISABLE))
-        signals_program_has_stack(now.ss_size < ROOMY);
-    if (thread && now.ss_size < altstack_frame_size() + OUR_HANDLER) {
-        thread->hidden_stack = now;
+    bool hides = now.ss_size < ROOMY && !(now.ss_flags & AUTODISARM);
+    thread->hidden_stack = hides ? now : (stack_t){.ss_flags = SS_DISABLE};
+    if (hides)
         sys(sigaltstack, &thread->signal_stack, 0);
-    }
 }
 
 void altstack_begin(struct thread *thread) {
@@ -41,20 +33,43 @@ void altstack_begin(struct thread *thread) {
 void altstack_end(struct thread *thread) {
     stack_t now = {0};
     sys(sigaltstack, 0, &now);
-    if (now.ss_sp == thread->signal_stack.ss_sp)
+    if (is_ours(thread, &now))
         sys(sigaltstack, &thread->hidden_stack, 0);
+}
+
+uintptr_t altstack_place_for(const ucontext_t *context, bool wants_alternate) {
+    const struct thread *thread = thread_self();
+    uintptr_t sp = arch_context_sp(context);
+    if (!holds(&context->uc_stack, (uintptr_t)context) || holds(&context->uc_stack, sp))
+        return 0;
+    if (wants_alternate && !is_ours(thread, &context->uc_stack))
+        return 0;
+    if (!wants_alternate || !thread->hidden_stack.ss_size || holds(&thread->hidden_stack, sp))
+        return sp - ARCH_RED_ZONE;
+    const stack_t *own = &thread->hidden_stack;
+    bool fits = own->ss_size >= altstack_frame_size(context) + ROOM_FOR_HOOKS;
+    return fits ? (uintptr_t)own->ss_sp + own->ss_size : 0;
+}
+
+bool ssrt_signal_stack_is_hidden(void) {
+    const struct thread *thread = thread_self();
+    return thread && holds(&thread->hidden_stack, (uintptr_t)__builtin_frame_address(0));
 }
 
 int ssrt_sigaltstack(int (*real)(const stack_t *, stack_t *), const stack_t *stack, stack_t *old) {
     struct thread *thread = thread_self();
-    if (!process->pid && !thread)
+    if (!thread)
         return real(stack, old);
+    bool is_on_hidden = ssrt_signal_stack_is_hidden();
+    if (stack && is_on_hidden) {
+        errno = EPERM;
+        return -1;
+    }
     ssrt_lock(); /* no sample may land on a stack that is too small for it */
     int result = real(stack, old);
-    if (result == 0 && old && thread && old->ss_sp == thread->signal_stack.ss_sp) {
-        bool is_on = (old->ss_flags & SS_ONSTACK) && thread->hidden_stack.ss_size;
+    if (result == 0 && old && is_ours(thread, old)) {
         *old = thread->hidden_stack;
-        old->ss_flags |= is_on ? SS_ONSTACK : 0;
+        old->ss_flags |= is_on_hidden ? SS_ONSTACK : 0;
     }
     if (result == 0 && stack && process_is_own())
         settle(thread);

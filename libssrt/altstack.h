@@ -1,14 +1,22 @@
-/* Alternate signal stacks. A thread that has none of its own gets the runtime's, unseen, so that a
- * sample takes nothing from a small stack and an overflow can be recorded. Async-signal-safe. */
+/* Alternate signal stacks. The runtime's handlers need one on every thread. The kernel holds the
+ * program's where that has room for a sample on top of a handler; otherwise it holds ours, and the
+ * program's handlers are moved to where they would have run. Async-signal-safe. */
 #ifndef LIBSSRT_ALTSTACK_H
 #define LIBSSRT_ALTSTACK_H
 
 #include "libssrt/thread.h"
 
+/* For the calling thread, under the lock. */
 void altstack_begin(struct thread *thread);
 void altstack_end(struct thread *thread);
 
-/* The bytes that delivering one signal takes. */
-size_t altstack_frame_size(void);
+/* If the kernel changed stacks for a handler of ours, and would not have put the program's handler
+ * there, gives the top of the place where it would have. Otherwise 0. */
+uintptr_t altstack_place_for(const ucontext_t *context, bool wants_alternate);
+
+/* The bytes from the context of a handler that changed stacks to the top of its stack. */
+static inline size_t altstack_frame_size(const ucontext_t *context) {
+    return (uintptr_t)context->uc_stack.ss_sp + context->uc_stack.ss_size - (uintptr_t)context;
+}
 
 #endif

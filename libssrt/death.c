@@ -43,7 +43,7 @@ void death_prepare(int signal) {
     signal_swap(signal, &(struct arch_action){0});
 }
 
-void death_resend(int signal, const siginfo_t *info) {
+static void resend(int signal, const siginfo_t *info) {
     long pid = sys(getpid), tid = sys(gettid);
     if (sys(rt_tgsigqueueinfo, pid, tid, signal, info) < 0 && sys(tgkill, pid, tid, signal) < 0)
         sys(kill, pid, signal);
@@ -53,18 +53,26 @@ void death_on_return(int signal, const siginfo_t *info, ucontext_t *context) {
     uint64_t all = UINT64_MAX, all_others = ~signal_bit(signal);
     sys(rt_sigprocmask, SIG_SETMASK, &all, 0, sizeof all);
     death_prepare(signal);
-    death_resend(signal, info);
+    resend(signal, info);
     memcpy(&context->uc_sigmask, &all_others, sizeof all_others);
 }
 
+static bool is_in_abort(uintptr_t address) {
+    return address > abort_start && address <= abort_start + abort_size;
+}
+
+/* Only an earlier abort can have left its return address lying about, and that one showed where
+ * the live one lies. */
 bool death_is_in_abort(const ucontext_t *context) {
+    static int place = -1;
     const uintptr_t *word = (const uintptr_t *)arch_context_sp(context);
     if (!ssrt_readable((uintptr_t)word) || !ssrt_readable((uintptr_t)(word + ABORT_REACH)))
         return false;
-    for (int i = 0; i < ABORT_REACH; i++)
-        if (word[i] > abort_start && word[i] <= abort_start + abort_size)
-            return true;
-    return false;
+    for (int i = ABORT_REACH - 1; i >= 0 && __atomic_load_n(&place, __ATOMIC_RELAXED) < 0; i--)
+        if (is_in_abort(word[i]))
+            __atomic_store_n(&place, i, __ATOMIC_RELAXED);
+    int known = __atomic_load_n(&place, __ATOMIC_RELAXED);
+    return known >= 0 && is_in_abort(word[known]);
 }
 
 /* The kernel writes the mask there, below anything live, and grows the stack if it may. */
@@ -72,9 +80,7 @@ static bool is_writable(uintptr_t address) {
     return sys(rt_sigprocmask, SIG_BLOCK, 0, address, sizeof(uint64_t)) != -EFAULT;
 }
 
-bool death_is_overflow(const ucontext_t *context) {
-    uintptr_t top = arch_context_sp(context) - ARCH_RED_ZONE - sizeof(uint64_t);
-    bool switched_stacks = top - (uintptr_t)context->uc_stack.ss_sp >= context->uc_stack.ss_size &&
-                           context->uc_stack.ss_size;
-    return switched_stacks && (!is_writable(top) || !is_writable(top - altstack_frame_size()));
+bool death_is_overflow(const ucontext_t *context, uintptr_t top) {
+    top -= sizeof(uint64_t);
+    return !is_writable(top) || !is_writable(top - altstack_frame_size(context));
 }

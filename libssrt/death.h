@@ -20,10 +20,7 @@ void death_on_return(int signal, const siginfo_t *info, ucontext_t *context);
 /* Whether the context is inside abort(), which resets SIGABRT unseen if a handler returns. */
 bool death_is_in_abort(const ucontext_t *context);
 
-/* Whether the interrupted stack is too full for the kernel to start a handler on it. */
-bool death_is_overflow(const ucontext_t *context);
-
-/* Sends the signal to this thread again, as it came. */
-void death_resend(int signal, const siginfo_t *info);
+/* Whether there is no room below `top` for the handler that has this context. */
+bool death_is_overflow(const ucontext_t *context, uintptr_t top);
 
 #endif

@@ -2,6 +2,7 @@
  * number from the program, and the signals that a failed write raises reach nobody. */
 #include "libssrt/process.h"
 
+#include <linux/futex.h>
 #include <sched.h>
 
 #ifndef SYS_close_range
@@ -33,11 +34,16 @@ static bool try_thread(struct errand *errand) {
     static _Alignas(16) char stack[STACK_SIZE], message_stack[STACK_SIZE / 8];
     char *top =
         errand->table == TABLE_SHARED ? message_stack + sizeof message_stack : stack + sizeof stack;
-    unsigned long flags = CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK |
-                          CLONE_SYSVSEM | (errand->table == TABLE_COPIED ? 0 : CLONE_FILES);
-    long thread = arch_run_thread(run_in_thread, errand, top, flags);
+    unsigned long flags = CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD |
+                          CLONE_CHILD_CLEARTID | CLONE_SYSVSEM |
+                          (errand->table == TABLE_COPIED ? 0 : CLONE_FILES);
+    uint32_t runs = 1;
+    long thread = arch_run_thread(run_in_thread, errand, top, flags, &runs);
     if (thread < 0)
         return false;
+    /* Not CLONE_VFORK: a thread that waits that way cannot stop, and SIGSTOP would never finish. */
+    while (__atomic_load_n(&runs, __ATOMIC_ACQUIRE))
+        sys(futex, &runs, FUTEX_WAIT, 1);
     /* unshare and setns refuse a process that has a second thread, even a dying one. */
     for (int i = 0; i < PATIENCE && sys(tgkill, process->pid, thread, 0) == 0; i++)
         sys(sched_yield);

@@ -63,6 +63,9 @@ SSRT_PRIVATE int ssrt_siginterrupt(int (*real)(int, int), int signal, int interr
 SSRT_PRIVATE int ssrt_sigaltstack(int (*real)(const stack_t *, stack_t *), const stack_t *stack,
                                   stack_t *old);
 
+/* Whether the caller runs on an alternate stack of the program's that the kernel does not know. */
+SSRT_PRIVATE bool ssrt_signal_stack_is_hidden(void);
+
 /* Before kill(), which must not return if it is fatal to the caller. */
 SSRT_PRIVATE void ssrt_before_kill(int pid, int signal);
 

@@ -68,6 +68,7 @@ void ssrt_after_fork(void) {
         modules_call(after_fork);
     }
     threads_after_fork();
+    signals_after_fork();
     ssrt_unlock();
 }
 

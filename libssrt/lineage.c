@@ -16,20 +16,19 @@
 enum { AT_ORIGIN, AT_IN_SYSTEM, AT_COMPLAINED, AT_PID, WIDTH = sizeof SETTINGS_LINEAGE_FIRST - 1 };
 
 static char own_entry[] = ENTRY SETTINGS_LINEAGE_FIRST;
-static char *value = own_entry + sizeof ENTRY - 1;
+static char *const value = own_entry + sizeof ENTRY - 1;
 static enum origin origin;
 
 /* Not getenv: shells replace it with their own, which is not ready before main. */
-static char *find(const char *entry) {
+static char **find_inherited(void) {
     for (char **at = environ; *at; at++)
-        if (text_starts_with(*at, entry))
-            return *at + strlen(entry);
+        if (text_starts_with(*at, ENTRY))
+            return strlen(*at) >= sizeof own_entry - 1 ? at : NULL;
     return NULL;
 }
 
 bool lineage_is_inherited(void) {
-    const char *inherited = find(ENTRY);
-    return inherited && strlen(inherited) >= WIDTH;
+    return find_inherited();
 }
 
 static void export(const char *name, const char *text) {
@@ -83,16 +82,20 @@ static void remove_predecessor(const char *folder, const char *name) {
 
 void lineage_start(struct settings *settings, const char *command) {
     complete(settings);
-    if (lineage_is_inherited())
-        value = find(ENTRY);
-    else
+    char **inherited = find_inherited();
+    const char *predecessor = inherited ? *inherited + sizeof own_entry - 1 : "";
+    if (inherited) { /* not changed where it lies: a program may write its title there */
+        memcpy(own_entry, *inherited, sizeof own_entry - 1);
+        *inherited = own_entry;
+    } else {
         ((int (*)(char *))process_libc_function("putenv"))(own_entry);
+    }
     char pid[WIDTH - AT_PID + 1];
     struct text text = TEXT_IN(pid);
     text_add_number(&text, (uint64_t)process->pid, WIDTH - AT_PID);
     origin = origin_from_value(command, pid);
-    if (value[WIDTH])
-        remove_predecessor(settings->output_directory, value + WIDTH);
+    if (*predecessor)
+        remove_predecessor(settings->output_directory, predecessor);
     value[AT_ORIGIN] = (char)('0' + origin);
     value[AT_IN_SYSTEM] = '0';
     memcpy(value + AT_PID, pid, sizeof pid);

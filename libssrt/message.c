@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,8 +20,11 @@ void message_start(enum message_level most) {
 static void write_line(void *argument) {
     const struct text *line = argument;
     struct stat now = {0};
+    /* The lock is held, so a pipe that nobody reads must not keep us. */
+    struct pollfd room = {STDERR_FILENO, POLLOUT, 0};
     if (sys(fstat, STDERR_FILENO, &now) == 0 && now.st_dev == first_stderr.st_dev &&
-        now.st_ino == first_stderr.st_ino)
+        now.st_ino == first_stderr.st_ino &&
+        sys(ppoll, &room, 1, &(struct timespec){.tv_sec = 1}) != 0)
         sys(write, STDERR_FILENO, line->data, line->size);
 }
 

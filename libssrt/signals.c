@@ -1,5 +1,6 @@
 #include "libssrt/signals.h"
 
+#include "libssrt/altstack.h"
 #include "libssrt/death.h"
 #include "libssrt/ending.h"
 #include "libssrt/experiment.h"
@@ -17,48 +18,38 @@ static struct arch_action wanted[LAST_SIGNAL + 1];
 
 /* `controls` steer the experiment, and `traps` are the fpe module's: both are always caught. */
 static uint64_t watched, controls, traps;
-static bool measuring, program_has_stack, program_stack_is_small;
+static bool measuring;
 
-static signal_handler relay, check_stack_first;
+static signal_handler relay;
 
 bool signals_is_ours(signal_handler *handler) {
-    return handler == relay || handler == check_stack_first;
+    return handler == relay;
 }
 
 static bool is_in(uint64_t set, int signal) {
     return signal >= 1 && signal <= LAST_SIGNAL && (set & signal_bit(signal));
 }
 
-/* The program's action, run through relay(). */
-static struct arch_action relayed(int signal) {
+static struct arch_action action_for_kernel(int signal) {
     struct arch_action action = wanted[signal];
+    bool is_caught = is_in(controls | traps, signal);
+    bool can_kill = measuring && death_is_default(signal);
+    if (!signal_is_function(action.handler))
+        return is_caught || (can_kill && signal_is(action.handler, SIG_DFL))
+                   ? arch_action_of(relay, SA_SIGINFO | SA_ONSTACK | SA_RESTART, UINT64_MAX)
+                   : action;
+    /* These go back to the default action without a call that a hook could see. */
+    bool resets = (action.flags & SA_RESETHAND) || signal == SIGABRT;
+    /* With no room for a handler, the kernel would kill the process unseen. */
+    bool may_overflow = signal == SIGSEGV;
+    bool may_get_our_stack = measuring && (action.flags & SA_ONSTACK);
+    if (!is_caught && !may_get_our_stack && !(can_kill && (resets || may_overflow)))
+        return action;
     action.handler = relay;
-    action.flags |= SA_SIGINFO;
-    if (!program_has_stack) /* or it would run on ours */
-        action.flags &= ~(unsigned long)SA_ONSTACK;
-    if ((action.flags & SA_ONSTACK) && program_stack_is_small)
-        action.mask |= signal_bit(TIMER_SIGNAL);
-    if (is_in(controls | traps, signal))
+    action.flags |= SA_SIGINFO | (is_caught || may_overflow ? SA_ONSTACK : 0);
+    if (is_caught)
         action.flags &= ~(unsigned long)SA_RESETHAND;
     return action;
-}
-
-static struct arch_action action_for_kernel(int signal) {
-    const struct arch_action *own = &wanted[signal];
-    const unsigned long standing_in = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
-    bool is_caught = is_in(controls | traps, signal),
-         can_kill = measuring && death_is_default(signal);
-    if (!signal_is_function(own->handler))
-        return is_caught || (can_kill && signal_is(own->handler, SIG_DFL))
-                   ? arch_action_of(relay, standing_in, UINT64_MAX)
-                   : *own;
-    struct arch_action action = relayed(signal);
-    if (can_kill && signal == SIGSEGV && !(action.flags & SA_ONSTACK))
-        return arch_action_of(check_stack_first, standing_in, UINT64_MAX);
-    bool differs = action.flags != (own->flags | SA_SIGINFO) || action.mask != own->mask;
-    /* These two go back to the default action without a call that a hook could see. */
-    bool resets = (own->flags & SA_RESETHAND) || signal == SIGABRT;
-    return is_caught || (measuring && differs) || (can_kill && resets) ? action : *own;
 }
 
 void signals_take_on(int signal) {
@@ -113,48 +104,64 @@ static bool module_takes(int signal, siginfo_t *info, void *context) {
     return trap.is_taken;
 }
 
-static void relay(int signal, siginfo_t *info, void *context) {
-    if (is_in(traps, signal) && module_takes(signal, info, context))
+/* A library that goes past the hooks sees the relay as the old handler, and may call it. That is
+ * taken to mean the default action only for a signal that tells a process to end. */
+static bool is_idle_chain(int signal) {
+    const uint64_t ending = signal_bit(SIGHUP) | signal_bit(SIGINT) | signal_bit(SIGQUIT) |
+                            signal_bit(SIGILL) | signal_bit(SIGABRT) | signal_bit(SIGBUS) |
+                            signal_bit(SIGFPE) | signal_bit(SIGSEGV) | signal_bit(SIGTERM);
+    signal_handler *handler = signal_action(signal).handler;
+    return !is_in(ending, signal) && signal_is_function(handler) && !signals_is_ours(handler);
+}
+
+static void act_by_default(int signal, siginfo_t *info, void *context) {
+    if (is_idle_chain(signal) || overflow_was_dropped(signal, info))
         return;
-    signal_handler *handler = __atomic_load_n(&wanted[signal].handler, __ATOMIC_RELAXED);
-    bool resets = wanted[signal].flags & SA_RESETHAND;
-    if (resets && signal_is_function(handler) && is_in(controls | traps, signal))
-        __atomic_store_n(&wanted[signal].handler, NULL, __ATOMIC_RELAXED);
-    bool is_forced = is_in(traps, signal) && info->si_code > 0 && !signal_is_function(handler);
-    if (is_in(controls, signal)) {
-        if (process_is_own())
-            thread_run_on_work_stack(obey, &signal);
-    } else if (is_forced || (signal_is(handler, SIG_DFL) && death_is_default(signal))) {
-        if (!overflow_was_dropped(signal, info))
-            death_on_return(signal, info, context);
-    } else if ((resets || signal == SIGSEGV) && process_is_own()) {
-        signals_take_on(signal);
-    }
-    if (!signal_is_function(handler))
-        return;
+    if (death_is_default(signal))
+        death_on_return(signal, info, context);
+    else if (!is_in(traps, signal) || info->si_code > 0) /* a fault must not come here for ever */
+        signal_swap(signal, &(struct arch_action){0});
+}
+
+static void run(int signal, siginfo_t *info, void *context, void *function) {
+    signal_handler *handler = (signal_handler *)function;
     if (signal != SIGABRT) {
         handler(signal, info, context); /* a tail call: no frame of ours stays in a backtrace */
         return;
     }
+    bool is_in_abort = death_is_in_abort(context);
     handler(signal, info, context);
-    if (death_is_in_abort(context))
+    if (is_in_abort)
         death_prepare(signal);
 }
 
-/* On an overflow, the kernel could not start a handler that has no alternate stack, and would kill
- * the process unseen. So we look first, from ours, and then have the signal delivered anew. */
-static void check_stack_first(int signal, siginfo_t *info, void *context) {
-    if (death_is_overflow(context)) {
-        death_on_return(signal, info, context);
+static void relay(int signal, siginfo_t *info, void *context) {
+    if (is_in(traps, signal) && module_takes(signal, info, context))
+        return;
+    signal_handler *handler = __atomic_load_n(&wanted[signal].handler, __ATOMIC_RELAXED);
+    unsigned long flags = wanted[signal].flags;
+    bool is_control = is_in(controls, signal);
+    if (is_control && process_is_own())
+        thread_run_on_work_stack(obey, &signal);
+    if (!signal_is_function(handler)) {
+        bool is_fault = is_in(traps, signal) && info->si_code > 0; /* which cannot be ignored */
+        if (!is_control && (is_fault || signal_is(handler, SIG_DFL)))
+            act_by_default(signal, info, context);
         return;
     }
-    ssrt_lock();
-    if (signal_action(signal).handler == check_stack_first) {
-        struct arch_action action = relayed(signal);
-        signal_swap(signal, &action);
-    }
-    ssrt_unlock();
-    death_resend(signal, info);
+    if (flags & SA_RESETHAND && is_in(controls | traps, signal))
+        __atomic_store_n(&wanted[signal].handler, NULL, __ATOMIC_RELAXED);
+    if (flags & SA_RESETHAND && process_is_own())
+        signals_take_on(signal);
+    uintptr_t top =
+        arch_is_called_by_kernel(context) ? altstack_place_for(context, flags & SA_ONSTACK) : 0;
+    if (!top)
+        run(signal, info, context, (void *)handler);
+    else if (signal == SIGSEGV && death_is_overflow(context, top))
+        death_on_return(signal, info, context);
+    else
+        arch_move_handler(signal, info, context, altstack_frame_size(context), top, run,
+                          (void *)handler);
 }
 
 static void take_all_on(uint64_t set) {
@@ -181,14 +188,9 @@ void signals_start(bool measured) {
     ssrt_unlock();
 }
 
-void signals_program_has_stack(bool is_small) {
-    ssrt_lock();
-    if (!program_has_stack || (is_small && !program_stack_is_small)) {
-        program_has_stack = true;
-        program_stack_is_small = is_small;
+void signals_after_fork(void) {
+    if (process->pid == 1) /* no default action ends a namespace's first process */
         take_all_on(watched);
-    }
-    ssrt_unlock();
 }
 
 void signals_before_exec(void) {

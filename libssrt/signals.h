@@ -11,8 +11,7 @@ typedef void signal_handler(int, siginfo_t *, void *);
 /* Takes the signals that the settings name, and with `measured`, watches for fatal ones. */
 void signals_start(bool measured);
 
-/* The program has an alternate stack of its own, so SA_ONSTACK means something from now on. */
-void signals_program_has_stack(bool is_small);
+void signals_after_fork(void);
 
 /* An ignored signal stays ignored across exec, but one that we catch would not. */
 void signals_before_exec(void);

@@ -49,14 +49,15 @@ static bool add_recorders(struct thread *thread) {
     return true;
 }
 
-/* One mapping: a guard page, the work stack, the signal stack, and the structure. */
+/* One mapping: the work stack and the signal stack, each above a guard page, and the structure. */
 static struct thread *make_thread(void) {
     size_t page = getauxval(AT_PAGESZ);
-    char *memory = ssrt_map(page + WORK_STACK_SIZE + SIGNAL_STACK_SIZE + sizeof(struct thread));
+    char *memory = ssrt_map(2 * page + WORK_STACK_SIZE + SIGNAL_STACK_SIZE + sizeof(struct thread));
     if (!memory)
         return NULL;
     sys(mprotect, memory, page, PROT_NONE);
-    char *signal_stack = memory + page + WORK_STACK_SIZE;
+    char *signal_stack = memory + 2 * page + WORK_STACK_SIZE;
+    sys(mprotect, signal_stack - page, page, PROT_NONE);
     struct thread *thread = (struct thread *)(signal_stack + SIGNAL_STACK_SIZE);
     thread->work_stack = memory + page;
     thread->signal_stack = (stack_t){.ss_sp = signal_stack, .ss_size = SIGNAL_STACK_SIZE};
@@ -92,7 +93,6 @@ static struct thread *take(void) {
 static void begin(struct thread *thread) {
     ssrt_self = &thread->recorders;
     thread->destructor_rounds = 0;
-    pthread_setspecific(key, thread);
     altstack_begin(thread);
     ssrt_record_for_process(FORMAT_RECORD_THREAD,
                             &(struct format_thread_record){thread->number, (uint64_t)sys(gettid),
@@ -113,6 +113,11 @@ static void begin(struct thread *thread) {
     ssrt_timer_reclaim_signal();
 }
 
+/* Not under the lock: for a key past the first 32, this allocates. */
+static void await_end(void) {
+    pthread_setspecific(key, thread_self());
+}
+
 static void adopt(void) {
     ssrt_lock();
     if (!ssrt_self) {
@@ -122,6 +127,7 @@ static void adopt(void) {
             begin(thread);
     }
     ssrt_unlock();
+    await_end();
 }
 
 struct ssrt_recorder *ssrt_recorder_adopt(enum module_id module) {
@@ -224,6 +230,7 @@ struct ssrt_thread_start ssrt_thread_begin(void *state) {
     else
         begin(thread);
     ssrt_unlock();
+    await_end();
     return start;
 }
 

@@ -5,6 +5,7 @@
  *   arch_context_pc/sp  registers of an interrupted context
  *   arch_call_on_stack  calls a function on another stack
  *   arch_run_thread     runs a function in a bare thread
+ *   arch_move_handler   moves a signal handler to another stack, if arch_is_called_by_kernel
  *   arch_action_of      a handler in the kernel's form, for installing it without libc */
 #ifndef LIBSSRT_ARCH_ARCH_H
 #define LIBSSRT_ARCH_ARCH_H

@@ -28,6 +28,7 @@ FUNCTION(arch_run_thread)
     mov %rdi, -16(%rdx)
     mov %rsi, -8(%rdx)
     mov %rcx, %rdi
+    mov %r8, %r10
     lea -16(%rdx), %rsi
     mov $SYS_clone, %eax
     syscall
@@ -43,6 +44,13 @@ FUNCTION(arch_run_thread)
     syscall
     .cfi_endproc
 END(arch_run_thread)
+
+FUNCTION(arch_jump_to_frame)
+    .cfi_startproc
+    lea -8(%rdx), %rsp
+    jmp *%r8
+    .cfi_endproc
+END(arch_jump_to_frame)
 
 /* Unwinders know a signal frame by these very instructions, provided that the byte before them
  * belongs to no function. */

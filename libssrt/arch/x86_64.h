@@ -47,8 +47,29 @@ struct arch_action {
 void arch_call_on_stack(void (*function)(void *), void *argument, void *top);
 
 /* clone(2) with `flags`; the thread ends when `function` returns. Gives its id or -errno. */
-long arch_run_thread(void (*function)(void *), void *argument, void *top, unsigned long flags);
+long arch_run_thread(void (*function)(void *), void *argument, void *top, unsigned long flags,
+                     uint32_t *child_tid);
 void arch_signal_return(void);
+
+typedef void arch_continuation(int signal, siginfo_t *info, void *context, void *argument);
+_Noreturn void arch_jump_to_frame(int signal, siginfo_t *info, void *context, void *argument,
+                                  arch_continuation *function);
+
+/* In a handler: whether the kernel called it, and not another handler. */
+#define arch_is_called_by_kernel(context) (__builtin_dwarf_cfa() == (void *)(context))
+
+/* Moves a handler's frame, which ends `size` bytes above its context, to just below `top`, and
+ * goes on there as if the kernel had called `function`. */
+static inline _Noreturn void arch_move_handler(int signal, siginfo_t *info, ucontext_t *context,
+                                               size_t size, uintptr_t top,
+                                               arch_continuation *function, void *argument) {
+    enum { STATE_ALIGNMENT = 64 };
+    uintptr_t shift = (top - ((uintptr_t)context + size)) & -(uintptr_t)STATE_ALIGNMENT;
+    ucontext_t *moved = (ucontext_t *)((uintptr_t)context + shift);
+    __builtin_memmove((void **)moved - 1, (void **)context - 1, size + sizeof(void *));
+    moved->uc_mcontext.fpregs = (fpregset_t)((uintptr_t)context->uc_mcontext.fpregs + shift);
+    arch_jump_to_frame(signal, (siginfo_t *)((uintptr_t)info + shift), moved, argument, function);
+}
 
 static inline struct arch_action arch_action_of(void (*handler)(int, siginfo_t *, void *),
                                                 unsigned long flags, uint64_t mask) {

@@ -88,4 +88,5 @@ def test_the_manual_has_all_that_the_help_has(sh: Shell) -> None:
     manual = (ROOT / "docs/ssrun.md").read_text()
     options, variables = sh.run("ssrun", "-help").stdout.split("prefix _SPEEDSHOP_:")
     for name in re.findall(r"^  -([\w-]+)", options, re.M) + variables.split():
+        name = re.sub(r"^f?(gi|cy|[id]s?c|tlb|gfp|fsc)_hwc(time)?$", r"\1", name)
         assert re.search(rf"`-?{name}\b", manual), name

@@ -1,7 +1,9 @@
+// flags: -D_FORTIFY_SOURCE=2
 // Uses alternate signal stacks: none, a roomy one, a barely sufficient one, and one for overflows.
 // Each must read back as set, and each handler must run on the stack that the program chose.
 #include "tests/hazards/hazard.h"
 
+#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
@@ -56,6 +58,59 @@ static void use_stack(size_t size) {
     expect_none();
 }
 
+static int descend_by(int kibibytes) {
+    volatile char frame[1024] = {(char)kibibytes};
+    if (!kibibytes)
+        burn(0.02);
+    return kibibytes ? descend_by(kibibytes - 1) + frame[0] : 0;
+}
+
+static void go_deep(int signal) {
+    (void)signal;
+    descend_by(1000);
+}
+
+static void *raise_without_a_stack(void *unused) {
+    raise(SIGUSR2);
+    return unused;
+}
+
+static void *change_group(void *unused) {
+    require(!setgid(getgid()), "setgid failed");
+    return unused;
+}
+
+static void in_thread(void *(*function)(void *)) {
+    pthread_t thread;
+    require(!pthread_create(&thread, NULL, function, NULL) && !pthread_join(thread, NULL),
+            "a thread failed");
+}
+
+static void leave_unmasked(int signal) {
+    stack_t seen;
+    require(!sigaltstack(NULL, &seen) && seen.ss_flags == SS_ONSTACK && sigaltstack(&seen, NULL),
+            "a handler does not see that it is on its stack");
+    siglongjmp(recovery, signal);
+}
+
+/* A checked jump that goes down in memory, and restores no mask. */
+__attribute__((noinline)) static void jump_down(void) {
+    if (!sigsetjmp(recovery, 0))
+        raise(SIGURG);
+}
+
+static void use_local_stack(void) {
+    char area[24 << 10];
+    sigaltstack(&(stack_t){.ss_sp = area, .ss_size = sizeof area}, NULL);
+    sigaction(SIGUSR2, &(struct sigaction){.sa_handler = go_deep, .sa_flags = SA_ONSTACK}, NULL);
+    sigaction(SIGURG, &(struct sigaction){.sa_handler = leave_unmasked, .sa_flags = SA_ONSTACK},
+              NULL);
+    in_thread(raise_without_a_stack);
+    jump_down();
+    in_thread(change_group);
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+}
+
 int main(void) {
     setrlimit(RLIMIT_STACK, &(struct rlimit){4 << 20, 4 << 20});
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = note_frame, .sa_flags = SA_ONSTACK}, NULL);
@@ -66,6 +121,7 @@ int main(void) {
     use_stack(1 << 16);
     size_t frame = getauxval(AT_MINSIGSTKSZ);
     use_stack((frame ? frame : PAGE) + 2048);
+    use_local_stack();
     puts("ok");
     return 0;
 }
