@@ -13,13 +13,20 @@ import pytest
 from harness import LINK_SS, ROOT, Builder, Mpi, Shell, missing
 
 ROUNDS = int(os.environ.get("SSRT_HAZARD_ROUNDS", "1"))
-SOURCES = sorted(path for path in (ROOT / "tests/hazards").iterdir() if path.suffix != ".h")
+SOURCES = sorted(path for path in ROOT.glob("tests/hazards/*") if path.suffix in (".c", ".cpp"))
 SERIAL = [source for source in SOURCES if not source.name.startswith("mpi_")]
 PARALLEL = [source for source in SOURCES if source not in SERIAL]
 
 # A new experiment joins one of these lists.
-SERIAL_EXPERIMENTS = ["usertime", "mpi,usertime"]
-MPI_EXPERIMENTS = ["mpi", "mpi,usertime"]
+SERIAL_EXPERIMENTS = ["usertime", "mpi,totaltime", "fpcsamp,fpe", "prof_hwctime"]
+MPI_EXPERIMENTS = ["mpi", "mpi_trace,usertime", "mpi,totaltime,fpe"]
+
+# Every sampler takes 1,000 samples a second.
+FAST = {
+    "_SPEEDSHOP_INTERVAL": "1ms",
+    "_SPEEDSHOP_HWC_COUNTER_NUMBER": "perf::TASK-CLOCK",
+    "_SPEEDSHOP_HWC_COUNTER_OVERFLOW": "1000003",
+}
 
 # The program's own limits forbid these a part of their measurement, and the runtime says so.
 WARNS = {"rlimit_files", "rlimit_memory"}
@@ -53,8 +60,8 @@ def rounds(sh: Shell, *command: Any, warns: bool = False, **options: Any) -> Ite
 @pytest.mark.parametrize("experiment", SERIAL_EXPERIMENTS)
 @pytest.mark.parametrize("source", SERIAL, ids=[source.stem for source in SERIAL])
 def test_serial(sh: Shell, build: Builder, source: Path, experiment: str) -> None:
-    command = ["ssrun", "-exp", experiment, "-interval", "1ms", build_hazard(build, source)]
-    for report in rounds(sh, *command, warns=source.stem in WARNS):
+    command = ["ssrun", "-exp", experiment, build_hazard(build, source)]
+    for report in rounds(sh, *command, warns=source.stem in WARNS, env=FAST):
         assert report["samples"]["count"] > 0
         assert all(process["ended"] != "unfinished" for process in report["processes"])
 
@@ -63,8 +70,7 @@ def test_serial(sh: Shell, build: Builder, source: Path, experiment: str) -> Non
 @pytest.mark.parametrize("source", PARALLEL, ids=[source.stem for source in PARALLEL])
 def test_mpi(sh: Shell, build: Builder, mpi: Mpi, source: Path, experiment: str) -> None:
     program = build_hazard(build, source, mpi.tool("mpicc"))
-    interval = ["-interval", "1ms"] if "usertime" in experiment else []
-    for report in rounds(sh, *mpi.run(2), "ssrun", "-exp", experiment, *interval, program):
+    for report in rounds(sh, *mpi.run(2), "ssrun", "-exp", experiment, program, env=FAST):
         calls = {call["call"]: call["calls"] for call in report["mpi"]}
         assert calls["MPI_Finalize"] == 2
         assert sum(calls.values()) > 20
