@@ -1,5 +1,7 @@
 #include "analysis/samples.h"
 
+#include "settings/experiments.h"
+
 void samples_add(struct metric *samples, struct stacks *stacks, struct tally *tally) {
     double period = tally_period_value(tally);
     array_each (row, &tally->rows) {
@@ -13,11 +15,7 @@ void samples_add(struct metric *samples, struct stacks *stacks, struct tally *ta
     }
 }
 
-bool samples_are_stackless(const char *experiment) {
-    const char *suffix = strrchr(experiment, '_');
-    return strstr(experiment, "pcsamp") || names_compare(suffix, "_hwc") == 0;
-}
-
-bool samples_include_waiting(const char *experiment) {
-    return names_compare(experiment, "totaltime") == 0;
+bool samples_are_stackless(const char *name) {
+    const struct experiment *experiment = experiment_find(name, strlen(name));
+    return experiment && experiment->traits & EXPERIMENT_PC_ONLY;
 }

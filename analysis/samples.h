@@ -8,9 +8,6 @@
 void samples_add(struct metric *samples, struct stacks *stacks, struct tally *tally);
 
 /* Whether that experiment keeps the interrupted address alone. */
-bool samples_are_stackless(const char *experiment);
-
-/* Whether it samples wall time, so that threads which only wait would drown the others. */
-bool samples_include_waiting(const char *experiment);
+bool samples_are_stackless(const char *name);
 
 #endif

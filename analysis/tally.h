@@ -43,8 +43,8 @@ struct tally_call {
 
 struct tally_thread {
     uint64_t tid;
-    uint64_t start_ticks, end_ticks, cpu_ns; /* the last two are 0 until it has ended */
-    const char *name;                        /* or NULL */
+    uint64_t periods, cpu_ns; /* of all its samples, selected or not */
+    const char *name;         /* or NULL */
 };
 
 struct tally_sums {

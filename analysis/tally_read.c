@@ -1,6 +1,6 @@
 /* Reads a file twice: first for its timeline, which decides what is selected, then for the rest. */
 #include "analysis/liveness.h"
-#include "analysis/samples.h"
+#include "analysis/tally.h"
 #include "settings/experiments.h"
 
 /* A thread that spent less of its life on a CPU only idled. */
@@ -40,14 +40,10 @@ static void on_first_record(void *context, const struct format_record *record) {
     if (record->type == FORMAT_RECORD_MPI_CALL) {
         add_call(tally, &fields->mpi_call);
     } else if (record->type == FORMAT_RECORD_THREAD) {
-        struct tally_thread *thread = thread_numbered(tally, fields->thread.number);
-        thread->tid = fields->thread.tid;
-        thread->start_ticks = fields->thread.ticks;
+        thread_numbered(tally, fields->thread.number)->tid = fields->thread.tid;
     } else if (record->type == FORMAT_RECORD_THREAD_END) {
         struct tally_thread *thread = thread_numbered(tally, fields->thread_end.number);
         thread->name = fields->thread_end.name.size ? keep(tally, fields->thread_end.name) : NULL;
-        thread->end_ticks = fields->thread_end.ticks;
-        thread->cpu_ns = fields->thread_end.cpu_ns;
     } else if (record->type == FORMAT_RECORD_SAMPLER) {
         tally->sampler = keep(tally, fields->sampler.experiment);
         tally->unit = keep(tally, fields->sampler.unit);
@@ -56,8 +52,14 @@ static void on_first_record(void *context, const struct format_record *record) {
 }
 
 static void on_first_counts(void *context, const struct format_counts *counts) {
-    if (counts->table == FORMAT_TABLE_HEAP)
-        heap_tally_survey(&((struct tally *)context)->heap, counts);
+    struct tally *tally = context;
+    if (counts->table == FORMAT_TABLE_HEAP) {
+        heap_tally_survey(&tally->heap, counts);
+    } else if (counts->table == FORMAT_TABLE_SAMPLES) {
+        struct tally_thread *thread = thread_numbered(tally, counts->thread);
+        thread->periods += counts->values[FORMAT_SAMPLES_PERIODS];
+        thread->cpu_ns += counts->values[FORMAT_SAMPLES_CPU_NS];
+    }
 }
 
 static void note_experiments(struct tally *tally, struct format_text list) {
@@ -182,10 +184,8 @@ static void add_row(struct tally *tally, const struct format_counts *counts, boo
 
 static bool only_idled(const struct tally *tally, uint64_t number) {
     const struct tally_thread *thread = number ? tally_thread(tally, number) : NULL;
-    if (!thread || thread->end_ticks <= thread->start_ticks)
-        return false;
-    double life = (double)(thread->end_ticks - thread->start_ticks) * tally->timeline.tick_seconds;
-    return (double)thread->cpu_ns / 1e9 < IDLE_FRACTION * life;
+    return thread &&
+           (double)thread->cpu_ns < IDLE_FRACTION * (double)thread->periods * (double)tally->period;
 }
 
 static void on_counts(void *context, const struct format_counts *counts) {
@@ -238,10 +238,8 @@ static void read_file(struct tally *tally, struct format_reader *reader,
     bool running =
         summary->status.ending == FORMAT_ENDING_NONE && liveness_running(&summary->process);
     note_experiments(tally, summary->process.experiments);
-    format_read(reader, &(struct format_visitor){
-                            tally, .record = on_first_record,
-                            .counts = tally->modules & 1u << MODULE_HEAP ? on_first_counts : NULL,
-                            .damage = on_damage});
+    format_read(reader, &(struct format_visitor){tally, .record = on_first_record,
+                                                 .counts = on_first_counts, .damage = on_damage});
     timeline_finish(timeline, summary, running);
     tally->status = summary->status;
     tally->maybe_stale = timeline->ending == ENDING_UNFINISHED &&
@@ -256,7 +254,7 @@ static void read_file(struct tally *tally, struct format_reader *reader,
     if (options->by_interval)
         array_extend(&tally->intervals, timeline->intervals);
     struct reading reading = {tally, options, 0,
-                              !options->by_thread && samples_include_waiting(tally->sampler)};
+                              !options->by_thread && tally->modules & 1u << MODULE_WALL};
     format_read(reader,
                 &(struct format_visitor){&reading, .record = on_record, .counts = on_counts});
     if (timeline->ending == ENDING_RUNNING)

@@ -21,8 +21,9 @@ enum format_stack_end {
     FORMAT_STACK_TOO_DEEP, /* to the runtime's limit */
 };
 
-/* `periods` counts the sampler's periods, overruns included: it is the weight. */
-enum { FORMAT_SAMPLES_COUNT, FORMAT_SAMPLES_PERIODS };
+/* `periods` counts the sampler's periods, overruns included: it is the weight. A sampler of wall
+ * time also gives the CPU time that the thread used meanwhile. */
+enum { FORMAT_SAMPLES_COUNT, FORMAT_SAMPLES_PERIODS, FORMAT_SAMPLES_CPU_NS };
 
 /* A row may hold bytes and no calls: a receive that was started in an earlier interval. Its
  * minimum is then UINT64_MAX. */
@@ -147,8 +148,10 @@ struct format_table_shape {
 static const struct format_table_shape format_table_shapes[FORMAT_TABLE_TYPES] = {
     [FORMAT_TABLE_SAMPLES] = {"samples",
                               {"stack", "end"},
-                              2,
-                              {{"count", FORMAT_SUM}, {"periods", FORMAT_SUM}}},
+                              3,
+                              {{"count", FORMAT_SUM},
+                               {"periods", FORMAT_SUM},
+                               {"cpu_ns", FORMAT_SUM}}},
     [FORMAT_TABLE_MPI_CALLS] = {"mpi_calls",
                                 {"stack", "call"},
                                 6,

@@ -11,6 +11,8 @@
 
 #include <string.h>
 
+SSRT_THREAD_LOCAL unsigned ssrt_thread_in_runtime;
+
 bool ssrt_recorder_catch_up(struct ssrt_recorder *recorder, uint64_t now) {
     if (!process_owns(recorder))
         return false;
@@ -40,6 +42,11 @@ bool ssrt_recorder_follow(struct ssrt_recorder *recorder) {
     recorder->interval = interval;
     recorder->clears = clears;
     return true;
+}
+
+bool ssrt_recorder_is_current(const struct ssrt_recorder *recorder) {
+    return recorder->interval == caliper_interval() &&
+           recorder->clears == __atomic_load_n(&file_status.clears, __ATOMIC_RELAXED);
 }
 
 void *ssrt_state_chunk(struct ssrt_recorder *recorder, uint16_t type, size_t size) {

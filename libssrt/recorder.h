@@ -71,6 +71,10 @@ struct ssrt_recorders {
 SSRT_PRIVATE extern SSRT_THREAD_LOCAL struct ssrt_recorders *ssrt_self;
 SSRT_PRIVATE extern bool ssrt_ticks_are_cycles;
 
+/* Raised around the runtime's and the modules' own calls of libc, which heap and io must not book.
+ */
+SSRT_PRIVATE extern SSRT_THREAD_LOCAL unsigned ssrt_thread_in_runtime;
+
 SSRT_PRIVATE struct ssrt_recorder *ssrt_recorder_adopt(enum module_id module);
 SSRT_PRIVATE bool ssrt_recorder_catch_up(struct ssrt_recorder *recorder, uint64_t now);
 SSRT_PRIVATE struct format_row *ssrt_table_insert(struct ssrt_recorder *recorder,
@@ -104,6 +108,9 @@ SSRT_INLINE bool ssrt_ready(struct ssrt_recorder *recorder, uint64_t now) {
 /* In place of ssrt_ready(), for what must be counted during a suspension too, such as the release
  * of a block that was recorded before it. */
 SSRT_PRIVATE bool ssrt_recorder_follow(struct ssrt_recorder *recorder);
+
+/* Whether no caliper point or clear has come since either was last called. */
+SSRT_PRIVATE bool ssrt_recorder_is_current(const struct ssrt_recorder *recorder);
 
 SSRT_INLINE uint32_t ssrt_table_hash(uint64_t key0, uint64_t key1) {
     return (uint32_t)((key0 * 0x9e3779b97f4a7c15u + key1 * 0xd6e8feb86659fd93u) >> 40);

@@ -1,0 +1,20 @@
+/* The heap module: allocations by stack, the peak, and leaks. */
+#include "libssrt/capture/heap/hooks.h"
+#include "libssrt/stack/stack.h"
+
+static bool start(const struct settings *settings) {
+    (void)settings;
+    ssrt_stacks_prepare();
+    operators_find();
+    if (!hooks_are_in_effect())
+        ssrt_warn("the program has a malloc of its own, which the heap experiment cannot see; "
+                  "link its allocator as a shared library");
+    return true;
+}
+
+SSRT_PRIVATE const struct ssrt_module ssrt_module_heap = {
+    .thread_size = sizeof(struct ledger_thread),
+    .start = start,
+    .after_fork = ledger_after_fork,
+    .thread_end = ledger_thread_end,
+};

@@ -1,0 +1,112 @@
+#include "libssrt/capture/io/call.h"
+
+#include "libssrt/capture/io/files.h"
+#include "libssrt/stack/stack.h"
+
+#include <limits.h>
+
+static void book(struct ssrt_recorder *recorder, const struct call_waiting *call,
+                 struct ssrt_stack stack) {
+    bool transfer = call->kind == FORMAT_IO_READ || call->kind == FORMAT_IO_WRITE;
+    uint64_t bytes = transfer && call->result > 0 ? (uint64_t)call->result : 0;
+    const uint64_t values[] = {[FORMAT_IO_COUNT] = 1,
+                               [FORMAT_IO_TICKS] = call->ticks,
+                               [FORMAT_IO_MAX_TICKS] = call->ticks,
+                               [FORMAT_IO_BYTES] = bytes,
+                               [FORMAT_IO_SMALL] = bytes && bytes < FORMAT_IO_SMALL_BYTES,
+                               [FORMAT_IO_ERRORS] = call->result < 0};
+    ssrt_count(recorder, FORMAT_TABLE_IO, stack.id,
+               format_io_key(call->file, call->kind, stack.end), values);
+    recorder->events++;
+}
+
+/* The handlers have returned, and their stacks are gone. More may come meanwhile. */
+static void book_waiting(struct ssrt_recorder *recorder, struct call_thread *own, bool ready) {
+    unsigned done = 0, count = __atomic_load_n(&own->waiting_count, __ATOMIC_RELAXED);
+    do {
+        for (; ready && done < count && done < CALL_WAITING_MAX; done++) {
+            const struct call_waiting *call = &own->waiting[done];
+            book(recorder, call,
+                 (struct ssrt_stack){ssrt_site(recorder, call->caller), FORMAT_STACK_BROKEN});
+        }
+    } while (!__atomic_compare_exchange_n(&own->waiting_count, &count, 0, false, __ATOMIC_ACQ_REL,
+                                          __ATOMIC_ACQUIRE));
+}
+
+static void put_off(struct call_thread *own, const struct call_waiting *call) {
+    static bool warned;
+    unsigned at = __atomic_fetch_add(&own->waiting_count, 1, __ATOMIC_ACQ_REL);
+    if (at < CALL_WAITING_MAX)
+        own->waiting[at] = *call;
+    else if (!__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
+        ssrt_warn("some I/O calls made in or after a signal handler are not recorded");
+}
+
+/* A handler may leave by longjmp, and the booking that it interrupted then never ends. A frame that
+ * is no deeper than that one shows it, unless it lies on the alternate stack. */
+static bool interrupts(const struct call_thread *own, uintptr_t frame) {
+    stack_t alternate = {0};
+    return own->booking && (frame < own->booking || (sys(sigaltstack, 0, &alternate) == 0 &&
+                                                     alternate.ss_flags & SS_ONSTACK));
+}
+
+static void record(struct call_waiting *call, int descriptor, uint64_t now) {
+    struct ssrt_recorder *recorder = ssrt_recorder(MODULE_IO);
+    if (!recorder || !__atomic_load_n(&recorder->live->epoch, __ATOMIC_RELAXED))
+        return;
+    struct call_thread *own = (struct call_thread *)recorder->state;
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    if (!call->file && !(call->file = files_id(recorder, descriptor)))
+        return;
+    if (!SSRT_LIKELY(!interrupts(own, frame))) {
+        put_off(own, call);
+        return;
+    }
+    own->booking = frame;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    bool ready = ssrt_ready(recorder, now);
+    if (SSRT_LIKELY(ready))
+        book(recorder, call, ssrt_stack_of_caller(recorder, call->caller, UINT_MAX));
+    for (;;) {
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        own->booking = 0;
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        if (SSRT_LIKELY(!own->waiting_count))
+            return;
+        own->booking = frame;
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        book_waiting(recorder, own, ready);
+    }
+}
+
+/* A thread may move to a processor whose counter is a little behind. */
+static uint64_t ticks_until(const struct call *call, uint64_t now) {
+    return now > call->start ? now - call->start : 0;
+}
+
+/* Another thread may get the descriptor as soon as it is closed, so it is forgotten before too. */
+struct call call_begin_close(uintptr_t caller, int descriptor) {
+    struct ssrt_recorder *recorder = preloaded_may_record(caller) ? ssrt_recorder(MODULE_IO) : NULL;
+    bool recording = recorder && __atomic_load_n(&recorder->live->epoch, __ATOMIC_RELAXED);
+    uint32_t file = recording ? files_id(recorder, descriptor) : 0;
+    files_forget(descriptor);
+    return file ? (struct call){caller, ssrt_ticks(), file} : (struct call){0};
+}
+
+void call_end(const struct call *call, enum format_io_kind kind, int descriptor, int64_t result) {
+    if (kind == FORMAT_IO_OPEN || kind == FORMAT_IO_CLOSE)
+        files_forget(descriptor);
+    if (!call->caller)
+        return;
+    uint64_t now = ssrt_ticks();
+    record(&(struct call_waiting){call->caller, ticks_until(call, now), result, call->file, kind},
+           descriptor, now);
+}
+
+void call_end_copy(const struct call *call, int from, int to, int64_t result) {
+    if (!call->caller)
+        return;
+    uint64_t now = ssrt_ticks(), half = ticks_until(call, now) / 2;
+    record(&(struct call_waiting){call->caller, half, result, 0, FORMAT_IO_READ}, from, now);
+    record(&(struct call_waiting){call->caller, half, result, 0, FORMAT_IO_WRITE}, to, now);
+}

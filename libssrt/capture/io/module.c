@@ -1,0 +1,27 @@
+/* The io module: calls, bytes and time by file and by stack. */
+#include "libssrt/capture/io/call.h"
+#include "libssrt/capture/io/files.h"
+#include "libssrt/capture/io/streams.h"
+#include "libssrt/stack/stack.h"
+
+static bool start(const struct settings *settings) {
+    (void)settings;
+    ssrt_stacks_prepare();
+    if (!streams_start())
+        ssrt_warn("this C library's streams cannot be followed, so reads and writes through stdio "
+                  "are not recorded");
+    return true;
+}
+
+static void thread_start(struct ssrt_recorder *recorder) {
+    struct call_thread *own = (struct call_thread *)recorder->state;
+    own->booking = 0;
+    own->waiting_count = 0;
+}
+
+SSRT_PRIVATE const struct ssrt_module ssrt_module_io = {
+    .thread_size = sizeof(struct call_thread),
+    .start = start,
+    .after_fork = files_after_fork,
+    .thread_start = thread_start,
+};
