@@ -17,8 +17,8 @@ def one_sample(setting: Setting) -> Benchmark:
     tick_us = round(time.clock_getres(CLOCK_MONOTONIC_COARSE) * 1e6)
     peer = [f"LD_PRELOAD={profiler}", "CPUPROFILE=out", f"CPUPROFILE_FREQUENCY={10**6 // tick_us}"]
     return Benchmark(
-        "a sample on each of the kernel's ticks, 30 frames deep",
-        "ns a tick",
+        "one sample, 30 frames deep",
+        "ns",
         loop,
         {
             "ssrun -usertime": [setting.ssrun, "-usertime", "-interval", f"{tick_us}us", *loop],

@@ -1,5 +1,6 @@
 #include "libssrt/stack/stack.h"
 
+#include "libssrt/stack/loadmap.h"
 #include "libssrt/stack/rules.h"
 #include "libssrt/stack/tree.h"
 #include "libssrt/thread.h"
@@ -7,12 +8,25 @@
 #include <errno.h>
 #include <limits.h>
 
+enum { SHORTCUT_BITS = 6 };
+
+/* What a walk from a measured call came to, for as long as its trail holds. */
+struct shortcut {
+    uintptr_t return_address; /* 0 if there is none */
+    uint64_t unloads;
+    uint32_t thread, depth;
+    struct ssrt_stack stack;
+    struct trail trail;
+};
+
 /* Only the pages that a thread's deepest stack reaches are ever touched. */
 struct ssrt_stacks {
     uint32_t thread; /* whose `home` it is */
     struct walk_home home;
+    unsigned turn;
     struct tree tree;
     uint64_t frames[WALK_FRAMES_MAX];
+    struct shortcut shortcuts[1 << SHORTCUT_BITS];
 };
 
 struct lookup {
@@ -107,12 +121,45 @@ struct ssrt_stack ssrt_stack_of_context(struct ssrt_recorder *recorder, const uc
     return stack;
 }
 
+SSRT_INLINE bool leads_on(const struct shortcut *shortcut, const struct ssrt_recorder *recorder,
+                          const struct walk *walk, uint64_t unloads) {
+    return shortcut->return_address == walk->first && shortcut->unloads == unloads &&
+           shortcut->thread == recorder->thread && shortcut->depth == walk->depth &&
+           trail_holds(&shortcut->trail, walk->registers);
+}
+
+/* Each place has two slots, since a wrapper such as xmalloc has many callers at one depth. */
+SSRT_INLINE struct ssrt_stack recall_or_walk(struct ssrt_recorder *recorder,
+                                             struct ssrt_stacks *stacks, struct walk *walk) {
+    size_t slot = ssrt_table_hash(walk->first, walk->registers.sp) % (1 << SHORTCUT_BITS);
+    uint64_t unloads = loadmap_unloads();
+    for (size_t way = 0; way < 2; way++)
+        if (leads_on(&stacks->shortcuts[slot ^ way], recorder, walk, unloads))
+            return stacks->shortcuts[slot ^ way].stack;
+
+    if (stacks->shortcuts[slot].return_address)
+        slot ^= !stacks->shortcuts[slot ^ 1].return_address || stacks->turn++ & 1;
+    struct shortcut *shortcut = &stacks->shortcuts[slot];
+    shortcut->return_address = 0;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    walk->trail = &shortcut->trail;
+    shortcut->stack = walk_and_intern(recorder, walk);
+    shortcut->unloads = unloads;
+    shortcut->thread = recorder->thread;
+    shortcut->depth = walk->depth;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (shortcut->stack.id && shortcut->trail.count != TRAIL_SPOILT)
+        shortcut->return_address = walk->first;
+    return shortcut->stack;
+}
+
 struct ssrt_stack ssrt_stack_of_caller(struct ssrt_recorder *recorder, uintptr_t return_address,
                                        unsigned depth) {
-    if (depth > 1) {
+    struct ssrt_stacks *stacks = depth > 1 ? stacks_of(recorder) : NULL;
+    if (stacks) {
         struct walk walk = {
             .registers = arch_registers_here(), .first = return_address, .depth = depth};
-        struct ssrt_stack stack = walk_and_intern(recorder, &walk);
+        struct ssrt_stack stack = recall_or_walk(recorder, stacks, &walk);
         if (SSRT_LIKELY(stack.id))
             return stack;
     }

@@ -28,6 +28,7 @@ struct output {
     uint64_t *next, *end;
     uintptr_t awaited; /* the return address of the first frame to keep; 0 once it was seen */
     bool innermost;    /* no frame of the program's has come yet, so ours are kept */
+    struct trail *trail;
 };
 
 static uintptr_t main_stack_top;
@@ -154,7 +155,8 @@ static void run(struct cursor *cursor, struct output *output, uint64_t trusted) 
         if (!SSRT_LIKELY(entry && entry->kind == RULE_PLAIN &&
                          (!entry->place.ticket || entry->place.ticket == trusted)))
             break;
-        uintptr_t sp = entry->rule.sp.base == ARCH_SP ? at.sp : at.fp;
+        bool through_fp = entry->rule.sp.base != ARCH_SP;
+        uintptr_t sp = through_fp ? at.fp : at.sp;
         sp += (uintptr_t)entry->rule.sp.offset;
         int32_t fp_offset = entry->rule.fp.offset, base_offset = entry->rule.base.offset;
         uint64_t frame = entry->place.frame;
@@ -165,6 +167,8 @@ static void run(struct cursor *cursor, struct output *output, uint64_t trusted) 
         if (!SSRT_LIKELY(pc >= PEEK_PAGE && pc <= FRAME_ADDRESS_MASK))
             break;
         keep(&out, at.pc, frame, hidden);
+        if (out.trail)
+            trail_step(out.trail, through_fp, fp_offset, at.fp, sp, pc);
         at = (struct arch_registers){pc, sp, fp_offset ? word_at(sp, fp_offset) : at.fp,
                                      base_offset ? word_at(sp, base_offset) : at.base};
         key = pc;
@@ -201,6 +205,19 @@ static void widen_home(struct walk_home *home, uintptr_t lowest_sp, uintptr_t ro
     *home = (struct walk_home){.readable = {start, known.end}};
 }
 
+static bool step(struct cursor *cursor, const struct rules_entry *entry, struct trail *trail) {
+    uintptr_t fp = cursor->at.fp;
+    if (entry->kind == RULE_SIGNAL ? !step_over_signal(cursor)
+                                   : !step_by_rule(cursor, &entry->rule))
+        return false;
+    if (trail && entry->kind == RULE_PLAIN && objects_settled(entry->place.ticket))
+        trail_step(trail, entry->rule.sp.base != ARCH_SP, entry->rule.fp.offset, fp, cursor->at.sp,
+                   cursor->at.pc);
+    else if (trail)
+        trail->count = TRAIL_SPOILT;
+    return true;
+}
+
 /* Gives the kind of the rule at which the walk ended; RULE_PLAIN if it ran out of room. */
 static enum rule_kind walk_out(struct cursor *cursor, struct output *out, bool wary) {
     uint64_t trusted = 0;
@@ -216,8 +233,7 @@ static enum rule_kind walk_out(struct cursor *cursor, struct output *out, bool w
             keep(out, cursor->at.pc, entry.place.frame, entry.hidden);
         if (entry.kind != RULE_SIGNAL && entry.kind != RULE_PLAIN && entry.kind != RULE_GENERAL)
             return entry.kind;
-        if (entry.kind == RULE_SIGNAL ? !step_over_signal(cursor)
-                                      : !step_by_rule(cursor, &entry.rule))
+        if (!step(cursor, &entry, out->trail))
             break;
     }
     return RULE_UNKNOWN;
@@ -244,12 +260,18 @@ enum format_stack_end walk_stack(struct walk *walk) {
         home->attempts += exploring;
     }
     struct output out = {walk->frames, walk->frames + (exploring ? WALK_FRAMES_MAX : room),
-                         walk->first, true};
+                         walk->first, true, walk->trail};
+    if (walk->trail)
+        trail_begin(walk->trail, sp);
 
     enum rule_kind last = walk_out(&cursor, &out, walk->context != 0);
     if (last == RULE_ROOT && (exploring || home->readable.end) &&
         !span_holds(home->readable, cursor.lowest_sp))
         widen_home(home, cursor.lowest_sp, cursor.at.sp);
+
+    if (walk->trail && ((last != RULE_ROOT && last != RULE_PLAIN) || cursor.switches ||
+                        !span_holds(home->readable, sp) || cursor.at.sp > home->readable.end))
+        walk->trail->count = TRAIL_SPOILT;
 
     unsigned count = (unsigned)(out.next - walk->frames);
     walk->count = count < room ? count : room;

@@ -5,6 +5,7 @@
 #include "format/tables.h"
 #include "libssrt/arch/frames.h"
 #include "libssrt/stack/image.h"
+#include "libssrt/stack/trail.h"
 
 /* What a thread's walks have learnt about its own stack; zero at first. */
 struct walk_home {
@@ -20,6 +21,7 @@ struct walk {
     struct walk_home *home;
     uint64_t *frames; /* the result, innermost first; room for WALK_FRAMES_MAX */
     unsigned count;
+    struct trail *trail; /* gets the walk's, which is spoilt if it cannot be relied on; or NULL */
 };
 
 enum { WALK_FRAMES_MAX = 4096 };

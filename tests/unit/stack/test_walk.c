@@ -58,6 +58,36 @@ static void test_warm_walk_stays_out_of_the_kernel(void **state) {
     assert_memory_equal(&before, &recorded, sizeof before);
 }
 
+/* Frames whose sizes vary but add up alike, so that stacks which differ start at one address, and
+ * lie over the return addresses that earlier ones left behind. */
+FRAME static void shuffle(unsigned level, unsigned room, unsigned *seed) {
+    unsigned own = level ? (unsigned)rand_r(seed) % (room + 1) : room;
+    char padding[1 + 64 * own];
+    __asm__ volatile("" : : "r"(padding) : "memory");
+    returns[level] = CALLER();
+    if (!level) {
+        taken = ssrt_stack_of_caller(&recorder, CALLER(), 1000);
+    } else if (rand_r(seed) % 8) {
+        shuffle(level - 1, room - own, seed);
+        __asm__ volatile("nop");
+    } else {
+        shuffle(level - 1, room - own, seed);
+    }
+    STAY();
+}
+
+static void test_a_stack_is_not_taken_for_its_lookalike(void **state) {
+    (void)state;
+    enum { DEPTH = 3 };
+    unsigned seed = 3;
+    for (int round = 0; round < 20000; round++) {
+        shuffle(DEPTH, 2, &seed);
+        uint32_t stack = taken.id;
+        for (unsigned level = 0; level <= DEPTH; level++, stack = caller_of(stack))
+            assert_int_equal(address_of(stack), returns[level] - 1);
+    }
+}
+
 FRAME static void wander(unsigned level, unsigned *seed) {
     if (!level) {
         taken = stack_here();
@@ -172,6 +202,7 @@ int main(void) {
         cmocka_unit_test(test_frames_are_the_return_addresses),
         cmocka_unit_test(test_depth_is_kept),
         cmocka_unit_test(test_warm_walk_stays_out_of_the_kernel),
+        cmocka_unit_test(test_a_stack_is_not_taken_for_its_lookalike),
 #ifdef __x86_64__
         cmocka_unit_test(test_every_instruction_unwinds),
         cmocka_unit_test(test_any_stack_contents_are_safe),
