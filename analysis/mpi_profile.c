@@ -7,6 +7,15 @@
 #define IMBALANCE_FRACTION 0.05
 #define IMBALANCE_SECONDS 0.005
 
+bool mpi_is_startup_call(const char *name) {
+    static const char *const startup[] = {"MPI_Init", "MPI_Init_thread", "MPI_Finalize",
+                                          "MPI_Session_init", "MPI_Session_finalize"};
+    for (size_t i = 0; i < sizeof startup / sizeof *startup; i++)
+        if (strcmp(name, startup[i]) == 0)
+            return true;
+    return false;
+}
+
 static void counts_add(struct mpi_counts *sum, const struct mpi_counts *counts) {
     if (counts->calls && (!sum->calls || counts->min_seconds < sum->min_seconds))
         sum->min_seconds = counts->min_seconds;

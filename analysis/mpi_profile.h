@@ -87,6 +87,8 @@ void mpi_profile_finish(struct mpi_profile *mpi);
 void mpi_profile_sort_by_calls(struct mpi_profile *mpi);
 void mpi_profile_free(struct mpi_profile *mpi);
 
+bool mpi_is_startup_call(const char *name);
+
 /* A size class's bounds in bytes, and the name of an enum format_message_kind. */
 uint64_t mpi_size_lowest(unsigned size_class);
 uint64_t mpi_size_highest(unsigned size_class);

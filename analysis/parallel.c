@@ -1,10 +1,12 @@
 #include "analysis/parallel.h"
 
+#include "analysis/progress.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
 
-enum { THREADS_MAX = 32, SLOTS_PER_THREAD = 4 };
+enum { SLOTS_PER_THREAD = 4 };
 
 struct pool {
     const struct parallel_jobs *jobs;
@@ -14,7 +16,7 @@ struct pool {
     struct slot {
         void *result;
         bool done;
-    } slots[THREADS_MAX * SLOTS_PER_THREAD];
+    } slots[PARALLEL_THREADS_MAX * SLOTS_PER_THREAD];
 };
 
 /* Does the next job if there is one, and room for its result. The lock is held around the call. */
@@ -41,24 +43,24 @@ static void *helper(void *argument) {
     return NULL;
 }
 
-static size_t thread_count(size_t jobs) {
+size_t parallel_threads(size_t jobs) {
     cpu_set_t cpus;
     size_t count =
-        sched_getaffinity(0, sizeof cpus, &cpus) ? THREADS_MAX : (size_t)CPU_COUNT(&cpus);
-    count = count < THREADS_MAX ? count : THREADS_MAX;
+        sched_getaffinity(0, sizeof cpus, &cpus) ? PARALLEL_THREADS_MAX : (size_t)CPU_COUNT(&cpus);
+    count = count < PARALLEL_THREADS_MAX ? count : PARALLEL_THREADS_MAX;
     return (count < jobs ? count : jobs) ?: 1;
 }
 
 /* The caller works too whenever it has nothing to merge, so helpers that fail to start cost only
  * time. */
 void parallel_run(const struct parallel_jobs *jobs) {
-    size_t wanted = thread_count(jobs->count), helpers = 0;
+    size_t wanted = parallel_threads(jobs->count), helpers = 0;
     struct pool pool = {.jobs = jobs,
                         .lock = PTHREAD_MUTEX_INITIALIZER,
                         .room = PTHREAD_COND_INITIALIZER,
                         .finished = PTHREAD_COND_INITIALIZER,
                         .slot_count = wanted * SLOTS_PER_THREAD};
-    pthread_t threads[THREADS_MAX];
+    pthread_t threads[PARALLEL_THREADS_MAX];
     while (helpers + 1 < wanted && pthread_create(&threads[helpers], NULL, helper, &pool) == 0)
         helpers++;
 
@@ -68,6 +70,7 @@ void parallel_run(const struct parallel_jobs *jobs) {
         if (slot->done) {
             pthread_mutex_unlock(&pool.lock);
             jobs->merge(jobs->context, pool.merged, slot->result);
+            progress_at(pool.merged);
             pthread_mutex_lock(&pool.lock);
             slot->done = false;
             pool.merged++;

@@ -5,6 +5,8 @@
 
 #include <stddef.h>
 
+enum { PARALLEL_THREADS_MAX = 32 };
+
 struct parallel_jobs {
     size_t count;
     void *context;
@@ -12,6 +14,10 @@ struct parallel_jobs {
     void (*merge)(void *context, size_t index, void *result); /* on the caller's */
 };
 
+/* Tells progress_at() how many are merged. */
 void parallel_run(const struct parallel_jobs *jobs);
+
+/* The cores that this process may use, but no more than `jobs`, and at least 1. */
+size_t parallel_threads(size_t jobs);
 
 #endif

@@ -177,6 +177,11 @@ struct trace_visitor {
                   int64_t time);
 };
 
+typedef ARRAY(int) trace_rank_list;
+
+/* Replaces the list with the world ranks of a communicator that have a trace, in order. */
+void trace_comm_ranks(const struct trace *trace, uint64_t comm, trace_rank_list *ranks);
+
 /* Reads the files again, in bounded memory. */
 bool trace_visit(const struct trace *trace, const struct trace_visitor *visitor,
                  struct error *error);

@@ -1,0 +1,139 @@
+#include "analysis/trace/lane.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+/* A call with more operations than this loses the rest. */
+enum { BUFFER_BYTES = 8192, OPERATIONS_MAX = 1 << 22 };
+
+struct lane_buffer {
+    struct format_trace_decoder decoder;
+    uint8_t bytes[BUFFER_BYTES];
+};
+
+static bool begin_piece(struct lane *lane) {
+    if (lane->failed || lane->next_piece >= lane->plan->pieces)
+        return false;
+    const struct survey_piece *piece =
+        &lane->survey->pieces.items[lane->plan->first_piece + lane->next_piece++];
+    if (!lane->buffer)
+        lane->buffer = memory_resize(NULL, 1, sizeof *lane->buffer);
+    format_trace_decoder_reset(&lane->buffer->decoder);
+    if (piece->after_gap)
+        lane->operations.count = 0;
+    lane->offset = piece->offset;
+    lane->left = piece->size;
+    return true;
+}
+
+/* Leaves a whole event between `at` and `limit`. */
+static bool refill(struct lane *lane) {
+    size_t kept = lane->at && lane->left ? (size_t)(lane->limit - lane->at) : 0;
+    if ((!lane->at || !lane->left) && !begin_piece(lane))
+        return false;
+    uint8_t *bytes = lane->buffer->bytes;
+    if (kept)
+        memmove(bytes, lane->at, kept);
+    size_t size = lane->left < BUFFER_BYTES - kept ? lane->left : BUFFER_BYTES - kept;
+    int descriptor = open(lane->survey->file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    lane->failed = descriptor < 0 ||
+                   pread(descriptor, bytes + kept, size, (off_t)lane->offset) != (ssize_t)size;
+    if (descriptor >= 0)
+        close(descriptor);
+    lane->offset += size;
+    lane->left -= size;
+    lane->at = lane->failed ? NULL : bytes;
+    lane->limit = bytes + kept + size;
+    lane->safe = lane->left ? lane->limit - FORMAT_TRACE_EVENT_MAX : lane->limit;
+    return !lane->failed;
+}
+
+static bool find_site(const struct lane *lane, struct survey_site site, uint32_t *index) {
+    size_t found = map_find(&lane->survey->sites, &site, sizeof site);
+    *index = (uint32_t)found;
+    return found != MAP_MISSING;
+}
+
+static void add_current(struct lane *lane, enum format_trace_kind kind, int32_t peer, int32_t tag) {
+    const struct format_mpi_step *step = &lane->plan->current.step;
+    if (peer != FORMAT_MPI_NULL)
+        array_push(&lane->operations, {kind, step->call, peer, tag, .comm = step->comm});
+}
+
+/* The call that the thread never left lasts for as long as its process is known to have lived. */
+static bool take_unfinished(struct lane *lane) {
+    const struct survey_lane *plan = lane->plan;
+    const struct format_mpi_current *current = &plan->current;
+    const struct format_mpi_step *step = &current->step;
+    free(lane->buffer);
+    lane->buffer = NULL;
+    lane->at = NULL;
+    lane->operations.count = 0;
+    struct survey_site site = {plan->stream, plan->current_thread, step->stack, step->call};
+    if (lane->unfinished || !plan->unfinished || !find_site(lane, site, &lane->site))
+        return false;
+    lane->unfinished = true;
+    lane->call = step->call;
+    lane->start = step->ticks;
+    lane->end = lane->survey->end;
+    if (step->kind == FORMAT_MPI_SEND)
+        add_current(lane, FORMAT_TRACE_SEND, step->peer, step->tag);
+    if (step->kind == FORMAT_MPI_EXCHANGE)
+        add_current(lane, FORMAT_TRACE_SEND, current->send_peer, current->send_tag);
+    if (step->kind == FORMAT_MPI_RECEIVE || step->kind == FORMAT_MPI_EXCHANGE)
+        add_current(lane, FORMAT_TRACE_RECEIVE, step->peer, step->tag);
+    if (step->kind == FORMAT_MPI_COLLECTIVE)
+        add_current(lane, FORMAT_TRACE_COLLECTIVE, FORMAT_TRACE_NOBODY, (int32_t)current->detail);
+    return true;
+}
+
+static void add_operation(struct lane *lane, const struct format_trace_event *event) {
+    const struct format_trace_item *item = event->item;
+    size_t count = lane->operations.count;
+    if (event->kind == FORMAT_TRACE_NOTHING || count == OPERATIONS_MAX)
+        return;
+    if (count == lane->operations.capacity)
+        array_extend(&lane->operations, 1);
+    lane->operations.items[count] =
+        (struct lane_operation){event->kind,         format_trace_made_by(item) ?: event->call,
+                                (int32_t)item->peer, (int32_t)item->tag,
+                                item->comm,          item->bytes,
+                                item->extra,         event->request};
+    lane->operations.count = count + 1;
+}
+
+bool lane_next(struct lane *lane) {
+    lane->operations.count = 0;
+    for (struct format_trace_event event;;) {
+        if ((!lane->at || lane->at >= lane->safe) && !refill(lane))
+            return lane->present = take_unfinished(lane);
+        if (lane->at == lane->limit ||
+            !format_trace_next(&lane->buffer->decoder, &lane->at, lane->limit, &event)) {
+            lane->failed |= !lane->at;
+            continue;
+        }
+        add_operation(lane, &event);
+        if (!event.last)
+            continue;
+        struct format_trace_item *item = event.item;
+        if (!item->key) {
+            struct survey_site site = {lane->plan->stream, event.thread, item->stack, event.call};
+            if (!find_site(lane, site, &item->key)) {
+                lane->failed = true;
+                lane->at = NULL;
+                continue;
+            }
+            item->key++;
+        }
+        lane->site = item->key - 1;
+        lane->call = event.call;
+        lane->start = event.start > lane->end ? event.start : lane->end;
+        lane->end = event.end > lane->start ? event.end : lane->start;
+        return lane->present = true;
+    }
+}
+
+void lane_free(struct lane *lane) {
+    free(lane->buffer);
+    array_free(&lane->operations);
+}

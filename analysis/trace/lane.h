@@ -1,0 +1,50 @@
+/* Reads one stream's calls in order, a few kilobytes at a time and with no descriptor in between.
+ */
+#ifndef ANALYSIS_TRACE_LANE_H
+#define ANALYSIS_TRACE_LANE_H
+
+#include "analysis/trace/survey.h"
+
+/* `extra` is as in the file. */
+struct lane_operation {
+    enum format_trace_kind kind;
+    uint32_t call; /* the one that described it */
+    int32_t peer, tag;
+    uint64_t comm, bytes, extra, request;
+};
+
+/* Start with `survey` and `plan` set, and the rest zeroed. */
+struct lane {
+    const struct survey *survey;
+    const struct survey_lane *plan;
+
+    /* The current call. */
+    bool present, unfinished;
+    uint32_t site; /* of the survey */
+    uint32_t call;
+    uint64_t start, end; /* ticks */
+    ARRAY(struct lane_operation) operations;
+
+    bool failed; /* the file changed or went away */
+    uint32_t next_piece;
+    uint64_t offset, left; /* what the buffer still lacks of its piece */
+    const uint8_t *at, *safe, *limit;
+    struct lane_buffer *buffer;
+};
+
+/* Moves to the next call, and gives `present`. */
+bool lane_next(struct lane *lane);
+void lane_free(struct lane *lane);
+
+/* The ticks of the current call that were spent in MPI: of a run of polls, not all. */
+static inline uint64_t lane_inside(const struct lane *lane) {
+    const struct lane_operation *first = lane->operations.items;
+    uint64_t length = lane->end - lane->start;
+    if (!lane->operations.count || first->kind != FORMAT_TRACE_POLLS)
+        return length;
+    return first->extra > length >> FORMAT_TRACE_SHIFT
+               ? 0
+               : length - (first->extra << FORMAT_TRACE_SHIFT);
+}
+
+#endif

@@ -1,0 +1,114 @@
+/* From the files' own stacks and call numbers to source lines and names. */
+#include "analysis/order.h"
+#include "analysis/tally_pack.h"
+#include "analysis/trace/state.h"
+
+struct late_row {
+    uint32_t member, site; /* of trace.sites, which still moves */
+    const struct function *function;
+    uint64_t periods;
+};
+
+struct naming {
+    struct trace *trace;
+    struct profile *profile;
+    const struct found_sample *sample, *samples_end;
+    struct map site_index;
+    ARRAY(struct late_row) late;
+};
+
+static const struct place *place_of(struct naming *naming, struct tally *tally, uint32_t stream,
+                                    uint32_t stack) {
+    struct stacks *stacks = &naming->profile->stacks;
+    uint32_t node = stacks_import_id(stacks, tally, stream, stack);
+    return stacks->nodes.items[node].place;
+}
+
+static uint32_t name_site(struct naming *naming, struct tally *tally,
+                          const struct survey_site *site) {
+    const struct tally_call *known = tally_call(tally, site->call);
+    const char *call = names_intern(&naming->profile->names, known ? known->name : "[unknown]");
+    const struct place *place = place_of(naming, tally, site->stream, site->stack);
+    uint64_t key[] = {(uintptr_t)call, (uintptr_t)place->function->name, (uintptr_t)place->file,
+                      place->line};
+    bool added;
+    uint32_t id = (uint32_t)map_add(&naming->site_index, key, sizeof key, &added);
+    if (added)
+        array_push(&naming->trace->sites, {call, place, id});
+    return id;
+}
+
+static void name_member(void *context, size_t index, void *result) {
+    struct naming *naming = context;
+    struct tally *tally = result;
+    struct trace_state *state = naming->trace->state;
+    const struct map *sites = &state->job.members.items[index].survey.sites;
+    stacks_begin(&naming->profile->stacks, tally);
+    for (size_t i = 0; i < map_count(sites); i++)
+        array_push(&state->site_names, name_site(naming, tally, map_key(sites, i)));
+    for (; naming->sample != naming->samples_end && naming->sample->site < state->site_names.count;
+         naming->sample++) {
+        const struct found_sample *sample = naming->sample;
+        array_push(&naming->late, {(uint32_t)index, state->site_names.items[sample->site],
+                                   place_of(naming, tally, sample->stream, sample->stack)->function,
+                                   sample->periods});
+    }
+    tally_free(tally);
+}
+
+static int compare_samples(const void *left, const void *right) {
+    const struct found_sample *a = left, *b = right;
+    return ORDER(a->site, b->site) ?: ORDER(a->stream, b->stream) ?: ORDER(a->stack, b->stack);
+}
+
+static int compare_targets(const struct late_row *a, const struct late_row *b) {
+    return ORDER(a->member, b->member) ?: ORDER(a->site, b->site);
+}
+
+static int compare_rows(const void *left, const void *right) {
+    const struct late_row *a = left, *b = right;
+    return compare_targets(a, b) ?: function_compare(a->function, b->function);
+}
+
+static int compare_functions(const void *left, const void *right) {
+    const struct trace_late_function *a = left, *b = right;
+    return ORDER(b->periods, a->periods)
+               ?: ORDER(a->process->rank, b->process->rank)
+                  ?: ORDER(a->site->id, b->site->id) ?: function_compare(a->function, b->function);
+}
+
+static void sum_late_functions(struct naming *naming) {
+    struct trace *trace = naming->trace;
+    const struct late_row *rows = naming->late.items;
+    array_sort(&naming->late, compare_rows);
+    for (size_t from = 0, to; from < naming->late.count; from = to) {
+        size_t first = trace->late_functions.count;
+        uint64_t periods = 0;
+        for (to = from; to < naming->late.count && !compare_targets(&rows[from], &rows[to]); to++) {
+            if (to == from || rows[to].function != rows[to - 1].function)
+                array_push(&trace->late_functions,
+                           {trace->state->processes.items[rows[to].member],
+                            &trace->sites.items[rows[to].site], .function = rows[to].function});
+            trace->late_functions.items[trace->late_functions.count - 1].periods +=
+                rows[to].periods;
+            periods += rows[to].periods;
+        }
+        for (size_t i = first; periods && i < trace->late_functions.count; i++)
+            trace->late_functions.items[i].share =
+                (double)trace->late_functions.items[i].periods / (double)periods;
+    }
+    array_sort(&trace->late_functions, compare_functions);
+}
+
+void trace_name(struct trace *trace, struct profile *profile, struct findings *findings) {
+    struct naming naming = {trace, .profile = profile};
+    array_sort(&findings->samples, compare_samples);
+    if (findings->samples.count) {
+        naming.sample = findings->samples.items;
+        naming.samples_end = naming.sample + findings->samples.count;
+    }
+    tally_read_all(&trace->state->processes, &(struct tally_options){0}, name_member, &naming);
+    sum_late_functions(&naming);
+    array_free(&naming.late);
+    map_free(&naming.site_index);
+}

@@ -1,0 +1,232 @@
+/* Reads a member's calls in the order of their starts, and joins each request to its completion. */
+#include "analysis/order.h"
+#include "analysis/trace/worker.h"
+
+/* The call that is being read. */
+struct reading {
+    struct worker *worker;
+    struct own_member *own;
+    struct posting_lane *lane;
+    struct dated_call call;
+    uint32_t hold;
+};
+
+static void remember(struct posting_lane *lane, uint64_t request, size_t index) {
+    if (lane->requests.count == lane->requests.capacity) {
+        array_extend(&lane->requests, 1);
+        lane->requests.count--;
+    }
+    lane->requests.items[lane->requests.count++] = (struct open_request){request, index};
+}
+
+static struct pending *find_in(const struct worker *worker, const struct posting_lane *lane,
+                               uint64_t request) {
+    const struct open_request *requests = lane->requests.items;
+    size_t count = lane->requests.count;
+    if (!count)
+        return NULL;
+    /* Those of this round have no holes between them. */
+    size_t at = count - 1 - (requests[count - 1].request - request);
+    if (at >= count || requests[at].request != request)
+        at = order_first_after(count, i, requests[i].request < request);
+    if (at == count || requests[at].request != request)
+        return NULL;
+    struct pending *pending = &worker->pending.items[requests[at].index];
+    return pending->state == PENDING_OPEN ? pending : NULL;
+}
+
+static struct pending *find_request(const struct reading *reading, uint64_t request) {
+    uint64_t stream = request >> FORMAT_TRACE_STREAM_SHIFT;
+    if (stream == reading->lane->lane.plan->stream)
+        return find_in(reading->worker, reading->lane, request);
+    const struct survey *survey = &reading->own->member->survey;
+    for (size_t i = 0; i < survey->lanes.count; i++)
+        if (survey->lanes.items[i].stream == stream)
+            return find_in(reading->worker, &reading->own->lanes[i], request);
+    return NULL;
+}
+
+static void complete(struct reading *reading, struct pending *pending) {
+    struct worker *worker = reading->worker;
+    struct half *half = &pending->half;
+    pending->state = PENDING_DONE;
+    half->done = reading->call.end;
+    half->done_site = reading->call.site;
+    half->flags =
+        (uint8_t)((half->flags & ~HALF_SELECTED) | (reading->call.selected ? HALF_SELECTED : 0));
+    if (worker->order.fitted) {
+        half->hold = reading->hold = reading->hold ?: waits_hold(worker, &reading->call);
+        worker->holds.items[half->hold].unanswered++;
+    }
+    if (worker->visit && half->kind == HALF_COLLECTIVE)
+        visit_collective(worker->visit, &reading->call, pending);
+}
+
+static void describe_collective(const struct survey *survey, const struct lane_operation *operation,
+                                struct pending *pending) {
+    enum collective_kind kind = operation->call < survey->collective_kinds.count
+                                    ? survey->collective_kinds.items[operation->call]
+                                    : COLLECTIVE_OTHER;
+    pending->collective_kind = (uint8_t)kind;
+    pending->received = operation->extra;
+    if (collective_binds(kind) && (kind == COLLECTIVE_BARRIER || operation->bytes))
+        pending->half.flags |= HALF_GIVES;
+    if (collective_binds(kind) && (kind == COLLECTIVE_BARRIER || operation->extra))
+        pending->half.flags |= HALF_NEEDS;
+}
+
+static void post(struct reading *reading, const struct lane_operation *operation,
+                 enum half_kind kind, bool completes) {
+    pending_array *all = &reading->worker->pending;
+    const struct lane *lane = &reading->lane->lane;
+    if (all->count == all->capacity) {
+        array_extend(all, 1);
+        all->count--;
+    }
+    struct pending *pending = &all->items[all->count++];
+    pending->half =
+        (struct half){.posted = reading->call.start,
+                      .done = HALF_NEVER,
+                      .comm = operation->comm,
+                      .bytes = operation->bytes,
+                      .member = reading->own->found.member,
+                      .post_site = reading->call.site,
+                      .done_site = reading->call.site,
+                      .peer = operation->peer,
+                      .tag = operation->tag,
+                      .kind = (uint8_t)kind,
+                      .flags = (reading->call.selected ? HALF_SELECTED | HALF_POST_SELECTED : 0) |
+                               (lane->end > lane->survey->whole_until ? HALF_SUSPECT : 0)};
+    pending->request = completes ? 0 : operation->request;
+    pending->post_end = reading->call.end;
+    pending->lane = (uint32_t)(reading->lane - reading->own->lanes);
+    pending->state = PENDING_OPEN;
+    if (kind == HALF_COLLECTIVE)
+        describe_collective(lane->survey, operation, pending);
+    if (operation->kind >= FORMAT_TRACE_START_SEND)
+        remember(reading->lane, operation->request, all->count - 1);
+    if (completes && !lane->unfinished)
+        complete(reading, pending);
+}
+
+static void end_request(struct reading *reading, const struct lane_operation *operation) {
+    struct pending *pending = find_request(reading, operation->request);
+    if (!pending)
+        return;
+    if (operation->kind == FORMAT_TRACE_CANCELLED) {
+        pending->state = PENDING_DROPPED;
+        reading->worker->findings.counts.cancelled +=
+            reading->call.selected && reading->own->member->shown;
+    } else if (operation->kind == FORMAT_TRACE_ABANDONED) {
+        pending->state = PENDING_DONE;
+    } else {
+        if (pending->half.kind == HALF_RECEIVE) {
+            pending->half.peer = operation->peer;
+            pending->half.tag = operation->tag;
+            pending->half.bytes = operation->bytes;
+        }
+        complete(reading, pending);
+    }
+}
+
+static void take_operation(struct reading *reading, const struct lane_operation *operation) {
+    static const struct {
+        enum half_kind kind;
+        bool completes;
+    } posts[FORMAT_TRACE_KINDS] = {[FORMAT_TRACE_SEND] = {HALF_SEND, true},
+                                   [FORMAT_TRACE_RECEIVE] = {HALF_RECEIVE, true},
+                                   [FORMAT_TRACE_COLLECTIVE] = {HALF_COLLECTIVE, true},
+                                   [FORMAT_TRACE_PROBE] = {HALF_PROBE, true},
+                                   [FORMAT_TRACE_START_SEND] = {HALF_SEND, false},
+                                   [FORMAT_TRACE_START_RECEIVE] = {HALF_RECEIVE, false},
+                                   [FORMAT_TRACE_START_COLLECTIVE] = {HALF_COLLECTIVE, false},
+                                   [FORMAT_TRACE_MATCHED] = {HALF_RECEIVE, true}};
+    if (operation->kind >= FORMAT_TRACE_COMPLETE && operation->kind <= FORMAT_TRACE_ABANDONED)
+        end_request(reading, operation);
+    else if (operation->kind > FORMAT_TRACE_POLLS)
+        post(reading, operation, posts[operation->kind].kind, posts[operation->kind].completes);
+}
+
+/* Polls are a way to wait if they fill a third of the time, and lead straight to this call. Gives
+ * the ticks at which the waiting began. */
+static uint64_t follow_spin(struct posting_lane *spin) {
+    const struct lane *lane = &spin->lane;
+    uint64_t length = lane->start - spin->spin_start;
+    bool spun = spin->spin_end && spin->spin_inside >= length / 3 &&
+                lane->start - spin->spin_end <= length / 8;
+    if (!spun) {
+        spin->spin_start = lane->start;
+        spin->spin_inside = 0;
+    }
+    bool polls = lane->operations.count && lane->operations.items[0].kind == FORMAT_TRACE_POLLS;
+    spin->spin_end = polls ? lane->end : 0;
+    spin->spin_inside += lane_inside(lane);
+    return spin->spin_start;
+}
+
+/* The profile has these sums, but not for a window. */
+static void add_times(struct reading *reading) {
+    const struct lane *lane = &reading->lane->lane;
+    struct found_member *found = &reading->own->found;
+    struct job_span span = job_overlap((struct job_span){reading->call.start, reading->call.end},
+                                       reading->worker->job->window);
+    int64_t time = span.to - span.from;
+    uint64_t inside = lane_inside(lane);
+    if (inside < lane->end - lane->start)
+        time = (int64_t)((double)time * (double)inside / (double)(lane->end - lane->start));
+    bool startup =
+        lane->call < lane->survey->startup.count && lane->survey->startup.items[lane->call];
+    findings_add(startup ? &found->starting : &found->communicating, time);
+    found->calls++;
+}
+
+static void take_call(struct worker *worker, struct own_member *own, struct posting_lane *from) {
+    const struct job *job = worker->job;
+    const struct job_member *member = own->member;
+    const struct lane *lane = &from->lane;
+    struct reading reading = {worker, own, from,
+                              .call = {.site = member->first_site + lane->site,
+                                       .start = own->next,
+                                       .end = job_time(job, member, lane->end)}};
+    struct dated_call *call = &reading.call;
+    if (worker->order.fitted) {
+        uint64_t since = follow_spin(from);
+        call->waiting_since = since == lane->start ? call->start : job_time(job, member, since);
+        call->selected = job_selects(member, lane->end) && call->end >= job->window.from &&
+                         call->start <= job->window.to;
+        if (call->selected)
+            add_times(&reading);
+        if (worker->visit)
+            visit_call(worker->visit, call, lane);
+    }
+    array_each (operation, &lane->operations)
+        take_operation(&reading, operation);
+}
+
+/* Also sets `next`. */
+static struct posting_lane *earliest(const struct worker *worker, struct own_member *own) {
+    struct posting_lane *best = NULL;
+    for (size_t i = 0; i < own->member->survey.lanes.count; i++)
+        if (own->lanes[i].lane.present && (!best || own->lanes[i].lane.start < best->lane.start))
+            best = &own->lanes[i];
+    own->next = best ? job_time(worker->job, own->member, best->lane.start) : HALF_NEVER;
+    return best;
+}
+
+size_t posting_read(struct worker *worker, struct own_member *own, int64_t horizon, size_t most) {
+    worker->pending.count = 0;
+    for (size_t i = 0; i < own->member->survey.lanes.count; i++)
+        own->lanes[i].requests.count = 0;
+    array_each (pending, &own->carried) {
+        if (pending->request)
+            remember(&own->lanes[pending->lane], pending->request, worker->pending.count);
+        array_push(&worker->pending, *pending);
+    }
+    size_t count = 0;
+    for (struct posting_lane *lane;
+         (lane = earliest(worker, own)) && own->next < horizon && count < most; count++) {
+        take_call(worker, own, lane);
+        lane_next(&lane->lane);
+    }
+    return count;
+}

@@ -1,0 +1,179 @@
+#include "analysis/progress.h"
+#include "analysis/trace/worker.h"
+
+/* The rounds depend on the job alone, never on the team, so that every team gives one answer. */
+enum {
+    ROUND_CALLS = 1 << 15,
+    ROUND_CALLS_PER_MEMBER = 32,
+    BURST = 4, /* how many times its share a member may read in a round */
+    FIRST_STEP_NS = 10000,
+    CALLS_PER_THREAD = 1 << 16,
+    LAST_ROUNDS = 4, /* for the last halves, their answers, and the edges that those give */
+};
+
+struct status {
+    int64_t next;
+    uint64_t calls;
+    bool burst;
+};
+
+struct replay {
+    struct job *job;
+    struct replay_order order;
+    struct path *path;
+    const struct visit *visit;
+    struct findings findings; /* the leader's */
+};
+
+static void add_own(struct worker *worker, uint32_t index) {
+    const struct job_member *member = &worker->job->members.items[index];
+    const struct survey *survey = &member->survey;
+    struct posting_lane *lanes = memory_zeroed(survey->lanes.count, sizeof *lanes);
+    for (size_t i = 0; i < survey->lanes.count; i++) {
+        lanes[i].lane = (struct lane){.survey = survey, .plan = &survey->lanes.items[i]};
+        lane_next(&lanes[i].lane);
+    }
+    if (!worker->own.count)
+        worker->first_own = index;
+    array_push(&worker->own, {member, lanes, .next = -HALF_NEVER, .found.member = index});
+}
+
+static void start(struct worker *worker) {
+    const struct job *job = worker->job;
+    worker->findings.facts.slices = worker->order.slices;
+    worker->owners = job_share(job, worker->team->size);
+    worker->last_times = memory_zeroed(job->members.count, sizeof *worker->last_times);
+    worker->clock_slots = memory_zeroed(job->clocks.count, sizeof *worker->clock_slots);
+    worker->floor = -HALF_NEVER;
+    for (uint32_t i = 0; i < job->members.count; i++) {
+        const struct job_member *member = &job->members.items[i];
+        worker->last_times[i] = job_time(job, member, member->survey.last_start);
+        if (worker->owners[i] == worker->team->me)
+            add_own(worker, i);
+    }
+}
+
+static void finish(struct worker *worker) {
+    array_each (own, &worker->own) {
+        for (size_t i = 0; i < own->member->survey.lanes.count; i++) {
+            own->found.failed |= own->lanes[i].lane.failed;
+            lane_free(&own->lanes[i].lane);
+            array_free(&own->lanes[i].requests);
+        }
+        array_push(&worker->findings.members, own->found);
+        waits_finish(worker, own);
+        array_free(&own->carried);
+        free(own->lanes);
+    }
+    queues_free(&worker->blocked);
+    queues_free(&worker->messages);
+    queues_free(&worker->collectives);
+    map_free(&worker->unmatched_index);
+    void *blocks[] = {worker->owners,     worker->last_times,    worker->clock_slots,
+                      worker->own.items,  worker->pending.items, worker->ready.items,
+                      worker->keys.items, worker->parts.items,   worker->clock_parts.items,
+                      worker->holds.items};
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
+        free(blocks[i]);
+}
+
+static void read_calls(struct worker *worker, int64_t horizon, size_t most) {
+    struct status status = {.next = HALF_NEVER};
+    array_each (own, &worker->own) {
+        if (own->next < horizon) {
+            waits_thin_out(worker, own);
+            status.calls += posting_read(worker, own, horizon, most);
+            posting_release(worker, own);
+            status.burst |= own->next < horizon;
+        }
+        status.next = own->next < status.next ? own->next : status.next;
+    }
+    for (size_t to = 0; to < worker->team->size; to++)
+        parcel_push(worker_box(worker, to, BOX_STATUS), struct status, status);
+}
+
+static struct status take_mail(struct worker *worker) {
+    struct status sum = {.next = HALF_NEVER};
+    for (size_t from = 0; from < worker->team->size; from++) {
+        const struct team_mail *mail = &worker->team->in[from];
+        parcel_each(struct half, half, &mail->boxes[BOX_HALVES])(
+            half->kind == HALF_COLLECTIVE ? collectives_take : messages_take)(worker, half);
+        waits_take_mail(worker, mail);
+        if (worker->path)
+            path_add_edges(worker->path, &mail->boxes[BOX_EDGES]);
+        parcel_each(struct status, status, &mail->boxes[BOX_STATUS]) {
+            sum.next = status->next < sum.next ? status->next : sum.next;
+            sum.calls += status->calls;
+            sum.burst |= status->burst;
+        }
+    }
+    return sum;
+}
+
+static void go_round(struct worker *worker) {
+    size_t members = worker->job->members.count, target = ROUND_CALLS_PER_MEMBER * members;
+    target = target > ROUND_CALLS ? target : ROUND_CALLS;
+    int64_t step = FIRST_STEP_NS;
+    uint64_t done = 0;
+    for (int rounds_left = LAST_ROUNDS; rounds_left; rounds_left -= worker->floor == HALF_NEVER) {
+        read_calls(worker, worker->floor == HALF_NEVER ? HALF_NEVER : worker->floor + step,
+                   BURST * target / members);
+        worker->team->exchange(worker->team);
+        struct status status = take_mail(worker);
+        worker->floor = status.next;
+        collectives_give_up(worker);
+        if (worker->floor == HALF_NEVER)
+            messages_give_up(worker);
+        if (status.burst || status.calls > 2 * target)
+            step = step / 2 + 1;
+        else if (status.calls < target / 2 && step < CLOCK_TIME_MAX)
+            step *= 2;
+        done += status.calls;
+        if (!worker->team->me)
+            progress_at(done);
+    }
+}
+
+static void work(struct team *team, void *context) {
+    struct replay *replay = context;
+    struct worker worker = {team, replay->job, replay->order, team->me ? NULL : replay->path,
+                            .visit = replay->visit};
+    start(&worker);
+    go_round(&worker);
+    finish(&worker);
+    findings_gather(team, &worker.findings);
+    if (team->me)
+        findings_free(&worker.findings);
+    else
+        replay->findings = worker.findings;
+}
+
+size_t replay_threads(const struct job *job) {
+    size_t worth = job->calls / CALLS_PER_THREAD + 1;
+    return worth < job->members.count ? worth : job->members.count;
+}
+
+struct findings replay_run(struct job *job, struct replay_order order, struct path *path,
+                           const struct visit *visit) {
+    struct replay replay = {job, order, path, .visit = visit};
+    if (team_crew && !visit) {
+        struct parcel parcel = {0};
+        parcel_value(&parcel, order);
+        job_pack(&parcel, job);
+        team_call(TEAM_REPLAY, &parcel);
+        parcel_free(&parcel);
+        work(team_crew, &replay);
+    } else {
+        team_run(visit ? 1 : replay_threads(job), work, &replay);
+    }
+    return replay.findings;
+}
+
+void replay_help(struct team *team, struct parcel *order) {
+    struct job job = {0};
+    struct replay replay = {.job = &job};
+    parcel_value(order, replay.order);
+    job_pack(order, &job);
+    work(team, &replay);
+    job_free(&job);
+}

@@ -1,0 +1,150 @@
+/* Lays the critical path over the calls of the threads that it runs through. */
+#include "analysis/progress.h"
+#include "analysis/trace/lane.h"
+#include "analysis/trace/replay.h"
+
+enum { BOX_SEGMENTS, BOX_MORE };
+
+struct cursor {
+    struct lane lane;
+    uint32_t previous; /* the site of the call before the lane's, or JOB_NONE */
+};
+
+struct tracing {
+    struct path *path;
+    struct job *job;
+    struct findings findings; /* the leader's */
+};
+
+struct tracer {
+    const struct job *job;
+    struct cursor **cursors; /* by member, then lane; made when the path first comes by */
+    struct map index;
+    struct findings findings;
+};
+
+static struct cursor *cursor_of(struct tracer *tracer, uint32_t index, uint32_t track) {
+    const struct job_member *member = &tracer->job->members.items[index];
+    const struct survey *survey = &member->survey;
+    if (!tracer->cursors[index])
+        tracer->cursors[index] = memory_zeroed(survey->lanes.count, sizeof(struct cursor));
+    uint32_t lane = survey->tracks.items[track - member->first_track].lane;
+    struct cursor *cursor = &tracer->cursors[index][lane];
+    if (!cursor->lane.survey) {
+        *cursor = (struct cursor){{.survey = survey, .plan = &survey->lanes.items[lane]}, JOB_NONE};
+        lane_next(&cursor->lane);
+    }
+    return cursor;
+}
+
+static void add_stretch(struct tracer *tracer, struct found_stretch_key key, int64_t time) {
+    if (time <= 0)
+        return;
+    bool added;
+    size_t index = map_add(&tracer->index, &key, sizeof key, &added);
+    if (added)
+        array_push(&tracer->findings.stretches, {.key = key});
+    findings_add(&tracer->findings.stretches.items[index].time, time);
+}
+
+static void follow(struct tracer *tracer, const struct path_segment *segment) {
+    const struct job *job = tracer->job;
+    uint32_t index = job->track_members.items[segment->track];
+    const struct job_member *member = &job->members.items[index];
+    struct cursor *cursor = cursor_of(tracer, index, (uint32_t)segment->track);
+    struct lane *lane = &cursor->lane;
+    struct job_span span = segment->span;
+    /* Most segments are selected as a whole or not at all, which spares a search for each call. */
+    int64_t selected = job_selected_time(job, member, span);
+    bool whole = selected == span.to - span.from;
+    while (selected && span.from < span.to) {
+        uint32_t site = lane->present ? member->first_site + lane->site : JOB_NONE;
+        int64_t end = lane->present ? job_time(job, member, lane->end) : span.to;
+        if (end <= span.from) {
+            cursor->previous = site;
+            lane_next(lane);
+            continue;
+        }
+        int64_t start = lane->present ? job_time(job, member, lane->start) : span.to;
+        bool inside = start <= span.from;
+        struct job_span part =
+            job_overlap(span, (struct job_span){span.from, inside ? end : start});
+        int64_t time = whole ? part.to - part.from : job_selected_time(job, member, part);
+        int64_t in_mpi = inside ? time : 0;
+        if (inside && lane_inside(lane) < lane->end - lane->start)
+            in_mpi = (int64_t)((double)time * (double)lane_inside(lane) /
+                               (double)(lane->end - lane->start));
+        add_stretch(tracer, (struct found_stretch_key){index, site, site, true}, in_mpi);
+        add_stretch(
+            tracer,
+            (struct found_stretch_key){index, inside ? site : cursor->previous, site, false},
+            time - in_mpi);
+        span.from = part.to;
+    }
+}
+
+static void deal(struct team *team, const struct tracing *tracing, const uint32_t *owners,
+                 size_t block) {
+    struct parcel segments = {0};
+    path_read(tracing->path, block, &segments);
+    parcel_each(struct path_segment, segment, &segments) {
+        uint32_t owner = owners[tracing->job->track_members.items[segment->track]];
+        parcel_push(&team->out[owner].boxes[BOX_SEGMENTS], struct path_segment, *segment);
+    }
+    for (size_t to = 0; to < team->size; to++)
+        parcel_value(&team->out[to].boxes[BOX_MORE], block);
+    parcel_free(&segments);
+    progress_at(block);
+}
+
+static void work(struct team *team, void *context) {
+    struct tracing *tracing = context;
+    const struct job *job = tracing->job;
+    struct tracer tracer = {job, .cursors = memory_zeroed(job->members.count, sizeof(void *))};
+    uint32_t *owners = job_share(job, team->size);
+    for (size_t block = 0;; block++) {
+        if (!team->me && block < tracing->path->segments.list.count)
+            deal(team, tracing, owners, block);
+        team->exchange(team);
+        if (!team->in[0].boxes[BOX_MORE].size)
+            break;
+        parcel_each(struct path_segment, segment, &team->in[0].boxes[BOX_SEGMENTS])
+            follow(&tracer, segment);
+    }
+    for (size_t i = 0; i < job->members.count; i++) {
+        for (size_t at = 0; tracer.cursors[i] && at < job->members.items[i].survey.lanes.count;
+             at++)
+            lane_free(&tracer.cursors[i][at].lane);
+        free(tracer.cursors[i]);
+    }
+    free(tracer.cursors);
+    free(owners);
+    map_free(&tracer.index);
+    findings_gather(team, &tracer.findings);
+    if (team->me)
+        findings_free(&tracer.findings);
+    else
+        tracing->findings = tracer.findings;
+}
+
+struct findings path_stretches(struct path *path, struct job *job) {
+    struct tracing tracing = {path, .job = job};
+    progress_step("following the critical path", path->segments.list.count);
+    if (team_crew) {
+        struct parcel parcel = {0};
+        job_pack(&parcel, job);
+        team_call(TEAM_PATH, &parcel);
+        parcel_free(&parcel);
+        work(team_crew, &tracing);
+    } else {
+        team_run(replay_threads(job), work, &tracing);
+    }
+    return tracing.findings;
+}
+
+void path_help(struct team *team, struct parcel *order) {
+    struct job job = {0};
+    job_pack(order, &job);
+    work(team, &(struct tracing){.job = &job});
+    job_free(&job);
+}

@@ -1,0 +1,261 @@
+#include "analysis/trace/survey.h"
+
+#include "analysis/mpi_profile.h"
+#include "analysis/order.h"
+#include "analysis/trace/kinds.h"
+
+#include <inttypes.h>
+
+struct reading {
+    struct survey *survey;
+    struct timeline timeline;
+    struct map lane_index, track_index;
+    uint32_t lane; /* of the chunk that is being read */
+    bool in_chunk, after_gap, resuming;
+    uint64_t first_end; /* of the earliest call */
+    uint32_t first_call;
+};
+
+static uint32_t lane_of(struct reading *reading, uint32_t stream) {
+    bool added;
+    size_t index = map_add(&reading->lane_index, &stream, sizeof stream, &added);
+    if (added)
+        array_push(&reading->survey->lanes, {.stream = stream});
+    return (uint32_t)index;
+}
+
+/* Gives the site's track. */
+static uint32_t add_site(struct reading *reading, uint32_t lane, struct survey_site site) {
+    struct survey *survey = reading->survey;
+    bool added;
+    size_t index = map_add(&survey->sites, &site, sizeof site, &added);
+    if (added) {
+        uint32_t key[] = {lane, site.thread};
+        size_t track = map_add(&reading->track_index, key, sizeof key, &added);
+        if (added)
+            array_push(&survey->tracks, {lane, site.thread, 0});
+        array_push(&survey->site_tracks, (uint32_t)track);
+    }
+    return survey->site_tracks.items[index];
+}
+
+static void interrupt(struct survey *survey, uint64_t ticks) {
+    if (ticks < survey->whole_until)
+        survey->whole_until = ticks;
+}
+
+static void begin_chunk(struct reading *reading, uint32_t stream, uint64_t sequence) {
+    reading->lane = lane_of(reading, stream);
+    struct survey_lane *lane = &reading->survey->lanes.items[reading->lane];
+    reading->in_chunk = true;
+    reading->resuming = reading->after_gap = lane->broken || sequence != lane->sequence + 1;
+    if (reading->after_gap)
+        interrupt(reading->survey, lane->end);
+    lane->sequence = sequence;
+}
+
+static void on_event(void *context, uint32_t stream, const struct format_trace_event *event) {
+    struct reading *reading = context;
+    struct survey *survey = reading->survey;
+    if (!reading->in_chunk)
+        begin_chunk(reading, stream, event->sequence);
+    if (!event->last)
+        return;
+    struct format_trace_item *item = event->item;
+    if (!item->key)
+        item->key =
+            1 + add_site(reading, reading->lane,
+                         (struct survey_site){stream, event->thread, item->stack, event->call});
+    if (reading->resuming)
+        array_push(&survey->resumed, event->start);
+    reading->resuming = false;
+    if (event->end < reading->first_end) {
+        reading->first_end = event->end;
+        reading->first_call = event->call;
+    }
+    struct survey_lane *lane = &survey->lanes.items[reading->lane];
+    lane->end = event->end > lane->end ? event->end : lane->end;
+    survey->tracks.items[item->key - 1].end = lane->end;
+    survey->calls++;
+}
+
+static void on_trace(void *context, uint32_t stream, uint64_t offset, size_t size, bool whole) {
+    struct reading *reading = context;
+    struct survey *survey = reading->survey;
+    uint32_t lane = lane_of(reading, stream);
+    if (reading->in_chunk)
+        array_push(&survey->pieces, {offset, (uint32_t)size, lane, reading->after_gap});
+    survey->lanes.items[lane].broken = !whole;
+    reading->in_chunk = false;
+}
+
+static void add_call(struct survey *survey, const struct format_mpi_call_record *record) {
+    if (record->number >= FORMAT_TRACE_CALLS)
+        return;
+    if (record->number >= survey->startup.count) {
+        array_extend(&survey->collective_kinds, record->number + 1 - survey->startup.count);
+        array_extend(&survey->startup, record->number + 1 - survey->startup.count);
+    }
+    char *name = memory_text(record->name.data, record->name.size);
+    survey->collective_kinds.items[record->number] = (uint8_t)collective_kind_of(name);
+    survey->startup.items[record->number] = mpi_is_startup_call(name);
+    free(name);
+}
+
+static uint32_t add_group(struct survey *survey, struct format_text list) {
+    return (uint32_t)map_add(&survey->groups, list.data, list.size, NULL);
+}
+
+static void on_record(void *context, const struct format_record *record) {
+    struct reading *reading = context;
+    struct survey *survey = reading->survey;
+    const union format_fields *fields = &record->fields;
+    timeline_add(&reading->timeline, record);
+    if (record->type == FORMAT_RECORD_MPI_CALL)
+        add_call(survey, &fields->mpi_call);
+    else if (record->type == FORMAT_RECORD_COMMUNICATOR)
+        array_push(&survey->comms,
+                   {fields->communicator.id, add_group(survey, fields->communicator.members),
+                    add_group(survey, fields->communicator.remote)});
+    else if (record->type == FORMAT_RECORD_TRACE_STOP)
+        survey->stopped = survey->start + fields->trace_stop.ticks;
+    else if (record->type == FORMAT_RECORD_SAMPLE)
+        array_push(&survey->samples,
+                   {survey->start + fields->sample.ticks, (uint32_t)fields->sample.thread,
+                    record->stream, (uint32_t)fields->sample.stack,
+                    (uint32_t)fields->sample.periods});
+    else if (record->type == FORMAT_RECORD_CONTROL &&
+             fields->control.kind == FORMAT_CONTROL_SUSPEND)
+        interrupt(survey, survey->start + fields->control.ticks);
+}
+
+static void on_state(void *context, const struct format_chunk *chunk, const void *payload,
+                     size_t size) {
+    struct reading *reading = context;
+    struct survey *survey = reading->survey;
+    const struct format_mpi_thread *state = payload;
+    if (chunk->type != FORMAT_STATE_MPI_THREAD || size < sizeof *state ||
+        !format_mpi_inside(state) || survey->stopped)
+        return;
+    const struct format_mpi_current *current = format_mpi_current_of(state);
+    uint32_t index = lane_of(reading, chunk->stream);
+    struct survey_lane *lane = &survey->lanes.items[index];
+    /* A call is traced just before it is shown as ended. */
+    if (current->step.ticks < lane->end || current->step.ticks >> FORMAT_TRACE_TICKS_BITS)
+        return;
+    lane->unfinished = true;
+    lane->current = *current;
+    lane->current_thread = state->thread;
+    lane->end = current->step.ticks;
+    uint32_t track = add_site(reading, index,
+                              (struct survey_site){chunk->stream, state->thread,
+                                                   current->step.stack, current->step.call});
+    survey->tracks.items[track].end = lane->end;
+    survey->calls++;
+}
+
+static void on_damage(void *context, const char *message) {
+    struct survey *survey = ((struct reading *)context)->survey;
+    if (!survey->problem)
+        survey->problem = memory_text(message, strlen(message));
+}
+
+static int compare_pieces(const void *left, const void *right) {
+    const struct survey_piece *a = left, *b = right;
+    return ORDER(a->lane, b->lane) ?: ORDER(a->offset, b->offset);
+}
+
+static int compare_samples(const void *left, const void *right) {
+    const struct survey_sample *a = left, *b = right;
+    return ORDER(a->thread, b->thread) ?: ORDER(a->ticks, b->ticks);
+}
+
+static int compare_ticks(const void *left, const void *right) {
+    return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+static void select_spans(struct survey *survey, const struct timeline *timeline,
+                         const struct tally_options *options) {
+    struct selection selection;
+    struct error ignored;
+    if (!range_select(&options->range, options->phase, timeline, &selection, &ignored))
+        return;
+    uint64_t cleared = timeline->recordings.count ? timeline->recordings.items[0].start : 0;
+    const struct point *points = timeline->points.items;
+    for (size_t i = selection.first; i < selection.last; i++) {
+        struct survey_span span = {
+            survey->start + (points[i].ticks > cleared ? points[i].ticks : cleared),
+            i + 1 < timeline->points.count ? survey->start + points[i + 1].ticks : survey->end};
+        size_t count = survey->selected.count;
+        if (!selection_holds(&selection, timeline, i) || span.from >= span.to ||
+            span.to > survey->end)
+            continue;
+        if (count && survey->selected.items[count - 1].to >= span.from)
+            survey->selected.items[count - 1].to = span.to;
+        else
+            array_push(&survey->selected, span);
+    }
+}
+
+static uint64_t bounded(uint64_t ticks) {
+    return ticks >> FORMAT_TRACE_TICKS_BITS ? UINT64_C(1) << FORMAT_TRACE_TICKS_BITS : ticks;
+}
+
+static void finish(struct reading *reading, const struct format_summary *summary) {
+    struct survey *survey = reading->survey;
+    const struct format_process_record *process = &summary->process;
+    struct timeline *timeline = &reading->timeline;
+    timeline_finish(timeline, summary, false);
+    struct format_text machine = process->boot_id.size ? process->boot_id : process->host;
+    survey->clock_id = memory_printf("%" PRIu64 " %" PRIu64 " %.*s", process->clock,
+                                     process->time_namespace, (int)machine.size, machine.data);
+    survey->realtime_ns = process->realtime_ns;
+    survey->tick_seconds = timeline->tick_seconds;
+    survey->killed = timeline->ending == ENDING_UNFINISHED || timeline->ending == ENDING_SIGNAL;
+    survey->end = bounded(survey->start + bounded(timeline->end_ticks));
+    survey->started_mpi = survey->start;
+    if (reading->first_end != UINT64_MAX && reading->first_call < survey->startup.count &&
+        survey->startup.items[reading->first_call])
+        survey->started_mpi = reading->first_end;
+    if (survey->stopped)
+        interrupt(survey, survey->stopped);
+    if (summary->status.flags & FORMAT_STATUS_CUT_SHORT)
+        interrupt(survey, survey->start + summary->status.cut_ticks);
+
+    array_sort(&survey->pieces, compare_pieces);
+    for (size_t i = survey->pieces.count; i--;) {
+        struct survey_lane *lane = &survey->lanes.items[survey->pieces.items[i].lane];
+        lane->first_piece = (uint32_t)i;
+        lane->pieces++;
+    }
+    array_each (lane, &survey->lanes) {
+        survey->last_start = lane->end > survey->last_start ? lane->end : survey->last_start;
+        if (lane->broken || (survey->problem && !survey->resumed.count))
+            interrupt(survey, lane->end);
+    }
+    if (survey->end < survey->last_start)
+        survey->end = survey->last_start;
+    array_sort(&survey->samples, compare_samples);
+    array_sort(&survey->resumed, compare_ticks);
+}
+
+void survey_read(struct survey *survey, const char *file, const struct tally_options *options) {
+    *survey = (struct survey){.file = memory_text(file, strlen(file)), .whole_until = UINT64_MAX};
+    struct reading reading = {survey, .first_end = UINT64_MAX};
+    struct error error;
+    struct format_reader *reader = format_open(file, NULL, &error);
+    if (!reader) {
+        on_damage(&reading, error.text);
+        return;
+    }
+    survey->start = bounded(format_summary(reader)->process.ticks);
+    format_read(reader, &(struct format_visitor){&reading, .record = on_record, .state = on_state,
+                                                 .damage = on_damage, .event = on_event,
+                                                 .trace = on_trace});
+    finish(&reading, format_summary(reader));
+    select_spans(survey, &reading.timeline, options);
+    format_close(reader);
+    timeline_free(&reading.timeline);
+    map_free(&reading.lane_index);
+    map_free(&reading.track_index);
+}

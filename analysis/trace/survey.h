@@ -1,0 +1,87 @@
+/* The first look at one rank's file: it checks the trace, and notes where its good bytes lie and
+ * all else that later passes need. Ticks here are absolute. */
+#ifndef ANALYSIS_TRACE_SURVEY_H
+#define ANALYSIS_TRACE_SURVEY_H
+
+#include "analysis/parcel.h"
+#include "analysis/tally.h"
+#include "format/mpi_state.h"
+
+/* Checked bytes that decode on their own. */
+struct survey_piece {
+    uint64_t offset;
+    uint32_t size, lane;
+    bool after_gap;
+};
+
+/* A stream with a trace. */
+struct survey_lane {
+    uint32_t stream;
+    uint32_t first_piece, pieces;
+    uint64_t end, sequence; /* of its last call and chunk */
+    bool broken;            /* something is lost after `end` */
+    bool unfinished;        /* it is inside `current`, which the trace lacks */
+    uint32_t current_thread;
+    struct format_mpi_current current;
+};
+
+struct survey_site {
+    uint32_t stream, thread, stack, call;
+};
+
+struct survey_track {
+    uint32_t lane, thread;
+    uint64_t end; /* of its last call */
+};
+
+struct survey_sample {
+    uint64_t ticks;
+    uint32_t thread, stream, stack, periods;
+};
+
+struct survey_span {
+    uint64_t from, to;
+};
+
+struct survey_comm {
+    uint64_t id;
+    uint32_t group;  /* an index of `groups` */
+    uint32_t remote; /* likewise; an empty list unless it is an intercommunicator */
+};
+
+/* It owns all that it holds. */
+struct survey {
+    char *file;
+    char *problem;  /* the first thing that is wrong with the trace, or NULL */
+    char *clock_id; /* equal for processes that read one clock */
+    uint64_t start, end, realtime_ns;
+    uint64_t started_mpi; /* the end of MPI_Init, or else `start` */
+    double tick_seconds;
+    uint64_t calls, last_start;
+    uint64_t whole_until; /* the first moment that was not traced, or UINT64_MAX */
+    uint64_t stopped;     /* when -max-size ended the trace, or 0 */
+    bool killed;
+
+    ARRAY(struct survey_span) selected; /* an event is selected if `from` < its end <= `to` */
+    ARRAY(uint64_t) resumed;            /* where the trace goes on after damage, in order */
+    ARRAY(struct survey_piece) pieces;
+    ARRAY(struct survey_lane) lanes;
+    ARRAY(struct survey_track) tracks;
+    struct map sites; /* of struct survey_site */
+    ARRAY(uint32_t) site_tracks;
+    ARRAY(uint8_t) collective_kinds;     /* by call number */
+    ARRAY(uint8_t) startup;              /* by call number: whether it starts or ends MPI */
+    ARRAY(struct survey_sample) samples; /* by thread, then time */
+    ARRAY(struct survey_comm) comms;
+    struct map groups; /* lists of members, as stored */
+};
+
+/* A file that cannot be read gives a survey without lanes. */
+void survey_read(struct survey *survey, const char *file, const struct tally_options *options);
+void survey_pack(struct parcel *parcel, struct survey *survey);
+void survey_free(struct survey *survey);
+
+/* For the crew: a job is what tally_pack_job() packs. */
+void survey_work(struct parcel *job, struct parcel *result);
+
+#endif

@@ -1,0 +1,35 @@
+/* What a survey owns: sending it and freeing it. */
+#include "analysis/tally_pack.h"
+#include "analysis/trace/survey.h"
+
+#define SURVEY_PARTS(TEXT, LIST, MAP)                                                              \
+    TEXT(file)                                                                                     \
+    TEXT(problem)                                                                                  \
+    TEXT(clock_id) LIST(selected) LIST(resumed) LIST(pieces) LIST(lanes) LIST(tracks)              \
+        LIST(site_tracks) LIST(collective_kinds) LIST(startup) LIST(samples) LIST(comms)           \
+            MAP(sites) MAP(groups)
+
+void survey_pack(struct parcel *parcel, struct survey *survey) {
+    parcel_value(parcel, *survey);
+#define PACK_TEXT(name) parcel_text(parcel, &survey->name);
+#define PACK_LIST(name) parcel_array(parcel, &survey->name);
+#define PACK_MAP(name) parcel_map(parcel, &survey->name);
+    SURVEY_PARTS(PACK_TEXT, PACK_LIST, PACK_MAP)
+}
+
+void survey_free(struct survey *survey) {
+#define FREE_TEXT(name) free(survey->name);
+#define FREE_LIST(name) array_free(&survey->name);
+#define FREE_MAP(name) map_free(&survey->name);
+    SURVEY_PARTS(FREE_TEXT, FREE_LIST, FREE_MAP)
+}
+
+void survey_work(struct parcel *job, struct parcel *result) {
+    struct tally_job order;
+    struct survey survey;
+    tally_pack_job(job, &order);
+    survey_read(&survey, order.file, &order.options);
+    survey_pack(result, &survey);
+    survey_free(&survey);
+    tally_free_job(&order);
+}

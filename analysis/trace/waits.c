@@ -1,0 +1,166 @@
+/* Turns the answers to a call's operations into one wait: that for the partner who came last. */
+#include "analysis/order.h"
+#include "analysis/trace/worker.h"
+
+/* How many sums of waits are kept apart in all, and at least for each member. */
+enum { WAITS_MAX = 1 << 20, WAITS_MIN = 64 };
+
+struct answer {
+    uint32_t hold;
+    struct cause cause;
+};
+
+struct blame {
+    struct job_span span;
+    uint32_t site;
+};
+
+uint32_t waits_hold(struct worker *worker, const struct dated_call *call) {
+    uint32_t index = worker->free_hold;
+    if (index) {
+        worker->free_hold = worker->holds.items[index].unanswered;
+    } else {
+        array_extend(&worker->holds, worker->holds.count ? 1 : 2);
+        index = (uint32_t)worker->holds.count - 1;
+    }
+    struct cause none = {call->waiting_since, 0, 0};
+    worker->holds.items[index] =
+        (struct hold){call->waiting_since, call->end, call->site, 0, call->selected, none, none};
+    return index;
+}
+
+void waits_answer(struct worker *worker, const struct half *half, const struct half *cause,
+                  enum wait_kind kind) {
+    if (!half->hold)
+        return;
+    struct answer answer = {half->hold, {-HALF_NEVER, 0, kind}};
+    /* A send that ended before its receive was posted did not wait for it. */
+    if (cause && (kind != WAIT_LATE_RECEIVER || cause->posted <= half->done))
+        answer.cause = (struct cause){cause->posted < half->done ? cause->posted : half->done,
+                                      cause->post_site, kind};
+    parcel_push(worker_box(worker, worker->owners[half->member], BOX_ANSWERS), struct answer,
+                answer);
+}
+
+static void add_wait(struct own_member *own, const struct found_wait *wait) {
+    bool added;
+    size_t index = map_add(&own->wait_index, &wait->key, sizeof wait->key, &added);
+    if (added)
+        array_push(&own->waits, {.key = wait->key});
+    struct found_wait *sum = &own->waits.items[index];
+    sum->count += wait->count;
+    findings_add(&sum->time, wait->time);
+    sum->longest = wait->longest > sum->longest ? wait->longest : sum->longest;
+}
+
+/* A late rank often posts its send and its receive together. It then counts as a late sender. */
+static void settle(struct worker *worker, const struct hold *hold) {
+    const struct job *job = worker->job;
+    const struct cause *cause = &hold->arrival;
+    if (hold->receiver.time - cause->time > (cause->time - hold->start) / 4)
+        cause = &hold->receiver;
+    if (cause->time <= hold->start)
+        return;
+    struct job_site site = job->sites.items[hold->site], late = job->sites.items[cause->site];
+    if (site.track == late.track)
+        return;
+    if (!worker->visit)
+        parcel_push(worker_box(worker, 0, BOX_EDGES), struct path_edge,
+                    (struct path_edge){cause->time, site.track, late.track});
+    struct own_member *own = &worker->own.items[site.member - worker->first_own];
+    struct job_span span = job_overlap((struct job_span){hold->start, cause->time}, job->window);
+    if (!hold->selected || !own->member->shown || span.from >= span.to)
+        return;
+    if (worker->visit) {
+        visit_wait(worker->visit, hold->site, cause, span);
+        return;
+    }
+    int64_t time = span.to - span.from;
+    add_wait(own, &(struct found_wait){{hold->site, cause->kind, cause->site}, 1, time, time});
+    if (job->members.items[late.member].survey.samples.count)
+        parcel_push(worker_box(worker, worker->owners[late.member], BOX_BLAME), struct blame,
+                    (struct blame){span, cause->site});
+}
+
+static void take_answer(struct worker *worker, const struct answer *answer) {
+    struct hold *hold = &worker->holds.items[answer->hold];
+    const struct cause *cause = &answer->cause;
+    struct cause *latest = cause->kind == WAIT_LATE_RECEIVER ? &hold->receiver : &hold->arrival;
+    if ((ORDER(cause->time, latest->time)
+             ?: ORDER(cause->site, latest->site) ?: ORDER(cause->kind, latest->kind)) > 0)
+        *latest = *cause;
+    if (--hold->unanswered)
+        return;
+    settle(worker, hold);
+    hold->unanswered = worker->free_hold;
+    worker->free_hold = answer->hold;
+}
+
+/* A sample counts once, for the first site after it that someone waited for. */
+static void take_blame(struct worker *worker, const struct blame *blame) {
+    const struct job *job = worker->job;
+    struct job_site site = job->sites.items[blame->site];
+    struct own_member *own = &worker->own.items[site.member - worker->first_own];
+    const struct survey *survey = &own->member->survey;
+    const struct survey_sample *samples = survey->samples.items;
+    uint32_t thread = survey->tracks.items[site.track - own->member->first_track].thread;
+    if (!own->blamed) {
+        own->blamed = memory_zeroed(survey->samples.count, sizeof *own->blamed);
+        for (size_t i = 0; i < survey->samples.count; i++)
+            own->blamed[i].until = HALF_NEVER;
+    }
+    size_t at = order_first_after(
+        survey->samples.count, i,
+        (ORDER(samples[i].thread, thread)
+             ?: ORDER(job_time(job, own->member, samples[i].ticks), blame->span.from)) < 0);
+    for (; at < survey->samples.count && samples[at].thread == thread &&
+           job_time(job, own->member, samples[at].ticks) <= blame->span.to;
+         at++)
+        if ((ORDER(blame->span.to, own->blamed[at].until)
+                 ?: ORDER(blame->site, own->blamed[at].site)) < 0)
+            own->blamed[at] = (struct blamed_sample){blame->span.to, blame->site};
+}
+
+void waits_take_mail(struct worker *worker, const struct team_mail *mail) {
+    parcel_each(struct answer, answer, &mail->boxes[BOX_ANSWERS]) take_answer(worker, answer);
+    parcel_each(struct blame, blame, &mail->boxes[BOX_BLAME]) take_blame(worker, blame);
+}
+
+static int compare_waits(const void *left, const void *right) {
+    const struct found_wait *a = left, *b = right;
+    return ORDER(b->time, a->time) ?: memcmp(&a->key, &b->key, sizeof a->key);
+}
+
+/* In a large job any rank may wait for any other. The lighter causes then lose their names. */
+void waits_thin_out(const struct worker *worker, struct own_member *own) {
+    size_t most = WAITS_MAX / worker->job->members.count;
+    most = most > WAITS_MIN ? most : WAITS_MIN;
+    if (own->waits.count <= most || own->waits.count <= 2 * own->waits_kept)
+        return;
+    __typeof__(own->waits) all = own->waits;
+    memset(&own->waits, 0, sizeof own->waits);
+    map_free(&own->wait_index);
+    array_sort(&all, compare_waits);
+    for (size_t i = 0; i < all.count; i++) {
+        if (i >= most / 2)
+            all.items[i].key.cause_site = JOB_NONE;
+        add_wait(own, &all.items[i]);
+    }
+    own->waits_kept = own->waits.count;
+    array_free(&all);
+}
+
+void waits_finish(struct worker *worker, struct own_member *own) {
+    const struct survey *survey = &own->member->survey;
+    array_each (wait, &own->waits)
+        array_push(&worker->findings.waits, *wait);
+    for (size_t i = 0; own->blamed && i < survey->samples.count; i++) {
+        const struct survey_sample *sample = &survey->samples.items[i];
+        if (own->blamed[i].until != HALF_NEVER)
+            array_push(&worker->findings.samples,
+                       {own->blamed[i].site, sample->stream, sample->stack, sample->periods});
+    }
+    free(own->blamed);
+    array_free(&own->waits);
+    map_free(&own->wait_index);
+}

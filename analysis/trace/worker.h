@@ -1,0 +1,151 @@
+/* What the parts of a replay share. */
+#ifndef ANALYSIS_TRACE_WORKER_H
+#define ANALYSIS_TRACE_WORKER_H
+
+#include "analysis/trace/lane.h"
+#include "analysis/trace/queues.h"
+#include "analysis/trace/replay.h"
+
+enum { BOX_HALVES, BOX_ANSWERS, BOX_BLAME, BOX_EDGES, BOX_STATUS };
+
+/* A call, as its lane has it, on the common axis. */
+struct dated_call {
+    uint32_t site;
+    bool selected;
+    int64_t start, end;
+    int64_t waiting_since; /* its start, or that of the polls that spun before it */
+};
+
+/* An operation that is not yet complete, or that stands behind one that may match first. */
+struct pending {
+    struct half half;
+    uint64_t request, received;
+    int64_t post_end;
+    uint32_t lane;
+    uint8_t collective_kind;
+    enum __attribute__((packed)) { PENDING_OPEN, PENDING_DONE, PENDING_DROPPED } state;
+};
+
+typedef ARRAY(struct pending) pending_array;
+
+struct open_request {
+    uint64_t request;
+    size_t index; /* in worker.pending */
+};
+
+struct posting_lane {
+    struct lane lane;
+    ARRAY(struct open_request) requests;
+    uint64_t spin_start, spin_end, spin_inside; /* ticks; all 0 if the last call was no poll */
+};
+
+/* A member that this worker reads. */
+struct own_member {
+    const struct job_member *member;
+    struct posting_lane *lanes;
+    pending_array carried; /* from the last round */
+    int64_t next;          /* the start of its next call, or HALF_NEVER */
+    struct found_member found;
+
+    struct map wait_index;
+    ARRAY(struct found_wait) waits;
+    size_t waits_kept; /* after they were last thinned out */
+    struct blamed_sample {
+        int64_t until;
+        uint32_t site;
+    } * blamed; /* beside the survey's samples, once one is blamed */
+};
+
+struct cause {
+    int64_t time;
+    uint32_t site, kind;
+};
+
+/* A call whose operations are out for matching. */
+struct hold {
+    int64_t start, end;
+    uint32_t site;
+    uint32_t unanswered; /* in a free hold, the next free one */
+    bool selected;
+    struct cause arrival, receiver; /* the latest of each */
+};
+
+/* Of a collective's ranks on one clock: the last to give began, and the first to need ended. */
+struct clock_part {
+    uint32_t clock;
+    int64_t given, needed;
+};
+
+struct worker {
+    struct team *team;
+    const struct job *job;
+    struct replay_order order;
+    struct path *path;
+    const struct visit *visit;
+    struct findings findings;
+    uint32_t *owners;    /* of each member */
+    int64_t *last_times; /* of each member's calls */
+    int64_t floor;       /* a member whose last time is below it has posted all it had */
+    ARRAY(struct own_member) own;
+    uint32_t first_own; /* they are adjacent */
+
+    pending_array pending, ready;
+    struct queues blocked;
+    ARRAY(struct queue_key) keys;
+
+    struct queues messages, collectives;
+    struct map unmatched_index;
+    ARRAY(struct half) parts;
+    ARRAY(struct clock_part) clock_parts;
+    uint32_t *clock_slots; /* an index of `clock_parts`, if the entry there agrees */
+
+    ARRAY(struct hold) holds; /* the first is unused */
+    uint32_t free_hold;
+};
+
+static inline struct parcel *worker_box(struct worker *worker, size_t to, int box) {
+    return &worker->team->out[to].boxes[box];
+}
+
+static inline const struct job_member *worker_member(const struct worker *worker,
+                                                     const struct half *half) {
+    return &worker->job->members.items[half->member];
+}
+
+static inline bool worker_finished(const struct worker *worker, uint32_t member) {
+    return worker->last_times[member] < worker->floor;
+}
+
+/* Reads the member's calls that start before `horizon`, but at most `most`. Gives their number. */
+size_t posting_read(struct worker *worker, struct own_member *own, int64_t horizon, size_t most);
+
+/* Mails what can be matched of worker.pending, and leaves the rest with the member. */
+void posting_release(struct worker *worker, struct own_member *own);
+
+void messages_take(struct worker *worker, const struct half *half);
+void messages_give_up(struct worker *worker);
+void messages_unmatched(struct worker *worker, const struct half *half,
+                        enum unmatched_reason reason);
+
+void collectives_take(struct worker *worker, const struct half *half);
+
+/* Ends those whose absent members will never come. */
+void collectives_give_up(struct worker *worker);
+
+/* Every half with a hold gets one answer. `cause` may be NULL. */
+uint32_t waits_hold(struct worker *worker, const struct dated_call *call);
+void waits_answer(struct worker *worker, const struct half *half, const struct half *cause,
+                  enum wait_kind kind);
+void waits_take_mail(struct worker *worker, const struct team_mail *mail);
+void waits_thin_out(const struct worker *worker, struct own_member *own);
+void waits_finish(struct worker *worker, struct own_member *own);
+
+/* These pass on what is selected. */
+void visit_call(const struct visit *visit, const struct dated_call *call, const struct lane *lane);
+void visit_message(const struct visit *visit, const struct half *send, const struct half *receive);
+void visit_collective(const struct visit *visit, const struct dated_call *call,
+                      const struct pending *part);
+void visit_wait(const struct visit *visit, uint32_t site, const struct cause *cause,
+                struct job_span span);
+
+#endif
