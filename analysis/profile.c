@@ -196,11 +196,16 @@ bool profile_load(struct profile *profile, const char *const *operands, size_t c
         symbols_offer(profile->symbols, *path);
     stacks_init(&profile->stacks, profile->symbols);
     read_processes(profile, options, error);
+    if (options->stuck)
+        profile->stuck = stuck_load(profile);
+    else
+        stuck_suggest(profile);
     symbols_check_offers(profile->symbols);
     return profile->processes.count;
 }
 
 void profile_free(struct profile *profile) {
+    stuck_free(profile->stuck);
     threads_free(&profile->threads);
     phases_free(&profile->phases);
     mpi_profile_free(&profile->mpi);

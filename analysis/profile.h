@@ -8,6 +8,7 @@
 #include "analysis/mpi_profile.h"
 #include "analysis/phases.h"
 #include "analysis/runs.h"
+#include "analysis/stuck/stuck.h"
 #include "analysis/threads.h"
 
 /* Zeroed options ask for the whole of the newest run. */
@@ -15,6 +16,7 @@ struct profile_options {
     struct run_choice runs;
     struct tally_options tally; /* `by_interval` gives phases, and `by_thread` threads */
     bool points;                /* keep each process's caliper points */
+    bool stuck;                 /* find out where each rank is, and why it waits */
 };
 
 /* It owns everything that it points to, and must not be moved. */
@@ -31,6 +33,7 @@ struct profile {
     struct mpi_profile mpi;
     struct phases phases;
     thread_array threads;
+    struct stuck *stuck; /* NULL unless it was asked for */
 
     struct inputs inputs;
     struct names names;

@@ -1,6 +1,7 @@
 #include "prof/reports.h"
 
 #include "prof/experiment_reports.h"
+#include "prof/stuck.h"
 
 enum { JSON_SCHEMA = 1 };
 
@@ -14,8 +15,10 @@ struct report {
 static void print_reports(const struct view *view, FILE *out, struct json *json) {
     const struct request *request = view->request;
     bool mpi = view->profile->mpi.measured, listed = view->profile->metrics.count;
+    mpi &= json || !request->profile.stuck;
     const struct report reports[] = {
         {true, heading_text, heading_json},
+        {request->profile.stuck, stuck_text, stuck_json},
         {request->profile.tally.by_interval, phase_list_text, phase_list_json},
         {request->usage, usage_text, usage_json},
         {request->profile.tally.by_thread, thread_list_text, thread_list_json},

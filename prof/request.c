@@ -33,6 +33,7 @@ static const struct options_row rows[] = {
     {FLAG(source), "source", NULL, "the source around the costly lines", NULL},
     {FLAG(profile.tally.by_thread), "threads", NULL, "time by thread", NULL},
     {FLAG(dsolist), "dsolist", NULL, "time by program and shared library", NULL},
+    {FLAG(profile.stuck), "stuck", NULL, "where each MPI rank is, and why the job hangs", NULL},
     {FLAG(usage), "usage", NULL, "each process's resource usage", NULL},
     {.help = "Sorting and cutting the lists"},
     {QUIT, "quit q", "N", "N rows; N% those of at least N percent; Ncum% up to N percent in all",

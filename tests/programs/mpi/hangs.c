@@ -1,0 +1,264 @@
+/* Jobs that never end, each in the way that its argument names. In those named "slow_", a rank
+ * sleeps or computes where it would in time have let the others go on. */
+#include <mpi.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker)
+
+#define WORLD MPI_COMM_WORLD
+#define IGNORE MPI_STATUS_IGNORE
+
+static int rank, size, next, word, words[4], flag;
+
+static void dawdle(void) {
+    sleep(600);
+}
+
+static void receive(int peer, int tag) {
+    MPI_Recv(&word, 1, MPI_INT, peer, tag, WORLD, IGNORE); /* the receive */
+}
+
+static void send_word(int peer, int tag, MPI_Comm comm) {
+    MPI_Send(&word, 1, MPI_INT, peer, tag, comm); /* the send */
+}
+
+static void ring(void) {
+    receive(next, 7);
+}
+
+static void sends(void) {
+    MPI_Ssend(&word, 1, MPI_INT, next, 0, WORLD);
+}
+
+static void odd_one_out(void) {
+    if (rank == 2)
+        receive(0, 0);
+    MPI_Barrier(WORLD); /* the barrier without rank 2 */
+}
+
+static void other_collective(void) {
+    MPI_Barrier(WORLD);
+    if (rank == 0)
+        MPI_Allreduce(MPI_IN_PLACE, &word, 1, MPI_INT, MPI_SUM, WORLD);
+    else
+        MPI_Gather(&word, 1, MPI_INT, words, 1, MPI_INT, 1, WORLD); /* the other collective */
+}
+
+static void other_root(void) {
+    MPI_Bcast(&word, 1, MPI_INT, next, WORLD);
+}
+
+/* The messages before the wrong one were all received. */
+static void tag(void) {
+    for (int step = 0; step < 40; step++)
+        rank ? send_word(0, 1, WORLD) : receive(1, step < 39 ? 1 : 2);
+}
+
+static void communicator(void) {
+    MPI_Comm copy;
+    MPI_Comm_dup(WORLD, &copy); /* the copy */
+    rank ? send_word(0, 5, copy) : receive(1, 5);
+}
+
+static void subgroups(void) {
+    MPI_Comm half;
+    MPI_Comm_split(WORLD, rank % 2, -rank, &half);
+    MPI_Comm_set_name(half, "odd\033[2J");
+    if (rank == 1)
+        MPI_Recv(&word, 1, MPI_INT, 0, 0, half, IGNORE);
+    MPI_Barrier(half);
+    dawdle();
+}
+
+/* Of three requests, one is met from the start. */
+static void requests(void) {
+    MPI_Request all[3];
+    MPI_Irecv(&words[0], 1, MPI_INT, next, 1, WORLD, &all[0]);
+    MPI_Irecv(&words[1], 1, MPI_INT, next, 2, WORLD, &all[1]); /* the request in vain */
+    MPI_Recv_init(&words[2], 1, MPI_INT, next, 3, WORLD, &all[2]);
+    MPI_Start(&all[2]);
+    send_word(next, 1, WORLD);
+    MPI_Waitall(3, all, MPI_STATUSES_IGNORE);
+}
+
+static void polls(void) {
+    MPI_Request request;
+    MPI_Irecv(&word, 1, MPI_INT, next, 3, WORLD, &request);
+    while (rank == 0 && !flag)
+        MPI_Test(&request, &flag, IGNORE); /* the test */
+    for (; !flag; usleep(2000))
+        MPI_Iprobe(0, 4, WORLD, &flag, IGNORE);
+}
+
+static void any_source(void) {
+    receive(MPI_ANY_SOURCE, MPI_ANY_TAG);
+}
+
+static void immediate_barrier(void) {
+    MPI_Request request;
+    if (rank == 1)
+        receive(0, 0);
+    MPI_Ibarrier(WORLD, &request);
+    MPI_Wait(&request, IGNORE);
+}
+
+static void fence(void) {
+    MPI_Win window;
+    int *base;
+    MPI_Win_allocate(sizeof word, 1, MPI_INFO_NULL, WORLD, &base, &window);
+    rank ? receive(0, 0) : (void)MPI_Win_fence(0, window);
+}
+
+static void finalize(void) {
+    MPI_Comm kept, freed;
+    MPI_Comm_dup(WORLD, &kept); /* the communicator that is kept */
+    MPI_Comm_dup(WORLD, &freed);
+    MPI_Comm_free(&freed);
+    if (rank == 1)
+        receive(0, 0);
+}
+
+static int ask_rank(MPI_Comm comm, int key, void *value, void *state) {
+    (void)comm, (void)key, (void)value, (void)state;
+    MPI_Comm_rank(WORLD, &word);
+    return MPI_SUCCESS;
+}
+
+static void callback(void) {
+    int key;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, ask_rank, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    if (rank == 1)
+        receive(0, 0);
+}
+
+static void suspended(void) {
+    MPI_Pcontrol(0);
+    ring();
+}
+
+static void leave(int how) {
+    if (rank == 0)
+        receive(1, 0);
+    usleep(300000);
+    how ? raise(how) : (exit(0), 0);
+}
+
+static void crash(void) {
+    leave(SIGSEGV);
+}
+
+static void killed(void) {
+    leave(SIGKILL);
+}
+
+static void early_exit(void) {
+    leave(0);
+}
+
+static void *receive_from_next(void *unused) {
+    ring();
+    return unused;
+}
+
+static void threads(void) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, receive_from_next, NULL);
+    MPI_Barrier(WORLD);
+    receive(next, 8);
+}
+
+static void slow_thread(void) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, receive_from_next, NULL);
+    dawdle();
+}
+
+/* Rank 2 has sent rank 1 a message with another tag, for later. */
+static void slow_sender(void) {
+    if (rank == 2) {
+        send_word(1, 1, WORLD);
+        dawdle();
+    }
+    receive(next, 2);
+}
+
+static void slow_collective(void) {
+    if (rank == 1)
+        dawdle();
+    MPI_Allreduce(MPI_IN_PLACE, &word, 1, MPI_INT, MPI_SUM, WORLD);
+}
+
+/* Ranks 0 and 1 each have a request for the other. */
+static void slow_third(void) {
+    MPI_Request all[2];
+    if (rank == 2)
+        dawdle();
+    if (rank == 1) {
+        send_word(0, 0, WORLD);
+        receive(0, 0);
+    }
+    MPI_Irecv(&words[0], 1, MPI_INT, 1, 0, WORLD, &all[0]);
+    MPI_Irecv(&words[1], 1, MPI_INT, 2, 0, WORLD, &all[1]);
+    MPI_Waitall(2, all, MPI_STATUSES_IGNORE);
+}
+
+static void slow_any_source(void) {
+    rank == 2 ? dawdle() : any_source();
+}
+
+static void slow_poller(void) {
+    if (rank == 0)
+        receive(1, 0);
+    for (;;) {
+        for (volatile int i = 0; i < 2000000; i++)
+            continue;
+        MPI_Iprobe(0, 0, WORLD, &flag, IGNORE);
+    }
+}
+
+static void slow_ping_pong(void) {
+    for (;;) {
+        rank ? receive(0, 0) : send_word(1, 0, WORLD);
+        rank ? send_word(0, 0, WORLD) : receive(1, 0);
+    }
+}
+
+static void healthy(void) {
+    MPI_Barrier(WORLD);
+}
+
+#define WAY(name)                                                                                  \
+    { #name, name }
+// clang-format off
+static const struct {
+    const char *name;
+    void (*run)(void);
+} ways[] = {
+    WAY(ring), WAY(sends), WAY(odd_one_out), WAY(other_collective), WAY(other_root), WAY(tag),
+    WAY(communicator), WAY(subgroups), WAY(requests), WAY(polls), WAY(any_source),
+    WAY(immediate_barrier), WAY(fence), WAY(finalize), WAY(callback), WAY(suspended), WAY(crash),
+    WAY(killed), WAY(early_exit), WAY(threads), WAY(slow_thread), WAY(slow_sender),
+    WAY(slow_collective), WAY(slow_third), WAY(slow_any_source), WAY(slow_poller),
+    WAY(slow_ping_pong), WAY(healthy)};
+// clang-format on
+
+int main(int argc, char **argv) {
+    const char *way = argv[argc - 1];
+    int level = strstr(way, "thread") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+    MPI_Init_thread(&argc, &argv, level, &level);
+    MPI_Comm_rank(WORLD, &rank);
+    MPI_Comm_size(WORLD, &size);
+    next = (rank + 1) % size;
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
+        if (strcmp(way, ways[i].name) == 0)
+            ways[i].run();
+    MPI_Finalize(); /* the end */
+    return 0;
+}
+
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
