@@ -1,5 +1,7 @@
 #include "analysis/caveats.h"
 
+#include "analysis/samples.h"
+
 #include <inttypes.h>
 
 /* Shares above which missing CPU time and cut stacks are worth a warning. */
@@ -93,7 +95,7 @@ static void add_cpu_time(struct caveats *caveats, const struct process *process,
                          const struct tally *tally) {
     bool reaches_open_end =
         tally->timeline.open && tally->selection.last == tally->timeline.intervals;
-    if (names_compare(tally->unit, "seconds") || !process->usage.known || reaches_open_end ||
+    if (!samples_are_of_cpu_time(tally) || !process->usage.known || reaches_open_end ||
         process->times.recorded_seconds < 0.99 * process->times.seconds)
         return;
     caveats->cpu_seconds +=
@@ -124,6 +126,9 @@ static void check_samples(const struct caveats *caveats, struct profile *profile
     const struct metric *samples = &profile->samples;
     struct warnings *warnings = &profile->warnings;
     uint64_t count = samples->total.count;
+    const char *remedy = strcmp(samples->unit, "seconds") == 0
+                             ? "a shorter interval, as with ssrun -interval 1ms"
+                             : "a lower _SPEEDSHOP_HWC_COUNTER_OVERFLOW";
     double unsampled = caveats->cpu_seconds - caveats->sampled_seconds;
     if (unsampled > UNSAMPLED_FRACTION * caveats->cpu_seconds &&
         unsampled > caveats->rounding_seconds)
@@ -133,14 +138,14 @@ static void check_samples(const struct caveats *caveats, struct profile *profile
                      caveats->sampled_seconds, caveats->cpu_seconds);
     else if (!count)
         warnings_add(warnings,
-                     "no samples were taken: the %s was too short, or used too little CPU time; "
-                     "try a longer run, or ssrun -interval 1ms",
-                     caveats->selects ? "selected part of the run" : "run");
+                     "no samples were taken: the %s was too short, or did too little; "
+                     "try a longer run, or %s",
+                     caveats->selects ? "selected part of the run" : "run", remedy);
     if (count && count < FEW_SAMPLES && !caveats->selects)
         warnings_add(warnings,
                      "only %" PRIu64 " sample%s taken, so the shares are rough; try a longer run, "
-                     "or a shorter ssrun -interval",
-                     count, count > 1 ? "s were" : " was");
+                     "or %s",
+                     count, count > 1 ? "s were" : " was", remedy);
     if ((double)samples->incomplete > INCOMPLETE_FRACTION * (double)count)
         warnings_add(warnings,
                      "%" PRIu64 " of %" PRIu64 " stacks are incomplete (very deep, or in code "

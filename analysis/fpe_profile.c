@@ -6,8 +6,8 @@
 #include <inttypes.h>
 
 static void counts_add(struct fpe_counts *sum, struct fpe_counts counts) {
-    sum->trapped += counts.trapped;
-    sum->estimated += counts.estimated;
+    sum->count += counts.count;
+    sum->thinned |= counts.thinned;
 }
 
 static void keep_earlier(struct fpe_first *first, const struct fpe_first *other) {
@@ -27,7 +27,11 @@ void fpe_profile_add(struct fpe_profile *fpe, const struct process *process, str
             continue;
         enum format_fpe_kind kind = (enum format_fpe_kind)row->key.words[1];
         struct fpe_counts counts = {row->values[FORMAT_FPE_COUNT],
-                                    row->values[FORMAT_FPE_ESTIMATED]};
+                                    row->values[FORMAT_FPE_PAUSES] > 0};
+        counts_add(&fpe->kinds[kind], counts);
+        counts_add(&fpe->total, counts);
+        if (!counts.count)
+            continue;
         uint32_t stack = stacks_import(stacks, tally, row), node = sites_trim(stacks, stack);
         struct fpe_first first = {
             process, (double)row->values[FORMAT_FPE_FIRST_TICKS] * tally->timeline.tick_seconds,
@@ -37,28 +41,29 @@ void fpe_profile_add(struct fpe_profile *fpe, const struct process *process, str
         if (added)
             array_push(&fpe->sites, {.kind = kind, .place = first.place});
         counts_add(&fpe->sites.items[index].counts, counts);
-        counts_add(&fpe->kinds[kind], counts);
-        counts_add(&fpe->total, counts);
         keep_earlier(&fpe->sites.items[index].first, &first);
         keep_earlier(&fpe->first[kind], &first);
         metric_add(&fpe->exceptions, node, row->key.thread,
-                   weight_of(counts.trapped, (double)counts.estimated));
+                   weight_of(counts.count, (double)counts.count));
     }
 }
 
 static int compare_sites(const void *left, const void *right) {
     const struct fpe_site *a = left, *b = right;
-    return ORDER(b->counts.estimated, a->counts.estimated)
+    return ORDER(b->counts.count, a->counts.count)
                ?: ORDER(a->kind, b->kind) ?: place_compare(a->place, b->place);
 }
 
 void fpe_profile_finish(struct fpe_profile *fpe, struct warnings *warnings) {
     array_sort(&fpe->sites, compare_sites);
-    if (fpe_was_thinned(fpe->total))
-        warnings_add(warnings,
-                     "a storm of floating-point exceptions was thinned: %" PRIu64 " were trapped, "
-                     "of an estimated %" PRIu64 "; rare ones during the storm may be missing",
-                     fpe->total.trapped, fpe->total.estimated);
+    array_each (site, &fpe->sites)
+        site->counts.thinned = fpe->kinds[site->kind].thinned;
+    for (enum format_fpe_kind kind = 0; kind < FORMAT_FPE_KINDS; kind++)
+        if (fpe->kinds[kind].thinned)
+            warnings_add(warnings,
+                         "a storm of %s exceptions was thinned: there were at least %" PRIu64
+                         ", and a rare site of that kind may be missing",
+                         fpe_kind_name(kind), fpe->kinds[kind].count);
 }
 
 void fpe_profile_free(struct fpe_profile *fpe) {

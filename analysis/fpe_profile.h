@@ -4,9 +4,9 @@
 
 #include "analysis/metric.h"
 
-/* The two differ only where a storm was thinned. */
 struct fpe_counts {
-    uint64_t trapped, estimated;
+    uint64_t count;
+    bool thinned; /* there was a storm of this kind, so the count is a lower bound */
 };
 
 /* The earliest exception of some kind. Processes are compared by their wall clocks. */
@@ -42,9 +42,5 @@ void fpe_profile_free(struct fpe_profile *fpe);
 
 /* As in JSON. */
 const char *fpe_kind_name(enum format_fpe_kind kind);
-
-static inline bool fpe_was_thinned(struct fpe_counts counts) {
-    return counts.estimated != counts.trapped;
-}
 
 #endif

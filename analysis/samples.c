@@ -19,3 +19,9 @@ bool samples_are_stackless(const char *name) {
     const struct experiment *experiment = experiment_find(name, strlen(name));
     return experiment && experiment->traits & EXPERIMENT_PC_ONLY;
 }
+
+bool samples_are_of_cpu_time(const struct tally *tally) {
+    const struct experiment *experiment =
+        tally->unit ? experiment_find(tally->sampler, strlen(tally->sampler)) : NULL;
+    return experiment && experiment->module == MODULE_SAMPLE;
+}

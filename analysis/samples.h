@@ -9,5 +9,6 @@ void samples_add(struct metric *samples, struct stacks *stacks, struct tally *ta
 
 /* Whether that experiment keeps the interrupted address alone. */
 bool samples_are_stackless(const char *name);
+bool samples_are_of_cpu_time(const struct tally *tally);
 
 #endif

@@ -66,6 +66,11 @@ void json_end(struct json *json) {
         fputc('\n', json->out);
 }
 
+void json_bool(struct json *json, const char *key, bool value) {
+    begin_member(json, key, false);
+    fputs(value ? "true" : "false", json->out);
+}
+
 void json_null(struct json *json, const char *key) {
     json_text(json, key, NULL);
 }

@@ -25,6 +25,7 @@ void json_count(struct json *json, const char *key, uint64_t count);
 
 /* What is not finite gives null. */
 void json_real(struct json *json, const char *key, double value);
+void json_bool(struct json *json, const char *key, bool value);
 void json_null(struct json *json, const char *key);
 
 /* The count if it is known, or else null. */

@@ -64,9 +64,9 @@ enum format_fpe_kind {
     FORMAT_FPE_KINDS
 };
 
-/* An exception that was trapped counts 1. In the estimate it also counts 1, but while a storm is
- * thinned, as many as it stands for. The ticks are ssrt_ticks_since_start()'s. */
-enum { FORMAT_FPE_COUNT, FORMAT_FPE_ESTIMATED, FORMAT_FPE_FIRST_TICKS };
+/* A pause is a stretch in which a storm of that kind was not trapped, and so not counted. It is
+ * booked to the exception before it. The ticks are ssrt_ticks_since_start()'s. */
+enum { FORMAT_FPE_COUNT, FORMAT_FPE_PAUSES, FORMAT_FPE_FIRST_TICKS };
 
 /* A release is booked to the stack that allocated, so the stack is one of the allocating thread's
  * stream. `age` is the number of intervals since then, modulo 2^30. A release's `end` is 0. */
@@ -169,7 +169,7 @@ static const struct format_table_shape format_table_shapes[FORMAT_TABLE_TYPES] =
                           {"stack", "kind"},
                           3,
                           {{"count", FORMAT_SUM},
-                           {"estimated", FORMAT_SUM},
+                           {"pauses", FORMAT_SUM},
                            {"first_ticks", FORMAT_MIN}}},
     [FORMAT_TABLE_HEAP] = {"heap",
                            {"stack", "origin"},

@@ -61,10 +61,11 @@ static const struct ssrt_module *load(const struct experiment *experiment) {
     return NULL;
 }
 
+/* From the last, so that what modules wrap at their start nests as their preloaded hooks do. */
 bool modules_start(const struct settings *settings) {
     bool any = false;
     find_folder();
-    for (int id = 0; id < MODULE_COUNT; id++) {
+    for (int id = MODULE_COUNT; id--;) {
         const struct experiment *experiment = settings->experiments[id];
         const struct ssrt_module *module = experiment ? load(experiment) : NULL;
         if (module && (!module->start || module->start(settings))) {

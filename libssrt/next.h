@@ -53,8 +53,10 @@ static inline void *next_find(const char *name) {
 /* The next definition of a function, with that function's type. */
 #define NEXT(name) ((__typeof__(name) *)next_function(NEXT_##name))
 
-/* A hook that needs no types: it passes on seven integers or pointers, which is as many as
- * syscall() takes, and gives back whatever came. The body sees `real` and `arguments`. */
+enum { HOOK_ARGUMENTS = 7 }; /* as many as syscall() takes */
+
+/* A hook that needs no types: it passes on that many integers or pointers, and gives back whatever
+ * came. The body sees `real` and `arguments`. */
 #define HOOK_BLIND(name, ...)                                                                      \
     HOOK long hook_##name(long, long, long, long, long, long, long) __asm__(#name);                \
     long hook_##name(long a, long b, long c, long d, long e, long f, long g) {                     \

@@ -9,7 +9,7 @@ static const char *const kind_labels[FORMAT_FPE_KINDS] = {"Invalid operations", 
                                                           "Overflows", "Underflows"};
 
 static char *count_of(struct fpe_counts counts) {
-    return memory_printf("%s%" PRIu64, fpe_was_thinned(counts) ? "~" : "", counts.estimated);
+    return memory_printf("%" PRIu64 "%s", counts.count, counts.thinned ? "+" : "");
 }
 
 static void print_first_nan(const struct view *view, FILE *out) {
@@ -43,7 +43,7 @@ static void print_sites(const struct view *view, FILE *out) {
         const struct fpe_site *site = view->fpe_sites.items[i];
         table_take(&table, count_of(site->counts));
         table_cell(&table, "%.1f%%",
-                   show_percent((double)site->counts.estimated, (double)fpe->total.estimated));
+                   show_percent((double)site->counts.count, (double)fpe->total.count));
         table_cell(&table, "%.6f", site->first.seconds);
         table_cell(&table, "%s", fpe_kind_name(site->kind));
         table_take(&table, show_site(site->place));
@@ -60,15 +60,15 @@ void fpe_text(const struct view *view, FILE *out) {
     for (int kind = 0; kind < FORMAT_FPE_KINDS; kind++)
         show_row_of(out, kind_labels[kind], count_of(fpe->kinds[kind]));
     show_row_of(out, "Total exceptions", count_of(fpe->total));
-    if (fpe_was_thinned(fpe->total))
-        show_prose(out, "A storm was thinned, so the counts marked ~ are estimates.");
+    if (fpe->total.thinned)
+        show_prose(out, "A storm was thinned, so the counts marked + are lower bounds.");
     if (fpe->sites.count)
         print_sites(view, out);
 }
 
 static void json_counts(struct json *json, struct fpe_counts counts) {
-    json_count(json, "count", counts.estimated);
-    json_count(json, "trapped", counts.trapped);
+    json_count(json, "count", counts.count);
+    json_bool(json, "thinned", counts.thinned);
 }
 
 static void json_first(const struct view *view, struct json *json, const struct fpe_first *first) {
@@ -84,7 +84,7 @@ void fpe_json(const struct view *view, struct json *json) {
     json_object(json, "fpe_summary");
     json_counts(json, fpe->total);
     for (int kind = 0; kind < FORMAT_FPE_KINDS; kind++)
-        json_count(json, fpe_kind_name((enum format_fpe_kind)kind), fpe->kinds[kind].estimated);
+        json_count(json, fpe_kind_name((enum format_fpe_kind)kind), fpe->kinds[kind].count);
     if (fpe->first[FORMAT_FPE_INVALID].process) {
         json_object(json, "first_nan");
         json_first(view, json, &fpe->first[FORMAT_FPE_INVALID]);

@@ -31,7 +31,7 @@ static void pick_sites(struct view *view) {
     PICK(request, &view->io_sites, &io->sites, view_shows(view, row->place->function),
          row->counts.seconds, io->total.seconds);
     PICK(request, &view->fpe_sites, &fpe->sites, view_shows(view, row->place->function),
-         row->counts.estimated, fpe->total.estimated);
+         row->counts.count, fpe->total.count);
 }
 
 static double mpi_value(const struct view *view, bool startup, const struct mpi_counts *counts) {

@@ -18,8 +18,8 @@ SERIAL = [source for source in SOURCES if not source.name.startswith("mpi_")]
 PARALLEL = [source for source in SOURCES if source not in SERIAL]
 
 # A new experiment joins one of these lists.
-SERIAL_EXPERIMENTS = ["usertime", "mpi,totaltime", "fpcsamp,fpe", "prof_hwctime"]
-MPI_EXPERIMENTS = ["mpi", "mpi_trace,usertime", "mpi,totaltime,fpe"]
+SERIAL_EXPERIMENTS = ["usertime", "mpi,totaltime,io", "fpcsamp,fpe", "prof_hwctime,heap"]
+MPI_EXPERIMENTS = ["mpi", "mpi_trace,usertime", "mpi,totaltime,fpe,heap,io"]
 
 # Every sampler takes 1,000 samples a second.
 FAST = {

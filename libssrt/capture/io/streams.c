@@ -2,12 +2,7 @@
 
 #include "libssrt/capture/io/call.h"
 #include "libssrt/capture/io/files.h"
-
-#include <dlfcn.h>
-#include <link.h>
-#include <stdio.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
+#include "libssrt/capture/stdio_slots.h"
 
 // clang-format off
 #define FUNCTIONS(X)                                                                               \
@@ -17,18 +12,7 @@
 enum { FUNCTIONS(NEXT_INDEX) };
 NEXT_DEFINE(static, FUNCTIONS)
 
-/* The end of glibc's struct _IO_jump_t, and how many words precede it. */
-struct jumps {
-    ssize_t (*read)(FILE *, void *, ssize_t);
-    ssize_t (*write)(FILE *, const void *, ssize_t);
-    off64_t (*seek)(FILE *, off64_t, int);
-    int (*close)(FILE *);
-};
-
-/* The tables of wide streams and of popen's lie within REACH bytes of the exported one. */
-enum { JUMPS_OFFSET = 14, REACH = 8192 };
-
-static struct jumps original;
+static struct stdio_slots original;
 
 static ssize_t stream_read(FILE *stream, void *data, ssize_t size) {
     struct call call = call_begin(PRELOADED_CALLER);
@@ -60,64 +44,10 @@ static int stream_close(FILE *stream) {
     return result;
 }
 
-struct segments {
-    uintptr_t address;
-    uintptr_t start, end;             /* of the segment that holds it */
-    uintptr_t relro_start, relro_end; /* the part that the loader made read-only */
-};
-
-static int find_segments(struct dl_phdr_info *object, size_t size, void *result) {
-    (void)size;
-    struct segments *found = result;
-    found->relro_start = found->relro_end = 0;
-    for (const ElfW(Phdr) *at = object->dlpi_phdr; at < object->dlpi_phdr + object->dlpi_phnum;
-         at++) {
-        uintptr_t start = object->dlpi_addr + at->p_vaddr, end = start + at->p_memsz;
-        if (at->p_type == PT_GNU_RELRO) {
-            found->relro_start = start;
-            found->relro_end = end;
-        } else if (at->p_type == PT_LOAD && at->p_flags & PF_W && found->address >= start &&
-                   found->address < end) {
-            found->start = start;
-            found->end = end;
-        }
-    }
-    return found->end != 0;
-}
-
-static void replace(struct jumps *jumps) {
-    jumps->read = stream_read;
-    jumps->write = stream_write;
-    if (jumps->seek == original.seek)
-        jumps->seek = stream_seek;
-    if (jumps->close == original.close)
-        jumps->close = stream_close;
-}
-
-/* glibc accepts no table but its own, so these are changed in place. */
 bool streams_start(void) {
-    void **exported = dlsym(RTLD_NEXT, "_IO_file_jumps");
-    struct segments libc = {.address = (uintptr_t)exported};
-    if (!exported || !dl_iterate_phdr(find_segments, &libc))
-        return false;
-    original = *(struct jumps *)(exported + JUMPS_OFFSET);
-    if ((void *)original.read != dlsym(RTLD_NEXT, "_IO_file_read"))
-        return false;
-
-    uintptr_t page_mask = -getauxval(AT_PAGESZ), locked = libc.relro_start & page_mask;
-    size_t locked_size = (libc.relro_end & page_mask) - locked;
-    if (sys(mprotect, locked, locked_size, PROT_READ | PROT_WRITE) != 0)
-        return false;
-    uintptr_t first = libc.address - libc.start < REACH ? libc.start : libc.address - REACH;
-    uintptr_t last = libc.end - libc.address < REACH ? libc.end : libc.address + REACH;
-    for (uintptr_t at = first & -sizeof(void *); at + sizeof original <= last;
-         at += sizeof(void *)) {
-        struct jumps *jumps = (struct jumps *)at;
-        if (jumps->read == original.read && jumps->write == original.write)
-            replace(jumps);
-    }
-    sys(mprotect, locked, locked_size, PROT_READ);
-    return true;
+    static const struct stdio_slots wrappers = {
+        .read = stream_read, .write = stream_write, .seek = stream_seek, .close = stream_close};
+    return stdio_slots_wrap(&wrappers, &original);
 }
 
 #define OPEN_HOOK(name, parameters, ...)                                                           \

@@ -1,5 +1,6 @@
 /* totaltime's hooks: the calls that a signal would end early in spite of SA_RESTART, with EINTR or
  * a short count, and the ways to jump out of them. Other waits restart, and are simply sampled. */
+#include "libssrt/capture/stdio_slots.h"
 #include "libssrt/capture/wall/wall.h"
 #include "libssrt/next.h"
 
@@ -44,3 +45,18 @@ WAITS(WAIT)
 
 #define JUMP(name) HOOK_BLIND(name, wall_abandon_call(); return next_call_blind(real, arguments);)
 JUMPS(JUMP)
+
+static struct stdio_slots streams;
+
+static ssize_t stream_read(FILE *stream, void *data, ssize_t size) {
+    return wall_call(streams.read, (const long[HOOK_ARGUMENTS]){(long)stream, (long)data, size});
+}
+
+static ssize_t stream_write(FILE *stream, const void *data, ssize_t size) {
+    return wall_call(streams.write, (const long[HOOK_ARGUMENTS]){(long)stream, (long)data, size});
+}
+
+bool wall_hook_streams(void) {
+    static const struct stdio_slots wrappers = {.read = stream_read, .write = stream_write};
+    return stdio_slots_wrap(&wrappers, &streams);
+}

@@ -189,6 +189,10 @@ static void thread_end(struct ssrt_recorder *recorder) {
 
 static bool start(const struct settings *settings) {
     sampler_start(settings, MODULE_WALL);
+    if (!wall_hook_streams())
+        ssrt_warn(
+            "this C library's streams cannot be followed, so a sample may interrupt a read or "
+            "write through stdio on a socket with a time-out");
     return true;
 }
 

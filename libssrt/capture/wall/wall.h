@@ -1,11 +1,16 @@
-/* What totaltime's hooks call. Both are async-signal-safe, and keep errno. */
+/* Between totaltime and its hooks. What the hooks call is async-signal-safe, and keeps errno. */
 #ifndef LIBSSRT_CAPTURE_WALL_WALL_H
 #define LIBSSRT_CAPTURE_WALL_WALL_H
+
+#include <stdbool.h>
 
 /* Calls a function that a signal would cut short, and charges the time to its stack. */
 long wall_call(void *function, const long *arguments);
 
 /* The thread is about to jump out of any such call, as a signal handler may. */
 void wall_abandon_call(void);
+
+/* Once, and not in a signal handler. False if stdio's reads and writes cannot be hooked. */
+bool wall_hook_streams(void);
 
 #endif
