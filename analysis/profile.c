@@ -1,8 +1,9 @@
 #include "analysis/profile.h"
 
 #include "analysis/caveats.h"
-#include "analysis/parallel.h"
 #include "analysis/samples.h"
+#include "analysis/tally_pack.h"
+#include "analysis/trace/trace.h"
 #include "settings/experiments.h"
 
 #include <inttypes.h>
@@ -26,11 +27,6 @@ struct loading {
     ARRAY(struct left_out) left_out;
     struct error *error; /* why the first process was left out */
 };
-
-static void *read_process(void *context, size_t index) {
-    const struct loading *loading = context;
-    return tally_read(loading->profile->processes.items[index]->file, &loading->options->tally);
-}
 
 static void leave_out(struct loading *loading, const struct process *process,
                       const struct tally *tally, const char *reason) {
@@ -169,8 +165,7 @@ static void read_processes(struct profile *profile, const struct profile_options
         loading.has_ranks |= (*process)->rank >= 0;
     size_t peers = PEER_PAIRS_MAX / profile->processes.count;
     profile->mpi.peers_per_process = peers > PEERS_MIN ? peers : PEERS_MIN;
-    parallel_run(
-        &(struct parallel_jobs){profile->processes.count, &loading, read_process, merge_process});
+    tally_read_all(&profile->processes, &options->tally, merge_process, &loading);
 
     array_keep(&profile->processes, process, (*process)->included);
     if (profile->processes.count)
@@ -200,11 +195,13 @@ bool profile_load(struct profile *profile, const char *const *operands, size_t c
         profile->stuck = stuck_load(profile);
     else
         stuck_suggest(profile);
+    bool ok = profile->processes.count && trace_attach(profile, options, error);
     symbols_check_offers(profile->symbols);
-    return profile->processes.count;
+    return ok;
 }
 
 void profile_free(struct profile *profile) {
+    trace_detach(profile);
     stuck_free(profile->stuck);
     threads_free(&profile->threads);
     phases_free(&profile->phases);

@@ -10,6 +10,7 @@
 #include "analysis/runs.h"
 #include "analysis/stuck/stuck.h"
 #include "analysis/threads.h"
+#include "analysis/trace/kinds.h"
 
 /* Zeroed options ask for the whole of the newest run. */
 struct profile_options {
@@ -17,6 +18,8 @@ struct profile_options {
     struct tally_options tally; /* `by_interval` gives phases, and `by_thread` threads */
     bool points;                /* keep each process's caliper points */
     bool stuck;                 /* find out where each rank is, and why it waits */
+    enum trace_need trace;
+    struct trace_window window; /* it cuts the trace alone */
 };
 
 /* It owns everything that it points to, and must not be moved. */
@@ -34,6 +37,7 @@ struct profile {
     struct phases phases;
     thread_array threads;
     struct stuck *stuck; /* NULL unless it was asked for */
+    struct trace *trace; /* likewise; see analysis/trace/trace.h */
 
     struct inputs inputs;
     struct names names;

@@ -1,6 +1,7 @@
 /* The MPI report's first screen: MPI's share, how evenly the ranks work, and the costliest sites.
  */
-#include "prof/show.h"
+#include "analysis/trace/trace.h"
+#include "prof/efficiency_words.h"
 
 #include <math.h>
 
@@ -90,6 +91,10 @@ void mpi_summary_text(const struct view *view, FILE *out) {
     if (mpi->imbalance.found)
         print_imbalance(mpi, out);
     if (mpi->members.count > 1)
+        efficiency_text(&mpi->efficiency, out);
+    if (trace_recorded(view->profile))
+        show_prose(out, "The run has a trace: -waits shows who waited for whom.");
+    if (mpi->members.count > 1)
         print_ranks(mpi, out);
     print_top_sites(view, out);
 }
@@ -120,5 +125,6 @@ void mpi_summary_json(const struct view *view, struct json *json) {
     show_json_spread(json, "outside_mpi", &mpi->outside, &mpi->members);
     show_json_spread(json, "startup", &mpi->startup, &mpi->members);
     json_imbalance(json, &mpi->imbalance);
+    efficiency_json(json, &mpi->efficiency);
     json_end(json);
 }

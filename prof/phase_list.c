@@ -1,11 +1,23 @@
 /* Time by caliper interval. */
-#include "prof/show.h"
+#include "prof/efficiency_words.h"
 
 static char *name_of(const struct phase *phase) {
     if (phase->first.label)
         return memory_printf("%s", phase->first.label);
     return memory_printf("(from point %u, %s)", phase->first.number,
                          point_kind_name(phase->first.kind));
+}
+
+static void print_efficiencies(const struct view *view, FILE *out) {
+    show_title(out, "Efficiency by phase: parallel is load balance times communication");
+    struct table table = {0};
+    table_columns(&table, "point|" EFFICIENCY_COLUMNS "|<label");
+    array_each (phase, &view->phases) {
+        table_cell(&table, "%u", (*phase)->first.number);
+        efficiency_cells(&table, &(*phase)->efficiency);
+        table_take(&table, name_of(*phase));
+    }
+    table_print(&table, out);
 }
 
 void phase_list_text(const struct view *view, FILE *out) {
@@ -44,6 +56,8 @@ void phase_list_text(const struct view *view, FILE *out) {
     }
     table_print(&table, out);
     show_omitted(out, view->phases.count, profile->phases.rows.count);
+    if (spread)
+        print_efficiencies(view, out);
 }
 
 void phase_list_json(const struct view *view, struct json *json) {
@@ -55,8 +69,10 @@ void phase_list_json(const struct view *view, struct json *json) {
         json_count(json, "point", phase->first.number);
         json_count(json, "intervals", phase->intervals);
         show_json_times(json, view, &phase->times);
-        if (view->profile->mpi.measured)
+        if (view->profile->mpi.measured) {
             show_json_spread(json, "outside_mpi", &phase->outside, &view->profile->phases.members);
+            efficiency_json(json, &phase->efficiency);
+        }
         json_end(json);
     }
     json_end(json);

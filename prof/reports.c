@@ -2,6 +2,7 @@
 
 #include "prof/experiment_reports.h"
 #include "prof/stuck.h"
+#include "prof/trace_reports.h"
 
 enum { JSON_SCHEMA = 1 };
 
@@ -15,10 +16,14 @@ struct report {
 static void print_reports(const struct view *view, FILE *out, struct json *json) {
     const struct request *request = view->request;
     bool mpi = view->profile->mpi.measured, listed = view->profile->metrics.count;
-    mpi &= json || !request->profile.stuck;
+    mpi &= json || !(request->profile.stuck || request->waits);
     const struct report reports[] = {
         {true, heading_text, heading_json},
         {request->profile.stuck, stuck_text, stuck_json},
+        {request->waits, wait_summary_text, wait_summary_json},
+        {request->waits, wait_list_text, wait_list_json},
+        {request->waits, critical_path_text, critical_path_json},
+        {request->waits, matching_text, matching_json},
         {request->profile.tally.by_interval, phase_list_text, phase_list_json},
         {request->usage, usage_text, usage_json},
         {request->profile.tally.by_thread, thread_list_text, thread_list_json},

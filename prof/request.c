@@ -5,7 +5,7 @@
 /* An option without a value sets a flag, and its id is the flag's offset. */
 #define FLAG(member) (int)offsetof(struct request, member)
 
-enum { CALIPERS = sizeof(struct request), PHASE, RANKS, QUIT, ONLY, EXCLUDE, DSO, METRIC };
+enum { CALIPERS = sizeof(struct request), PHASE, RANKS, TIME, QUIT, ONLY, EXCLUDE, DSO, METRIC };
 
 static bool is_number(const char *word) {
     return *word && !word[strspn(word, "0123456789")];
@@ -21,6 +21,7 @@ static const struct options_row rows[] = {
      both_are_numbers},
     {PHASE, "phase", "LABEL", "only the caliper intervals with this label", NULL},
     {RANKS, "ranks", "LIST", "only these ranks, such as 0,4-7", NULL},
+    {TIME, "time", "A:B", "only this window of a trace, in seconds; either may be empty", NULL},
     {FLAG(profile.runs.sum), "sum", NULL, "add all the runs given, not only the newest", NULL},
     {METRIC, "metric", "NAME", "list functions and lines by this, such as leaked; may be repeated",
      NULL},
@@ -34,6 +35,7 @@ static const struct options_row rows[] = {
     {FLAG(profile.tally.by_thread), "threads", NULL, "time by thread", NULL},
     {FLAG(dsolist), "dsolist", NULL, "time by program and shared library", NULL},
     {FLAG(profile.stuck), "stuck", NULL, "where each MPI rank is, and why the job hangs", NULL},
+    {FLAG(waits), "waits", NULL, "who waited for whom, and the critical path, from a trace", NULL},
     {FLAG(usage), "usage", NULL, "each process's resource usage", NULL},
     {.help = "Sorting and cutting the lists"},
     {QUIT, "quit q", "N", "N rows; N% those of at least N percent; Ncum% up to N percent in all",
@@ -83,6 +85,25 @@ static bool parse_calipers(struct range *range, const struct options *options,
     return ok || error_wrap(error, "-calipers");
 }
 
+/* Leaves `seconds` as it is if the text up to `end` is empty. */
+static bool parse_seconds(const char *text, char end, double *seconds) {
+    size_t length = strspn(text, "0123456789.");
+    char *rest = (char *)text;
+    if (length)
+        *seconds = strtod(text, &rest);
+    return rest == text + length && *rest == end;
+}
+
+static bool parse_window(struct trace_window *window, const char *text, struct error *error) {
+    *window = (struct trace_window){true, 0, INFINITY};
+    if (!parse_seconds(text, ':', &window->from) ||
+        !parse_seconds(strchr(text, ':') + 1, '\0', &window->to))
+        return error_set(
+            error, "-time: \"%s\" is not a window in seconds, such as 2.5:4, 2.5: or :4", text);
+    return window->from < window->to ||
+           error_set(error, "-time %s: the window must start before it ends", text);
+}
+
 static bool take_option(struct request *request, int id, const struct options *options,
                         struct error *error) {
     const char *value = options->value;
@@ -107,6 +128,8 @@ static bool take_option(struct request *request, int id, const struct options *o
         request->profile.runs.ranks = value;
         return !problem || error_set(error, "-ranks \"%s\": %s", value, problem);
     }
+    case TIME:
+        return parse_window(&request->profile.window, value, error);
     case QUIT:
         return parse_quit(&request->quit, value, error);
     case METRIC:
@@ -133,6 +156,9 @@ bool request_parse(struct request *request, char *const *argv, struct error *err
         if (!take_option(request, id, &options, error))
             return false;
     request->profile.points = request->json;
+    request->waits |= request->profile.window.set;
+    if (request->waits)
+        request->profile.trace = TRACE_REQUIRED;
     return true;
 }
 

@@ -19,6 +19,7 @@ struct request {
     word_array operands, only, exclude, dsos, metrics;
     struct quit quit;
     bool json, butterfly, heavy, lines, source, usage, inclusive, calls, dsolist;
+    bool waits;
 };
 
 extern const struct options_command request_command;

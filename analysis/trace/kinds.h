@@ -44,6 +44,14 @@ enum collective_kind {
         COLLECTIVE_KINDS
 };
 
+/* Seconds; zeroed, it is the whole run. */
+struct trace_window {
+    bool set;
+    double from, to;
+};
+
+enum trace_need { TRACE_UNWANTED, TRACE_IF_RECORDED, TRACE_REQUIRED };
+
 struct match_counts {
     uint64_t matched, unmatched_sends, unmatched_receives, cancelled;
     uint64_t collectives, incomplete_collectives;

@@ -1,5 +1,6 @@
 /* From the files' own stacks and call numbers to source lines and names. */
 #include "analysis/order.h"
+#include "analysis/sites.h"
 #include "analysis/tally_pack.h"
 #include "analysis/trace/state.h"
 
@@ -22,6 +23,23 @@ static const struct place *place_of(struct naming *naming, struct tally *tally, 
     struct stacks *stacks = &naming->profile->stacks;
     uint32_t node = stacks_import_id(stacks, tally, stream, stack);
     return stacks->nodes.items[node].place;
+}
+
+static bool is_mpi_call(const struct function *function) {
+    return strncmp(function->name + (*function->name == 'P'), "MPI_", 4) == 0;
+}
+
+/* The function that a user would look for: their own, or the MPI call that it was in. */
+static const struct function *function_of(struct naming *naming, struct tally *tally,
+                                          const struct found_sample *sample) {
+    struct stacks *stacks = &naming->profile->stacks;
+    uint32_t node = stacks_import_id(stacks, tally, sample->stream, sample->stack), call = 0;
+    const struct stack_node *nodes = stacks->nodes.items;
+    for (uint32_t at = node; at; at = nodes[at].caller)
+        call = is_mpi_call(nodes[at].place->function) ? at : call;
+    while (nodes[node].caller && strstr(nodes[node].place->function->dso ?: "", "vdso"))
+        node = nodes[node].caller;
+    return nodes[call ?: sites_trim(stacks, node)].place->function;
 }
 
 static uint32_t name_site(struct naming *naming, struct tally *tally,
@@ -50,8 +68,7 @@ static void name_member(void *context, size_t index, void *result) {
          naming->sample++) {
         const struct found_sample *sample = naming->sample;
         array_push(&naming->late, {(uint32_t)index, state->site_names.items[sample->site],
-                                   place_of(naming, tally, sample->stream, sample->stack)->function,
-                                   sample->periods});
+                                   function_of(naming, tally, sample), sample->periods});
     }
     tally_free(tally);
 }

@@ -193,6 +193,7 @@ static void sum_members(struct trace *trace, struct profile *profile, struct fin
     }
     spread_finish(&useful, count);
     spread_finish(&running, count);
+    trace->running = clock_bounded(running.sum);
     trace->efficiency = efficiency_of(&useful, &running);
 }
 
@@ -272,4 +273,25 @@ void trace_free(struct trace *trace) {
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
         free(blocks[i]);
     *trace = (struct trace){0};
+}
+
+bool trace_attach(struct profile *profile, const struct profile_options *options,
+                  struct error *error) {
+    if (options->trace == TRACE_UNWANTED ||
+        (options->trace == TRACE_IF_RECORDED && !trace_recorded(profile)))
+        return true;
+    profile->trace = memory_zeroed(1, sizeof *profile->trace);
+    if (trace_load(profile->trace, profile, options, options->window, error))
+        return true;
+    trace_detach(profile);
+    if (options->trace == TRACE_IF_RECORDED)
+        warnings_add(&profile->warnings, "the trace is left out: %s", error->text);
+    return options->trace == TRACE_IF_RECORDED;
+}
+
+void trace_detach(struct profile *profile) {
+    if (profile->trace)
+        trace_free(profile->trace);
+    free(profile->trace);
+    profile->trace = NULL;
 }

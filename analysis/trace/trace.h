@@ -91,6 +91,7 @@ struct trace_clock {
 struct trace {
     int64_t start, end; /* of what is selected */
     uint64_t calls;     /* selected ones; a run of polls is one */
+    int64_t running;    /* of the shown ranks together, without starting and ending MPI */
     ARRAY(struct trace_site) sites;
     ARRAY(struct trace_track) tracks;
     ARRAY(struct trace_rank) ranks; /* in order */
@@ -113,12 +114,6 @@ struct trace {
     struct trace_state *state;
 };
 
-/* Seconds; zeroed, it is the whole run. */
-struct trace_window {
-    bool set;
-    double from, to;
-};
-
 /* Whether any of the profile's ranks recorded a trace. */
 bool trace_recorded(const struct profile *profile);
 
@@ -127,6 +122,11 @@ bool trace_recorded(const struct profile *profile);
 bool trace_load(struct trace *trace, struct profile *profile, const struct profile_options *options,
                 struct trace_window window, struct error *error);
 void trace_free(struct trace *trace);
+
+/* For profile_load(): sets profile->trace, as far as the options ask for one. */
+bool trace_attach(struct profile *profile, const struct profile_options *options,
+                  struct error *error);
+void trace_detach(struct profile *profile);
 
 struct trace_call {
     const struct trace_track *track;

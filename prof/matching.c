@@ -1,0 +1,133 @@
+/* What the timeline rests on: the operations that found no partner, and the clocks. */
+#include "prof/pick.h"
+#include "prof/show.h"
+#include "prof/trace_reports.h"
+
+static const char *const kinds[] = {[HALF_SEND] = "send",
+                                    [HALF_RECEIVE] = "receive",
+                                    [HALF_PROBE] = "probe",
+                                    [HALF_COLLECTIVE] = "collective"};
+
+static const struct {
+    const char *key, *words;
+} reasons[] = {[UNMATCHED_NO_PARTNER] = {"no_partner", "never posted"},
+               [UNMATCHED_NO_FILE] = {"no_trace", "has no trace"},
+               [UNMATCHED_PEER_CUT] = {"trace_cut", "trace is cut"}};
+
+/* A rank or a tag. */
+static void add_number(struct table *table, int number) {
+    if (number >= 0)
+        table_cell(table, "%d", number);
+    else
+        table_cell(table, "%s", number == FORMAT_TRACE_ANY ? "any" : "-");
+}
+
+/* A number of rows is the only cut that means something here. */
+static size_t rows_kept(const struct view *view, size_t rows) {
+    const struct quit *quit = &view->request->quit;
+    return quit->kind == QUIT_ROWS && quit->amount < (double)rows ? (size_t)quit->amount : rows;
+}
+
+static void print_unmatched(const struct view *view, FILE *out) {
+    const struct trace *trace = view->profile->trace;
+    size_t count = show_most(view->request, rows_kept(view, trace->unmatched.count));
+    show_title(out, "Unmatched operations, in descending order by count");
+    struct table table = {0};
+    table_columns(&table, "count|<kind|rank|peer|tag|bytes|<other side|<where");
+    for (size_t i = 0; i < count; i++) {
+        const struct trace_unmatched *row = &trace->unmatched.items[i];
+        table_cell(&table, "%" PRIu64, row->count);
+        table_cell(&table, "%s", kinds[row->kind]);
+        table_cell(&table, "%d", row->process->rank);
+        add_number(&table, row->peer);
+        add_number(&table, row->kind == HALF_COLLECTIVE ? -1 : row->tag);
+        table_take(&table, show_bytes(row->bytes));
+        table_cell(&table, "%s", reasons[row->reason].words);
+        table_take(&table, trace_words_site(row->site));
+    }
+    table_print(&table, out);
+    show_omitted(out, count, trace->unmatched.count);
+}
+
+static void print_clocks(const struct view *view, FILE *out) {
+    const struct trace *trace = view->profile->trace;
+    size_t count = show_most(view->request, rows_kept(view, trace->clocks.count));
+    show_title(out, "Clocks, each against the first");
+    struct table table = {0};
+    table_columns(&table, "first rank|ranks|wall clock ahead (s)|drift (ppm)|error bound|<host");
+    for (size_t i = 0; i < count; i++) {
+        const struct trace_clock *clock = &trace->clocks.items[i];
+        table_cell(&table, "%d", clock->process->rank);
+        table_cell(&table, "%zu", clock->ranks);
+        table_cell(&table, "%.6f", clock->offset);
+        table_cell(&table, "%.2f", clock->drift * 1e6);
+        table_take(&table, !i                    ? memory_printf("-")
+                           : isinf(clock->error) ? memory_printf("unknown")
+                                                 : show_duration(clock->error));
+        table_cell(&table, "%s", clock->process->host);
+    }
+    table_print(&table, out);
+    show_omitted(out, count, trace->clocks.count);
+}
+
+void matching_text(const struct view *view, FILE *out) {
+    if (view->profile->trace->unmatched.count)
+        print_unmatched(view, out);
+    if (view->profile->trace->clocks.count > 1)
+        print_clocks(view, out);
+}
+
+static void json_unmatched(struct json *json, const struct trace_unmatched *row) {
+    json_object(json, NULL);
+    json_text(json, "kind", kinds[row->kind]);
+    show_json_rank(json, "rank", row->process->rank);
+    json_text(json, "call", row->site->call);
+    show_json_place(json, row->site->place);
+    show_json_rank(json, "peer", row->peer);
+    json_count_if(json, "tag", row->kind != HALF_COLLECTIVE && row->tag >= 0, (uint64_t)row->tag);
+    json_count(json, "count", row->count);
+    json_count(json, "bytes", row->bytes);
+    json_text(json, "reason", reasons[row->reason].key);
+    json_end(json);
+}
+
+static void json_clocks(struct json *json, const struct trace *trace) {
+    json_object(json, "clocks");
+    json_real(json, "error_seconds", trace->clock_error);
+    json_count(json, "repaired", trace->repaired);
+    json_real(json, "max_repair_seconds", trace->largest_repair);
+    json_count(json, "backwards", trace->counts.backwards);
+    json_array(json, "list");
+    array_each (clock, &trace->clocks) {
+        json_object(json, NULL);
+        json_text(json, "host", clock->process->host);
+        show_json_rank(json, "first_rank", clock->process->rank);
+        json_count(json, "ranks", clock->ranks);
+        json_real(json, "offset_seconds", clock->offset);
+        json_real(json, "drift", clock->drift);
+        json_real(json, "error_seconds", clock->error);
+        json_end(json);
+    }
+    json_end(json);
+    json_end(json);
+}
+
+void matching_json(const struct view *view, struct json *json) {
+    const struct trace *trace = view->profile->trace;
+    const struct match_counts *counts = &trace->counts;
+    json_object(json, "messages");
+    json_count(json, "matched", counts->matched);
+    json_count(json, "unmatched_sends", counts->unmatched_sends);
+    json_count(json, "unmatched_receives", counts->unmatched_receives);
+    json_end(json);
+    json_object(json, "matching");
+    json_count(json, "cancelled", counts->cancelled);
+    json_count(json, "collectives", counts->collectives);
+    json_count(json, "incomplete_collectives", counts->incomplete_collectives);
+    json_array(json, "unmatched");
+    for (size_t i = 0; i < rows_kept(view, trace->unmatched.count); i++)
+        json_unmatched(json, &trace->unmatched.items[i]);
+    json_end(json);
+    json_end(json);
+    json_clocks(json, trace);
+}

@@ -1,0 +1,34 @@
+/* The reports of -waits, and the words that they share. The profile must have its trace. */
+#ifndef PROF_TRACE_REPORTS_H
+#define PROF_TRACE_REPORTS_H
+
+#include "analysis/trace/trace.h"
+#include "prof/reports.h"
+
+void wait_summary_text(const struct view *view, FILE *out);
+void wait_summary_json(const struct view *view, struct json *json);
+void wait_list_text(const struct view *view, FILE *out);
+void wait_list_json(const struct view *view, struct json *json);
+void critical_path_text(const struct view *view, FILE *out);
+void critical_path_json(const struct view *view, struct json *json);
+void matching_text(const struct view *view, FILE *out);
+void matching_json(const struct view *view, struct json *json);
+
+/* The caller frees each text, and none is escaped. */
+
+/* How many of trace.wait_sites deserve a sentence, and that sentence: who waited for whom. */
+size_t trace_words_leading(const struct trace *trace);
+char *trace_words_wait(const struct trace *trace, const struct trace_wait_site *wait);
+
+/* "MPI_Wait at halo.c:88"; without debug information, "MPI_Wait in exchange (app)". */
+char *trace_words_site(const struct trace_site *site);
+char *trace_words_stretch(const struct trace_stretch *stretch);
+
+static inline double trace_seconds(int64_t time) {
+    return (double)time / 1e9;
+}
+
+/* An object with the call and its place, or null. */
+void trace_json_site(struct json *json, const char *key, const struct trace_site *site);
+
+#endif

@@ -1,0 +1,104 @@
+/* A trace's findings in plain words. */
+#include "common/text.h"
+#include "prof/show.h"
+#include "prof/trace_reports.h"
+
+/* A wait gets a sentence from this share of the longest, and a cause or a function a mention from
+ * this share of its wait. */
+#define LEADING_SHARE 0.1
+#define MAIN_CAUSE_SHARE 0.5
+#define ONLY_CAUSE_SHARE 0.95
+#define FUNCTION_SHARE 0.15
+
+enum { LEADING_MAX = 4, FUNCTIONS_MAX = 3 };
+
+char *trace_words_site(const struct trace_site *site) {
+    const struct place *place = site->place;
+    if (place->file && place->line)
+        return memory_printf("%s at %s:%u", site->call, names_base(place->file), place->line);
+    char *function = show_site(place), *text = memory_printf("%s in %s", site->call, function);
+    free(function);
+    return text;
+}
+
+char *trace_words_stretch(const struct trace_stretch *stretch) {
+    char *from = stretch->from ? trace_words_site(stretch->from) : memory_printf("the start");
+    char *to = stretch->to ? trace_words_site(stretch->to) : memory_printf("the end");
+    char *text =
+        stretch->inside ? memory_printf("inside %s", to) : memory_printf("from %s to %s", from, to);
+    free(from);
+    free(to);
+    return text;
+}
+
+size_t trace_words_leading(const struct trace *trace) {
+    const struct trace_wait_site *waits = trace->wait_sites.items;
+    size_t count = 0;
+    while (count < trace->wait_sites.count && count < LEADING_MAX &&
+           (double)waits[count].time >= LEADING_SHARE * (double)waits[0].time)
+        count++;
+    return count;
+}
+
+/* Frees `words`. */
+static void add_words(struct text *text, const char *before, char *words) {
+    text_add(text, "%s%s", before, words);
+    free(words);
+}
+
+static void add_functions(struct text *text, const struct trace *trace,
+                          const struct trace_wait_site *wait) {
+    size_t count = 0;
+    array_each (late, &trace->late_functions) {
+        if (late->process != wait->cause || late->site != wait->cause_site ||
+            late->share < FUNCTION_SHARE || count == FUNCTIONS_MAX)
+            continue;
+        if (!count++)
+            text_add(text, "; meanwhile rank %d was in", late->process->rank);
+        text_add(text, "%s %s (%.0f%%)", count > 1 ? "," : "", late->function->name,
+                 100 * late->share);
+    }
+}
+
+static void add_cause(struct text *text, const struct trace *trace,
+                      const struct trace_wait_site *wait) {
+    double share = (double)wait->caused / (double)wait->time;
+    if (share < ONLY_CAUSE_SHARE)
+        add_words(text, share < MAIN_CAUSE_SHARE ? " for various ranks and calls, most (" : ", ",
+                  show_duration(trace_seconds(wait->caused)));
+    if (share < ONLY_CAUSE_SHARE)
+        text_add(text, "%s", share < MAIN_CAUSE_SHARE ? ")" : " of it");
+    if (wait->ranks == 1 && wait->cause == wait->process)
+        text_add(text, " for another of its threads");
+    else
+        text_add(text, " for rank %d", wait->cause->rank);
+    if (wait->cause_site == wait->site && wait->kind == WAIT_COLLECTIVE)
+        text_add(text, ", which was late to it");
+    else
+        add_words(text, ", which was late to ", trace_words_site(wait->cause_site));
+    add_functions(text, trace, wait);
+}
+
+char *trace_words_wait(const struct trace *trace, const struct trace_wait_site *wait) {
+    struct text text = {0};
+    if (wait->ranks == 1)
+        text_add(&text, "rank %d", wait->process->rank);
+    else
+        text_add(&text, "%zu ranks together", wait->ranks);
+    add_words(&text, " waited ", show_duration(trace_seconds(wait->time)));
+    add_words(&text, " in ", trace_words_site(wait->site));
+    if (wait->cause)
+        add_cause(&text, trace, wait);
+    return text_take(&text);
+}
+
+void trace_json_site(struct json *json, const char *key, const struct trace_site *site) {
+    if (!site) {
+        json_null(json, key);
+        return;
+    }
+    json_object(json, key);
+    json_text(json, "call", site->call);
+    show_json_place(json, site->place);
+    json_end(json);
+}
