@@ -4,12 +4,14 @@
 set(SSRT_LIBDIR lib CACHE STRING "Folder of the libraries, relative to the prefix")
 set(SSRT_MODULEDIR ${SSRT_LIBDIR}/ssrt)
 
-# A command in bin/.
+# A command in bin/, with its bash completion.
 function(ssrt_add_command name)
   add_executable(${name} ${ARGN})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   target_compile_definitions(${name} PRIVATE SSRT_LIBDIR="${SSRT_LIBDIR}")
   install(TARGETS ${name} RUNTIME DESTINATION bin)
+  install(FILES ${PROJECT_SOURCE_DIR}/completion/ssrt.bash RENAME ${name}
+          DESTINATION share/bash-completion/completions)
 endfunction()
 
 # A shared object that is loaded into the measured program. It is bound at once, because lazy

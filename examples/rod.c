@@ -1,7 +1,8 @@
 /* Heat in a rod whose right end smoulders, solved by explicit steps on any number of MPI ranks.
  *
- * Every rank gets the same number of cells, but a hot cell costs far more than a cold one, so the
- * last rank has most of the work and the others wait for it. */
+ * The cells are shared out as if a hot one cost no more than a cold one. It costs far more, so the
+ * last rank has most of the work and the others wait for it. docs/tutorial.md finds and fixes this.
+ */
 #include <SpeedShop/api.h>
 #include <math.h>
 #include <mpi.h>
@@ -10,19 +11,39 @@
 #include <string.h>
 
 struct problem {
-    int cells_per_rank, steps;
+    int cells, steps;
 };
 
 static const double DIFFUSION = 0.25, IGNITION = 400, COLD = 300, HOT = 900;
 
-static double *new_cells(int count) {
-    double *cells = calloc((size_t)count, sizeof *cells);
-    if (!cells) {
+/* What a hot cell is taken to cost, in cold ones. */
+static const double HOT_COST = 1;
+
+static void *allocate(int count, size_t size) {
+    void *items = calloc((size_t)count, size);
+    if (!items) {
         fputs("rod: out of memory\n", stderr);
         MPI_Abort(MPI_COMM_WORLD, 1);
         exit(1);
     }
-    return cells;
+    return items;
+}
+
+static double cost(double temperature) {
+    return temperature > IGNITION ? HOT_COST : 1;
+}
+
+/* Gives each rank a stretch of the rod, all of the same cost. */
+static void share_out(const double *rod, int cells, int ranks, int *counts, int *starts) {
+    double whole = 0, given = 0;
+    for (int i = 0; i < cells; i++)
+        whole += cost(rod[i]);
+    for (int i = 0; i < cells; i++) {
+        counts[(int)(given / whole * ranks)]++;
+        given += cost(rod[i]);
+    }
+    for (int rank = 1; rank < ranks; rank++)
+        starts[rank] = starts[rank - 1] + counts[rank - 1];
 }
 
 /* The reaction is stiff, so it takes several small steps for each one of diffusion. */
@@ -67,13 +88,18 @@ int main(int argc, char **argv) {
     ssrt_caliper_point(0, "setup");
     struct problem problem = {0};
     if (rank == 0)
-        problem = (struct problem){.cells_per_rank = 200000 / ranks, .steps = 300};
+        problem = (struct problem){.cells = 200000, .steps = 300};
     MPI_Bcast(&problem, 2, MPI_INT, 0, MPI_COMM_WORLD);
-    int count = problem.cells_per_rank, total = count * ranks;
-    double *rod = new_cells(total), *now = new_cells(count + 2), *next = new_cells(count + 2);
-    for (int i = 0; rank == 0 && i < total; i++)
-        rod[i] = i < total / 4 * 3 ? COLD : HOT;
-    MPI_Scatter(rod, count, MPI_DOUBLE, now + 1, count, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+    double *rod = allocate(problem.cells, sizeof *rod);
+    int *counts = allocate(ranks, sizeof *counts), *starts = allocate(ranks, sizeof *starts), count;
+    if (rank == 0) {
+        for (int i = 0; i < problem.cells; i++)
+            rod[i] = i < problem.cells / 4 * 3 ? COLD : HOT;
+        share_out(rod, problem.cells, ranks, counts, starts);
+    }
+    MPI_Scatter(counts, 1, MPI_INT, &count, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    double *now = allocate(count + 2, sizeof *now), *next = allocate(count + 2, sizeof *next);
+    MPI_Scatterv(rod, counts, starts, MPI_DOUBLE, now + 1, count, MPI_DOUBLE, 0, MPI_COMM_WORLD);
 
     ssrt_caliper_point(0, "solve");
     double change = 0;
@@ -85,13 +111,15 @@ int main(int argc, char **argv) {
     }
 
     ssrt_caliper_point(0, "output");
-    MPI_Gather(now + 1, count, MPI_DOUBLE, rod, count, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+    MPI_Gatherv(now + 1, count, MPI_DOUBLE, rod, counts, starts, MPI_DOUBLE, 0, MPI_COMM_WORLD);
     if (rank == 0)
         printf("after %d steps: %.1f K at the left end, %.1f K at the right, last change %.3f K\n",
-               problem.steps, rod[0], rod[total - 1], change);
+               problem.steps, rod[0], rod[problem.cells - 1], change);
 
     ssrt_caliper_point(0, "finish");
     free(rod);
+    free(counts);
+    free(starts);
     free(now);
     free(next);
     MPI_Finalize();

@@ -18,7 +18,7 @@ struct state {
     struct ssrt_recorder *next;
     int cpu_clock;
     uint64_t due_ns; /* the first moment that is not yet charged */
-    uint64_t charged_cpu_ns;
+    uint64_t charged_cpu_ns, ticked_cpu_ns;
     ucontext_t context; /* kept off the program's stack */
 };
 
@@ -153,14 +153,19 @@ static void wall_tick(struct ssrt_recorder *recorder, const ucontext_t *context)
         charge(recorder, context, ssrt_monotonic_ns(), ssrt_ticks());
 }
 
-/* A thread that uses CPU time during a call may be in a signal handler, or have left for good. */
+/* A thread that uses CPU time during a call may be in a signal handler, or have left for good. The
+ * CPU time since the last tick is that code's; the rest of the wall time is the call's. */
 static void cpu_tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods) {
+    (void)periods;
     struct state *state = state_of(recorder);
     if (!call_sp(state))
         return;
     ssrt_lock();
-    uint64_t ns = ssrt_monotonic_ns();
-    charge_call(recorder, ns - periods * sampler_settings->interval_ns, ssrt_ticks());
+    uint64_t ns = ssrt_monotonic_ns(), cpu_ns = ssrt_timer_read(state->cpu_clock);
+    uint64_t since =
+        state->ticked_cpu_ns > state->charged_cpu_ns ? state->ticked_cpu_ns : state->charged_cpu_ns;
+    state->ticked_cpu_ns = cpu_ns;
+    charge_call(recorder, ns - (cpu_ns > since ? cpu_ns - since : 0), ssrt_ticks());
     charge(recorder, context, ns, ssrt_ticks());
     ssrt_unlock();
     uintptr_t sp = arch_context_sp(context) + (uintptr_t)ARCH_RETURN_OFFSET;
@@ -176,7 +181,7 @@ static void thread_start(struct ssrt_recorder *recorder) {
         recorders = recorder;
     }
     state->cpu_clock = ssrt_timer_clock((int)sys(gettid), SSRT_CLOCK_EXACT_CPU);
-    state->charged_cpu_ns = ssrt_timer_read(state->cpu_clock);
+    state->ticked_cpu_ns = state->charged_cpu_ns = ssrt_timer_read(state->cpu_clock);
     state->due_ns = ssrt_timer_make_wall(sampler_settings->interval_ns);
     ssrt_timer_set_wall(state->due_ns, sampler_settings->interval_ns);
     ssrt_timer_start(MODULE_WALL, sampler_settings->interval_ns);
