@@ -3,6 +3,7 @@
 #include "analysis/parallel.h"
 #include "analysis/symbols/elf_file.h"
 #include "common/text.h"
+#include "format/aggregate.h"
 #include "settings/experiments.h"
 
 #include <dirent.h>
@@ -19,6 +20,8 @@ struct scan {
     struct inputs *inputs;
     struct warnings *warnings;
     ARRAY(struct candidate) candidates;
+    ARRAY(const char *) aggregates;
+    const char *listing; /* the aggregate whose members are being added */
     struct map seen;
     bool refused;
 };
@@ -96,7 +99,12 @@ static void take_candidate(void *context, size_t index, void *result) {
     struct scan *scan = context;
     struct opened *opened = result;
     const struct candidate *candidate = &scan->candidates.items[index];
-    if (opened->process && is_new(scan, opened->process)) {
+    if (opened->process && opened->process->aggregate)
+        names_intern(&scan->inputs->aggregates, opened->process->aggregate);
+    if (opened->process && opened->process->is_aggregate) {
+        array_push(&scan->aggregates, candidate->path);
+        process_free(opened->process);
+    } else if (opened->process && is_new(scan, opened->process)) {
         array_push(&scan->inputs->processes, opened->process);
     } else if (opened->process) {
         process_free(opened->process);
@@ -106,6 +114,34 @@ static void take_candidate(void *context, size_t index, void *result) {
         scan->refused = true;
     }
     free(opened);
+}
+
+static void open_candidates(struct scan *scan) {
+    parallel_run(
+        &(struct parallel_jobs){scan->candidates.count, scan, open_candidate, take_candidate});
+    array_free(&scan->candidates);
+}
+
+static void add_member(void *context, const char *path) {
+    struct scan *scan = context;
+    array_push(&scan->candidates, {names_intern(&scan->inputs->paths, path), true});
+}
+
+static void miss_members(void *context, const char *message) {
+    struct scan *scan = context;
+    warnings_about(scan->warnings, (struct subject){-1, scan->listing}, "%s", message);
+    scan->refused = true;
+}
+
+static void add_members(struct scan *scan, const char *aggregate) {
+    struct error error;
+    struct format_reader *reader = format_open(aggregate, NULL, &error);
+    scan->listing = aggregate;
+    if (reader)
+        format_list_members(reader, scan, add_member, miss_members);
+    else
+        miss_members(scan, error.text);
+    format_close(reader);
 }
 
 bool inputs_open(struct inputs *inputs, const char *const *operands, size_t count,
@@ -123,9 +159,12 @@ bool inputs_open(struct inputs *inputs, const char *const *operands, size_t coun
     }
     if (inputs->executables.count == count)
         add_directory(&scan, directory);
-    parallel_run(
-        &(struct parallel_jobs){scan.candidates.count, &scan, open_candidate, take_candidate});
-    array_free(&scan.candidates);
+    open_candidates(&scan);
+    array_each (aggregate, &scan.aggregates)
+        add_members(&scan, *aggregate);
+    if (scan.candidates.count)
+        open_candidates(&scan);
+    array_free(&scan.aggregates);
     map_free(&scan.seen);
 
     if (inputs->processes.count)
@@ -142,4 +181,5 @@ void inputs_free(struct inputs *inputs) {
     array_free(&inputs->processes);
     array_free(&inputs->executables);
     names_free(&inputs->paths);
+    names_free(&inputs->aggregates);
 }

@@ -13,11 +13,12 @@ struct inputs {
     process_array processes; /* a file that was given twice, or copied, is here once */
     ARRAY(const char *) executables;
     struct names paths;
+    struct names aggregates; /* those that hold any of the files */
 };
 
-/* A directory stands for the experiment files in it, and no file or directory for the current one.
- * What cannot be used becomes a warning; it fails only if nothing is left. `inputs` starts zeroed
- * and must be freed either way. */
+/* A directory or an aggregate stands for the experiment files in it, and no file or directory for
+ * the current one. What cannot be used becomes a warning; it fails only if nothing is left.
+ * `inputs` starts zeroed and must be freed either way. */
 bool inputs_open(struct inputs *inputs, const char *const *operands, size_t count,
                  struct warnings *warnings, struct error *error);
 void inputs_free(struct inputs *inputs);

@@ -41,6 +41,9 @@ struct process *process_open(const char *file, bool *foreign, struct error *erro
                                 .started_ns = record->realtime_ns,
                                 .status = summary->status,
                                 .rank = -1};
+    process->is_aggregate = summary->is_aggregate;
+    if (summary->base)
+        process->aggregate = memory_printf("%s", summary->container);
     format_close(reader);
     return process;
 }
@@ -49,7 +52,7 @@ void process_free(struct process *process) {
     char *texts[] = {process->file,           process->run_id,          process->program,
                      process->path,           process->command,         process->experiments,
                      process->origin,         process->marching_orders, process->host,
-                     process->selected_ranks, process->machine};
+                     process->selected_ranks, process->machine,         process->aggregate};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         free(texts[i]);
     array_free(&process->points);

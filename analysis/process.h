@@ -37,6 +37,8 @@ struct process {
     char *file, *run_id, *program, *path, *command, *experiments, *marching_orders, *origin;
     char *selected_ranks, *host, *machine;
     uint64_t pid, parent_pid, cpus, cpu_mhz, started_ns;
+    char *aggregate;   /* the one that holds it, or NULL */
+    bool is_aggregate; /* the file is one, and no process */
     struct format_status status;
     int rank; /* -1 unless it is a rank itself; status.rank is also set in a rank's descendants */
 

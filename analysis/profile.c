@@ -189,6 +189,8 @@ bool profile_load(struct profile *profile, const char *const *operands, size_t c
     profile->symbols = symbols_new(&profile->names, &profile->warnings);
     array_each (path, &profile->inputs.executables)
         symbols_offer(profile->symbols, *path);
+    array_each (path, &profile->inputs.aggregates.texts)
+        symbols_use_aggregate(profile->symbols, *path);
     stacks_init(&profile->stacks, profile->symbols);
     read_processes(profile, options, error);
     if (options->stuck)

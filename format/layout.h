@@ -18,6 +18,7 @@
 
 enum {
     FORMAT_VERSION = 1,
+    FORMAT_VERSION_AGGREGATE = 2, /* see aggregate.h */
     FORMAT_ALIGN = 64,            /* of every chunk's offset and size */
     FORMAT_CHUNK_MAX = 256 << 20, /* bytes, header included */
     FORMAT_HEADER_MAX = 1 << 20,  /* bytes, process record included */

@@ -16,6 +16,14 @@ struct format_summary {
     struct format_process_record process;
     struct format_status status;    /* zero, with unknown ranks, if both copies are damaged */
     struct format_anchor last_seen; /* absolute; the process's first anchor if there is no later */
+
+    /* An aggregate has this record and no process; its log holds names (aggregate.h). */
+    bool is_aggregate;
+    struct format_aggregate_record aggregate;
+
+    /* Offsets count from `base` in the file `container`; only a member's is not 0. */
+    const char *container;
+    uint64_t base;
 };
 
 /* A record and where it lies. It lives until the callback returns. */
@@ -59,14 +67,19 @@ struct format_visitor {
 
 struct format_reader;
 
-/* Opens a file and reads its header alone. NULL, with the cause (not the file's name) in `error`,
- * if nothing can be saved; *foreign then tells whether it is no experiment file at all. */
+/* Opens a file, or an aggregate's member as AGGREGATE/NAME, and reads its header alone. NULL, with
+ * the cause (not the file's name) in `error`, if nothing can be saved; *foreign then tells whether
+ * it is no experiment file at all. */
 struct format_reader *format_open(const char *path, bool *foreign, struct error *error);
 const struct format_summary *format_summary(const struct format_reader *reader);
 
 /* Walks the whole file, holding one log chunk and the tables in memory. May be called again.
  * For a running process, it first brings the summary's status and `last_seen` up to date. */
 void format_read(struct format_reader *reader, const struct format_visitor *visitor);
+
+/* For copying: how many bytes it has, and how many of those asked for could be read. */
+uint64_t format_size(const struct format_reader *reader);
+size_t format_bytes(struct format_reader *reader, uint64_t offset, void *out, size_t size);
 void format_close(struct format_reader *reader);
 
 #endif

@@ -22,10 +22,10 @@ static bool is_written(const uint8_t *block) {
 
 /* A sparse file can be far longer than anyone could read. */
 static uint64_t past_hole(const struct format_reader *reader, uint64_t offset) {
-    off_t data = lseek(reader->descriptor, (off_t)offset, SEEK_DATA);
+    off_t data = lseek(reader->descriptor, (off_t)(reader->base + offset), SEEK_DATA);
     if (data < 0)
         return errno == ENXIO ? reader->file_size : offset;
-    uint64_t aligned = (uint64_t)data / FORMAT_ALIGN * FORMAT_ALIGN;
+    uint64_t aligned = ((uint64_t)data - reader->base) / FORMAT_ALIGN * FORMAT_ALIGN;
     return aligned > offset ? aligned : offset;
 }
 

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-size_t reader_fetch(struct format_reader *reader, uint64_t offset, void *out, size_t size) {
+size_t reader_fetch_whole(struct format_reader *reader, uint64_t offset, void *out, size_t size) {
     size_t done = 0;
     while (done < size) {
         ssize_t got =
@@ -22,6 +22,17 @@ size_t reader_fetch(struct format_reader *reader, uint64_t offset, void *out, si
         done += (size_t)got;
     }
     return done;
+}
+
+size_t reader_fetch(struct format_reader *reader, uint64_t offset, void *out, size_t size) {
+    uint64_t left = offset < reader->limit ? reader->limit - offset : 0;
+    return reader_fetch_whole(reader, reader->base + offset, out, size < left ? size : left);
+}
+
+static void take_size(struct format_reader *reader, uint64_t whole_size) {
+    uint64_t left = whole_size > reader->base ? whole_size - reader->base : 0;
+    reader->whole_size = whole_size;
+    reader->file_size = left < reader->limit ? left : reader->limit;
 }
 
 static bool take_status(struct format_summary *summary, const struct format_header *header) {
@@ -66,7 +77,7 @@ void reader_refresh(struct format_reader *reader) {
     /* After the status, so that a file that grows never seems shorter than its status says. */
     struct stat file;
     if (fstat(reader->descriptor, &file) == 0)
-        reader->file_size = (uint64_t)file.st_size;
+        take_size(reader, (uint64_t)file.st_size);
 }
 
 bool reader_may_grow(const struct format_reader *reader) {
@@ -92,7 +103,7 @@ static bool open_regular(struct format_reader *reader, const char *path, bool *f
     reader->descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (reader->descriptor < 0 || fstat(reader->descriptor, &file) != 0)
         return error_set(error, "cannot be opened: %s", strerror(errno));
-    reader->file_size = (uint64_t)file.st_size;
+    take_size(reader, (uint64_t)file.st_size);
     *foreign = !is_regular(&file, error);
     return !*foreign;
 }
@@ -128,11 +139,11 @@ static bool read_header(struct format_reader *reader, bool *foreign, struct erro
     *foreign = !reader->read_error && !has_magic(&header, size, error);
     if (*foreign)
         return false;
-    if (header.version > FORMAT_VERSION)
+    if (header.version > FORMAT_VERSION_AGGREGATE)
         return error_set(error,
                          "has format version %" PRIu32 ", and this ssrt (" SSRT_VERSION
-                         ") reads version %d; use a newer ssrt",
-                         header.version, FORMAT_VERSION);
+                         ") reads up to version %d; use a newer ssrt",
+                         header.version, FORMAT_VERSION_AGGREGATE);
     if (size < sizeof header)
         return header_cut(reader, size, error);
     if (!header.version || header.size > FORMAT_HEADER_MAX || header.size % FORMAT_ALIGN ||
@@ -145,29 +156,62 @@ static bool read_header(struct format_reader *reader, bool *foreign, struct erro
     if (size < header.process_size)
         return header_cut(reader, sizeof header + size, error);
     struct format_record record;
+    bool aggregate = header.version == FORMAT_VERSION_AGGREGATE;
     if (header.checksum != format_header_checksum(reader->header) ||
         !reader_parse_record((const uint8_t *)(reader->header + 1), size, &record) ||
-        record.type != FORMAT_RECORD_PROCESS)
+        (aggregate && reader->base) ||
+        record.type != (aggregate ? FORMAT_RECORD_AGGREGATE : FORMAT_RECORD_PROCESS))
         return header_damaged(error);
 
-    const struct format_process_record *process = &record.fields.process;
-    reader->summary = (struct format_summary){
-        .version = header.version,
-        .process = *process,
-        .last_seen = {process->ticks, process->monotonic_ns, process->realtime_ns},
-    };
+    struct format_summary *summary = &reader->summary;
+    *summary = (struct format_summary){.version = header.version,
+                                       .is_aggregate = aggregate,
+                                       .container = reader->container,
+                                       .base = reader->base};
+    if (aggregate) {
+        summary->aggregate = record.fields.aggregate;
+        reader->limit = summary->aggregate.directory;
+    } else {
+        const struct format_process_record *process = &record.fields.process;
+        summary->process = *process;
+        summary->last_seen =
+            (struct format_anchor){process->ticks, process->monotonic_ns, process->realtime_ns};
+    }
+    take_size(reader, reader->whole_size);
     take_header(reader, &header);
     if (reader->status_lost)
         reader_refresh(reader);
     return true;
 }
 
+/* A path that goes on past a regular file names a member of that file. */
+static const char *member_name(const char *path) {
+    struct stat file;
+    const char *slash = strrchr(path, '/');
+    return slash && slash[1] && stat(path, &file) != 0 && errno == ENOTDIR ? slash + 1 : NULL;
+}
+
+static bool open_member(struct format_reader *reader, const char *name, bool *foreign,
+                        struct error *error) {
+    if (!reader->summary.is_aggregate)
+        return error_set(error, "cannot be opened: %s", strerror(ENOTDIR));
+    if (!reader_enter_member(reader, name, error))
+        return false;
+    free(reader->header);
+    reader->header = NULL;
+    return read_header(reader, foreign, error);
+}
+
 struct format_reader *format_open(const char *path, bool *foreign, struct error *error) {
     struct format_reader *reader = memory_zeroed(1, sizeof *reader);
+    const char *member = member_name(path);
     reader->descriptor = -1;
+    reader->container = memory_text(path, member ? (size_t)(member - 1 - path) : strlen(path));
+    reader->limit = INT64_MAX;
     bool is_foreign = false;
-    if (!open_regular(reader, path, &is_foreign, error) ||
-        !read_header(reader, &is_foreign, error)) {
+    if (!open_regular(reader, reader->container, &is_foreign, error) ||
+        !read_header(reader, &is_foreign, error) ||
+        (member && !open_member(reader, member, &is_foreign, error))) {
         format_close(reader);
         reader = NULL;
     }
@@ -180,11 +224,20 @@ const struct format_summary *format_summary(const struct format_reader *reader) 
     return &reader->summary;
 }
 
+uint64_t format_size(const struct format_reader *reader) {
+    return reader->file_size;
+}
+
+size_t format_bytes(struct format_reader *reader, uint64_t offset, void *out, size_t size) {
+    return reader_fetch(reader, offset, out, size);
+}
+
 void format_close(struct format_reader *reader) {
     if (!reader)
         return;
     if (reader->descriptor >= 0)
         close(reader->descriptor);
     free(reader->header);
+    free(reader->container);
     free(reader);
 }

@@ -7,6 +7,9 @@
 
 struct format_reader {
     int descriptor;
+    char *container;
+    uint64_t whole_size;          /* of the container */
+    uint64_t base, limit;         /* the part of it that is read: an offset, and a size at most */
     struct format_header *header; /* with the process record after it */
     struct format_summary summary;
     bool status_lost;
@@ -43,6 +46,12 @@ struct reader_pass {
 
 /* How many bytes could be read. */
 size_t reader_fetch(struct format_reader *reader, uint64_t offset, void *out, size_t size);
+
+/* The same, anywhere in the container. */
+size_t reader_fetch_whole(struct format_reader *reader, uint64_t offset, void *out, size_t size);
+
+/* Narrows the reader of an aggregate to one member. */
+bool reader_enter_member(struct format_reader *reader, const char *name, struct error *error);
 
 /* Reads into the pass's one buffer, and lowers *size to what could be read. */
 const uint8_t *reader_load(struct reader_pass *pass, uint64_t offset, size_t *size);

@@ -7,6 +7,7 @@
 #ifndef FORMAT_RECORDS_H
 #define FORMAT_RECORDS_H
 
+#include "format/records_aggregate.h"
 #include "format/records_mpi.h"
 #include "format/records_trace.h"
 
@@ -106,7 +107,8 @@ enum format_clock { FORMAT_CLOCK_NANOSECONDS, FORMAT_CLOCK_CYCLES };
     X(12, WARNING, warning)                                                                        \
     X(16, IO_FILE, io_file)                                                                        \
     FORMAT_RECORDS_MPI(X)                                                                          \
-    FORMAT_RECORDS_TRACE(X)
+    FORMAT_RECORDS_TRACE(X)                                                                        \
+    FORMAT_RECORDS_AGGREGATE(X)
 
 #define FORMAT_NUMBER(name) uint64_t name;
 #define FORMAT_TEXT(name) struct format_text name;

@@ -2,6 +2,7 @@
 #include "common/array.h"
 #include "common/escape.h"
 #include "common/options.h"
+#include "format/aggregate.h"
 #include "ssdump/print.h"
 
 #include <ctype.h>
@@ -37,12 +38,15 @@ struct plan {
     ARRAY(const char *) paths;
 };
 
+typedef ARRAY(char *) path_array;
+
 /* One file's walk. */
 struct dump {
     const struct plan *plan;
     const char *path;
     uint64_t records;
     uint64_t last_offset; /* of the last record, or of the table whose rows are coming */
+    path_array *members;
     bool showing_rows, found, damaged;
 };
 
@@ -103,13 +107,17 @@ static void on_damage(void *context, const char *message) {
 }
 
 /* It is record 0, though it lies in the header. */
-static void dump_process(struct dump *dump, const struct format_process_record *process) {
-    struct format_record record = {.type = FORMAT_RECORD_PROCESS,
-                                   .offset = sizeof(struct format_header),
-                                   .size = format_record_size(FORMAT_RECORD_PROCESS, process),
-                                   .fields.process = *process};
+static void dump_identity(struct dump *dump, const struct format_summary *summary) {
+    enum format_record_type type =
+        summary->is_aggregate ? FORMAT_RECORD_AGGREGATE : FORMAT_RECORD_PROCESS;
+    struct format_record record = {.type = type, .offset = sizeof(struct format_header)};
+    if (summary->is_aggregate)
+        record.fields.aggregate = summary->aggregate;
+    else
+        record.fields.process = summary->process;
+    record.size = format_record_size(type, &record.fields);
     uint8_t *bytes = memory_zeroed(record.size, 1);
-    format_record_encode(bytes, FORMAT_RECORD_PROCESS, process);
+    format_record_encode(bytes, type, &record.fields);
     record.bytes = bytes;
     on_record(dump, &record);
     free(bytes);
@@ -121,7 +129,13 @@ static void print_path(const char *before, const char *path, const char *after) 
     fputs(after, stdout);
 }
 
-static bool dump_file(const struct plan *plan, const char *path) {
+static void on_member(void *context, const char *path) {
+    const struct dump *dump = context;
+    array_push(dump->members, memory_printf("%s", path));
+}
+
+/* Adds an aggregate's members to `members`, unless one record is selected. */
+static bool dump_file(const struct plan *plan, const char *path, path_array *members) {
     struct error error;
     struct format_reader *reader = format_open(path, NULL, &error);
     if (!reader)
@@ -132,8 +146,8 @@ static bool dump_file(const struct plan *plan, const char *path) {
     if (whole)
         print_summary(&plan->style, format_summary(reader));
     bool events = plan->check || (whole && plan->style.detail == PRINT_EXPANDED);
-    struct dump dump = {.plan = plan, .path = path};
-    dump_process(&dump, &format_summary(reader)->process);
+    struct dump dump = {.plan = plan, .path = path, .members = members};
+    dump_identity(&dump, format_summary(reader));
     format_read(reader, &(struct format_visitor){.context = &dump,
                                                  .chunk = whole ? on_chunk : NULL,
                                                  .record = on_record,
@@ -141,6 +155,8 @@ static bool dump_file(const struct plan *plan, const char *path) {
                                                  .state = whole ? on_state : NULL,
                                                  .damage = on_damage,
                                                  .event = events ? on_event : NULL});
+    if (format_summary(reader)->is_aggregate && plan->select == SELECT_ALL)
+        format_list_members(reader, &dump, on_member, on_damage);
     format_close(reader);
     if (plan->check) {
         print_path("", path, dump.damaged ? ": damaged\n" : ": ok\n");
@@ -153,6 +169,17 @@ static bool dump_file(const struct plan *plan, const char *path) {
         error_set(&error, "no record holds byte %" PRIu64 "; without -s, each offset follows an @",
                   plan->selected);
     return dump.found || complain(path, error.text);
+}
+
+static bool dump_operand(const struct plan *plan, const char *path) {
+    path_array members = {0};
+    bool good = dump_file(plan, path, &members);
+    for (size_t i = 0; i < members.count; i++) {
+        good &= dump_file(plan, members.items[i], &members);
+        free(members.items[i]);
+    }
+    array_free(&members);
+    return good;
 }
 
 static bool select_record(struct plan *plan, const struct options *options, int id,
@@ -201,7 +228,7 @@ static int run(struct plan *plan, char **argv) {
     }
     bool good = true;
     array_each (path, &plan->paths)
-        good &= dump_file(plan, *path);
+        good &= dump_operand(plan, *path);
     if (fflush(stdout) != 0 || ferror(stdout))
         good = complain("cannot write the output", strerror(errno));
     return good ? 0 : STATUS_BAD_INPUT;

@@ -6,6 +6,19 @@
 #include <errno.h>
 #include <inttypes.h>
 
+/* Copies on different hosts have different dates, which matter only without a build id. */
+char *object_key(const char *path, const struct format_object_record *record, size_t *size) {
+    struct format_text content = record->build_id.size ? record->build_id : record->image;
+    uint64_t head[] = {(uintptr_t)path, content.size ? 0 : record->file_size,
+                       content.size ? 0 : record->modified_ns};
+    *size = sizeof head + content.size;
+    char *key = memory_zeroed(*size, 1);
+    memcpy(key, head, sizeof head);
+    if (content.size)
+        memcpy(key + sizeof head, content.data, content.size);
+    return key;
+}
+
 struct object *object_new(const char *path, const struct format_object_record *record) {
     struct object *object = memory_zeroed(1, sizeof *object);
     object->path = path;

@@ -10,11 +10,16 @@
 struct object {
     const char *path;                   /* interned */
     struct format_object_record record; /* owns its build id and image */
+    size_t stored;                      /* as stored_object() gives it */
     bool loaded;
     struct elf_file file, debug;
     struct symbol_table table;
     struct debug_info *info;
 };
+
+/* Bytes that are equal for records of the same object. `path` is interned. The caller frees them.
+ */
+char *object_key(const char *path, const struct format_object_record *record, size_t *size);
 
 struct object *object_new(const char *path, const struct format_object_record *record);
 

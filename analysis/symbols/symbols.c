@@ -2,15 +2,18 @@
 
 #include "analysis/order.h"
 #include "analysis/symbols/object.h"
+#include "analysis/symbols/stored.h"
 
 struct resolved {
     size_t first, count; /* in `chains` */
+    bool found;
 };
 
 struct symbols {
     struct names *names;
     struct warnings *warnings;
     ARRAY(const char *) offers;
+    struct stored stored;
     struct map object_index, function_index, place_index, address_index;
     ARRAY(struct object *) objects;
     ARRAY(struct function *) functions;
@@ -44,21 +47,36 @@ void symbols_check_offers(struct symbols *symbols) {
     }
 }
 
-/* Copies on different hosts have different dates, which matter only without a build id. */
+void symbols_use_aggregate(struct symbols *symbols, const char *path) {
+    stored_load(&symbols->stored, names_intern(symbols->names, path), symbols->names,
+                symbols->warnings);
+}
+
+/* An offered file may have debug information that the aggregate's maker lacked. */
+static size_t find_stored(const struct symbols *symbols, const struct object *object) {
+    size_t stored = stored_object(&symbols->stored, object->path, &object->record);
+    for (size_t i = 0; stored != MAP_MISSING && i < symbols->offers.count; i++) {
+        struct elf_file file = {0};
+        elf_file_open(&file, symbols->offers.items[i], &object->record);
+        if (file.dwarf)
+            stored = MAP_MISSING;
+        elf_file_close(&file);
+    }
+    return stored;
+}
+
 struct object *symbols_object(struct symbols *symbols, const struct format_object_record *record) {
     const char *path = names_intern_sized(symbols->names, record->path.data, record->path.size);
-    struct format_text content = record->build_id.size ? record->build_id : record->image;
-    uint64_t head[] = {(uintptr_t)path, content.size ? 0 : record->file_size,
-                       content.size ? 0 : record->modified_ns};
-    char *key = memory_zeroed(sizeof head + content.size, 1);
-    memcpy(key, head, sizeof head);
-    if (content.size)
-        memcpy(key + sizeof head, content.data, content.size);
+    size_t size;
+    char *key = object_key(path, record, &size);
     bool added;
-    size_t index = map_add(&symbols->object_index, key, sizeof head + content.size, &added);
+    size_t index = map_add(&symbols->object_index, key, size, &added);
     free(key);
-    if (added)
-        array_push(&symbols->objects, object_new(path, record));
+    if (added) {
+        struct object *object = object_new(path, record);
+        object->stored = find_stored(symbols, object);
+        array_push(&symbols->objects, object);
+    }
     return symbols->objects.items[index];
 }
 
@@ -84,28 +102,42 @@ static const struct place *place_of(struct symbols *symbols, const char *dso,
 
 static struct resolved look_up(struct symbols *symbols, struct object *object, uint64_t address) {
     struct debug_frame frames[DEBUG_INFO_DEPTH_MAX];
-    struct resolved resolved = {symbols->chains.count, 1};
-    if (object && !object->loaded)
-        object_load(object, symbols->offers.items, symbols->offers.count, symbols->names,
-                    symbols->warnings);
+    struct resolved resolved = {symbols->chains.count, 1, false};
     if (object)
-        resolved.count = object_frames(object, address, symbols->names, frames);
+        resolved.count = stored_frames(&symbols->stored, object->stored, address, frames);
     else
         frames[0] = (struct debug_frame){.function = names_intern(symbols->names, "[unknown]")};
+    resolved.found = object;
+    if (object && !resolved.count) {
+        if (!object->loaded)
+            object_load(object, symbols->offers.items, symbols->offers.count, symbols->names,
+                        symbols->warnings);
+        resolved.count = object_frames(object, address, symbols->names, frames);
+        resolved.found = object->file.elf || object->debug.elf;
+    }
     for (size_t i = 0; i < resolved.count; i++)
         array_push(&symbols->chains, place_of(symbols, object ? object->path : NULL, &frames[i]));
     return resolved;
 }
 
-const struct place *const *symbols_resolve(struct symbols *symbols, struct object *object,
-                                           uint64_t address, size_t *count) {
+static struct resolved resolve(struct symbols *symbols, struct object *object, uint64_t address) {
     uint64_t key[] = {(uintptr_t)object, object ? address : 0};
     bool added;
     size_t index = map_add(&symbols->address_index, key, sizeof key, &added);
     if (added)
         array_push(&symbols->addresses, look_up(symbols, object, address));
-    *count = symbols->addresses.items[index].count;
-    return &symbols->chains.items[symbols->addresses.items[index].first];
+    return symbols->addresses.items[index];
+}
+
+const struct place *const *symbols_resolve(struct symbols *symbols, struct object *object,
+                                           uint64_t address, size_t *count) {
+    struct resolved resolved = resolve(symbols, object, address);
+    *count = resolved.count;
+    return &symbols->chains.items[resolved.first];
+}
+
+bool symbols_found(struct symbols *symbols, struct object *object, uint64_t address) {
+    return resolve(symbols, object, address).found;
 }
 
 size_t symbols_function_count(const struct symbols *symbols) {
@@ -121,6 +153,7 @@ void symbols_free(struct symbols *symbols) {
         free(*function);
     array_each (place, &symbols->places)
         free(*place);
+    stored_free(&symbols->stored);
     array_free(&symbols->offers);
     array_free(&symbols->objects);
     array_free(&symbols->functions);

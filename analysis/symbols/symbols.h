@@ -34,6 +34,10 @@ struct symbols *symbols_new(struct names *names, struct warnings *warnings);
 /* Offers a file to use for any object that it matches, such as a program that was moved. */
 void symbols_offer(struct symbols *symbols, const char *path);
 
+/* Takes names from an aggregate in place of the objects that it knows. This and the offers come
+ * before the first object. */
+void symbols_use_aggregate(struct symbols *symbols, const char *path);
+
 /* Warns of each offered file that matches none of the objects. */
 void symbols_check_offers(struct symbols *symbols);
 
@@ -44,6 +48,9 @@ struct object *symbols_object(struct symbols *symbols, const struct format_objec
  * least one. `object` is NULL if there is none. The array is valid until the next call. */
 const struct place *const *symbols_resolve(struct symbols *symbols, struct object *object,
                                            uint64_t address, size_t *count);
+
+/* False if the places at an address only stand in for an object that is missing. */
+bool symbols_found(struct symbols *symbols, struct object *object, uint64_t address);
 
 size_t symbols_function_count(const struct symbols *symbols);
 void symbols_free(struct symbols *symbols);

@@ -14,6 +14,7 @@ struct reading {
     bool in_chunk, after_gap, resuming;
     uint64_t first_end; /* of the earliest call */
     uint32_t first_call;
+    uint64_t base; /* of an aggregate's member, which the pieces' offsets include */
 };
 
 static uint32_t lane_of(struct reading *reading, uint32_t stream) {
@@ -84,7 +85,8 @@ static void on_trace(void *context, uint32_t stream, uint64_t offset, size_t siz
     struct survey *survey = reading->survey;
     uint32_t lane = lane_of(reading, stream);
     if (reading->in_chunk)
-        array_push(&survey->pieces, {offset, (uint32_t)size, lane, reading->after_gap});
+        array_push(&survey->pieces,
+                   {reading->base + offset, (uint32_t)size, lane, reading->after_gap});
     survey->lanes.items[lane].broken = !whole;
     reading->in_chunk = false;
 }
@@ -248,6 +250,9 @@ void survey_read(struct survey *survey, const char *file, const struct tally_opt
         on_damage(&reading, error.text);
         return;
     }
+    free(survey->file);
+    survey->file = memory_printf("%s", format_summary(reader)->container);
+    reading.base = format_summary(reader)->base;
     survey->start = bounded(format_summary(reader)->process.ticks);
     format_read(reader, &(struct format_visitor){&reading, .record = on_record, .state = on_state,
                                                  .damage = on_damage, .event = on_event,
