@@ -1,13 +1,17 @@
 #include "prof/stuck.h"
 
+#include "common/escape.h"
 #include "prof/show.h"
+
+/* Two durations within this ratio are shown as one. */
+#define ALIKE 0.95
 
 char *stuck_group_duration(const struct stuck_group *group) {
     if (group->least_seconds < 0)
         return memory_text("", 0);
     char *least = show_duration(group->least_seconds), *most = show_duration(group->most_seconds);
-    char *text =
-        strcmp(least, most) ? memory_printf("%s to %s", least, most) : memory_printf("%s", most);
+    bool alike = group->least_seconds >= ALIKE * group->most_seconds;
+    char *text = alike ? memory_printf("%s", least) : memory_printf("%s to %s", least, most);
     free(least);
     free(most);
     return text;
@@ -20,8 +24,14 @@ void stuck_text(const struct view *view, FILE *out) {
         if (finding != stuck->findings.items)
             fputc('\n', out);
         show_prose(out, "%s", finding->text);
+        array_each (detail, &finding->details) {
+            fputs("    ", out);
+            escape_print(out, *detail, strlen(*detail));
+            fputc('\n', out);
+        }
     }
-    show_omitted(out, stuck->findings.count, stuck->findings.count + stuck->findings_omitted);
+    if (stuck->findings_omitted)
+        fprintf(out, "\n  (and %zu more like these)\n", stuck->findings_omitted);
     if (!stuck->groups.count)
         return;
 
@@ -74,13 +84,15 @@ static void json_operation(struct json *json, const struct stuck_operation *oper
     json_count_if(json, "collective", collective && operation->comm, operation->ordinal + 1);
 }
 
-static void json_thread(struct json *json, const struct stuck_thread *thread) {
+static void json_thread(struct json *json, const struct view *view,
+                        const struct stuck_thread *thread) {
     json_object(json, NULL);
     show_json_rank(json, "rank", thread->rank);
     json_count(json, "thread", thread->number);
     json_text(json, "fate", stuck_fate_name(thread->fate));
     json_text(json, "state", stuck_activity_name(thread->activity));
     json_operation(json, &thread->call);
+    show_json_stack(json, view, thread->call.node);
     json_real(json, "seconds", thread->call.call ? thread->seconds : __builtin_nan(""));
     json_count(json, "polls", thread->polls);
     json_ranks(json, "waits_for", &thread->waits_for);
@@ -109,7 +121,7 @@ void stuck_json(const struct view *view, struct json *json) {
     json_object(json, "stuck");
     json_array(json, "ranks");
     array_each (thread, &stuck->threads)
-        json_thread(json, thread);
+        json_thread(json, view, thread);
     json_end(json);
     json_ranks(json, "deadlock", &stuck->deadlock);
     json_array(json, "findings");
@@ -118,6 +130,10 @@ void stuck_json(const struct view *view, struct json *json) {
         json_text(json, "kind", stuck_finding_name(finding->kind));
         json_ranks(json, "ranks", &finding->ranks);
         json_text(json, "text", finding->text);
+        json_array(json, "details");
+        array_each (detail, &finding->details)
+            json_text(json, NULL, *detail);
+        json_end(json);
         json_end(json);
     }
     json_end(json);

@@ -193,6 +193,8 @@ void job_judge_fates(struct job *job) {
     }
     array_each (rank, &job->ranks) {
         rank->fate = fate_of(rank, &hosts[rank->clock]);
+        rank->presumed = rank->fate == STUCK_DIED && rank->process->ending == ENDING_UNFINISHED &&
+                         !hosts[rank->clock].has_running;
         if (rank->process->ending == ENDING_UNFINISHED && rank->fate != STUCK_DIED)
             rank->seen = hosts[rank->clock].last_seen;
         judge_threads(rank);

@@ -4,10 +4,13 @@
 
 enum { DETAILS_SHOWN = 8 };
 
-/* How often the operations of one site have a peer, or a peer at a distance. */
+/* The ways to name a peer: by its rank, by its distance, and by that in a ring of all the ranks. */
+enum naming { BY_RANK, BY_DISTANCE, IN_RING, NAMINGS };
+
+/* Counts how often the operations of one site have a peer of one name. */
 struct peer_key {
     const struct place *place;
-    int64_t is_distance, value;
+    int64_t naming, value;
 };
 
 struct folding {
@@ -18,28 +21,45 @@ struct folding {
     ARRAY(rank_list) members; /* by group */
 };
 
+static int64_t world_size(const struct folding *folding, int rank) {
+    int size = job_rank(folding->job, rank)->process->status.ranks;
+    return size > 0 ? size : INT32_MAX;
+}
+
+static int64_t peer_value(const struct folding *folding, int rank, int peer, enum naming naming) {
+    int64_t distance = (int64_t)peer - rank, size = world_size(folding, rank);
+    if (naming == IN_RING && size > 2)
+        return distance + (2 * distance > size ? -size : 2 * distance <= -size ? size : 0);
+    return naming == BY_RANK ? peer : distance;
+}
+
 static size_t *peer_count(struct folding *folding, int rank,
-                          const struct stuck_operation *operation, bool is_distance) {
-    struct peer_key key = {operation->place, is_distance,
-                           (int64_t)operation->peer - (is_distance ? rank : 0)};
-    bool added;
-    size_t index = map_add(&folding->peer_index, &key, sizeof key, &added);
-    return added ? array_extend(&folding->peer_counts, 1) : &folding->peer_counts.items[index];
+                          const struct stuck_operation *operation, enum naming naming) {
+    struct peer_key key = {operation->place, naming,
+                           peer_value(folding, rank, operation->peer, naming)};
+    return TALLY_ENTRY(&folding->peer_index, &folding->peer_counts, key);
 }
 
 static void count_peer(struct folding *folding, int rank, const struct stuck_operation *operation) {
-    ++*peer_count(folding, rank, operation, false);
-    ++*peer_count(folding, rank, operation, true);
+    for (enum naming naming = 0; naming < NAMINGS; naming++)
+        ++*peer_count(folding, rank, operation, naming);
 }
 
-/* "rank+1" where that lets more ranks fold, as in a ring or a grid; else NULL. */
+/* "rank+1" where that lets more ranks fold, as in a chain or a grid; else NULL. */
 static const char *relative_peer(struct folding *folding, int rank,
                                  const struct stuck_operation *operation) {
-    size_t absolute = *peer_count(folding, rank, operation, false);
-    size_t relative = *peer_count(folding, rank, operation, true);
-    return operation->peer >= 0 && relative > absolute
-               ? words(folding->job, "rank%+d", operation->peer - rank)
-               : NULL;
+    enum naming best = BY_RANK;
+    size_t most = 0;
+    for (enum naming naming = 0; naming < NAMINGS && operation->peer >= 0; naming++) {
+        size_t count = *peer_count(folding, rank, operation, naming);
+        best = count > most ? naming : best;
+        most = count > most ? count : most;
+    }
+    long long value = peer_value(folding, rank, operation->peer, best);
+    if (best == IN_RING)
+        return words(folding->job, "rank%+lld mod %lld", value,
+                     (long long)world_size(folding, rank));
+    return best == BY_DISTANCE ? words(folding->job, "rank%+lld", value) : NULL;
 }
 
 static void complete(const struct job_rank *rank, struct job_thread *thread) {
@@ -76,6 +96,9 @@ static void describe_details(struct folding *folding, const struct stuck_thread 
                              struct stuck_group *group) {
     const struct job *job = folding->job;
     size_t all = 0;
+    const char *callers = words_callers(job, &thread->call);
+    if (callers)
+        add_detail(group, &all, callers);
     for (int matched = 0; matched < 2; matched++)
         array_each (need, &thread->pending)
             if (need->matched == matched)
@@ -104,10 +127,11 @@ static struct stuck_group describe(struct folding *folding, const struct stuck_t
     if (rank->fate == STUCK_UNKNOWN || rank->fate == STUCK_FINISHED)
         return group;
     group.state = words(
-        job, "%s%s%s%s", rank->threads.count > 1 ? words(job, "thread %u ", thread->number) : "",
+        job, "%s%s%s%s", rank->threads.count > 1 ? words(job, "thread %u: ", thread->number) : "",
         fate, *fate ? " " : "",
         words_activity(job, thread, relative_peer(folding, thread->rank, &thread->call)));
-    if (thread->call.call)
+    bool undated = rank->fate == STUCK_DIED && rank->process->ending == ENDING_UNFINISHED;
+    if (thread->call.call && !undated)
         group.least_seconds = group.most_seconds = thread->seconds;
     describe_details(folding, thread, &group);
     return group;

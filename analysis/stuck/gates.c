@@ -110,15 +110,12 @@ static void add_session_members(struct gates *gates, struct job_gate *gate,
     array_each (comm, &rank->comms)
         if (gate_is_attached(comm, gate->call->shown.ordinal))
             add_members(gates, gate, comm);
-    const struct format_mpi_process *own = &rank->snapshot->process;
-    if (gate->missing.count || own->sessions_open != own->sessions_closing ||
-        own->phase == FORMAT_MPI_OPEN || !may_visit(gates, gates->job->ranks.count))
+    if (gate->missing.count || job_left_mpi_open(rank) ||
+        !may_visit(gates, gates->job->ranks.count))
         return;
-    array_each (other, &gates->job->ranks) {
-        const struct format_mpi_process *process = &other->snapshot->process;
-        if (process->sessions_open > process->sessions_closing || process->phase == FORMAT_MPI_OPEN)
+    array_each (other, &gates->job->ranks)
+        if (job_left_mpi_open(other))
             array_push(&gate->missing, other->rank);
-    }
 }
 
 static struct gate_key key_of(const struct job_rank *rank, const struct stuck_operation *call) {

@@ -97,7 +97,7 @@ void graph_solve(struct graph *graph) {
     free(search.visits);
 }
 
-node_list graph_way_round(const struct graph *graph, size_t start) {
+node_list graph_way(const struct graph *graph, size_t start, size_t goal) {
     struct map reached = {0};
     node_list before = {0}, way = {0}; /* `before` is by the index in `reached`, and holds such */
     map_add(&reached, &start, sizeof start, NULL);
@@ -107,7 +107,7 @@ node_list graph_way_round(const struct graph *graph, size_t start) {
         const struct graph_node *node = &graph->nodes.items[*(const size_t *)map_key(&reached, i)];
         array_each (next, &node->waits_for) {
             bool added = false;
-            if (*next == start)
+            if (*next == goal)
                 last = i;
             else if (graph->nodes.items[*next].cycle == node->cycle)
                 map_add(&reached, next, sizeof *next, &added);

@@ -31,8 +31,9 @@ void graph_link(struct graph *graph, size_t waiter, size_t awaited, bool firm);
 /* May be called again after `needed` has changed. */
 void graph_solve(struct graph *graph);
 
-/* A shortest way from a node on a cycle back to it, starting with it. The caller frees it. */
-node_list graph_way_round(const struct graph *graph, size_t start);
+/* A shortest way between two nodes of a cycle, which may be one node. It has `start`, but not
+ * `goal` at its end. The caller frees it. */
+node_list graph_way(const struct graph *graph, size_t start, size_t goal);
 
 void graph_free(struct graph *graph);
 

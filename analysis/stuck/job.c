@@ -28,6 +28,11 @@ int job_member(const struct job_comm *comm, size_t index) {
     return rank >= 0 && rank <= INT32_MAX ? (int)rank : -1;
 }
 
+bool job_left_mpi_open(const struct job_rank *rank) {
+    const struct format_mpi_process *state = &rank->snapshot->process;
+    return state->phase == FORMAT_MPI_OPEN || state->sessions_open > state->sessions_closing;
+}
+
 static int compare_numbers(const void *left, const void *right) {
     return ORDER(*(const int *)left, *(const int *)right);
 }

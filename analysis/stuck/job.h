@@ -41,6 +41,7 @@ struct job_thread {
     operation_list probes;
     operation_list needs; /* what it waits for */
     double ended, last_poll;
+    double ran;     /* when it last used a processor */
     bool needs_all; /* rather than any one */
     bool opaque;    /* it waits for something that we cannot see */
     bool moved;     /* while the files were read */
@@ -55,11 +56,13 @@ struct job_rank {
     size_t clock; /* equal where times can be compared exactly */
     double seen;  /* when it ended, or was last known to live */
     enum stuck_fate fate;
+    bool presumed; /* it fell silent before the others ended, which is all that says it died */
     ARRAY(struct job_thread) threads;
     bool has_bystanders;          /* threads of the program that have not called MPI */
     operation_list operations;    /* owned; all but the threads' `call` and `poll` */
     double horizon;               /* every receive that ended later is among them */
     ARRAY(struct job_comm) comms; /* by id */
+    struct backlog *backlog;      /* NULL if some of its messages were not counted */
 };
 
 /* A collective, or a finalizing call, that some thread waits in. */
@@ -76,6 +79,7 @@ struct job_gate {
 /* A send and a receive that would match but for one thing. */
 struct job_near_miss {
     const struct job_operation *receive, *send;
+    bool guessed; /* some send was not received, and this one is the last */
 };
 
 struct job_cycle {
@@ -116,6 +120,9 @@ const struct job_comm *job_comm(const struct job_rank *rank, uint64_t id);
 /* Members count from 0 through the local group, then the remote one. -1 if it is of another world.
  */
 int job_member(const struct job_comm *comm, size_t index);
+
+/* Whether it has started MPI, or a session, and not begun to finalize it. */
+bool job_left_mpi_open(const struct job_rank *rank);
 
 /* Sorts, and drops repeats. */
 void rank_list_tidy(rank_list *list);

@@ -1,7 +1,7 @@
 /* From each rank's snapshot to operations with names, places and times. */
 #include "analysis/order.h"
 #include "analysis/parallel.h"
-#include "analysis/stuck/job.h"
+#include "analysis/stuck/backlog.h"
 #include "analysis/stuck/words.h"
 
 /* One moment in ticks and on the job's axis. Ranks that share a clock share one. */
@@ -57,6 +57,7 @@ static struct stuck_operation site_of(struct loading *loading, struct format_mpi
     return (struct stuck_operation){.call = call ? names_intern(&profile->names, call->name)
                                                  : "an unknown call",
                                     .place = profile->stacks.nodes.items[node].place,
+                                    .node = node,
                                     .peer = site.root};
 }
 
@@ -128,7 +129,7 @@ static void add_thread(struct loading *loading, const struct snapshot_thread *st
     const struct format_mpi_polls *polls = &state->polls;
     struct job_thread *thread = array_extend(&loading->rank->threads, 1);
     thread->stored = stored;
-    witness(loading, state->seen_ticks);
+    thread->ran = witness(loading, state->seen_ticks);
     if (current) {
         thread->call = operation_of(loading, stored->stream, current->step, current->detail);
         thread->ended =
@@ -179,6 +180,7 @@ static void merge_rank(void *context, size_t index, void *tally) {
     choose_clock(loading);
     add_comms(loading);
     add_threads(loading);
+    backlog_load(loading->rank, tally);
     array_each (request, &loading->rank->snapshot->requests)
         keep(loading, operation_of(loading, request->stream, request->step, request->ordinal))
             ->awaited = request->awaited;

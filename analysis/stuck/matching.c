@@ -2,10 +2,13 @@
  * complete already, and a send that is over may never have been received, so the messages that were
  * lately sent and received take part too. In doubt, a send counts as received. */
 #include "analysis/order.h"
-#include "analysis/stuck/job.h"
+#include "analysis/stuck/backlog.h"
 
 /* How far two hosts' wall clocks are trusted to agree. */
 #define CLOCK_SLACK_SECONDS 0.05
+
+/* Of a thread's needs, for which the backlog is asked. */
+enum { NEEDS_ASKED = 8 };
 
 /* `source` and `tag` may be FORMAT_MPI_ANY, and `comm` 0 for any. */
 struct queue_key {
@@ -99,6 +102,25 @@ static void pair(struct job_operation *receive, struct job_operation *send) {
     send->partner = receive->over ? NULL : receive;
 }
 
+static bool is_open_receive(const struct job_operation *need) {
+    return !need->shown.matched &&
+           (need->shown.kind == FORMAT_MPI_RECEIVE || need->shown.kind == FORMAT_MPI_PROBE);
+}
+
+static bool tag_fits(const struct job_operation *receive, const struct job_operation *send) {
+    return receive->shown.tag == FORMAT_MPI_ANY || receive->shown.tag == send->shown.tag;
+}
+
+/* One that is stopped, as by a debugger, may have a message waiting from a sender far ahead. */
+static void excuse_dormant(const struct job *job, const struct job_thread *thread) {
+    for (size_t i = 0; i < thread->needs.count && i < NEEDS_ASKED; i++) {
+        struct job_operation *need = thread->needs.items[i];
+        const struct job_operation *send =
+            is_open_receive(need) ? backlog_last_send(job, thread, need) : NULL;
+        need->shown.matched |= send && send->shown.comm == need->shown.comm && tag_fits(need, send);
+    }
+}
+
 void job_match(struct job *job) {
     operation_list sends = gather(job, FORMAT_MPI_SEND), receives = gather(job, FORMAT_MPI_RECEIVE);
     operation_list probes = gather(job, FORMAT_MPI_PROBE);
@@ -117,20 +139,41 @@ void job_match(struct job *job) {
         if (send)
             pair(*receive, send);
     }
+    array_each (rank, &job->ranks)
+        array_each (thread, &rank->threads)
+            if (rank->seen - thread->ran > JOB_SETTLED_SECONDS / 2)
+                excuse_dormant(job, thread);
     queues_free(&queues);
     array_free(&sends);
     array_free(&receives);
     array_free(&probes);
 }
 
-static void look_near(struct job *job, const struct queues *queues,
-                      const struct job_operation *receive) {
+static const struct job_operation *near_send(const struct queues *queues,
+                                             const struct job_operation *receive) {
     struct queue_key other_tag = key_of(receive), other_comm = key_of(receive);
     other_tag.tag = FORMAT_MPI_ANY;
     other_comm.comm = 0;
-    struct job_operation *send = first_of(queues, other_comm) ?: first_of(queues, other_tag);
+    return first_of(queues, other_comm) ?: first_of(queues, other_tag);
+}
+
+static void look_near(struct job *job, const struct queues *queues,
+                      const struct job_operation *receive) {
+    const struct job_operation *send = near_send(queues, receive);
     if (!receive->over && send && (receive->hopeless || send->hopeless))
-        array_push(&job->near_misses, {receive, send});
+        array_push(&job->near_misses, {receive, send, false});
+}
+
+static void look_in_backlog(struct job *job, const struct queues *queues,
+                            const struct job_thread *thread) {
+    for (size_t i = 0; i < thread->needs.count && i < NEEDS_ASKED; i++) {
+        const struct job_operation *need = thread->needs.items[i];
+        if (!need->hopeless || !is_open_receive(need) || near_send(queues, need))
+            continue;
+        const struct job_operation *send = backlog_last_send(job, thread, need);
+        if (send && (send->shown.comm == need->shown.comm) != tag_fits(need, send))
+            array_push(&job->near_misses, {need, send, true});
+    }
 }
 
 void job_find_near_misses(struct job *job) {
@@ -142,6 +185,9 @@ void job_find_near_misses(struct job *job) {
             look_near(job, &queues, *receive);
         array_free(&receives);
     }
+    array_each (rank, &job->ranks)
+        array_each (thread, &rank->threads)
+            look_in_backlog(job, &queues, thread);
     queues_free(&queues);
     array_free(&sends);
 }

@@ -130,19 +130,24 @@ static bool is_real(const struct job_cycle *cycle) {
     return false;
 }
 
-/* The shortest way round is through no gate that leads straight back. */
-static void trace_path(struct solving *solving, struct job_cycle *cycle) {
-    struct graph *graph = &solving->graph;
-    size_t start = node_of(solving->job, cycle->ranks.items[0]);
-    array_each (thread, &graph->nodes.items[start].waits_for)
-        array_each (next, &graph->nodes.items[*thread].waits_for)
-            if (cycle->ranks.count > 1 && *next > solving->job->ranks.count)
-                array_keep(&graph->nodes.items[*next].waits_for, rank, *rank != start);
-    node_list way = graph_way_round(graph, start);
+static void extend_path(struct solving *solving, struct job_cycle *cycle, int from, int to) {
+    node_list way =
+        graph_way(&solving->graph, node_of(solving->job, from), node_of(solving->job, to));
     array_each (node, &way)
         if (*node < solving->threads.count && solving->threads.items[*node])
             array_push(&cycle->path, solving->threads.items[*node]);
     array_free(&way);
+}
+
+/* The shortest way round may pass no other rank, as from a receive from any source. */
+static void trace_path(struct solving *solving, struct job_cycle *cycle) {
+    const int *ranks = cycle->ranks.items;
+    extend_path(solving, cycle, ranks[0], ranks[0]);
+    if (cycle->path.count > 1 || cycle->ranks.count == 1)
+        return;
+    cycle->path.count = 0;
+    extend_path(solving, cycle, ranks[0], ranks[1]);
+    extend_path(solving, cycle, ranks[1], ranks[0]);
 }
 
 static void collect_cycles(struct solving *solving, bool certain) {

@@ -1,4 +1,4 @@
-#include "analysis/stuck/job.h"
+#include "analysis/stuck/backlog.h"
 
 /* The threads' `shown` have gone to the result. */
 static void job_free(struct job *job) {
@@ -12,6 +12,7 @@ static void job_free(struct job *job) {
         array_free(&rank->threads);
         array_free(&rank->operations);
         array_free(&rank->comms);
+        backlog_free(rank);
         snapshot_free(rank->snapshot);
     }
     array_each (gate, &job->gates) {
@@ -47,8 +48,10 @@ struct stuck *stuck_load(struct profile *profile) {
 void stuck_free(struct stuck *stuck) {
     if (!stuck)
         return;
-    array_each (finding, &stuck->findings)
+    array_each (finding, &stuck->findings) {
+        array_free(&finding->details);
         array_free(&finding->ranks);
+    }
     array_each (group, &stuck->groups)
         array_free(&group->details);
     array_each (thread, &stuck->threads) {
@@ -69,8 +72,9 @@ void stuck_suggest(struct profile *profile) {
         if (process_measures_mpi(process) && process_started_mpi(process) &&
             (process->ending == ENDING_RUNNING || process->ending == ENDING_UNFINISHED ||
              process->ending == ENDING_SIGNAL))
-            warnings_add(&profile->warnings, "the job has not run to its end; prof -stuck shows "
-                                             "where each rank is, and whom it waits for");
+            warnings_add(&profile->warnings,
+                         "the job has not run to its end, and the MPI calls under way count as "
+                         "time outside MPI; prof -stuck shows them, and whom each rank waits for");
     }
 }
 

@@ -28,6 +28,7 @@ struct stuck_operation {
     enum format_mpi_kind kind;
     const char *call; /* NULL if there is none */
     const struct place *place;
+    uint32_t node;         /* of the profile's stacks: the place, and its callers */
     uint64_t comm;         /* an id, or 0 */
     const char *comm_name; /* its name, or where it was made; NULL if the kind has none */
     int peer, tag;         /* as in format/mpi_state.h */
@@ -86,8 +87,9 @@ enum stuck_finding_kind {
 
 struct stuck_finding {
     enum stuck_finding_kind kind;
-    const char *text; /* whole sentences */
-    rank_list ranks;  /* those to look at */
+    const char *text;            /* the verdict, in a sentence */
+    ARRAY(const char *) details; /* its evidence, a line each */
+    rank_list ranks;             /* those to look at */
 };
 
 struct stuck {

@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+enum { CALLERS_SHOWN = 4 };
+
 const char *words(const struct job *job, const char *format, ...) {
     char *text = TEXT_OF_ARGUMENTS(format);
     const char *kept = names_intern(&job->profile->names, text);
@@ -22,11 +24,32 @@ const char *words_ranks(const struct job *job, const rank_list *ranks) {
     return kept;
 }
 
+static bool has_line(const struct place *place) {
+    return place->file && place->line;
+}
+
+static const char *place_of(const struct job *job, const struct place *place) {
+    return has_line(place) ? words(job, "%s:%u", names_base(place->file), place->line)
+                           : place->function->name;
+}
+
 const char *words_site(const struct job *job, const struct stuck_operation *operation) {
-    const struct place *place = operation->place;
-    if (place->file && place->line)
-        return words(job, "%s at %s:%u", operation->call, names_base(place->file), place->line);
-    return words(job, "%s in %s", operation->call, place->function->name);
+    return words(job, "%s %s %s", operation->call, has_line(operation->place) ? "at" : "in",
+                 place_of(job, operation->place));
+}
+
+const char *words_callers(const struct job *job, const struct stuck_operation *operation) {
+    const struct stack_node *nodes = job->profile->stacks.nodes.items;
+    const struct stack_node *node = &nodes[operation->node];
+    const char *text = NULL;
+    for (int i = 0; i < CALLERS_SHOWN && node->caller; i++) {
+        if (strcmp(node->place->function->name, "main") == 0)
+            break;
+        node = &nodes[node->caller];
+        text = words(job, "%s%s from %s", text ?: "called", text ? "," : "",
+                     place_of(job, node->place));
+    }
+    return text;
 }
 
 const char *words_comm(const struct job *job, const struct job_comm *comm) {
@@ -74,13 +97,12 @@ const char *words_activity(const struct job *job, const struct stuck_thread *thr
 
 const char *words_fate(const struct job *job, const struct job_rank *rank) {
     const struct process *process = rank->process;
-    const struct format_mpi_process *state = &rank->snapshot->process;
     int detail = (int)process->ending_detail;
     if (rank->fate == STUCK_UNKNOWN)
         return "has no MPI state in its file";
     if (rank->fate == STUCK_FINISHED && !process_started_mpi(process))
         return words(job, "exited with status %d without starting MPI", detail);
-    if (rank->fate == STUCK_FINISHED && (state->phase == FORMAT_MPI_OPEN || state->sessions_open))
+    if (rank->fate == STUCK_FINISHED && job_left_mpi_open(rank))
         return words(job, "exited with status %d without finalizing MPI", detail);
     if (rank->fate == STUCK_FINISHED)
         return "has finished";
@@ -88,8 +110,10 @@ const char *words_fate(const struct job *job, const struct job_rank *rank) {
         return "";
     if (process->ending == ENDING_SIGNAL)
         return words(job, "died of signal %d (%s)", detail, strsignal(detail));
-    return process->ending == ENDING_EXIT ? words(job, "died with status %d", detail)
-                                          : "died without notice (as by SIGKILL)";
+    if (process->ending == ENDING_EXIT)
+        return words(job, "died with status %d", detail);
+    return rank->presumed ? "died without notice (as by SIGKILL), or slept until it was killed,"
+                          : "died without notice (as by SIGKILL)";
 }
 
 const char *words_whereabouts(const struct job *job, const struct job_rank *rank) {

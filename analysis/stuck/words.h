@@ -16,7 +16,11 @@ const char *words_comm(const struct job *job, const struct job_comm *comm);
 /* "MPI_Recv at halo.c:61". */
 const char *words_site(const struct job *job, const struct stuck_operation *operation);
 
-/* The same with peer, tag and communicator. `peer` replaces the peer's rank, unless it is NULL. */
+/* "called from solve.c:12, from main.c:80"; NULL if none is known. */
+const char *words_callers(const struct job *job, const struct stuck_operation *operation);
+
+/* words_site() with peer, tag and communicator. `peer` replaces the peer's rank, unless it is NULL.
+ */
 const char *words_operation(const struct job *job, const struct stuck_operation *operation,
                             const char *peer);
 

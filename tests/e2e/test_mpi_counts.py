@@ -1,12 +1,13 @@
 """The mpi experiment's counts and bytes, held to programs that know their own answer."""
 
+import os
 import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import LINK_SS, MPICH, OPENMPI, PREFIX, ROOT, Builder, Mpi, Shell, line_of, need
+from harness import LINK_SS, OPENMPI, PREFIX, ROOT, Builder, Mpi, Shell, line_of, need
 
 Figures = dict[str, tuple[int, int, int]]
 
@@ -65,8 +66,19 @@ def test_threads(sh: Shell, build: Builder, mpi: Mpi) -> None:
     check(sh, build, mpi, "threads", 1)
 
 
-def test_mpi_4(sh: Shell, build: Builder) -> None:
-    check(sh, build, MPICH, "mpi4", 2)
+def header_of(sh: Shell, mpi: Mpi) -> str:
+    return sh.run(mpi.tool("mpicc"), "-E", "-P", "-xc", "-include", "mpi.h", os.devnull).stdout
+
+
+def need_mpi_4(sh: Shell, mpi: Mpi, function: str = "MPI_Session_init") -> None:
+    """Open MPI 4 has none of MPI 4, and Open MPI 5 no large counts; scripts/test-newer-mpi."""
+    if mpi == OPENMPI and not re.search(rf"\b{function}\s*\(", header_of(sh, mpi)):
+        pytest.skip(f"this Open MPI has no {function}")
+
+
+def test_mpi_4(sh: Shell, build: Builder, mpi: Mpi) -> None:
+    need_mpi_4(sh, mpi)
+    check(sh, build, mpi, "mpi4", 2)
 
 
 @pytest.mark.parametrize("binding", ["HEADER", "MODULE", "F08"])
@@ -118,8 +130,7 @@ def test_the_table_covers_the_library(sh: Shell, build: Builder, mpi: Mpi) -> No
         assert theirs <= exported
 
     # A blind wrapper with too few arguments would pass junk on.
-    (sh.folder / "header.c").write_text("#include <mpi.h>\n")
-    header = sh.run(mpi.tool("mpicc"), "-E", "-P", "header.c").stdout
+    header = header_of(sh, mpi)
     declared = dict(re.findall(r"\bPMPI_(\w+)\s*\(([^()]*)\)", header))
     assert len(declared) > 380
     for name in theirs & set(declared) - {"Pcontrol"}:

@@ -52,10 +52,61 @@ static void other_root(void) {
     MPI_Bcast(&word, 1, MPI_INT, next, WORLD);
 }
 
-/* The messages before the wrong one were all received. */
+/* The messages before the wrong one are all received, each before the next is sent. */
 static void tag(void) {
-    for (int step = 0; step < 40; step++)
+    for (int step = 0; step < 40; step++) {
+        MPI_Barrier(WORLD);
         rank ? send_word(0, 1, WORLD) : receive(1, step < 39 ? 1 : 2);
+    }
+}
+
+/* All are sent before the first is received. */
+static void run_ahead(int received) {
+    for (int step = 0; rank == 1 && step < 40; step++)
+        MPI_Bsend(&word, 1, MPI_INT, 0, 1, WORLD);
+    MPI_Barrier(WORLD);
+    for (int step = 0; rank == 0 && step < received; step++)
+        receive(1, 1);
+}
+
+static void tag_ahead(void) {
+    run_ahead(39);
+    if (rank == 0)
+        receive(1, 2);
+}
+
+static void no_tag_ahead(void) {
+    run_ahead(40);
+    if (rank == 0)
+        receive(1, 2);
+}
+
+/* The send is under way, rather than over. */
+static void synchronous_tag(void) {
+    rank ? (void)MPI_Ssend(&word, 1, MPI_INT, 0, 1, WORLD) : receive(1, 2);
+}
+
+static void oneself(void) {
+    rank ? dawdle() : receive(0, 0);
+}
+
+static void exchange(void) {
+    MPI_Sendrecv(&word, 1, MPI_INT, next, 1, words, 1, MPI_INT, next, 2, WORLD, IGNORE);
+}
+
+/* Ranks 0 and 1 need only one of two messages, and rank 2 may yet send one. */
+static void slow_wait_any(void) {
+    MPI_Request all[2];
+    if (rank == 2)
+        dawdle();
+    MPI_Irecv(&words[0], 1, MPI_INT, 1 - rank, 0, WORLD, &all[0]);
+    MPI_Irecv(&words[1], 1, MPI_INT, 2, 0, WORLD, &all[1]);
+    MPI_Waitany(2, all, &word, IGNORE);
+}
+
+static void slow_finalize(void) {
+    if (rank == 1)
+        dawdle();
 }
 
 static void communicator(void) {
@@ -141,10 +192,21 @@ static void suspended(void) {
     ring();
 }
 
-static void leave(int how) {
+/* Rank 1 leaves when the test makes the file "go". */
+static void await_go(void) {
     if (rank == 0)
         receive(1, 0);
-    usleep(300000);
+    while (access("go", F_OK) != 0)
+        usleep(10000);
+}
+
+static void abort_job(void) {
+    await_go();
+    MPI_Abort(WORLD, 3);
+}
+
+static void leave(int how) {
+    await_go();
     how ? raise(how) : (exit(0), 0);
 }
 
@@ -244,7 +306,8 @@ static const struct {
     WAY(immediate_barrier), WAY(fence), WAY(finalize), WAY(callback), WAY(suspended), WAY(crash),
     WAY(killed), WAY(early_exit), WAY(threads), WAY(slow_thread), WAY(slow_sender),
     WAY(slow_collective), WAY(slow_third), WAY(slow_any_source), WAY(slow_poller),
-    WAY(slow_ping_pong), WAY(healthy)};
+    WAY(slow_ping_pong), WAY(slow_wait_any), WAY(slow_finalize), WAY(tag_ahead), WAY(no_tag_ahead),
+    WAY(synchronous_tag), WAY(oneself), WAY(exchange), WAY(abort_job), WAY(healthy)};
 // clang-format on
 
 int main(int argc, char **argv) {
@@ -253,6 +316,8 @@ int main(int argc, char **argv) {
     MPI_Init_thread(&argc, &argv, level, &level);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
+    static char room[1 << 16];
+    MPI_Buffer_attach(room, sizeof room);
     next = (rank + 1) % size;
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
         if (strcmp(way, ways[i].name) == 0)

@@ -3,7 +3,7 @@
 #include <mpi.h>
 #include <stdio.h>
 
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
 static MPI_Comm open_session(MPI_Session *session, const char *tag) {
     MPI_Group world, same;
     MPI_Comm comm;
