@@ -48,6 +48,7 @@ struct process {
     uint32_t ending_detail;
     struct times times;
     struct usage usage;
+    double overhead_seconds;
     double tick_seconds;
     ARRAY(struct point) points; /* all of them, if they were asked for */
 };

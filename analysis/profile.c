@@ -1,6 +1,7 @@
 #include "analysis/profile.h"
 
 #include "analysis/caveats.h"
+#include "analysis/overhead.h"
 #include "analysis/samples.h"
 #include "analysis/tally_pack.h"
 #include "analysis/trace/trace.h"
@@ -50,6 +51,7 @@ static void fill_process(struct loading *loading, struct process *process,
         process->cpu_mhz = (uint64_t)(1e-6 / process->tick_seconds + 0.5);
     process->times = tally_times(tally);
     process->usage = tally->usage;
+    process->overhead_seconds = overhead_seconds(process, tally);
     if (!loading->options->points)
         return;
     array_each (point, &tally->timeline.points) {

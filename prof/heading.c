@@ -1,4 +1,5 @@
 /* The top of a report: what ran, how each process ended, and the warnings. */
+#include "analysis/overhead.h"
 #include "common/escape.h"
 #include "common/text.h"
 #include "prof/show.h"
@@ -124,6 +125,7 @@ void heading_text(const struct view *view, FILE *out) {
     show_row(out, "Number of CPUs", "%" PRIu64, target->cpus);
     show_row(out, "Clock frequency", "%" PRIu64, target->cpu_mhz);
     print_processes(profile, out);
+    show_row(out, "Estimated overhead", "%.2f%%", 100 * overhead_share(&profile->processes));
     print_selection(&view->request->profile.tally, out);
 
     struct warnings endings = {0};
@@ -163,6 +165,7 @@ static void json_process(const struct view *view, struct json *json,
     show_json_rank(json, "rank", process->rank);
     json_text(json, "host", process->host);
     show_json_times(json, view, &process->times);
+    json_real(json, "overhead_seconds", process->overhead_seconds);
     json_text(json, "ended", ending_name(process->ending));
     json_count_if(json, "exit_status", process->ending == ENDING_EXIT, process->ending_detail);
     json_count_if(json, "signal", process->ending == ENDING_SIGNAL, process->ending_detail);

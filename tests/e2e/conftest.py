@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Iterator
 
 import pytest
-from harness import MPICH, OPENMPI, Builder, Mpi, Shell
+from harness import MPICH, OPENMPI, PREFIX, Builder, Mpi, Shell, missing
 from story import Story
 
 
@@ -29,3 +29,10 @@ def mpi(request: pytest.FixtureRequest) -> Mpi:
 @pytest.fixture
 def story(sh: Shell, build: Builder) -> Story:
     return Story(sh, build)
+
+
+@pytest.fixture
+def installed() -> Path:
+    if not (PREFIX / "lib/pkgconfig/ssrt.pc").exists():
+        missing("an installation in SSRT_PREFIX")
+    return PREFIX

@@ -1,9 +1,13 @@
-"""Other projects find an installation, and the README's example shows what it claims."""
+"""A clone builds, installs and packs; other projects find the result; the example shows its point."""
 
+import re
+import shutil
+import tarfile
 from pathlib import Path
 
 import pytest
-from harness import LINK_SS, PREFIX, PROGRAMS, ROOT, Builder, Mpi, Shell, line_of, missing, need
+from harness import LINK_SS, PROGRAMS, ROOT, Builder, Mpi, Shell, line_of, need
+from pages import follow
 
 PROJECT = f"""
 cmake_minimum_required(VERSION 3.18)
@@ -12,13 +16,6 @@ find_package(ssrt 0.1 REQUIRED)
 add_executable(api {PROGRAMS}/runtime/api.c)
 target_link_libraries(api PRIVATE ssrt::ss)
 """
-
-
-@pytest.fixture
-def installed() -> Path:
-    if not (PREFIX / "lib/pkgconfig/ssrt.pc").exists():
-        missing("an installation in SSRT_PREFIX")
-    return PREFIX
 
 
 def test_find_package(sh: Shell, installed: Path) -> None:
@@ -48,3 +45,45 @@ def test_the_example_shows_its_imbalance(sh: Shell, build: Builder, mpi: Mpi) ->
     (reduce,) = [call for call in solve["mpi"] if call["call"] == "MPI_Allreduce"]
     assert (reduce["calls"], reduce["sites"][0]["line"]) == (600, line_of(source, "MPI_Allreduce"))
     assert "react" in [row["function"] for row in solve["samples"]["functions"]]
+
+
+def profile_the_example(sh: Shell, prefix: Path) -> None:
+    script = """mpicc -O2 -g "$0/share/doc/ssrt/examples/rod.c" -o rod -lm \
+        $(PKG_CONFIG_PATH="$0/lib/pkgconfig" pkg-config --cflags --libs ssrt) &&
+        mpirun -np 2 "$0/bin/ssrun" -mpi -usertime ./rod && "$0/bin/prof" -phase solve"""
+    text = sh.run("sh", "-c", script, prefix).stdout
+    assert "The load is uneven" in text and "react (rod: rod.c" in text
+
+
+def test_from_a_clone_to_the_packages(sh: Shell) -> None:
+    """All that needs a second build: the pages on installing, packing and adding an experiment."""
+    names = sh.run(need("git"), "-C", ROOT, "ls-files", "-co", "--exclude-standard").stdout
+    files = {name for name in names.splitlines() if (ROOT / name).exists()}
+    origin, clone = Shell(sh.folder / "origin"), Shell(sh.folder / "clone")
+    for name in files:
+        (origin.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, origin.folder / name)
+    commit = "git -c user.name=test -c user.email=test@localhost commit -qm all"
+    origin.run("sh", "-c", f"git init -q && git add . && {commit}")
+    sh.run("git", "clone", "-q", origin.folder.as_uri(), clone.folder)
+
+    env = {"HOME": str(sh.folder), "SSRT_PREFIX": str(clone.folder / "build")}
+    follow(clone, "adding-experiments.md", env=env)
+    follow(clone, "clusters.md", "Install without root", "Packages", env=env)
+    (tarball,) = clone.folder.glob("build/ssrt-*.tar.gz")
+    with tarfile.open(tarball) as archive:
+        packed = {item.name.partition("/")[2] for item in archive if item.isfile()}
+    assert {name for name in packed if "yields" not in name} == files
+    (deb,) = clone.folder.glob("build/ssrt_*.deb")
+    depends = sh.run("dpkg-deb", "-f", deb, "Depends").stdout
+    assert "libunwind" in depends and "mpi" not in depends
+    sh.run("dpkg-deb", "-x", deb, "unpacked")
+    shutil.rmtree(clone.folder)
+
+    unpacked = sh.folder / "unpacked"
+    ours = {f"/{path.relative_to(unpacked)}" for path in unpacked.rglob("*") if not path.is_dir()}
+    theirs = sh.run("dpkg", "-L", "libss2", "ss-dev").stdout
+    assert not ours & set(re.sub(r"^/lib", "/usr/lib", theirs, flags=re.M).split())
+    assert {"/usr/share/man/man3/ssapi.3", "/usr/share/bash-completion/completions/prof"} <= ours
+    profile_the_example(sh, unpacked / "usr")
+    profile_the_example(sh, sh.folder / "ssrt")

@@ -1,10 +1,9 @@
 """ssrun: what it passes on, what it refuses, and what it leaves alone."""
 
-import re
 import shutil
 
 import pytest
-from harness import PREFIX, ROOT, Builder, Mpi, Shell
+from harness import PREFIX, Builder, Mpi, Shell
 
 
 @pytest.mark.parametrize(
@@ -82,11 +81,3 @@ def test_a_launch_has_one_id_and_one_warning(sh: Shell, mpi: Mpi) -> None:
     first, second = (run.stdout.split() for run in runs)
     assert first[0] == first[1] != second[0] == second[1]
     assert runs[0].stderr.count("_SPEEDSHOP_TYPO") == 1
-
-
-def test_the_manual_has_all_that_the_help_has(sh: Shell) -> None:
-    manual = (ROOT / "docs/ssrun.md").read_text()
-    options, variables = sh.run("ssrun", "-help").stdout.split("prefix _SPEEDSHOP_:")
-    for name in re.findall(r"^  -([\w-]+)", options, re.M) + variables.split():
-        name = re.sub(r"^f?(gi|cy|[id]s?c|tlb|gfp|fsc)_hwc(time)?$", r"\1", name)
-        assert re.search(rf"`-?{name}\b", manual), name

@@ -1,0 +1,70 @@
+#include "analysis/overhead.h"
+
+#include "analysis/samples.h"
+
+/* Nanoseconds for one of each, on the machine of docs/performance.md. bench/bench_estimate.py holds
+ * the estimate to what a run really adds. Timing the events themselves would double their cost. */
+enum {
+    START_NS = 1500000,
+    CALIPER_POINT_NS = 1000,
+    MPI_CALL_NS = 45,
+    MPI_POLL_NS = 10,
+    MPI_TRACED_CALL_NS = 60,
+    STACK_SAMPLE_NS = 5000,
+    PC_SAMPLE_NS = 4000,
+    ALLOCATION_NS = 60,
+    FREE_NS = 30,
+    IO_CALL_NS = 80,
+    EXCEPTION_NS = 17000,
+};
+
+static bool is_poll(const struct tally_call *call) {
+    static const char *const prefixes[] = {"MPI_Test", "MPI_Iprobe", "MPI_Improbe"};
+    for (size_t i = 0; call && call->name && i < sizeof prefixes / sizeof *prefixes; i++)
+        if (strncmp(call->name, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
+static double row_ns(const struct tally *tally, const struct tally_row *row, bool traced) {
+    switch (row->key.table) {
+    case FORMAT_TABLE_SAMPLES:
+        return (double)row->values[FORMAT_SAMPLES_COUNT] *
+               (tally->sampler && samples_are_stackless(tally->sampler) ? PC_SAMPLE_NS
+                                                                        : STACK_SAMPLE_NS);
+    case FORMAT_TABLE_MPI_CALLS:
+        return (double)row->values[FORMAT_CALLS_COUNT] *
+               (is_poll(tally_call(tally, row->key.words[1])) ? MPI_POLL_NS
+                : traced                                      ? MPI_TRACED_CALL_NS
+                                                              : MPI_CALL_NS);
+    case FORMAT_TABLE_IO:
+        return (double)row->values[FORMAT_IO_COUNT] * IO_CALL_NS;
+    case FORMAT_TABLE_FPE:
+        return (double)row->values[FORMAT_FPE_COUNT] * EXCEPTION_NS;
+    default:
+        return 0;
+    }
+}
+
+double overhead_seconds(const struct process *process, const struct tally *tally) {
+    bool traced = strstr(process->experiments, "mpi_trace");
+    double ns = 0;
+    for (size_t i = tally->selection.first; i < tally->selection.last; i++)
+        if (selection_holds(&tally->selection, &tally->timeline, i))
+            ns += i ? CALIPER_POINT_NS : START_NS;
+    array_each (row, &tally->rows)
+        ns += row_ns(tally, row, traced);
+    array_each (stack, &tally->heap.stacks)
+        ns += (double)stack->counts.allocated.blocks * ALLOCATION_NS +
+              (double)stack->counts.freed.blocks * FREE_NS;
+    return ns / 1e9;
+}
+
+double overhead_share(const process_array *processes) {
+    double overhead = 0, seconds = 0;
+    array_each (process, processes) {
+        overhead += (*process)->overhead_seconds;
+        seconds += (*process)->times.seconds;
+    }
+    return overhead < seconds ? overhead / seconds : overhead > 0;
+}
