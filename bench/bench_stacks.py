@@ -1,28 +1,22 @@
 """The cost of a stack sample, 30 frames deep."""
 
-import ctypes.util
-import sys
 import time
 
-from benchmark import Benchmark, Setting, Target, compile_c
+from benchmark import Benchmark, Setting, Target, compile_c, gperftools
 
 CLOCK_MONOTONIC_COARSE = 6  # its resolution is the kernel's tick
 
 
 def one_sample(setting: Setting) -> Benchmark:
     loop = [compile_c(setting, "stack_loop.c", "stack_loop"), "sample"]
-    profiler = ctypes.util.find_library("profiler")
-    if not profiler:
-        sys.exit("bench: gperftools is missing; install libgoogle-perftools4")
     tick_us = round(time.clock_getres(CLOCK_MONOTONIC_COARSE) * 1e6)
-    peer = [f"LD_PRELOAD={profiler}", "CPUPROFILE=out", f"CPUPROFILE_FREQUENCY={10**6 // tick_us}"]
     return Benchmark(
         "one sample, 30 frames deep",
         "ns",
         loop,
         {
             "ssrun -usertime": [setting.ssrun, "-usertime", "-interval", f"{tick_us}us", *loop],
-            "gperftools": ["env", *peer, *loop],
+            "gperftools": [*gperftools(10**6 // tick_us), *loop],
         },
         [Target("ssrun -usertime", "gperftools", 1)],
     )
@@ -34,11 +28,9 @@ def kilohertz(setting: Setting) -> Benchmark:
         "a sample every millisecond, 30 frames deep",
         "thousandths of the run",
         [loop, "share"],
-        {
-            "ssrun -usertime": [setting.ssrun, "-usertime", "-interval", "1ms", loop, "share"],
-            "1% of the run": [loop, "budget"],
-        },
+        {"ssrun -usertime": [setting.ssrun, "-usertime", "-interval", "1ms", loop, "share"]},
         [Target("ssrun -usertime", "1% of the run", 1)],
+        budgets={"1% of the run": 10},
     )
 
 

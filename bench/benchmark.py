@@ -1,11 +1,12 @@
 """What a benchmark is made of."""
 
+import ctypes.util
 import os
 import re
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Callable, Sequence
 
@@ -55,6 +56,7 @@ class Benchmark:
     contenders: dict[str, Sequence[str]]
     targets: Sequence[Target]
     figure: Callable[[Outcome], float] = printed_figure
+    budgets: dict[str, float] = field(default_factory=dict)  # amounts that stand in for a peer
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,14 @@ class Setting:
 
 def need(command: str, package: str) -> str:
     return shutil.which(command) or sys.exit(f"bench: {command} is missing; install {package}")
+
+
+def gperftools(hertz: int) -> list[str]:
+    """The words before a command that run it under gperftools' profiler."""
+    library = ctypes.util.find_library("profiler")
+    if not library:
+        sys.exit("bench: gperftools is missing; install libgoogle-perftools4")
+    return ["env", f"LD_PRELOAD={library}", "CPUPROFILE=out", f"CPUPROFILE_FREQUENCY={hertz}"]
 
 
 def compile_c(setting: Setting, source: str, name: str, *flags: str, compiler: str = "cc") -> str:

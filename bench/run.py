@@ -57,6 +57,7 @@ def run(benchmark: Benchmark, rounds: int) -> bool:
     print(f"  {'unmeasured':36}{spread(plain, 1)}")
     for name, values in added.items():
         print(f"  {'added by ' + name:36}{spread(values, 1)}")
+    added |= {name: [amount] * rounds for name, amount in benchmark.budgets.items()}
     holds = True
     for target in benchmark.targets:
         pairs = zip(added[target.ours], added[target.peer])

@@ -2,7 +2,7 @@
  *
  *     stack_loop sample   the median nanoseconds of one: its delivery, the handler and the return
  *     stack_loop share    the thousandths of the run that interruptions took, the kernel's included
- *     stack_loop budget   the same with 1% added, as a yardstick */
+ */
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -64,6 +64,6 @@ __attribute__((noinline)) static double descend(int depth, double (*measure)(voi
 int main(int argc, char **argv) {
     const char *mode = argc > 1 ? argv[1] : "share";
     double figure = descend(DEPTH, strcmp(mode, "sample") == 0 ? one_sample : share);
-    printf("figure %f\n", figure + (strcmp(mode, "budget") == 0 ? 10 : 0));
+    printf("figure %f\n", figure);
     return 0;
 }

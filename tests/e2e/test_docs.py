@@ -105,12 +105,14 @@ def as_a_user(sh: Shell, installed: Path) -> dict[str, str]:
 def test_the_tutorial_evens_the_load(sh: Shell, installed: Path) -> None:
     follow(sh, "tutorial.md", env=as_a_user(sh, installed))
 
-    def shares(run: str) -> list[float]:
-        usage = sh.report("-phase", "solve", run)["processes"]
-        work = [row["seconds"] - row["mpi_seconds"] for row in usage]
-        return [seconds / sum(work) for seconds in work]
+    sh.run("mpirun", "-np", 2, "ssrun", "-o", "even", "-interval", "2ms", "./rod-even")
 
-    assert shares("before")[1] > 0.85 and max(shares("after")) < 0.75
+    def share_of_rank_1(run: str) -> float:
+        reports = [sh.report("-ranks", rank, "-only", "advance", run) for rank in (0, 1)]
+        work: list[float] = [each["samples"]["functions"][0]["inclusive"] for each in reports]
+        return work[1] / sum(work)
+
+    assert share_of_rank_1("traced") > 0.85 and 0.3 < share_of_rank_1("even") < 0.7
 
 
 def test_the_page_for_speedshop_users(sh: Shell) -> None:
