@@ -7,3 +7,6 @@ target_link_libraries(prof_reports PUBLIC analysis)
 
 ssrt_add_command(prof main.c)
 target_link_libraries(prof PRIVATE prof_reports)
+
+add_subdirectory(crew)
+add_subdirectory(otf2)

@@ -1,39 +1,53 @@
 /* prof: reports on experiment files. */
+#include "prof/crew.h"
+#include "prof/exports.h"
 #include "prof/reports.h"
 
 #include <errno.h>
 
 enum { STATUS_UNUSABLE = 1, STATUS_USAGE = 2 };
 
-static int refuse(const struct profile *profile, const struct error *error) {
+static void tell_warnings(const struct profile *profile) {
     for (size_t i = 0; i < warnings_count(&profile->warnings); i++) {
         char *text = warnings_text(&profile->warnings, i);
         options_complain(&request_command, "%s", text);
         free(text);
     }
-    options_complain(&request_command, "%s", error->text);
-    return STATUS_UNUSABLE;
 }
 
-static int print(const struct request *request, struct profile *profile) {
-    struct view view;
-    view_make(&view, request, profile);
-    (request->json ? reports_json : reports_text)(&view, stdout);
-    view_free(&view);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return 0;
-    options_complain(&request_command, "cannot write the report: %s", strerror(errno));
-    return STATUS_UNUSABLE;
+static bool print(const struct view *view, struct error *error) {
+    (view->request->json ? reports_json : reports_text)(view, stdout);
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           error_set(error, "cannot write the report: %s", strerror(errno));
 }
 
-static int report(const struct request *request) {
+static bool report(const struct request *request, struct error *error) {
     struct profile profile;
-    struct error error;
+    struct view view;
     bool loaded = profile_load(&profile, request->operands.items, request->operands.count,
-                               &request->profile, &error);
-    int status = loaded ? print(request, &profile) : refuse(&profile, &error);
+                               &request->profile, error);
+    if (loaded)
+        view_make(&view, request, &profile);
+    if (!loaded || !request->listing)
+        tell_warnings(&profile);
+    bool ok = loaded && (!request->listing || print(&view, error)) && exports_write(&view, error);
+    if (loaded)
+        view_free(&view);
     profile_free(&profile);
-    return status;
+    return ok;
+}
+
+static int run(const struct request *request) {
+    struct error error;
+    enum crew_role role = request->parallel ? crew_join(&error) : CREW_LEADER;
+    if (role == CREW_FAILED)
+        error_wrap(&error, "-parallel");
+    bool ok = role == CREW_SERVED ||
+              (role == CREW_LEADER && exports_check(request, &error) && report(request, &error));
+    if (!ok)
+        options_complain(&request_command, "%s", error.text);
+    crew_dismiss();
+    return ok ? 0 : STATUS_UNUSABLE;
 }
 
 int main(int argc, char **argv) {
@@ -46,7 +60,7 @@ int main(int argc, char **argv) {
     else if (request.answer)
         status = options_answer(&request_command, request.answer) ? 0 : STATUS_UNUSABLE;
     else
-        status = report(&request);
+        status = run(&request);
     request_free(&request);
     return status;
 }

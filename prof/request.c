@@ -1,10 +1,13 @@
 #include "prof/request.h"
 
+#include "prof/exports.h"
 #include "settings/ranks.h"
 
 /* An option without a value sets a flag, and its id is the flag's offset. */
 #define FLAG(member) (int)offsetof(struct request, member)
 
+/* An export's id is this plus its kind. */
+enum { EXPORT = 2 * sizeof(struct request) };
 enum { CALIPERS = sizeof(struct request), PHASE, RANKS, TIME, QUIT, ONLY, EXCLUDE, DSO, METRIC };
 
 static bool is_number(const char *word) {
@@ -47,6 +50,11 @@ static const struct options_row rows[] = {
     {DSO, "dso", "NAME", "list only this program's or library's code; may be repeated", NULL},
     {.help = "Output"},
     {FLAG(json), "json", NULL, "JSON instead of text", NULL},
+    {EXPORT + EXPORT_PAJE, "paje", "FILE", "write the trace in Paje's format, for ViTE", NULL},
+    {EXPORT + EXPORT_PERFETTO, "perfetto", "FILE", "write the trace as JSON for Perfetto", NULL},
+    {EXPORT + EXPORT_OTF2, "otf2", "DIR", "write the trace as an OTF2 archive, for Vampir", NULL},
+    {.help = "Large jobs"},
+    {FLAG(parallel), "parallel", NULL, "share the work among the ranks of mpirun -np N prof", NULL},
 };
 
 const struct options_command request_command = {
@@ -144,9 +152,19 @@ static bool take_option(struct request *request, int id, const struct options *o
                    value);
         return true;
     default:
-        *(bool *)((char *)request + id) = true;
+        if (id >= EXPORT)
+            request->exports[id - EXPORT] = value;
+        else
+            *(bool *)((char *)request + id) = true;
         return true;
     }
+}
+
+static bool names_a_report(const struct request *request) {
+    const struct profile_options *profile = &request->profile;
+    return request->json || request->waits || request->butterfly || request->heavy ||
+           request->lines || request->source || request->dsolist || request->usage ||
+           profile->stuck || profile->tally.by_interval || profile->tally.by_thread;
 }
 
 bool request_parse(struct request *request, char *const *argv, struct error *error) {
@@ -156,8 +174,10 @@ bool request_parse(struct request *request, char *const *argv, struct error *err
         if (!take_option(request, id, &options, error))
             return false;
     request->profile.points = request->json;
-    request->waits |= request->profile.window.set;
-    if (request->waits)
+    bool exports = exports_prepare(request);
+    request->waits |= request->profile.window.set && !exports;
+    request->listing = !exports || names_a_report(request);
+    if (request->waits || request->profile.window.set)
         request->profile.trace = TRACE_REQUIRED;
     return true;
 }

@@ -12,6 +12,8 @@ struct quit {
 
 typedef ARRAY(const char *) word_array;
 
+enum export_kind { EXPORT_PAJE, EXPORT_PERFETTO, EXPORT_OTF2, EXPORT_KINDS };
+
 /* Its texts point into argv. */
 struct request {
     int answer; /* OPTIONS_HELP, OPTIONS_VERSION, or 0 for a report */
@@ -19,7 +21,9 @@ struct request {
     word_array operands, only, exclude, dsos, metrics;
     struct quit quit;
     bool json, butterfly, heavy, lines, source, usage, inclusive, calls, dsolist;
-    bool waits;
+    bool waits, parallel;
+    const char *exports[EXPORT_KINDS]; /* where each goes, or NULL */
+    bool listing;                      /* on stdout; with an export, only if a report is named */
 };
 
 extern const struct options_command request_command;

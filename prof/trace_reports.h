@@ -24,6 +24,9 @@ char *trace_words_wait(const struct trace *trace, const struct trace_wait_site *
 char *trace_words_site(const struct trace_site *site);
 char *trace_words_stretch(const struct trace_stretch *stretch);
 
+/* Its label, or else "point 3 (dlclose)". */
+char *trace_words_point(const struct point *point);
+
 static inline double trace_seconds(int64_t time) {
     return (double)time / 1e9;
 }

@@ -31,6 +31,12 @@ char *trace_words_stretch(const struct trace_stretch *stretch) {
     return text;
 }
 
+char *trace_words_point(const struct point *point) {
+    return point->label
+               ? memory_printf("%s", point->label)
+               : memory_printf("point %u (%s)", point->number, point_kind_name(point->kind));
+}
+
 size_t trace_words_leading(const struct trace *trace) {
     const struct trace_wait_site *waits = trace->wait_sites.items;
     size_t count = 0;

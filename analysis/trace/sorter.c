@@ -94,10 +94,13 @@ bool sorter_drain(struct sorter *sorter, void (*take)(void *, const void *), voi
             progress_at(taken);
     }
     free(heap);
+    return spool_check(&sorter->spool, error);
+}
+
+void sorter_free(struct sorter *sorter) {
     array_each (run, &sorter->runs)
         parcel_free(&run->buffer);
     array_free(&sorter->runs);
-    bool ok = spool_check(&sorter->spool, error);
+    parcel_free(&sorter->filling);
     spool_free(&sorter->spool);
-    return ok;
 }

@@ -25,8 +25,9 @@ struct sorter {
 
 void sorter_add(struct sorter *sorter, const void *record);
 
-/* Hands every record over in order, telling progress_at() their number, and frees the sorter. */
+/* Hands every record over in order, telling progress_at() their number. Once only. */
 bool sorter_drain(struct sorter *sorter, void (*take)(void *context, const void *record),
                   void *context, struct error *error);
+void sorter_free(struct sorter *sorter);
 
 #endif

@@ -136,6 +136,13 @@ struct trace_call {
     bool unfinished; /* the process was killed in it, or still is in it */
 };
 
+/* The other end of a non-blocking operation. The track is NULL if the operation was blocking, or if
+ * that end is unknown or not selected. */
+struct trace_moment {
+    const struct trace_track *track;
+    int64_t time;
+};
+
 /* From the start of the call that sent it to the end of the one that completed its receive. */
 struct trace_message {
     const struct trace_track *from, *to;
@@ -143,6 +150,7 @@ struct trace_message {
     int64_t sent, received;
     uint64_t comm, bytes;
     int tag;
+    struct trace_moment send_completed, receive_posted;
 };
 
 /* One rank's part in a collective, with the times of the call that completed it. */
@@ -152,6 +160,8 @@ struct trace_collective {
     int64_t start, end;
     uint64_t comm, sent, received;
     int root; /* a world rank, or -1 */
+    bool blocking;
+    struct trace_moment posted;
 };
 
 /* The cause's track may be one that is not shown. */

@@ -30,14 +30,25 @@ void visit_call(const struct visit *visit, const struct dated_call *call, const 
                              lane->unfinished});
 }
 
+static struct trace_moment moment_of(const struct visit *visit, const struct half *half,
+                                     bool posting) {
+    int64_t time = posting ? half->posted : half->done;
+    if (half->post_site == half->done_site ||
+        !(half->flags & (posting ? HALF_POST_SELECTED : HALF_SELECTED)) ||
+        time < visit->job->window.from || time > visit->job->window.to)
+        return (struct trace_moment){0};
+    return (struct trace_moment){track_of(visit, posting ? half->post_site : half->done_site),
+                                 time};
+}
+
 void visit_message(const struct visit *visit, const struct half *send, const struct half *receive) {
-    struct trace_message message = {track_of(visit, send->post_site),
-                                    track_of(visit, receive->done_site),
-                                    trace_site_of(visit->trace, send->post_site),
-                                    trace_site_of(visit->trace, receive->done_site), send->posted,
-                                    /* The report counts those that no clock can put right. */
-                                    receive->done > send->posted ? receive->done : send->posted,
-                                    send->comm, receive->bytes, send->tag};
+    struct trace_message message = {
+        track_of(visit, send->post_site), track_of(visit, receive->done_site),
+        trace_site_of(visit->trace, send->post_site),
+        trace_site_of(visit->trace, receive->done_site), send->posted,
+        /* The report counts those that no clock can put right. */
+        receive->done > send->posted ? receive->done : send->posted, send->comm, receive->bytes,
+        send->tag, moment_of(visit, send, false), moment_of(visit, receive, true)};
     if (visit->visitor->message && send->flags & HALF_POST_SELECTED &&
         receive->flags & HALF_SELECTED && message.from->shown && message.to->shown &&
         message.sent >= visit->job->window.from && message.received <= visit->job->window.to)
@@ -52,9 +63,10 @@ void visit_collective(const struct visit *visit, const struct dated_call *call,
     struct job_span span = span_of(visit, call);
     visit->visitor->collective(
         visit->visitor->context,
-        &(struct trace_collective){track, part->collective_kind, span.from, span.to,
-                                   part->half.comm, part->half.bytes, part->received,
-                                   part->half.peer < 0 ? -1 : part->half.peer});
+        &(struct trace_collective){
+            track, part->collective_kind, span.from, span.to, part->half.comm, part->half.bytes,
+            part->received, part->half.peer < 0 ? -1 : part->half.peer,
+            part->half.post_site == call->site, moment_of(visit, &part->half, true)});
 }
 
 void visit_wait(const struct visit *visit, uint32_t site, const struct cause *cause,

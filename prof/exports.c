@@ -1,0 +1,62 @@
+#include "prof/exports.h"
+
+#include "prof/output_file.h"
+#include "prof/trace_exports.h"
+
+/* Each writes either a file, or something that it checks and makes itself. */
+static const struct export {
+    const char *option;
+    enum trace_need trace;
+    bool (*write_file)(const struct view *view, FILE *out, struct error *error);
+    bool (*check)(const char *path, struct error *error);
+    bool (*write)(const struct view *view, const char *path, struct error *error);
+}
+exports[EXPORT_KINDS] = {
+    [EXPORT_PAJE] = {"-paje", TRACE_REQUIRED, .write_file = paje_write},
+    [EXPORT_PERFETTO] = {"-perfetto", TRACE_REQUIRED, .write_file = perfetto_write},
+    [EXPORT_OTF2] = {"-otf2", TRACE_REQUIRED, .check = otf2_check, otf2_write},
+};
+
+bool exports_prepare(struct request *request) {
+    bool any = false;
+    for (int kind = 0; kind < EXPORT_KINDS; kind++) {
+        if (!request->exports[kind])
+            continue;
+        any = true;
+        request->profile.points |= exports[kind].trace != TRACE_UNWANTED;
+        if (exports[kind].trace > request->profile.trace)
+            request->profile.trace = exports[kind].trace;
+    }
+    return any;
+}
+
+bool exports_check(const struct request *request, struct error *error) {
+    for (int kind = 0; kind < EXPORT_KINDS; kind++) {
+        const char *path = request->exports[kind];
+        if (path && !(exports[kind].check ?: output_file_check)(path, error))
+            return error_wrap(error, "%s", exports[kind].option);
+    }
+    return true;
+}
+
+static bool write_one(const struct export *export, const struct view *view, const char *path,
+                      struct error *error) {
+    if (export->write)
+        return export->write(view, path, error);
+    struct output_file file;
+    if (!output_file_open(&file, path, error))
+        return false;
+    if (export->write_file(view, file.out, error))
+        return output_file_commit(&file, error);
+    output_file_discard(&file);
+    return false;
+}
+
+bool exports_write(const struct view *view, struct error *error) {
+    for (int kind = 0; kind < EXPORT_KINDS; kind++) {
+        const char *path = view->request->exports[kind];
+        if (path && !write_one(&exports[kind], view, path, error))
+            return error_wrap(error, "%s", exports[kind].option);
+    }
+    return true;
+}

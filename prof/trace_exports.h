@@ -1,0 +1,19 @@
+/* A trace in the formats of other viewers. The profile must have its trace and its points. */
+#ifndef PROF_TRACE_EXPORTS_H
+#define PROF_TRACE_EXPORTS_H
+
+#include "analysis/trace/trace.h"
+#include "prof/view.h"
+
+#include <stdio.h>
+
+/* A failure to write is left in `out`, for whoever closes it. */
+bool paje_write(const struct view *view, FILE *out, struct error *error);
+bool perfetto_write(const struct view *view, FILE *out, struct error *error);
+
+/* An archive is a folder. The check fails if this prof lacks OTF2, or the folder holds an archive.
+ */
+bool otf2_check(const char *folder, struct error *error);
+bool otf2_write(const struct view *view, const char *folder, struct error *error);
+
+#endif
