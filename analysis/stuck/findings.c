@@ -109,10 +109,8 @@ static void add_gate(struct finder *finder, const struct job_gate *gate, struct 
     if (first) {
         bool roots = strcmp(gate->other->call, call->call) == 0;
         add(finder, STUCK_COLLECTIVE_MISMATCH, gate->different.items, gate->different.count,
-            words(job, "Collectives differ: %s entered %s %s.", words_ranks(job, &gate->different),
-                  roots ? "one with another root than that of" : "a different one in place of",
-                  words(job, "%s's %s", words_ranks(job, &(rank_list){gate->waiting.items, 1, 1}),
-                        call->call)));
+            words(job, "Collectives differ: %s %s %s.", words_ranks(job, &gate->different),
+                  roots ? "gave another root to" : "entered another in place of", call->call));
         add_detail(finder, waiting);
         add_detail(
             finder,

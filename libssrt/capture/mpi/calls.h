@@ -31,7 +31,6 @@ enum call_class {
     X(Add_error_string, add_error_string, 2, BLIND, 0) \
     X(Allgather, allgather, 7, TYPED, CLASS_COLLECTIVE) \
     X(Allgatherv, allgatherv, 8, TYPED, CLASS_COLLECTIVE) \
-    X(Alloc_mem, alloc_mem, 3, BLIND, 0) \
     X(Allreduce, allreduce, 6, TYPED, CLASS_COLLECTIVE) \
     X(Alltoall, alltoall, 7, TYPED, CLASS_COLLECTIVE) \
     X(Alltoallv, alltoallv, 9, TYPED, CLASS_COLLECTIVE) \
@@ -336,8 +335,6 @@ enum call_class {
     X(Waitall, waitall, 3, TYPED, CLASS_COMPLETES) \
     X(Waitany, waitany, 4, TYPED, CLASS_COMPLETES) \
     X(Waitsome, waitsome, 5, TYPED, CLASS_COMPLETES) \
-    X(Win_allocate, win_allocate, 6, BLIND, CLASS_ONE_SIDED | CLASS_COLLECTIVE) \
-    X(Win_allocate_shared, win_allocate_shared, 6, BLIND, CLASS_ONE_SIDED | CLASS_COLLECTIVE) \
     X(Win_attach, win_attach, 3, BLIND, CLASS_ONE_SIDED) \
     X(Win_call_errhandler, win_call_errhandler, 2, BLIND, CLASS_ONE_SIDED) \
     X(Win_complete, win_complete, 1, BLIND, CLASS_ONE_SIDED) \
@@ -366,13 +363,19 @@ enum call_class {
     X(Win_set_errhandler, win_set_errhandler, 2, BLIND, CLASS_ONE_SIDED) \
     X(Win_set_info, win_set_info, 2, BLIND, CLASS_ONE_SIDED) \
     X(Win_set_name, win_set_name, 2, BLIND, CLASS_ONE_SIDED) \
-    X(Win_shared_query, win_shared_query, 5, BLIND, CLASS_ONE_SIDED) \
     X(Win_start, win_start, 3, BLIND, CLASS_ONE_SIDED) \
     X(Win_sync, win_sync, 1, BLIND, CLASS_ONE_SIDED) \
     X(Win_test, win_test, 2, BLIND, CLASS_ONE_SIDED | CLASS_POLLS) \
     X(Win_unlock, win_unlock, 2, BLIND, CLASS_ONE_SIDED) \
     X(Win_unlock_all, win_unlock_all, 1, BLIND, CLASS_ONE_SIDED) \
     X(Win_wait, win_wait, 1, BLIND, CLASS_ONE_SIDED)
+
+/* Those of MPI 3.1 that have another Fortran name for a TYPE(C_PTR) argument. */
+#define CALLS_C_POINTER(X) \
+    X(Alloc_mem, alloc_mem, 3, BLIND, 0) \
+    X(Win_allocate, win_allocate, 6, BLIND, CLASS_ONE_SIDED | CLASS_COLLECTIVE) \
+    X(Win_allocate_shared, win_allocate_shared, 6, BLIND, CLASS_ONE_SIDED | CLASS_COLLECTIVE) \
+    X(Win_shared_query, win_shared_query, 5, BLIND, CLASS_ONE_SIDED)
 
 /* Only another tool reads the arguments after the first; those in registers reach it. */
 #define CALLS_VARIADIC(X) \
@@ -430,8 +433,14 @@ enum call_class {
     X(Session_finalize, session_finalize, 1, TYPED, CLASS_COLLECTIVE) \
     X(Session_init, session_init, 3, TYPED, 0)
 
-/* The rest of MPI 4.0. These C names are not exported: see imports.h. */
+/* The rest of MPI 4.0 to 5.0. These C names are not exported: see imports.h. */
 #define CALLS_MPI4(X) \
+    X(Abi_get_fortran_booleans, abi_get_fortran_booleans, 4, BLIND, 0) \
+    X(Abi_get_fortran_info, abi_get_fortran_info, 1, BLIND, 0) \
+    X(Abi_get_info, abi_get_info, 1, BLIND, 0) \
+    X(Abi_get_version, abi_get_version, 2, BLIND, 0) \
+    X(Abi_set_fortran_booleans, abi_set_fortran_booleans, 3, BLIND, 0) \
+    X(Abi_set_fortran_info, abi_set_fortran_info, 1, BLIND, 0) \
     X(Allgather_init, allgather_init, 9, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
     X(Allgatherv_init, allgatherv_init, 10, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
     X(Allreduce_init, allreduce_init, 8, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
@@ -440,11 +449,18 @@ enum call_class {
     X(Alltoallw_init, alltoallw_init, 11, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
     X(Barrier_init, barrier_init, 3, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
     X(Bcast_init, bcast_init, 7, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
+    X(Buffer_flush, buffer_flush, 0, BLIND, 0) \
+    X(Buffer_iflush, buffer_iflush, 1, BLIND, 0) \
+    X(Comm_attach_buffer, comm_attach_buffer, 3, BLIND, 0) \
     X(Comm_create_from_group, comm_create_from_group, 5, BLIND, CLASS_COLLECTIVE | CLASS_NEW_COMM) \
+    X(Comm_detach_buffer, comm_detach_buffer, 3, BLIND, 0) \
+    X(Comm_flush_buffer, comm_flush_buffer, 1, BLIND, 0) \
     X(Comm_idup_with_info, comm_idup_with_info, 4, TYPED, CLASS_COLLECTIVE | CLASS_NEW_COMM | CLASS_STARTS) \
+    X(Comm_iflush_buffer, comm_iflush_buffer, 2, BLIND, 0) \
     X(Exscan_init, exscan_init, 8, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
     X(Gather_init, gather_init, 10, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
     X(Gatherv_init, gatherv_init, 11, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
+    X(Get_hw_resource_info, get_hw_resource_info, 1, BLIND, 0) \
     X(Group_from_session_pset, group_from_session_pset, 3, BLIND, 0) \
     X(Info_create_env, info_create_env, 3, BLIND, 0) \
     X(Info_get_string, info_get_string, 5, BLIND, 0) \
@@ -465,17 +481,34 @@ enum call_class {
     X(Reduce_init, reduce_init, 9, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
     X(Reduce_scatter_block_init, reduce_scatter_block_init, 8, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
     X(Reduce_scatter_init, reduce_scatter_init, 8, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
+    X(Remove_error_class, remove_error_class, 1, BLIND, 0) \
+    X(Remove_error_code, remove_error_code, 1, BLIND, 0) \
+    X(Remove_error_string, remove_error_string, 1, BLIND, 0) \
+    X(Request_get_status_all, request_get_status_all, 4, TYPED, CLASS_COMPLETES | CLASS_POLLS) \
+    X(Request_get_status_any, request_get_status_any, 5, TYPED, CLASS_COMPLETES | CLASS_POLLS) \
+    X(Request_get_status_some, request_get_status_some, 5, TYPED, CLASS_COMPLETES | CLASS_POLLS) \
     X(Scan_init, scan_init, 8, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
     X(Scatter_init, scatter_init, 10, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
     X(Scatterv_init, scatterv_init, 11, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
+    X(Session_attach_buffer, session_attach_buffer, 3, BLIND, 0) \
     X(Session_call_errhandler, session_call_errhandler, 2, BLIND, 0) \
     X(Session_create_errhandler, session_create_errhandler, 2, BLIND, 0) \
+    X(Session_detach_buffer, session_detach_buffer, 3, BLIND, 0) \
+    X(Session_flush_buffer, session_flush_buffer, 1, BLIND, 0) \
     X(Session_get_errhandler, session_get_errhandler, 2, BLIND, 0) \
     X(Session_get_info, session_get_info, 2, BLIND, 0) \
     X(Session_get_nth_pset, session_get_nth_pset, 5, BLIND, 0) \
     X(Session_get_num_psets, session_get_num_psets, 3, BLIND, 0) \
     X(Session_get_pset_info, session_get_pset_info, 3, BLIND, 0) \
+    X(Session_iflush_buffer, session_iflush_buffer, 2, BLIND, 0) \
     X(Session_set_errhandler, session_set_errhandler, 2, BLIND, 0) \
+    X(Session_set_info, session_set_info, 2, BLIND, 0) \
+    X(Status_get_error, status_get_error, 2, BLIND, 0) \
+    X(Status_get_source, status_get_source, 2, BLIND, 0) \
+    X(Status_get_tag, status_get_tag, 2, BLIND, 0) \
+    X(Status_set_error, status_set_error, 2, BLIND, 0) \
+    X(Status_set_source, status_set_source, 2, BLIND, 0) \
+    X(Status_set_tag, status_set_tag, 2, BLIND, 0) \
     X(T_category_get_events, t_category_get_events, 3, BLIND, 0) \
     X(T_category_get_num_events, t_category_get_num_events, 2, BLIND, 0) \
     X(T_event_callback_get_info, t_event_callback_get_info, 3, BLIND, 0) \
@@ -495,9 +528,10 @@ enum call_class {
     X(T_event_set_dropped_handler, t_event_set_dropped_handler, 2, BLIND, 0) \
     X(T_source_get_info, t_source_get_info, 9, BLIND, 0) \
     X(T_source_get_num, t_source_get_num, 1, BLIND, 0) \
-    X(T_source_get_timestamp, t_source_get_timestamp, 2, BLIND, 0)
+    X(T_source_get_timestamp, t_source_get_timestamp, 2, BLIND, 0) \
+    X(Type_get_value_index, type_get_value_index, 3, BLIND, 0)
 
-/* The large-count forms of MPI 4.0, likewise. */
+/* The large-count forms, likewise. */
 #define CALLS_LARGE(X) \
     X(Accumulate_c, accumulate, 9, TYPED, CLASS_ONE_SIDED) \
     X(Allgather_c, allgather, 7, TYPED, CLASS_COLLECTIVE) \
@@ -518,6 +552,8 @@ enum call_class {
     X(Bsend_init_c, bsend_init, 7, TYPED, CLASS_SENDS | CLASS_PERSISTENT) \
     X(Buffer_attach_c, buffer_attach, 2, BLIND, 0) \
     X(Buffer_detach_c, buffer_detach, 2, BLIND, 0) \
+    X(Comm_attach_buffer_c, comm_attach_buffer, 3, BLIND, 0) \
+    X(Comm_detach_buffer_c, comm_detach_buffer, 3, BLIND, 0) \
     X(Exscan_c, exscan, 6, TYPED, CLASS_COLLECTIVE) \
     X(Exscan_init_c, exscan_init, 8, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
     X(File_get_type_extent_c, file_get_type_extent, 3, BLIND, CLASS_FILE) \
@@ -629,8 +665,11 @@ enum call_class {
     X(Send_init_c, send_init, 7, TYPED, CLASS_SENDS | CLASS_PERSISTENT) \
     X(Sendrecv_c, sendrecv, 12, TYPED, CLASS_SENDS | CLASS_RECEIVES) \
     X(Sendrecv_replace_c, sendrecv_replace, 9, TYPED, CLASS_SENDS | CLASS_RECEIVES) \
+    X(Session_attach_buffer_c, session_attach_buffer, 3, BLIND, 0) \
+    X(Session_detach_buffer_c, session_detach_buffer, 3, BLIND, 0) \
     X(Ssend_c, ssend, 6, TYPED, CLASS_SENDS) \
     X(Ssend_init_c, ssend_init, 7, TYPED, CLASS_SENDS | CLASS_PERSISTENT) \
+    X(Status_set_elements_c, status_set_elements, 3, BLIND, 0) \
     X(Type_contiguous_c, type_contiguous, 3, BLIND, 0) \
     X(Type_create_darray_c, type_create_darray, 10, BLIND, 0) \
     X(Type_create_hindexed_block_c, type_create_hindexed_block, 5, BLIND, 0) \
@@ -657,7 +696,8 @@ enum call_class {
 // clang-format on
 
 #define CALLS_EXPORTED(X)                                                                          \
-    CALLS_MPI3(X) CALLS_VARIADIC(X) CALLS_REMOVED(X) CALLS_SESSIONS(X) CALLS_TOOLS(X)
+    CALLS_MPI3(X)                                                                                  \
+    CALLS_C_POINTER(X) CALLS_VARIADIC(X) CALLS_REMOVED(X) CALLS_SESSIONS(X) CALLS_TOOLS(X)
 #define CALLS(X) CALLS_EXPORTED(X) CALLS_MPI4(X) CALLS_LARGE(X)
 
 #define CALL_NUMBER(name, ...) CALL_##name,

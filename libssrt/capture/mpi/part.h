@@ -10,8 +10,15 @@
 
 typedef void (*mpi_function)(void);
 
-/* The names by which a call is entered. Each has a stub, and a slot: see slot_of(). */
-enum entry { ENTRY_C, ENTRY_PROFILING, ENTRY_FORTRAN, ENTRY_F08, ENTRY_F08_TS, ENTRY_COUNT };
+/* The names by which a call is entered. Each has a stub, and a slot: see slot_of(). stubs.c has
+ * the Fortran ones. */
+enum { FORTRAN_ENTRIES = 4 };
+enum entry {
+    ENTRY_C,
+    ENTRY_PROFILING,
+    ENTRY_FORTRAN,
+    ENTRY_COUNT = ENTRY_FORTRAN + FORTRAN_ENTRIES
+};
 enum { SLOT_COUNT = CALL_COUNT * ENTRY_COUNT };
 
 static inline unsigned slot_of(enum call_id call, enum entry entry) {

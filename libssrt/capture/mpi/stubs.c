@@ -6,18 +6,22 @@
 #define NAMED(name) ARCH_STUB("stubs_slots", ARCH_STUB_EXPORT(name))
 #define UNNAMED ARCH_STUB("stubs_slots", "")
 #define C_NAMES(name) NAMED("MPI_" name) NAMED("PMPI_" name)
-#define F08_NAMES(name, end) NAMED("mpi_" name "_f08_" end) NAMED("mpi_" name "_f08ts_" end)
-#define FORTRAN_NAMES(name) NAMED("mpi_" name "_") F08_NAMES(name, "")
+#define FORTRAN(name, end) NAMED("mpi_" #name end)
+#define BINDINGS(name) FORTRAN(name, "_") FORTRAN(name, "_f08_") FORTRAN(name, "_f08ts_")
 
-/* One stub for each enum entry, in the order of CALLS. */
-#define IN_ALL(name, fortran, ...) C_NAMES(#name) FORTRAN_NAMES(#fortran)
-#define IN_C(name, ...) C_NAMES(#name) UNNAMED UNNAMED UNNAMED
-#define IN_FORTRAN(name, fortran, ...) UNNAMED UNNAMED FORTRAN_NAMES(#fortran)
-#define IN_F08_LARGE(name, fortran, ...) UNNAMED UNNAMED UNNAMED F08_NAMES(#fortran, "large_")
+/* One stub for each enum entry, in the order of CALLS and of the endings in stubs_name(). */
+#define IN_ALL(name, fortran, ...) C_NAMES(#name) BINDINGS(fortran) UNNAMED
+#define WITH_POINTER(name, fortran, ...) C_NAMES(#name) BINDINGS(fortran) FORTRAN(fortran, "_cptr_")
+#define IN_C(name, ...) C_NAMES(#name) UNNAMED UNNAMED UNNAMED UNNAMED
+#define IN_FORTRAN(name, fortran, ...) UNNAMED UNNAMED BINDINGS(fortran) UNNAMED
+#define IN_F08_LARGE(name, fortran, ...) UNNAMED UNNAMED                                           \
+    FORTRAN(fortran, "_c_f08_") FORTRAN(fortran, "_c_f08ts_")                                      \
+    FORTRAN(fortran, "_f08_large_") FORTRAN(fortran, "_f08ts_large_")
 
 __asm__(ARCH_STUBS_BEGIN("stubs_first")
-        CALLS_MPI3(IN_ALL) CALLS_VARIADIC(IN_ALL) CALLS_REMOVED(IN_ALL) CALLS_SESSIONS(IN_ALL)
-        CALLS_TOOLS(IN_C) CALLS_MPI4(IN_FORTRAN) CALLS_LARGE(IN_F08_LARGE)
+        CALLS_MPI3(IN_ALL) CALLS_C_POINTER(WITH_POINTER) CALLS_VARIADIC(IN_ALL)
+        CALLS_REMOVED(IN_ALL) CALLS_SESSIONS(IN_ALL) CALLS_TOOLS(IN_C) CALLS_MPI4(IN_FORTRAN)
+        CALLS_LARGE(IN_F08_LARGE)
         ARCH_STUBS_END
         ARCH_RESOLVER("stubs_resolver", "binding_resolve")
         ARCH_GATHERER("stubs_gatherer", "stubs_handler"));
@@ -37,15 +41,14 @@ uintptr_t stubs_address(unsigned slot) {
 }
 
 void stubs_name(unsigned slot, char name[STUBS_NAME_SIZE]) {
-    static const struct {
-        const char *prefix, *suffix;
-    } forms[ENTRY_COUNT] = {
-        {"MPI_", ""}, {"PMPI_", ""}, {"mpi_", "_"}, {"mpi_", "_f08_"}, {"mpi_", "_f08ts_"}};
+    static const char *const endings[][FORTRAN_ENTRIES] = {
+        {"_", "_f08_", "_f08ts_", "_cptr_"},
+        {"_c_f08_", "_c_f08ts_", "_f08_large_", "_f08ts_large_"}};
     enum { FIRST_LARGE = CALL_COUNT - (0 CALLS_LARGE(CALL_ONE)) };
     unsigned call = slot / ENTRY_COUNT, entry = slot % ENTRY_COUNT;
-    bool fortran = entry >= ENTRY_FORTRAN;
-    char *end = stpcpy(name, forms[entry].prefix);
-    end = stpcpy(end, fortran ? stubs_calls[call].fortran_name : stubs_calls[call].name);
-    end = stpcpy(end, forms[entry].suffix);
-    stpcpy(end, fortran && call >= FIRST_LARGE ? "large_" : "");
+    if (entry < ENTRY_FORTRAN)
+        stpcpy(stpcpy(name, entry == ENTRY_C ? "MPI_" : "PMPI_"), stubs_calls[call].name);
+    else
+        stpcpy(stpcpy(stpcpy(name, "mpi_"), stubs_calls[call].fortran_name),
+               endings[call >= FIRST_LARGE][entry - ENTRY_FORTRAN]);
 }

@@ -219,4 +219,14 @@ WRAP_MANY(Waitsome, FORMAT_MPI_WAIT_ANY,
 WRAP_MANY(Testsome, FORMAT_MPI_WAIT_ANY,
           (int count, MPI_Request handles[], int *done, int indices[], MPI_Status *statuses),
           (count, handles, done, indices, statuses), *done, indices)
+
+WRAP_ANY(Request_get_status_any,
+         (int count, const MPI_Request handles[], int *index, int *flag, MPI_Status *status),
+         (count, handles, index, flag, status), *flag)
+WRAP_MANY(Request_get_status_all, FORMAT_MPI_WAIT_ALL,
+          (int count, const MPI_Request handles[], int *flag, MPI_Status *statuses),
+          (count, handles, flag, statuses), *flag || result != MPI_SUCCESS ? count : 0, NULL)
+WRAP_MANY(Request_get_status_some, FORMAT_MPI_WAIT_ANY,
+          (int count, const MPI_Request handles[], int *done, int indices[], MPI_Status *statuses),
+          (count, handles, done, indices, statuses), *done, indices)
 // clang-format on
