@@ -1,6 +1,7 @@
 #include "prof/exports.h"
 
 #include "prof/output_file.h"
+#include "prof/profile_exports.h"
 #include "prof/trace_exports.h"
 
 /* Each writes either a file, or something that it checks and makes itself. */
@@ -12,6 +13,7 @@ static const struct export {
     bool (*write)(const struct view *view, const char *path, struct error *error);
 }
 exports[EXPORT_KINDS] = {
+    [EXPORT_PPROF] = {"-pprof", TRACE_UNWANTED, .write_file = pprof_write},
     [EXPORT_PAJE] = {"-paje", TRACE_REQUIRED, .write_file = paje_write},
     [EXPORT_PERFETTO] = {"-perfetto", TRACE_REQUIRED, .write_file = perfetto_write},
     [EXPORT_OTF2] = {"-otf2", TRACE_REQUIRED, .check = otf2_check, otf2_write},
@@ -33,6 +35,9 @@ bool exports_prepare(struct request *request) {
 bool exports_check(const struct request *request, struct error *error) {
     for (int kind = 0; kind < EXPORT_KINDS; kind++) {
         const char *path = request->exports[kind];
+        if (path && request->listing && strcmp(path, "-") == 0)
+            return error_set(error, "%s: the report goes to stdout too; name a file",
+                             exports[kind].option);
         if (path && !(exports[kind].check ?: output_file_check)(path, error))
             return error_wrap(error, "%s", exports[kind].option);
     }

@@ -1,6 +1,7 @@
 /* prof: reports on experiment files. */
 #include "prof/crew.h"
 #include "prof/exports.h"
+#include "prof/profile_exports.h"
 #include "prof/reports.h"
 
 #include <errno.h>
@@ -16,7 +17,11 @@ static void tell_warnings(const struct profile *profile) {
 }
 
 static bool print(const struct view *view, struct error *error) {
-    (view->request->json ? reports_json : reports_text)(view, stdout);
+    const struct request *request = view->request;
+    if (!request->csv && !request->folded)
+        (request->json ? reports_json : reports_text)(view, stdout);
+    else if (!(request->csv ? csv_write : folded_write)(view, stdout, error))
+        return false;
     return (fflush(stdout) == 0 && !ferror(stdout)) ||
            error_set(error, "cannot write the report: %s", strerror(errno));
 }
@@ -28,7 +33,7 @@ static bool report(const struct request *request, struct error *error) {
                                &request->profile, error);
     if (loaded)
         view_make(&view, request, &profile);
-    if (!loaded || !request->listing)
+    if (!loaded || !request->listing || request->csv || request->folded)
         tell_warnings(&profile);
     bool ok = loaded && (!request->listing || print(&view, error)) && exports_write(&view, error);
     if (loaded)

@@ -1,6 +1,7 @@
 #include "prof/request.h"
 
 #include "prof/exports.h"
+#include "prof/profile_exports.h"
 #include "settings/ranks.h"
 
 /* An option without a value sets a flag, and its id is the flag's offset. */
@@ -50,6 +51,9 @@ static const struct options_row rows[] = {
     {DSO, "dso", "NAME", "list only this program's or library's code; may be repeated", NULL},
     {.help = "Output"},
     {FLAG(json), "json", NULL, "JSON instead of text", NULL},
+    {FLAG(csv), "csv", NULL, "one list as comma-separated values", NULL},
+    {FLAG(folded), "folded", NULL, "folded stacks, for a flame graph", NULL},
+    {EXPORT + EXPORT_PPROF, "pprof", "FILE", "write the stacks in pprof's format", NULL},
     {EXPORT + EXPORT_PAJE, "paje", "FILE", "write the trace in Paje's format, for ViTE", NULL},
     {EXPORT + EXPORT_PERFETTO, "perfetto", "FILE", "write the trace as JSON for Perfetto", NULL},
     {EXPORT + EXPORT_OTF2, "otf2", "DIR", "write the trace as an OTF2 archive, for Vampir", NULL},
@@ -162,9 +166,10 @@ static bool take_option(struct request *request, int id, const struct options *o
 
 static bool names_a_report(const struct request *request) {
     const struct profile_options *profile = &request->profile;
-    return request->json || request->waits || request->butterfly || request->heavy ||
-           request->lines || request->source || request->dsolist || request->usage ||
-           profile->stuck || profile->tally.by_interval || profile->tally.by_thread;
+    return request->json || request->csv || request->folded || request->waits ||
+           request->butterfly || request->heavy || request->lines || request->source ||
+           request->dsolist || request->usage || profile->stuck || profile->tally.by_interval ||
+           profile->tally.by_thread;
 }
 
 bool request_parse(struct request *request, char *const *argv, struct error *error) {
@@ -179,7 +184,7 @@ bool request_parse(struct request *request, char *const *argv, struct error *err
     request->listing = !exports || names_a_report(request);
     if (request->waits || request->profile.window.set)
         request->profile.trace = TRACE_REQUIRED;
-    return true;
+    return request->answer || profile_exports_check(request, error);
 }
 
 void request_free(struct request *request) {

@@ -12,7 +12,7 @@ struct quit {
 
 typedef ARRAY(const char *) word_array;
 
-enum export_kind { EXPORT_PAJE, EXPORT_PERFETTO, EXPORT_OTF2, EXPORT_KINDS };
+enum export_kind { EXPORT_PPROF, EXPORT_PAJE, EXPORT_PERFETTO, EXPORT_OTF2, EXPORT_KINDS };
 
 /* Its texts point into argv. */
 struct request {
@@ -20,6 +20,7 @@ struct request {
     struct profile_options profile;
     word_array operands, only, exclude, dsos, metrics;
     struct quit quit;
+    bool csv, folded;
     bool json, butterfly, heavy, lines, source, usage, inclusive, calls, dsolist;
     bool waits, parallel;
     const char *exports[EXPORT_KINDS]; /* where each goes, or NULL */

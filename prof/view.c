@@ -1,7 +1,7 @@
 #include "prof/view.h"
 
+#include "analysis/measures.h"
 #include "analysis/order.h"
-#include "common/text.h"
 #include "prof/pick.h"
 
 bool view_shows(const struct view *view, const struct function *function) {
@@ -98,19 +98,14 @@ static void check_names(struct profile *profile, const char *option, const word_
 }
 
 static void check_metrics(const struct request *request, struct profile *profile) {
-    array_each (name, &request->metrics) {
-        struct text choices = {0};
-        bool known = strcmp(*name, "all") == 0;
-        array_each (metric, &profile->metrics) {
-            known |= strcmp(*name, (*metric)->name) == 0;
-            text_add(&choices, "%s%s", choices.bytes.count ? ", " : "", (*metric)->name);
-        }
-        char *text = text_take(&choices);
-        if (!known)
+    measure_list measures = measures_of(profile);
+    char *choices = measures_names(&measures);
+    array_each (name, &request->metrics)
+        if (strcmp(*name, "all") != 0 && !measures_find(&measures, *name))
             warnings_add(&profile->warnings, "-metric %s: this run has no such metric; it has: %s",
-                         *name, *text ? text : "none");
-        free(text);
-    }
+                         *name, choices);
+    free(choices);
+    array_free(&measures);
 }
 
 static bool lists_a_function(const struct view *view) {
