@@ -6,3 +6,11 @@ add_library(analysis STATIC ${sources})
 # The C++ runtime is there for its demangler; naming it by soname needs no C++ compiler.
 target_link_libraries(analysis PUBLIC format settings common m
                       PRIVATE PkgConfig::ELFUTILS Threads::Threads -l:libstdc++.so.6)
+
+pkg_check_modules(LIBDEFLATE QUIET IMPORTED_TARGET libdeflate)
+if(LIBDEFLATE_FOUND)
+  target_compile_definitions(analysis PRIVATE HAVE_LIBDEFLATE)
+  target_link_libraries(analysis PRIVATE PkgConfig::LIBDEFLATE)
+else()
+  message(STATUS "Left out: faster reading of compressed debug information (install libdeflate-dev)")
+endif()

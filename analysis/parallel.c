@@ -69,8 +69,10 @@ void parallel_run(const struct parallel_jobs *jobs) {
         struct slot *slot = &pool.slots[pool.merged % pool.slot_count];
         if (slot->done) {
             pthread_mutex_unlock(&pool.lock);
-            jobs->merge(jobs->context, pool.merged, slot->result);
-            progress_at(pool.merged);
+            if (jobs->merge) {
+                jobs->merge(jobs->context, pool.merged, slot->result);
+                progress_at(pool.merged);
+            }
             pthread_mutex_lock(&pool.lock);
             slot->done = false;
             pool.merged++;

@@ -11,7 +11,7 @@ struct parallel_jobs {
     size_t count;
     void *context;
     void *(*work)(void *context, size_t index);               /* on any thread */
-    void (*merge)(void *context, size_t index, void *result); /* on the caller's */
+    void (*merge)(void *context, size_t index, void *result); /* on the caller's; or NULL */
 };
 
 /* Tells progress_at() how many are merged. */

@@ -5,10 +5,22 @@ void stacks_init(struct stacks *stacks, struct symbols *symbols) {
     array_extend(&stacks->nodes, 1);
 }
 
+static struct object *object_of(const struct stacks *stacks, const struct tally *tally,
+                                const struct tally_frame *frame) {
+    const struct format_object_record *record = tally_object(tally, frame->object);
+    return record ? stacks->objects.items[record - tally->objects.items] : NULL;
+}
+
 void stacks_begin(struct stacks *stacks, const struct tally *tally) {
     stacks->objects.count = 0;
     array_each (record, &tally->objects)
         array_push(&stacks->objects, symbols_object(stacks->symbols, record));
+    array_each (frame, &tally->frames) {
+        struct object *object = object_of(stacks, tally, frame);
+        if (object)
+            symbols_expect(stacks->symbols, object);
+    }
+    symbols_load_expected(stacks->symbols);
 }
 
 static uint32_t descend(struct stacks *stacks, uint32_t node, struct object *object,
@@ -38,10 +50,7 @@ uint32_t stacks_import_id(struct stacks *stacks, struct tally *tally, uint32_t s
         node = descend(stacks, 0, NULL, 0);
     while (stacks->pending.count) {
         frame = stacks->pending.items[--stacks->pending.count];
-        const struct format_object_record *record = tally_object(tally, frame->object);
-        struct object *object =
-            record ? stacks->objects.items[record - tally->objects.items] : NULL;
-        node = frame->node = descend(stacks, node, object, frame->address);
+        node = frame->node = descend(stacks, node, object_of(stacks, tally, frame), frame->address);
     }
     return node;
 }

@@ -5,7 +5,7 @@ install(DIRECTORY ../examples DESTINATION share/doc/ssrt)
 
 find_program(LOWDOWN lowdown)
 if(NOT LOWDOWN)
-  message(STATUS "The man pages are left out: install lowdown")
+  message(STATUS "Left out: the man pages (install lowdown)")
   return()
 endif()
 

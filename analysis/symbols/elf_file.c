@@ -14,6 +14,11 @@
 
 enum { BUILD_ID_MAX = 64 };
 
+/* Before any thread opens a file. */
+__attribute__((constructor)) static void start_libelf(void) {
+    elf_version(EV_CURRENT);
+}
+
 /* The path comes from an untrusted file: a pipe or a device must not even be opened. */
 static int open_regular(const char *path, struct stat *status) {
     if (stat(path, status) != 0)
@@ -53,11 +58,12 @@ static enum elf_match open_matching(struct elf_file *file, const char *path,
     int descriptor = open_regular(path, &status);
     if (descriptor < 0)
         return ELF_UNREADABLE;
-    elf_version(EV_CURRENT);
     Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     bool same = elf && elf_kind(elf) == ELF_K_ELF && matches(elf, &status, object, checksum);
     if (same) {
-        *file = (struct elf_file){elf, dwarf_begin_elf(elf, DWARF_C_READ, NULL)};
+        *file = (struct elf_file){.elf = elf};
+        sections_prepare(elf, &file->buffers);
+        file->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
         elf_cntl(elf, ELF_C_FDREAD);
     } else {
         elf_end(elf);
@@ -72,8 +78,7 @@ enum elf_match elf_file_open(struct elf_file *file, const char *path,
 }
 
 bool elf_file_open_image(struct elf_file *file, char *image, size_t size) {
-    elf_version(EV_CURRENT);
-    *file = (struct elf_file){elf_memory(image, size), NULL};
+    *file = (struct elf_file){.elf = elf_memory(image, size)};
     if (file->elf && elf_kind(file->elf) != ELF_K_ELF)
         elf_file_close(file);
     return file->elf;
@@ -115,6 +120,7 @@ bool elf_file_open_debug(struct elf_file *file, const struct elf_file *stripped,
 void elf_file_close(struct elf_file *file) {
     dwarf_end(file->dwarf);
     elf_end(file->elf);
+    sections_free(&file->buffers);
     *file = (struct elf_file){0};
 }
 

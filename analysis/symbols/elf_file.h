@@ -3,6 +3,7 @@
 #ifndef ANALYSIS_SYMBOLS_ELF_FILE_H
 #define ANALYSIS_SYMBOLS_ELF_FILE_H
 
+#include "analysis/symbols/sections.h"
 #include "format/records.h"
 
 #include <elfutils/libdw.h>
@@ -12,6 +13,7 @@
 struct elf_file {
     Elf *elf;
     Dwarf *dwarf; /* NULL without debug information */
+    section_buffers buffers;
 };
 
 enum elf_match { ELF_MATCHES, ELF_DIFFERS, ELF_UNREADABLE /* errno says why */ };

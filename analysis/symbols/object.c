@@ -30,7 +30,7 @@ struct object *object_new(const char *path, const struct format_object_record *r
 }
 
 void object_load(struct object *object, const char *const *offers, size_t offer_count,
-                 struct names *names, struct warnings *warnings) {
+                 struct names *names) {
     const struct format_object_record *record = &object->record;
     const char *path = object->path;
     enum elf_match match = ELF_DIFFERS;
@@ -48,15 +48,15 @@ void object_load(struct object *object, const char *const *offers, size_t offer_
         elf_file_open_debug(&object->debug, &object->file, path, record);
 
     if (match == ELF_DIFFERS && !object->debug.elf)
-        warnings_add(warnings,
-                     "%s was rebuilt or replaced since the run, so its code is shown as addresses; "
-                     "name a copy of the one that ran before the experiment files, or run again",
-                     path);
+        object->problem = memory_printf(
+            "%s was rebuilt or replaced since the run, so its code is shown as addresses; "
+            "name a copy of the one that ran before the experiment files, or run again",
+            path);
     if (match == ELF_UNREADABLE && !object->debug.elf)
-        warnings_add(warnings,
-                     "%s cannot be read (%s), so its code is shown as addresses; if it was moved "
-                     "and not deleted, name it before the experiment files",
-                     path, strerror(cause));
+        object->problem = memory_printf(
+            "%s cannot be read (%s), so its code is shown as addresses; if it was moved "
+            "and not deleted, name it before the experiment files",
+            path, strerror(cause));
 
     symbol_table_load(&object->table, object->file.elf, object->debug.elf);
     Dwarf *dwarf = object->file.dwarf ?: object->debug.dwarf;
@@ -114,5 +114,6 @@ void object_free(struct object *object) {
     elf_file_close(&object->file);
     free((char *)object->record.build_id.data);
     free((char *)object->record.image.data);
+    free(object->problem);
     free(object);
 }

@@ -5,13 +5,13 @@
 #include "analysis/symbols/debug_info.h"
 #include "analysis/symbols/elf_file.h"
 #include "analysis/symbols/symbol_table.h"
-#include "analysis/warnings.h"
 
 struct object {
     const char *path;                   /* interned */
     struct format_object_record record; /* owns its build id and image */
     size_t stored;                      /* as stored_object() gives it */
     bool loaded;
+    char *problem; /* why its code has no names, until that is reported */
     struct elf_file file, debug;
     struct symbol_table table;
     struct debug_info *info;
@@ -23,9 +23,9 @@ char *object_key(const char *path, const struct format_object_record *record, si
 
 struct object *object_new(const char *path, const struct format_object_record *record);
 
-/* Tries the offered paths, then the recorded one, and warns if none will do. */
+/* Tries the offered paths, then the recorded one. Threads may each load an object of their own. */
 void object_load(struct object *object, const char *const *offers, size_t offer_count,
-                 struct names *names, struct warnings *warnings);
+                 struct names *names);
 
 /* Like debug_info_frames(), but there is always a frame, and each has a function's name. */
 size_t object_frames(struct object *object, uint64_t address, struct names *names,

@@ -1,6 +1,7 @@
 #include "analysis/symbols/symbols.h"
 
 #include "analysis/order.h"
+#include "analysis/parallel.h"
 #include "analysis/symbols/object.h"
 #include "analysis/symbols/stored.h"
 
@@ -15,7 +16,7 @@ struct symbols {
     ARRAY(const char *) offers;
     struct stored stored;
     struct map object_index, function_index, place_index, address_index;
-    ARRAY(struct object *) objects;
+    ARRAY(struct object *) objects, expected;
     ARRAY(struct function *) functions;
     ARRAY(struct place *) places;
     ARRAY(struct resolved) addresses;
@@ -80,6 +81,28 @@ struct object *symbols_object(struct symbols *symbols, const struct format_objec
     return symbols->objects.items[index];
 }
 
+void symbols_expect(struct symbols *symbols, struct object *object) {
+    if (object->loaded || object->stored != MAP_MISSING)
+        return;
+    array_each (other, &symbols->expected)
+        if (*other == object)
+            return;
+    array_push(&symbols->expected, object);
+}
+
+static void *load_one(void *context, size_t index) {
+    struct symbols *symbols = context;
+    object_load(symbols->expected.items[index], symbols->offers.items, symbols->offers.count,
+                symbols->names);
+    return NULL;
+}
+
+void symbols_load_expected(struct symbols *symbols) {
+    if (symbols->expected.count)
+        parallel_run(&(struct parallel_jobs){symbols->expected.count, symbols, load_one, NULL});
+    symbols->expected.count = 0;
+}
+
 static const struct function *function_of(struct symbols *symbols, const char *dso,
                                           const struct debug_frame *frame) {
     struct function key = {frame->function, dso, frame->declared_file, frame->declared_line, 0};
@@ -110,8 +133,11 @@ static struct resolved look_up(struct symbols *symbols, struct object *object, u
     resolved.found = object;
     if (object && !resolved.count) {
         if (!object->loaded)
-            object_load(object, symbols->offers.items, symbols->offers.count, symbols->names,
-                        symbols->warnings);
+            object_load(object, symbols->offers.items, symbols->offers.count, symbols->names);
+        if (object->problem)
+            warnings_add(symbols->warnings, "%s", object->problem);
+        free(object->problem);
+        object->problem = NULL;
         resolved.count = object_frames(object, address, symbols->names, frames);
         resolved.found = object->file.elf || object->debug.elf;
     }
@@ -156,6 +182,7 @@ void symbols_free(struct symbols *symbols) {
     stored_free(&symbols->stored);
     array_free(&symbols->offers);
     array_free(&symbols->objects);
+    array_free(&symbols->expected);
     array_free(&symbols->functions);
     array_free(&symbols->places);
     array_free(&symbols->addresses);

@@ -44,6 +44,10 @@ void symbols_check_offers(struct symbols *symbols);
 /* The object that a record names; the record is copied. */
 struct object *symbols_object(struct symbols *symbols, const struct format_object_record *record);
 
+/* Optional: names objects whose addresses are about to be resolved, and opens them on all cores. */
+void symbols_expect(struct symbols *symbols, struct object *object);
+void symbols_load_expected(struct symbols *symbols);
+
 /* The places at an address: the function that holds it, then the calls inlined there. There is at
  * least one. `object` is NULL if there is none. The array is valid until the next call. */
 const struct place *const *symbols_resolve(struct symbols *symbols, struct object *object,
