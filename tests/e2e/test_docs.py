@@ -20,7 +20,9 @@ def options_of(sh: Shell, command: str) -> set[str]:
 
 
 def experiments(sh: Shell) -> set[str]:
-    return set(re.findall(r"^(\w+) {2,}", sh.run("ssrun", "-list").stdout, re.M))
+    return set(
+        re.findall(r"^(\w+) +(?:available|no\b|unavailable)", sh.run("ssrun", "-list").stdout, re.M)
+    )
 
 
 def column(page: str, heading: str) -> set[str]:
