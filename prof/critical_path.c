@@ -6,41 +6,36 @@
 /* Unless -quit says otherwise, the text leaves out shorter stretches. */
 #define SHOWN_SHARE 0.001
 
-typedef ARRAY(const struct trace_stretch *) stretch_list;
-
-static stretch_list pick_stretches(const struct view *view) {
-    const struct trace *trace = view->profile->trace;
-    stretch_list rows = {0};
-    PICK(view->request, &rows, &trace->path, true, row->time, trace->path_time);
-    return rows;
-}
-
 void critical_path_text(const struct view *view, FILE *out) {
     const struct trace *trace = view->profile->trace;
-    stretch_list rows = pick_stretches(view);
-    if (view->request->quit.kind == QUIT_NEVER)
-        array_keep(&rows, row, (double)(*row)->time >= SHOWN_SHARE * (double)trace->path_time);
+    ARRAY(const struct trace_code *) rows = {0};
+    double least =
+        view->request->quit.kind == QUIT_NEVER ? SHOWN_SHARE * (double)trace->path_time : 0;
+    PICK(view->request, &rows, &trace->path_code, (double)row->stretch.time >= least,
+         row->stretch.time, trace->path_time);
     rows.count = show_most(view->request, rows.count);
     show_title(out,
                "Critical path: %.4f s, %.1f%% of it inside MPI. Only work on it delays the end.",
                trace_seconds(trace->path_time),
                show_percent((double)trace->path_in_mpi, (double)trace->path_time));
     struct table table = {0};
-    table_columns(&table, "secs|%%|rank|<stretch of code");
+    table_columns(&table, "secs|%%|<on|<stretch of code");
     array_each (row, &rows) {
-        table_cell(&table, "%.4f", trace_seconds((*row)->time));
-        table_cell(&table, "%.1f%%", show_percent((double)(*row)->time, (double)trace->path_time));
-        table_cell(&table, "%d", (*row)->process->rank);
-        table_take(&table, trace_words_stretch(*row));
+        table_cell(&table, "%.4f", trace_seconds((*row)->stretch.time));
+        table_cell(&table, "%.1f%%",
+                   show_percent((double)(*row)->stretch.time, (double)trace->path_time));
+        table_take(&table, trace_words_ranks(*row));
+        table_take(&table, trace_words_stretch(&(*row)->stretch));
     }
     table_print(&table, out);
-    show_omitted(out, rows.count, trace->path.count);
+    show_omitted(out, rows.count, trace->path_code.count);
     array_free(&rows);
 }
 
 void critical_path_json(const struct view *view, struct json *json) {
     const struct trace *trace = view->profile->trace;
-    stretch_list rows = pick_stretches(view);
+    ARRAY(const struct trace_stretch *) rows = {0};
+    PICK(view->request, &rows, &trace->path, true, row->time, trace->path_time);
     json_object(json, "critical_path");
     json_real(json, "seconds", trace_seconds(trace->path_time));
     json_real(json, "mpi_seconds", trace_seconds(trace->path_in_mpi));

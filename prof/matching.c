@@ -60,7 +60,7 @@ static void print_clocks(const struct view *view, FILE *out) {
         table_cell(&table, "%d", clock->process->rank);
         table_cell(&table, "%zu", clock->ranks);
         table_cell(&table, "%.6f", clock->offset);
-        table_cell(&table, "%.2f", clock->drift * 1e6);
+        table_cell(&table, "%.2f", round(clock->drift * 1e8) / 100 + 0.0);
         table_take(&table, !i                    ? memory_printf("-")
                            : isinf(clock->error) ? memory_printf("unknown")
                                                  : show_duration(clock->error));

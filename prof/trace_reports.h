@@ -16,13 +16,24 @@ void matching_json(const struct view *view, struct json *json);
 
 /* The caller frees each text, and none is escaped. */
 
-/* How many of trace.wait_sites deserve a sentence, and that sentence: who waited for whom. */
-size_t trace_words_leading(const struct trace *trace);
+/* Lists the waits that deserve a sentence, and gives their number. Those that only pass another
+ * wait on come last. */
+enum { TRACE_LEADING_MAX = 4 };
+size_t trace_words_leading(const struct trace *trace, const struct trace_wait_site **leading);
+
+static inline bool trace_words_is_indirect(const struct trace_wait_site *wait) {
+    return wait->indirect.time > wait->caused / 2;
+}
+
+/* That sentence: who waited for whom. */
 char *trace_words_wait(const struct trace *trace, const struct trace_wait_site *wait);
 
 /* "MPI_Wait at halo.c:88"; without debug information, "MPI_Wait in exchange (app)". */
 char *trace_words_site(const struct trace_site *site);
 char *trace_words_stretch(const struct trace_stretch *stretch);
+
+/* "rank 3", or "12 ranks (40% on rank 3)". */
+char *trace_words_ranks(const struct trace_code *code);
 
 /* Its label, or else "point 3 (dlclose)". */
 char *trace_words_point(const struct point *point);

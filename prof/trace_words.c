@@ -6,11 +6,11 @@
 /* A wait gets a sentence from this share of the longest, and a cause or a function a mention from
  * this share of its wait. */
 #define LEADING_SHARE 0.1
-#define MAIN_CAUSE_SHARE 0.5
+#define MAIN_CAUSE_SHARE 0.1
 #define ONLY_CAUSE_SHARE 0.95
 #define FUNCTION_SHARE 0.15
 
-enum { LEADING_MAX = 4, FUNCTIONS_MAX = 3 };
+enum { FUNCTIONS_MAX = 3 };
 
 char *trace_words_site(const struct trace_site *site) {
     const struct place *place = site->place;
@@ -31,18 +31,34 @@ char *trace_words_stretch(const struct trace_stretch *stretch) {
     return text;
 }
 
+char *trace_words_ranks(const struct trace_code *code) {
+    int rank = code->stretch.process->rank;
+    return code->ranks == 1
+               ? memory_printf("rank %d", rank)
+               : memory_printf("%zu ranks (%.0f%% on rank %d)", code->ranks,
+                               show_percent((double)code->most, (double)code->stretch.time), rank);
+}
+
 char *trace_words_point(const struct point *point) {
     return point->label
                ? memory_printf("%s", point->label)
                : memory_printf("point %u (%s)", point->number, point_kind_name(point->kind));
 }
 
-size_t trace_words_leading(const struct trace *trace) {
+size_t trace_words_leading(const struct trace *trace, const struct trace_wait_site **leading) {
     const struct trace_wait_site *waits = trace->wait_sites.items;
     size_t count = 0;
-    while (count < trace->wait_sites.count && count < LEADING_MAX &&
-           (double)waits[count].time >= LEADING_SHARE * (double)waits[0].time)
-        count++;
+    array_each (wait, &trace->wait_sites) {
+        if ((double)wait->time < LEADING_SHARE * (double)waits[0].time &&
+            (double)wait->direct < (double)(count ? leading[0]->direct : 0))
+            continue;
+        size_t at = count < TRACE_LEADING_MAX ? count++ : count;
+        for (; at && leading[at - 1]->direct < wait->direct; at--)
+            if (at < TRACE_LEADING_MAX)
+                leading[at] = leading[at - 1];
+        if (at < TRACE_LEADING_MAX)
+            leading[at] = wait;
+    }
     return count;
 }
 
@@ -69,11 +85,15 @@ static void add_functions(struct text *text, const struct trace *trace,
 static void add_cause(struct text *text, const struct trace *trace,
                       const struct trace_wait_site *wait) {
     double share = (double)wait->caused / (double)wait->time;
-    if (share < ONLY_CAUSE_SHARE)
-        add_words(text, share < MAIN_CAUSE_SHARE ? " for various ranks and calls, most (" : ", ",
-                  show_duration(trace_seconds(wait->caused)));
-    if (share < ONLY_CAUSE_SHARE)
-        text_add(text, "%s", share < MAIN_CAUSE_SHARE ? ")" : " of it");
+    if (share < MAIN_CAUSE_SHARE) {
+        text_add(text, ", and no one cause stands out: the largest is rank %d, with %.1f%%",
+                 wait->cause->rank, 100 * share);
+        return;
+    }
+    if (share < ONLY_CAUSE_SHARE) {
+        add_words(text, ", ", show_duration(trace_seconds(wait->caused)));
+        text_add(text, " of it");
+    }
     if (wait->ranks == 1 && wait->cause == wait->process)
         text_add(text, " for another of its threads");
     else
@@ -82,7 +102,11 @@ static void add_cause(struct text *text, const struct trace *trace,
         text_add(text, ", which was late to it");
     else
         add_words(text, ", which was late to ", trace_words_site(wait->cause_site));
-    add_functions(text, trace, wait);
+    if (trace_words_is_indirect(wait))
+        add_words(text, " because it was itself held up in ",
+                  trace_words_site(wait->indirect.site));
+    else
+        add_functions(text, trace, wait);
 }
 
 char *trace_words_wait(const struct trace *trace, const struct trace_wait_site *wait) {

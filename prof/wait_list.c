@@ -36,6 +36,12 @@ static void add_wait_site(struct table *table, const struct trace *trace,
     table_cell(table, "  %.0f%% for rank %d, late to %s",
                show_percent((double)wait->caused, (double)wait->time), wait->cause->rank, site);
     free(site);
+    if (!trace_words_is_indirect(wait))
+        return;
+    site = trace_words_site(wait->indirect.site);
+    table_skip(table, table->columns.count - 1);
+    table_cell(table, "  which was held up in %s", site);
+    free(site);
 }
 
 static void print_sites(const struct view *view, FILE *out) {
@@ -144,6 +150,8 @@ static void json_wait(struct json *json, const struct trace_wait_sum *wait) {
     json_real(json, "max_seconds", trace_seconds(wait->longest));
     show_json_rank(json, "cause_rank", wait->cause ? wait->cause->rank : -1);
     trace_json_site(json, "cause", wait->cause_site);
+    json_real(json, "indirect_seconds", trace_seconds(wait->indirect.time));
+    trace_json_site(json, "cause_held_in", wait->indirect.site);
     json_end(json);
 }
 

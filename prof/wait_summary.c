@@ -4,8 +4,9 @@
 #include "prof/trace_reports.h"
 
 static void print_waits(const struct trace *trace, FILE *out) {
-    for (size_t i = 0; i < trace_words_leading(trace); i++) {
-        char *sentence = trace_words_wait(trace, &trace->wait_sites.items[i]);
+    const struct trace_wait_site *leading[TRACE_LEADING_MAX];
+    for (size_t i = 0, count = trace_words_leading(trace, leading); i < count; i++) {
+        char *sentence = trace_words_wait(trace, leading[i]);
         show_prose(out, "%s.", sentence);
         fputc('\n', out);
         free(sentence);
@@ -36,14 +37,17 @@ static void print_share(const struct trace *trace, FILE *out) {
 
 /* Starting MPI is on every path, and is not the user's to shorten. */
 static void print_path(const struct trace *trace, FILE *out) {
-    array_each (stretch, &trace->path) {
+    array_each (code, &trace->path_code) {
+        const struct trace_stretch *stretch = &code->stretch;
         if (stretch->inside && mpi_is_startup_call(stretch->to->call))
             continue;
         char *whole = show_duration(trace_seconds(trace->path_time));
         char *part = show_duration(trace_seconds(stretch->time));
         char *where = trace_words_stretch(stretch);
-        show_prose(out, "The critical path is %s long; rank %d spends %s of it %s.", whole,
-                   stretch->process->rank, part, where);
+        char *who = trace_words_ranks(code);
+        show_prose(out, "The critical path is %s long, and spends %s %s, on %s.", whole, part,
+                   where, who);
+        free(who);
         free(whole);
         free(part);
         free(where);
@@ -112,8 +116,9 @@ void wait_summary_json(const struct view *view, struct json *json) {
     json_real(json, "end", trace_seconds(trace->end));
     json_count(json, "calls", trace->calls);
     json_array(json, "findings");
-    for (size_t i = 0; i < trace_words_leading(trace); i++) {
-        char *sentence = trace_words_wait(trace, &trace->wait_sites.items[i]);
+    const struct trace_wait_site *leading[TRACE_LEADING_MAX];
+    for (size_t i = 0, count = trace_words_leading(trace, leading); i < count; i++) {
+        char *sentence = trace_words_wait(trace, leading[i]);
         json_text(json, NULL, sentence);
         free(sentence);
     }

@@ -7,12 +7,19 @@
 #include "analysis/trace/clock.h"
 #include "analysis/trace/kinds.h"
 
+/* The part of a wait for which its cause was itself in an MPI call, and the site of the longest. */
+struct found_indirect {
+    int64_t time, longest;
+    uint32_t site;
+};
+
 struct found_wait {
     struct found_wait_key {
         uint32_t site, kind, cause_site; /* the last may be JOB_NONE */
     } key;
     uint64_t count;
     int64_t time, longest;
+    struct found_indirect indirect;
 };
 
 struct found_unmatched {
@@ -65,6 +72,15 @@ void findings_free(struct findings *findings);
 static inline void findings_add(int64_t *sum, int64_t time) {
     if (__builtin_add_overflow(*sum, time, sum))
         *sum = INT64_MAX;
+}
+
+static inline void found_indirect_add(struct found_indirect *sum,
+                                      const struct found_indirect *part) {
+    findings_add(&sum->time, part->time);
+    if (part->longest > sum->longest || (part->longest == sum->longest && part->site < sum->site)) {
+        sum->longest = part->longest;
+        sum->site = part->site;
+    }
 }
 
 #endif

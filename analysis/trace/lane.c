@@ -57,7 +57,7 @@ static bool find_site(const struct lane *lane, struct survey_site site, uint32_t
 static void add_current(struct lane *lane, enum format_trace_kind kind, int32_t peer, int32_t tag) {
     const struct format_mpi_step *step = &lane->plan->current.step;
     if (peer != FORMAT_MPI_NULL)
-        array_push(&lane->operations, {kind, step->call, peer, tag, .comm = step->comm});
+        array_push(&lane->operations, {kind, peer, step->call, tag, .comm = step->comm});
 }
 
 /* The call that the thread never left lasts for as long as its process is known to have lived. */
@@ -94,11 +94,10 @@ static void add_operation(struct lane *lane, const struct format_trace_event *ev
         return;
     if (count == lane->operations.capacity)
         array_extend(&lane->operations, 1);
-    lane->operations.items[count] =
-        (struct lane_operation){event->kind,         format_trace_made_by(item) ?: event->call,
-                                (int32_t)item->peer, (int32_t)item->tag,
-                                item->comm,          item->bytes,
-                                item->extra,         event->request};
+    lane->operations.items[count] = (struct lane_operation){
+        event->kind,        (int32_t)item->peer, format_trace_made_by(item) ?: event->call,
+        (int32_t)item->tag, item->comm,          item->bytes,
+        item->extra,        event->request};
     lane->operations.count = count + 1;
 }
 
@@ -112,7 +111,8 @@ bool lane_next(struct lane *lane) {
             lane->failed |= !lane->at;
             continue;
         }
-        add_operation(lane, &event);
+        if (!lane->times_only || event.kind == FORMAT_TRACE_POLLS)
+            add_operation(lane, &event);
         if (!event.last)
             continue;
         struct format_trace_item *item = event.item;

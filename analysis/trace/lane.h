@@ -8,8 +8,10 @@
 /* `extra` is as in the file. */
 struct lane_operation {
     enum format_trace_kind kind;
+    int32_t
+        peer; /* apart from the tag: copied as one word, they would stall on the decoder's store */
     uint32_t call; /* the one that described it */
-    int32_t peer, tag;
+    int32_t tag;
     uint64_t comm, bytes, extra, request;
 };
 
@@ -17,6 +19,7 @@ struct lane_operation {
 struct lane {
     const struct survey *survey;
     const struct survey_lane *plan;
+    bool times_only; /* of the operations, only runs of polls are wanted */
 
     /* The current call. */
     bool present, unfinished;

@@ -79,6 +79,7 @@ static void post(struct reading *reading, const struct lane_operation *operation
                  enum half_kind kind, bool completes) {
     pending_array *all = &reading->worker->pending;
     const struct lane *lane = &reading->lane->lane;
+    const struct dated_call *detour = &reading->lane->detour;
     if (all->count == all->capacity) {
         array_extend(all, 1);
         all->count--;
@@ -94,12 +95,15 @@ static void post(struct reading *reading, const struct lane_operation *operation
                       .done_site = reading->call.site,
                       .peer = operation->peer,
                       .tag = operation->tag,
+                      .detour = {(float)(reading->call.start - detour->waiting_since),
+                                 (float)(reading->call.start - detour->end), detour->site},
                       .kind = (uint8_t)kind,
                       .flags = (reading->call.selected ? HALF_SELECTED | HALF_POST_SELECTED : 0) |
                                (lane->end > lane->survey->whole_until ? HALF_SUSPECT : 0)};
     pending->request = completes ? 0 : operation->request;
     pending->post_end = reading->call.end;
     pending->lane = (uint32_t)(reading->lane - reading->own->lanes);
+    pending->born = reading->lane->calls;
     pending->state = PENDING_OPEN;
     if (kind == HALF_COLLECTIVE)
         describe_collective(lane->survey, operation, pending);
@@ -201,6 +205,10 @@ static void take_call(struct worker *worker, struct own_member *own, struct post
     }
     array_each (operation, &lane->operations)
         take_operation(&reading, operation);
+    from->calls++;
+    if (call->end - call->waiting_since + call->start - from->detour.end >
+        from->detour.end - from->detour.waiting_since)
+        from->detour = *call;
 }
 
 /* Also sets `next`. */

@@ -18,6 +18,13 @@ enum {
     HALF_NEEDS = 16,        /* it cannot end before those that give have begun */
 };
 
+/* The MPI call that kept a thread from posting sooner, if any did. Nanoseconds before the posting.
+ */
+struct detour {
+    float start, end;
+    uint32_t site;
+};
+
 struct half {
     int64_t posted; /* the start of the call that began it */
     int64_t done;   /* the end of the call that completed it, or HALF_NEVER */
@@ -25,6 +32,7 @@ struct half {
     uint32_t member, post_site, done_site;
     uint32_t hold; /* of the completing call, on the member's worker; 0 if it wants no answer */
     int32_t peer, tag;
+    struct detour detour;
     uint8_t kind; /* enum half_kind */
     uint8_t flags;
     uint32_t next; /* in its queue */

@@ -4,6 +4,8 @@
 #include "analysis/order.h"
 #include "analysis/trace/worker.h"
 
+enum { CARRIED_MAX = 1024 };
+
 static struct queue_key key_of(const struct half *half) {
     return (struct queue_key){half->comm, half->kind == HALF_SEND, half->peer, half->tag};
 }
@@ -11,18 +13,27 @@ static struct queue_key key_of(const struct half *half) {
 static bool is_blocked(struct worker *worker, const struct half *half) {
     if (!worker->blocked.count || half->kind == HALF_COLLECTIVE)
         return false;
-    for (int any = 0; any < (half->kind == HALF_SEND ? 1 : 4); any++) {
+    bool blocked = false;
+    for (int any = 0; any < (half->kind == HALF_SEND || !worker->wildcards ? 1 : 4); any++) {
         struct queue_key key = key_of(half);
         key.to = any & 1 ? FORMAT_TRACE_ANY : key.to;
         key.tag = any & 2 ? FORMAT_TRACE_ANY : key.tag;
-        if (queues_find(&worker->blocked, key, false))
-            return true;
+        struct queue *queue = queues_find(&worker->blocked, key, false);
+        if (queue)
+            queue->count++;
+        blocked |= queue != NULL;
     }
-    return false;
+    return blocked;
+}
+
+size_t release_overtakers(struct worker *worker, const struct half *half) {
+    const struct queue *queue = queues_find(&worker->blocked, key_of(half), false);
+    return queue ? queue->count : 0;
 }
 
 static void block(struct worker *worker, const struct half *half) {
     size_t count = worker->blocked.count;
+    worker->wildcards |= half->peer == FORMAT_TRACE_ANY || half->tag == FORMAT_TRACE_ANY;
     if (half->kind != HALF_COLLECTIVE)
         queues_find(&worker->blocked, key_of(half), true);
     if (worker->blocked.count > count)
@@ -89,6 +100,9 @@ void posting_release(struct worker *worker, struct own_member *own) {
         }
     }
     mail_racing_receives(worker);
+    if (own->carried.count > CARRIED_MAX)
+        foresight_apply(worker, own);
+    worker->wildcards = false;
     array_each (key, &worker->keys)
         queues_remove(&worker->blocked, queues_find(&worker->blocked, *key, false));
     worker->keys.count = 0;

@@ -39,7 +39,7 @@ static int by_waiter(const void *left, const void *right) {
 }
 
 static int by_cause(const void *left, const void *right) {
-    return compare_waiting_sites(left, right) ?: compare_causes(left, right);
+    return compare_waiting_sites(left, right) ?: compare_causes(left, right) ?: by_waiter(left, right);
 }
 
 static int by_time(const void *left, const void *right) {
@@ -47,9 +47,17 @@ static int by_time(const void *left, const void *right) {
     return ORDER(b->time, a->time) ?: by_waiter(a, b);
 }
 
+static void add_indirect(struct trace_indirect *sum, const struct trace_indirect *part) {
+    if (part->time > sum->time ||
+        (part->time == sum->time && compare_sites(part->site, sum->site) < 0))
+        sum->site = part->site;
+    findings_add(&sum->time, part->time);
+}
+
 static void add_wait(struct trace_wait_sum *sum, const struct trace_wait_sum *wait) {
     sum->count += wait->count;
     findings_add(&sum->time, wait->time);
+    add_indirect(&sum->indirect, &wait->indirect);
     sum->longest = wait->longest > sum->longest ? wait->longest : sum->longest;
 }
 
@@ -60,10 +68,17 @@ static void list_waits(struct trace *trace, const struct findings *findings) {
         struct trace_rank *cause = found->key.cause_site == JOB_NONE
                                        ? NULL
                                        : &trace->ranks.items[sites[found->key.cause_site].member];
-        array_push(&trace->waits, {found->key.kind, rank->process, cause ? cause->process : NULL,
+        array_push(&trace->waits, {found->key.kind,
+                                   rank->process,
+                                   cause ? cause->process : NULL,
                                    trace_site_of(trace, found->key.site),
-                                   trace_site_of(trace, found->key.cause_site), found->count,
-                                   found->time, found->longest});
+                                   trace_site_of(trace, found->key.cause_site),
+                                   found->count,
+                                   found->time,
+                                   found->longest,
+                                   {found->indirect.time,
+                                    trace_site_of(trace, found->indirect.time ? found->indirect.site
+                                                                              : JOB_NONE)}});
         findings_add(&trace->waited[found->key.kind], found->time);
         findings_add(&rank->waited, found->time);
         if (cause)
@@ -82,6 +97,7 @@ static struct trace_wait_site sum_site(struct trace_wait_sum *rows, size_t count
         site.ranks += first;
         site.count += rows[i].count;
         findings_add(&site.time, rows[i].time);
+        findings_add(&site.direct, rows[i].time - rows[i].indirect.time);
         findings_add(&time, rows[i].time);
         if (time > longest) {
             longest = time;
@@ -91,12 +107,16 @@ static struct trace_wait_site sum_site(struct trace_wait_sum *rows, size_t count
     qsort(rows, count, sizeof *rows, by_cause);
     for (size_t from = 0, to; from < count; from = to) {
         time = 0;
-        for (to = from; to < count && !compare_causes(&rows[from], &rows[to]); to++)
+        struct trace_indirect indirect = {0};
+        for (to = from; to < count && !compare_causes(&rows[from], &rows[to]); to++) {
             findings_add(&time, rows[to].time);
+            add_indirect(&indirect, &rows[to].indirect);
+        }
         if (rows[from].cause && time > site.caused) {
             site.cause = rows[from].cause;
             site.cause_site = rows[from].cause_site;
             site.caused = time;
+            site.indirect = indirect;
             site.caused_ranks = to - from;
         }
     }
@@ -151,11 +171,13 @@ static void list_unmatched(struct trace *trace, const struct findings *findings)
     array_sort(&trace->unmatched, by_count);
 }
 
+static int compare_code(const struct trace_stretch *a, const struct trace_stretch *b) {
+    return compare_sites(a->to, b->to) ?: compare_sites(a->from, b->from) ?: ORDER(a->inside, b->inside);
+}
+
 static int compare_stretches(const void *left, const void *right) {
     const struct trace_stretch *a = left, *b = right;
-    return compare_ranks(a->process, b->process)
-               ?: compare_sites(a->to, b->to)
-                  ?: compare_sites(a->from, b->from) ?: ORDER(a->inside, b->inside);
+    return compare_code(a, b) ?: compare_ranks(a->process, b->process);
 }
 
 static int by_length(const void *left, const void *right) {
@@ -165,6 +187,25 @@ static int by_length(const void *left, const void *right) {
 
 static void add_stretch(struct trace_stretch *sum, const struct trace_stretch *stretch) {
     findings_add(&sum->time, stretch->time);
+}
+
+/* The path's stretches must be in the order of their code. */
+static void list_path_code(struct trace *trace) {
+    struct trace_code *code = NULL;
+    array_each (stretch, &trace->path) {
+        if (!code || compare_code(&code->stretch, stretch)) {
+            code = array_extend(&trace->path_code, 1);
+            code->stretch = *stretch;
+            code->stretch.time = 0;
+        }
+        code->ranks++;
+        findings_add(&code->stretch.time, stretch->time);
+        if (stretch->time > code->most) {
+            code->most = stretch->time;
+            code->stretch.process = stretch->process;
+        }
+    }
+    array_sort(&trace->path_code, by_length);
 }
 
 static void list_path(struct trace *trace, const struct findings *findings) {
@@ -178,6 +219,7 @@ static void list_path(struct trace *trace, const struct findings *findings) {
         findings_add(&trace->path_in_mpi, found->key.inside ? found->time : 0);
     }
     FOLD(&trace->path, compare_stretches, add_stretch);
+    list_path_code(trace);
     array_sort(&trace->path, by_length);
 }
 

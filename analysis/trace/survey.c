@@ -14,7 +14,8 @@ struct reading {
     bool in_chunk, after_gap, resuming;
     uint64_t first_end; /* of the earliest call */
     uint32_t first_call;
-    uint64_t base; /* of an aggregate's member, which the pieces' offsets include */
+    size_t dated_ends; /* the late ends after these belong to the call that is being read */
+    uint64_t base;     /* of an aggregate's member, which the pieces' offsets include */
 };
 
 static uint32_t lane_of(struct reading *reading, uint32_t stream) {
@@ -55,18 +56,50 @@ static void begin_chunk(struct reading *reading, uint32_t stream, uint64_t seque
     lane->sequence = sequence;
 }
 
+static void follow_request(struct survey *survey, struct survey_lane *lane,
+                           const struct format_trace_event *event) {
+    const struct format_trace_item *item = event->item;
+    if (event->kind >= FORMAT_TRACE_START_SEND)
+        lane->requests[0] = event->request + 1;
+    else if (event->request >= lane->requests[2] &&
+             event->request >> FORMAT_TRACE_STREAM_SHIFT == lane->stream)
+        return;
+    else if (survey->late_ends.count == SURVEY_LATE_ENDS_MAX)
+        survey->more_late_ends = true;
+    else
+        array_push(&survey->late_ends, {event->request, .bytes = item->bytes, (int32_t)item->peer,
+                                        (int32_t)item->tag, .kind = event->kind});
+}
+
+static void date_late_ends(struct reading *reading, struct survey_site site, uint64_t ticks) {
+    struct survey *survey = reading->survey;
+    for (; reading->dated_ends < survey->late_ends.count; reading->dated_ends++) {
+        struct survey_late_end *end = &survey->late_ends.items[reading->dated_ends];
+        end->ticks = ticks;
+        end->site = (uint32_t)map_find(&survey->sites, &site, sizeof site);
+    }
+}
+
 static void on_event(void *context, uint32_t stream, const struct format_trace_event *event) {
     struct reading *reading = context;
     struct survey *survey = reading->survey;
     if (!reading->in_chunk)
         begin_chunk(reading, stream, event->sequence);
+    struct survey_lane *lane = &survey->lanes.items[reading->lane];
+    if (event->kind >= FORMAT_TRACE_COMPLETE)
+        follow_request(survey, lane, event);
     if (!event->last)
         return;
     struct format_trace_item *item = event->item;
+    struct survey_site site = {stream, event->thread, item->stack, event->call};
     if (!item->key)
-        item->key =
-            1 + add_site(reading, reading->lane,
-                         (struct survey_site){stream, event->thread, item->stack, event->call});
+        item->key = 1 + add_site(reading, reading->lane, site);
+    if (reading->dated_ends < survey->late_ends.count)
+        date_late_ends(reading, site, event->end);
+    if (++lane->calls % SURVEY_LATE_CALLS == 0) {
+        lane->requests[2] = lane->requests[1];
+        lane->requests[1] = lane->requests[0];
+    }
     if (reading->resuming)
         array_push(&survey->resumed, event->start);
     reading->resuming = false;
@@ -74,7 +107,6 @@ static void on_event(void *context, uint32_t stream, const struct format_trace_e
         reading->first_end = event->end;
         reading->first_call = event->call;
     }
-    struct survey_lane *lane = &survey->lanes.items[reading->lane];
     lane->end = event->end > lane->end ? event->end : lane->end;
     survey->tracks.items[item->key - 1].end = lane->end;
     survey->calls++;
@@ -88,6 +120,9 @@ static void on_trace(void *context, uint32_t stream, uint64_t offset, size_t siz
         array_push(&survey->pieces,
                    {reading->base + offset, (uint32_t)size, lane, reading->after_gap});
     survey->lanes.items[lane].broken = !whole;
+    /* A call may go on in its stream's next chunk, which need not be the next one read. */
+    survey->more_late_ends |= reading->dated_ends < survey->late_ends.count;
+    survey->late_ends.count = reading->dated_ends;
     reading->in_chunk = false;
 }
 
@@ -176,6 +211,11 @@ static int compare_ticks(const void *left, const void *right) {
     return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
+static int compare_late_ends(const void *left, const void *right) {
+    const struct survey_late_end *a = left, *b = right;
+    return ORDER(a->request, b->request) ?: ORDER(a->ticks, b->ticks);
+}
+
 static void select_spans(struct survey *survey, const struct timeline *timeline,
                          const struct tally_options *options) {
     struct selection selection;
@@ -239,6 +279,7 @@ static void finish(struct reading *reading, const struct format_summary *summary
         survey->end = survey->last_start;
     array_sort(&survey->samples, compare_samples);
     array_sort(&survey->resumed, compare_ticks);
+    array_sort(&survey->late_ends, compare_late_ends);
 }
 
 void survey_read(struct survey *survey, const char *file, const struct tally_options *options) {

@@ -14,6 +14,15 @@ struct survey_piece {
     bool after_gap;
 };
 
+/* A request that is open for twice this many calls of its stream, or ends on another, ends late. */
+enum { SURVEY_LATE_CALLS = 4096, SURVEY_LATE_ENDS_MAX = 1024 };
+
+struct survey_late_end {
+    uint64_t request, ticks, bytes;
+    int32_t peer, tag;
+    uint32_t site, kind;
+};
+
 /* A stream with a trace. */
 struct survey_lane {
     uint32_t stream;
@@ -21,6 +30,8 @@ struct survey_lane {
     uint64_t end, sequence; /* of its last call and chunk */
     bool broken;            /* something is lost after `end` */
     bool unfinished;        /* it is inside `current`, which the trace lacks */
+    uint32_t calls;
+    uint64_t requests[3]; /* the next one's number: now, and at the last two SURVEY_LATE_CALLS */
     uint32_t current_thread;
     struct format_mpi_current current;
 };
@@ -61,9 +72,11 @@ struct survey {
     uint64_t whole_until; /* the first moment that was not traced, or UINT64_MAX */
     uint64_t stopped;     /* when -max-size ended the trace, or 0 */
     bool killed;
+    bool more_late_ends; /* than the list has */
 
-    ARRAY(struct survey_span) selected; /* an event is selected if `from` < its end <= `to` */
-    ARRAY(uint64_t) resumed;            /* where the trace goes on after damage, in order */
+    ARRAY(struct survey_span) selected;      /* an event is selected if `from` < its end <= `to` */
+    ARRAY(uint64_t) resumed;                 /* where the trace goes on after damage, in order */
+    ARRAY(struct survey_late_end) late_ends; /* by request */
     ARRAY(struct survey_piece) pieces;
     ARRAY(struct survey_lane) lanes;
     ARRAY(struct survey_track) tracks;

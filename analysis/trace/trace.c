@@ -269,6 +269,7 @@ void trace_free(struct trace *trace) {
                       trace->wait_sites.items,
                       trace->late_functions.items,
                       trace->path.items,
+                      trace->path_code.items,
                       trace->clocks.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
         free(blocks[i]);

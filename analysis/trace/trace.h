@@ -23,6 +23,12 @@ struct trace_track {
     int64_t start, end; /* of its process */
 };
 
+/* For how much of a wait its cause was itself held up in an MPI call, and in which for most. */
+struct trace_indirect {
+    int64_t time;
+    const struct trace_site *site; /* NULL without any time */
+};
+
 /* All the waits of one rank at one site for one cause. */
 struct trace_wait_sum {
     enum wait_kind kind;
@@ -30,6 +36,7 @@ struct trace_wait_sum {
     const struct trace_site *site, *cause_site;
     uint64_t count;
     int64_t time, longest;
+    struct trace_indirect indirect;
 };
 
 /* The same, over all ranks. */
@@ -42,8 +49,10 @@ struct trace_wait_site {
     const struct process *process; /* the one that waited longest */
     const struct process *cause;   /* the one that caused most, or NULL */
     const struct trace_site *cause_site;
-    int64_t caused;      /* by `cause` at `cause_site` */
-    size_t caused_ranks; /* how many waited for that */
+    int64_t caused;                 /* by `cause` at `cause_site` */
+    size_t caused_ranks;            /* how many waited for that */
+    struct trace_indirect indirect; /* of `caused` */
+    int64_t direct;                 /* `time`, less the indirect part of all its causes */
 };
 
 /* Where a rank was sampled while others waited for it to reach a site. */
@@ -71,6 +80,13 @@ struct trace_stretch {
     const struct trace_site *from, *to;
     bool inside;
     int64_t time;
+};
+
+/* The same, over all ranks. */
+struct trace_code {
+    struct trace_stretch stretch; /* its process is the one with most of the time */
+    size_t ranks;
+    int64_t most;
 };
 
 struct trace_rank {
@@ -104,6 +120,7 @@ struct trace {
     ARRAY(struct trace_late_function) late_functions;
     int64_t path_time, path_in_mpi;
     ARRAY(struct trace_stretch) path;
+    ARRAY(struct trace_code) path_code;
     struct efficiency efficiency; /* of the time window, if there is one; else the profile's */
 
     ARRAY(struct trace_clock) clocks;

@@ -23,7 +23,7 @@ uint32_t waits_hold(struct worker *worker, const struct dated_call *call) {
         array_extend(&worker->holds, worker->holds.count ? 1 : 2);
         index = (uint32_t)worker->holds.count - 1;
     }
-    struct cause none = {call->waiting_since, 0, 0};
+    struct cause none = {.time = call->waiting_since};
     worker->holds.items[index] =
         (struct hold){call->waiting_since, call->end, call->site, 0, call->selected, none, none};
     return index;
@@ -33,11 +33,11 @@ void waits_answer(struct worker *worker, const struct half *half, const struct h
                   enum wait_kind kind) {
     if (!half->hold)
         return;
-    struct answer answer = {half->hold, {-HALF_NEVER, 0, kind}};
+    struct answer answer = {half->hold, {-HALF_NEVER, .kind = kind}};
     /* A send that ended before its receive was posted did not wait for it. */
     if (cause && (kind != WAIT_LATE_RECEIVER || cause->posted <= half->done))
         answer.cause = (struct cause){cause->posted < half->done ? cause->posted : half->done,
-                                      cause->post_site, kind};
+                                      cause->post_site, kind, cause->detour};
     parcel_push(worker_box(worker, worker->owners[half->member], BOX_ANSWERS), struct answer,
                 answer);
 }
@@ -51,6 +51,15 @@ static void add_wait(struct own_member *own, const struct found_wait *wait) {
     sum->count += wait->count;
     findings_add(&sum->time, wait->time);
     sum->longest = wait->longest > sum->longest ? wait->longest : sum->longest;
+    found_indirect_add(&sum->indirect, &wait->indirect);
+}
+
+static struct found_indirect indirect_part(const struct cause *cause, struct job_span wait) {
+    struct job_span part =
+        job_overlap(wait, (struct job_span){cause->time - (int64_t)cause->detour.start,
+                                            cause->time - (int64_t)cause->detour.end});
+    int64_t time = part.from < part.to ? part.to - part.from : 0;
+    return (struct found_indirect){time, time, cause->detour.site};
 }
 
 /* A late rank often posts its send and its receive together. It then counts as a late sender. */
@@ -76,7 +85,10 @@ static void settle(struct worker *worker, const struct hold *hold) {
         return;
     }
     int64_t time = span.to - span.from;
-    add_wait(own, &(struct found_wait){{hold->site, cause->kind, cause->site}, 1, time, time});
+    add_wait(
+        own,
+        &(struct found_wait){
+            {hold->site, cause->kind, cause->site}, 1, time, time, indirect_part(cause, span)});
     if (job->members.items[late.member].survey.samples.count)
         parcel_push(worker_box(worker, worker->owners[late.member], BOX_BLAME), struct blame,
                     (struct blame){span, cause->site});

@@ -21,7 +21,7 @@ struct pending {
     struct half half;
     uint64_t request, received;
     int64_t post_end;
-    uint32_t lane;
+    uint32_t lane, born; /* the lane's calls when it was posted */
     uint8_t collective_kind;
     enum __attribute__((packed)) { PENDING_OPEN, PENDING_DONE, PENDING_DROPPED } state;
 };
@@ -36,6 +36,8 @@ struct open_request {
 struct posting_lane {
     struct lane lane;
     ARRAY(struct open_request) requests;
+    uint32_t calls;
+    struct dated_call detour;                   /* the last call that was long, for its age */
     uint64_t spin_start, spin_end, spin_inside; /* ticks; all 0 if the last call was no poll */
 };
 
@@ -59,6 +61,7 @@ struct own_member {
 struct cause {
     int64_t time;
     uint32_t site, kind;
+    struct detour detour;
 };
 
 /* A call whose operations are out for matching. */
@@ -90,7 +93,8 @@ struct worker {
     uint32_t first_own; /* they are adjacent */
 
     pending_array pending, ready;
-    struct queues blocked;
+    struct queues blocked; /* only keys, and counts of what they hold back */
+    bool wildcards;        /* among those keys */
     ARRAY(struct queue_key) keys;
 
     struct queues messages, collectives;
@@ -121,6 +125,11 @@ size_t posting_read(struct worker *worker, struct own_member *own, int64_t horiz
 
 /* Mails what can be matched of worker.pending, and leaves the rest with the member. */
 void posting_release(struct worker *worker, struct own_member *own);
+
+/* Within that: how many complete operations are held back by those with this one's key, and the
+ * ending of the carried requests that would hold back ever more. */
+size_t release_overtakers(struct worker *worker, const struct half *half);
+void foresight_apply(struct worker *worker, struct own_member *own);
 
 void messages_take(struct worker *worker, const struct half *half);
 void messages_give_up(struct worker *worker);

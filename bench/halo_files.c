@@ -1,0 +1,101 @@
+/* usage: halo_files FOLDER RANKS STEPS [HOSTS]
+ * Writes the files of a job that never ran. In each step a rank works for a random time, and swaps
+ * messages with its two neighbours; every eighth step ends in a reduction. The sites lie in this
+ * program, so that prof has names to look up. Prints the number of calls. */
+#include "common/array.h"
+#include "tests/forge/forge.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+enum { INIT_NS = 1000000, STEP_NS = 100000, WORK_NS = 50000, CALL_NS = 300, LATENCY_NS = 2000 };
+enum { SITES = 8, STEPS_PER_REDUCTION = 8, PHASES = 4 };
+
+extern const char __executable_start;
+
+static int ranks;
+
+static int64_t arrival(int rank, int64_t step) {
+    uint64_t hash =
+        ((uint64_t)(rank + ranks) % (uint64_t)ranks << 32 ^ (uint64_t)step) * 0x9e3779b97f4a7c15u;
+    hash = (hash ^ hash >> 29) * 0xd6e8feb86659fd93u;
+    return INIT_NS + step * STEP_NS + (int64_t)((hash >> 32) % WORK_NS);
+}
+
+static struct forge_call next_call(enum forge_call_name name, int64_t *time, int64_t step,
+                                   int64_t end) {
+    struct forge_call call = {name, *time, end > *time + CALL_NS ? end : *time + CALL_NS,
+                              .site = (uint32_t)(step % SITES)};
+    *time = call.end + CALL_NS;
+    return call;
+}
+
+static uint64_t write_step(struct forge *forge, int rank, int64_t step) {
+    struct format_trace_operation ends[4];
+    int64_t time = arrival(rank, step), ready = 0;
+    for (int i = 0; i < 4; i++) {
+        int peer = (rank + ranks + (i % 2 ? 1 : -1)) % ranks, tag = (i + i / 2) % 2;
+        bool sends = i >= 2;
+        uint64_t request =
+            forge_one(forge, next_call(sends ? FORGE_Isend : FORGE_Irecv, &time, step, 0),
+                      sends ? FORMAT_TRACE_START_SEND : FORMAT_TRACE_START_RECEIVE,
+                      .comm = FORGE_WORLD, .peer = peer, .tag = tag, .bytes = sends ? 4096 : 0);
+        ends[i] = (struct format_trace_operation){FORMAT_TRACE_COMPLETE, .peer = sends ? 0 : peer,
+                                                  .tag = sends ? 0 : tag, .bytes = sends ? 0 : 4096,
+                                                  .request = request};
+        int64_t came = arrival(peer, step) + 8 * CALL_NS + LATENCY_NS;
+        ready = came > ready ? came : ready;
+    }
+    forge_call(forge, next_call(FORGE_Waitall, &time, step, ready), ends, 4);
+    if ((step + 1) % STEPS_PER_REDUCTION)
+        return 5;
+    forge_one(forge, next_call(FORGE_Allreduce, &time, step, INIT_NS + step * STEP_NS + 60000),
+              FORMAT_TRACE_COLLECTIVE, .comm = FORGE_WORLD, .peer = FORMAT_TRACE_NOBODY,
+              .tag = (int32_t)(step / STEPS_PER_REDUCTION), .bytes = 8, .received = 8);
+    return 6;
+}
+
+static uint64_t write_rank(struct forge_plan plan, int64_t steps) {
+    static const char *const labels[PHASES] = {"setup", "solve", "refine", "output"};
+    struct forge *forge = forge_open(plan);
+    uint64_t calls = 1;
+    forge_call(forge, (struct forge_call){FORGE_Init, 1000, .end = INIT_NS - 1000}, NULL, 0);
+    for (int64_t step = 0, phase = 0; step < steps; step++) {
+        if (step * PHASES >= phase * steps)
+            forge_point(forge, labels[phase++], INIT_NS + step * STEP_NS);
+        calls += write_step(forge, plan.rank, step);
+    }
+    forge_exit(forge, INIT_NS + steps * STEP_NS);
+    return calls;
+}
+
+int main(int argc, char **argv) {
+    struct stat file;
+    char *self = realpath("/proc/self/exe", NULL);
+    if (argc < 4 || !self || stat(self, &file) != 0) {
+        fputs("usage: halo_files FOLDER RANKS STEPS [HOSTS]\n", stderr);
+        free(self);
+        return 2;
+    }
+    struct format_object_record program = {
+        .id = 1,
+        .path = format_text_of(self),
+        .start = (uintptr_t)write_step - (uintptr_t)&__executable_start,
+        .file_size = (uint64_t)file.st_size,
+        .modified_ns = (uint64_t)(file.st_mtim.tv_sec * 1000000000 + file.st_mtim.tv_nsec)};
+    ranks = (int)strtol(argv[2], NULL, 10);
+    long hosts = argc > 4 ? strtol(argv[4], NULL, 10) : 1;
+    uint64_t calls = 0;
+    for (int rank = 0; rank < ranks; rank++) {
+        int host = (int)(rank * hosts / ranks);
+        char *path = memory_printf("%s/app.mpi_trace.R%d.m%d", argv[1], rank, rank + 100);
+        struct forge_plan plan = {path, rank, ranks, .program = &program,
+                                  .host = {host, .uptime = 900.0 * host, .wall_error = host % 7,
+                                           .drift = (host % 3 - 1) * 50e-6}};
+        calls += write_rank(plan, strtol(argv[3], NULL, 10));
+        free(path);
+    }
+    printf("%llu\n", (unsigned long long)calls);
+    free(self);
+    return 0;
+}

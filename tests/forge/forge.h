@@ -1,0 +1,67 @@
+/* Writes the file of a rank that never ran, for tests, fuzzers and benchmarks: its trace, through
+ * the runtime's own writer, and its profile. Times are true nanoseconds; the file gets those of the
+ * rank's host. A failure aborts. */
+#ifndef TESTS_FORGE_FORGE_H
+#define TESTS_FORGE_FORGE_H
+
+#include "format/mpi_state.h"
+#include "format/records.h"
+#include "format/trace.h"
+
+#define FORGE_CALLS(X)                                                                             \
+    X(Init)                                                                                        \
+    X(Finalize)                                                                                    \
+    X(Send) X(Recv) X(Isend) X(Irecv) X(Wait) X(Waitall) X(Test) X(Probe) X(Mprobe) X(Barrier)     \
+        X(Allreduce) X(Iallreduce) X(Bcast) X(Reduce)
+
+enum forge_call_name {
+#define X(name) FORGE_##name,
+    FORGE_CALLS(X)
+#undef X
+        FORGE_CALL_NAMES
+};
+
+enum { FORGE_THREADS = 2, FORGE_SITES = 16, FORGE_WORLD = FORMAT_MPI_WORLD_ID };
+
+/* Zeroed, it is a host with a perfect clock. */
+struct forge_host {
+    int number;
+    double uptime, wall_error; /* seconds at time 0 */
+    double drift;              /* how much faster its clock runs, as a fraction */
+    double wander;             /* seconds by which it also swings, once every 10 s */
+};
+
+struct forge_plan {
+    const char *path;
+    int rank, ranks;
+    struct forge_host host;
+    const struct format_object_record *program; /* where sites lie from `start` on; or NULL */
+    size_t chunk_size;                          /* of the trace; 0 for the usual */
+    bool unsealed;                              /* no checksums, as in a killed process */
+};
+
+struct forge_call {
+    enum forge_call_name name;
+    int64_t start, end;
+    uint32_t site, thread;
+};
+
+struct forge *forge_open(struct forge_plan plan);
+void forge_point(struct forge *forge, const char *label, int64_t time);
+
+/* `count` ranks from `first`, in steps of `stride`. The world needs no call of this. */
+void forge_comm(struct forge *forge, uint64_t id, int count, int first, int stride);
+
+/* Gives the first request that the operations begin; the others follow it. */
+uint64_t forge_call(struct forge *forge, struct forge_call call,
+                    const struct format_trace_operation *operations, size_t count);
+
+#define forge_one(forge, call, ...)                                                                \
+    forge_call(forge, call, &(struct format_trace_operation){__VA_ARGS__}, 1)
+
+/* Both end the file and free the forge. A killed rank may be inside a call, from its start on. */
+void forge_exit(struct forge *forge, int64_t time);
+void forge_kill(struct forge *forge, int64_t time, const struct forge_call *inside,
+                struct format_mpi_step step);
+
+#endif
