@@ -1,0 +1,151 @@
+#include "tools/sscompare/changes.h"
+
+#include "analysis/order.h"
+
+#include <math.h>
+
+#define ROUNDING 1e-12
+#define NOISE_DEVIATIONS 2
+
+/* Its texts are the matcher's. */
+struct row_key {
+    const char *call, *function, *file, *line_file;
+    uint64_t line;
+};
+
+/* The files that define functions of one name. */
+struct homes {
+    const char *file[SIDES];
+    bool seen[SIDES], several;
+};
+
+struct matcher {
+    struct changes *changes;
+    const struct profile *profiles;
+    struct names names;
+    struct map home_index, row_index;
+    ARRAY(struct homes) homes;
+    ARRAY(size_t) charged; /* for each row, the last stack that it was charged */
+    size_t stack;
+};
+
+static const char *base_of(struct matcher *matcher, const char *path) {
+    return path ? names_intern(&matcher->names, names_base(path)) : NULL;
+}
+
+static struct homes *homes_of(struct matcher *matcher, const char *name) {
+    bool added;
+    size_t index = map_add(&matcher->home_index, name, strlen(name), &added);
+    return added ? array_extend(&matcher->homes, 1) : &matcher->homes.items[index];
+}
+
+static void note_home(struct matcher *matcher, int side, const struct function *function) {
+    struct homes *homes = homes_of(matcher, function->name);
+    const char *file = base_of(matcher, function->file);
+    homes->several |= homes->seen[side] && homes->file[side] != file;
+    homes->seen[side] = true;
+    homes->file[side] = file;
+}
+
+static void note_homes(struct matcher *matcher, int side) {
+    const struct metric *metric = matcher->changes->measures[side].metric;
+    if (metric)
+        array_each (row, &metric->functions)
+            note_home(matcher, side, row->function);
+    else
+        array_each (site, &matcher->profiles[side].mpi.sites)
+            note_home(matcher, side, site->place->function);
+}
+
+/* A file's name counts only where it tells two functions apart, for it may have been renamed. */
+static size_t row_of(struct matcher *matcher, const char *call, const struct place *place) {
+    const struct function *function = place->function;
+    struct row_key key = {.call = names_intern(&matcher->names, call),
+                          .function = names_intern(&matcher->names, function->name)};
+    if (homes_of(matcher, function->name)->several)
+        key.file = base_of(matcher, function->file);
+    if (matcher->changes->by != BY_FUNCTION) {
+        key.line_file = place->file == function->file ? NULL : base_of(matcher, place->file);
+        key.line = place->line;
+    }
+    bool added;
+    size_t row = map_add(&matcher->row_index, &key, sizeof key, &added);
+    if (added) {
+        array_extend(&matcher->changes->rows, 1);
+        array_extend(&matcher->charged, 1);
+    }
+    matcher->changes->rows.items[row].call = call;
+    matcher->changes->rows.items[row].place = place;
+    return row;
+}
+
+/* Recursion counts once. */
+static void charge(struct matcher *matcher, int side, size_t row, double value) {
+    if (matcher->charged.items[row] != matcher->stack)
+        matcher->changes->rows.items[row].values[side] += value;
+    matcher->charged.items[row] = matcher->stack;
+}
+
+static void add_side(struct matcher *matcher, int side) {
+    struct changes *changes = matcher->changes;
+    const struct profile *profile = &matcher->profiles[side];
+    const struct stack_node *nodes = profile->stacks.nodes.items;
+    size_t *rows = memory_zeroed(profile->stacks.nodes.count, sizeof *rows); /* each + 1 */
+    measured_stacks stacks = measure_stacks(&changes->measures[side], profile);
+    array_each (stack, &stacks) {
+        matcher->stack++;
+        changes->total.values[side] += stack->value;
+        charge(matcher, side, row_of(matcher, stack->call, stack->place), stack->value);
+        for (uint32_t node = stack->caller; changes->inclusive && node; node = nodes[node].caller) {
+            if (!rows[node])
+                rows[node] = row_of(matcher, NULL, nodes[node].place) + 1;
+            charge(matcher, side, rows[node] - 1, stack->value);
+        }
+    }
+    array_free(&stacks);
+    free(rows);
+}
+
+/* A count of samples is taken to be Poisson's: its variance is the count. */
+static void estimate_noise(const struct changes *changes, struct change *change) {
+    double variance = 0;
+    for (int side = 0; side < SIDES; side++) {
+        const struct metric *metric = changes->measures[side].metric;
+        if (metric && metric->id == METRIC_SAMPLES && metric->total.count)
+            variance += change->values[side] * metric->total.value / (double)metric->total.count;
+    }
+    change->noise = NOISE_DEVIATIONS * sqrt(variance);
+}
+
+double change_amount(const struct change *change) {
+    double amount = change->values[SIDE_B] - change->values[SIDE_A];
+    return fabs(amount) > ROUNDING * change->values[SIDE_A] ? amount : 0;
+}
+
+static int compare_changes(const void *left, const void *right) {
+    const struct change *a = left, *b = right;
+    return ORDER((float)fabs(change_amount(b)), (float)fabs(change_amount(a)))
+               ?: ORDER((float)b->values[SIDE_B], (float)a->values[SIDE_B])
+                  ?: place_compare(a->place, b->place) ?: names_compare(a->call, b->call);
+}
+
+void changes_find(struct changes *changes, const struct profile profiles[SIDES]) {
+    struct matcher matcher = {.changes = changes, .profiles = profiles};
+    for (int side = 0; side < SIDES; side++)
+        note_homes(&matcher, side);
+    for (int side = 0; side < SIDES; side++)
+        add_side(&matcher, side);
+    estimate_noise(changes, &changes->total);
+    array_each (row, &changes->rows)
+        estimate_noise(changes, row);
+    array_sort(&changes->rows, compare_changes);
+    names_free(&matcher.names);
+    map_free(&matcher.home_index);
+    map_free(&matcher.row_index);
+    array_free(&matcher.homes);
+    array_free(&matcher.charged);
+}
+
+void changes_free(struct changes *changes) {
+    array_free(&changes->rows);
+}

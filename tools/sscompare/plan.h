@@ -1,0 +1,38 @@
+/* What sscompare's command line asks for. */
+#ifndef TOOLS_SSCOMPARE_PLAN_H
+#define TOOLS_SSCOMPARE_PLAN_H
+
+#include "prof/request.h"
+
+enum { SIDE_A, SIDE_B, SIDES };
+
+enum grain { BY_DEFAULT, BY_FUNCTION, BY_LINE, BY_SITE };
+
+/* What the user typed for one side; NULL if nothing. */
+struct side_words {
+    const char *run, *calipers, *phase, *ranks;
+};
+
+/* Its texts point into argv. */
+struct plan {
+    int answer; /* OPTIONS_HELP, OPTIONS_VERSION, or 0 */
+    struct side_words sides[SIDES];
+    struct profile_options options[SIDES];
+    word_array metrics;
+    enum grain by;
+    size_t rows; /* 0 unless -quit was given */
+    bool inclusive, json;
+};
+
+extern const struct options_command plan_command;
+extern const char *const plan_grain_names[];
+
+/* Free the plan whether this fails or not. */
+bool plan_parse(struct plan *plan, char *const *argv, struct error *error);
+void plan_free(struct plan *plan);
+
+static inline const char *plan_side_name(int side) {
+    return side == SIDE_A ? "A" : "B";
+}
+
+#endif
