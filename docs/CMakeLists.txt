@@ -24,4 +24,7 @@ man_page(speedshop 1 overview.md "performance experiments on unmodified programs
 man_page(ssrun 1 ssrun.md "run a program under a performance experiment")
 man_page(prof 1 prof.md "report on experiment files")
 man_page(ssdump 1 ssdump.md "print or check the records of experiment files")
+man_page(ssusage 1 ssusage.md "run a command and print the resources that it used")
+man_page(ssaggregate 1 ssaggregate.md "merge experiment files into one that reads anywhere")
+man_page(sscompare 1 sscompare.md "set two runs, or two parts of one, side by side")
 man_page(ssapi 3 api.md "mark phases and steer an experiment from within a program")

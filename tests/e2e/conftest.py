@@ -1,5 +1,6 @@
 """Fixtures shared by the end-to-end tests."""
 
+import re
 from pathlib import Path
 from typing import Iterator
 
@@ -36,3 +37,9 @@ def installed() -> Path:
     if not (PREFIX / "lib/pkgconfig/ssrt.pc").exists():
         missing("an installation in SSRT_PREFIX")
     return PREFIX
+
+
+@pytest.fixture
+def perf_events(sh: Shell) -> None:
+    if not re.search(r"^prof_hwc +available", sh.run("ssrun", "-list").stdout, re.M):
+        missing("perf_event_open, or PAPI")

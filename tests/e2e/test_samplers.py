@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import LINK_SS, Builder, Mpi, Shell, missing, need
+from harness import LINK_SS, Builder, Mpi, Shell, need
 
 
 def by_function(report: Any, key: str = "inclusive") -> dict[str, float]:
@@ -19,12 +19,6 @@ def counter(name: str, overflow: int) -> dict[str, str]:
 @pytest.fixture
 def waits(build: Builder) -> Path:
     return build("samplers/waits.c", LINK_SS)
-
-
-@pytest.fixture
-def perf_events(sh: Shell) -> None:
-    if not re.search(r"^prof_hwc +available", sh.run("ssrun", "-list").stdout, re.M):
-        missing("perf_event_open, or PAPI")
 
 
 @pytest.mark.parametrize("experiment", ["totaltime", "totaltime,io"])
