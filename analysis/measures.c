@@ -3,10 +3,10 @@
 #include "common/text.h"
 
 static const struct measure of_mpi[] = {
-    {"mpi_time", "seconds", "time in MPI", true, NULL, MPI_FIGURE_TIME},
-    {"mpi_calls", "calls", "MPI calls", false, NULL, MPI_FIGURE_CALLS},
-    {"mpi_sent", "bytes", "bytes sent", false, NULL, MPI_FIGURE_SENT},
-    {"mpi_received", "bytes", "bytes received", false, NULL, MPI_FIGURE_RECEIVED},
+    {"mpi_time", "seconds", "time in MPI", NULL, MPI_FIGURE_TIME, true},
+    {"mpi_calls", "calls", "MPI calls", NULL, MPI_FIGURE_CALLS, false},
+    {"mpi_sent", "bytes", "bytes sent", NULL, MPI_FIGURE_SENT, false},
+    {"mpi_received", "bytes", "bytes received", NULL, MPI_FIGURE_RECEIVED, false},
 };
 
 measure_list measures_of(const struct profile *profile) {
@@ -14,7 +14,7 @@ measure_list measures_of(const struct profile *profile) {
     array_each (item, &profile->metrics) {
         const struct metric *metric = *item;
         array_push(&measures,
-                   {metric->name, metric->unit, metric->title, metric->primary, .metric = metric});
+                   {metric->name, metric->unit, metric->title, metric, .primary = metric->primary});
     }
     for (size_t i = 0; profile->mpi.measured && i < sizeof of_mpi / sizeof *of_mpi; i++)
         array_push(&measures, of_mpi[i]);

@@ -9,9 +9,9 @@ enum mpi_figure { MPI_FIGURE_TIME, MPI_FIGURE_CALLS, MPI_FIGURE_SENT, MPI_FIGURE
 /* It points into the profile. */
 struct measure {
     const char *name, *unit, *title;
-    bool primary;                /* the first of its experiment */
     const struct metric *metric; /* NULL for one of MPI's */
     enum mpi_figure figure;
+    bool primary; /* the first of its experiment */
 };
 
 typedef ARRAY(struct measure) measure_list;

@@ -203,10 +203,11 @@ bool pprof_write(const struct view *view, FILE *out, struct error *error) {
         }
         wire_gzip_write(&gzip, &pprof.message, true);
     }
-    struct map *maps[] = {&pprof.strings, &pprof.mappings, &pprof.functions, &pprof.locations,
-                          &pprof.samples};
-    for (size_t i = 0; i < sizeof maps / sizeof *maps; i++)
-        map_free(maps[i]);
+    map_free(&pprof.strings);
+    map_free(&pprof.mappings);
+    map_free(&pprof.functions);
+    map_free(&pprof.locations);
+    map_free(&pprof.samples);
     array_free(&pprof.values);
     array_free(&pprof.measures);
     return ok;

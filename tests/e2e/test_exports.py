@@ -88,9 +88,9 @@ def test_every_metric_agrees_with_json(sh: Shell, run: Path, selection: tuple[st
 
 def test_stacks_and_lines_are_the_programs(sh: Shell, run: Path) -> None:
     stacks = folded(sh, "-metric", "allocated", "-phase", "first", run)
-    assert {stack[stack.index("main") :]: value for stack, value in stacks.items()} == {
-        ("main", "keep", "take"): 10000,
-        **{("main", *["churn"] * depth): 100 for depth in range(1, 6)},
+    assert {" ".join(stack[stack.index("main") :]): n for stack, n in stacks.items()} == {
+        "main keep take": 10000,
+        **{"main" + " churn" * depth: 100 for depth in range(1, 6)},
     }
     sh.run("prof", "-pprof", "out", "-metric", "leaked", run)
     lines = {re.sub(" .*/", " ", name): row for name, row in pprof(sh, "leaked", "-lines").items()}

@@ -1,5 +1,6 @@
 """Without the binaries, an aggregate gives the reports that its files gave with them."""
 
+import json
 import random
 import re
 import shutil
@@ -63,6 +64,8 @@ def test_a_trace(sh: Shell, build: Builder, mpi: Mpi) -> None:
     sh.run(*mpi.run(2), "ssrun", "-o", "run", "-mpi_trace", "-totaltime", "./app")
     assert_same_from_an_aggregate(sh, REPORTS + TRACE_REPORTS)
     report = sh.report("-waits", "run")
+    shared = sh.run(*mpi.run(2), "prof", "-parallel", "-json", "-waits", "run")
+    assert json.loads(shared.stdout) == report
     assert report["messages"]["matched"] == 5003
     assert "pass" in [wait["function"] for wait in report["waits"]]
 

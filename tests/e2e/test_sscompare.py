@@ -54,7 +54,7 @@ def test_two_parts_of_a_run(sh: Shell, build: Builder) -> None:
     for side, phase in [("a", "first"), ("b", label)]:
         samples = sh.report("-phase", phase)["samples"]
         (spin,) = [row["inclusive"] for row in samples["functions"] if row["function"] == "spin"]
-        assert dict(rows(result, "samples", "function", side))["spin"] == pytest.approx(spin)
+        assert ("spin", pytest.approx(spin)) in rows(result, "samples", "function", side)
         assert result["metrics"]["samples"][side] == pytest.approx(samples["total"])
     text = sh.run("sscompare", *phases).stdout
     assert r"phase <b>\x1b\n" in text and re.search(r"0 +6 +\+6 +only B +divide", text)
@@ -65,7 +65,7 @@ def test_functions_of_one_name_stay_apart(sh: Shell) -> None:
     for name, size in [("one", "10"), ("two", "SIZE")]:
         (sh.folder / f"{name}.c").write_text("#include <stdlib.h>\n" + source.format(size, name))
     (sh.folder / "main.c").write_text("void one(void), two(void); int main(void) { one(); two(); }")
-    for size in (20, 50):
+    for size in ("20", "50"):
         sh.run(
             "gcc", "-g", "-w", "-fno-builtin", f"-DSIZE={size}", *sh.files("*.c"), "-o", f"p{size}"
         )

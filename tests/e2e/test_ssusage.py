@@ -53,13 +53,13 @@ def test_its_own_errors(sh: Shell) -> None:
     (sh.folder / "orphan").write_text("#!/no/such/shell\n")
     (sh.folder / "orphan").chmod(0o755)
     for words, status, message in [
-        ([], 125, "name a command"),
-        (["-x", "true"], 125, "-x"),
-        (["./plain"], 126, "Permission denied"),
-        (["no-such-command"], 127, "not found"),
-        (["./orphan"], 127, "its interpreter /no/such/shell"),
+        ("", 125, "name a command"),
+        ("-x true", 125, "-x"),
+        ("./plain", 126, "Permission denied"),
+        ("no-such-command", 127, "not found"),
+        ("./orphan", 127, "its interpreter /no/such/shell"),
     ]:
-        (line,) = sh.run("ssusage", *words, status=status).stderr.splitlines()
+        (line,) = sh.run("ssusage", *words.split(), status=status).stderr.splitlines()
         assert line.startswith("ssusage: ") and message in line
 
 
