@@ -57,6 +57,7 @@ class Benchmark:
     targets: Sequence[Target]
     figure: Callable[[Outcome], float] = printed_figure
     budgets: dict[str, float] = field(default_factory=dict)  # amounts that stand in for a peer
+    shares: dict[str, float] = field(default_factory=dict)  # the same, as parts of the baseline
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Setting:
     ssrun: str
     mpi: str
     folder: Path
+    mpip: str = ""  # the path of mpiP's library, if it is to take part
 
 
 def need(command: str, package: str) -> str:

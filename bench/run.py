@@ -58,6 +58,7 @@ def run(benchmark: Benchmark, rounds: int) -> bool:
     for name, values in added.items():
         print(f"  {'added by ' + name:36}{spread(values, 1)}")
     added |= {name: [amount] * rounds for name, amount in benchmark.budgets.items()}
+    added |= {name: [share * value for value in plain] for name, share in benchmark.shares.items()}
     holds = True
     for target in benchmark.targets:
         pairs = zip(added[target.ours], added[target.peer])
@@ -75,17 +76,21 @@ def main() -> int:
     parser.add_argument("names", nargs="*", help=f"of {', '.join(BENCHMARKS)}; all by default")
     parser.add_argument("--prefix", type=Path, default=ROOT / "build", help="a build or install")
     parser.add_argument("--mpi", choices=["openmpi", "mpich"], default="openmpi")
+    parser.add_argument("--mpip", type=Path, help="libmpiP.so, built for that MPI, as a peer")
     parser.add_argument("--rounds", type=int, default=9)
     options = parser.parse_args()
     ssrun = options.prefix.resolve() / "bin" / "ssrun"
     if not ssrun.exists():
         parser.error(f"there is no {ssrun}; build ssrt first, or give --prefix")
+    if options.mpip and not options.mpip.is_file():
+        parser.error(f"--mpip: there is no file {options.mpip}")
     if options.rounds < 2:
         parser.error("a spread needs at least 2 rounds")
     for name in set(options.names) - set(BENCHMARKS):
         parser.error(f"no benchmark is named {name}; there are: {', '.join(BENCHMARKS)}")
     with tempfile.TemporaryDirectory() as folder:
-        setting = Setting(str(ssrun), options.mpi, Path(folder))
+        mpip = str(options.mpip.resolve()) if options.mpip else ""
+        setting = Setting(str(ssrun), options.mpi, Path(folder), mpip)
         names = options.names or BENCHMARKS
         results = [run(BENCHMARKS[name](setting), options.rounds) for name in names]
     return 0 if all(results) else 1
