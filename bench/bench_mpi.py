@@ -1,10 +1,54 @@
-"""The cost of an MPI call."""
+"""The cost of an MPI call, and of measuring real MPI programs."""
 
-from benchmark import Benchmark, Setting, Target, compile_mpi, need
+import re
+import statistics
+import sys
+from pathlib import Path
+from typing import Callable, Sequence
+
+from benchmark import Benchmark, Outcome, Setting, Target, compile_mpi, need
+
+MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
+PROFILE, TRACE = "ssrun -mpi", "ssrun -mpi_trace"
+
+
+def launcher(mpi: str, ranks: int) -> list[str]:
+    words = [need(f"mpirun.{mpi}", f"lib{mpi}-dev"), "-np", str(ranks)]
+    if mpi == "openmpi" and ranks > 1:
+        words += "--oversubscribe --mca btl self,vader".split()
+    return words
+
+
+def tools(setting: Setting, mpi: str, *ours: str) -> dict[str, list[str]]:
+    """The words that put a program under each of our experiments, and under each peer."""
+    found = {name: [setting.ssrun, *name.split()[1:]] for name in ours}
+    found["EZTrace"] = [need("eztrace", "eztrace"), "-t", mpi]
+    if setting.mpip and mpi == setting.mpi:
+        found["mpiP"] = ["env", f"LD_PRELOAD={setting.mpip}"]
+    return found
+
+
+def under(
+    each: dict[str, list[str]], launch: Sequence[str], program: Sequence[str]
+) -> dict[str, Sequence[str]]:
+    return {name: [*launch, *tool, *program] for name, tool in each.items()}
+
+
+def input_of(path: Path, package: str) -> str:
+    return path.read_text() if path.exists() else sys.exit(f"bench: no {path}; install {package}")
+
+
+def printed(pattern: str) -> Callable[[Outcome], float]:
+    def figure(outcome: Outcome) -> float:
+        found = re.search(pattern, outcome.output, re.MULTILINE)
+        return float(found[1]) if found else sys.exit(f"bench: no figure in:\n{outcome.output}")
+
+    return figure
 
 
 def mpi_loop(setting: Setting) -> Benchmark:
-    launch = [need(f"mpirun.{setting.mpi}", f"lib{setting.mpi}-dev"), "-np", "1"]
+    launch = launcher(setting.mpi, 1)
     loop = compile_mpi(setting, "mpi_loop.c", "loop")
     clocked = compile_mpi(setting, "mpi_loop.c", "clocked", "-DCLOCKED")
     return Benchmark(
@@ -12,15 +56,94 @@ def mpi_loop(setting: Setting) -> Benchmark:
         "ns a call",
         [*launch, loop],
         {
-            "ssrun -mpi": [*launch, setting.ssrun, "-mpi", loop],
-            "EZTrace": [*launch, need("eztrace", "eztrace"), "-t", setting.mpi, loop],
+            **under(tools(setting, setting.mpi, PROFILE, TRACE), launch, [loop]),
             "two clock reads": [*launch, clocked],
         },
         [
-            Target("ssrun -mpi", "EZTrace", 0.25),
-            Target("ssrun -mpi", "two clock reads", 1.5, binding=False),
+            Target(PROFILE, "EZTrace", 0.2),
+            Target(PROFILE, "two clock reads", 1.5, binding=False),
+            Target(TRACE, "EZTrace", 0.25),
+            Target(TRACE, "EZTrace", 0.125, binding=False),
         ],
     )
 
 
-BENCHMARKS = {"mpi-loop": mpi_loop}
+def trace_bytes(setting: Setting) -> Benchmark:
+    def bytes_a_call(outcome: Outcome) -> float:
+        size = sum(path.stat().st_size for path in outcome.folder.rglob("*") if path.is_file())
+        return size / printed(r"^calls (\d+)$")(outcome)
+
+    launch = launcher(setting.mpi, 1)
+    loop = compile_mpi(setting, "mpi_loop.c", "loop")
+    return Benchmark(
+        f"the files that a loop of Irecv, Send and Wait leaves, with {setting.mpi}",
+        "bytes a call",
+        [*launch, loop],
+        under(tools(setting, setting.mpi, TRACE), launch, [loop]),
+        [Target(TRACE, "EZTrace", 0.2), Target(TRACE, "EZTrace", 0.1, binding=False)],
+        bytes_a_call,
+    )
+
+
+def netpipe(setting: Setting) -> Benchmark:
+    def latency(outcome: Outcome) -> float:
+        """Its column of seconds is rounded to 10 ns; that of Mbit/s, in units of 2^20, is not."""
+        rows = [line.split() for line in (outcome.folder / "np.out").read_text().splitlines()]
+        return statistics.median(8e9 * int(row[0]) / (float(row[1]) * 2**20) for row in rows)
+
+    flavour = {"openmpi": "openmpi", "mpich": "mpich2"}[setting.mpi]
+    program = [need(f"NP{flavour}", f"netpipe-{flavour}"), *"-u 8 -p 0 -n 20000 -o np.out".split()]
+    launch, each = launcher(setting.mpi, 2), tools(setting, setting.mpi, PROFILE, TRACE)
+    peers = [name for name in each if name not in (PROFILE, TRACE)]
+    return Benchmark(
+        f"NetPIPE's latency up to 8 bytes, on two ranks of {setting.mpi}",
+        "ns",
+        [*launch, *program],
+        under(each, launch, program),
+        [Target(ours, peer, 1) for ours in (PROFILE, TRACE) for peer in peers],
+        latency,
+    )
+
+
+def lammps(setting: Setting) -> Benchmark:
+    """Debian builds LAMMPS and hpcc for Open MPI alone."""
+    script = setting.folder / "melt-2500"
+    script.write_text(re.sub(r"(?m)^run\s.*", "run 2500", input_of(MELT, "lammps-examples")))
+    program = [need("lmp", "lammps"), "-in", str(script), "-log", "none"]
+    launch, ours = launcher("openmpi", 2), f"{TRACE} -usertime"
+    seconds = printed(r"^Loop time of (\S+)")
+    return Benchmark(
+        "2,500 steps of LAMMPS's melt, on two ranks of openmpi",
+        "ms",
+        [*launch, *program],
+        under(tools(setting, "openmpi", ours), launch, program),
+        [Target(ours, "1% of the run", 1)],
+        lambda outcome: 1000 * seconds(outcome),
+        shares={"1% of the run": 0.01},
+    )
+
+
+def hpcc(setting: Setting) -> Benchmark:
+    settings = setting.folder / "hpccinf.txt"
+    text = re.sub(r"(?m)^\d+(?= +Ps$)", "1", input_of(HPCC_INPUT, "hpcc"))
+    settings.write_text(re.sub(r"(?m)^\d+(?= +Ns$)", "2000", text))
+    launch = ["sh", "-c", 'cp "$0" . && exec "$@"', str(settings), *launcher("openmpi", 2)]
+    program = [need("hpcc", "hpcc")]
+    return Benchmark(
+        "hpcc, on two ranks of openmpi",
+        "ms",
+        [*launch, *program],
+        under(tools(setting, "openmpi", PROFILE), launch, program),
+        [Target(PROFILE, "10% of the run", 1)],
+        lambda outcome: 1000 * outcome.seconds,
+        shares={"10% of the run": 0.1},
+    )
+
+
+BENCHMARKS = {
+    "mpi-loop": mpi_loop,
+    "mpi-bytes": trace_bytes,
+    "netpipe": netpipe,
+    "lammps": lammps,
+    "hpcc": hpcc,
+}

@@ -30,5 +30,6 @@ int main(int argc, char **argv) {
     double start = MPI_Wtime();
     loop(ROUNDS);
     printf("figure %.2f\n", (MPI_Wtime() - start) * 1e9 / (3.0 * ROUNDS));
+    printf("calls %d\n", 3 * (WARM_UP + ROUNDS));
     return MPI_Finalize();
 }

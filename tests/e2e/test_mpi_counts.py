@@ -70,10 +70,9 @@ def header_of(sh: Shell, mpi: Mpi) -> str:
     return sh.run(mpi.tool("mpicc"), "-E", "-P", "-xc", "-include", "mpi.h", os.devnull).stdout
 
 
-def need_mpi_4(sh: Shell, mpi: Mpi, function: str = "MPI_Session_init") -> None:
-    """Open MPI 4 has none of MPI 4, and Open MPI 5 no large counts; scripts/test-newer-mpi."""
-    if mpi == OPENMPI and not re.search(rf"\b{function}\s*\(", header_of(sh, mpi)):
-        pytest.skip(f"this Open MPI has no {function}")
+def need_mpi_4(sh: Shell, mpi: Mpi) -> None:
+    if mpi == OPENMPI and "MPI_Session_init" not in header_of(sh, mpi):
+        pytest.skip("Open MPI 4 has no MPI 4; scripts/test-newer-mpi covers Open MPI 5")
 
 
 def test_mpi_4(sh: Shell, build: Builder, mpi: Mpi) -> None:
@@ -81,30 +80,30 @@ def test_mpi_4(sh: Shell, build: Builder, mpi: Mpi) -> None:
     check(sh, build, mpi, "mpi4", 2)
 
 
-@pytest.mark.parametrize("binding", ["HEADER", "MODULE", "F08"])
-def test_fortran(sh: Shell, build: Builder, mpi: Mpi, binding: str) -> None:
-    source = "mpi/bindings.F90"
-    flags = [f"-D{binding}", "-fallow-argument-mismatch"]
-    program = build(source, flags, mpi.tool("mpif90"))
-    sh.run(*mpi.run(2), "ssrun", "-mpi", program)
+def test_several_sessions(sh: Shell, build: Builder, mpi: Mpi) -> None:
+    need_mpi_4(sh, mpi)
+    program = build("mpi/sessions.c", (), mpi.tool("mpicc"))
+    assert sh.run(*mpi.run(2), "ssrun", "-mpi", program).stdout == "1\n1\n"
     report = sh.report()
-    once = "Init Comm_rank Cart_create Comm_create_keyval Comm_set_attr Comm_get_attr Comm_set_name"
+    twice = "Session_init Group_from_session_pset Group_union Comm_create_from_group"
     assert figures(report) == {
-        **{f"MPI_{name}": (2, 0, 0) for name in f"{once} Comm_get_name Comm_free Finalize".split()},
-        "MPI_Irecv": (10, 0, 120),
-        "MPI_Send": (10, 120, 0),
-        "MPI_Wait": (10, 0, 0),
-        "MPI_Allgatherv": (2, 24, 48),
+        **{f"MPI_{name}": (4, 0, 0) for name in f"{twice} Session_finalize".split()},
+        "MPI_Group_free": (8, 0, 0),
+        "MPI_Comm_free": (6, 0, 0),
+        "MPI_Comm_rank": (2, 0, 0),
+        "MPI_Comm_dup": (2, 0, 0),
+        "MPI_Allreduce": (2, 8, 8),
+        "MPI_Sendrecv_replace": (2, 8, 8),
     }
-    code = sh.run(need("objdump"), "-dl", program).stdout
-    for row in report["mpi"]:
-        line = line_of(source, row["call"] + "(")
-        before = re.split(rf"call .*<{row['call'].lower()}_(?:f08\w*)?@", code)[0]
-        compiled = int(re.findall(r"\.F90:(\d+)", before)[-1])
-        if binding != "HEADER" and compiled == line_of(source, "end program"):
-            # gfortran 12 gives some calls through an interface the last line of the routine.
-            line = compiled
-        assert [site["line"] for site in row["sites"]] == [line]
+    assert sorted((row["rank"], row["peer"]) for row in report["mpi_peers"]) == [(0, 1), (1, 0)]
+
+
+def test_mpi_4_in_a_plugin(sh: Shell, build: Builder, mpi: Mpi) -> None:
+    need_mpi_4(sh, mpi)
+    source, compiler = "mpi/late_mpi4.c", mpi.tool("mpicc")
+    plugin = build(source, ["-shared", "-fPIC", "-DPLUGIN", "-Wl,-z,now"], compiler, "plugin.so")
+    sh.run(*mpi.run(1), "ssrun", "-mpi", build(source, (), compiler), plugin)
+    assert figures(sh.report())["MPI_Barrier_init"] == (1, 0, 0)
 
 
 def exports(sh: Shell, library: object) -> set[str]:
@@ -114,7 +113,7 @@ def exports(sh: Shell, library: object) -> set[str]:
 def test_the_table_covers_the_library(sh: Shell, build: Builder, mpi: Mpi) -> None:
     program = build("mpi/steered.c", (), mpi.tool("mpicc"))
     (path,) = re.findall(r"libmpi(?:ch)?\.so\S* => (\S+)", sh.run("ldd", program).stdout)
-    uncounted = re.compile(r"Wtime|Wtick|Aint_(add|diff)|\w+_(c|f|f08)2(c|f|f08)")
+    uncounted = re.compile(r"Wtime|Wtick|Aint_(add|diff)|\w+_((c|f|f08)2(c|f|f08)|toint|fromint)")
     theirs = {name[5:] for name in exports(sh, path) if name.startswith("PMPI_")}
     theirs = {name for name in theirs if not uncounted.fullmatch(name)}
     table = (ROOT / "libssrt/capture/mpi/calls.h").read_text()

@@ -1,9 +1,9 @@
-"""Debian's LAMMPS and hpcc, unmodified, on two ranks."""
+"""Debian's LAMMPS, hpcc and ScaLAPACK tests, unmodified, on two ranks."""
 
 import re
 from pathlib import Path
 
-from harness import OPENMPI, Shell, missing, need
+from harness import MPICH, OPENMPI, Mpi, Shell, missing, need
 from test_mpi_counts import figures
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
@@ -61,3 +61,28 @@ def test_hpcc(sh: Shell) -> None:
     found = figures(sh.report(*sh.files("hpcc.mpi.*")))
     assert found["MPI_Init"][0] == 2 and found["MPI_Testany"][0] > 1000
     assert found["MPI_Alltoall"][1] == found["MPI_Alltoall"][2] > 0
+
+
+def factorise(sh: Shell, mpi: Mpi, *tool: str) -> tuple[list[str], str]:
+    """The outcome of ScaLAPACK's LU tests on two grids, and what they say on stderr."""
+    program = next(Path("/usr/lib").glob(f"*/scalapack/{mpi.name}-tests/xdlu"), None)
+    rows = "'LU'|'test'|'LU.out'|6|1|16|16|1|8|1|2|1|2|2|1 2|2 1|1.0|F"
+    (sh.folder / "LU.dat").write_text(rows.replace("|", "\n") + "\n")
+    result = sh.run(*mpi.run(2), *tool, program or missing("scalapack-mpi-test"))
+    return re.findall(r"PASSED|FAILED", result.stdout), result.stderr
+
+
+def test_scalapack(sh: Shell) -> None:
+    """A Fortran program makes the same calls under either MPI, and every message arrives."""
+    counts = []
+    for mpi in (OPENMPI, MPICH):
+        measured = factorise(sh, mpi, "ssrun", "-mpi", "-o", mpi.name)
+        assert measured == factorise(sh, mpi) and measured[0] == ["PASSED"] * 2
+        found = figures(sh.report(mpi.name))
+        sends = [found[f"MPI_{name}"] for name in ("Send", "Isend", "Rsend")]
+        receives = [found[f"MPI_{name}"] for name in ("Recv", "Irecv")]
+        assert sum(row[0] for row in sends) == sum(row[0] for row in receives) > 50
+        assert sum(row[1] for row in sends) == sum(row[2] for row in receives)
+        del found["MPI_Testall"]  # BLACS polls as often as timing has it
+        counts.append(found)
+    assert counts[0] == counts[1]

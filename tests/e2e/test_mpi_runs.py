@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import OPENMPI, PREFIX, PROGRAMS, Builder, Mpi, Shell, line_of
+from harness import MPICH, OPENMPI, PREFIX, PROGRAMS, Builder, Mpi, Shell, line_of
 from test_mpi_counts import figures
 
 SHARED = ("-shared", "-fPIC")
@@ -43,6 +43,19 @@ def test_some_ranks(sh: Shell, mpi: Mpi, steered: Path) -> None:
     assert sh.run(*mpi.run(2), "ssrun", "-mpi", "-ranks", "1", steered).stdout == "18\n18\n"
     assert [process["rank"] for process in sh.report()["processes"]] == [1]
     assert reductions(sh) == (3, 12, 12)
+
+
+def test_several_programs(sh: Shell, build: Builder, mpi: Mpi, steered: Path) -> None:
+    """One launch of two programs, the second measured or not, is one run."""
+    other = build("mpi/steered.c", (), mpi.tool("mpicc"), "other")
+    first = [*mpi.run(1), "ssrun", "-mpi", str(steered), ":", "-np", "1"]
+    assert sh.run(*first, "ssrun", "-mpi", other).stdout == "18\n18\n"
+    processes = sh.report()["processes"]
+    assert [(row["rank"], row["program"]) for row in processes] == [(0, "steered"), (1, "other")]
+    assert reductions(sh) == (6, 24, 24)
+    assert sh.run(*first, other).stdout == "18\n18\n"
+    assert reductions(sh) == (3, 12, 12)
+    assert any("rank 1" in warning for warning in sh.report()["warnings"])
 
 
 def test_depth(sh: Shell, steered: Path) -> None:
@@ -87,6 +100,14 @@ def test_unknown_library(sh: Shell, build: Builder) -> None:
     result = sh.run("ssrun", "-mpi", build("mpi/foreign.c", [str(library)]))
     assert result.stdout == "42\n"
     assert result.stderr.count("libforeign.so is neither Open MPI nor of the MPICH family") == 1
+
+
+def test_standard_abi(sh: Shell, build: Builder) -> None:
+    """MPICH 5's second library has other handles than its first, and must be left alone."""
+    compiler = shutil.which("mpicc.abi") or pytest.skip("scripts/test-newer-mpi has this library")
+    result = sh.run(*MPICH.run(2), "ssrun", "-mpi", build("mpi/steered.c", (), compiler))
+    assert result.stdout == "18\n18\n"
+    assert "its MPI calls are not measured" in result.stderr
 
 
 def test_missing_part(sh: Shell, mpi: Mpi, steered: Path) -> None:

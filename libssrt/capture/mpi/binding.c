@@ -19,7 +19,7 @@ static struct family {
     {"MPIR_Dup_fn", "MPICH", "mpich", "libmpich-dev", NULL},
 };
 
-enum { FAMILY_COUNT = sizeof families / sizeof *families, TOOLS_MAX = 16 };
+enum { FAMILY_COUNT = sizeof families / sizeof *families, TOOLS_MAX = 16, VISITS_KEPT = 16 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool prepared;
@@ -66,6 +66,22 @@ static void redirect_imports(void) {
     pthread_mutex_unlock(&lock);
 }
 
+static void redirect_imports_at(uintptr_t site) {
+    static struct visit { uint64_t start, loads; } visits[VISITS_KEPT];
+    static unsigned next;
+    struct object object;
+    if (!imports_needed(&library) || !objects_at(site, &object) ||
+        object.position < objects_at_start)
+        return;
+    struct visit visit = {object.start, objects_loads()};
+    pthread_mutex_lock(&lock);
+    if (!memmem(visits, sizeof visits, &visit, sizeof visit)) {
+        visits[next++ % VISITS_KEPT] = visit;
+        imports_redirect_in(&object, &library, self);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 static struct mpi_host host = {
     .calls = stubs_calls,
     .targets = targets,
@@ -73,6 +89,7 @@ static struct mpi_host host = {
     .variable = variable,
     .classify = classify,
     .redirect_imports = redirect_imports,
+    .redirect_imports_at = redirect_imports_at,
 };
 
 void binding_prepare(unsigned depth, bool traces) {

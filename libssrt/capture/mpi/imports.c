@@ -61,7 +61,15 @@ static bool redirect_object(const struct object *object, void *context) {
     return false;
 }
 
+bool imports_needed(const struct object *library) {
+    return object_symbol(library, "PMPI_Session_init") || object_symbol(library, "PMPI_Bcast_init");
+}
+
 void imports_redirect(const struct object *library, unsigned self) {
-    if (object_symbol(library, "PMPI_Session_init") || object_symbol(library, "PMPI_Bcast_init"))
+    if (imports_needed(library))
         objects_each(redirect_object, &(struct redirection){library, self});
+}
+
+void imports_redirect_in(const struct object *object, const struct object *library, unsigned self) {
+    redirect_object(object, &(struct redirection){library, self});
 }

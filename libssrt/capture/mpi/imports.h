@@ -10,4 +10,10 @@
  * this module's position. One thread at a time. */
 void imports_redirect(const struct object *library, unsigned self);
 
+/* The same for one object. */
+void imports_redirect_in(const struct object *object, const struct object *library, unsigned self);
+
+/* Whether the library has any such call. */
+bool imports_needed(const struct object *library);
+
 #endif

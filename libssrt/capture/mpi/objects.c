@@ -157,3 +157,15 @@ unsigned objects_count(void) {
     objects_at(0, &last);
     return last.position + 1;
 }
+
+static int note_loads(struct dl_phdr_info *info, size_t size, void *loads) {
+    (void)size;
+    *(uint64_t *)loads = info->dlpi_adds;
+    return 1;
+}
+
+uint64_t objects_loads(void) {
+    uint64_t loads = 0;
+    dl_iterate_phdr(note_loads, &loads);
+    return loads;
+}

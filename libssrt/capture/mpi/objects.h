@@ -38,6 +38,9 @@ void *objects_find(const char *name, unsigned first, struct object *owner);
 bool objects_at(uintptr_t address, struct object *owner);
 unsigned objects_count(void);
 
+/* How many have ever been loaded. */
+uint64_t objects_loads(void);
+
 static inline bool object_holds(const struct object *object, uintptr_t address) {
     return address >= object->start && address < object->end;
 }

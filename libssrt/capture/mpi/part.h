@@ -73,6 +73,7 @@ struct mpi_thread {
     struct poll_pace pace;
     struct code_range ranges[THREAD_RANGES];
     unsigned next_range;
+    uint32_t newest_stack;
     uint64_t unloads; /* the recorder's count when `ranges` was last emptied */
     void *scratch;    /* for long arrays of requests */
     size_t scratch_size;
@@ -98,6 +99,8 @@ struct mpi_host {
     struct code_range (*classify)(uintptr_t address);
     /* Catches the calls that have no exported stub, in the objects that are loaded now. */
     void (*redirect_imports)(void);
+    /* The same for the object of a call site alone: another thread may be loading the others. */
+    void (*redirect_imports_at)(uintptr_t site);
 };
 
 struct mpi_part {

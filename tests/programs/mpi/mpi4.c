@@ -4,7 +4,7 @@
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker)
 
 int main(void) {
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
     static int out[64], in[64];
     MPI_Session session;
     MPI_Group group;
@@ -16,10 +16,23 @@ int main(void) {
     expectations = fopen(rank ? "expected.1" : "expected.0", "w");
     phase("session");
     CALL(Comm_create_from_group, group, "test", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+#if MPI_VERSION >= 4
     MOVE(12, 12, Sendrecv_c, out, 3, MPI_INT, 1 - rank, 0, in, 9, MPI_INT, 1 - rank, 0, comm,
          MPI_STATUS_IGNORE);
     MOVE(8, 16, Allgatherv_c, out, 2, MPI_INT, in, (MPI_Count[]){2, 2}, (MPI_Aint[]){0, 2}, MPI_INT,
          comm);
+#endif
+#if MPI_VERSION * 10 + MPI_SUBVERSION >= 41
+    /* These leave the request, and its bytes count once. */
+    int index, done = 0;
+    MOVE(0, 8, Irecv, in, 9, MPI_INT, 1 - rank, 1, comm, &request);
+    MOVE(8, 0, Ssend, out, 2, MPI_INT, 1 - rank, 1, comm);
+    while (!done)
+        CALL(Request_get_status_any, 1, &request, &index, &done, MPI_STATUS_IGNORE);
+    CALL(Request_get_status_some, 1, &request, &done, &index, MPI_STATUSES_IGNORE);
+    CALL(Request_get_status_all, 1, &request, &done, MPI_STATUSES_IGNORE);
+    CALL(Wait, &request, MPI_STATUS_IGNORE);
+#endif
     CALL(Allreduce_init, out, in, 5, MPI_INT, MPI_SUM, comm, MPI_INFO_NULL, &request);
     for (int i = 0; i < 3; i++) {
         MOVE(20, 20, Start, &request);

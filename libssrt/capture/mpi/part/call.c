@@ -1,18 +1,6 @@
 #include "libssrt/capture/mpi/part/call.h"
 
-#include "libssrt/capture/mpi/stubs.h"
-
 #include <string.h>
-
-bool call_named[CALL_COUNT];
-
-void call_record_name(enum call_id id) {
-    char name[STUBS_NAME_SIZE];
-    stpcpy(stpcpy(name, "MPI_"), library.host.calls[id].name);
-    ssrt_record_for_process(FORMAT_RECORD_MPI_CALL,
-                            &(struct format_mpi_call_record){id, format_text_of(name)});
-    __atomic_store_n(&call_named[id], true, __ATOMIC_RELAXED);
-}
 
 static bool is_inner(struct ssrt_recorder *recorder, uintptr_t caller) {
     struct mpi_thread *thread = thread_of(recorder);

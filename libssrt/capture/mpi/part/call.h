@@ -8,6 +8,7 @@
 #ifndef LIBSSRT_CAPTURE_MPI_PART_CALL_H
 #define LIBSSRT_CAPTURE_MPI_PART_CALL_H
 
+#include "libssrt/capture/mpi/part/rows.h"
 #include "libssrt/capture/mpi/part/state.h"
 #include "libssrt/stack/stack.h"
 
@@ -18,10 +19,6 @@
 #else
 #define CALL_STEP SSRT_INLINE
 #endif
-
-struct bytes {
-    uint64_t sent, received;
-};
 
 /* It lives on the wrapper's stack. */
 struct call {
@@ -50,8 +47,6 @@ struct call_origin {
     mpi_function target;
 };
 
-extern bool call_named[CALL_COUNT] __attribute__((visibility("hidden")));
-void call_record_name(enum call_id id);
 struct call_origin call_nested(struct ssrt_recorder *recorder, enum call_id id, uintptr_t frame,
                                struct call_origin origin);
 
@@ -118,11 +113,6 @@ SSRT_INLINE struct format_mpi_site call_site(const struct call *call, int root) 
                                     root};
 }
 
-SSRT_INLINE void call_name(enum call_id id) {
-    if (!SSRT_LIKELY(__atomic_load_n(&call_named[id], __ATOMIC_RELAXED)))
-        call_record_name(id);
-}
-
 /* Stores only the fields that the kind has. */
 SSRT_INLINE void call_publish(struct format_mpi_thread *shown, struct format_mpi_current current) {
     uint64_t number = shown->sequence / 2 + 1;
@@ -152,7 +142,7 @@ SSRT_INLINE void call_show(struct call *call, struct format_mpi_current current)
     if (!SSRT_LIKELY(call->recorder))
         return;
     struct format_mpi_thread *shown = thread_of(call->recorder)->shown;
-    call_name(call->id);
+    rows_name(call->id);
     if (call_classes[call->id])
         shown->polls.count = 0;
     call_publish(shown, current);
@@ -199,12 +189,6 @@ CALL_STEP uint64_t call_trace(struct call *call, struct format_trace_operation o
     return call->tracing ? format_trace_add(&call->recorder->trace, &call->traced, operation) : 0;
 }
 
-SSRT_INLINE void call_count(struct ssrt_recorder *recorder, enum call_id id, uint32_t stack,
-                            const uint64_t *values) {
-    call_name(id);
-    ssrt_count(recorder, FORMAT_TABLE_MPI_CALLS, stack, id, values);
-}
-
 /* A call from a callback would cut the outer one short in the trace: it needs a reason. */
 SSRT_INLINE bool call_is_traced(const struct call *call) {
     return call->tracing && (SSRT_LIKELY(!call->outer) || call->traced.operations ||
@@ -215,9 +199,7 @@ CALL_STEP void call_record(const struct call *call) {
     if (!SSRT_LIKELY(call->recording))
         return;
     struct ssrt_recorder *recorder = call->recorder;
-    uint64_t ticks = call->ticks;
-    call_count(recorder, call->id, call->stack,
-               (uint64_t[]){1, ticks, ticks, ticks, call->bytes.sent, call->bytes.received});
+    rows_count_call(recorder, call->id, call->stack, call->caller, call->ticks, call->bytes);
     recorder->events++;
     if (!call_is_traced(call))
         return;
@@ -253,8 +235,7 @@ SSRT_INLINE void call_end(struct call *call) {
 CALL_STEP void call_message(const struct call *call, enum format_message_kind kind, int peer,
                             uint64_t bytes) {
     if (SSRT_LIKELY(call->recording))
-        ssrt_count(call->recorder, FORMAT_TABLE_MPI_MESSAGES, (uint32_t)(peer + 1),
-                   format_message_key(kind, bytes), (uint64_t[]){1, bytes});
+        rows_count_message(call->recorder, kind, peer, bytes);
 }
 
 #endif

@@ -62,7 +62,7 @@ static uintptr_t gathered(unsigned slot, const struct arch_arguments *arguments)
 }
 
 static void after_fork(void) {
-    memset(call_named, 0, sizeof call_named);
+    memset(rows_named, 0, sizeof rows_named);
     state_after_fork();
     lifecycle_record_library();
 }

@@ -13,25 +13,17 @@ enum { POLLS_LONG_TICKS = 1 << 24 };
 
 void polls_set_pace(struct poll_pace *pace, bool in_run, uint64_t ticks, uint64_t now);
 
-/* Ends an untimed poll that found nothing; false if it must take the long way. Only two of its
- * row's values change, so they change in place. */
+/* Ends an untimed poll that found nothing; false if it must take the long way. */
 SSRT_INLINE bool poll_skipped(const struct call *call) {
     struct ssrt_recorder *recorder = call->recorder;
-    const struct ssrt_table *table = &recorder->tables[FORMAT_TABLE_MPI_CALLS];
     if (!SSRT_LIKELY(ssrt_ready(recorder, 0)))
         return false;
-    struct format_row *row;
-    for (uint32_t at = ssrt_table_hash(call->stack, call->id);; at++) {
-        if (!SSRT_LIKELY(row = table->slots[at & table->mask]))
-            return false;
-        if (SSRT_LIKELY(row->key[0] == call->stack && row->key[1] == call->id))
-            break;
-    }
+    struct format_row *row = rows_find(recorder, FORMAT_TABLE_MPI_CALLS, call->stack, call->id);
+    if (!SSRT_LIKELY(row))
+        return false;
     struct mpi_thread *thread = thread_of(recorder);
-    uint64_t *values =
-        row->values + (row->updates & 1) * format_table_shapes[FORMAT_TABLE_MPI_CALLS].values;
-    values[FORMAT_CALLS_COUNT]++;
-    values[FORMAT_CALLS_TICKS] += thread->pace.estimate;
+    rows_add_one(&rows_values(row, FORMAT_TABLE_MPI_CALLS)[FORMAT_CALLS_COUNT],
+                 thread->pace.estimate);
     recorder->events++;
     thread->shown->polls.count++;
     thread->pace.skipped++;

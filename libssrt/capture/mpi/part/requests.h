@@ -110,8 +110,7 @@ CALL_STEP void request_finished(struct call *call, const struct request *request
     uint32_t stack = SSRT_LIKELY(own && starter->stack)
                          ? starter->stack
                          : ssrt_site(call->recorder, starter->caller);
-    call_count(call->recorder, starter->call, stack,
-               (uint64_t[]){0, 0, UINT64_MAX, 0, 0, arrival.bytes});
+    rows_count_arrival(call->recorder, starter->call, stack, arrival.bytes);
 }
 
 #endif

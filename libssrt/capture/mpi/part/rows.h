@@ -1,0 +1,91 @@
+/* Counts calls and messages in the recorder's tables. A row must be whole whenever the process is
+ * killed, so what one store can change changes in place; the rest goes to the row's other copy. */
+#ifndef LIBSSRT_CAPTURE_MPI_PART_ROWS_H
+#define LIBSSRT_CAPTURE_MPI_PART_ROWS_H
+
+#include "libssrt/capture/mpi/part/library.h"
+#include "libssrt/recorder.h"
+
+struct bytes {
+    uint64_t sent, received;
+};
+
+_Static_assert(FORMAT_CALLS_TICKS == FORMAT_CALLS_COUNT + 1 &&
+                   FORMAT_MESSAGES_BYTES == FORMAT_MESSAGES_COUNT + 1,
+               "a count and its amount are stored as a pair");
+
+extern bool rows_named[CALL_COUNT] __attribute__((visibility("hidden")));
+void rows_record_name(enum call_id id);
+
+/* For a site's first call in an interval; `caller` is 0 for bytes without a call. */
+void rows_count_new(struct ssrt_recorder *recorder, enum call_id id, uint32_t stack,
+                    uintptr_t caller, uint64_t ticks, uint64_t sent, uint64_t received);
+
+/* Makes sure that the file has the name of the call's number. */
+SSRT_INLINE void rows_name(enum call_id id) {
+    if (!SSRT_LIKELY(__atomic_load_n(&rows_named[id], __ATOMIC_RELAXED)))
+        rows_record_name(id);
+}
+
+/* NULL if this interval has none yet. */
+SSRT_INLINE struct format_row *rows_find(const struct ssrt_recorder *recorder,
+                                         enum format_table_type type, uint64_t key0,
+                                         uint64_t key1) {
+    const struct ssrt_table *table = &recorder->tables[type];
+    for (uint32_t at = ssrt_table_hash(key0, key1);; at++) {
+        struct format_row *row = table->slots[at & table->mask];
+        if (!SSRT_LIKELY(row) || SSRT_LIKELY(row->key[0] == key0 && row->key[1] == key1))
+            return row;
+    }
+}
+
+SSRT_INLINE uint64_t *rows_values(struct format_row *row, enum format_table_type type) {
+    return (uint64_t *)ssrt_row_values(row, type);
+}
+
+/* Adds 1 to a count and `amount` to the value after it, in one store. */
+SSRT_INLINE void rows_add_one(uint64_t *count, uint64_t amount) {
+    typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
+    *(volatile pair *)count = *(pair *)count + (pair){1, amount};
+}
+
+SSRT_INLINE void rows_count_call(struct ssrt_recorder *recorder, enum call_id id, uint32_t stack,
+                                 uintptr_t caller, uint64_t ticks, struct bytes bytes) {
+    struct format_row *row = rows_find(recorder, FORMAT_TABLE_MPI_CALLS, stack, id);
+    if (!SSRT_LIKELY(row)) {
+        rows_count_new(recorder, id, stack, caller, ticks, bytes.sent, bytes.received);
+        return;
+    }
+    uint64_t *values = rows_values(row, FORMAT_TABLE_MPI_CALLS);
+    if (!(bytes.sent | bytes.received) && SSRT_LIKELY(ticks >= values[FORMAT_CALLS_MIN_TICKS] &&
+                                                      ticks <= values[FORMAT_CALLS_MAX_TICKS]))
+        rows_add_one(&values[FORMAT_CALLS_COUNT], ticks);
+    else
+        ssrt_row_merge(row, FORMAT_TABLE_MPI_CALLS,
+                       (uint64_t[]){1, ticks, ticks, ticks, bytes.sent, bytes.received});
+}
+
+/* For bytes that arrive after the call that asked for them. */
+SSRT_INLINE void rows_count_arrival(struct ssrt_recorder *recorder, enum call_id id, uint32_t stack,
+                                    uint64_t bytes) {
+    struct format_row *row = rows_find(recorder, FORMAT_TABLE_MPI_CALLS, stack, id);
+    if (SSRT_LIKELY(row))
+        rows_values(row, FORMAT_TABLE_MPI_CALLS)[FORMAT_CALLS_BYTES_RECEIVED] += bytes;
+    else
+        rows_count_new(recorder, id, stack, 0, 0, 0, bytes);
+}
+
+void rows_count_new_message(struct ssrt_recorder *recorder, uint64_t peer, uint64_t class,
+                            uint64_t bytes);
+
+SSRT_INLINE void rows_count_message(struct ssrt_recorder *recorder, enum format_message_kind kind,
+                                    int peer, uint64_t bytes) {
+    uint64_t key = (uint32_t)(peer + 1), class = format_message_key(kind, bytes);
+    struct format_row *row = rows_find(recorder, FORMAT_TABLE_MPI_MESSAGES, key, class);
+    if (SSRT_LIKELY(row))
+        rows_add_one(&rows_values(row, FORMAT_TABLE_MPI_MESSAGES)[FORMAT_MESSAGES_COUNT], bytes);
+    else
+        rows_count_new_message(recorder, key, class, bytes);
+}
+
+#endif
