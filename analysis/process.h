@@ -43,7 +43,8 @@ struct process {
     int rank; /* -1 unless it is a rank itself; status.rank is also set in a rank's descendants */
 
     /* Filled by profile_load(). */
-    bool included; /* false if it could not be read, or lacks what was selected */
+    bool included;  /* false if it could not be read, or lacks what was selected */
+    bool bystander; /* a launcher or a rank's helper, which no caliper range selects */
     enum ending ending;
     uint32_t ending_detail;
     struct times times;

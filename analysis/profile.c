@@ -3,6 +3,7 @@
 #include "analysis/caveats.h"
 #include "analysis/overhead.h"
 #include "analysis/samples.h"
+#include "analysis/slices/slices.h"
 #include "analysis/tally_pack.h"
 #include "analysis/trace/trace.h"
 #include "settings/experiments.h"
@@ -125,6 +126,7 @@ static void add_process(struct loading *loading, struct process *process, struct
                         bool bystander) {
     struct profile *profile = loading->profile;
     fill_process(loading, process, tally);
+    process->bystander = bystander;
     caveats_of_process(&loading->caveats, profile, process, tally);
     profile->has_labels |= !bystander && tally->timeline.labels.texts.count;
     stacks_begin(&profile->stacks, tally);
@@ -195,16 +197,18 @@ bool profile_load(struct profile *profile, const char *const *operands, size_t c
         symbols_use_aggregate(profile->symbols, *path);
     stacks_init(&profile->stacks, profile->symbols);
     read_processes(profile, options, error);
-    if (options->stuck)
+    if (options->stuck || (options->stuck_if_unended && stuck_is_unended(profile)))
         profile->stuck = stuck_load(profile);
     else
         stuck_suggest(profile);
-    bool ok = profile->processes.count && trace_attach(profile, options, error);
+    bool ok = profile->processes.count && trace_attach(profile, options, error) &&
+              slices_attach(profile, options, error);
     symbols_check_offers(profile->symbols);
     return ok;
 }
 
 void profile_free(struct profile *profile) {
+    slices_detach(profile);
     trace_detach(profile);
     stuck_free(profile->stuck);
     threads_free(&profile->threads);

@@ -18,6 +18,8 @@ struct profile_options {
     struct tally_options tally; /* `by_interval` gives phases, and `by_thread` threads */
     bool points;                /* keep each process's caliper points */
     bool stuck;                 /* find out where each rank is, and why it waits */
+    bool stuck_if_unended;      /* the same, unless every rank has run to its end */
+    bool slices;                /* cut the figures by caliper range; it needs `points` */
     enum trace_need trace;
     struct trace_window window; /* it cuts the trace alone */
 };
@@ -36,8 +38,9 @@ struct profile {
     struct mpi_profile mpi;
     struct phases phases;
     thread_array threads;
-    struct stuck *stuck; /* NULL unless it was asked for */
-    struct trace *trace; /* likewise; see analysis/trace/trace.h */
+    struct stuck *stuck;   /* NULL unless it was asked for */
+    struct trace *trace;   /* likewise; see analysis/trace/trace.h */
+    struct slices *slices; /* likewise; see analysis/slices/slices.h */
 
     struct inputs inputs;
     struct names names;

@@ -89,6 +89,12 @@ struct tally {
 };
 
 struct tally *tally_read(const char *file, const struct tally_options *options);
+
+/* The same, and shows `watch` each row that counts. It sees all of the heap's, since those outside
+ * the selection bear on it. The tally's timeline, selection and heap peaks are known by then. */
+typedef void tally_watch(void *context, const struct tally *tally, const struct format_counts *row);
+struct tally *tally_read_watched(const char *file, const struct tally_options *options,
+                                 tally_watch *watch, void *context);
 void tally_free(struct tally *tally);
 
 /* NULL if the file does not define the id. */

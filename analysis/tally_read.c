@@ -13,6 +13,8 @@ struct reading {
     const struct tally_options *options;
     uint64_t mpi_thread; /* the number + 1 of the last that called MPI */
     bool drops_idle_threads;
+    tally_watch *watch; /* or NULL */
+    void *watcher;
 };
 
 static const char *keep(struct tally *tally, struct format_text text) {
@@ -193,6 +195,8 @@ static void on_counts(void *context, const struct format_counts *counts) {
     struct tally *tally = reading->tally;
     if (counts->table == FORMAT_TABLE_HEAP) {
         heap_tally_add(&tally->heap, counts, &tally->timeline, &tally->selection);
+        if (reading->watch)
+            reading->watch(reading->watcher, tally, counts);
         return;
     }
     size_t interval = tally_interval(&tally->timeline, counts->interval);
@@ -203,6 +207,8 @@ static void on_counts(void *context, const struct format_counts *counts) {
         tally->dropped_idle_threads = true;
         return;
     }
+    if (reading->watch)
+        reading->watch(reading->watcher, tally, counts);
     add_row(tally, counts, reading->options->by_thread);
     add_sums(&tally->sums, tally, counts);
     if (interval < tally->intervals.count)
@@ -232,7 +238,7 @@ static bool is_network_file_system(uint64_t type) {
 }
 
 static void read_file(struct tally *tally, struct format_reader *reader,
-                      const struct tally_options *options) {
+                      const struct tally_options *options, tally_watch *watch, void *watcher) {
     const struct format_summary *summary = format_summary(reader);
     struct timeline *timeline = &tally->timeline;
     bool running =
@@ -253,8 +259,9 @@ static void read_file(struct tally *tally, struct format_reader *reader,
     heap_tally_find_peak(&tally->heap, timeline, &tally->selection);
     if (options->by_interval)
         array_extend(&tally->intervals, timeline->intervals);
-    struct reading reading = {tally, options, 0,
-                              !options->by_thread && tally->modules & 1u << MODULE_WALL};
+    struct reading reading = {tally, options,
+                              0,     !options->by_thread && tally->modules & 1u << MODULE_WALL,
+                              watch, watcher};
     format_read(reader,
                 &(struct format_visitor){&reading, .record = on_record, .counts = on_counts});
     if (timeline->ending == ENDING_RUNNING)
@@ -262,6 +269,11 @@ static void read_file(struct tally *tally, struct format_reader *reader,
 }
 
 struct tally *tally_read(const char *file, const struct tally_options *options) {
+    return tally_read_watched(file, options, NULL, NULL);
+}
+
+struct tally *tally_read_watched(const char *file, const struct tally_options *options,
+                                 tally_watch *watch, void *context) {
     struct tally *tally = memory_zeroed(1, sizeof *tally);
     bool foreign;
     struct format_reader *reader = format_open(file, &foreign, &tally->error);
@@ -269,7 +281,7 @@ struct tally *tally_read(const char *file, const struct tally_options *options) 
         tally->outcome = TALLY_UNREADABLE;
         return tally;
     }
-    read_file(tally, reader, options);
+    read_file(tally, reader, options, watch, context);
     format_close(reader);
     return tally;
 }

@@ -1,8 +1,14 @@
 ssrt_sources(sources *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 
+# The HTML report's page, as C.
+ssrt_sources(page html/page.html html/style.css html/script/*.js)
+add_custom_command(OUTPUT html_page.c
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=html_page.c -P ${CMAKE_CURRENT_SOURCE_DIR}/html/embed.cmake
+  DEPENDS html/embed.cmake ${page} VERBATIM)
+
 # All but main(), so that tests can call the option parser and the reports.
-add_library(prof_reports STATIC ${sources})
+add_library(prof_reports STATIC ${sources} html_page.c)
 find_package(ZLIB REQUIRED)
 target_link_libraries(prof_reports PUBLIC analysis PRIVATE ZLIB::ZLIB)
 

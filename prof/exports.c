@@ -1,5 +1,6 @@
 #include "prof/exports.h"
 
+#include "prof/html.h"
 #include "prof/output_file.h"
 #include "prof/profile_exports.h"
 #include "prof/trace_exports.h"
@@ -13,6 +14,7 @@ static const struct export {
     bool (*write)(const struct view *view, const char *path, struct error *error);
 }
 exports[EXPORT_KINDS] = {
+    [EXPORT_HTML] = {"-html", TRACE_IF_RECORDED, .write_file = html_write},
     [EXPORT_PPROF] = {"-pprof", TRACE_UNWANTED, .write_file = pprof_write},
     [EXPORT_PAJE] = {"-paje", TRACE_REQUIRED, .write_file = paje_write},
     [EXPORT_PERFETTO] = {"-perfetto", TRACE_REQUIRED, .write_file = perfetto_write},
@@ -21,6 +23,7 @@ exports[EXPORT_KINDS] = {
 
 bool exports_prepare(struct request *request) {
     bool any = false;
+    request->profile.slices = request->profile.stuck_if_unended = request->exports[EXPORT_HTML];
     for (int kind = 0; kind < EXPORT_KINDS; kind++) {
         if (!request->exports[kind])
             continue;

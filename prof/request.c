@@ -53,6 +53,7 @@ static const struct options_row rows[] = {
     {FLAG(json), "json", NULL, "JSON instead of text", NULL},
     {FLAG(csv), "csv", NULL, "one list as comma-separated values", NULL},
     {FLAG(folded), "folded", NULL, "folded stacks, for a flame graph", NULL},
+    {EXPORT + EXPORT_HTML, "html", "FILE", "write a report to open in a browser", NULL},
     {EXPORT + EXPORT_PPROF, "pprof", "FILE", "write the stacks in pprof's format", NULL},
     {EXPORT + EXPORT_PAJE, "paje", "FILE", "write the trace in Paje's format, for ViTE", NULL},
     {EXPORT + EXPORT_PERFETTO, "perfetto", "FILE", "write the trace as JSON for Perfetto", NULL},

@@ -12,7 +12,14 @@ struct quit {
 
 typedef ARRAY(const char *) word_array;
 
-enum export_kind { EXPORT_PPROF, EXPORT_PAJE, EXPORT_PERFETTO, EXPORT_OTF2, EXPORT_KINDS };
+enum export_kind {
+    EXPORT_HTML,
+    EXPORT_PPROF,
+    EXPORT_PAJE,
+    EXPORT_PERFETTO,
+    EXPORT_OTF2,
+    EXPORT_KINDS
+};
 
 /* Its texts point into argv. */
 struct request {

@@ -1,11 +1,11 @@
 /* The source around a metric's lines, file by file, costliest line's file first. */
 #include "analysis/order.h"
 #include "prof/show.h"
+#include "prof/source_file.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
-enum { CONTEXT = 3, TAB_WIDTH = 8, LINE_MAX_BYTES = 400 };
+enum { CONTEXT = 3 };
 
 struct mark {
     uint32_t line;
@@ -22,29 +22,14 @@ static int compare_marks(const void *left, const void *right) {
     return ORDER(a->line, b->line) ?: ORDER(a->value, b->value);
 }
 
-/* Reads the next line, with tabs expanded and an overlong end dropped. */
-static bool read_line(FILE *file, char text[LINE_MAX_BYTES]) {
-    size_t length = 0;
-    int byte;
-    while ((byte = getc_unlocked(file)) != EOF && byte != '\n') {
-        if (length + TAB_WIDTH >= LINE_MAX_BYTES || byte == '\r')
-            continue;
-        do
-            text[length++] = (char)(byte == '\t' ? ' ' : byte);
-        while (byte == '\t' && length % TAB_WIDTH);
-    }
-    text[length] = '\0';
-    return byte != EOF || length;
-}
-
 static void print_excerpts(const struct metric_view *view, const struct source *source, FILE *file,
                            FILE *out) {
     struct table table = {0};
     table_columns(&table, "%s|%%|line|<source", view->metric->heading);
     const struct mark *next = source->marks.items, *end = next + source->marks.count;
     uint64_t until = 0, shown = 0;
-    char text[LINE_MAX_BYTES];
-    for (uint64_t line = 1; (next < end || line <= until) && read_line(file, text); line++) {
+    char text[SOURCE_FILE_LINE_BYTES];
+    for (uint64_t line = 1; (next < end || line <= until) && source_file_line(file, text); line++) {
         if (line > until && line + CONTEXT < next->line)
             continue;
         if (shown && line > shown + 1) {
@@ -67,19 +52,16 @@ static void print_excerpts(const struct metric_view *view, const struct source *
     table_print(&table, out);
 }
 
-/* The path comes from debug information, so only a regular file is opened. */
 static void print_source(const struct metric_view *view, const struct source *source,
                          uint64_t started_ns, FILE *out) {
-    struct stat status;
-    errno = EINVAL;
-    bool regular = stat(source->path, &status) == 0 && S_ISREG(status.st_mode);
-    FILE *file = regular ? fopen(source->path, "re") : NULL;
+    bool changed;
+    FILE *file = source_file_open(source->path, started_ns, &changed);
     if (!file) {
         show_prose(out, "%s cannot be read (%s).", source->path, strerror(errno));
         return;
     }
     show_prose(out, "%s", source->path);
-    if ((uint64_t)status.st_mtime > started_ns / 1000000000)
+    if (changed)
         show_prose(out, "This file was changed after the run started: its lines may have moved.");
     print_excerpts(view, source, file, out);
     fclose(file);

@@ -66,16 +66,22 @@ void stuck_free(struct stuck *stuck) {
     free(stuck);
 }
 
-void stuck_suggest(struct profile *profile) {
+bool stuck_is_unended(const struct profile *profile) {
     array_each (item, &profile->processes) {
         const struct process *process = *item;
         if (process_measures_mpi(process) && process_started_mpi(process) &&
             (process->ending == ENDING_RUNNING || process->ending == ENDING_UNFINISHED ||
              process->ending == ENDING_SIGNAL))
-            warnings_add(&profile->warnings,
-                         "the job has not run to its end, and the MPI calls under way count as "
-                         "time outside MPI; prof -stuck shows them, and whom each rank waits for");
+            return true;
     }
+    return false;
+}
+
+void stuck_suggest(struct profile *profile) {
+    if (stuck_is_unended(profile))
+        warnings_add(&profile->warnings,
+                     "the job has not run to its end, and the MPI calls under way count as "
+                     "time outside MPI; prof -stuck shows them, and whom each rank waits for");
 }
 
 const char *stuck_finding_name(enum stuck_finding_kind kind) {

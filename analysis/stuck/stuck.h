@@ -108,6 +108,7 @@ void stuck_free(struct stuck *stuck);
 
 /* In its place: points to -stuck, in a warning, if some rank has not run to its end. */
 void stuck_suggest(struct profile *profile);
+bool stuck_is_unended(const struct profile *profile);
 
 const char *stuck_finding_name(enum stuck_finding_kind kind);
 const char *stuck_fate_name(enum stuck_fate fate);

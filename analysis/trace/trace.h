@@ -191,7 +191,8 @@ struct trace_wait {
 
 /* Any callback may be NULL. All run on the caller's thread, and get only what is selected, cut to
  * the time window; a message needs both its ends. One track's calls come in order, and so does the
- * path; nothing else is sorted. Points come only if the profile was loaded with `points`. */
+ * path; nothing else is sorted. Points come first, each process's in order, and only if the profile
+ * was loaded with `points`. */
 struct trace_visitor {
     void *context;
     void (*call)(void *context, const struct trace_call *call);

@@ -111,6 +111,8 @@ bool trace_visit(const struct trace *trace, const struct trace_visitor *visitor,
                  struct error *error) {
     struct trace_state *state = trace->state;
     struct visit visit = {trace, &state->job, visitor};
+    for (size_t i = 0; visitor->point && i < state->job.members.count; i++)
+        visit_points(&visit, i);
     progress_step("reading the timeline", state->job.calls);
     struct findings findings =
         replay_run(&state->job, (struct replay_order){.fitted = true}, NULL, &visit);
@@ -121,8 +123,6 @@ bool trace_visit(const struct trace *trace, const struct trace_visitor *visitor,
             ok = error_set(error, "%s: it changed or went away while it was being read",
                            state->processes.items[member->member]->file);
     findings_free(&findings);
-    for (size_t i = 0; visitor->point && i < state->job.members.count; i++)
-        visit_points(&visit, i);
     struct parcel segments = {0};
     for (size_t i = 0; visitor->path && i < state->path.segments.list.count; i++) {
         path_read(&state->path, i, &segments);

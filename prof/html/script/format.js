@@ -1,0 +1,80 @@
+/** Figures and names as text. Sizes and times are rounded as in prof's text report. */
+
+const GROUPED = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
+/** @param {number} value @param {string[]} units each a thousand times the last */
+function scaled(value, units) {
+  let unit = 0;
+  for (; Math.abs(value) >= 999.5 && unit < units.length - 1; unit++) value /= 1000;
+  const size = Math.abs(value);
+  return `${value.toFixed(!unit ? 0 : size < 9.995 ? 2 : size < 99.95 ? 1 : 0)}\u00a0${units[unit]}`;
+}
+
+/** @param {number} seconds */
+export function showTime(seconds) {
+  return seconds ? scaled(seconds * 1e9, ["ns", "µs", "ms", "s"]) : "0";
+}
+
+/** @param {number} bytes */
+export function showBytes(bytes) {
+  return bytes ? scaled(bytes, ["B", "kB", "MB", "GB", "TB", "PB"]) : "0";
+}
+
+/** @param {number} count */
+export function showCount(count) {
+  return GROUPED.format(count);
+}
+
+/** @param {number} fraction */
+export function showShare(fraction) {
+  return Number.isFinite(fraction) ? `${(100 * fraction).toFixed(1)}%` : "–";
+}
+
+/** @param {number} count @param {string} noun @param {string} [nouns] */
+export function counted(count, noun, nouns = `${noun}s`) {
+  return `${showCount(count)} ${count === 1 ? noun : nouns}`;
+}
+
+/** @param {Metric} metric */
+export function formatOf(metric) {
+  return metric.unit === "seconds" ? showTime : metric.unit === "bytes" ? showBytes : showCount;
+}
+
+/** As in "the sampled time". @param {Metric} metric */
+export function metricTitle(metric) {
+  if (metric.name !== "samples") return metric.title;
+  if (metric.unit !== "seconds") return metric.unit;
+  return metric.experiment === "totaltime" ? "wall time" : "CPU time";
+}
+
+/** @param {string} text */
+export function capital(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** @param {string} path */
+export function baseName(path) {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** "file:line", or without debug information, the object. @param {Place} place */
+export function showWhere(place) {
+  if (place.file && place.line) return `${baseName(place.file)}:${place.line}`;
+  return baseName(place.function.dso);
+}
+
+/** @param {Place} place */
+export function showSite(place) {
+  const where = showWhere(place);
+  return where ? `${place.function.name} (${where})` : place.function.name;
+}
+
+/** A name from the JSON report, such as late_sender. @param {string} name */
+export function showKind(name) {
+  return name.replaceAll("_", " ");
+}
+
+/** @param {string} word */
+export function shellWord(word) {
+  return /^[\w.,:+/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

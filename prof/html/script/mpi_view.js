@@ -1,0 +1,164 @@
+/** The MPI view: call sites, calls, who talks to whom, and message sizes. */
+import { isChosen } from "./choice.js";
+import { groupBy, mergeRows, report, sumOf } from "./data.js";
+import { el, note, section } from "./dom.js";
+import { insideMpi, mpiMembers, mpiSites } from "./figures.js";
+import { capital, showBytes, showCount, showTime } from "./format.js";
+import { showRanks, trafficMatrix } from "./matrix.js";
+import { dataTable, figureColumn, nameColumn, siteColumn } from "./table.js";
+
+/** @param {number} total @returns {Column<CallRow>[]} */
+function callFigures(total) {
+  return [
+    figureColumn("Time", (row) => row.seconds, showTime, {
+      shareOf: total,
+      hint: "summed over the ranks, and its share of the time in MPI",
+    }),
+    figureColumn("Calls", (row) => row.calls, showCount),
+    figureColumn("Longest", (row) => row.longest, showTime, { hint: "a single call" }),
+    figureColumn("Sent", (row) => row.sent, showBytes),
+    figureColumn("Received", (row) => row.received, showBytes),
+  ];
+}
+
+/** @param {string} title @param {"min" | "max"} figure @param {"least" | "most"} who @returns {Column<{spread?: Spread}>} */
+function spreadColumn(title, figure, who) {
+  return {
+    title,
+    hint: `the time of the rank that spends ${who} here, and that rank`,
+    value: ({ spread }) => spread?.[figure] ?? NaN,
+    cell: ({ spread }) =>
+      spread &&
+      el(
+        "span",
+        {},
+        showTime(spread[figure]),
+        el("span", { class: "soft rank" }, `(${spread[who].rank ?? "–"})`),
+      ),
+  };
+}
+
+/** @param {TimesRow[]} members */
+function callSections(members) {
+  const total = sumOf(members, insideMpi);
+  const sites = mpiSites(members).filter((site) => !site.startup);
+  const calls = mergeRows(report.sheets.calls, isChosen);
+  const startup = calls
+    .filter((row) => row.startup)
+    .map((row) => `${row.call} ${showTime(row.seconds)}`);
+  const [time, count, , sent] = callFigures(total);
+  const spreads =
+    members.length > 1
+      ? [spreadColumn("Min (rank)", "min", "least"), spreadColumn("Max (rank)", "max", "most")]
+      : [];
+  /** @type {Column<typeof sites[0]>[]} */
+  const columns = [
+    nameColumn("Call", (row) => row.call),
+    siteColumn("Site", (row) => row.place),
+    time,
+    count,
+    ...spreads,
+    sent,
+  ];
+  return [
+    section(
+      "Call sites",
+      "Times are summed over the ranks. Open a site for its source.",
+      dataTable({
+        id: "sites",
+        label: "MPI call sites",
+        rows: sites,
+        columns,
+        sort: "Time",
+        dropped: report.sheets.sites.dropped,
+      }),
+      spreads.length > 0 &&
+        sites.some((site) => !site.spread) &&
+        note(
+          "Summarised: in a run this large, only the costliest sites keep their minimum and maximum for a range.",
+        ),
+    ),
+    section(
+      "Calls",
+      "",
+      dataTable({
+        id: "calls",
+        label: "MPI calls",
+        rows: calls.filter((row) => !row.startup),
+        columns: [{ ...nameColumn("Call", (row) => row.call), wide: true }, ...callFigures(total)],
+        sort: "Time",
+      }),
+      startup.length > 0 &&
+        note(`Starting and ending MPI is counted apart: ${startup.join(", ")}.`),
+    ),
+  ];
+}
+
+function trafficSection() {
+  const rows = mergeRows(report.sheets.peers, isChosen);
+  const group = report.slicing.peer_group;
+  const pairs = dataTable({
+    id: "peers",
+    label: "pairs of ranks",
+    rows,
+    sort: "Sent",
+    page: 12,
+    columns: [
+      { title: "Rank", value: (row) => showRanks(row.rank) },
+      { title: "Peer", value: (row) => (row.peer ? showRanks(row.peer - 1) : "other") },
+      figureColumn("Sent", (row) => row.sent, showBytes),
+      figureColumn("Sends", (row) => row.sends, showCount),
+      figureColumn("Received", (row) => row.received, showBytes),
+      figureColumn("Receives", (row) => row.receives, showCount),
+    ],
+  });
+  return section(
+    "Traffic between ranks",
+    "Point-to-point and one-sided; collectives have no peer.",
+    el("div", { class: "beside" }, rows.some((row) => row.peer) && trafficMatrix(rows), pairs),
+    group > 1 &&
+      note(`Summarised: ranks are taken in groups of ${group}, to keep this file small.`),
+  );
+}
+
+/** Size classes are powers of two. @param {number} bytes */
+function showPower(bytes) {
+  const unit = Math.floor(Math.log2(bytes) / 10);
+  return `${bytes / 1024 ** unit}\u00a0${["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][unit]}`;
+}
+
+function sizeSection() {
+  const sizes = mergeRows(report.sheets.sizes, isChosen).sort((a, b) => a.least - b.least);
+  const tables = [...groupBy(sizes, (row) => row.kind)]
+    .sort(([a], [b]) => b.localeCompare(a))
+    .map(([kind, rows]) =>
+      dataTable({
+        id: `sizes-${kind}`,
+        label: `${kind} messages by size`,
+        rows,
+        page: 65,
+        columns: [
+          {
+            title: capital(kind),
+            wide: true,
+            value: (row) => row.least,
+            format: (least) =>
+              least ? `${showPower(least)} to <\u00a0${showPower(2 * least)}` : "empty",
+          },
+          figureColumn("Messages", (row) => row.messages, showCount, {
+            shareOf: sumOf(rows, (row) => row.messages),
+          }),
+          figureColumn("Volume", (row) => row.bytes, showBytes),
+        ],
+      }),
+    );
+  return tables.length > 0 && section("Message sizes", "", el("div", { class: "columns" }, tables));
+}
+
+export function mpiView() {
+  return [
+    ...callSections(mpiMembers(mergeRows(report.sheets.times, isChosen))),
+    trafficSection(),
+    sizeSection(),
+  ];
+}

@@ -1,0 +1,58 @@
+/** The view of a trace: its timeline, and who waited for whom. */
+import { isChosen } from "./choice.js";
+import { mergeRows, report, sumOf } from "./data.js";
+import { el, mono, note, section } from "./dom.js";
+import { waitSites } from "./figures.js";
+import { showCount, showKind, showShare, showTime, showWhere } from "./format.js";
+import { dataTable, figureColumn, nameColumn, siteColumn } from "./table.js";
+import { timelineChart } from "./timeline.js";
+
+function waitSection() {
+  const kinds = mergeRows(report.sheets.wait_kinds, isChosen);
+  const total = sumOf(kinds, (row) => row.seconds);
+  const table = dataTable({
+    id: "waits",
+    label: "waits",
+    rows: waitSites(),
+    columns: [
+      nameColumn("Call", (row) => row.main.call),
+      siteColumn("Site", (row) => row.main.place),
+      { title: "Kind", value: (row) => showKind(row.main.kind) },
+      figureColumn("Time", (row) => row.seconds, showTime, { shareOf: total }),
+      figureColumn("Waits", (row) => row.count, showCount),
+      {
+        title: "Main cause",
+        hint: "the rank that was late, its share of this waiting, and the call that it was late to",
+        value: (row) => row.main.cause.name,
+        cell: ({ main, seconds }) =>
+          el(
+            "span",
+            {},
+            `${main.cause.name} (${showShare(main.seconds / seconds)}), `,
+            mono(main.cause_call),
+            " ",
+            el("span", { class: "soft" }, showWhere(main.cause_place)),
+          ),
+      },
+    ],
+    sort: "Time",
+    dropped: report.sheets.waits.dropped,
+  });
+  const parts = kinds.map((row) => `${showKind(row.kind)} ${showTime(row.seconds)}`);
+  return section(
+    "Who waited for whom",
+    parts.length ? `Summed over the ranks: ${parts.join(", ")}.` : "",
+    table,
+  );
+}
+
+export function timelineView() {
+  return [
+    section(
+      "Timeline",
+      "Drag or Ctrl-scroll to zoom, Shift-drag to pan, click a call or message for its source.",
+      report.timeline?.lanes ? timelineChart() : note("None of these ranks has a trace."),
+    ),
+    waitSection(),
+  ];
+}

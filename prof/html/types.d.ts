@@ -1,0 +1,272 @@
+// The report's data as prof/html_*.c write it (Raw...), and as the script holds it. In raw data a
+// text, function, place or process is its number in the list of its kind, from 1; 0 is none.
+
+interface RawSheet {
+  dropped: number;
+  rows: number;
+  keys: {
+    name: string;
+    type: "number" | "text" | "function" | "place" | "process";
+    items: number[];
+  }[];
+  values: { name: string; merge: "sum" | "min" | "max"; scale: number; items: number[] }[];
+  slices: number[];
+  row_steps: number[];
+}
+
+interface RawEvents {
+  seen: number;
+  shortest: number;
+  start_steps: number[];
+  length: number[];
+  track: number[];
+  site: number[];
+  other_track: number[];
+  other_site: number[];
+  amount: number[];
+  tag: number[];
+}
+
+interface RawTimeline {
+  start: number;
+  end: number;
+  lanes: number;
+  tracks: { process: number; thread: number; lane: number | null; start: number; end: number }[];
+  late: { process: number; site: number; function: number; share: number }[];
+  sites: { call: number; place: number; startup: number }[];
+  wait_kinds: string[];
+  earliest: (number | null)[];
+  latest: (number | null)[];
+  calls: RawEvents;
+  waits: RawEvents;
+  messages: RawEvents;
+  path: RawEvents;
+  bins?: { per_lane: number; levels: number } & Record<
+    "in_mpi" | "waiting" | "on_path" | "site",
+    number[]
+  >;
+}
+
+interface RawStuckThread {
+  rank: number;
+  thread: number;
+  fate: string;
+  state: string;
+  call: number;
+  place: number;
+  seconds: number | null;
+  peers: number;
+  waits_for: number[];
+}
+
+interface RawStuck {
+  findings: { kind: string; text: string }[];
+  cut: number;
+  deadlock: number[];
+  groups: { ranks: string; duration: string; state: string; details: string[] }[];
+  threads: RawStuckThread[];
+}
+
+interface Metric {
+  name: string;
+  experiment: string;
+  title: string;
+  unit: string;
+  events: string;
+  stackless: number;
+  total: Sheet<{ value: number; count: number }>;
+  functions: Sheet<FunctionRow>;
+  lines: Sheet<LineRow>;
+  frames: Sheet<FrameRow>;
+}
+
+interface Source {
+  path: number;
+  problem: string | null;
+  changed: number;
+  lines: Record<number, string | undefined>;
+}
+
+interface RawReport {
+  run: {
+    version: string;
+    program: string;
+    command: string;
+    experiments: string;
+    started: number;
+    library: string | null;
+    several_threads: number;
+    selected: number;
+    phase: string | null;
+    ranks: string | null;
+    windowed: number;
+    metric: string | null;
+    processes: number[];
+    members: number[];
+  };
+  warnings: string[];
+  slicing: {
+    intervals: number;
+    labels_merged: number;
+    peer_group: number;
+    peaks_by_moment: number;
+    labels: number[];
+    marks: { number: number; kind: string; label: number }[];
+  };
+  sheets: {
+    times: Sheet<TimesRow>;
+    calls: Sheet<CallRow>;
+    sites: Sheet<SiteRow>;
+    site_ranks: Sheet<{ call: string; place: Place; process: Process; seconds: number }>;
+    peers: Sheet<PeerRow>;
+    sizes: Sheet<{ kind: string; least: number; messages: number; bytes: number }>;
+    heap_sites: Sheet<HeapRow>;
+    heap_peaks: Sheet<{ process: Process; moment: number; bytes: number }>;
+    io_files: Sheet<IoCounts & { path: string }>;
+    io_sites: Sheet<IoCounts & { place: Place }>;
+    fpe_sites: Sheet<{ kind: string; place: Place; count: number; pauses: number; first: number }>;
+    waits: Sheet<WaitRow>;
+    wait_kinds: Sheet<{ kind: string; seconds: number }>;
+    wait_ranks: Sheet<{ process: Process; waited: number; caused: number; on_path: number }>;
+  };
+  metrics: Metric[];
+  spreads: { call: number; place: number; min: number; max: number; least: number; most: number }[];
+  timeline?: RawTimeline;
+  stuck?: RawStuck;
+  sources: Source[];
+  processes: Process[];
+  places: [func: number, file: number, line: number][];
+  functions: [name: number, dso: number, file: number, line: number][];
+  texts: string[];
+}
+
+/** A sheet whose rows, keys and merged values together, have this type. */
+type Sheet<Row> = RawSheet & { row?: Row };
+
+/** The lists that raw numbers index. An unknown text is empty. */
+interface Names {
+  text: string[];
+  function: Func[];
+  place: Place[];
+  process: Process[];
+}
+
+interface Func {
+  name: string;
+  dso: string;
+  file: string;
+  line: number;
+}
+
+interface Place {
+  function: Func;
+  file: string;
+  line: number;
+}
+
+interface Process {
+  name: string;
+  rank: number | null;
+  host: string;
+  ended: string;
+  status: number;
+}
+
+/** What the reader chose. `from` and `to` index the marks, and `phase` the labels, or is -1. */
+interface Choice {
+  view: string;
+  metric: string;
+  from: number;
+  to: number;
+  phase: number;
+}
+
+/** Which slices count. */
+type Mask = (slice: number) => boolean;
+
+interface Times {
+  seconds: number;
+  recorded: number;
+  mpi: number;
+  startup: number;
+  intervals: number;
+}
+
+type TimesRow = Times & { process: Process };
+type FunctionRow = { function: Func; inclusive: number; exclusive: number; count: number };
+type LineRow = { place: Place; value: number; count: number };
+type FrameRow = { id: number; caller: number; function: Func; value: number };
+type CallRow = { call: string } & Record<
+  "startup" | "seconds" | "calls" | "sent" | "received" | "longest",
+  number
+>;
+type SiteRow = CallRow & { place: Place };
+type PeerRow = Record<"rank" | "peer" | "sent" | "sends" | "received" | "receives", number>;
+type HeapRow = { place: Place } & Record<"allocated" | "allocations" | "freed" | "leaked", number>;
+type IoCounts = Record<"seconds" | "calls" | "read" | "written" | "transfers" | "small", number>;
+
+interface WaitRow {
+  kind: string;
+  call: string;
+  place: Place;
+  cause: Process;
+  cause_call: string;
+  cause_place: Place;
+  seconds: number;
+  count: number;
+  longest: number;
+}
+
+interface Spread {
+  min: number;
+  mean: number;
+  max: number;
+  least: Process;
+  most: Process;
+}
+
+interface Column<Row> {
+  title: string;
+  hint?: string;
+  /** What it sorts by. Numbers are set flush right, and NaN is unknown. */
+  value: (row: Row) => number | string;
+  format?: (value: number) => string;
+  cell?: (row: Row) => Child;
+  /** Adds the value's share of this, with a bar. */
+  shareOf?: number;
+  /** Makes the cell a button that shows this place's source. */
+  place?: (row: Row) => Place | null;
+  wide?: boolean;
+}
+
+interface TableSpec<Row> {
+  id: string;
+  label: string;
+  rows: Row[];
+  columns: Column<Row>[];
+  /** The title of the column to sort by at first; without it, the rows keep their order. */
+  sort?: string;
+  page?: number;
+  /** How many light rows the report left out. */
+  dropped?: number;
+  /** The figure to set beside a line of source. */
+  heat?: (file: string, line: number) => string;
+  /** Shows the first row's source at once. */
+  opened?: boolean;
+}
+
+type Child = Node | string | false | null | undefined;
+
+/** What the timeline shows: nanoseconds, and lanes from `top` up to `bottom`. */
+interface Viewport {
+  from: number;
+  to: number;
+  top: number;
+  bottom: number;
+}
+
+/** One of a timeline's events. */
+interface Hit {
+  kind: "calls" | "messages";
+  index: number;
+}
