@@ -14,3 +14,7 @@ if(LIBDEFLATE_FOUND)
 else()
   message(STATUS "Left out: faster reading of compressed debug information (install libdeflate-dev)")
 endif()
+
+# A trace's events are copied just after their fields were stored, and a vector load then stalls.
+ssrt_sources(trace_sources trace/*.c)
+set_source_files_properties(${trace_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

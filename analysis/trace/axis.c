@@ -35,13 +35,16 @@ static struct clock_slices slices_for(const struct job *job, size_t pairs) {
 
 static void list_clocks(struct trace *trace) {
     const struct job *job = &trace->state->job;
-    array_each (clock, &job->clocks) {
-        array_push(&trace->clocks, {.offset = (clock->wall - job->clocks.items[0].wall) / 1e9,
-                                    .drift = clock->drift,
-                                    .error = clock->error / 1e9});
-        trace->clock_error = fmax(trace->clock_error, clock->error / 1e9);
+    array_each (clock, &job->clocks)
         array_each (repair, &clock->repairs)
             trace->largest_repair = fmax(trace->largest_repair, (double)repair->shift / 1e9);
+    array_each (clock, &job->clocks) {
+        /* A repair shows how far some clock strayed from its line, but not which one did. */
+        double error = trace->clocks.count ? clock->error / 1e9 + trace->largest_repair : 0;
+        array_push(&trace->clocks, {.offset = (clock->wall - job->clocks.items[0].wall) / 1e9,
+                                    .drift = clock->drift,
+                                    .error = error});
+        trace->clock_error = fmax(trace->clock_error, error);
     }
     for (size_t i = 0; i < job->members.count; i++) {
         struct trace_clock *clock = &trace->clocks.items[job->members.items[i].clock];

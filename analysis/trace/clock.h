@@ -39,8 +39,8 @@ static inline int64_t clock_bounded(double time) {
 }
 
 static inline int64_t clock_time(const struct clock *clock, uint64_t ticks) {
-    int64_t time =
-        clock_bounded(((double)(int64_t)ticks - clock->origin) * clock->scale + clock->offset);
+    double exact = ((double)(int64_t)ticks - clock->origin) * clock->scale + clock->offset;
+    int64_t time = clock_bounded(exact + __builtin_copysign(0.5, exact));
     if (!clock->repairs.count)
         return time;
     const struct clock_repair *repair = &clock->repairs.items[clock_slice(&clock->slices, time)];

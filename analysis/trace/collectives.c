@@ -108,6 +108,14 @@ static void answer_parts(struct worker *worker, const struct job_group *group) {
     worker->findings.counts.backwards += backwards;
 }
 
+static enum unmatched_reason why_incomplete(const struct job *job, const struct job_group *group) {
+    for (uint32_t i = 0; i < group->count; i++)
+        if (survey_is_cut(
+                &job->members.items[job->group_members.items[group->first + i] / 2].survey))
+            return UNMATCHED_PEER_CUT;
+    return UNMATCHED_NO_PARTNER;
+}
+
 static void resolve(struct worker *worker, struct queue *queue, const struct job_group *group) {
     bool selected = false, whole = queue->count >= group->count;
     for (worker->parts.count = 0; queue->count;) {
@@ -123,11 +131,14 @@ static void resolve(struct worker *worker, struct queue *queue, const struct job
     answer_parts(worker, group);
     worker->findings.counts.collectives += selected && whole;
     worker->findings.counts.incomplete_collectives += selected && !whole;
-    for (size_t i = 0; !whole && i < worker->parts.count; i++) {
+    if (whole)
+        return;
+    enum unmatched_reason reason = why_incomplete(worker->job, group);
+    for (size_t i = 0; i < worker->parts.count; i++) {
         struct half part = worker->parts.items[i];
         part.hold = 0;
         part.peer = FORMAT_TRACE_NOBODY;
-        messages_unmatched(worker, &part, UNMATCHED_NO_PARTNER);
+        messages_unmatched(worker, &part, reason);
     }
 }
 

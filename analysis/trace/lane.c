@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 /* A call with more operations than this loses the rest. */
-enum { BUFFER_BYTES = 8192, OPERATIONS_MAX = 1 << 22 };
+enum { BUFFER_BYTES = 8192, OPERATIONS_MAX = 1 << 22, WARM_BYTES = 160 };
 
 struct lane_buffer {
     struct format_trace_decoder decoder;
@@ -130,6 +130,15 @@ bool lane_next(struct lane *lane) {
         lane->start = event.start > lane->end ? event.start : lane->end;
         lane->end = event.end > lane->start ? event.end : lane->start;
         return lane->present = true;
+    }
+}
+
+/* Any byte may be the number of a slot, and a wrong guess does no harm. */
+void lane_warm(const struct lane *lane) {
+    for (const uint8_t *at = lane->at; at && at < lane->limit && at - lane->at < WARM_BYTES; at++) {
+        const struct format_trace_item *slot = &lane->buffer->decoder.slots[*at];
+        __builtin_prefetch(slot);
+        __builtin_prefetch(&slot->key);
     }
 }
 

@@ -37,6 +37,9 @@ struct lane {
 
 /* Moves to the next call, and gives `present`. */
 bool lane_next(struct lane *lane);
+
+/* Before a burst of calls: starts to bring what they will need into the cache. */
+void lane_warm(const struct lane *lane);
 void lane_free(struct lane *lane);
 
 /* The ticks of the current call that were spent in MPI: of a run of polls, not all. */

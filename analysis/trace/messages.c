@@ -34,7 +34,7 @@ static void leave_unmatched(struct worker *worker, const struct half *half) {
     enum unmatched_reason reason = UNMATCHED_NO_PARTNER;
     if (!survey && half->peer != FORMAT_TRACE_ANY)
         reason = UNMATCHED_NO_FILE;
-    else if (survey && (survey->killed || survey->whole_until != UINT64_MAX))
+    else if (survey && survey_is_cut(survey))
         reason = UNMATCHED_PEER_CUT;
     messages_unmatched(worker, half, reason);
 }

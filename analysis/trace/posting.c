@@ -80,6 +80,9 @@ static void post(struct reading *reading, const struct lane_operation *operation
     pending_array *all = &reading->worker->pending;
     const struct lane *lane = &reading->lane->lane;
     const struct dated_call *detour = &reading->lane->detour;
+    if (kind != HALF_COLLECTIVE &&
+        worker_ignores(reading->worker, reading->own->found.member, operation->peer))
+        return;
     if (all->count == all->capacity) {
         array_extend(all, 1);
         all->count--;
@@ -223,8 +226,10 @@ static struct posting_lane *earliest(const struct worker *worker, struct own_mem
 
 size_t posting_read(struct worker *worker, struct own_member *own, int64_t horizon, size_t most) {
     worker->pending.count = 0;
-    for (size_t i = 0; i < own->member->survey.lanes.count; i++)
+    for (size_t i = 0; i < own->member->survey.lanes.count; i++) {
         own->lanes[i].requests.count = 0;
+        lane_warm(&own->lanes[i].lane);
+    }
     array_each (pending, &own->carried) {
         if (pending->request)
             remember(&own->lanes[pending->lane], pending->request, worker->pending.count);

@@ -1,48 +1,21 @@
 #include "analysis/trace/queues.h"
 
-static size_t home_of(const struct queues *queues, struct queue_key key) {
-    uint64_t hash =
-        (key.comm ^ (uint64_t)(uint32_t)key.from << 32 ^ (uint32_t)key.to) * 0x9e3779b97f4a7c15u;
-    hash = (hash ^ hash >> 32 ^ (uint32_t)key.tag) * 0xd6e8feb86659fd93u;
-    return hash >> 32 & (queues->slot_count - 1);
-}
-
-static struct queue *slot_of(const struct queues *queues, struct queue_key key) {
-    for (size_t at = home_of(queues, key);; at = (at + 1) & (queues->slot_count - 1)) {
-        struct queue *slot = &queues->slots[at];
-        if (!slot->used || (slot->comm == key.comm && slot->from == key.from &&
-                            slot->to == key.to && slot->tag == key.tag))
-            return slot;
-    }
-}
-
-static void grow(struct queues *queues) {
+void queues_grow(struct queues *queues) {
     struct queue *old = queues->slots;
     size_t count = queues->slot_count;
     queues->slot_count = count ? 2 * count : 64;
     queues->slots = memory_zeroed(queues->slot_count, sizeof *old);
     for (size_t i = 0; i < count; i++)
         if (old[i].used)
-            *slot_of(queues, queue_key_of(&old[i])) = old[i];
+            *queues_slot(queues, queue_key_of(&old[i])) = old[i];
     free(old);
-}
-
-struct queue *queues_find(struct queues *queues, struct queue_key key, bool make) {
-    if (4 * queues->count >= queues->slot_count)
-        grow(queues);
-    struct queue *slot = slot_of(queues, key);
-    if (slot->used || !make)
-        return slot->used ? slot : NULL;
-    *slot = (struct queue){key.comm, key.from, key.to, key.tag, .used = 1};
-    queues->count++;
-    return slot;
 }
 
 /* Later entries move back, so that no search meets a hole before its key. */
 void queues_remove(struct queues *queues, struct queue *queue) {
     size_t mask = queues->slot_count - 1, hole = (size_t)(queue - queues->slots);
     for (size_t at = (hole + 1) & mask; queues->slots[at].used; at = (at + 1) & mask) {
-        size_t home = home_of(queues, queue_key_of(&queues->slots[at]));
+        size_t home = queues_home(queues, queue_key_of(&queues->slots[at]));
         if (((at - home) & mask) >= ((at - hole) & mask)) {
             queues->slots[hole] = queues->slots[at];
             hole = at;

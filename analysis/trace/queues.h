@@ -58,8 +58,35 @@ struct queues {
     uint32_t free;
 };
 
+static inline size_t queues_home(const struct queues *queues, struct queue_key key) {
+    uint64_t hash =
+        (key.comm ^ (uint64_t)(uint32_t)key.from << 32 ^ (uint32_t)key.to) * 0x9e3779b97f4a7c15u;
+    hash = (hash ^ hash >> 32 ^ (uint32_t)key.tag) * 0xd6e8feb86659fd93u;
+    return hash >> 32 & (queues->slot_count - 1);
+}
+
+static inline struct queue *queues_slot(const struct queues *queues, struct queue_key key) {
+    for (size_t at = queues_home(queues, key);; at = (at + 1) & (queues->slot_count - 1)) {
+        struct queue *slot = &queues->slots[at];
+        if (!slot->used || (slot->comm == key.comm && slot->from == key.from &&
+                            slot->to == key.to && slot->tag == key.tag))
+            return slot;
+    }
+}
+
+void queues_grow(struct queues *queues);
+
 /* NULL if there is none and `make` is false. */
-struct queue *queues_find(struct queues *queues, struct queue_key key, bool make);
+static inline struct queue *queues_find(struct queues *queues, struct queue_key key, bool make) {
+    if (4 * queues->count >= queues->slot_count)
+        queues_grow(queues);
+    struct queue *slot = queues_slot(queues, key);
+    if (slot->used || !make)
+        return slot->used ? slot : NULL;
+    *slot = (struct queue){key.comm, key.from, key.to, key.tag, .used = 1};
+    queues->count++;
+    return slot;
+}
 
 /* The queue must be empty. */
 void queues_remove(struct queues *queues, struct queue *queue);

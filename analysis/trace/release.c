@@ -44,6 +44,8 @@ static void mail(struct worker *worker, const struct half *half) {
     size_t to = worker->team->me;
     if (half->kind == HALF_COLLECTIVE) {
         to = (half->comm + (uint32_t)half->tag) % worker->team->size;
+    } else if (worker_ignores(worker, half->member, half->peer)) {
+        return;
     } else if (half->kind == HALF_SEND) {
         uint32_t peer = job_member_of(worker->job, half->peer);
         to = peer == JOB_NONE ? to : worker->owners[peer];

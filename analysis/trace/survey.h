@@ -89,6 +89,10 @@ struct survey {
     struct map groups; /* lists of members, as stored */
 };
 
+static inline bool survey_is_cut(const struct survey *survey) {
+    return survey->killed || survey->whole_until != UINT64_MAX;
+}
+
 /* A file that cannot be read gives a survey without lanes. */
 void survey_read(struct survey *survey, const char *file, const struct tally_options *options);
 void survey_pack(struct parcel *parcel, struct survey *survey);

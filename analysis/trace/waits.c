@@ -42,12 +42,21 @@ void waits_answer(struct worker *worker, const struct half *half, const struct h
                 answer);
 }
 
-static void add_wait(struct own_member *own, const struct found_wait *wait) {
+/* A worker's many maps do not fit in the cache, and a good guess spares three misses. */
+static struct found_wait *sum_for(struct own_member *own, struct found_wait_key key) {
+    uint32_t hash = (key.site * 0x9e3779b1u + key.cause_site + key.kind) * 0x85ebca6bu;
+    uint32_t *guess = &own->recent_waits[(hash >> 16) % WORKER_RECENT_WAITS];
+    if (*guess < own->waits.count && memcmp(&own->waits.items[*guess].key, &key, sizeof key) == 0)
+        return &own->waits.items[*guess];
     bool added;
-    size_t index = map_add(&own->wait_index, &wait->key, sizeof wait->key, &added);
+    *guess = (uint32_t)map_add(&own->wait_index, &key, sizeof key, &added);
     if (added)
-        array_push(&own->waits, {.key = wait->key});
-    struct found_wait *sum = &own->waits.items[index];
+        array_push(&own->waits, {.key = key});
+    return &own->waits.items[*guess];
+}
+
+static void add_wait(struct own_member *own, const struct found_wait *wait) {
+    struct found_wait *sum = sum_for(own, wait->key);
     sum->count += wait->count;
     findings_add(&sum->time, wait->time);
     sum->longest = wait->longest > sum->longest ? wait->longest : sum->longest;

@@ -41,6 +41,8 @@ struct posting_lane {
     uint64_t spin_start, spin_end, spin_inside; /* ticks; all 0 if the last call was no poll */
 };
 
+enum { WORKER_RECENT_WAITS = 64 };
+
 /* A member that this worker reads. */
 struct own_member {
     const struct job_member *member;
@@ -51,7 +53,8 @@ struct own_member {
 
     struct map wait_index;
     ARRAY(struct found_wait) waits;
-    size_t waits_kept; /* after they were last thinned out */
+    uint32_t recent_waits[WORKER_RECENT_WAITS]; /* guesses at indexes, by a hash of the key */
+    size_t waits_kept;                          /* after they were last thinned out */
     struct blamed_sample {
         int64_t until;
         uint32_t site;
@@ -118,6 +121,13 @@ static inline const struct job_member *worker_member(const struct worker *worker
 
 static inline bool worker_finished(const struct worker *worker, uint32_t member) {
     return worker->last_times[member] < worker->floor;
+}
+
+/* To fit the clocks, only messages from one clock to another matter. */
+static inline bool worker_ignores(const struct worker *worker, uint32_t member, int32_t peer) {
+    const struct job_member *members = worker->job->members.items;
+    uint32_t other = worker->order.fitted ? JOB_NONE : job_member_of(worker->job, peer);
+    return other != JOB_NONE && members[other].clock == members[member].clock;
 }
 
 /* Reads the member's calls that start before `horizon`, but at most `most`. Gives their number. */

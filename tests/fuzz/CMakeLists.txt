@@ -17,5 +17,13 @@ endforeach()
 
 get_target_property(analysis_sources analysis SOURCES)
 pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
-target_sources(fuzz_profile PRIVATE ${analysis_sources})
-target_link_libraries(fuzz_profile PRIVATE PkgConfig::ELFUTILS Threads::Threads -l:libstdc++.so.6 m)
+add_library(sanitized_analysis OBJECT ${analysis_sources})
+target_link_libraries(sanitized_analysis
+                      PUBLIC sanitized PkgConfig::ELFUTILS Threads::Threads -l:libstdc++.so.6 m)
+target_link_libraries(fuzz_profile PRIVATE sanitized_analysis)
+
+# The reports of a trace are instrumented too; the others come from the plain build.
+set(reports request critical_path matching paje perfetto trace_words wait_list wait_summary)
+list(TRANSFORM reports REPLACE ".+" "${root}/prof/\\0.c")
+target_sources(fuzz_trace PRIVATE ${reports} ../forge/forge.c ../forge/job.c)
+target_link_libraries(fuzz_trace PRIVATE sanitized_analysis prof_reports)

@@ -1,0 +1,156 @@
+/* Traces that are mutated, or well formed but senseless, through the analysis, the reports and the
+ * exports. */
+#include "prof/reports.h"
+#include "prof/trace_exports.h"
+#include "tests/forge/job.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <unistd.h>
+
+/* A round here costs as much as this many of another fuzzer. */
+enum { ROUNDS_PER_TRY = 25, RANKS = 3, HEADER_SIZE = 512, FILE_MAX = 1 << 16 };
+
+static const char *const paths[RANKS] = {"0", "1", "2"};
+static char *folder;
+
+static void leave_folder(void) {
+    for (size_t i = 0; i < RANKS; i++)
+        unlink(paths[i]);
+    rmdir(folder);
+    free(folder);
+}
+
+static void enter_folder(void) {
+    folder = memory_printf("%s/ssrt-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+    if (!mkdtemp(folder) || chdir(folder) != 0 || atexit(leave_folder) != 0)
+        abort();
+}
+
+static struct forge_host any_host(void) {
+    int number = (int)fuzz_below(3);
+    return (struct forge_host){number, 900.0 * number, (double)fuzz_below(3),
+                               1e-3 * (double)fuzz_below(3), 1e-2 * (double)fuzz_below(2)};
+}
+
+static uint64_t any_number(void) {
+    static const uint64_t edges[] = {UINT64_MAX, UINT64_MAX - 1, INT32_MAX, INT64_MAX, 1u << 31};
+    return fuzz_below(8) ? fuzz_below(RANKS) : edges[fuzz_below(sizeof edges / sizeof *edges)];
+}
+
+static struct forge_call any_call(int64_t *time) {
+    struct forge_call call = {fuzz_below(FORGE_CALL_NAMES), *time + (int64_t)fuzz_below(2000),
+                              .site = (uint32_t)fuzz_below(2),
+                              .thread = (uint32_t)fuzz_below(FORGE_THREADS)};
+    call.end = call.start + (int64_t)(fuzz_below(5000) << (fuzz_below(50) ? 0 : fuzz_below(42)));
+    *time = fuzz_below(4) ? call.end : call.start;
+    return call;
+}
+
+static void write_nonsense(int rank) {
+    struct forge *forge = forge_open((struct forge_plan){paths[rank], rank, RANKS, any_host(),
+                                                         .chunk_size = 512, .unsealed = true});
+    forge_comm(forge, any_number(), (int)any_number(), (int)fuzz_below(5), (int)fuzz_below(5) - 2);
+    int64_t time = 0;
+    uint64_t request = 0;
+    for (size_t calls = fuzz_below(100); calls; calls--) {
+        struct format_trace_operation operations[3];
+        for (size_t i = 0; i < 3; i++)
+            operations[i] = (struct format_trace_operation){
+                fuzz_below(FORMAT_TRACE_KINDS), .comm = fuzz_below(2) ? FORGE_WORLD : any_number(),
+                .peer = (int32_t)any_number(),  .tag = (int32_t)any_number(),
+                .bytes = any_number(),          .request = request - any_number()};
+        request = forge_call(forge, any_call(&time), operations, fuzz_below(4));
+        if (!fuzz_below(30))
+            forge_point(forge, "half", time);
+    }
+    struct forge_call last = any_call(&time);
+    if (fuzz_below(2))
+        forge_exit(forge, time);
+    else
+        forge_kill(forge, time, &last,
+                   (struct format_mpi_step){.comm = any_number(),
+                                            (int32_t)any_number(),
+                                            (int32_t)any_number(),
+                                            .kind = (uint16_t)fuzz_below(FORMAT_MPI_KINDS + 1)});
+}
+
+static void write_job(void) {
+    struct forge_job job = {RANKS,           120, fuzz_below(1000), 8000, .chunk_size = 512,
+                            .unsealed = true};
+    for (size_t i = 0; i < RANKS; i++)
+        job.hosts[i] = any_host();
+    forge_job(&job);
+    array_free(&job.messages);
+}
+
+static void mutate(const char *path) {
+    static uint8_t bytes[FILE_MAX];
+    FILE *file = fopen(path, "r+");
+    if (!file)
+        abort();
+    size_t size = fread(bytes, 1, sizeof bytes, file);
+    fuzz_mutate(bytes + HEADER_SIZE, size - HEADER_SIZE);
+    rewind(file);
+    if (fwrite(bytes, 1, size, file) != size || fclose(file) != 0)
+        abort();
+}
+
+static void check_call(void *ends, const struct trace_call *call) {
+    int64_t *end = (int64_t *)ends + call->track->id;
+    if (call->start < *end || call->end < call->start)
+        abort();
+    *end = call->end;
+}
+
+static void check_message(void *context, const struct trace_message *message) {
+    (void)context;
+    if (message->received < message->sent)
+        abort();
+}
+
+static void report(const struct request *request, struct profile *profile) {
+    struct view view;
+    struct error error;
+    view_make(&view, request, profile);
+    FILE *out = fopen("/dev/null", "w");
+    int64_t *ends = memory_zeroed(profile->trace->tracks.count, sizeof *ends);
+    if (!out || !paje_write(&view, out, &error) || !perfetto_write(&view, out, &error) ||
+        !trace_visit(profile->trace,
+                     &(struct trace_visitor){ends, check_call, .message = check_message}, &error))
+        abort();
+    reports_text(&view, out);
+    reports_json(&view, out);
+    fclose(out);
+    free(ends);
+    view_free(&view);
+}
+
+void fuzz_round(void) {
+    static unsigned rounds;
+    if (rounds++ % ROUNDS_PER_TRY)
+        return;
+    if (!folder)
+        enter_folder();
+    write_job();
+    for (int rank = 0; rank < RANKS; rank++) {
+        if (fuzz_below(2))
+            write_nonsense(rank);
+        if (!fuzz_below(3))
+            mutate(paths[rank]);
+    }
+    static char *const cuts[] = {"-phases", "-calipers=half:", "-phase=half", "-ranks=0,2",
+                                 "-time=0.0003:1"};
+    char *argv[] = {"prof", "-waits", cuts[fuzz_below(sizeof cuts / sizeof *cuts)], NULL};
+    struct request request;
+    struct profile profile;
+    struct error error = {0};
+    if (!request_parse(&request, argv, &error))
+        abort();
+    request.profile.points = true;
+    if (profile_load(&profile, NULL, 0, &request.profile, &error))
+        report(&request, &profile);
+    else if (!error.text[0])
+        abort();
+    profile_free(&profile);
+    request_free(&request);
+}
