@@ -13,7 +13,8 @@ from harness import LINK_SS, OPENMPI, Builder, Mpi, Shell
 
 CHORES = "tools/chores.c"
 LISTS = "-metric all -butterfly -heavy -lines -dsolist -threads -usage -phases"
-REPORTS = [LISTS, f"-json {LISTS}", "-json -calipers 1:2", "-csv", "-folded", "-pprof -"]
+REPORTS = [LISTS, f"-json {LISTS}", "-json -calipers 1:2", "-html -"]
+REPORTS += ["-csv", "-folded", "-pprof -"]
 TRACE_REPORTS = ["-waits", "-json -waits -ranks 1", "-json -time 0:100", "-paje -", "-perfetto -"]
 
 
