@@ -52,7 +52,6 @@ struct ssrt_recorder {
     struct ssrt_table tables[FORMAT_TABLE_TYPES];
     struct ssrt_log log;
     uint32_t thread, interval, clears;
-    bool flushing;
     int pid;                    /* tells a recorder that a forked child inherited */
     uint64_t unloads;           /* the load map's count when `sites` was last emptied */
     struct ssrt_stacks *stacks; /* libssrt/stack's state, NULL at first */

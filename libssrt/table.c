@@ -4,6 +4,7 @@
 #include "libssrt/file.h"
 #include "libssrt/log.h"
 #include "libssrt/process.h"
+#include "libssrt/signals.h"
 
 #include <errno.h>
 
@@ -87,15 +88,12 @@ static bool flush(struct ssrt_recorder *recorder, enum format_table_type type) {
 }
 
 bool tables_flush(struct ssrt_recorder *recorder) {
-    /* A signal handler that ends the process must not log the same rows a second time. */
-    if (recorder->flushing)
-        return false;
-    __atomic_store_n(&recorder->flushing, true, __ATOMIC_RELAXED);
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    /* A signal handler might end the process and log the same rows again, or jump out for good. */
+    uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
     bool flushed = true;
     for (int type = 0; type < FORMAT_TABLE_TYPES && flushed; type++)
         flushed = flush(recorder, (enum format_table_type)type);
-    __atomic_store_n(&recorder->flushing, false, __ATOMIC_RELEASE);
+    signal_mask_change(SIG_SETMASK, mask);
     return flushed;
 }
 

@@ -6,6 +6,7 @@
  *   arch_is_signal_return                         recognises the code that ends a signal handler
  *   arch_guess_frame_size                         reads the stubs that have no unwind tables
  *   arch_coroutine_return                         where a makecontext function returns to
+ *   arch_jump_sp                                  the stack pointer after a longjmp
  *   arch_thread_pointer                           an address just above a new thread's stack */
 #ifndef LIBSSRT_ARCH_FRAMES_H
 #define LIBSSRT_ARCH_FRAMES_H

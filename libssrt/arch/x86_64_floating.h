@@ -22,8 +22,11 @@ struct arch_fp_step {
     uint32_t flags;
 };
 
+/* A trap that the x87 unit has enabled is the program's, and stays as it is: libm, for one, masks
+ * it for a while in MXCSR alone. */
 static inline uint32_t arch_fp_armed(uint32_t mxcsr, uint16_t x87_control, unsigned kinds) {
-    uint32_t masked = x87_control & ARCH_FP_KINDS & ~kinds;
+    uint32_t own = ~(uint32_t)x87_control & mxcsr >> MXCSR_MASK_SHIFT;
+    uint32_t masked = ((x87_control & ~kinds) | own) & ARCH_FP_KINDS;
     return (mxcsr & ~((uint32_t)ARCH_FP_KINDS << MXCSR_MASK_SHIFT)) | masked << MXCSR_MASK_SHIFT;
 }
 

@@ -2,6 +2,7 @@
 #ifndef LIBSSRT_ARCH_X86_64_FRAMES_H
 #define LIBSSRT_ARCH_X86_64_FRAMES_H
 
+#include <setjmp.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -41,6 +42,14 @@ static inline uintptr_t arch_thread_pointer(void) {
     uintptr_t pointer;
     __asm__("mov %%fs:0, %0" : "=r"(pointer));
     return pointer;
+}
+
+/* glibc scrambles the saved pointers with a word of the thread's control block. */
+static inline uintptr_t arch_jump_sp(const sigjmp_buf target) {
+    enum { SAVED_SP = 6, ROTATION = 17 };
+    uintptr_t word = (uintptr_t)target->__jmpbuf[SAVED_SP], guard;
+    __asm__("mov %%fs:0x30, %0" : "=r"(guard));
+    return (word >> ROTATION | word << (64 - ROTATION)) ^ guard;
 }
 
 /* `context` is fresh from makecontext. */
