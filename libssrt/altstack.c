@@ -51,6 +51,19 @@ uintptr_t altstack_place_for(const ucontext_t *context, bool wants_alternate) {
     return fits ? (uintptr_t)own->ss_sp + own->ss_size : 0;
 }
 
+/* Handlers nest in this order: the ordinary stack, the hidden one, the one that the kernel has. */
+static int level_of(uintptr_t address, const stack_t *in_place) {
+    const struct thread *thread = thread_self();
+    return holds(in_place, address) ? 2 : thread && holds(&thread->hidden_stack, address);
+}
+
+bool ssrt_stack_is_deeper(uintptr_t sp, uintptr_t frame) {
+    stack_t now = {0};
+    sys(sigaltstack, 0, &now);
+    int difference = level_of(sp, &now) - level_of(frame, &now);
+    return difference ? difference > 0 : sp < frame;
+}
+
 bool ssrt_signal_stack_is_hidden(void) {
     const struct thread *thread = thread_self();
     return thread && holds(&thread->hidden_stack, (uintptr_t)__builtin_frame_address(0));

@@ -14,6 +14,10 @@ void altstack_end(struct thread *thread);
  * there, gives the top of the place where it would have. Otherwise 0. */
 uintptr_t altstack_place_for(const ucontext_t *context, bool wants_alternate);
 
+/* Whether code with that stack pointer may be running on top of the calling thread's `frame`: in a
+ * function that it called, or in a signal handler. One system call. */
+SSRT_PRIVATE bool ssrt_stack_is_deeper(uintptr_t sp, uintptr_t frame);
+
 /* The bytes from the context of a handler that changed stacks to the top of its stack. */
 static inline size_t altstack_frame_size(const ucontext_t *context) {
     return (uintptr_t)context->uc_stack.ss_sp + context->uc_stack.ss_size - (uintptr_t)context;

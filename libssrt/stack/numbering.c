@@ -1,5 +1,7 @@
 #include "libssrt/stack/numbering.h"
 
+#include "libssrt/signals.h"
+
 #include <string.h>
 
 enum { FIRST_CAPACITY = 256, MAX_CAPACITY = 1 << 19 };
@@ -22,13 +24,20 @@ static bool grow(struct numbering *table) {
     return true;
 }
 
-void numbering_add(struct numbering *table, uint32_t scope, uint64_t key, uint32_t id) {
-    if (table->used >= table->capacity / 2 && !grow(table)) {
-        if (!table->slots)
-            return;
+/* A signal handler that jumped out of this would leave the table pointing to unmapped memory. */
+static bool make_room(struct numbering *table) {
+    uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
+    if (!grow(table) && table->slots) {
         memset(table->slots, 0, table->capacity * sizeof *table->slots);
         table->used = 0;
     }
+    signal_mask_change(SIG_SETMASK, mask);
+    return table->slots;
+}
+
+void numbering_add(struct numbering *table, uint32_t scope, uint64_t key, uint32_t id) {
+    if (table->used >= table->capacity / 2 && !make_room(table))
+        return;
     *numbering_slot(table, scope, key) = (struct numbering_slot){key, scope, id};
     table->used++;
 }

@@ -88,6 +88,8 @@ uint32_t ssrt_stack_of_pc(struct ssrt_recorder *recorder, uintptr_t pc) {
 void ssrt_site_fill(struct ssrt_recorder *recorder, struct ssrt_site *site,
                     uintptr_t return_address) {
     struct lookup lookup = look_up(return_address - 1, false);
+    site->return_address = 0;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     site->stack = one_frame(recorder, lookup.place);
     /* Nothing would tell us when generated code, or an object about to go, has a successor. */
     bool lasting = lookup.in_object && objects_settled(lookup.place.ticket);

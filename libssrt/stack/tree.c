@@ -38,8 +38,12 @@ static bool descend(struct tree *tree, struct ssrt_recorder *recorder, const uin
             if (!id)
                 break;
         }
+        /* A signal handler may jump out at any point. */
+        tree->path_length = level;
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
         tree->path[level].frame = frame;
         tree->path[level].id = id;
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
         tree->path_length = level + 1;
     }
     *result = id;

@@ -16,6 +16,10 @@ EXPECTED = {
     "with_own_handler": {**ALL_KINDS, "overflow": 301},
     "dying_of_own_trap": {"invalid": 100, "divide_by_zero": 1},
     "with_sigfpe_blocked": ALL_KINDS,
+    "after_vfork": ALL_KINDS,
+    "after_a_jump_out_of_sigprocmask": ALL_KINDS,
+    "after_a_jump_that_blocks_sigfpe": ALL_KINDS,
+    "with_own_trap_masked_in_mxcsr": ALL_KINDS,
 }
 
 

@@ -93,3 +93,7 @@ def test_hooks_only_pass_through_without_an_experiment(
     source = ROOT / f"tests/hazards/{name}.c"
     result = sh.run(build_hazard(build, source, extra=("-Wl,--no-as-needed", *LINK_SS)))
     assert (result.stdout, result.stderr, sh.files()) == ("ok\n", "", [])
+
+
+def test_no_tick_cuts_a_sleep_short_after_a_stop(sh: Shell, build: Builder) -> None:
+    sh.run("ssrun", "-totaltime", build("samplers/stopped.c", LINK_SS))

@@ -193,6 +193,12 @@ def test_abrupt_ends(sh: Shell, build: Builder, way: str, status: int, images: i
     assert "did not exit" in sh.run("prof").stdout
 
 
+def test_recording_goes_on_after_a_jump_out_of_the_allocator(sh: Shell, build: Builder) -> None:
+    live(sh, build, "jump")
+    site = site_of(sh.report(), "fill")
+    assert (site["bytes"], site["leaked_bytes"]) == (100000, 50000)
+
+
 def test_stop_leaves_no_file(sh: Shell, build: Builder) -> None:
     live(sh, build, "stop")
     assert sh.files() == []

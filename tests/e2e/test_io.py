@@ -85,8 +85,9 @@ def test_threads(sh: Shell, build: Builder) -> None:
     assert written == [0, 3000, 3000, 3000, 3000]
 
 
-def test_a_handler_that_interrupts_a_hook_is_counted(sh: Shell, build: Builder) -> None:
-    live(sh, build, "handlers")
+@pytest.mark.parametrize("way", ["handlers", "handlers_above"])
+def test_a_handler_that_interrupts_a_hook_is_counted(sh: Shell, build: Builder, way: str) -> None:
+    live(sh, build, way)
     assert transfers(sh, sh.report()) == {"out": (0, (sh.folder / "out").stat().st_size)}
 
 

@@ -1,5 +1,6 @@
 // Starts threads through the C library's back doors and C11, fails to start some, changes its
-// group in all of them at once, and ends the main thread first. Each way must work as usual.
+// group in all of them at once, ends one by a bare system call, and ends the main thread first.
+// Each way must work as usual.
 #include "tests/hazards/hazard.h"
 
 #include <aio.h>
@@ -8,6 +9,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
 #include <threads.h>
 
 static sem_t notified;
@@ -33,6 +35,24 @@ static void start_library_threads(void) {
     for (int i = 0; i < 2; i++)
         require(!sem_wait(&notified), "sem_wait failed");
     burn(0.1);
+}
+
+static void *exit_barely(void *unused) {
+    usleep(5000);
+    burn(0.02);
+    syscall(SYS_exit, 0);
+    return unused;
+}
+
+/* The stack is too large for the library to keep. */
+static void end_a_thread_barely(void) {
+    pthread_attr_t large;
+    pthread_t thread;
+    pthread_attr_init(&large);
+    pthread_attr_setstacksize(&large, 64 << 20);
+    require(!pthread_create(&thread, &large, exit_barely, NULL) && !pthread_join(thread, NULL),
+            "cannot start or join a thread");
+    usleep(10000);
 }
 
 static void destroy(void *value) {
@@ -63,6 +83,7 @@ int main(void) {
     pthread_key_create(&key, destroy);
     /* In a child, because the library's threads never end, and the last step waits for all. */
     require(status_of(start_library_threads) == 0, "the library's threads failed");
+    require(status_of(end_a_thread_barely) == 0, "a bare exit of a thread failed");
     pthread_attr_init(&huge);
     pthread_attr_setstacksize(&huge, (size_t)1 << 60);
     for (int i = 0; i < 100; i++)

@@ -1,6 +1,7 @@
 #include "libssrt/capture/fpe/arming.h"
 
 #include "libssrt/arch/floating.h"
+#include "libssrt/capture/jumps.h"
 #include "libssrt/module.h"
 #include "libssrt/signals.h"
 
@@ -27,7 +28,7 @@ void arming_start_thread(void) {
     uint64_t *mask = ssrt_signal_mask_outside_lock();
     if (*mask & WITNESS) /* in a forked child */
         *mask |= arming.concealed;
-    arming = (struct arming){.is_measured = true};
+    arming = (struct arming){.pid = (int)sys(getpid), .is_measured = true};
     *mask &= ~arm_for(*mask);
 }
 
@@ -57,14 +58,17 @@ void arming_release(void) {
 }
 
 void arming_reveal(void) {
-    arming_hold();
+    if (arming.pid == sys(getpid))
+        arming_hold();
+    else if (arming.is_measured)
+        arch_fp_arm(0);
     if (arming.concealed && signal_mask_change(SIG_BLOCK, 0) & WITNESS)
         signal_mask_change(SIG_BLOCK, arming.concealed);
 }
 
 /* Arming comes first: a pending signal that the unblocking lets in disarms the thread again. */
 void arming_conceal(void) {
-    if (!arming.is_measured)
+    if (!arming.is_measured || arming.pid != sys(getpid))
         return;
     uint64_t open = arm_for(signal_mask_change(SIG_BLOCK, 0));
     if (open)
@@ -74,13 +78,24 @@ void arming_conceal(void) {
 
 bool arming_renew(ucontext_t *context) {
     bool is_open = !(*signal_mask_in(context) & TRAP_SIGNALS);
-    arch_fp_arm_context(context, is_open && !arming.is_held ? wanted_kinds() : 0);
+    if (!arming.is_held)
+        arch_fp_arm_context(context, is_open ? wanted_kinds() : 0);
     return is_open;
 }
 
 void arming_check_saved(ucontext_t *context) {
     if (arming.is_measured && *signal_mask_in(context) & TRAP_SIGNALS)
         arch_fp_disarm_saved(context);
+}
+
+/* The jump may bring back a mask that forbids traps, and may leave a hook that holds them off. */
+void jumps_before(const sigjmp_buf target) {
+    uint64_t blocked = target->__mask_was_saved ? target->__saved_mask.__val[0] & TRAP_SIGNALS : 0;
+    if (blocked && arming.is_measured) {
+        arming_hold();
+        signal_mask_change(SIG_BLOCK, blocked);
+    }
+    __atomic_store_n(&arming.is_held, false, __ATOMIC_RELAXED);
 }
 
 bool arming_put_off(int signal, const siginfo_t *info, ucontext_t *context) {

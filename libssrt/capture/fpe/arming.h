@@ -10,6 +10,7 @@
 #include "libssrt/system.h"
 
 struct arming {
+    int pid; /* a child of vfork shares all this, and must leave it alone */
     bool is_measured;
     bool is_held;         /* a hook wants the program's own state to stay in place */
     bool has_underflowed; /* the underflow flag as the program would have it */

@@ -13,7 +13,7 @@ struct hooks_operator {
 };
 
 struct hooks_thread {
-    bool inside; /* the allocator or the ledger: calls from there just pass through */
+    uintptr_t inside; /* the frame that is in the allocator or the ledger: other calls pass */
     struct hooks_operator operator_new;
     const void *deleted; /* the block that an operator delete has booked, and passes on */
 };
@@ -24,14 +24,14 @@ extern SSRT_THREAD_LOCAL struct hooks_thread hooks_thread;
 SSRT_INLINE bool hooks_enter(uintptr_t caller) {
     if (hooks_thread.inside || !preloaded_may_record(caller))
         return false;
-    hooks_thread.inside = true;
+    hooks_thread.inside = (uintptr_t)__builtin_dwarf_cfa();
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     return true;
 }
 
 SSRT_INLINE void hooks_leave(void) {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    hooks_thread.inside = false;
+    hooks_thread.inside = 0;
 }
 
 /* Books the release of a block, before the allocator can hand its address to another thread. */

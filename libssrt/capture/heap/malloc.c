@@ -11,7 +11,8 @@
 #define FUNCTIONS(X)                                                                               \
     X(free)                                                                                        \
     X(malloc)                                                                                      \
-    X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc)
+    X(calloc)                                                                                      \
+    X(realloc) X(reallocarray) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc)
 
 SSRT_THREAD_LOCAL struct hooks_thread hooks_thread;
 
@@ -141,17 +142,22 @@ static void *move_out_of_early(const char *old, size_t size) {
     return block ? memcpy(block, old, size < most ? size : most) : NULL;
 }
 
+/* glibc's reallocarray calls realloc, which may be the program's own. */
+SSRT_INLINE void *resize_by_next(void *old, size_t size, bool as_array) {
+    return as_array ? next.reallocarray(old, 1, size) : next.realloc(old, size);
+}
+
 /* It counts as a release and then an allocation, whether the block moves or not. */
-SSRT_INLINE void *resize(void *old, size_t size, uintptr_t caller) {
+SSRT_INLINE void *resize(void *old, size_t size, bool as_array, uintptr_t caller) {
     if (is_early(old))
         return move_out_of_early(old, size);
     if (!has_next())
         return old ? NULL : allocate_early(size);
     if (!hooks_enter(caller))
-        return next.realloc(old, size);
+        return resize_by_next(old, size, as_array);
     struct block block;
     bool known = old && blocks_take((uintptr_t)old, &block);
-    void *address = next.realloc(old, size);
+    void *address = resize_by_next(old, size, as_array);
     if (known && !address && size)
         put_back(old, &block);
     else if (known)
@@ -160,13 +166,13 @@ SSRT_INLINE void *resize(void *old, size_t size, uintptr_t caller) {
 }
 
 HOOK void *realloc(void *old, size_t size) {
-    return resize(old, size, PRELOADED_CALLER);
+    return resize(old, size, false, PRELOADED_CALLER);
 }
 
 HOOK void *reallocarray(void *old, size_t count, size_t size) {
     size_t total;
     if (!__builtin_mul_overflow(count, size, &total))
-        return resize(old, total, PRELOADED_CALLER);
+        return resize(old, total, true, PRELOADED_CALLER);
     errno = ENOMEM;
     return NULL;
 }

@@ -1,6 +1,12 @@
 /* The heap module: allocations by stack, the peak, and leaks. */
 #include "libssrt/capture/heap/hooks.h"
+#include "libssrt/capture/jumps.h"
 #include "libssrt/stack/stack.h"
+
+void jumps_before(const sigjmp_buf target) {
+    if (!hooks_thread.inside || jumps_leave(target, hooks_thread.inside))
+        hooks_thread = (struct hooks_thread){0};
+}
 
 static bool start(const struct settings *settings) {
     (void)settings;

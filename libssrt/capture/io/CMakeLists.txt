@@ -1,5 +1,5 @@
 ssrt_sources(sources *.c)
-ssrt_add_module(io ${sources} ../preloaded.c ../stdio_slots.c
+ssrt_add_module(io ${sources} ../jumps.c ../preloaded.c ../stdio_slots.c
                 ../../stack/numbering.c ../../text.c)
 target_link_libraries(ssrt_io PRIVATE ${CMAKE_DL_LIBS})
 # The hooks name the 32-bit and 64-bit forms of a function each by itself.

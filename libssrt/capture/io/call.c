@@ -1,6 +1,8 @@
 #include "libssrt/capture/io/call.h"
 
+#include "libssrt/altstack.h"
 #include "libssrt/capture/io/files.h"
+#include "libssrt/capture/jumps.h"
 #include "libssrt/stack/stack.h"
 
 #include <limits.h>
@@ -42,12 +44,16 @@ static void put_off(struct call_thread *own, const struct call_waiting *call) {
         ssrt_warn("some I/O calls made in or after a signal handler are not recorded");
 }
 
-/* A handler may leave by longjmp, and the booking that it interrupted then never ends. A frame that
- * is no deeper than that one shows it, unless it lies on the alternate stack. */
+void jumps_before(const sigjmp_buf target) {
+    struct ssrt_recorder *recorder = ssrt_self ? ssrt_self->of[MODULE_IO] : NULL;
+    struct call_thread *own = recorder ? (struct call_thread *)recorder->state : NULL;
+    if (own && own->booking && jumps_leave(target, own->booking))
+        own->booking = 0;
+}
+
+/* A handler may also leave in a way that no hook sees, and the booking then never ends. */
 static bool interrupts(const struct call_thread *own, uintptr_t frame) {
-    stack_t alternate = {0};
-    return own->booking && (frame < own->booking || (sys(sigaltstack, 0, &alternate) == 0 &&
-                                                     alternate.ss_flags & SS_ONSTACK));
+    return own->booking && ssrt_stack_is_deeper(frame, own->booking);
 }
 
 static void record(struct call_waiting *call, int descriptor, uint64_t now) {

@@ -1,8 +1,10 @@
 /* totaltime's hooks: the calls that a signal would end early in spite of SA_RESTART, with EINTR or
- * a short count, and the ways to jump out of them. Other waits restart, and are simply sampled. */
+ * a short count. Other waits restart, and are simply sampled. */
 #include "libssrt/capture/stdio_slots.h"
 #include "libssrt/capture/wall/wall.h"
 #include "libssrt/next.h"
+
+#include <sys/syscall.h>
 
 // clang-format off
 #define SLEEPS(X)                                                                                  \
@@ -16,7 +18,7 @@
     X(__pread64_chk) X(pwrite) X(pwrite64) X(preadv) X(preadv64) X(preadv2) X(preadv64v2)          \
     X(pwritev) X(pwritev64) X(pwritev2) X(pwritev64v2) X(sendfile) X(sendfile64) X(splice) X(tee)  \
     X(vmsplice) X(copy_file_range) X(getrandom) X(fallocate) X(fallocate64) X(posix_fallocate)     \
-    X(posix_fallocate64) X(tcdrain) X(ioctl) X(syscall)
+    X(posix_fallocate64) X(tcdrain) X(ioctl)
 #define SOCKETS(X)                                                                                 \
     X(accept) X(accept4) X(connect) X(recv) X(__recv_chk) X(recvfrom) X(__recvfrom_chk) X(recvmsg) \
     X(recvmmsg) X(send) X(sendto) X(sendmsg) X(sendmmsg)
@@ -33,8 +35,7 @@
 #endif
 
 #define WAITS(X) SLEEPS(X) POLLS(X) TRANSFERS(X) SOCKETS(X) NEWER(X)
-#define JUMPS(X) X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk)
-#define FUNCTIONS(X) WAITS(X) JUMPS(X)
+#define FUNCTIONS(X) WAITS(X) X(syscall)
 // clang-format on
 
 enum { FUNCTIONS(NEXT_INDEX) };
@@ -43,8 +44,13 @@ NEXT_DEFINE(static, FUNCTIONS)
 #define WAIT(name) HOOK_BLIND(name, return wall_call(real, arguments);)
 WAITS(WAIT)
 
-#define JUMP(name) HOOK_BLIND(name, wall_abandon_call(); return next_call_blind(real, arguments);)
-JUMPS(JUMP)
+/* A thread that ends this way runs no destructor, and nobody may read its stack afterwards. */
+static long exit_thread(void *real, const long *arguments) {
+    wall_abandon_call();
+    return next_call_blind(real, arguments);
+}
+
+HOOK_BLIND(syscall, return (a == SYS_exit ? exit_thread : wall_call)(real, arguments);)
 
 static struct stdio_slots streams;
 

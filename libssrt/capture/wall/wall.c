@@ -6,7 +6,9 @@
  * setuid in another thread would then wait for the call to return. */
 #include "libssrt/capture/wall/wall.h"
 
+#include "libssrt/altstack.h"
 #include "libssrt/arch/frames.h"
+#include "libssrt/capture/jumps.h"
 #include "libssrt/capture/sampler.h"
 #include "libssrt/next.h"
 
@@ -15,6 +17,7 @@ struct state {
     struct arch_registers call; /* as the function saw them on entry */
     bool is_borrowed;           /* another thread is reading the stack */
     bool is_listed;
+    bool is_retired; /* the timer is off for good */
     struct ssrt_recorder *next;
     int cpu_clock;
     uint64_t due_ns; /* the first moment that is not yet charged */
@@ -95,19 +98,18 @@ __attribute__((noinline)) static void end_call(struct ssrt_recorder *recorder) {
         ssrt_lock();
         ssrt_unlock();
     }
-    ssrt_timer_set_wall(due_ns(state), sampler_settings->interval_ns);
+    if (!state->is_retired)
+        ssrt_timer_set_wall(due_ns(state), sampler_settings->interval_ns);
 }
 
 /* Whether code with that stack pointer is a signal handler on top of the call under way. If not,
  * the call was left by some way that no hook sees. */
-static bool is_inside_call(const struct state *state, uintptr_t sp, const stack_t *signal_stack) {
-    return sp <= call_sp(state) || sp - (uintptr_t)signal_stack->ss_sp < signal_stack->ss_size;
+static bool is_inside_call(const struct state *state, uintptr_t sp) {
+    return sp == call_sp(state) || ssrt_stack_is_deeper(sp, call_sp(state));
 }
 
 __attribute__((noinline)) static bool is_nested(struct ssrt_recorder *recorder, uintptr_t sp) {
-    stack_t signal_stack = {0};
-    sys(sigaltstack, 0, &signal_stack);
-    if (is_inside_call(state_of(recorder), sp, &signal_stack))
+    if (is_inside_call(state_of(recorder), sp))
         return true;
     end_call(recorder);
     return false;
@@ -118,10 +120,16 @@ __attribute__((noinline)) static long invoke(void *function, const long *argumen
 }
 
 long wall_call(void *function, const long *arguments) {
-    struct ssrt_recorder *recorder = has_stopped ? NULL : ssrt_recorder(MODULE_WALL);
+    struct ssrt_recorder *recorder = ssrt_recorder(MODULE_WALL);
     if (!recorder)
         return invoke(function, arguments);
     struct state *state = state_of(recorder);
+    if (__atomic_load_n(&has_stopped, __ATOMIC_RELAXED)) { /* one more tick would still come */
+        if (!state->is_retired)
+            ssrt_timer_set_wall(0, 0);
+        state->is_retired = true;
+        return invoke(function, arguments);
+    }
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
     if (call_sp(state) && is_nested(recorder, frame)) {
         ssrt_timer_set_wall(0, 0);
@@ -142,9 +150,21 @@ long wall_call(void *function, const long *arguments) {
     return result;
 }
 
-void wall_abandon_call(void) {
+/* NULL unless the calling thread is inside a call. */
+static struct ssrt_recorder *recorder_in_call(void) {
     struct ssrt_recorder *recorder = ssrt_self ? ssrt_self->of[MODULE_WALL] : NULL;
-    if (recorder && call_sp(state_of(recorder)))
+    return recorder && call_sp(state_of(recorder)) ? recorder : NULL;
+}
+
+void wall_abandon_call(void) {
+    struct ssrt_recorder *recorder = recorder_in_call();
+    if (recorder)
+        end_call(recorder);
+}
+
+void jumps_before(const sigjmp_buf target) {
+    struct ssrt_recorder *recorder = recorder_in_call();
+    if (recorder && jumps_leave(target, call_sp(state_of(recorder))))
         end_call(recorder);
 }
 
@@ -169,7 +189,7 @@ static void cpu_tick(struct ssrt_recorder *recorder, const ucontext_t *context, 
     charge(recorder, context, ns, ssrt_ticks());
     ssrt_unlock();
     uintptr_t sp = arch_context_sp(context) + (uintptr_t)ARCH_RETURN_OFFSET;
-    if (!is_inside_call(state, sp, &context->uc_stack))
+    if (!is_inside_call(state, sp))
         end_call(recorder);
 }
 
@@ -207,7 +227,7 @@ static void after_fork(void) {
 }
 
 static void stop(void) {
-    has_stopped = true;
+    __atomic_store_n(&has_stopped, true, __ATOMIC_RELAXED);
 }
 
 SSRT_PRIVATE const struct ssrt_module ssrt_module_wall = {.thread_size = sizeof(struct state),

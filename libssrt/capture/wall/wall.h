@@ -7,7 +7,7 @@
 /* Calls a function that a signal would cut short, and charges the time to its stack. */
 long wall_call(void *function, const long *arguments);
 
-/* The thread is about to jump out of any such call, as a signal handler may. */
+/* The thread will never return from any such call that is under way. */
 void wall_abandon_call(void);
 
 /* Once, and not in a signal handler. False if stdio's reads and writes cannot be hooked. */

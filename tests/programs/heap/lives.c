@@ -1,6 +1,7 @@
-/* Allocates across threads, a fork, an exec, a kill or a stop, as its argument says. */
+/* Allocates across threads, a fork, an exec, a jump, a kill or a stop, as its argument says. */
 #include <SpeedShop/api.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,12 +53,29 @@ static void run_fork(void) {
     wait(NULL);
 }
 
+static sigjmp_buf escape;
+
+static void jump(int signal) {
+    siglongjmp(escape, signal);
+}
+
+/* The allocator faults as it hands the block over. */
+static void jump_out_of_the_allocator(void) {
+    static void *const read_only = &escape;
+    void **volatile place = (void **)&read_only;
+    signal(SIGSEGV, jump);
+    if (!sigsetjmp(escape, 1))
+        exit(1 + posix_memalign(place, 16, 16));
+}
+
 int main(int argc, char **argv) {
     const char *way = argc > 1 ? argv[1] : "";
     if (strcmp(way, "threads") == 0) {
         run_threads();
         return 0;
     }
+    if (strcmp(way, "jump") == 0)
+        jump_out_of_the_allocator();
     fill(0, 100);
     if (strcmp(way, "fork") == 0)
         run_fork();

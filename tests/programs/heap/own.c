@@ -1,5 +1,5 @@
 /* A program with an allocator of its own, which nothing can interpose. */
-#include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 static _Alignas(16) char arena[16 << 20];
@@ -22,5 +22,9 @@ void free(void *block) {
 }
 
 int main(void) {
-    return 0;
+    char *volatile block = malloc(8);
+    block = reallocarray(block, 4, 8);
+    int is_own = block >= arena && block < arena + sizeof arena;
+    free(block);
+    return !is_own;
 }

@@ -54,12 +54,25 @@ static void on_alarm(int signal) {
     signals++;
 }
 
-static void handlers(void) {
-    signal(SIGALRM, on_alarm);
+static void put_between_alarms(void) {
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
     while (signals < 1000)
         put(1);
     signal(SIGALRM, SIG_IGN);
+}
+
+static void handlers(void) {
+    signal(SIGALRM, on_alarm);
+    put_between_alarms();
+}
+
+/* The handler's stack is a small one, and lies above the calls that it interrupts. */
+static void handlers_above(void) {
+    char stack[30000];
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_ONSTACK}, NULL);
+    put_between_alarms();
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
 }
 
 /* The child of vfork shares our memory, and must not rename our descriptors. */
@@ -102,7 +115,8 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } ways[] = {WAY(steer), WAY(threads), WAY(handlers), WAY(children), WAY(killed), WAY(waits)};
+    } ways[] = {WAY(steer),    WAY(threads), WAY(handlers), WAY(handlers_above),
+                WAY(children), WAY(killed),  WAY(waits)};
     out = open("out", O_WRONLY | O_CREAT | O_APPEND, 0600);
     for (size_t i = 0; argc > 1 && i < sizeof ways / sizeof *ways; i++)
         if (strcmp(argv[1], ways[i].name) == 0)

@@ -8,6 +8,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <string.h>
+#include <xmmintrin.h>
 
 static volatile double zero, one = 1, huge = DBL_MAX, tiny = DBL_MIN, result;
 static volatile int whole_zero;
@@ -129,20 +130,86 @@ static void with_sigfpe_blocked(void) {
     plainly();
 }
 
+/* Long enough for several of the kernel's ticks. */
+static void compute(void) {
+    for (double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + 0.05;
+         seconds_on(CLOCK_THREAD_CPUTIME_ID) < end;)
+        burn(0.001);
+}
+
+static void after_vfork(void) {
+    if (vfork() == 0) { // NOLINT(clang-analyzer-security.insecureAPI.vfork): it is under test
+        execl("/bin/true", "true", NULL);
+        _exit(1);
+    }
+    wait(NULL);
+    compute();
+    plainly();
+}
+
+static sigset_t set_of(int signal) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, signal);
+    return set;
+}
+
+static void after_a_jump_out_of_sigprocmask(void) {
+    sigset_t only = set_of(SIGUSR1);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_sigaction = caught, .sa_flags = SA_SIGINFO}, NULL);
+    sigprocmask(SIG_BLOCK, &only, NULL);
+    raise(SIGUSR1);
+    if (!sigsetjmp(escape, 1))
+        sigprocmask(SIG_UNBLOCK, &only, NULL);
+    compute();
+    plainly();
+}
+
+static void after_a_jump_that_blocks_sigfpe(void) {
+    sigset_t only = set_of(SIGFPE);
+    sigprocmask(SIG_BLOCK, &only, NULL);
+    if (!sigsetjmp(escape, 1)) {
+        sigprocmask(SIG_UNBLOCK, &only, NULL);
+        siglongjmp(escape, 1);
+    }
+    invalid(1);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    plainly();
+}
+
+static void with_own_trap_masked_in_mxcsr(void) {
+    feenableexcept(FE_INVALID);
+    _MM_SET_EXCEPTION_MASK(_MM_GET_EXCEPTION_MASK() | _MM_MASK_INVALID);
+    compute();
+    invalid(1);
+    fedisableexcept(FE_INVALID);
+    plainly();
+}
+
 static void in_a_storm(void) {
     invalid(100000000);
     divide(200);
 }
 
-#define NAMED(way) {#way, way}
+#define NAMED(way)                                                                                 \
+    { #way, way }
 
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } ways[] = {NAMED(plainly),           NAMED(in_blocked_thread),   NAMED(in_child),
-                NAMED(after_resets),      NAMED(with_own_handler),    NAMED(in_a_storm),
-                NAMED(dying_of_own_trap), NAMED(with_sigfpe_blocked)};
+    } ways[] = {NAMED(plainly),
+                NAMED(in_blocked_thread),
+                NAMED(in_child),
+                NAMED(after_resets),
+                NAMED(with_own_handler),
+                NAMED(in_a_storm),
+                NAMED(dying_of_own_trap),
+                NAMED(with_sigfpe_blocked),
+                NAMED(after_vfork),
+                NAMED(after_a_jump_out_of_sigprocmask),
+                NAMED(after_a_jump_that_blocks_sigfpe),
+                NAMED(with_own_trap_masked_in_mxcsr)};
     for (size_t i = 0; argc > 1 && i < sizeof ways / sizeof *ways; i++)
         if (strcmp(argv[1], ways[i].name) == 0)
             ways[i].run();

@@ -1,0 +1,21 @@
+#include "libssrt/capture/jumps.h"
+
+#include "libssrt/altstack.h"
+#include "libssrt/arch/frames.h"
+#include "libssrt/next.h"
+
+#define FUNCTIONS(X) X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk)
+
+enum { FUNCTIONS(NEXT_INDEX) };
+NEXT_DEFINE(static, FUNCTIONS)
+
+#define JUMP(name)                                                                                 \
+    HOOK_BLIND(name, jumps_before((const void *)a); return next_call_blind(real, arguments);)
+FUNCTIONS(JUMP)
+
+/* A target that is not between here and the frame may be another coroutine's. */
+bool jumps_leave(const sigjmp_buf target, uintptr_t frame) {
+    uintptr_t sp = arch_jump_sp(target);
+    return !ssrt_stack_is_deeper(sp, frame) ||
+           !ssrt_stack_is_deeper((uintptr_t)__builtin_frame_address(0), sp);
+}
