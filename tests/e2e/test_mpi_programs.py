@@ -69,7 +69,7 @@ def factorise(sh: Shell, mpi: Mpi, *tool: str) -> tuple[list[str], str]:
     rows = "'LU'|'test'|'LU.out'|6|1|16|16|1|8|1|2|1|2|2|1 2|2 1|1.0|F"
     (sh.folder / "LU.dat").write_text(rows.replace("|", "\n") + "\n")
     result = sh.run(*mpi.run(2), *tool, program or missing("scalapack-mpi-test"))
-    return re.findall(r"PASSED|FAILED", result.stdout), result.stderr
+    return re.findall(r"(?m)^WALL.* (\w+)$", result.stdout), result.stderr
 
 
 def test_scalapack(sh: Shell) -> None:
