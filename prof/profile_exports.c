@@ -53,6 +53,9 @@ bool profile_exports_check(const struct request *request, struct error *error) {
         return error_set(error,
                          "%s cuts lists, and %s writes whole stacks; filter them in the viewer",
                          filter, request->folded ? "-folded" : "-pprof");
+    if (request->exports[EXPORT_HTML] && !request->listing && filter)
+        return error_set(
+            error, "%s cuts lists, and -html writes whole ones; filter them in the page", filter);
     return true;
 }
 

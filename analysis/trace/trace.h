@@ -187,6 +187,7 @@ struct trace_wait {
     const struct trace_track *track, *cause;
     const struct trace_site *site, *cause_site;
     int64_t start, end;
+    int64_t indirect; /* as in trace_indirect */
 };
 
 /* Any callback may be NULL. All run on the caller's thread, and get only what is selected, cut to

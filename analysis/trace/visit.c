@@ -70,13 +70,14 @@ void visit_collective(const struct visit *visit, const struct dated_call *call,
 }
 
 void visit_wait(const struct visit *visit, uint32_t site, const struct cause *cause,
-                struct job_span span) {
+                struct job_span span, int64_t indirect) {
     if (visit->visitor->wait)
-        visit->visitor->wait(
-            visit->visitor->context,
-            &(struct trace_wait){cause->kind, track_of(visit, site), track_of(visit, cause->site),
-                                 trace_site_of(visit->trace, site),
-                                 trace_site_of(visit->trace, cause->site), span.from, span.to});
+        visit->visitor->wait(visit->visitor->context,
+                             &(struct trace_wait){cause->kind, track_of(visit, site),
+                                                  track_of(visit, cause->site),
+                                                  trace_site_of(visit->trace, site),
+                                                  trace_site_of(visit->trace, cause->site),
+                                                  span.from, span.to, indirect});
 }
 
 static void visit_points(const struct visit *visit, size_t index) {

@@ -90,7 +90,7 @@ static void settle(struct worker *worker, const struct hold *hold) {
     if (!hold->selected || !own->member->shown || span.from >= span.to)
         return;
     if (worker->visit) {
-        visit_wait(worker->visit, hold->site, cause, span);
+        visit_wait(worker->visit, hold->site, cause, span, indirect_part(cause, span).time);
         return;
     }
     int64_t time = span.to - span.from;

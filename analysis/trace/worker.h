@@ -165,6 +165,6 @@ void visit_message(const struct visit *visit, const struct half *send, const str
 void visit_collective(const struct visit *visit, const struct dated_call *call,
                       const struct pending *part);
 void visit_wait(const struct visit *visit, uint32_t site, const struct cause *cause,
-                struct job_span span);
+                struct job_span span, int64_t indirect);
 
 #endif

@@ -114,6 +114,15 @@ static void add_rows(struct forge *forge, struct stream *stream) {
     memset(stream->rows, 0, sizeof stream->rows);
 }
 
+void forge_row(struct forge *forge, enum format_table_type table, const uint64_t *words) {
+    uint8_t bytes[(2 + FORMAT_VALUES_MAX) * FORMAT_VARINT_MAX], *end = bytes;
+    unsigned values = format_table_shapes[table].values;
+    for (unsigned i = 0; i < 2 + values; i++)
+        end = format_varint_put(end, words[i]);
+    RECORD(&forge->streams[1], ROWS, rows, table, ++forge->serial, 0, forge->points - 1, 0, values,
+           1, {(const char *)bytes, (size_t)(end - bytes)});
+}
+
 static void end_interval(struct forge *forge) {
     for (size_t i = 1; i <= FORGE_THREADS; i++)
         add_rows(forge, &forge->streams[i]);

@@ -6,12 +6,14 @@
 
 #include "format/mpi_state.h"
 #include "format/records.h"
+#include "format/tables.h"
 #include "format/trace.h"
 
 #define FORGE_CALLS(X)                                                                             \
     X(Init)                                                                                        \
     X(Finalize)                                                                                    \
-    X(Send) X(Recv) X(Isend) X(Irecv) X(Wait) X(Waitall) X(Test) X(Probe) X(Mprobe) X(Barrier)     \
+    X(Send)                                                                                        \
+    X(Recv) X(Isend) X(Irecv) X(Wait) X(Waitall) X(Test) X(Probe) X(Mprobe) X(Barrier)             \
         X(Allreduce) X(Iallreduce) X(Bcast) X(Reduce)
 
 enum forge_call_name {
@@ -58,6 +60,9 @@ uint64_t forge_call(struct forge *forge, struct forge_call call,
 
 #define forge_one(forge, call, ...)                                                                \
     forge_call(forge, call, &(struct format_trace_operation){__VA_ARGS__}, 1)
+
+/* A row of any table, in the current interval: two keys, then the table's values. */
+void forge_row(struct forge *forge, enum format_table_type table, const uint64_t *words);
 
 /* Both end the file and free the forge. A killed rank may be inside a call, from its start on. */
 void forge_exit(struct forge *forge, int64_t time);
