@@ -79,8 +79,8 @@ def test_scalapack(sh: Shell) -> None:
         measured = factorise(sh, mpi, "ssrun", "-mpi", "-o", mpi.name)
         assert measured == factorise(sh, mpi) and measured[0] == ["PASSED"] * 2
         found = figures(sh.report(mpi.name))
-        sends = [found[f"MPI_{name}"] for name in ("Send", "Isend", "Rsend")]
-        receives = [found[f"MPI_{name}"] for name in ("Recv", "Irecv")]
+        sends = [row for name, row in found.items() if re.fullmatch(r"MPI_(S|Is|Rs)end", name)]
+        receives = [row for name, row in found.items() if re.fullmatch(r"MPI_(R|Ir)ecv", name)]
         assert sum(row[0] for row in sends) == sum(row[0] for row in receives) > 50
         assert sum(row[1] for row in sends) == sum(row[2] for row in receives)
         del found["MPI_Testall"]  # BLACS polls as often as timing has it
