@@ -1,5 +1,6 @@
 #include "prof/html_data.h"
 
+#include "analysis/overhead.h"
 #include "prof/show.h"
 
 enum { WARNINGS_MAX = 200, TEXT_BYTES_MAX = 2000 };
@@ -43,6 +44,7 @@ static void write_run(struct html_data *data) {
     json_text(json, "command", first->command);
     json_text(json, "experiments", first->experiments);
     json_real(json, "started", (double)first->started_ns / 1e9);
+    json_real(json, "overhead", overhead_share(&profile->processes));
     json_text(json, "library", profile->mpi.library);
     json_count(json, "several_threads", profile->mpi.several_threads);
     json_count(json, "selected", tally_selects(&options->tally));

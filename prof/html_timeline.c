@@ -89,6 +89,7 @@ void html_timeline_write(struct html_data *data) {
     json_real(json, "start", (double)trace->start);
     json_real(json, "end", (double)trace->end);
     json_count(json, "lanes", lanes->count);
+    json_count(json, "causes_cut", lanes->causes_cut);
     write_tracks(data);
     write_late_functions(data);
     json_array(json, "sites");

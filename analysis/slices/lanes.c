@@ -4,6 +4,9 @@
 
 enum { LANES_MAX = 2048, BINS_MAX = 512000, BINS_PER_LANE_MAX = 32000, EVENTS_MAX = 120000 };
 
+/* From this size on, the sheet of causes takes no new row. Each site's main cause has one. */
+enum { CAUSE_CELLS = 500000 };
+
 /* From this time on, a process is in that slice. */
 struct turn {
     int64_t time;
@@ -120,6 +123,13 @@ static void on_message(void *context, const struct trace_message *message) {
                                   message->receive_site->id, message->bytes, message->tag});
 }
 
+static struct sheet_key cause_key(enum wait_kind kind, const struct trace_site *site,
+                                  const struct process *cause,
+                                  const struct trace_site *cause_site) {
+    return SHEET_KEY((uintptr_t)wait_kind_name(kind), (uintptr_t)site->call, (uintptr_t)site->place,
+                     (uintptr_t)cause, (uintptr_t)cause_site->call, (uintptr_t)cause_site->place);
+}
+
 static void on_wait(void *context, const struct trace_wait *wait) {
     struct walk *walk = context;
     struct sheet *sheets = walk->slices->sheets;
@@ -130,10 +140,15 @@ static void on_wait(void *context, const struct trace_wait *wait) {
     uint32_t slice = slice_before(turns, next_turn(turns, wait->start));
     double seconds = (double)(wait->end - wait->start) / 1e9;
     uint64_t kind = (uintptr_t)wait_kind_name(wait->kind), cause = (uintptr_t)wait->cause->process;
-    sheet_add(&sheets[SLICES_WAITS], slice,
-              SHEET_KEY(kind, (uintptr_t)wait->site->call, (uintptr_t)wait->site->place, cause,
-                        (uintptr_t)wait->cause_site->call, (uintptr_t)wait->cause_site->place),
-              SHEET_VALUES(seconds, 1, seconds));
+    struct sheet_values values = {{seconds, 1, (double)wait->indirect / 1e9}};
+    struct sheet_key key =
+        cause_key(wait->kind, wait->site, wait->cause->process, wait->cause_site);
+    if (sheets[SLICES_CAUSES].cells.count < CAUSE_CELLS ||
+        sheet_has_row(&sheets[SLICES_CAUSES], key))
+        sheet_add(&sheets[SLICES_CAUSES], slice, key, values);
+    else
+        walk->lanes->causes_cut = true;
+    sheet_add(&sheets[SLICES_WAITS], slice, SHEET_KEY(kind, key.words[1], key.words[2]), values);
     sheet_add(&sheets[SLICES_WAIT_KINDS], slice, SHEET_KEY(kind), SHEET_VALUES(seconds));
     sheet_add(&sheets[SLICES_WAIT_RANKS], slice, SHEET_KEY((uintptr_t)wait->track->process),
               SHEET_VALUES(seconds));
@@ -173,6 +188,10 @@ bool lanes_load(struct lanes *lanes, const struct trace *trace, struct slices *s
     *lanes = (struct lanes){.trace = trace};
     lay_out(lanes);
     array_extend(&lanes->marks, slices->slicing.marks.count);
+    array_each (wait, &trace->wait_sites)
+        if (wait->cause)
+            sheet_add_row(&slices->sheets[SLICES_CAUSES],
+                          cause_key(wait->kind, wait->site, wait->cause, wait->cause_site));
     size_t tracks = trace->tracks.count;
     struct walk walk = {lanes, slices, memory_zeroed(tracks, sizeof *walk.first_tracks),
                         memory_zeroed(tracks, sizeof *walk.turns)};

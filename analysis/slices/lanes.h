@@ -43,6 +43,7 @@ struct lanes {
     ARRAY(struct lane_bin) bins;
     struct lane_events events[LANE_EVENT_KINDS];
     ARRAY(struct lane_mark) marks; /* as in the slicing */
+    bool causes_cut;               /* some causes of waits have no row in the slices */
 };
 
 /* Also fills the slices' sheets of waits. Free the lanes either way. */

@@ -11,6 +11,7 @@
     SECONDS(seconds), AMOUNT(calls), AMOUNT(sent), AMOUNT(received), {                             \
         "longest", true, FORMAT_MAX                                                                \
     }
+#define WAIT_VALUES SECONDS(seconds), AMOUNT(count), SECONDS(indirect)
 #define IO_VALUES                                                                                  \
     SECONDS(seconds), AMOUNT(calls), AMOUNT(read), AMOUNT(written), AMOUNT(transfers), AMOUNT(small)
 
@@ -33,9 +34,10 @@ const struct sheet_shape slices_shapes[SLICES_SHEET_COUNT] = {
     [SLICES_IO_SITES] = {{KEY(place, PLACE)}, {IO_VALUES}},
     [SLICES_FPE_SITES] = {{KEY(kind, TEXT), KEY(place, PLACE)},
                           {AMOUNT(count), AMOUNT(pauses), {"first", true, FORMAT_MIN}}},
-    [SLICES_WAITS] = {{KEY(kind, TEXT), KEY(call, TEXT), KEY(place, PLACE), KEY(cause, PROCESS),
-                       KEY(cause_call, TEXT), KEY(cause_place, PLACE)},
-                      {SECONDS(seconds), AMOUNT(count), {"longest", true, FORMAT_MAX}}},
+    [SLICES_WAITS] = {{KEY(kind, TEXT), KEY(call, TEXT), KEY(place, PLACE)}, {WAIT_VALUES}},
+    [SLICES_CAUSES] = {{KEY(kind, TEXT), KEY(call, TEXT), KEY(place, PLACE), KEY(cause, PROCESS),
+                        KEY(cause_call, TEXT), KEY(cause_place, PLACE)},
+                       {WAIT_VALUES}},
     [SLICES_WAIT_KINDS] = {{KEY(kind, TEXT)}, {SECONDS(seconds)}},
     [SLICES_WAIT_RANKS] = {{KEY(process, PROCESS)},
                            {SECONDS(waited), SECONDS(caused), SECONDS(on_path)}},

@@ -7,7 +7,7 @@ enum { ROW_COST = 4 };
 
 void sheet_add(struct sheet *sheet, uint32_t slice, struct sheet_key key,
                struct sheet_values values) {
-    uint32_t at[] = {(uint32_t)map_add(&sheet->rows, &key, sizeof key, NULL), slice};
+    uint32_t at[] = {sheet_add_row(sheet, key), slice};
     bool added;
     size_t index = map_add(&sheet->index, at, sizeof at, &added);
     if (added) {
@@ -50,6 +50,8 @@ static struct standing *rank_rows(const struct sheet *sheet) {
     struct standing *standings = memory_zeroed(rows, sizeof *standings);
     const struct sheet_cell *cells = sheet->cells.items;
     double whole = 0;
+    for (size_t row = 0; row < rows; row++)
+        standings[row].row = row;
     for (size_t i = 0; i < sheet->cells.count; i++) {
         whole += cells[i].values.of[0];
         slices += !i || cells[i].slice != cells[i - 1].slice;
@@ -61,7 +63,6 @@ static struct standing *rank_rows(const struct sheet *sheet) {
         double worth = part > 0 ? 1 / whole + 1 / (part * (double)slices) : 0;
         for (size_t i = first; i < end; i++) {
             struct standing *standing = &standings[cells[i].row];
-            standing->row = cells[i].row;
             standing->cells++;
             standing->score += cells[i].values.of[0] * worth;
         }

@@ -59,6 +59,14 @@ void sheet_finish(struct sheet *sheet);
 void sheet_trim(struct sheet *sheet, size_t most);
 void sheet_free(struct sheet *sheet);
 
+static inline uint32_t sheet_add_row(struct sheet *sheet, struct sheet_key key) {
+    return (uint32_t)map_add(&sheet->rows, &key, sizeof key, NULL);
+}
+
+static inline bool sheet_has_row(const struct sheet *sheet, struct sheet_key key) {
+    return map_find(&sheet->rows, &key, sizeof key) != MAP_MISSING;
+}
+
 static inline const struct sheet_key *sheet_key_of(const struct sheet *sheet, size_t row) {
     return map_key(&sheet->rows, row);
 }

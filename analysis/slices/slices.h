@@ -20,6 +20,7 @@
     X(IO_SITES, io_sites, true)                                                                    \
     X(FPE_SITES, fpe_sites, true)                                                                  \
     X(WAITS, waits, true)                                                                          \
+    X(CAUSES, causes, true)                                                                        \
     X(WAIT_KINDS, wait_kinds, false)                                                               \
     X(WAIT_RANKS, wait_ranks, false)
 

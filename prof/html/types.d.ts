@@ -31,6 +31,7 @@ interface RawTimeline {
   start: number;
   end: number;
   lanes: number;
+  causes_cut: number;
   tracks: { process: number; thread: number; lane: number | null; start: number; end: number }[];
   late: { process: number; site: number; function: number; share: number }[];
   sites: { call: number; place: number; startup: number }[];
@@ -94,6 +95,7 @@ interface RawReport {
     command: string;
     experiments: string;
     started: number;
+    overhead: number | null;
     library: string | null;
     several_threads: number;
     selected: number;
@@ -126,6 +128,7 @@ interface RawReport {
     io_sites: Sheet<IoCounts & { place: Place }>;
     fpe_sites: Sheet<{ kind: string; place: Place; count: number; pauses: number; first: number }>;
     waits: Sheet<WaitRow>;
+    causes: Sheet<CauseRow>;
     wait_kinds: Sheet<{ kind: string; seconds: number }>;
     wait_ranks: Sheet<{ process: Process; waited: number; caused: number; on_path: number }>;
   };
@@ -209,13 +212,13 @@ interface WaitRow {
   kind: string;
   call: string;
   place: Place;
-  cause: Process;
-  cause_call: string;
-  cause_place: Place;
   seconds: number;
   count: number;
-  longest: number;
+  /** The part in which the cause was itself held up in MPI. */
+  indirect: number;
 }
+
+type CauseRow = WaitRow & { cause: Process; cause_call: string; cause_place: Place };
 
 interface Spread {
   min: number;

@@ -101,17 +101,14 @@ export function imbalanceOf(members) {
   return { outside, fraction, site };
 }
 
-/** Each place of waiting with its main cause, longest first. */
+/** Each place of waiting, with its main cause unless that was too light to keep. */
 export function waitSites() {
-  const rows = mergeRows(report.sheets.waits, isChosen);
-  const groups = groupBy(rows, (row) => row.kind + siteKey(row.call, row.place));
-  const sites = [...groups.values()].map((causes) => ({
-    main: heaviest(causes, (row) => row.seconds)[0],
-    seconds: sumOf(causes, (row) => row.seconds),
-    count: sumOf(causes, (row) => row.count),
-    longest: maxOf(causes, (row) => row.longest),
+  const keyOf = (/** @type {WaitRow} */ row) => row.kind + siteKey(row.call, row.place);
+  const causes = groupBy(mergeRows(report.sheets.causes, isChosen), keyOf);
+  return mergeRows(report.sheets.waits, isChosen).map((row) => ({
+    ...row,
+    main: heaviest(causes.get(keyOf(row)) ?? [], (cause) => cause.seconds).at(0),
   }));
-  return heaviest(sites, (site) => site.seconds);
 }
 
 /** Each process's highest point in the chosen slices. */

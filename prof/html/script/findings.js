@@ -112,7 +112,7 @@ function mpiFindings(members) {
   ];
 }
 
-/** Samples are matched with waits for the whole trace only. @param {WaitRow} wait */
+/** Samples are matched with waits for the whole trace only. @param {CauseRow} wait */
 function meanwhile(wait) {
   const { timeline } = report;
   if (!timeline || !choseAll()) return [];
@@ -131,21 +131,30 @@ function meanwhile(wait) {
     ]);
 }
 
+/** @param {WaitRow} wait @param {CauseRow | undefined} main */
+function causeWords(wait, main) {
+  if (!main || main.seconds < WAIT_SHARE * wait.seconds) return [", and no one cause stands out"];
+  const itself = main.cause_place === wait.place && main.cause_call === wait.call;
+  return [
+    `, ${showShare(main.seconds / wait.seconds)} of it for ${main.cause.name}, which was late to `,
+    ...(itself ? ["it"] : callAt(main.cause_call, main.cause_place)),
+    ...(main.indirect > main.seconds / 2
+      ? [" because it was itself held up in MPI"]
+      : meanwhile(main)),
+  ];
+}
+
+/** Waits that only pass on another come second, as in the text report. */
 function waitFindings() {
-  const sites = waitSites();
+  const sites = heaviest(waitSites(), (site) => site.seconds - site.indirect);
   const leading = sites.slice(0, 2).filter((site) => site.seconds >= WAIT_SHARE * sites[0].seconds);
-  return leading.map(({ main, seconds }, i) =>
+  return leading.map((wait, i) =>
     finding(
       `wait-${i}`,
       { view: "timeline" },
-      `The ranks waited ${showTime(seconds)} in all`,
-      ["in ", ...callAt(main.call, main.place)],
-      main.seconds < seconds / 2 ? " for various ranks and calls; most, " : "; ",
-      `${showShare(main.seconds / seconds)}${main.seconds < seconds / 2 ? "," : " of it"} for ${main.cause.name}, which was late to `,
-      main.cause_place === main.place && main.cause_call === main.call
-        ? "it"
-        : callAt(main.cause_call, main.cause_place),
-      meanwhile(main),
+      `The ranks together waited ${showTime(wait.seconds)}`,
+      ["in ", ...callAt(wait.call, wait.place)],
+      causeWords(wait, wait.main),
       ".",
     ),
   );

@@ -3,11 +3,18 @@ import { heaviest, report, sumOf } from "./data.js";
 import { button, el, fill, hideTip, legend, onKey, showTip } from "./dom.js";
 import { baseName, formatOf, showShare } from "./format.js";
 
-/** @typedef {{id: number, name: string, dso: string, value: number, caller?: Frame, callees: Frame[]}} Frame */
+/** @typedef {{id: number, name: string, dso: string, colour: string, value: number, caller?: Frame, callees: Frame[]}} Frame */
 
 const FRAME_HEIGHT = 20;
 const FRAMES_DRAWN = 2500;
 const NARROWEST_FRAME = 0.0008;
+
+/** Narrower frames do not make the graph taller: it scrolls to them. */
+const WIDE_FRAME = 0.03;
+
+const MPI_OBJECTS = /^(libmpi|libopen-|libpmi|libuc[mpst]|libfabric|mca_)/;
+const SYSTEM_OBJECTS =
+  /^(lib(c|m|dl|pthread|stdc\+\+|gcc_s|gfortran|gomp|ss|ssrt)[.-]|ld-|linux-|ssrt_)/;
 
 /** They outlast a change of range or metric. */
 const flameSettings = { zoom: 0, search: "" };
@@ -15,12 +22,15 @@ const flameSettings = { zoom: 0, search: "" };
 /** By id; the root is 0. @param {FrameRow[]} rows @param {number} total */
 function frameTree(rows, total) {
   /** @type {Map<number, Frame>} */
-  const frames = new Map([[0, { id: 0, name: "all", dso: "", value: total, callees: [] }]]);
+  const frames = new Map([
+    [0, { id: 0, name: "all", dso: "", colour: "frame-root", value: total, callees: [] }],
+  ]);
   for (const { id, caller, function: func, value } of [...rows].sort((a, b) => a.id - b.id)) {
     const frame = {
       id,
       name: func.name,
       dso: baseName(func.dso),
+      colour: frameColour(func.name, baseName(func.dso), frames.get(caller)),
       value,
       caller: frames.get(caller),
       callees: [],
@@ -32,18 +42,11 @@ function frameTree(rows, total) {
   return frames;
 }
 
-/** @param {Frame} frame */
-function frameColour({ id, name, dso }) {
-  if (!id) return "frame-root";
-  if (/^P?MPI_/.test(name) || /^(libmpi|libopen-|libpmi|libuc[mpst]|libfabric|mca_)/.test(dso))
-    return "frame-mpi";
-  return (/\.so\b/.test(dso) &&
-    /^(libc|libm|libdl|libpthread|libstdc\+\+|libgcc_s|libgfortran|libgomp|libss|libssrt|ld|linux)[.-]|^ssrt_/.test(
-      dso,
-    )) ||
-    !dso
-    ? "frame-system"
-    : "frame-own";
+/** Other libraries count as MPI's where MPI calls them. @param {string} name @param {string} dso @param {Frame | undefined} caller */
+function frameColour(name, dso, caller) {
+  if (/^P?MPI_/.test(name) || MPI_OBJECTS.test(dso)) return "frame-mpi";
+  if (!dso || SYSTEM_OBJECTS.test(dso)) return "frame-system";
+  return caller?.colour === "frame-mpi" && /\.so\b/.test(dso) ? "frame-mpi" : "frame-own";
 }
 
 /** The zoomed frame's callers, then the widest of what it calls. @param {Frame} zoomed */
@@ -128,7 +131,7 @@ export function flameGraph(metric, rows, total) {
       const box = el(
         "div",
         {
-          class: `frame ${frameColour(frame)}${depth < top ? " caller" : ""}`,
+          class: `frame ${frame.colour}${depth < top ? " caller" : ""}`,
           style: `top:${depth * FRAME_HEIGHT}px;left:${100 * left}%;width:${100 * width}%`,
           "data-value": frame.value,
           click: () => draw(frame),
@@ -140,6 +143,9 @@ export function flameGraph(metric, rows, total) {
     }
     fill(graph, [...boxes.values()]);
     graph.style.height = `${FRAME_HEIGHT * (1 + Math.max(...places.map((place) => place.depth)))}px`;
+    const wide = places.filter((place) => place.width >= WIDE_FRAME);
+    const levels = Math.max(...wide.map((place) => place.depth + 2.5), 12.5);
+    opening.style.maxHeight = `min(${FRAME_HEIGHT * levels}px, 80vh)`;
     highlight();
     moveTo(zoomed);
   };
@@ -172,9 +178,10 @@ export function flameGraph(metric, rows, total) {
         Escape: () => draw(root),
       }),
   });
+  const opening = el("div", { class: "flame-window", tabindex: -1 }, graph);
   draw(frames.get(flameSettings.zoom) ?? root);
 
-  const colours = new Set([...frames.values()].map(frameColour));
+  const colours = new Set([...frames.values()].map((frame) => frame.colour));
   const element = el(
     "div",
     {},
@@ -190,7 +197,7 @@ export function flameGraph(metric, rows, total) {
         colours.has("frame-system") && ["frame-system", "system"],
       ]),
     ),
-    el("div", { class: "flame-window" }, graph),
+    opening,
     readout,
   );
   const searchFor = (/** @type {string} */ name) => {

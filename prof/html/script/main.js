@@ -51,6 +51,7 @@ function showHeading() {
     }),
   ];
   const origin = `Made by ssrt ${run.version}. ${hosts.size === 1 ? `Ran on ${processes[0].host}: ` : ""}`;
+  const overhead = `Measuring cost an estimated ${(100 * (run.overhead ?? 0)).toFixed(2)}% of the time.`;
   const toggle = () => setTheme(document.documentElement.dataset.theme !== "dark");
   document.title = `${run.program}: ssrt report`;
   fill(
@@ -59,7 +60,9 @@ function showHeading() {
     el("p", {}, facts.filter(Boolean).join(" · ")),
     button("theme", "", toggle),
   );
-  document.body.append(el("footer", {}, origin, mono(run.command)));
+  document.body.append(
+    el("footer", {}, el("p", {}, origin, mono(run.command)), el("p", {}, overhead)),
+  );
   setTheme(prefersDark.matches);
 }
 

@@ -154,7 +154,7 @@ export function trafficMatrix(peers) {
   ];
   return el(
     "div",
-    { class: "matrix" },
+    { class: side <= 6 ? "matrix small" : "matrix" },
     el("div", { class: "controls" }, measure, zooms),
     canvas,
     scale,

@@ -70,6 +70,7 @@ function callSections(members) {
         rows: sites,
         columns,
         sort: "Time",
+        page: 12,
         dropped: report.sheets.sites.dropped,
       }),
       spreads.length > 0 &&
@@ -156,9 +157,6 @@ function sizeSection() {
 }
 
 export function mpiView() {
-  return [
-    ...callSections(mpiMembers(mergeRows(report.sheets.times, isChosen))),
-    trafficSection(),
-    sizeSection(),
-  ];
+  const [sites, calls] = callSections(mpiMembers(mergeRows(report.sheets.times, isChosen)));
+  return [sites, trafficSection(), sizeSection(), calls];
 }

@@ -18,7 +18,7 @@ import {
 import { firstAfter, spanOfMarks, theTrace } from "./trace.js";
 
 const SHORTEST_VIEW = 200;
-const LANE_PITCH = 44;
+const LANE_PITCH = 56;
 const LANES_HEIGHT = 520;
 
 /** Up to this many lanes are always shown together. */

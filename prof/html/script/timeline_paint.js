@@ -102,7 +102,7 @@ function paintCalls(pen, { trace, view, width, tracks, thickness, xOf, yOf }) {
         Math.max(xOf(calls.start[i]), LANES_LEFT - 1),
         Math.min(xOf(calls.end[i]), width),
       ];
-      if (right - left < 6) return;
+      if (right - left < 16) return;
       pen.fillStyle = page;
       pen.fillRect(Math.floor(left), yOf(track), 1, thickness);
       pen.fillStyle = ink;

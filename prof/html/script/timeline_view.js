@@ -15,16 +15,20 @@ function waitSection() {
     label: "waits",
     rows: waitSites(),
     columns: [
-      nameColumn("Call", (row) => row.main.call),
-      siteColumn("Site", (row) => row.main.place),
-      { title: "Kind", value: (row) => showKind(row.main.kind) },
+      nameColumn("Call", (row) => row.call),
+      siteColumn("Site", (row) => row.place),
+      { title: "Kind", value: (row) => showKind(row.kind) },
       figureColumn("Time", (row) => row.seconds, showTime, { shareOf: total }),
+      figureColumn("Passed on", (row) => row.indirect, showTime, {
+        hint: "the part in which the late rank was itself held up in MPI",
+      }),
       figureColumn("Waits", (row) => row.count, showCount),
       {
         title: "Main cause",
         hint: "the rank that was late, its share of this waiting, and the call that it was late to",
-        value: (row) => row.main.cause.name,
+        value: (row) => row.main?.cause.name ?? "",
         cell: ({ main, seconds }) =>
+          main &&
           el(
             "span",
             {},
@@ -43,6 +47,8 @@ function waitSection() {
     "Who waited for whom",
     parts.length ? `Summed over the ranks: ${parts.join(", ")}.` : "",
     table,
+    Boolean(report.sheets.causes.dropped || report.timeline?.causes_cut) &&
+      note("Summarised: the lightest causes are left out, so a range may lack its main one."),
   );
 }
 
