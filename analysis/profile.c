@@ -199,7 +199,7 @@ bool profile_load(struct profile *profile, const char *const *operands, size_t c
     read_processes(profile, options, error);
     if (options->stuck || (options->stuck_if_unended && stuck_is_unended(profile)))
         profile->stuck = stuck_load(profile);
-    else
+    if (!options->stuck)
         stuck_suggest(profile);
     bool ok = profile->processes.count && trace_attach(profile, options, error) &&
               slices_attach(profile, options, error);
