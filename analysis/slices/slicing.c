@@ -2,6 +2,8 @@
 
 #include "analysis/order.h"
 
+enum { CROWD = 4 };
+
 struct label {
     const char *text;
     double seconds;
@@ -21,7 +23,8 @@ static const struct process *reference_of(const struct profile *profile) {
     return best;
 }
 
-/* Keeps the labels that take longest. */
+/* Keeps the labels that take longest. Of a crowd, such as "step 1", "step 2" and so on, it keeps
+ * only those that stand out. */
 static void choose_labels(struct slicing *slicing, const struct profile *profile,
                           const struct tally *reference, size_t most) {
     ARRAY(struct label) labels = {0};
@@ -40,8 +43,9 @@ static void choose_labels(struct slicing *slicing, const struct profile *profile
         }
     }
     array_sort(&labels, compare_labels);
+    double least = labels.count > CROWD * most ? 2 * labels.items[most].seconds : 0;
     array_each (label, &labels) {
-        if (slicing->labels.count == most) {
+        if (slicing->labels.count == most || label->seconds < least) {
             slicing->labels_merged++;
             continue;
         }

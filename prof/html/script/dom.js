@@ -31,9 +31,10 @@ export function byId(id) {
 
 /** Rebuilds something, and gives the focus to the new element with the old one's id. @param {() => void} rebuild */
 export function keepingFocus(rebuild) {
-  const id = document.activeElement?.id;
+  const old = document.activeElement;
   rebuild();
-  if (id) document.getElementById(id)?.focus({ preventScroll: true });
+  if (old && !old.isConnected)
+    (document.getElementById(old.id) ?? byId("view")).focus({ preventScroll: true });
 }
 
 /** @param {string} title @param {string} about @param {(Child | Child[])[]} children */
@@ -47,9 +48,14 @@ export function note(...children) {
   return el("p", { class: "note" }, children);
 }
 
-/** @param {string} text */
+/** A name, which if long may break between its parts. @param {string} text */
 export function mono(text) {
-  return el("code", {}, text);
+  const parts = text.length > 24 ? text.split(/(?<=::|\/)/) : [text];
+  return el(
+    "code",
+    {},
+    parts.flatMap((part, i) => (i ? [el("wbr"), part] : part)),
+  );
 }
 
 /** @param {string} id @param {string} text @param {() => void} click @param {string} [label] */

@@ -177,7 +177,7 @@ function sampleFindings() {
         `, ${showShare(row.exclusive / total.value)} in `,
         mono(row.function.name),
       ]),
-      `, by ${counted(total.count, "sample")} worth ${formatOf(metric)(total.value)}.`,
+      ` (${counted(total.count, "sample")}, ${formatOf(metric)(total.value)} in all).`,
     ),
   ];
 }
@@ -193,7 +193,7 @@ function heapFindings() {
       "heap",
       { view: "heap" },
       `The heap peaked at ${showBytes(peaks.at(0)?.bytes ?? 0)}${peaks.length > 1 ? ` in ${peaks[0].process.name}` : ""}.`,
-      `${counted(all.count, "allocation")} took ${showBytes(all.value)} in all.`,
+      `In all, ${showBytes(all.value)} was allocated in ${counted(all.count, "block")}.`,
       top &&
         lost.value > 0 && [
           ` Of that, ${showBytes(lost.value)} was never freed, ${showShare(top.leaked / lost.value)} of it from `,

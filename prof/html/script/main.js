@@ -67,6 +67,7 @@ function showHeading() {
 }
 
 function showChoice() {
+  const before = choice.view;
   readChoice();
   const views = availableViews();
   const shown = views.find((view) => view.name === choice.view) ?? views[0];
@@ -100,6 +101,7 @@ function showChoice() {
     );
     fill(byId("view"), shown.make());
   });
+  if (before && before !== choice.view) scrollTo(0, 0);
   paintAll();
   byId("view").dataset.address = location.hash;
 }

@@ -10,7 +10,7 @@ import { rankChart } from "./rank_chart.js";
 import { dataTable, figureColumn } from "./table.js";
 import { timeBar, timeLegend, timeParts } from "./time_bar.js";
 
-const TABLE_RANKS = 16;
+const OVERVIEW_ROWS = 16;
 
 /** @param {Times} times */
 function barLength(times) {
@@ -38,7 +38,7 @@ function phaseSection() {
       cell: (row) => timeBar(timeParts(row.total, row.waited), full),
     },
     figureColumn(
-      processes > 1 ? "Mean" : "Seconds",
+      processes > 1 ? "Mean" : "Total",
       (row) => row.total.seconds / processes,
       showTime,
     ),
@@ -65,6 +65,8 @@ function phaseSection() {
     "A phase is the intervals that a caliper label opens. Pick one by its name.",
     dataTable({
       id: "phases",
+      page: OVERVIEW_ROWS,
+      sort: rows.length > OVERVIEW_ROWS ? "Share" : undefined,
       label: "phases",
       rows,
       columns: columns.filter((column) => column !== false),
@@ -123,7 +125,7 @@ function rankSection(times) {
       value: (row) => showEnding(row.process),
     },
   ];
-  const many = rows.length > TABLE_RANKS;
+  const many = rows.length > OVERVIEW_ROWS;
   return section(
     `Time by ${noun.toLowerCase()}`,
     "",
@@ -133,7 +135,7 @@ function rankSection(times) {
       label: "ranks",
       rows,
       columns: columns.filter((column) => column !== false),
-      page: many ? 8 : TABLE_RANKS,
+      page: many ? 8 : OVERVIEW_ROWS,
       sort: many ? (mpi ? "Outside MPI" : "Total") : undefined,
     }),
   );

@@ -37,7 +37,7 @@ function metricTiles(experiment) {
     });
   return section(
     "Totals",
-    "Summed over the processes. Each leads to its flame graph.",
+    `${report.run.processes.length > 1 ? "Summed over the processes. " : ""}Each leads to its flame graph.`,
     el("div", { class: "tiles" }, tiles),
   );
 }

@@ -1,6 +1,6 @@
 /** Tables that sort, filter, grow on request and open on the source. */
 import { clamp } from "./data.js";
-import { button, el, fill, keepingFocus, note } from "./dom.js";
+import { button, el, fill, keepingFocus, mono, note } from "./dom.js";
 import { excerpt } from "./excerpt.js";
 import { counted, showCount, showShare, showSite, showWhere } from "./format.js";
 
@@ -31,7 +31,7 @@ export function siteColumn(title, place) {
       el(
         "span",
         {},
-        el("code", {}, place(row).function.name),
+        mono(place(row).function.name),
         " ",
         el("span", { class: "soft" }, showWhere(place(row))),
       ),

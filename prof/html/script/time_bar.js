@@ -19,7 +19,7 @@ export function timeParts(times, waited = 0) {
 export function timeBar(parts, full) {
   const pieces = parts.map(
     ([colour, seconds]) =>
-      seconds > 0 && el("i", { class: colour, style: `width:${(100 * seconds) / full}%` }),
+      seconds > 0 && el("i", { class: colour, style: `flex-basis:${(100 * seconds) / full}%` }),
   );
   return el("span", { class: "bar", "aria-hidden": "true" }, pieces);
 }

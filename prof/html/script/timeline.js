@@ -271,7 +271,12 @@ export function timelineChart() {
     messages = drawn ?? [];
     paintTimeline(pen, scene(), { path: timelineShows.path, messages, hit, gaps });
     Object.assign(canvas.dataset, { ...view, messages: messages.length });
-    status.textContent = `${showTime((view.to - view.from) / 1e9)} in view${drawn ? "" : "; zoom in to see the messages"}`;
+    const remark = !drawn
+      ? "; zoom in to see the messages"
+      : trace.raw.bins
+        ? "; longest events only"
+        : "";
+    status.textContent = `${showTime((view.to - view.from) / 1e9)} in view${remark}`;
     fill(summary, summaryNote(trace, view));
   });
 

@@ -1,11 +1,16 @@
 /** The view of a trace: its timeline, and who waited for whom. */
 import { isChosen } from "./choice.js";
-import { mergeRows, report, sumOf } from "./data.js";
+import { heaviest, mergeRows, report, sumOf } from "./data.js";
 import { el, mono, note, section } from "./dom.js";
 import { waitSites } from "./figures.js";
 import { showCount, showKind, showShare, showTime, showWhere } from "./format.js";
 import { dataTable, figureColumn, nameColumn, siteColumn } from "./table.js";
 import { timelineChart } from "./timeline.js";
+
+/** @param {Place} place */
+function shortSite(place) {
+  return place.line ? showWhere(place) : place.function.name.replace(/.*::/, "");
+}
 
 function waitSection() {
   const kinds = mergeRows(report.sheets.wait_kinds, isChosen);
@@ -17,8 +22,9 @@ function waitSection() {
     columns: [
       nameColumn("Call", (row) => row.call),
       siteColumn("Site", (row) => row.place),
-      { title: "Kind", value: (row) => showKind(row.kind) },
+
       figureColumn("Time", (row) => row.seconds, showTime, { shareOf: total }),
+      { title: "Kind", value: (row) => showKind(row.kind) },
       figureColumn("Passed on", (row) => row.indirect, showTime, {
         hint: "the part in which the late rank was itself held up in MPI",
       }),
@@ -35,14 +41,16 @@ function waitSection() {
             `${main.cause.name} (${showShare(main.seconds / seconds)}), `,
             mono(main.cause_call),
             " ",
-            el("span", { class: "soft" }, showWhere(main.cause_place)),
+            el("span", { class: "soft" }, shortSite(main.cause_place)),
           ),
       },
     ],
     sort: "Time",
     dropped: report.sheets.waits.dropped,
   });
-  const parts = kinds.map((row) => `${showKind(row.kind)} ${showTime(row.seconds)}`);
+  const parts = heaviest(kinds, (row) => row.seconds).map(
+    (row) => `${showKind(row.kind)} ${showTime(row.seconds)}`,
+  );
   return section(
     "Who waited for whom",
     parts.length ? `Summed over the ranks: ${parts.join(", ")}.` : "",

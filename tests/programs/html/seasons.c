@@ -34,7 +34,7 @@ KEPT static void store(const char *label, int turn) {
             exit(1);
     close(file);
     lost = malloc(100 + (size_t)turn);
-    result = turn / zero;
+    result = (turn + 1) / zero;
 }
 
 int main(int count, char **words) {
