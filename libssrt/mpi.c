@@ -69,12 +69,17 @@ void ssrt_mpi_abort(int code) {
     ending_expected(FORMAT_ENDING_EXIT, code & 0xff);
 }
 
+static int is_mpi_itself(struct dl_phdr_info *object, size_t size, void *unused) {
+    (void)size, (void)unused;
+    return text_starts_with(text_base_name(object->dlpi_name), "libmpi");
+}
+
 static bool is_mpi_library(const char *path) {
     static const char *const own[] = {
         "libmpi.",  "libmpi_", "libmpich", "libmpifort", "libmpicxx", "libopen-pal", "libopen-rte",
         "libprrte", "libpmi",  "libmca_",  "mca_",       "pmix_mca_", "libompi",     "libpals",
     };
-    /* These also serve programs without MPI. */
+    /* These also serve programs without MPI. Their constructors close objects as MPI is loaded. */
     static const char *const helpers[] = {
         "libucs.", "libucp.", "libuct",     "libucm",    "libucc",   "libfabric", "libhwloc",
         "hwloc_",  "libpsm",  "libibverbs", "librdmacm", "libhcoll", "libltdl",
@@ -83,9 +88,9 @@ static bool is_mpi_library(const char *path) {
     for (size_t i = 0; i < sizeof own / sizeof *own; i++)
         if (text_starts_with(name, own[i]))
             return true;
-    for (size_t i = 0; has_started && i < sizeof helpers / sizeof *helpers; i++)
+    for (size_t i = 0; i < sizeof helpers / sizeof *helpers; i++)
         if (text_starts_with(name, helpers[i]))
-            return true;
+            return has_started || dl_iterate_phdr(is_mpi_itself, NULL);
     return text_starts_with(name, "ssrt_") || text_starts_with(name, "libssrt.") ||
            text_starts_with(name, "libss.so.0");
 }

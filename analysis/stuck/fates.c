@@ -19,10 +19,9 @@ struct host {
     double last_seen, first_signalled;
 };
 
-static bool is_in_call(const struct job_rank *rank, const char *call) {
+static bool is_in_call(const struct job_rank *rank) {
     array_each (thread, &rank->threads)
-        if (format_mpi_inside(&thread->stored->state) &&
-            (!call || strcmp(thread->call.shown.call, call) == 0))
+        if (format_mpi_inside(&thread->stored->state))
             return true;
     return false;
 }
@@ -37,6 +36,8 @@ static bool is_termination(const struct process *process) {
 static enum stuck_fate fate_of(const struct job_rank *rank, const struct host *host) {
     const struct process *process = rank->process;
     const struct format_mpi_process *state = &rank->snapshot->process;
+    if (rank->aborted && process->ending != ENDING_RUNNING)
+        return STUCK_DIED;
     if (state->phase == FORMAT_MPI_CLOSED && !state->sessions_open)
         return STUCK_FINISHED;
     if (!process_measures_mpi(process) ||
@@ -48,11 +49,9 @@ static enum stuck_fate fate_of(const struct job_rank *rank, const struct host *h
         return STUCK_RUNNING;
     case ENDING_EXIT:
         /* An exit within a call is a fatal error, or the program's answer to the launcher. */
-        if (!is_in_call(rank, NULL))
+        if (!is_in_call(rank))
             return STUCK_FINISHED;
-        return is_in_call(rank, "MPI_Abort") || host->has_running || before_the_end > EARLY_SECONDS
-                   ? STUCK_DIED
-                   : STUCK_KILLED;
+        return host->has_running || before_the_end > EARLY_SECONDS ? STUCK_DIED : STUCK_KILLED;
     case ENDING_SIGNAL:
         return !is_termination(process) || before_the_end > EARLY_TERMINATION_SECONDS
                    ? STUCK_DIED

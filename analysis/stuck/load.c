@@ -180,6 +180,8 @@ static void merge_rank(void *context, size_t index, void *tally) {
     choose_clock(loading);
     add_comms(loading);
     add_threads(loading);
+    array_each (call, &loading->tally->calls)
+        loading->rank->aborted |= strcmp(call->name, "MPI_Abort") == 0;
     backlog_load(loading->rank, tally);
     array_each (request, &loading->rank->snapshot->requests)
         keep(loading, operation_of(loading, request->stream, request->step, request->ordinal))

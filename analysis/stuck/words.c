@@ -108,6 +108,8 @@ const char *words_fate(const struct job *job, const struct job_rank *rank) {
         return "has finished";
     if (rank->fate != STUCK_DIED)
         return "";
+    if (rank->aborted)
+        return "aborted the job";
     if (process->ending == ENDING_SIGNAL)
         return words(job, "died of signal %d (%s)", detail, strsignal(detail));
     if (process->ending == ENDING_EXIT)

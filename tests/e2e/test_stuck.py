@@ -252,7 +252,7 @@ def test_abort(sh: Shell, mpi: Mpi, hangs: Path) -> None:
     (sh.folder / "go").touch()
     job.launcher.communicate(timeout=60)
     assert verdict(job.look()) == {"dead_peer": [1]}
-    assert "in MPI_Abort" in job.text()
+    assert "rank 1 aborted the job" in job.text()
 
 
 def test_busy_job_and_stopped_rank(sh: Shell, mpi: Mpi, hangs: Path) -> None:
@@ -272,6 +272,10 @@ def test_sessions(sh: Shell, build: Builder, mpi: Mpi) -> None:
     need_mpi_4(sh, mpi)
     program = build("mpi/sessions.c", NAPPING, mpi.tool("mpicc"))
     job = Job(sh, mpi, 2, "-mpi", program, "hang")
+    if mpi == OPENMPI:
+        # Its MPI_Session_finalize waits for nobody.
+        job.watch(lambda stuck: verdict(stuck) == {"finished_peer": [0]})
+        return
     row = job.expect({**CYCLE, "collective_missing": [1]})["ranks"][0]
     assert (row["call"], row["waits_for"]) == ("MPI_Session_finalize", [1])
     assert sorted((comm["call"], comm["line"]) for comm in row["attached"]) == [

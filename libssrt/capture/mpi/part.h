@@ -70,6 +70,11 @@ struct mpi_thread {
         uintptr_t caller;
         enum call_id call;
     } announced;
+    /* When the program's error handler last returned, and to which call. */
+    struct {
+        uint64_t ticks;
+        uintptr_t inside;
+    } handled;
     struct poll_pace pace;
     struct code_range ranges[THREAD_RANGES];
     unsigned next_range;
@@ -109,7 +114,7 @@ struct mpi_part {
     void (*after_fork)(void);
     const mpi_function *wrappers; /* by call; NULL for a blind one */
     /* Handles every slot but those of C names that lead straight to a wrapper. */
-    uintptr_t (*gathered)(unsigned slot, const struct arch_arguments *arguments);
+    uintptr_t (*gathered)(unsigned slot, struct arch_arguments *arguments);
 };
 
 #endif

@@ -34,7 +34,7 @@ void stubs_resolver(void);
 const struct call_row stubs_calls[CALL_COUNT] = {CALLS(ROW)};
 
 mpi_function stubs_slots[SLOT_COUNT] = {[0 ... SLOT_COUNT - 1] = stubs_resolver};
-uintptr_t (*stubs_handler)(unsigned slot, const struct arch_arguments *arguments);
+uintptr_t (*stubs_handler)(unsigned slot, struct arch_arguments *arguments);
 
 uintptr_t stubs_address(unsigned slot) {
     return (uintptr_t)stubs_first + (uintptr_t)slot * ARCH_STUB_SIZE;

@@ -13,7 +13,7 @@ extern mpi_function stubs_slots[SLOT_COUNT];
 
 /* A value for a slot, which passes the call to `stubs_handler`. */
 void stubs_gatherer(void);
-extern uintptr_t (*stubs_handler)(unsigned slot, const struct arch_arguments *arguments);
+extern uintptr_t (*stubs_handler)(unsigned slot, struct arch_arguments *arguments);
 
 uintptr_t stubs_address(unsigned slot);
 

@@ -12,7 +12,7 @@ static void on_error(MPI_Comm *comm, int *code, ...) {
     int class;
     (void)comm;
     CALL(Error_class, *code, &class);
-    if (++errors == 2)
+    if (++errors == 3)
         longjmp(escape, 1);
 }
 
@@ -74,12 +74,13 @@ int main(void) {
     CALL(Comm_set_errhandler, MPI_COMM_WORLD, handler);
     CALL(Errhandler_free, &handler);
     CALL(Send, &a, 1, MPI_INT, size, 0, MPI_COMM_WORLD);
+    CALL(Send, &a, 1, MPI_DATATYPE_NULL, 0, 0, MPI_COMM_WORLD);
     phase("jump");
     if (!setjmp(escape))
         MPI_Send(&a, 1, MPI_INT, size, 0, MPI_COMM_WORLD);
     call_from_below();
     CALL(Barrier, MPI_COMM_WORLD);
-    return finish() || errors != 2 || deletions != 1 || b != 3;
+    return finish() || errors != 3 || deletions != 1 || b != 3;
 }
 
 // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)

@@ -1,4 +1,4 @@
-/* Sessions, large counts, persistent collectives and partitions, on two ranks without MPI_Init. */
+/* Sessions, large counts, persistent collectives and partitions, on two ranks. */
 #include "expect.h"
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker)
@@ -10,6 +10,9 @@ int main(void) {
     MPI_Group group;
     MPI_Comm comm;
     MPI_Request request;
+#ifdef OPEN_MPI
+    MPI_Init(NULL, NULL); /* its partitions crash without MPI_COMM_WORLD */
+#endif
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
     MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
     MPI_Group_rank(group, &rank);
@@ -53,6 +56,10 @@ int main(void) {
     CALL(Group_free, &group);
     CALL(Comm_free, &comm);
     CALL(Session_finalize, &session);
+#ifdef OPEN_MPI
+    expect("Finalize", 1, 0, 0);
+    MPI_Finalize();
+#endif
     return fclose(expectations);
 #else
     return 1;

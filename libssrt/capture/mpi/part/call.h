@@ -176,12 +176,19 @@ SSRT_INLINE void call_stop(struct call *call, uint64_t now) {
     call->traced.call = call->id;
 }
 
+SSRT_INLINE bool call_succeeded(const struct call *call, int result) {
+    const struct mpi_thread *thread = thread_of(call->recorder);
+    return SSRT_LIKELY(result == MPI_SUCCESS) &&
+           SSRT_LIKELY(!LIBRARY_HIDES_HANDLED_ERRORS || thread->handled.ticks < call->start ||
+                       thread->handled.inside != thread->inside);
+}
+
 /* Stops the clock. True if the call is ours to follow, and has succeeded. */
 CALL_STEP bool call_returned(struct call *call, int result) {
     if (!SSRT_LIKELY(call->recorder))
         return false;
     call_stop(call, ssrt_ticks());
-    return SSRT_LIKELY(result == MPI_SUCCESS);
+    return call_succeeded(call, result);
 }
 
 /* Gives the number of the request that the operation begins, or 0 if the call is not traced. */

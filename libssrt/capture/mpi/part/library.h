@@ -46,6 +46,8 @@ bool library_start(const struct mpi_host *host);
 
 #ifdef OPEN_MPI
 
+enum { LIBRARY_HIDES_HANDLED_ERRORS = false };
+
 static inline uint64_t status_bytes(const MPI_Status *status) {
     return status->_ucount;
 }
@@ -60,6 +62,8 @@ static inline bool request_is_shared(MPI_Request request) {
 }
 
 #else
+
+enum { LIBRARY_HIDES_HANDLED_ERRORS = true }; /* see handlers.h */
 
 static inline uint64_t status_bytes(const MPI_Status *status) {
     return (uint64_t)((unsigned)status->count_hi_and_cancelled >> 1) << 32 |

@@ -2,6 +2,7 @@
  * and of C names that lead to another tool. */
 #include "libssrt/capture/mpi/part/blind.h"
 #include "libssrt/capture/mpi/part/call.h"
+#include "libssrt/capture/mpi/part/handlers.h"
 #include "libssrt/capture/mpi/part/lifecycle.h"
 
 #include <string.h>
@@ -53,9 +54,11 @@ static uintptr_t from_fortran(enum call_id id, mpi_function binding,
     return result;
 }
 
-static uintptr_t gathered(unsigned slot, const struct arch_arguments *arguments) {
+static uintptr_t gathered(unsigned slot, struct arch_arguments *arguments) {
     enum call_id id = slot / ENTRY_COUNT;
     mpi_function target = library.host.targets[slot];
+    if (handlers_made_by(id))
+        arguments->registers[0] = handlers_relay(arguments->registers[0]);
     if (slot % ENTRY_COUNT >= ENTRY_FORTRAN)
         return from_fortran(id, target, arguments);
     return wrappers[id] ? through_tool(id, target, arguments) : blind_call(id, target, arguments);

@@ -44,7 +44,7 @@ SSRT_INLINE bool poll_returned(struct call *call, int result) {
     if (!library.host.traces)
         polls_set_pace(&thread->pace, thread->shown->polls.count, now - call->start, now);
     call_stop(call, now);
-    return result == MPI_SUCCESS;
+    return call_succeeded(call, result);
 }
 
 /* FORWARD for such a call, which may also clean up and return from the wrapper. `found` is
