@@ -34,7 +34,7 @@ static run_array group_by_run(const process_array *all) {
         struct process *process = *item;
         bool added;
         size_t index = map_add(&ids, process->run_id, strlen(process->run_id), &added);
-        struct run *run = added ? array_extend(&runs, 1) : &runs.items[index];
+        struct run *run = array_entry(&runs, index);
         if (added || process->started_ns < run->started_ns)
             run->started_ns = process->started_ns;
         array_push(&run->processes, process);

@@ -7,12 +7,7 @@
 #include "analysis/process.h"
 
 /* The item for a key in an array that a map indexes, which is new and zeroed if the key is. */
-#define TALLY_ENTRY(index, array, key)                                                             \
-    ({                                                                                             \
-        bool added_;                                                                               \
-        size_t found_ = map_add(index, &(key), sizeof(key), &added_);                              \
-        added_ ? array_extend(array, 1) : &(array)->items[found_];                                 \
-    })
+#define TALLY_ENTRY(index, array, key) array_entry(array, map_add(index, &(key), sizeof(key), NULL))
 
 struct tally_options {
     struct range range;

@@ -35,9 +35,8 @@ struct gathering {
 };
 
 static struct thread *thread_numbered(struct gathering *own, uint64_t number) {
-    bool added;
-    size_t at = map_add(&own->index, &number, sizeof number, &added);
-    struct thread *thread = added ? array_extend(&own->threads, 1) : &own->threads.items[at];
+    size_t at = map_add(&own->index, &number, sizeof number, NULL);
+    struct thread *thread = array_entry(&own->threads, at);
     thread->number = number;
     return thread;
 }

@@ -36,6 +36,13 @@ static inline void *array_grown(void *items, size_t *count, size_t *capacity, si
         &array_->items[array_->count - more_];                                                     \
     })
 
+/* The item at the index that map_add() gave for its key, which is new and zeroed if the key was. */
+#define array_entry(array, index)                                                                  \
+    ({                                                                                             \
+        size_t index_ = (index);                                                                   \
+        index_ < (array)->count ? &(array)->items[index_] : array_extend(array, 1);                \
+    })
+
 #define array_push(array, ...)                                                                     \
     do {                                                                                           \
         __typeof__(*(array)->items) item_ = __VA_ARGS__;                                           \

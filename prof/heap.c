@@ -59,7 +59,7 @@ static void print_sites(const struct view *view, const char *title,
     show_title(out, "%s, in descending order by bytes", title);
     struct table table = {0};
     table_columns(&table, "bytes|%%|blocks|mean|<site");
-    for (size_t i = 0; i < shown; i++) {
+    for (size_t i = 0; i < shown && i < picked.count; i++) {
         const struct entry *entry = picked.items[i];
         table_cell(&table, "%" PRIu64, entry->amount.bytes);
         table_cell(&table, "%.1f%%", show_percent((double)entry->amount.bytes, total));

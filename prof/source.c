@@ -74,9 +74,8 @@ static void print_metric(const struct metric_view *view, uint64_t started_ns, FI
         const struct place *place = (*item)->place;
         if (!place->file || !place->line)
             continue;
-        bool added;
-        size_t at = map_add(&index, place->file, strlen(place->file), &added);
-        struct source *source = added ? array_extend(&sources, 1) : &sources.items[at];
+        size_t at = map_add(&index, place->file, strlen(place->file), NULL);
+        struct source *source = array_entry(&sources, at);
         source->path = place->file;
         array_push(&source->marks, {place->line, (*item)->weight.value});
     }

@@ -129,7 +129,7 @@ static void refuse(const char *libraries, const char *event, const char *why, st
 char *counters_encode(const char *libraries, const char *event, struct error *error) {
     words answers = {0};
     char *encoding = NULL;
-    if (ask(libraries, &event, 1, &answers, error)) {
+    if (ask(libraries, &event, 1, &answers, error) && answers.count) {
         if (*answers.items[0] == '+')
             encoding = memory_printf("%s", answers.items[0] + 1);
         else

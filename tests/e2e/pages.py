@@ -1,7 +1,7 @@
 """Follows a page of the manual as a reader would.
 
-In a `console` block, a line after "$ " is a command, and the others are a part of its output, whatever
-its numbers. A block marked file=PATH is written there.
+In a `console` block, a line after "$ " is a command, and the others are a part of its output,
+whatever its numbers. A block marked file=PATH is written there.
 """
 
 import re

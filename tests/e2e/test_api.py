@@ -140,8 +140,8 @@ ROUTINES = {"ssrt_caliper_point", "ssrt_buffer_clear"} | {
 HOOKS = """_Exit _Fork _exit quick_exit daemon system dlclose pthread_create thrd_create
     execl execle execlp execv execve execveat execvp execvpe fexecve
     sigaction __sigaction signal bsd_signal ssignal sysv_signal __sysv_signal sigset siginterrupt
-    sigignore __longjmp_chk sigaltstack kill timer_create mq_notify getaddrinfo_a aio_read aio_read64 aio_write aio_write64
-    aio_fsync aio_fsync64 lio_listio lio_listio64"""
+    sigignore __longjmp_chk sigaltstack kill timer_create mq_notify getaddrinfo_a
+    aio_read aio_read64 aio_write aio_write64 aio_fsync aio_fsync64 lio_listio lio_listio64"""
 MPI_HOOKS = "Init Init_thread Finalize Session_init Session_finalize Pcontrol Abort"
 
 

@@ -6,7 +6,7 @@ import pytest
 from harness import ROOT
 
 BASE = {"common", "settings", "format"}
-MAY_INCLUDE = {
+MAY_INCLUDE: dict[str, set[str]] = {
     "common": set(),
     "settings": {"common"},
     "format": {"common"},
@@ -29,6 +29,6 @@ def test_includes(part: str) -> None:
     assert files
     for file in files:
         for header in re.findall(r'^#include "(\w+/.*)"', file.read_text(), re.M):
-            assert header.split("/")[0] in {part, *MAY_INCLUDE[part]}, f"{file}: {header}"
+            assert header.split("/")[0] in MAY_INCLUDE[part] | {part}, f"{file}: {header}"
             if part in MAY_NOT and "capture" not in file.relative_to(ROOT).parts:
                 assert not header.startswith(MAY_NOT[part]), f"{file}: {header}"

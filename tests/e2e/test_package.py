@@ -1,11 +1,10 @@
-"""A clone builds, installs and packs; other projects find the result; the example shows its point."""
+"""A clone builds, installs and packs; other projects find the result; the example works."""
 
 import re
 import shutil
 import tarfile
 from pathlib import Path
 
-import pytest
 from harness import LINK_SS, PROGRAMS, ROOT, Builder, Mpi, Shell, line_of, need
 from pages import follow
 

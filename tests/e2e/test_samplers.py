@@ -74,7 +74,7 @@ def test_fast_sampling_is_fast_and_keeps_system_time(sh: Shell, build: Builder) 
 
 
 def test_fast_sampling_falls_back_and_says_so(sh: Shell, build: Builder) -> None:
-    command = [build("runtime/refuse.c"), "perf_events", "ssrun"]
+    command = [str(build("runtime/refuse.c")), "perf_events", "ssrun"]
     result = sh.run(*command, "-fpcsamp", build("samplers/system_time.c"))
     report = sh.report()
     assert report["samples"]["total"] == pytest.approx(

@@ -102,7 +102,7 @@ static void with_own_handler(void) {
     printf("%d %x\n", seen.sa_sigaction == caught, (unsigned)seen.sa_flags);
     plainly();
     if (!sigsetjmp(escape, 1))
-        result = 7 / whole_zero;
+        whole_zero = 7 / whole_zero;
     if (!sigsetjmp(escape, 1))
         raise(SIGTRAP);
     feenableexcept(FE_OVERFLOW);
