@@ -131,6 +131,8 @@ enum crew_role crew_join(struct error *error) {
     crew = (struct team){(size_t)ranks, (size_t)rank, .exchange = exchange, .link = (void *)link};
     team_open(&crew);
     if (!rank) {
+        static char buffer[BUFSIZ];
+        setvbuf(stdout, buffer, _IOFBF, sizeof buffer); /* MPICH has taken its buffer away */
         team_crew = &crew;
         return CREW_LEADER;
     }

@@ -10,9 +10,10 @@ static const char *const kinds[] = {[HALF_SEND] = "send",
 
 static const struct {
     const char *key, *words;
-} reasons[] = {[UNMATCHED_NO_PARTNER] = {"no_partner", "never posted"},
-               [UNMATCHED_NO_FILE] = {"no_trace", "has no trace"},
-               [UNMATCHED_PEER_CUT] = {"trace_cut", "trace is cut"}};
+} reasons[] = {[UNMATCHED_NO_PARTNER] = {"no_partner", "no partner"},
+               [UNMATCHED_NO_FILE] = {"no_trace", "peer has no trace"},
+               [UNMATCHED_PEER_CUT] = {"trace_cut", "peer's trace is cut"},
+               [UNMATCHED_UNFINISHED] = {"unfinished", "still under way"}};
 
 /* A rank or a tag. */
 static void add_number(struct table *table, int number) {
@@ -33,7 +34,7 @@ static void print_unmatched(const struct view *view, FILE *out) {
     size_t count = show_most(view->request, rows_kept(view, trace->unmatched.count));
     show_title(out, "Unmatched operations, in descending order by count");
     struct table table = {0};
-    table_columns(&table, "count|<kind|rank|peer|tag|bytes|<other side|<where");
+    table_columns(&table, "count|<kind|rank|peer|tag|bytes|<why|<where");
     for (size_t i = 0; i < count; i++) {
         const struct trace_unmatched *row = &trace->unmatched.items[i];
         table_cell(&table, "%" PRIu64, row->count);

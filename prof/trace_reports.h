@@ -28,7 +28,7 @@ static inline bool trace_words_is_indirect(const struct trace_wait_site *wait) {
 /* That sentence: who waited for whom. */
 char *trace_words_wait(const struct trace *trace, const struct trace_wait_site *wait);
 
-/* "MPI_Wait at halo.c:88"; without debug information, "MPI_Wait in exchange (app)". */
+/* "MPI_Wait at halo.c:88"; without debug information, "MPI_Wait in exchange". */
 char *trace_words_site(const struct trace_site *site);
 char *trace_words_stretch(const struct trace_stretch *stretch);
 

@@ -16,9 +16,7 @@ char *trace_words_site(const struct trace_site *site) {
     const struct place *place = site->place;
     if (place->file && place->line)
         return memory_printf("%s at %s:%u", site->call, names_base(place->file), place->line);
-    char *function = show_site(place), *text = memory_printf("%s in %s", site->call, function);
-    free(function);
-    return text;
+    return memory_printf("%s in %s", site->call, place->function->name);
 }
 
 char *trace_words_stretch(const struct trace_stretch *stretch) {
@@ -68,6 +66,14 @@ static void add_words(struct text *text, const char *before, char *words) {
     free(words);
 }
 
+/* Long names are not repeated: a site beside the one that waited is "there". */
+static char *site_beside(const struct trace_site *site, const struct trace_site *waiting) {
+    bool same = !site->place->line && site->place->function == waiting->place->function;
+    return site == waiting ? memory_printf("that same call")
+           : same          ? memory_printf("%s there", site->call)
+                           : trace_words_site(site);
+}
+
 static void add_functions(struct text *text, const struct trace *trace,
                           const struct trace_wait_site *wait) {
     size_t count = 0;
@@ -98,13 +104,10 @@ static void add_cause(struct text *text, const struct trace *trace,
         text_add(text, " for another of its threads");
     else
         text_add(text, " for rank %d", wait->cause->rank);
-    if (wait->cause_site == wait->site && wait->kind == WAIT_COLLECTIVE)
-        text_add(text, ", which was late to it");
-    else
-        add_words(text, ", which was late to ", trace_words_site(wait->cause_site));
+    add_words(text, ", which was late to ", site_beside(wait->cause_site, wait->site));
     if (trace_words_is_indirect(wait))
         add_words(text, " because it was itself held up in ",
-                  trace_words_site(wait->indirect.site));
+                  site_beside(wait->indirect.site, wait->site));
     else
         add_functions(text, trace, wait);
 }

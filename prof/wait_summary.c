@@ -27,9 +27,13 @@ static void print_share(const struct trace *trace, FILE *out) {
         free(time);
     }
     char *text = text_take(&parts);
+    double whole =
+        fmax(trace_seconds(trace->running), fmax(waited, trace_seconds(trace->communicating)));
     if (waited > 0)
-        show_prose(out, "Waiting takes %.1f%% of the ranks' time: %s.",
-                   show_percent(waited, fmax(waited, trace_seconds(trace->running))), text);
+        show_prose(out,
+                   "MPI takes %.1f%% of the ranks' time, and waiting for another rank %.1f%%: %s.",
+                   show_percent(fmax(waited, trace_seconds(trace->communicating)), whole),
+                   show_percent(waited, whole), text);
     else
         show_prose(out, "No rank waited for another that has a trace.");
     free(text);
@@ -57,7 +61,7 @@ static void print_path(const struct trace *trace, FILE *out) {
 
 static void print_matching(const struct match_counts *counts, FILE *out) {
     if (counts->unmatched_sends || counts->unmatched_receives)
-        show_prose(out, "%" PRIu64 " send%s and %" PRIu64 " receive%s have no partner; see below.",
+        show_prose(out, "%" PRIu64 " send%s and %" PRIu64 " receive%s are unmatched; see below.",
                    counts->unmatched_sends, show_plural(counts->unmatched_sends),
                    counts->unmatched_receives, show_plural(counts->unmatched_receives));
     else if (counts->matched)

@@ -136,9 +136,8 @@ static void resolve(struct worker *worker, struct queue *queue, const struct job
     enum unmatched_reason reason = why_incomplete(worker->job, group);
     for (size_t i = 0; i < worker->parts.count; i++) {
         struct half part = worker->parts.items[i];
-        part.hold = 0;
         part.peer = FORMAT_TRACE_NOBODY;
-        messages_unmatched(worker, &part, reason);
+        messages_list(worker, &part, reason);
     }
 }
 

@@ -14,6 +14,7 @@ enum unmatched_reason {
     UNMATCHED_NO_PARTNER, /* the peer's trace is whole, and has none */
     UNMATCHED_NO_FILE,    /* the peer has no trace, or belongs to another job */
     UNMATCHED_PEER_CUT,   /* the peer was killed, suspended, cut short or damaged */
+    UNMATCHED_UNFINISHED, /* both were posted, but the trace ends before the receive does */
 };
 
 /* X(NAME, name without MPI_, whether a rank that gets data needs every rank that gives some). */

@@ -7,9 +7,7 @@
 /* Taken for the error of a clock that messages do not bound. */
 #define UNKNOWN_ERROR_NS 1e6
 
-void messages_unmatched(struct worker *worker, const struct half *half,
-                        enum unmatched_reason reason) {
-    waits_answer(worker, half, NULL, WAIT_LATE_SENDER);
+void messages_list(struct worker *worker, const struct half *half, enum unmatched_reason reason) {
     if (half->kind == HALF_PROBE || !(half->flags & HALF_SELECTED) ||
         !worker_member(worker, half)->shown)
         return;
@@ -25,6 +23,12 @@ void messages_unmatched(struct worker *worker, const struct half *half,
     row->tag = half->tag < row->tag ? half->tag : row->tag;
     row->count++;
     row->bytes += half->bytes;
+}
+
+static void messages_unmatched(struct worker *worker, const struct half *half,
+                               enum unmatched_reason reason) {
+    waits_answer(worker, half, NULL, WAIT_LATE_SENDER);
+    messages_list(worker, half, reason);
 }
 
 static void leave_unmatched(struct worker *worker, const struct half *half) {
@@ -69,6 +73,11 @@ static void match(struct worker *worker, const struct half *send, const struct h
     if (receive->kind == HALF_PROBE)
         return;
     waits_answer(worker, send, receive, WAIT_LATE_RECEIVER);
+    if (receive->done == HALF_NEVER && survey_is_cut(&to->survey)) {
+        messages_list(worker, send, UNMATCHED_UNFINISHED);
+        messages_list(worker, receive, UNMATCHED_UNFINISHED);
+        return;
+    }
     findings->counts.matched += receive->flags & HALF_SELECTED && (from->shown || to->shown);
     findings->counts.backwards += receive->done < send->posted;
     if (worker->visit)

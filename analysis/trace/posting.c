@@ -79,7 +79,7 @@ static void post(struct reading *reading, const struct lane_operation *operation
                  enum half_kind kind, bool completes) {
     pending_array *all = &reading->worker->pending;
     const struct lane *lane = &reading->lane->lane;
-    const struct dated_call *detour = &reading->lane->detour;
+    const struct recent_mpi *recent = &reading->lane->recent;
     if (kind != HALF_COLLECTIVE &&
         worker_ignores(reading->worker, reading->own->found.member, operation->peer))
         return;
@@ -98,8 +98,8 @@ static void post(struct reading *reading, const struct lane_operation *operation
                       .done_site = reading->call.site,
                       .peer = operation->peer,
                       .tag = operation->tag,
-                      .detour = {(float)(reading->call.start - detour->waiting_since),
-                                 (float)(reading->call.start - detour->end), detour->site},
+                      .detour = {(float)(reading->call.start - recent->start),
+                                 (float)(reading->call.start - recent->end), recent->site},
                       .kind = (uint8_t)kind,
                       .flags = (reading->call.selected ? HALF_SELECTED | HALF_POST_SELECTED : 0) |
                                (lane->end > lane->survey->whole_until ? HALF_SUSPECT : 0)};
@@ -171,6 +171,21 @@ static uint64_t follow_spin(struct posting_lane *spin) {
     return spin->spin_start;
 }
 
+/* Short calls, such as those that post the next operations, leave a long span in place. */
+static void follow_recent(struct recent_mpi *recent, const struct dated_call *call) {
+    int64_t length = call->end - call->waiting_since, gap = call->waiting_since - recent->end;
+    int64_t span = recent->end - recent->start;
+    if (gap <= length / 4) {
+        recent->end = call->end;
+        if (length > recent->call_length / 16) {
+            recent->call_length = length;
+            recent->site = call->site;
+        }
+    } else if (gap + length > span || (length > gap / 4 && length > span / 64)) {
+        *recent = (struct recent_mpi){call->waiting_since, call->end, length, call->site};
+    }
+}
+
 /* The profile has these sums, but not for a window. */
 static void add_times(struct reading *reading) {
     const struct lane *lane = &reading->lane->lane;
@@ -209,9 +224,8 @@ static void take_call(struct worker *worker, struct own_member *own, struct post
     array_each (operation, &lane->operations)
         take_operation(&reading, operation);
     from->calls++;
-    if (call->end - call->waiting_since + call->start - from->detour.end >
-        from->detour.end - from->detour.waiting_since)
-        from->detour = *call;
+    if (worker->order.fitted)
+        follow_recent(&from->recent, call);
 }
 
 /* Also sets `next`. */

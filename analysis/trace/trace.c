@@ -190,6 +190,7 @@ static void sum_members(struct trace *trace, struct profile *profile, struct fin
         spread_add(&running, count, fmax(time, 0));
         spread_add(&useful, count++, fmax(time - (double)found->communicating, 0));
         trace->calls += found->calls;
+        findings_add(&trace->communicating, found->communicating);
     }
     spread_finish(&useful, count);
     spread_finish(&running, count);

@@ -107,7 +107,8 @@ struct trace_clock {
 struct trace {
     int64_t start, end; /* of what is selected */
     uint64_t calls;     /* selected ones; a run of polls is one */
-    int64_t running;    /* of the shown ranks together, without starting and ending MPI */
+    /* Of the shown ranks together, without starting and ending MPI. */
+    int64_t running, communicating;
     ARRAY(struct trace_site) sites;
     ARRAY(struct trace_track) tracks;
     ARRAY(struct trace_rank) ranks; /* in order */

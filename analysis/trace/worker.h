@@ -33,11 +33,17 @@ struct open_request {
     size_t index; /* in worker.pending */
 };
 
+/* The latest span of time that was mostly spent in MPI, and its last long call. */
+struct recent_mpi {
+    int64_t start, end, call_length;
+    uint32_t site;
+};
+
 struct posting_lane {
     struct lane lane;
     ARRAY(struct open_request) requests;
     uint32_t calls;
-    struct dated_call detour;                   /* the last call that was long, for its age */
+    struct recent_mpi recent;
     uint64_t spin_start, spin_end, spin_inside; /* ticks; all 0 if the last call was no poll */
 };
 
@@ -143,8 +149,9 @@ void foresight_apply(struct worker *worker, struct own_member *own);
 
 void messages_take(struct worker *worker, const struct half *half);
 void messages_give_up(struct worker *worker);
-void messages_unmatched(struct worker *worker, const struct half *half,
-                        enum unmatched_reason reason);
+
+/* Adds it to the list of what is unmatched, and answers nothing. */
+void messages_list(struct worker *worker, const struct half *half, enum unmatched_reason reason);
 
 void collectives_take(struct worker *worker, const struct half *half);
 

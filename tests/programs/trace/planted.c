@@ -21,7 +21,7 @@ static double now(void) {
 
 __attribute__((noinline)) static void dawdle(void) {
     static volatile unsigned sink;
-    for (double end = now() + 0.04; now() < end;)
+    for (double end = now() + 0.05; now() < end;)
         for (unsigned i = 0; i < 20000; i++)
             sink += i;
 }
@@ -43,14 +43,14 @@ static double sender(void) {
 }
 
 static double receiver(void) {
+    MPI_Status status;
     if (rank == 1)
         dawdle();
     double arrived = now();
     if (rank == 0)
         MPI_Ssend(large, LARGE, MPI_CHAR, 1, 2, MPI_COMM_WORLD); /* waits for the receiver */
     else if (rank == 1)
-        MPI_Recv(large, LARGE, MPI_CHAR, 0, 2, MPI_COMM_WORLD,
-                 MPI_STATUS_IGNORE); /* late receive */
+        MPI_Recv(large, LARGE, MPI_CHAR, 0, 2, MPI_COMM_WORLD, &status); /* late receive */
     return arrived;
 }
 

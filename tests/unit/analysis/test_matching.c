@@ -169,6 +169,26 @@ UNIT_TEST(a_wait_that_is_passed_on_is_told_from_its_root) {
     profile_free(&profile);
 }
 
+/* Times in ticks are twice those in nanoseconds, and a run of polls counts in units of 16. */
+UNIT_TEST(polls_are_a_wait_only_if_they_fill_the_time) {
+    for (uint64_t between = 800; between <= 72000; between += 71200) {
+        struct forge *poller = open_rank(0), *sender = open_rank(1);
+        uint64_t request = forge_one(poller, CALL(Irecv, 80, 160), FORMAT_TRACE_START_RECEIVE,
+                                     .comm = FORGE_WORLD, .peer = 1);
+        forge_one(poller, CALL(Test, 800, 80800), FORMAT_TRACE_POLLS, .bytes = 500,
+                  .received = between / 8);
+        forge_one(poller, CALL(Test, 80880, 80960), FORMAT_TRACE_COMPLETE, .peer = 1,
+                  .request = request);
+        forge_one(sender, CALL(Send, 80000, 80080), FORMAT_TRACE_SEND, .comm = FORGE_WORLD);
+        forge_exit(poller, 96000);
+        forge_exit(sender, 96000);
+        struct profile profile;
+        assert_int_equal(traced_waited(traced_load(&profile, NULL), WAIT_LATE_SENDER, 0, 1),
+                         between == 800 ? 79200 : 0);
+        profile_free(&profile);
+    }
+}
+
 enum { BEHIND = 400000 };
 
 static void watch_memory(void *peak, const struct trace_message *message) {
@@ -240,6 +260,7 @@ int main(void) {
         GENERATED_TEST(matching_finds_its_step_again_after_a_damaged_chunk),
         GENERATED_TEST(a_killed_job_keeps_its_last_calls),
         GENERATED_TEST(a_wait_that_is_passed_on_is_told_from_its_root),
+        GENERATED_TEST(polls_are_a_wait_only_if_they_fill_the_time),
         GENERATED_TEST(an_open_request_does_not_make_the_rest_pile_up),
         GENERATED_TEST(the_sorter_merges_its_runs_stably_from_a_file)};
     return cmocka_run_group_tests(tests, NULL, NULL);
