@@ -46,6 +46,10 @@ void html_stuck_write(struct html_data *data) {
         json_object(json, NULL);
         json_text(json, "kind", stuck_finding_name(finding->kind));
         json_text(json, "text", finding->text);
+        json_array(json, "details");
+        array_each (detail, &finding->details)
+            json_text(json, NULL, *detail);
+        json_end(json);
         json_end(json);
     }
     json_end(json);

@@ -61,7 +61,7 @@ interface RawStuckThread {
 }
 
 interface RawStuck {
-  findings: { kind: string; text: string }[];
+  findings: { kind: string; text: string; details: string[] }[];
   cut: number;
   deadlock: number[];
   groups: { ranks: string; duration: string; state: string; details: string[] }[];

@@ -27,3 +27,4 @@ set(reports request critical_path matching paje perfetto trace_words wait_list w
 list(TRANSFORM reports REPLACE ".+" "${root}/prof/\\0.c")
 target_sources(fuzz_trace PRIVATE ${reports} ../forge/forge.c ../forge/job.c)
 target_link_libraries(fuzz_trace PRIVATE sanitized_analysis prof_reports)
+target_link_libraries(fuzz_stuck PRIVATE sanitized_analysis prof_reports)

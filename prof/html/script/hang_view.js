@@ -58,8 +58,13 @@ function threadTable({ threads, deadlock }) {
 
 export function hangView() {
   const stuck = /** @type {RawStuck} */ (report.stuck);
-  const findings = stuck.findings.map(({ kind, text }) =>
-    el("li", { title: showKind(kind) }, text),
+  const findings = stuck.findings.map(({ kind, text, details }) =>
+    el(
+      "li",
+      { title: showKind(kind) },
+      text,
+      details.map((detail) => el("div", { class: "soft" }, detail)),
+    ),
   );
   return [
     !choseAll() && note("This is the job's last state, whatever the range."),
