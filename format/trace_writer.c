@@ -27,12 +27,13 @@ static bool next_chunk(struct format_trace_writer *writer) {
         writer->stopped = true;
         return false;
     }
-    writer->chunk = chunk;
     writer->chunks++;
     writer->at = (uint8_t *)(chunk + 1);
     writer->announced = false;
     memset(writer->slots, 0, sizeof writer->slots);
     writer->slots[0].what = UINT32_MAX;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    writer->chunk = chunk;
     return true;
 }
 

@@ -36,6 +36,9 @@ static struct format_chunk *refill(struct format_trace_writer *writer) {
     struct format_chunk *chunk =
         size ? file_chunk(FORMAT_CHUNK_TRACE, 0, recorder->log.stream, size - sizeof *chunk) : NULL;
     if (chunk) {
+        /* A handler that waited for the lock may never return to the writer. */
+        writer->chunk = NULL;
+        writer->limit = 0;
         log_seal(log);
         if (log->chunk)
             file_release(log->chunk);

@@ -3,6 +3,7 @@
 #include "libssrt/capture/mpi/imports.h"
 #include "libssrt/capture/mpi/stubs.h"
 #include "libssrt/module.h"
+#include "libssrt/signals.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -60,10 +61,22 @@ static struct code_range classify(uintptr_t address) {
     return (struct code_range){object.start, object.end - object.start, belongs_to_mpi(&object)};
 }
 
-static void redirect_imports(void) {
+/* A handler may call MPI_Abort or MPI_Finalize, which would wait for its own thread. */
+static uint64_t lock_without_signals(void) {
+    uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
     pthread_mutex_lock(&lock);
-    imports_redirect(&library, self);
+    return mask;
+}
+
+static void unlock(uint64_t mask) {
     pthread_mutex_unlock(&lock);
+    signal_mask_change(SIG_SETMASK, mask);
+}
+
+static void redirect_imports(void) {
+    uint64_t mask = lock_without_signals();
+    imports_redirect(&library, self);
+    unlock(mask);
 }
 
 static void redirect_imports_at(uintptr_t site) {
@@ -74,12 +87,12 @@ static void redirect_imports_at(uintptr_t site) {
         object.position < objects_at_start)
         return;
     struct visit visit = {object.start, objects_loads()};
-    pthread_mutex_lock(&lock);
+    uint64_t mask = lock_without_signals();
     if (!memmem(visits, sizeof visits, &visit, sizeof visit)) {
         visits[next++ % VISITS_KEPT] = visit;
         imports_redirect_in(&object, &library, self);
     }
-    pthread_mutex_unlock(&lock);
+    unlock(mask);
 }
 
 static struct mpi_host host = {
@@ -233,7 +246,7 @@ mpi_function binding_resolve(unsigned slot) {
     int saved_errno = errno;
     ssrt_start();
     struct object owner;
-    pthread_mutex_lock(&lock);
+    uint64_t mask = lock_without_signals(); /* they stay blocked while the loader is at work too */
     bool first = find_library();
     mpi_function function = choose(slot, &owner);
     pthread_mutex_unlock(&lock);
@@ -246,6 +259,7 @@ mpi_function binding_resolve(unsigned slot) {
     } else {
         function = stand_in(slot);
     }
+    signal_mask_change(SIG_SETMASK, mask);
     errno = saved_errno;
     return function;
 }
