@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { INIT_NS = 1000000, TURN_NS = 100000, SLOW_RANK = 7 };
+enum { INIT_NS = 1000000, TURN_NS = 1000000, SLOW_RANK = 7 };
 
 static int64_t scatter(int rank, int64_t turn, int64_t below) {
     uint64_t hash = ((uint64_t)rank << 32 ^ (uint64_t)turn) * 0x9e3779b97f4a7c15u;
@@ -15,7 +15,8 @@ static int64_t scatter(int rank, int64_t turn, int64_t below) {
 }
 
 static int64_t sent_at(int rank, int64_t turn) {
-    return INIT_NS + turn * TURN_NS + scatter(rank, turn, 30000) + (rank == SLOW_RANK ? 50000 : 0);
+    return INIT_NS + turn * TURN_NS + scatter(rank, turn, 300000) +
+           (rank == SLOW_RANK ? 500000 : 0);
 }
 
 static uint64_t count_message(struct forge *forge, enum format_message_kind kind, int peer,
@@ -34,7 +35,7 @@ static void exchange(struct forge *forge, int rank, int ranks, int distance, int
               FORMAT_TRACE_SEND, .comm = FORGE_WORLD, .peer = to,
               .bytes = count_message(forge, FORMAT_MESSAGE_SENT, to,
                                      scatter(rank, turn, 1000000 / distance)));
-    int64_t end = INIT_NS + turn * TURN_NS + 90000 + scatter(from, turn, 9000);
+    int64_t end = INIT_NS + turn * TURN_NS + 900000 + scatter(from, turn, 9000);
     forge_one(forge, ((struct forge_call){FORGE_Recv, posted, end, .site = site}),
               FORMAT_TRACE_RECEIVE, .comm = FORGE_WORLD, .peer = from,
               .bytes = count_message(forge, FORMAT_MESSAGE_RECEIVED, from,

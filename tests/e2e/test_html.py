@@ -1,0 +1,333 @@
+"""prof -html, as headless Chromium shows it."""
+
+import os
+import shlex
+import time
+from pathlib import Path
+from typing import Any, Iterator
+
+import html_figures as figures
+import pytest
+from browser import SHIFT, Browser
+from harness import LINK_SS, OPENMPI, ROOT, Builder, Shell, line_of, need
+from html_figures import near, table
+
+SEASONS = "html/seasons.c"
+MARKUP = "</script><img src=x onerror=\"document.title='run'\"><!-- '&amp;"
+FORGE = tuple(
+    str(ROOT / name)
+    for name in """tests/forge/forge.c format/checksum.c format/records.c format/trace_writer.c
+    common/memory.c""".split()
+)
+
+
+@pytest.fixture(scope="module")
+def chromium(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Browser]:
+    started = Browser(need("chromium"), tmp_path_factory.mktemp("chromium"))
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def browser(chromium: Browser) -> Iterator[Browser]:
+    """No page may log anything, or ask for anything but itself."""
+    chromium.screen(height=300)  # painting is most of a test's time
+    chromium.problems.clear()
+    chromium.requests.clear()
+    yield chromium
+    assert not chromium.problems
+    assert all(url.split("#")[0].endswith(".html") for url in chromium.requests)
+
+
+def page_of(sh: Shell, *words: str) -> Path:
+    assert not sh.run("prof", "-html", "report.html", *words).stdout
+    return sh.folder / "report.html"
+
+
+@pytest.fixture(scope="module")
+def rod(tmp_path_factory: pytest.TempPathFactory, build: Builder) -> Shell:
+    sh = Shell(tmp_path_factory.mktemp("rod"))
+    program = build(ROOT / "examples/rod.c", [*LINK_SS, "-lm"], OPENMPI.tool("mpicc"))
+    sh.run(*OPENMPI.run(4), "ssrun", "-mpi_trace", "-usertime", "-interval", "4ms", program)
+    return sh
+
+
+def seasons(sh: Shell, build: Builder, steps: int, *labels: str) -> None:
+    experiments = ["-usertime", "-interval", "2ms", "-heap", "-io", "-fpe"]
+    sh.run("ssrun", *experiments, build(SEASONS, LINK_SS), steps, *labels)
+
+
+def picked(sh: Shell, browser: Browser, *words: str) -> Any:
+    """prof's report for the options that the page says match its choice."""
+    return sh.report("-phases", "-heavy", *words, *shlex.split(browser.text("#options code"))[1:])
+
+
+def check_seasons(sh: Shell, browser: Browser, choice: str) -> None:
+    browser.go(f"view=overview&{choice}")
+    report = picked(sh, browser, "-metric", "all")
+    figures.check_phases(browser, report)
+    checks = {"heap": figures.check_heap, "io": figures.check_io, "fpe": figures.check_exceptions}
+    for view, check in checks.items():
+        browser.go(f"view={view}&{choice}")
+        check(browser, report)
+    assert len(report["metrics"]) == 9
+    samples = {**report["samples"], "lines": report["lines"]}
+    for name, metric in {**report["metrics"], "samples": samples}.items():
+        browser.go(f"view=code&metric={name}&{choice}")
+        figures.check_metric(browser, metric, metric["lines"])
+
+
+def test_traced_example_agrees_with_json(rod: Shell, browser: Browser) -> None:
+    browser.open(page_of(rod))
+    assert browser.get("#tabs [id]") == ["Overview", "Timeline", "MPI", "Code"]
+    choices = {"": "", "from=1&to=2": "-calipers 1:2", "from=3": "-calipers 3:"}
+    for choice, options in {**choices, "phase=solve": "-phase solve"}.items():
+        browser.go(f"view=overview&{choice}")
+        assert browser.text("#options code") == (options and f"prof {options}")
+        report = picked(rod, browser, "-waits")
+        figures.check_phases(browser, report)
+        figures.check_mpi_overview(browser, report)
+        figures.check_waits_by_rank(browser, report)
+        if not choice:
+            on_path = [row["critical_seconds"] for row in report["trace"]["ranks"]]
+            assert [float(row["On path"]) for row in table(browser, "ranks")] == near(on_path)
+            assert "rank 3 works" in browser.text("#finding-imbalance")
+        browser.go(f"view=mpi&{choice}")
+        figures.check_mpi_calls(browser, report)
+        figures.check_peers(browser, report)
+        browser.go(f"view=timeline&{choice}")
+        figures.check_waits(browser, report)
+        browser.go(f"view=code&{choice}")
+        figures.check_metric(browser, report["samples"], report["lines"])
+
+
+def test_every_metric_follows_the_range(sh: Shell, build: Builder, browser: Browser) -> None:
+    seasons(sh, build, 4, "sow", "reap", "rest")
+    browser.open(page_of(sh))
+    nan = line_of(SEASONS, "the NaN")
+    assert f"came from reap (seasons.c:{nan})" in browser.text("#finding-fpe")
+    for choice in ("", "from=5&to=9", "from=3&to=12&phase=reap"):
+        check_seasons(sh, browser, choice)
+
+    browser.open(page_of(sh, "-calipers", "4:9", "-metric", "leaked"), "view=code")
+    assert browser.text("#options code") == "prof -calipers 4:9"
+    assert browser.text("#metric-total").startswith("Bytes leaked")
+    assert browser.get("#from option", "parseInt(e.textContent)") == [4, 5, 6, 7, 8]
+    check_seasons(sh, browser, "from=6")
+
+
+def test_many_points_are_summarised(sh: Shell, build: Builder, browser: Browser) -> None:
+    seasons(sh, build, 10000, "sow", "reap")
+    browser.open(page_of(sh))
+    marks = browser.get("#from option", "parseInt(e.textContent)")
+    assert 20 < len(marks) <= 128
+    assert f"at {len(marks) + 1} of the 20,002 caliper points" in browser.text("#picker")
+    check_seasons(sh, browser, f"from={marks[2]}&to={marks[-3]}&phase=reap")
+
+
+def test_names_stay_text(sh: Shell, build: Builder, browser: Browser) -> None:
+    odd = os.fsdecode(b"a\x1b[31m\n\xff\xe2\x80\xae\xc3\xa9")
+    program = build(SEASONS, LINK_SS, name="<u>&lt;")
+    sh.run("ssrun", "-usertime", "-interval", "2ms", "-io", program, 1, MARKUP, odd, "__proto__")
+    browser.open(page_of(sh))
+    labels = [MARKUP, "a\\x1b[31m\\x0a\ufffd\\u202eé", "__proto__"]
+    assert browser.get("#phase option") == ["all", *labels]
+    assert browser.get("#phases a")[1:] == labels
+    browser.click("#phases tr:nth-child(3) a")
+    assert [phase["label"] for phase in picked(sh, browser)["phases"]] == [MARKUP]
+    browser.click("#tab-io")
+    assert [row["File"] for row in table(browser, "io-files")] == [f'{sh.folder}/<i>loft"']
+    browser.click("#tab-code")
+    assert 'the sowing <b>&amp; "more" </script>' in browser.text(".line.here")
+    assert browser.get("title, h1") == ["<u>&lt;: ssrt report", "<u>&lt;"]
+    assert MARKUP in " ".join(browser.get("#strip b"))
+    assert not browser.get("img, u") and len(browser.get("script")) == 1
+
+
+def tab_to(browser: Browser, name: str) -> None:
+    for _ in range(60):
+        browser.press("Tab")
+        if browser.get(":focus", "e.id") == [name]:
+            return
+    pytest.fail(f"Tab does not reach #{name}")
+
+
+def viewport(browser: Browser) -> dict[str, float]:
+    return {
+        key: float(value) for key, value in browser.get("#timeline", "{...e.dataset}")[0].items()
+    }
+
+
+def test_keyboard_alone(rod: Shell, browser: Browser) -> None:
+    browser.open(page_of(rod))
+    tab_to(browser, "from")
+    browser.press("ArrowDown", "ArrowDown", "Tab", "ArrowUp", "ArrowUp")
+    assert browser.text("#options code") == "prof -calipers 2:3"
+
+    tab_to(browser, "tab-timeline")
+    browser.press("Enter")
+    tab_to(browser, "timeline")
+    whole = viewport(browser)
+    browser.press("+", "+")
+    middle = viewport(browser)
+    assert middle["to"] - middle["from"] == pytest.approx((whole["to"] - whole["from"]) / 4)
+    browser.press("ArrowRight")
+    assert viewport(browser)["from"] > middle["from"]
+    browser.press("ArrowRight", "ArrowDown", modifiers=SHIFT)
+    assert browser.text("#timeline-details p").startswith("rank 1: MPI_")
+    assert "MPI_" in browser.text("#timeline-details .line.here")
+    browser.press("Escape")
+    assert viewport(browser) == whole
+
+    browser.open(rod.folder / "report.html", "view=mpi")
+    tab_to(browser, "sites-by-0")
+    browser.press("Enter")
+    calls = [row["Call"] for row in table(browser, "sites")]
+    assert calls == sorted(calls, key=str.lower) and len(set(calls)) > 5
+    browser.get("#sites-by-0", "e.focus()")
+    browser.press("Enter")
+    assert [row["Call"] for row in table(browser, "sites")] == calls[::-1]
+    tab_to(browser, "matrix")
+    browser.press("ArrowDown", "ArrowRight", "ArrowRight")
+    assert browser.text("#matrix-readout") == "rank 1, peer 2; bytes sent: 2.40 kB"
+
+    browser.open(rod.folder / "report.html", "view=code&phase=solve")
+    tab_to(browser, "flame-search")
+    browser.press(*"react")
+    samples = picked(rod, browser)["samples"]
+    (react,) = [row["inclusive"] for row in samples["functions"] if row["function"] == "react"]
+    assert f"{react / samples['total']:.1%}" in browser.text("#flame-found")
+    assert browser.get(".frame.match") == ["react"]
+    tab_to(browser, "flame")
+    for _ in range(8):
+        if not browser.text("#flame-readout").startswith("main "):
+            browser.press("ArrowDown")
+    browser.press("ArrowDown", "Enter")
+    assert browser.get(".frame.current", "e.style.width") == ["100%"]
+    assert browser.get(".frame.caller")[-1] == "main"
+    browser.press("Escape")
+    assert not browser.get(".frame.caller")
+
+
+def colour_shares(browser: Browser, lane: int) -> dict[str, float]:
+    """How much of the middle of one of four lanes has each colour."""
+    script = f"""(() => {{
+        const top = 40 + {lane + 0.15} * (e.height - 40) / 4;
+        const copy = new OffscreenCanvas(e.width, e.height).getContext("2d");
+        copy.drawImage(e, 0, 0);
+        const {{ data }} = copy.getImageData(72, top, e.width - 72, 36);
+        const style = getComputedStyle(e);
+        return Object.fromEntries(["work", "mpi", "wait"].map((name) => {{
+            const rgb = parseInt(style.getPropertyValue("--" + name).trim().slice(1), 16);
+            let count = 0;
+            for (let i = 0; i < data.length; i += 4)
+                count += (data[i] << 16 | data[i + 1] << 8 | data[i + 2]) === rgb;
+            return [name, 4 * count / data.length];
+        }}));
+    }})()"""
+    return dict(browser.get("#timeline", script)[0])
+
+
+def test_pointer_and_colours(rod: Shell, browser: Browser) -> None:
+    for dark in (False, True):
+        browser.screen(dark=dark)
+        browser.open(page_of(rod), "view=timeline")
+        page = browser.get("body", "getComputedStyle(e).backgroundColor")[0]
+        assert (page == "rgb(255, 255, 255)") != dark
+        browser.click(".block:nth-child(3)")
+        report = picked(rod, browser)
+        assert [phase["label"] for phase in report["phases"]] == ["solve"]
+        for row in report["processes"]:
+            shares, mpi = colour_shares(browser, row["rank"]), row["mpi_seconds"] / row["seconds"]
+            assert shares["mpi"] + shares["wait"] == pytest.approx(mpi, abs=0.15)
+            assert shares["work"] == pytest.approx(1 - mpi, abs=0.15)
+
+    whole = viewport(browser)
+    assert not whole["messages"] and "zoom in" in browser.text("#timeline-status")
+    browser.drag(browser.point("#timeline", 0.5), browser.point("#timeline", 0.6))
+    part = viewport(browser)
+    assert (part["to"] - part["from"]) / (whole["to"] - whole["from"]) == pytest.approx(0.107, 0.05)
+    browser.drag(browser.point(".block:nth-child(2)"), browser.point(".block:nth-child(4)"))
+    assert browser.text("#options code") == "prof -calipers 1:4"
+
+    browser.screen(width=360)
+    for view in ("overview", "timeline", "mpi", "code"):
+        browser.go(f"view={view}")
+        assert browser.get("html", "e.scrollWidth <= e.clientWidth") == [True]
+
+
+def test_hung_job(sh: Shell, build: Builder, browser: Browser) -> None:
+    program = build("mpi/hangs.c", compiler=OPENMPI.tool("mpicc"))
+    grace = {"OMPI_MCA_odls_base_sigkill_timeout": "0"}
+    sh.start(*OPENMPI.run(2), "ssrun", "-mpi", program, "ring", env=grace)
+    deadline = time.monotonic() + 60
+    while len(sh.files("*.R*")) < 2 or not sh.report("-stuck")["stuck"]["deadlock"]:
+        assert time.monotonic() < deadline
+        time.sleep(0.3)
+    sh.end_all()
+    browser.open(page_of(sh))
+    report = sh.report()
+    assert browser.get("#warnings li") == report["warnings"] != []
+    stuck = sh.report("-stuck")["stuck"]
+    assert stuck["findings"][0]["text"] in browser.text("#finding-hang")
+    browser.click("#finding-hang a")
+    assert browser.get("#hang li") == [finding["text"] for finding in stuck["findings"]]
+    line = line_of("mpi/hangs.c", "/* the receive */")
+    rows = [(row["Rank"], row["Site"], row["Waits for"]) for row in table(browser, "threads")]
+    assert rows == [(f"rank {i}", f"receive (hangs.c:{line})", str(1 - i)) for i in range(2)]
+    browser.click("#threads .opener")
+    assert "MPI_Recv" in browser.text(".line.here")
+
+
+def test_thousand_ranks(sh: Shell, build: Builder, browser: Browser) -> None:
+    sh.run(build("html/crowd.c", [*FORGE, "-lm"]), ".", 1000, 66, 1)
+    page = page_of(sh)
+    assert page.stat().st_size < 10_000_000
+    browser.open(page)
+    marks = browser.get("#from option", "parseInt(e.textContent)")
+    choice = f"from={marks[5]}&to={marks[-3]}"
+    browser.go(f"view=overview&{choice}")
+    report = picked(sh, browser, "-waits")
+    figures.check_mpi_overview(browser, report)
+    assert "rank 7 works" in browser.text("#finding-imbalance")
+    browser.go(f"view=mpi&{choice}")
+    figures.check_mpi_calls(browser, report)
+    browser.go(f"view=timeline&{choice}")
+    figures.check_waits(browser, report)
+    assert "longest of 133,000 calls" in browser.text("#view")
+    browser.get("#timeline", "e.focus()")
+    browser.press("]", "]")
+    assert (viewport(browser)["top"], viewport(browser)["bottom"]) == (375, 625)
+
+
+def test_many_stacks(sh: Shell, build: Builder, browser: Browser) -> None:
+    """The flame graph loses its lightest frames, but no table a figure, nor a short phase its own."""
+    sh.run("ssrun", "-heap", build("html/thicket.c", LINK_SS), 15)
+    browser.open(page_of(sh))
+    for phase in ("grow", "rest"):
+        browser.go(f"view=code&phase={phase}")
+        assert "lightest frames are left out" in browser.text("#view")
+        report = picked(sh, browser)
+        figures.check_metric(browser, report["metrics"]["allocated"], report["lines"])
+    assert browser.get(".frame")[-1] == "sprig"
+
+
+def test_refusals(sh: Shell, build: Builder, browser: Browser) -> None:
+    seasons(sh, build, 1, "sow")
+    (file,) = sh.files("seasons.*")
+    for words, status, message in [
+        (["-html", "no/such/report.html"], 1, "cannot write no/such/report.html"),
+        (["-html", file], 1, "experiment file"),
+        (["-html", "report.html", "-calipers", "sov:"], 1, 'no caliper point labelled "sov"'),
+        (["-html", "report.html", "-only", "sow"], 2, "filter them in the page"),
+    ]:
+        assert message in sh.run("prof", *words, status=status).stderr
+    assert not sh.files("*.html")
+
+    page = page_of(sh)
+    browser.open(page, "view=nothing&from=77&to=-1&phase=none&metric=none")
+    assert browser.get("[aria-current]") == ["Overview"] and not browser.get("#options")
+    page.write_text(page.read_text().replace('id="data" hidden>\n', 'id="data" hidden>AAAA'))
+    browser.open(page)
+    assert "This report cannot be shown" in browser.text("#view") and browser.problems
+    browser.problems.clear()
