@@ -91,6 +91,16 @@ static uint32_t slice_before(const turn_array *turns, size_t turn) {
     return turns->count ? turns->items[turn ? turn - 1 : 0].slice : 0;
 }
 
+/* A time window may start within an interval, whose point is then not visited. */
+static struct turn first_turn(const struct walk *walk, const struct trace_track *track) {
+    const struct process *process = track->process;
+    const struct point *points = process->points.items;
+    double seconds = (double)(walk->lanes->trace->start - track->start) / 1e9;
+    size_t index = order_first_after(process->points.count - 1, i,
+                                     (double)points[i + 1].ticks * process->tick_seconds < seconds);
+    return (struct turn){INT64_MIN, slicing_slice(&walk->slices->slicing, &points[index])};
+}
+
 static void on_point(void *context, const struct trace_track *track, const struct point *point,
                      int64_t time) {
     struct walk *walk = context;
@@ -195,9 +205,12 @@ bool lanes_load(struct lanes *lanes, const struct trace *trace, struct slices *s
     size_t tracks = trace->tracks.count;
     struct walk walk = {lanes, slices, memory_zeroed(tracks, sizeof *walk.first_tracks),
                         memory_zeroed(tracks, sizeof *walk.turns)};
-    for (uint32_t i = 1; i < tracks; i++) {
-        bool same = trace->tracks.items[i].process == trace->tracks.items[i - 1].process;
+    for (uint32_t i = 0; i < tracks; i++) {
+        const struct trace_track *track = &trace->tracks.items[i];
+        bool same = i && track->process == track[-1].process;
         walk.first_tracks[i] = same ? walk.first_tracks[i - 1] : i;
+        if (!same && track->process->points.count)
+            array_push(&walk.turns[i], first_turn(&walk, track));
     }
     bool ok =
         trace_visit(trace,

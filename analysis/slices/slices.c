@@ -144,6 +144,9 @@ static bool load(struct slices *slices, struct profile *profile,
         slice_metrics_finish(&loading.merging, *metric);
         trim_metric(&slices->metrics[(*metric)->id], TRIM_CELLS);
     }
+    /* A damaged file may have rows of an experiment that did not run. */
+    for (size_t id = 0; id < METRIC_COUNT; id++)
+        sheet_free(&loading.merging.weights[id]);
     map_free(&loading.merging.spread_sites);
     return true;
 }

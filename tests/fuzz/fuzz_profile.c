@@ -25,6 +25,7 @@ void fuzz_round(void) {
     struct profile_options options = {.points = true};
     options.tally.by_interval = fuzz_below(2);
     options.tally.by_thread = fuzz_below(2);
+    options.slices = !fuzz_below(4);
     if (fuzz_below(2))
         choose_range(&options.tally.range);
     const char *path = specimen_path(&file, sizeof file);

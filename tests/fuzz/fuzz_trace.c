@@ -1,5 +1,6 @@
 /* Traces that are mutated, or well formed but senseless, through the analysis, the reports and the
  * exports. */
+#include "prof/html.h"
 #include "prof/reports.h"
 #include "prof/trace_exports.h"
 #include "tests/forge/job.h"
@@ -118,6 +119,8 @@ static void report(const struct request *request, struct profile *profile) {
         !trace_visit(profile->trace,
                      &(struct trace_visitor){ends, check_call, .message = check_message}, &error))
         abort();
+    if (profile->slices && !html_write(&view, out, &error))
+        abort();
     reports_text(&view, out);
     reports_json(&view, out);
     fclose(out);
@@ -147,6 +150,7 @@ void fuzz_round(void) {
     if (!request_parse(&request, argv, &error))
         abort();
     request.profile.points = true;
+    request.profile.slices = !fuzz_below(4);
     if (profile_load(&profile, NULL, 0, &request.profile, &error))
         report(&request, &profile);
     else if (!error.text[0])
