@@ -10,13 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from bench_scale import FORGE, MILLION, generated
 from benchmark import ROOT, Benchmark, Setting, Target, compile_c, need
-
-FORGE = [
-    str(ROOT / name)
-    for name in """tests/forge/forge.c format/checksum.c format/records.c format/trace_writer.c
-    common/memory.c""".split()
-]
 
 
 @functools.cache
@@ -24,13 +19,11 @@ def large_runs(setting: Setting) -> dict[str, Path]:
     """Each run's folder. Its page lies beside it."""
     prefix = Path(setting.ssrun).parents[1]
     link = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lss"]
-    halo = compile_c(setting, "halo_files.c", "html_halo", *FORGE, "-lm")
-    crowd = compile_c(setting, "../tests/programs/html/crowd.c", "crowd", *FORGE, "-lm")
+    forge = [str(ROOT / path) for path in FORGE]
+    crowd = compile_c(setting, "../tests/programs/html/crowd.c", "crowd", *forge, "-lm")
     seasons = compile_c(setting, "../tests/programs/html/seasons.c", "seasons", *link)
     thicket = compile_c(setting, "../tests/programs/html/thicket.c", "thicket", *link)
     commands = {
-        "10M calls, 1000 ranks": [halo, ".", "1000", "2000", "10"],
-        "10M calls, 4 ranks": [halo, ".", "4", "500000"],
         "1000 x 1000 peers": [crowd, ".", "1000", "200", "5"],
         "1M points": [setting.ssrun, "-usertime", "-heap", seasons, "500000", "sow", "reap"],
         "131k stacks": [setting.ssrun, "-heap", thicket, "17"],
@@ -39,6 +32,9 @@ def large_runs(setting: Setting) -> dict[str, Path]:
     for name, folder in runs.items():
         folder.mkdir()
         subprocess.run(commands[name], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    for ranks in (4, 1000):
+        runs[f"10M calls, {ranks} ranks"] = Path(generated(setting, ranks, 10 * MILLION))
+    for folder in runs.values():
         subprocess.run([prefix / "bin/prof", "-html", f"{folder}.html", folder], check=True)
     return runs
 

@@ -11,14 +11,10 @@ import pytest
 from browser import SHIFT, Browser
 from harness import LINK_SS, OPENMPI, ROOT, Builder, Shell, line_of, need
 from html_figures import near, table
+from traces import FORGE
 
 SEASONS = "html/seasons.c"
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"><!-- '&amp;"
-FORGE = tuple(
-    str(ROOT / name)
-    for name in """tests/forge/forge.c format/checksum.c format/records.c format/trace_writer.c
-    common/memory.c""".split()
-)
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +95,22 @@ def test_traced_example_agrees_with_json(rod: Shell, browser: Browser) -> None:
         figures.check_waits(browser, report)
         browser.go(f"view=code&{choice}")
         figures.check_metric(browser, report["samples"], report["lines"])
+
+
+def test_window_of_some_ranks(rod: Shell, browser: Browser) -> None:
+    points = rod.report()["processes"][0]["calipers"]
+    start, length = points[2]["seconds"], points[3]["seconds"] - points[2]["seconds"]
+    window = f"-time={start + 0.4 * length:.6f}:{start + 0.5 * length:.6f}"
+    browser.open(page_of(rod, window, "-ranks", "1-2"), "view=timeline&phase=solve")
+    assert browser.text("#options code") == "prof -phase solve -ranks 1-2"
+    report = picked(rod, browser, window)
+    assert report["waits"]
+    figures.check_waits(browser, report)
+    shown = viewport(browser)
+    assert [shown["from"] / 1e9, shown["to"] / 1e9] == near(
+        [report["trace"][key] for key in ("start", "end")]
+    )
+    assert shown["bottom"] == 2 and shown["messages"] > 0
 
 
 def test_every_metric_follows_the_range(sh: Shell, build: Builder, browser: Browser) -> None:
@@ -280,7 +292,7 @@ def test_hung_job(sh: Shell, build: Builder, browser: Browser) -> None:
 
 
 def test_thousand_ranks(sh: Shell, build: Builder, browser: Browser) -> None:
-    sh.run(build("html/crowd.c", [*FORGE, "-lm"]), ".", 1000, 66, 1)
+    sh.run(build("html/crowd.c", [*(str(ROOT / path) for path in FORGE), "-lm"]), ".", 1000, 66, 1)
     page = page_of(sh)
     assert page.stat().st_size < 10_000_000
     browser.open(page)
@@ -301,7 +313,7 @@ def test_thousand_ranks(sh: Shell, build: Builder, browser: Browser) -> None:
 
 
 def test_many_stacks(sh: Shell, build: Builder, browser: Browser) -> None:
-    """The flame graph loses its lightest frames, but no table a figure, nor a short phase its own."""
+    """The flame graph loses its lightest frames, but not those of a short phase."""
     sh.run("ssrun", "-heap", build("html/thicket.c", LINK_SS), 15)
     browser.open(page_of(sh))
     for phase in ("grow", "rest"):
@@ -310,6 +322,19 @@ def test_many_stacks(sh: Shell, build: Builder, browser: Browser) -> None:
         report = picked(sh, browser)
         figures.check_metric(browser, report["metrics"]["allocated"], report["lines"])
     assert browser.get(".frame")[-1] == "sprig"
+
+
+def test_peak_of_many_processes(sh: Shell, build: Builder, browser: Browser) -> None:
+    """Its total follows the range; its stacks are the whole run's, and the page says so."""
+    thicket = build("html/thicket.c", LINK_SS)
+    sh.run("ssrun", "-heap", "bash", "-c", f"for ((i = 0; i < 180; i++)); do {thicket} 2; done")
+    browser.open(page_of(sh), "view=heap")
+    assert "whole report only" not in browser.text("#view")
+    assert browser.get("#total-peak", "+e.dataset.value") == [sh.report()["heap"]["peak_bytes"]]
+    browser.go("view=heap&phase=rest")
+    assert "whole report only" in browser.text("#view")
+    assert picked(sh, browser)["heap"]["peak_bytes"] == 180
+    assert browser.get("#total-peak", "+e.dataset.value") == [180]
 
 
 def test_refusals(sh: Shell, build: Builder, browser: Browser) -> None:

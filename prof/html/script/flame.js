@@ -145,7 +145,7 @@ export function flameGraph(metric, rows, total) {
     graph.style.height = `${FRAME_HEIGHT * (1 + Math.max(...places.map((place) => place.depth)))}px`;
     const wide = places.filter((place) => place.width >= WIDE_FRAME);
     const levels = Math.max(...wide.map((place) => place.depth + 2.5), 12.5);
-    opening.style.maxHeight = `min(${FRAME_HEIGHT * levels}px, 80vh)`;
+    opening.style.maxHeight = `min(${FRAME_HEIGHT * levels}px, max(65vh, 250px))`;
     highlight();
     moveTo(zoomed);
   };

@@ -47,9 +47,9 @@ export function metricTitle(metric) {
   return metric.experiment === "totaltime" ? "wall time" : "CPU time";
 }
 
-/** @param {string} text */
+/** Names of counters stay as they are. @param {string} text */
 export function capital(text) {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  return /[:_]/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /** @param {string} path */

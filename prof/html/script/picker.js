@@ -92,7 +92,7 @@ function pickerNote() {
   if (marksAreComplete() && !merged) return null;
   return note(
     `Summarised: a range here can start and end at ${blockCount() + 1} of the ${showCount(intervals + 1)} caliper points`,
-    merged > 0 && `, and the ${counted(merged, "label")} with least time are listed as one`,
+    merged > 0 && `, and ${counted(merged, "brief label")} count as "other labels"`,
     ". For any other, give prof ",
     mono("-calipers"),
     " or ",

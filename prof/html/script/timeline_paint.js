@@ -9,6 +9,9 @@ import { eachEvent, spanOfMarks } from "./trace.js";
 export const LANES_LEFT = 72;
 export const LANES_TOP = 40;
 
+/** More lanes than this are painted at half the resolution, to stay quick. */
+const FINE_LANES = 256;
+
 /** More lines than this hide the lanes. */
 const MESSAGES_DRAWN = 500;
 const PATH_STEPS_DRAWN = 150;
@@ -201,7 +204,8 @@ function paintHit(pen, scene, { kind, index }) {
  */
 export function paintTimeline(pen, scene, extras) {
   const { trace, view, width, height, xOf } = scene;
-  const image = laneImage(trace, view, width - LANES_LEFT, height - LANES_TOP, extras.path);
+  const columns = Math.ceil((width - LANES_LEFT) / (view.bottom - view.top > FINE_LANES ? 2 : 1));
+  const image = laneImage(trace, view, columns, height - LANES_TOP, extras.path);
   const lanes = el("canvas", { width: image.width, height: image.height });
   const clip = (/** @type {number} */ top) => {
     pen.beginPath();
@@ -210,7 +214,7 @@ export function paintTimeline(pen, scene, extras) {
   };
   lanes.getContext("2d")?.putImageData(image, 0, 0);
   pen.imageSmoothingEnabled = false;
-  pen.drawImage(lanes, LANES_LEFT, LANES_TOP);
+  pen.drawImage(lanes, LANES_LEFT, LANES_TOP, width - LANES_LEFT, height - LANES_TOP);
   paintAxes(pen, scene);
   clip(0);
   paintMarks(pen, scene);

@@ -1,9 +1,10 @@
 /** The view of a trace: its timeline, and who waited for whom. */
-import { isChosen } from "./choice.js";
+import { choice, isChosen } from "./choice.js";
 import { heaviest, mergeRows, report, sumOf } from "./data.js";
 import { el, mono, note, section } from "./dom.js";
 import { waitSites } from "./figures.js";
 import { showCount, showKind, showShare, showTime, showWhere } from "./format.js";
+import { allBlocks, blockIsChosen } from "./phases.js";
 import { dataTable, figureColumn, nameColumn, siteColumn } from "./table.js";
 import { timelineChart } from "./timeline.js";
 
@@ -61,11 +62,18 @@ function waitSection() {
 }
 
 export function timelineView() {
+  const mixed =
+    choice.phase >= 0 &&
+    allBlocks().some((block) => blockIsChosen(block) && block.kinds.length > 1);
   return [
     section(
       "Timeline",
       "Drag or Ctrl-scroll to zoom, Shift-drag to pan, click a call or message for its source.",
       report.timeline?.lanes ? timelineChart() : note("None of these ranks has a trace."),
+      mixed &&
+        note(
+          "Summarised: this phase alternates with others more finely than the timeline is cut, so they are drawn too.",
+        ),
     ),
     waitSection(),
   ];
