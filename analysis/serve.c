@@ -7,9 +7,8 @@ void team_serve(struct team *team) {
         team->exchange(team);
         enum team_task task;
         parcel_value(parcel_open(&team->in[0].boxes[0]), task);
-        /* The next exchange would overwrite it. */
-        struct parcel order = team->in[0].boxes[1];
-        team->in[0].boxes[1] = (struct parcel){0};
+        struct parcel order = {0};
+        team_spread(team, &order);
         if (task == TEAM_TALLY || task == TEAM_SURVEY)
             team_help(team, task == TEAM_TALLY ? tally_work : survey_work);
         else if (task == TEAM_REPLAY)

@@ -81,15 +81,27 @@ void team_run(size_t most, void (*work)(struct team *, void *), void *context) {
     pthread_barrier_destroy(&threads.barrier);
 }
 
-void team_call(enum team_task task, const struct parcel *order) {
-    for (size_t to = 1; to < team_crew->size; to++) {
-        parcel_value(&team_crew->out[to].boxes[0], task);
-        if (order)
-            parcel_bytes(&team_crew->out[to].boxes[1], order->bytes, order->size);
+/* Those who have it double in each step, so that nobody holds a copy for every member. */
+void team_spread(struct team *team, struct parcel *parcel) {
+    for (size_t step = 1; step < team->size; step *= 2) {
+        bool sends = team->me < step && team->me + step < team->size;
+        if (sends)
+            parcel_bytes(&team->out[team->me + step].boxes[0], parcel->bytes, parcel->size);
+        team->exchange(team);
+        if (sends)
+            parcel_free(&team->out[team->me + step].boxes[0]);
+        if (team->me >= step && team->me < 2 * step) {
+            *parcel = team->in[team->me - step].boxes[0];
+            team->in[team->me - step].boxes[0] = (struct parcel){0};
+        }
     }
-    team_crew->exchange(team_crew);
+}
+
+void team_call(enum team_task task, struct parcel *order) {
     for (size_t to = 1; to < team_crew->size; to++)
-        parcel_free(&team_crew->out[to].boxes[1]);
+        parcel_value(&team_crew->out[to].boxes[0], task);
+    team_crew->exchange(team_crew);
+    team_spread(team_crew, order ?: &(struct parcel){0});
 }
 
 /* Jobs come in box 0, and results leave in box 1. Box 2 is empty once there are no more. */

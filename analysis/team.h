@@ -32,8 +32,11 @@ void team_close(struct team *team);
 /* The crew that this process leads, or NULL. */
 extern struct team *team_crew;
 
-/* Sends the crew a task and its order. */
-void team_call(enum team_task task, const struct parcel *order);
+/* All members call it together. The others' empty parcels become copies of the leader's. */
+void team_spread(struct team *team, struct parcel *parcel);
+
+/* Sends the crew a task and its order, which may be NULL. */
+void team_call(enum team_task task, struct parcel *order);
 
 /* Jobs that the crew shares out. The leader packs each and merges the results in order. */
 struct team_jobs {

@@ -33,8 +33,10 @@ def tool(setting: Setting, name: str) -> str:
     return str(Path(setting.ssrun).with_name(name))
 
 
-def seconds(outcome: Outcome) -> float:
-    return outcome.seconds
+def used(outcome: Outcome, *names: str) -> float:
+    """The sum of some of ssusage's figures."""
+    found = re.findall(rf"([\d.]+) (?:{'|'.join(names)})\b", outcome.output.splitlines()[-1])
+    return sum(map(float, found)) if found else sys.exit(f"bench: no figure in:\n{outcome.output}")
 
 
 def many_ranks(setting: Setting) -> Benchmark:
@@ -47,18 +49,18 @@ def many_ranks(setting: Setting) -> Benchmark:
             for ranks in (1000, 10000)
         },
         [Target("10,000 ranks", "10 s", 1), Target("10,000 ranks", "1,000 ranks", TENFOLD)],
-        lambda outcome: 1000 * seconds(outcome),
+        lambda outcome: 1000 * outcome.seconds,
         budgets={"10 s": 10000},
     )
 
 
 def many_events(setting: Setting) -> Benchmark:
     core = [need("taskset", "util-linux"), "-c", str(min(os.sched_getaffinity(0)))]
-    waits = [*core, tool(setting, "prof"), "-waits"]
+    waits = [*core, tool(setting, "ssusage"), tool(setting, "prof"), "-waits"]
     return Benchmark(
         "-waits on one core, for millions of events of 256 ranks",
-        "s",
-        ["true"],
+        "CPU seconds",
+        [tool(setting, "ssusage"), "true"],
         {
             "10 M": [*waits, generated(setting, 256, 10 * MILLION)],
             "100 M": [*waits, generated(setting, 256, 100 * MILLION)],
@@ -69,16 +71,12 @@ def many_events(setting: Setting) -> Benchmark:
             Target("100 M", "10 M", TENFOLD),
             Target("100 M, 16 clocks", "5 M a second", 1, binding=False),
         ],
-        seconds,
+        lambda outcome: used(outcome, "user", "sys"),
         budgets={"5 M a second": 20},
     )
 
 
 def memory(setting: Setting) -> Benchmark:
-    def mebibytes(outcome: Outcome) -> float:
-        found = re.search(r"(\d+) mxrss", outcome.output)
-        return int(found[1]) / 1024 if found else sys.exit(f"bench: no mxrss in:\n{outcome.output}")
-
     usage = tool(setting, "ssusage")
     waits = [usage, tool(setting, "prof"), "-waits"]
     runs = {f"{ranks:,} ranks": generated(setting, ranks, 100 * MILLION) for ranks in (256, 10000)}
@@ -88,7 +86,7 @@ def memory(setting: Setting) -> Benchmark:
         [usage, "true"],
         {name: [*waits, folder] for name, folder in runs.items()},
         [Target(name, "1 GiB", 1) for name in runs],
-        mebibytes,
+        lambda outcome: used(outcome, "mxrss") / 1024,
         budgets={"1 GiB": 1024},
     )
 

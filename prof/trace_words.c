@@ -68,7 +68,8 @@ static void add_words(struct text *text, const char *before, char *words) {
 
 /* Long names are not repeated: a site beside the one that waited is "there". */
 static char *site_beside(const struct trace_site *site, const struct trace_site *waiting) {
-    bool same = !site->place->line && site->place->function == waiting->place->function;
+    bool same = !site->place->line && site->place->function->dso &&
+                site->place->function == waiting->place->function;
     return site == waiting ? memory_printf("that same call")
            : same          ? memory_printf("%s there", site->call)
                            : trace_words_site(site);

@@ -5,7 +5,7 @@
 enum {
     ROUND_CALLS = 1 << 15,
     ROUND_CALLS_PER_MEMBER = 32,
-    BURST = 4, /* how many times its share a member may read in a round */
+    BURST = 4, /* how many times its share a member may read in a round, at first */
     FIRST_STEP_NS = 10000,
     CALLS_PER_THREAD = 1 << 16,
     LAST_ROUNDS = 4, /* for the last halves, their answers, and the edges that those give */
@@ -77,13 +77,26 @@ static void finish(struct worker *worker) {
         free(blocks[i]);
 }
 
-static void read_calls(struct worker *worker, int64_t horizon, size_t most) {
+/* A member that makes most of the calls, such as a master, earns more than `least` while the rounds
+ * are `sparse`. */
+static size_t read_member(struct worker *worker, struct own_member *own, int64_t horizon,
+                          size_t least, bool sparse) {
+    waits_thin_out(worker, own);
+    own->allowance = own->allowance > least ? own->allowance : least;
+    size_t calls = posting_read(worker, own, horizon, own->allowance);
+    posting_release(worker, own);
+    if (calls == own->allowance && sparse)
+        own->allowance *= 2;
+    else if (calls < own->allowance / 4)
+        own->allowance = 4 * calls;
+    return calls;
+}
+
+static void read_calls(struct worker *worker, int64_t horizon, size_t least, bool sparse) {
     struct status status = {.next = HALF_NEVER};
     array_each (own, &worker->own) {
         if (own->next < horizon) {
-            waits_thin_out(worker, own);
-            status.calls += posting_read(worker, own, horizon, most);
-            posting_release(worker, own);
+            status.calls += read_member(worker, own, horizon, least, sparse);
             status.burst |= own->next < horizon;
         }
         status.next = own->next < status.next ? own->next : status.next;
@@ -115,18 +128,20 @@ static void go_round(struct worker *worker) {
     target = target > ROUND_CALLS ? target : ROUND_CALLS;
     int64_t step = FIRST_STEP_NS;
     uint64_t done = 0;
+    bool sparse = false;
     for (int rounds_left = LAST_ROUNDS; rounds_left; rounds_left -= worker->floor == HALF_NEVER) {
         read_calls(worker, worker->floor == HALF_NEVER ? HALF_NEVER : worker->floor + step,
-                   BURST * target / members);
+                   BURST * target / members, sparse);
         worker->team->exchange(worker->team);
         struct status status = take_mail(worker);
         worker->floor = status.next;
         collectives_give_up(worker);
         if (worker->floor == HALF_NEVER)
             messages_give_up(worker);
-        if (status.burst || status.calls > 2 * target)
+        sparse = status.calls < target / 2;
+        if (!sparse && (status.burst || status.calls > 2 * target))
             step = step / 2 + 1;
-        else if (status.calls < target / 2 && step < CLOCK_TIME_MAX)
+        else if (sparse && !status.burst && step < CLOCK_TIME_MAX)
             step *= 2;
         done += status.calls;
         if (!worker->team->me)

@@ -55,6 +55,7 @@ struct own_member {
     struct posting_lane *lanes;
     pending_array carried; /* from the last round */
     int64_t next;          /* the start of its next call, or HALF_NEVER */
+    size_t allowance;      /* how many calls it may read in a round */
     struct found_member found;
 
     struct map wait_index;
