@@ -94,14 +94,17 @@ SSRT_INLINE uint64_t ssrt_ticks(void) {
 /* A time as records hold it: counted from the process's first anchor. */
 SSRT_PRIVATE uint64_t ssrt_ticks_since_start(uint64_t ticks);
 
+/* The part of ssrt_ready() that changes nothing. */
+SSRT_INLINE bool ssrt_is_up_to_date(const struct ssrt_recorder *recorder, uint64_t now) {
+    const struct ssrt_live *live = recorder->live;
+    return SSRT_LIKELY(recorder->epoch == __atomic_load_n(&live->epoch, __ATOMIC_RELAXED) &&
+                       now < __atomic_load_n(&live->due_ticks, __ATOMIC_RELAXED));
+}
+
 /* Whether to record an event that ends `now`. Must precede each event's use of the recorder: it
  * moves to the current caliper interval, and creates the file if that was put off. */
 SSRT_INLINE bool ssrt_ready(struct ssrt_recorder *recorder, uint64_t now) {
-    const struct ssrt_live *live = recorder->live;
-    if (SSRT_LIKELY(recorder->epoch == __atomic_load_n(&live->epoch, __ATOMIC_RELAXED) &&
-                    now < __atomic_load_n(&live->due_ticks, __ATOMIC_RELAXED)))
-        return true;
-    return ssrt_recorder_catch_up(recorder, now);
+    return ssrt_is_up_to_date(recorder, now) || ssrt_recorder_catch_up(recorder, now);
 }
 
 /* In place of ssrt_ready(), for what must be counted during a suspension too, such as the release

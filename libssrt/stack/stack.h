@@ -31,10 +31,15 @@ SSRT_PRIVATE uint32_t ssrt_stack_of_pc(struct ssrt_recorder *recorder, uintptr_t
 SSRT_PRIVATE void ssrt_site_fill(struct ssrt_recorder *recorder, struct ssrt_site *site,
                                  uintptr_t return_address);
 
+/* Where the recorder would remember the site. */
+SSRT_INLINE struct ssrt_site *ssrt_site_entry(struct ssrt_recorder *recorder,
+                                              uintptr_t return_address) {
+    return &recorder->sites[return_address * 0x9e3779b97f4a7c15u >> (64 - SSRT_SITE_BITS)];
+}
+
 /* A stack of the one frame that made a call. It needs no unwinder. */
 SSRT_INLINE uint32_t ssrt_site(struct ssrt_recorder *recorder, uintptr_t return_address) {
-    struct ssrt_site *site =
-        &recorder->sites[return_address * 0x9e3779b97f4a7c15u >> (64 - SSRT_SITE_BITS)];
+    struct ssrt_site *site = ssrt_site_entry(recorder, return_address);
     if (!SSRT_LIKELY(site->return_address == return_address))
         ssrt_site_fill(recorder, site, return_address);
     return site->stack;
