@@ -54,6 +54,16 @@ struct poll_pace {
     uint64_t first_ticks, dense, doubtful;
 };
 
+/* A site that may take the short way, while the epoch lasts: see part/steady.h. */
+struct steady_site {
+    uintptr_t caller;
+    uint64_t epoch;
+    uint32_t stack, call;
+    uint64_t padding;
+};
+
+enum { STEADY_SITE_BITS = 7 };
+
 /* A thread's state, in its recorder. */
 struct mpi_thread {
     uintptr_t inside; /* where on the stack the innermost call under way is, or 0 */
@@ -88,6 +98,7 @@ struct mpi_thread {
         uintptr_t by; /* the inner call's `inside` */
         struct format_mpi_current call;
     } interrupted[THREAD_INTERRUPTIONS];
+    struct steady_site steady[1 << STEADY_SITE_BITS];
 };
 
 /* What ssrt_mpi.so gives a part. It all lives for ever. */

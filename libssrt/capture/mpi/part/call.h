@@ -30,7 +30,8 @@ struct call {
     uint64_t start, end, spent_before, ticks;
     bool recording; /* false while suspended: handles are followed, but nothing is counted */
     bool tracing;
-    bool shown; /* it is the thread's current call in the file */
+    bool shown;  /* it is the thread's current call in the file */
+    bool steady; /* it began the short way */
     bool untimed;
     bool folded; /* into a run of polls */
     uint32_t stack;
@@ -142,7 +143,8 @@ SSRT_INLINE void call_show(struct call *call, struct format_mpi_current current)
     if (!SSRT_LIKELY(call->recorder))
         return;
     struct format_mpi_thread *shown = thread_of(call->recorder)->shown;
-    rows_name(call->id);
+    if (!call->steady)
+        rows_name(call->id);
     if (call_classes[call->id])
         shown->polls.count = 0;
     call_publish(shown, current);
@@ -160,14 +162,18 @@ SSRT_INLINE void call_forward(struct call *call) {
         call_show_plainly(call);
 }
 
-SSRT_INLINE void call_stop(struct call *call, uint64_t now) {
-    struct ssrt_recorder *recorder = call->recorder;
+SSRT_INLINE void call_measure(struct call *call, uint64_t now) {
     call->end = now;
-    struct mpi_thread *thread = thread_of(recorder);
+    struct mpi_thread *thread = thread_of(call->recorder);
     /* The counter may step back a little when the thread moves to another processor. */
     int64_t ticks = (int64_t)(now - call->start - (thread->spent - call->spent_before));
     call->ticks = ticks > 0 ? (uint64_t)ticks : 0;
     thread->spent += call->ticks;
+}
+
+SSRT_INLINE void call_stop(struct call *call, uint64_t now) {
+    struct ssrt_recorder *recorder = call->recorder;
+    call_measure(call, now);
     call->recording = ssrt_ready(recorder, now);
     call->tracing = library.host.traces && call->recording;
     if (!SSRT_LIKELY(call->stack) && call->recording)

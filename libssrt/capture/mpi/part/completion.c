@@ -137,63 +137,56 @@ SSRT_INLINE void batch_end(struct call *call, const struct batch *batch, int res
     }
 }
 
+// clang-format off
+
 /* `done` is evaluated only after success. */
 #define WRAP_ONE(name, parameters, arguments, handle_before, done, released)                       \
-    int WRAPPER(name) parameters {                                                                 \
-        BEGIN(name);                                                                               \
-        NEED_STATUS(status);                                                                       \
-        MPI_Request before = handle_before;                                                        \
-        struct request saved, *copy = SSRT_LIKELY(library.one_at_a_time) ? NULL : &saved;          \
-        if (copy)                                                                                  \
-            save(copy, before);                                                                    \
-        await(&call, FORMAT_MPI_WAIT_ALL, &before, 1);                                             \
-        if (POLL(arguments, done, )) {                                                             \
-            if ((done) && before != library.no_request)                                            \
-                complete(&call, before, copy, status);                                             \
-            else                                                                                   \
-                found_nothing(&call, &before, 1);                                                  \
-        } else if (call.recorder && (released)) {                                                  \
-            complete(&call, before, copy, NULL);                                                   \
-        }                                                                                          \
-        return END();                                                                              \
-    }
+    WRAP_MAY_POLL(name, parameters, arguments,                                                     \
+        (NEED_STATUS(status);                                                                      \
+         MPI_Request before = handle_before;                                                       \
+         struct request saved, *copy = SSRT_LIKELY(library.one_at_a_time) ? NULL : &saved;         \
+         if (copy)                                                                                 \
+             save(copy, before);                                                                   \
+         await(&call, FORMAT_MPI_WAIT_ALL, &before, 1)),                                           \
+        done,                                                                                      \
+        (if ((done) && before != library.no_request)                                               \
+             complete(&call, before, copy, status);                                                \
+         else                                                                                      \
+             found_nothing(&call, &before, 1)),                                                    \
+        (if (call.recorder && (released))                                                          \
+             complete(&call, before, copy, NULL)), )
 
 #define WRAP_ANY(name, parameters, arguments, done)                                                \
-    int WRAPPER(name) parameters {                                                                 \
-        BEGIN(name);                                                                               \
-        NEED_STATUS(status);                                                                       \
-        struct scratch scratch;                                                                    \
-        struct batch batch = batch_begin(&call, &scratch, count, handles, status);                 \
-        await(&call, FORMAT_MPI_WAIT_ANY, handles, count);                                         \
-        if (!POLL(arguments, done, scratch_return(&scratch)))                                      \
-            batch_failed(&call, &batch, handles);                                                  \
-        else if (count > 0 && (done) && *index != MPI_UNDEFINED)                                   \
-            batch_complete(&call, &batch, *index, status);                                         \
-        else                                                                                       \
-            found_nothing(&call, handles, count);                                                  \
-        scratch_return(&scratch);                                                                  \
-        return END();                                                                              \
-    }
+    WRAP_MAY_POLL(name, parameters, arguments,                                                     \
+        (NEED_STATUS(status);                                                                      \
+         struct scratch scratch;                                                                   \
+         struct batch batch = batch_begin(&call, &scratch, count, handles, status);                \
+         await(&call, FORMAT_MPI_WAIT_ANY, handles, count)),                                       \
+        done,                                                                                      \
+        (if (count > 0 && (done) && *index != MPI_UNDEFINED)                                       \
+             batch_complete(&call, &batch, *index, status);                                        \
+         else                                                                                      \
+             found_nothing(&call, handles, count)),                                                \
+        (batch_failed(&call, &batch, handles)),                                                    \
+        scratch_return(&scratch))
 
 #define WRAP_MANY(name, kind, parameters, arguments, done, indices)                                \
-    int WRAPPER(name) parameters {                                                                 \
-        BEGIN(name);                                                                               \
-        struct scratch scratch;                                                                    \
-        struct batch batch = batch_begin(&call, &scratch, count, handles, statuses);               \
-        statuses = batch.statuses;                                                                 \
-        await(&call, kind, handles, count);                                                        \
-        bool succeeded = POLL(arguments, (done) > 0, scratch_return(&scratch));                    \
-        if (succeeded && (done) <= 0)                                                              \
-            found_nothing(&call, handles, count);                                                  \
-        else if (batch.count && (succeeded || is_in_status(result)))                               \
-            batch_end(&call, &batch, result, done, indices);                                       \
-        else                                                                                       \
-            batch_failed(&call, &batch, handles);                                                  \
-        scratch_return(&scratch);                                                                  \
-        return END();                                                                              \
-    }
+    WRAP_MAY_POLL(name, parameters, arguments,                                                     \
+        (struct scratch scratch;                                                                   \
+         struct batch batch = batch_begin(&call, &scratch, count, handles, statuses);              \
+         statuses = batch.statuses;                                                                \
+         await(&call, kind, handles, count)),                                                      \
+        (done) > 0,                                                                                \
+        (if ((done) <= 0)                                                                          \
+             found_nothing(&call, handles, count);                                                 \
+         else if (batch.count)                                                                     \
+             batch_end(&call, &batch, MPI_SUCCESS, done, indices)),                                \
+        (if (batch.count && is_in_status(result))                                                  \
+             batch_end(&call, &batch, result, done, indices);                                      \
+         else                                                                                      \
+             batch_failed(&call, &batch, handles)),                                                \
+        scratch_return(&scratch))
 
-// clang-format off
 #define GIVEN(handle) (handle ? *handle : library.no_request)
 
 WRAP_ONE(Wait, (MPI_Request *handle, MPI_Status *status), (handle, status), GIVEN(handle), true,

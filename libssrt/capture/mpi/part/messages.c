@@ -51,13 +51,9 @@ SSRT_INLINE void found_nothing(struct call *call, int source, int tag, MPI_Comm 
 #define ENTER message_enter(&call, FORMAT_MPI_PROBE, source, tag, comm)
 #define FOUND(taken) found(&call, source, comm, taken, status)
 #define WRAP_POLL(name, parameters, arguments, taken)                                              \
-    int WRAPPER(name)(SPREAD parameters, MPI_Status *status) {                                     \
-        BEGIN(name);                                                                               \
-        NEED_STATUS(status);                                                                       \
-        if (POLL(WITH(arguments, status), *flag, ))                                                \
-            *flag ? FOUND(taken) : found_nothing(&call, source, tag, comm);                        \
-        return END();                                                                              \
-    }
+    WRAP_MAY_POLL(name, WITH(parameters, MPI_Status *status), WITH(arguments, status),             \
+        (NEED_STATUS(status)), *flag,                                                              \
+        (*flag ? FOUND(taken) : found_nothing(&call, source, tag, comm)), (), )
 
 WRAP_WITH_STATUS(Probe, PROBE(), (source, tag, comm), ENTER, FOUND(NULL))
 WRAP_WITH_STATUS(Mprobe, PROBE(MPI_Message *message), (source, tag, comm, message), ENTER,

@@ -7,7 +7,7 @@
 #ifndef LIBSSRT_CAPTURE_MPI_PART_POLLS_H
 #define LIBSSRT_CAPTURE_MPI_PART_POLLS_H
 
-#include "libssrt/capture/mpi/part/call.h"
+#include "libssrt/capture/mpi/part/wrapper.h"
 
 enum { POLLS_LONG_TICKS = 1 << 24 };
 
@@ -60,6 +60,10 @@ SSRT_INLINE bool poll_returned(struct call *call, int result) {
         }                                                                                          \
         poll_returned(&call, result);                                                              \
     })
+
+#define WRAP_MAY_POLL(name, parameters, arguments, before, found, success, failure, clean_up)      \
+    WRAP_STEPS(name, parameters, arguments, before, (POLL(arguments, found, clean_up)), success,   \
+               failure, clean_up)
 
 /* For a call that succeeded. Gives the run if the caller should add what it polled, or NULL. */
 SSRT_INLINE struct format_mpi_polls *poll_failed(struct call *call) {

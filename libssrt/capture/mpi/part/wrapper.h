@@ -11,7 +11,7 @@
 #ifndef LIBSSRT_CAPTURE_MPI_PART_WRAPPER_H
 #define LIBSSRT_CAPTURE_MPI_PART_WRAPPER_H
 
-#include "libssrt/capture/mpi/part/call.h"
+#include "libssrt/capture/mpi/part/steady.h"
 
 #ifdef LARGE_COUNTS
 typedef MPI_Count count_type;
@@ -36,29 +36,56 @@ CALLS_SESSIONS(DECLARE)
 CALLS_LARGE(DECLARE)
 #endif
 
-#define BEGIN(name)                                                                                \
+#define CALL_OF(name)                                                                              \
+    &call, WRAPPED(name), (uintptr_t)__builtin_return_address(0),                                  \
+        library.host.targets[slot_of(WRAPPED(name), ENTRY_PROFILING)]
+#define DECLARE_CALL(name)                                                                         \
     typedef __typeof__(&WRAPPER(name)) target_type;                                                \
     int result;                                                                                    \
-    struct call call;                                                                              \
-    call_begin(&call, WRAPPED(name), (uintptr_t)__builtin_return_address(0),                       \
-               library.host.targets[slot_of(WRAPPED(name), ENTRY_PROFILING)],                      \
-               call_classes[WRAPPED(name)] & CLASS_POLLS)
+    struct call call
+#define START(name)                                                                                \
+    call_begin(CALL_OF(name), call_classes[WRAPPED(name)] & CLASS_POLLS);                          \
+    if (STEADY_SERVES(WRAPPED(name)) && call.recorder && !call.outer)                              \
+    steady_offer(call.recorder, call.id, call.caller)
+#define BEGIN(name)                                                                                \
+    DECLARE_CALL(name);                                                                            \
+    START(name)
 #define TARGET ((target_type)call.target)
 #define FORWARD(...)                                                                               \
     (call_forward(&call), result = TARGET(__VA_ARGS__), call_returned(&call, result))
 #define END() (call_end(&call), result)
 
-/* A whole wrapper, with a statement for before the call and more for after its success.
- * `parameters` and `arguments` are in parentheses. */
-#define WRAP_AROUND(name, parameters, arguments, before, ...)                                      \
+#define END_WITH(succeeded, success, failure, clean_up)                                            \
+    if (succeeded) {                                                                               \
+        SPREAD success;                                                                            \
+    } else {                                                                                       \
+        SPREAD failure;                                                                            \
+    }                                                                                              \
+    clean_up;                                                                                      \
+    return END()
+
+/* A whole wrapper. `forward` is an expression like FORWARD's; all but it, `name` and `clean_up` are
+ * in parentheses. */
+#define WRAP_STEPS(name, parameters, arguments, before, forward, success, failure, clean_up)       \
     int WRAPPER(name) parameters {                                                                 \
-        BEGIN(name);                                                                               \
-        before;                                                                                    \
-        if (FORWARD arguments) {                                                                   \
-            __VA_ARGS__;                                                                           \
+        DECLARE_CALL(name);                                                                        \
+        if (STEADY_SERVES(WRAPPED(name)) && steady_begin(CALL_OF(name))) {                         \
+            SPREAD before;                                                                         \
+            call_forward(&call);                                                                   \
+            result = TARGET arguments;                                                             \
+            if (steady_returned(&call, result)) {                                                  \
+                END_WITH(true, success, (), clean_up);                                             \
+            }                                                                                      \
+            END_WITH(call_returned(&call, result), success, failure, clean_up);                    \
         }                                                                                          \
-        return END();                                                                              \
+        START(name);                                                                               \
+        SPREAD before;                                                                             \
+        END_WITH(forward, success, failure, clean_up);                                             \
     }
+
+/* The same, with a statement for before the call and more for after its success. */
+#define WRAP_AROUND(name, parameters, arguments, before, ...)                                      \
+    WRAP_STEPS(name, parameters, arguments, (before), FORWARD arguments, (__VA_ARGS__), (), )
 #define WRAP(name, parameters, arguments, ...)                                                     \
     WRAP_AROUND(name, parameters, arguments, , __VA_ARGS__)
 

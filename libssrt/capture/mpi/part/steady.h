@@ -1,0 +1,61 @@
+/* A second, shorter way through the wrappers of the most frequent calls, for the usual case: a
+ * known site, no call around this one, and no caliper point meanwhile. It repeats the wrapper's
+ * steps where the compiler knows all that, and so drops their tests. */
+#ifndef LIBSSRT_CAPTURE_MPI_PART_STEADY_H
+#define LIBSSRT_CAPTURE_MPI_PART_STEADY_H
+
+#include "libssrt/capture/mpi/part/call.h"
+
+/* Each has two more copies of its code. None may be a poll. */
+#define STEADY_SERVES(id)                                                                          \
+    ((id) == CALL_Send || (id) == CALL_Isend || (id) == CALL_Recv || (id) == CALL_Irecv ||         \
+     (id) == CALL_Wait || (id) == CALL_Waitall)
+
+SSRT_INLINE struct steady_site *steady_site_of(struct mpi_thread *thread, uintptr_t caller) {
+    return &thread->steady[(uint32_t)caller * 0x9e3779b1u >> (32 - STEADY_SITE_BITS)];
+}
+
+/* After call_begin(): lets the site's next calls take the short way, if they can. */
+void steady_offer(struct ssrt_recorder *recorder, enum call_id id, uintptr_t caller);
+
+/* call_begin(), if this is the usual case. */
+SSRT_INLINE bool steady_begin(struct call *call, enum call_id id, uintptr_t caller,
+                              mpi_function target) {
+    const struct ssrt_recorders *self = ssrt_self;
+    struct ssrt_recorder *recorder = SSRT_LIKELY(self) ? self->of[MODULE_MPI] : NULL;
+    if (!SSRT_LIKELY(recorder))
+        return false;
+    struct mpi_thread *thread = thread_of(recorder);
+    const struct steady_site *site = steady_site_of(thread, caller);
+    if (!SSRT_LIKELY(site->caller == caller && site->call == id &&
+                     site->epoch == __atomic_load_n(&recorder->live->epoch, __ATOMIC_RELAXED) &&
+                     !(thread->inside | thread->relay.caller)))
+        return false;
+    *call = (struct call){.id = id,
+                          .caller = caller,
+                          .target = target,
+                          .recorder = recorder,
+                          .spent_before = thread->spent,
+                          .steady = true,
+                          .stack = site->stack};
+    if (!call->stack)
+        __builtin_unreachable();
+    thread->inside = (uintptr_t)__builtin_dwarf_cfa();
+    call->start = arch_cycles();
+    return true;
+}
+
+/* call_returned(), if the case is still the usual one and there is no trace to write. */
+SSRT_INLINE bool steady_returned(struct call *call, int result) {
+    const struct ssrt_recorder *recorder = call->recorder;
+    if (library.host.traces)
+        return false;
+    uint64_t now = arch_cycles();
+    if (!SSRT_LIKELY(call_succeeded(call, result) && ssrt_is_up_to_date(recorder, now)))
+        return false;
+    call_measure(call, now);
+    call->recording = true;
+    return true;
+}
+
+#endif
