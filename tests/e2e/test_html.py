@@ -209,7 +209,7 @@ def test_keyboard_alone(rod: Shell, browser: Browser) -> None:
     samples = picked(rod, browser)["samples"]
     (react,) = [row["inclusive"] for row in samples["functions"] if row["function"] == "react"]
     assert f"{react / samples['total']:.1%}" in browser.text("#flame-found")
-    assert browser.get(".frame.match") == ["react"]
+    assert browser.text(".frame.match").split() == ["react"]
     tab_to(browser, "flame")
     for _ in range(8):
         if not browser.text("#flame-readout").startswith("main "):
@@ -222,12 +222,12 @@ def test_keyboard_alone(rod: Shell, browser: Browser) -> None:
 
 
 def colour_shares(browser: Browser, lane: int) -> dict[str, float]:
-    """How much of the middle of one of four lanes has each colour."""
+    """How much of one of four lanes has each colour, below the critical path's stripe."""
     script = f"""(() => {{
-        const top = 40 + {lane + 0.15} * (e.height - 40) / 4;
+        const top = 43 + {lane} * (e.height - 40) / 4;
         const copy = new OffscreenCanvas(e.width, e.height).getContext("2d");
         copy.drawImage(e, 0, 0);
-        const {{ data }} = copy.getImageData(72, top, e.width - 72, 36);
+        const {{ data }} = copy.getImageData(72, top, e.width - 72, 46);
         const style = getComputedStyle(e);
         return Object.fromEntries(["work", "mpi", "wait"].map((name) => {{
             const rgb = parseInt(style.getPropertyValue("--" + name).trim().slice(1), 16);

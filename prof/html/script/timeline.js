@@ -1,13 +1,12 @@
-/** The timeline's zooming, panning and picking, by pointer and by keyboard. */
+/** The timeline's viewport, controls and keys. */
 import { painter } from "./canvas.js";
 import { choice, chosenOptions } from "./choice.js";
 import { clamp } from "./data.js";
-import { button, el, fill, hideTip, legend, mono, note, onKey, showTip } from "./dom.js";
+import { button, el, fill, legend, mono, note, onKey } from "./dom.js";
 import { excerpt } from "./excerpt.js";
 import { showCount, showTime } from "./format.js";
-import { describeHit, describeLane, hitAt } from "./timeline_hits.js";
+import { describeHit } from "./timeline_hits.js";
 import {
-  LANES_LEFT,
   LANES_TOP,
   messagesInView,
   paintTimeline,
@@ -15,14 +14,12 @@ import {
   showMoment,
   unchosenSpans,
 } from "./timeline_paint.js";
+import { FEWEST_LANES, followPointer } from "./timeline_pointer.js";
 import { firstAfter, spanOfMarks, theTrace } from "./trace.js";
 
 const SHORTEST_VIEW = 200;
 const LANE_PITCH = 56;
 const LANES_HEIGHT = 520;
-
-/** Up to this many lanes are always shown together. */
-const FEWEST_LANES = 24;
 
 const timelineShows = { messages: true, path: true };
 
@@ -50,7 +47,7 @@ function summaryNote({ raw, lanes, calls, waits, messages, path }, view) {
   return note(
     "Summarised: ",
     cut.length > 0 &&
-      `this file holds ${cut.join(", ")}. Shorter ones are shown as shares of ${showTime((raw.end - raw.start) / raw.bins.per_lane / 1e9)} each. `,
+      `this file holds ${cut.join(", ")}. Shorter calls are drawn as their share of each ${showTime((raw.end - raw.start) / raw.bins.per_lane / 1e9)}. `,
     lanes[0].length > 1 && `A lane is ${lanes[0].length} ranks. `,
     "For more detail of what is in view: ",
     mono(["prof", chosenOptions(), span, "-html FILE"].filter(Boolean).join(" ")),
@@ -72,13 +69,10 @@ export function timelineChart() {
   let hit = null;
   /** @type {number[]} */
   let messages = [];
-  /** @type {{x: number, y: number, view: Viewport, pans: boolean} | null} */
-  let drag = null;
   let pending = false;
   const status = el("span", { id: "timeline-status", class: "soft" });
   const details = el("div", { id: "timeline-details", "aria-live": "polite" });
   const summary = el("div");
-  const band = el("div", { class: "band", hidden: true });
   const scene = () => sceneOf(trace, view, canvas.clientWidth, canvas.clientHeight);
 
   /** @param {Partial<Viewport>} changes */
@@ -164,55 +158,6 @@ export function timelineChart() {
     return time >= view.from && time <= view.to ? time : undefined;
   };
 
-  /** The box from where the drag began. It is as high as the canvas unless there are lanes to zoom into. @param {PointerEvent} event @param {{x: number, y: number}} start */
-  const boxOf = (event, start) => {
-    const [x, y] = [
-      clamp(event.offsetX, LANES_LEFT, canvas.clientWidth),
-      clamp(event.offsetY, LANES_TOP, canvas.clientHeight),
-    ];
-    const tall = view.bottom - view.top <= FEWEST_LANES || Math.abs(y - start.y) < 12;
-    const [top, bottom] = tall
-      ? [LANES_TOP, canvas.clientHeight]
-      : [Math.min(y, start.y), Math.max(y, start.y)];
-    return { left: Math.min(x, start.x), right: Math.max(x, start.x), top, bottom };
-  };
-  /** @param {PointerEvent} event */
-  const move = (event) => {
-    const now = scene();
-    if (!drag) {
-      const under = hitAt(now, messages, event.offsetX, event.offsetY);
-      const lines = under
-        ? describeHit(trace, under)
-        : describeLane(now, event.offsetX, event.offsetY);
-      return showTip(event, event.offsetX < LANES_LEFT || event.offsetY < LANES_TOP ? [] : lines);
-    }
-    if (drag.pans)
-      return pan(
-        (drag.x - event.offsetX) / now.scale,
-        Math.round((drag.y - event.offsetY) / now.pitch),
-        drag.view,
-      );
-    const { left, right, top, bottom } = boxOf(event, drag);
-    band.hidden = false;
-    band.style.cssText = `left:${left}px;top:${top}px;width:${right - left}px;height:${bottom - top}px`;
-  };
-  /** @param {PointerEvent} event */
-  const release = (event) => {
-    const [start, now] = [drag, scene()];
-    drag = null;
-    band.hidden = true;
-    if (!start || start.pans || event.type === "pointercancel") return;
-    const { left, right, top, bottom } = boxOf(event, start);
-    if (right - left < 5) pick(hitAt(now, messages, event.offsetX, event.offsetY));
-    else
-      show({
-        from: now.timeAt(left),
-        to: now.timeAt(right),
-        top: now.laneAt(top),
-        bottom: now.laneAt(bottom - 1) + 1,
-      });
-  };
-
   const canvas = el("canvas", {
     id: "timeline",
     tabindex: 0,
@@ -220,34 +165,6 @@ export function timelineChart() {
     "aria-label": "Timeline",
     "aria-describedby": "timeline-keys",
     style: `height:${LANES_TOP + Math.min(trace.lanes.length * LANE_PITCH, LANES_HEIGHT)}px`,
-    pointerdown: (event) => {
-      if (event.button > 1) return;
-      drag = {
-        x: event.offsetX,
-        y: event.offsetY,
-        view,
-        pans: event.shiftKey || event.button === 1,
-      };
-      canvas.setPointerCapture(event.pointerId);
-      hideTip();
-    },
-    pointermove: move,
-    pointerup: release,
-    pointercancel: release,
-    pointerleave: hideTip,
-    dblclick: () => show(home),
-    wheel: (event) => {
-      const sideways = event.shiftKey
-        ? event.deltaX || event.deltaY
-        : Math.abs(event.deltaX) > Math.abs(event.deltaY)
-          ? event.deltaX
-          : 0;
-      if (event.ctrlKey || event.metaKey)
-        zoom(Math.exp(clamp(event.deltaY, -40, 40) / 100), scene().timeAt(event.offsetX));
-      else if (sideways) pan(sideways / scene().scale, 0);
-      else return;
-      event.preventDefault();
-    },
     keydown: (event) =>
       onKey(event, {
         "+": () => zoom(1 / 2, focusTime()),
@@ -266,6 +183,15 @@ export function timelineChart() {
       }),
   });
 
+  const band = followPointer(canvas, {
+    scene,
+    messages: () => messages,
+    show,
+    zoom,
+    pan,
+    pick,
+    fit: () => show(home),
+  });
   const repaint = painter(canvas, (pen) => {
     const drawn = timelineShows.messages ? messagesInView(scene()) : [];
     messages = drawn ?? [];

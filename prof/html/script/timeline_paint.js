@@ -112,7 +112,7 @@ function paintCalls(pen, { trace, view, width, tracks, thickness, xOf, yOf }) {
       if (right - left > 36)
         fitText(
           pen,
-          trace.sites[calls.site[i]].call,
+          trace.sites[calls.site[i]].call.replace(/^MPI_/, ""),
           left + 5,
           yOf(track) + thickness / 2 + 1,
           right - left - 9,
