@@ -72,6 +72,12 @@ static void give_back(struct thread *thread) {
     ssrt_unlock();
 }
 
+/* The creator does this: the new thread may not run until much later. */
+static void enrol(struct thread *thread) {
+    thread->number = thread_count++;
+    thread->created_ticks = ssrt_ticks();
+}
+
 static struct thread *take(void) {
     ssrt_lock();
     struct thread *thread = free_threads ? free_threads : make_thread();
@@ -82,7 +88,7 @@ static struct thread *take(void) {
         thread = NULL;
     }
     if (thread)
-        thread->number = thread_count++;
+        enrol(thread);
     else
         ssrt_warn("out of memory: some threads are not measured");
     ssrt_unlock();
@@ -94,9 +100,10 @@ static void begin(struct thread *thread) {
     ssrt_self = &thread->recorders;
     thread->destructor_rounds = 0;
     altstack_begin(thread);
-    ssrt_record_for_process(FORMAT_RECORD_THREAD,
-                            &(struct format_thread_record){thread->number, (uint64_t)sys(gettid),
-                                                           ssrt_ticks_since_start(ssrt_ticks())});
+    ssrt_record_for_process(
+        FORMAT_RECORD_THREAD,
+        &(struct format_thread_record){thread->number, (uint64_t)sys(gettid),
+                                       ssrt_ticks_since_start(thread->created_ticks)});
     for (int module = 0; module < MODULE_COUNT; module++) {
         struct ssrt_recorder *recorder = thread->recorders.of[module];
         if (!recorder)
@@ -202,7 +209,7 @@ void threads_after_fork(void) {
     if (!thread) {
         adopt();
     } else if (add_recorders(thread)) {
-        thread->number = thread_count++;
+        enrol(thread);
         begin(thread);
     }
 }

@@ -12,6 +12,7 @@ struct thread {
     struct ssrt_recorders recorders; /* first: ssrt_self points here */
     struct thread *next, *next_free;
     struct ssrt_thread_start start;
+    uint64_t created_ticks;
     uint32_t number;
     int destructor_rounds;
     int timers[THREAD_TIMERS]; /* the kernel's id + 1 */
