@@ -115,7 +115,7 @@ void team_help(struct team *team, void (*work)(struct parcel *, struct parcel *)
         work_off(team, work);
 }
 
-/* The leader merges one batch while the others work on the next. */
+/* The leader merges one batch while the others work on the next. Each batch starts at member 0. */
 void team_share(const struct team_jobs *jobs) {
     struct team *team = team_crew;
     team_call(jobs->task, NULL);
@@ -128,8 +128,8 @@ void team_share(const struct team_jobs *jobs) {
         team->exchange(team);
         for (size_t from = 0; from < team->size; from++)
             parcel_open(&team->in[from].boxes[1]);
-        for (; merged < done; merged++)
-            jobs->merge(jobs->context, merged, &team->in[merged % team->size].boxes[1]);
+        for (size_t from = 0; merged < done; merged++, from = from + 1 < team->size ? from + 1 : 0)
+            jobs->merge(jobs->context, merged, &team->in[from].boxes[1]);
         progress_at(merged);
         work_off(team, jobs->work);
     }

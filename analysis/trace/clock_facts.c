@@ -58,7 +58,7 @@ static void lower(int64_t *least, int64_t value) {
 void clock_note(struct clock_facts *facts, uint32_t from, uint32_t to, int64_t sent,
                 int64_t received) {
     struct clock_pair *pair = pair_of(facts, from, to);
-    if (!facts->slices.count) {
+    if (!pair->least.count) {
         add_to_hull(pair, (struct clock_point){sent, received - sent});
         return;
     }
@@ -82,7 +82,7 @@ void clock_facts_pack(struct parcel *parcel, struct clock_facts *facts) {
         struct clock_pair *sum = pair_of(facts, pair.from, pair.to);
         array_each (point, &pair.hull)
             add_to_hull(sum, *point);
-        for (size_t slice = 0; slice < pair.least.count; slice++)
+        for (size_t slice = 0; slice < pair.least.count && slice < sum->least.count; slice++)
             lower(&sum->least.items[slice], pair.least.items[slice]);
         array_free(&pair.hull);
         array_free(&pair.least);

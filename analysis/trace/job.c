@@ -65,10 +65,8 @@ static void add_clocks(struct job *job) {
         const struct survey *survey = &member->survey;
         bool added;
         member->clock = (uint32_t)map_add(&ids, survey->clock_id, strlen(survey->clock_id), &added);
-        if (added)
-            array_push(&longest, survey);
-        const struct survey **best = &longest.items[member->clock];
-        if (survey->end - survey->start > (*best)->end - (*best)->start)
+        const struct survey **best = array_entry(&longest, member->clock);
+        if (added || survey->end - survey->start > (*best)->end - (*best)->start)
             *best = survey;
     }
     array_each (item, &longest) {

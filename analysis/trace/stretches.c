@@ -104,7 +104,7 @@ static void work(struct team *team, void *context) {
     struct tracer tracer = {job, .cursors = memory_zeroed(job->members.count, sizeof(void *))};
     uint32_t *owners = job_share(job, team->size);
     for (size_t block = 0;; block++) {
-        if (!team->me && block < tracing->path->segments.list.count)
+        if (tracing->path && !team->me && block < tracing->path->segments.list.count)
             deal(team, tracing, owners, block);
         team->exchange(team);
         if (!team->in[0].boxes[BOX_MORE].size)

@@ -53,7 +53,7 @@ def test_planted_waits(job: Job) -> None:
     assert len(report["clocks"]["list"]) == 1 and report["clocks"]["error_seconds"] == 0
 
 
-@pytest.mark.parametrize("library", [OPENMPI, MPICH], ids=lambda library: library.name)
+@pytest.mark.parametrize("library", [OPENMPI, MPICH], ids=[OPENMPI.name, MPICH.name])
 def test_planted_waits_on_clocks_far_apart(sh: Shell, build: Builder, library: Mpi) -> None:
     planted = plant(sh, build, library, 2, *own_clocks(sh), "ssrun", "-mpi_trace")
     report = sh.report("-waits")
@@ -109,7 +109,7 @@ def test_the_critical_path_runs_through_the_late_ranks(job: Job) -> None:
 
 def test_efficiency_follows_from_each_ranks_times(job: Job) -> None:
     phases = {row["label"]: row for row in job.report("-phases")["phases"]}
-    for words in ([], ["-phase", "sender"]):
+    for words in map(str.split, ("", "-phase sender")):
         report = job.report("-waits", *words)
         useful = [row["seconds"] - row["mpi_seconds"] for row in report["processes"]]
         longest = max(row["seconds"] - row["mpi_startup_seconds"] for row in report["processes"])
@@ -135,7 +135,7 @@ def test_a_window_cuts_a_wait_in_two(job: Job) -> None:
     middle = f"{(wait.start + wait.end) / 2:.6f}"
 
     def waited(*words: str) -> float:
-        return sum(row["seconds"] for row in job.report("-waits", *words)["waits"])
+        return sum(float(row["seconds"]) for row in job.report("-waits", *words)["waits"])
 
     assert waited("-time", f":{middle}") + waited("-time", f"{middle}:") == pytest.approx(waited())
     assert 0 < waited("-time", f":{middle}") < waited()

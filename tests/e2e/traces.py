@@ -22,8 +22,8 @@ def forge_halo(sh: Shell, build: Builder, ranks: int, steps: int, hosts: int = 1
 
 def own_clocks(sh: Shell) -> list[str]:
     """Words that give each rank a clock 900 s ahead of the last one's."""
-    for user in ([], ["--map-root-user"]):
-        words = [need("unshare"), *user, "--time", "--monotonic"]
+    for user in ("", "--map-root-user"):
+        words = [need("unshare"), *user.split(), "--time", "--monotonic"]
         if sh.run(*words, 900, "true", status=None).returncode == 0:
             rank = "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"
             return ["sh", "-c", f'exec {" ".join(words)} $((900 * {rank})) "$@"', "sh"]
@@ -85,7 +85,8 @@ def perfetto(sh: Shell, *words: Word) -> dict[str, list[Any]]:
     sh.run("prof", "-perfetto", "out.json", *words)
     events = json.loads((sh.folder / "out.json").read_text(), parse_float=Decimal)["traceEvents"]
     named = {(event["pid"], event["tid"]) for event in events if event["ph"] == "M"}
-    rows, ends, flows = defaultdict(list), {}, defaultdict(list)
+    rows, flows = defaultdict(list), defaultdict(list)
+    ends: dict[tuple[int, int], Decimal] = {}
     for event in sorted((e for e in events if e["ph"] != "M"), key=lambda e: Decimal(e["ts"])):
         row = (event["pid"], event["tid"])
         assert row in named

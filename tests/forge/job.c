@@ -27,7 +27,7 @@ struct simulation {
 static uint32_t below(struct simulation *simulation, uint64_t limit) {
     uint64_t *state = &simulation->job->seed;
     *state = *state * 6364136223846793005u + 1442695040888963407u;
-    return (uint32_t)((*state >> 33) % limit);
+    return (uint32_t)((*state >> 32) * limit >> 32);
 }
 
 /* The rank's next call, which ends no sooner than `ready`. */
