@@ -167,9 +167,7 @@ WAYS: dict[str, tuple[Verdict, list[list[int]], Sequence[str]]] = {
     "finalize": (
         {**CYCLE, "finished_peer": [0]},
         [[1], [0]],
-        [
-            f"attached: the communicator of MPI_Comm_dup {at('the communicator that is kept')} rank 1"
-        ],
+        [f"attached: the communicator of MPI_Comm_dup {at('the one that is kept')} rank 1"],
     ),
     "callback": ({**CYCLE, "finished_peer": [0]}, [[1], [0]], [f"in MPI_Finalize {at('the end')}"]),
     # These would go on in time.
@@ -218,7 +216,7 @@ def test_sigkill(sh: Shell, build: Builder, mpi: Mpi) -> None:
     """Here the ranks spin, as real ones do, and so leave signs of life."""
     program = build(SOURCE, (), mpi.tool("mpicc"))
     job = Job(sh, mpi, 2, "-mpi", program, "ring", OMPI_MCA_mpi_yield_when_idle="0")
-    job.watch(lambda stuck: stuck["deadlock"] and stuck["ranks"][0]["seconds"] > 1.5)
+    job.watch(lambda stuck: bool(stuck["deadlock"] and stuck["ranks"][0]["seconds"] > 1.5))
     assert verdict(job.end(signal.SIGKILL)) == CYCLE
     assert "prof -stuck" in sh.run("prof").stdout
 
@@ -284,6 +282,23 @@ def test_sessions(sh: Shell, build: Builder, mpi: Mpi) -> None:
     ]
     assert job.text().count("still attached") == 2
     job.end()
+
+
+def test_fortran(sh: Shell, build: Builder, mpi: Mpi) -> None:
+    job = Job(sh, mpi, 2, "-mpi", build("mpi/hang.f90", (), mpi.tool("mpif90")))
+    job.expect(CYCLE)
+    job.end()
+    line = line_of("mpi/hang.f90", "MPI_Recv")
+    assert f"in MPI_Recv at hang.f90:{line} (from rank 1, tag 3, on MPI_COMM_WORLD)" in job.text()
+
+
+def test_missing_file(sh: Shell, mpi: Mpi, hangs: Path) -> None:
+    """A rank that is not known may yet send."""
+    job = Job(sh, mpi, 3, "-mpi", hangs, "ring")
+    job.expect({"deadlock": [0, 1, 2]})
+    job.end()
+    stuck = sh.report("-stuck", *sh.files("*.R[01].*"))["stuck"]
+    assert (verdict(stuck), stuck["deadlock"]) == ({"undecided": [2]}, [])
 
 
 def test_finished_job(sh: Shell, mpi: Mpi, hangs: Path) -> None:

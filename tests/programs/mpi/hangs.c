@@ -166,7 +166,7 @@ static void fence(void) {
 
 static void finalize(void) {
     MPI_Comm kept, freed;
-    MPI_Comm_dup(WORLD, &kept); /* the communicator that is kept */
+    MPI_Comm_dup(WORLD, &kept); /* the one that is kept */
     MPI_Comm_dup(WORLD, &freed);
     MPI_Comm_free(&freed);
     if (rank == 1)

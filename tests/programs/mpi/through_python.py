@@ -2,7 +2,7 @@
 
 from array import array
 
-from mpi4py import MPI  # type: ignore
+from mpi4py import MPI
 
 world = MPI.COMM_WORLD
 rank = world.Get_rank()

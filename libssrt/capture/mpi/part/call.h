@@ -183,9 +183,11 @@ SSRT_INLINE void call_stop(struct call *call, uint64_t now) {
 }
 
 SSRT_INLINE bool call_succeeded(const struct call *call, int result) {
+    if (!LIBRARY_HIDES_HANDLED_ERRORS)
+        return SSRT_LIKELY(result == MPI_SUCCESS);
     const struct mpi_thread *thread = thread_of(call->recorder);
     return SSRT_LIKELY(result == MPI_SUCCESS) &&
-           SSRT_LIKELY(!LIBRARY_HIDES_HANDLED_ERRORS || thread->handled.ticks < call->start ||
+           SSRT_LIKELY(thread->handled.ticks < call->start ||
                        thread->handled.inside != thread->inside);
 }
 
