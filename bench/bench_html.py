@@ -59,7 +59,7 @@ def writing(setting: Setting) -> Benchmark:
         "ms",
         ["true"],
         {"prof -html": [prof, "-html", "report.html", run], "prof -waits": [prof, "-waits", run]},
-        [Target("prof -html", "prof -waits", 3)],
+        [Target("prof -html", "prof -waits", 3, binding=False)],
         lambda outcome: 1000 * outcome.seconds,
     )
 

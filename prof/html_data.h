@@ -24,6 +24,14 @@ void html_data_name(struct html_data *data, const char *key, enum sheet_type typ
                     const void *item);
 void html_data_quote(struct html_data *data, const struct place *place);
 
+/* An item of a long list. Printing it as an integer is several times faster. */
+static inline void html_data_whole(struct json *json, double whole) {
+    if (whole >= 0 && whole < 0x1p64)
+        json_count(json, NULL, (uint64_t)whole);
+    else
+        json_real(json, NULL, whole);
+}
+
 void html_sheets_write(struct html_data *data);
 void html_timeline_write(struct html_data *data);
 void html_stuck_write(struct html_data *data);

@@ -88,7 +88,7 @@ static void write_sheet(struct html_data *data, const char *name, const struct s
     json_array(json, "row_steps");
     double row = 0;
     array_each (cell, &sheet->cells) {
-        json_real(json, NULL, cell->row - row);
+        html_data_whole(json, cell->row - row);
         row = cell->row;
     }
     json_end(json);

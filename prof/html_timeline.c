@@ -9,7 +9,7 @@ enum { LATE_FUNCTIONS_MAX = 1000 };
     do {                                                                                           \
         json_array(json, key);                                                                     \
         array_each (item, list)                                                                    \
-            json_real(json, NULL, (double)(value));                                                \
+            html_data_whole(json, (double)(value));                                                \
         json_end(json);                                                                            \
     } while (0)
 

@@ -6,7 +6,7 @@ import { baseName, formatOf, showShare } from "./format.js";
 /** @typedef {{id: number, name: string, dso: string, colour: string, value: number, caller?: Frame, callees: Frame[]}} Frame */
 
 const FRAME_HEIGHT = 20;
-const FRAMES_DRAWN = 2500;
+const FRAMES_DRAWN = 1500;
 const NARROWEST_FRAME = 0.0008;
 
 /** Narrower frames do not make the graph taller: it scrolls to them. */
