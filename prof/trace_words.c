@@ -43,15 +43,19 @@ char *trace_words_point(const struct point *point) {
                : memory_printf("point %u (%s)", point->number, point_kind_name(point->kind));
 }
 
+static int64_t prominence_of(const struct trace_wait_site *wait) {
+    return wait->direct > wait->time / 2 ? wait->time : wait->direct;
+}
+
 size_t trace_words_leading(const struct trace *trace, const struct trace_wait_site **leading) {
     const struct trace_wait_site *waits = trace->wait_sites.items;
     size_t count = 0;
     array_each (wait, &trace->wait_sites) {
-        if ((double)wait->time < LEADING_SHARE * (double)waits[0].time &&
-            (double)wait->direct < (double)(count ? leading[0]->direct : 0))
+        if (count && (double)wait->time < LEADING_SHARE * (double)waits[0].time &&
+            prominence_of(wait) < prominence_of(leading[0]))
             continue;
         size_t at = count < TRACE_LEADING_MAX ? count++ : count;
-        for (; at && leading[at - 1]->direct < wait->direct; at--)
+        for (; at && prominence_of(leading[at - 1]) < prominence_of(wait); at--)
             if (at < TRACE_LEADING_MAX)
                 leading[at] = leading[at - 1];
         if (at < TRACE_LEADING_MAX)

@@ -2,6 +2,10 @@
 #include "analysis/order.h"
 #include "analysis/trace/worker.h"
 
+/* What it may cost to go round a loop of polls that does nothing else, recording included. */
+#define POLL_LOOP_NS 100.0
+#define SPIN_CREDIT_MAX_NS 5e7
+
 /* The call that is being read. */
 struct reading {
     struct worker *worker;
@@ -154,20 +158,24 @@ static void take_operation(struct reading *reading, const struct lane_operation 
         post(reading, operation, posts[operation->kind].kind, posts[operation->kind].completes);
 }
 
-/* Polls are a way to wait if they fill a third of the time, and lead straight to this call. Gives
- * the ticks at which the waiting began. */
-static uint64_t follow_spin(struct posting_lane *spin) {
+/* Polls are a way to wait while they fill a third of the time. What they earn beyond that bridges
+ * a moment without a core. Gives the time at which the call's waiting began. */
+static int64_t follow_spin(struct posting_lane *spin, const struct dated_call *call) {
     const struct lane *lane = &spin->lane;
-    uint64_t length = lane->start - spin->spin_start;
-    bool spun = spin->spin_end && spin->spin_inside >= length / 3 &&
-                lane->start - spin->spin_end <= length / 8;
-    if (!spun) {
-        spin->spin_start = lane->start;
-        spin->spin_inside = 0;
+    const struct lane_operation *first = lane->operations.count ? lane->operations.items : NULL;
+    double credit = spin->spin_credit - (double)(call->start - spin->spin_end);
+    bool spun = spin->spin_credit > 0 && credit >= 0;
+    if (!spun)
+        spin->spin_start = call->start;
+    spin->spin_credit = 0;
+    if (first && first->kind == FORMAT_TRACE_POLLS) {
+        double length = (double)(call->end - call->start);
+        double share = (double)lane_inside(lane) / (double)(lane->end - lane->start + 1);
+        credit =
+            (spun ? credit : 0) + (3 * share - 1) * length + POLL_LOOP_NS * (double)first->bytes;
+        spin->spin_credit = credit < SPIN_CREDIT_MAX_NS ? credit : SPIN_CREDIT_MAX_NS;
+        spin->spin_end = call->end;
     }
-    bool polls = lane->operations.count && lane->operations.items[0].kind == FORMAT_TRACE_POLLS;
-    spin->spin_end = polls ? lane->end : 0;
-    spin->spin_inside += lane_inside(lane);
     return spin->spin_start;
 }
 
@@ -212,8 +220,7 @@ static void take_call(struct worker *worker, struct own_member *own, struct post
                                        .end = job_time(job, member, lane->end)}};
     struct dated_call *call = &reading.call;
     if (worker->order.fitted) {
-        uint64_t since = follow_spin(from);
-        call->waiting_since = since == lane->start ? call->start : job_time(job, member, since);
+        call->waiting_since = follow_spin(from, call);
         call->selected = job_selects(member, lane->end) && call->end >= job->window.from &&
                          call->start <= job->window.to;
         if (call->selected)

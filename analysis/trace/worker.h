@@ -44,7 +44,8 @@ struct posting_lane {
     ARRAY(struct open_request) requests;
     uint32_t calls;
     struct recent_mpi recent;
-    uint64_t spin_start, spin_end, spin_inside; /* ticks; all 0 if the last call was no poll */
+    int64_t spin_start, spin_end; /* of the polls that came last */
+    double spin_credit;           /* nanoseconds that may pass before they are over */
 };
 
 enum { WORKER_RECENT_WAITS = 64 };

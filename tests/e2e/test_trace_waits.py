@@ -14,6 +14,7 @@ PLANTED = "trace/planted.c"
 PLANTS = {
     "sender": ("late_sender", "waits for the sender", "the late send"),
     "receiver": ("late_receiver", "waits for the receiver", "late receive"),
+    "poller": ("late_sender", "polls for the sender", "the polled send"),
     "reduction": ("collective", "/* the reduction", "/* the reduction"),
 }
 
@@ -25,7 +26,7 @@ def plant(sh: Shell, build: Builder, mpi: Mpi, ranks: int, *tool: str) -> dict[s
 
 
 def check_plants(report: Any, planted: dict[str, float], ranks: int) -> None:
-    assert report["messages"] == {"matched": 6, "unmatched_sends": 0, "unmatched_receives": 0}
+    assert report["messages"] == {"matched": 9, "unmatched_sends": 0, "unmatched_receives": 0}
     for phase, (kind, waiting, late) in PLANTS.items():
         line, culprit = line_of(PLANTED, waiting), ranks - 1 if phase == "reduction" else 1
         rows = [row for row in report["waits"] if (row["rank"], row["line"]) == (0, line)]
@@ -62,7 +63,7 @@ def test_planted_waits_on_clocks_far_apart(sh: Shell, build: Builder, library: M
     assert len(clocks["list"]) == 2 and clocks["backwards"] == 0
     # Both have the same wall clock, so the offset that was found is the error that was made.
     assert abs(clocks["list"][1]["offset_seconds"]) < clocks["error_seconds"] + 0.01
-    assert report["trace"]["end"] < 60 and len(paje(sh).links) == 6
+    assert report["trace"]["end"] < 60 and len(paje(sh).links) == 9
 
 
 def test_the_report_leads_with_who_waited_for_whom(job: Job) -> None:

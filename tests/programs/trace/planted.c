@@ -54,6 +54,22 @@ static double receiver(void) {
     return arrived;
 }
 
+static double poller(void) {
+    int value = 0, found = 0;
+    if (rank == 1) {
+        dawdle();
+        double arrived = now();
+        MPI_Send(&value, 1, MPI_INT, 0, 3, MPI_COMM_WORLD); /* the polled send */
+        return arrived;
+    }
+    double arrived = now();
+    while (rank == 0 && !found)
+        MPI_Iprobe(1, 3, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE); /* polls for the sender */
+    if (rank == 0)
+        MPI_Recv(&value, 1, MPI_INT, 1, 3, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return arrived;
+}
+
 static double reduction(void) {
     int value = 1;
     if (rank == size - 1)
@@ -83,6 +99,7 @@ int main(int argc, char **argv) {
     MPI_Barrier(MPI_COMM_WORLD);
     plant("sender", sender, 1);
     plant("receiver", receiver, 1);
+    plant("poller", poller, 1);
     plant("reduction", reduction, size - 1);
     ssrt_caliper_point(0, "say \"<b>\\\n#é");
     return MPI_Finalize();
