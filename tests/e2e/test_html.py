@@ -283,7 +283,8 @@ def test_hung_job(sh: Shell, build: Builder, browser: Browser) -> None:
     stuck = sh.report("-stuck")["stuck"]
     assert stuck["findings"][0]["text"] in browser.text("#finding-hang")
     browser.click("#finding-hang a")
-    assert browser.get("#hang li") == [finding["text"] for finding in stuck["findings"]]
+    shown = browser.get("#hang li", "[...e.childNodes].map((part) => part.textContent)")
+    assert shown == [[finding["text"], *finding["details"]] for finding in stuck["findings"]]
     line = line_of("mpi/hangs.c", "/* the receive */")
     rows = [(row["Rank"], row["Site"], row["Waits for"]) for row in table(browser, "threads")]
     assert rows == [(f"rank {i}", f"receive (hangs.c:{line})", str(1 - i)) for i in range(2)]
