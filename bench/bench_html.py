@@ -94,10 +94,10 @@ def time_page(page: Path) -> dict[str, float]:
 
 
 BENCHMARKS = {
-    "html_size": lambda setting: of_pages(setting, "size", "the HTML report's size", "MB", 10),
-    "html_write": writing,
-    "html_open": lambda setting: of_pages(setting, "open", "opening the report", "ms", 3000),
-    "html_use": lambda setting: of_pages(setting, "use", "the report's slowest action", "ms", 500),
+    "html-size": lambda setting: of_pages(setting, "size", "the HTML report's size", "MB", 10),
+    "html-write": writing,
+    "html-open": lambda setting: of_pages(setting, "open", "opening the report", "ms", 3000),
+    "html-use": lambda setting: of_pages(setting, "use", "the report's slowest action", "ms", 500),
 }
 
 if __name__ == "__main__":
