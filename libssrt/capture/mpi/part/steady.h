@@ -6,7 +6,7 @@
 
 #include "libssrt/capture/mpi/part/call.h"
 
-/* Each has two more copies of its code. None may be a poll. */
+/* Each has three more copies of its code. None may be a poll. */
 #define STEADY_SERVES(id)                                                                          \
     ((id) == CALL_Send || (id) == CALL_Isend || (id) == CALL_Recv || (id) == CALL_Irecv ||         \
      (id) == CALL_Wait || (id) == CALL_Waitall)
@@ -45,16 +45,19 @@ SSRT_INLINE bool steady_begin(struct call *call, enum call_id id, uintptr_t call
     return true;
 }
 
-/* call_returned(), if the case is still the usual one and there is no trace to write. */
-SSRT_INLINE bool steady_returned(struct call *call, int result) {
+/* call_returned(), if the case is still the usual one, and `tracing` is right for the run. */
+SSRT_INLINE bool steady_returned(struct call *call, int result, bool tracing) {
     const struct ssrt_recorder *recorder = call->recorder;
-    if (library.host.traces)
+    if (library.host.traces != tracing)
         return false;
     uint64_t now = arch_cycles();
     if (!SSRT_LIKELY(call_succeeded(call, result) && ssrt_is_up_to_date(recorder, now)))
         return false;
     call_measure(call, now);
     call->recording = true;
+    call->tracing = tracing;
+    call->traced.stack = call->stack;
+    call->traced.call = call->id;
     return true;
 }
 

@@ -73,7 +73,10 @@ CALLS_LARGE(DECLARE)
             SPREAD before;                                                                         \
             call_forward(&call);                                                                   \
             result = TARGET arguments;                                                             \
-            if (steady_returned(&call, result)) {                                                  \
+            if (steady_returned(&call, result, false)) {                                           \
+                END_WITH(true, success, (), clean_up);                                             \
+            }                                                                                      \
+            if (steady_returned(&call, result, true)) {                                            \
                 END_WITH(true, success, (), clean_up);                                             \
             }                                                                                      \
             END_WITH(call_returned(&call, result), success, failure, clean_up);                    \
