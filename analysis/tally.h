@@ -48,7 +48,8 @@ struct tally_sums {
 
 enum tally_outcome { TALLY_DONE, TALLY_UNREADABLE, TALLY_UNSELECTED };
 
-/* Its texts and bytes are its own. Each map indexes the array after it. */
+/* Its texts and bytes are its own. Each map indexes the array after it. A new member that
+ * points anywhere needs a line in tally_pack.c. */
 struct tally {
     enum tally_outcome outcome;
     struct error error; /* unless done */

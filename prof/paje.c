@@ -130,10 +130,10 @@ static void print_event(void *context, const void *record) {
     } else if (event->kind == POP) {
         fprintf(out, " S t%" PRIu32 "\n", event->track);
     } else if (event->kind == START_LINK) {
-        fprintf(out, " L 0 m t%" PRIu32 " %" PRIu64 " %" PRIu64 " %" PRId64 "\n", event->track,
-                event->subject, event->amount, event->tag);
+        fprintf(out, " L 0 message t%" PRIu32 " %" PRIu64 " %" PRIu64 " %" PRId64 "\n",
+                event->track, event->subject, event->amount, event->tag);
     } else if (event->kind == END_LINK) {
-        fprintf(out, " L 0 m t%" PRIu32 " %" PRIu64 "\n", event->track, event->subject);
+        fprintf(out, " L 0 message t%" PRIu32 " %" PRIu64 "\n", event->track, event->subject);
     } else {
         fprintf(out, " E r%d", paje->trace->tracks.items[event->track].process->rank);
         end_with(out, trace_words_point(paje->points.items[event->subject]));
@@ -154,7 +154,6 @@ static void print_header(FILE *out) {
             CONTAINER_TYPE);
     fprintf(out, "%d S T \"MPI call\"\n%d E R \"Caliper point\"\n%d L 0 T T Message\n", STATE_TYPE,
             EVENT_TYPE, LINK_TYPE);
-    fprintf(out, "%d m L message \"0.6 0.6 0.6\"\n", VALUE);
 }
 
 static const char *colour_of(const char *call) {
@@ -181,10 +180,6 @@ static void print_values(struct paje *paje) {
     map_free(&calls);
 }
 
-static bool is_first(const struct trace_track *track) {
-    return !track->id || track[-1].process != track->process;
-}
-
 static void create_containers(struct paje *paje, const struct trace_track *track) {
     const struct process *process = track->process;
     FILE *out = paje->out;
@@ -195,7 +190,7 @@ static void create_containers(struct paje *paje, const struct trace_track *track
         fprintf(out, " H 0 h%zu", host);
         end_with(out, memory_printf("%s", process->host));
     }
-    if (is_first(track)) {
+    if (trace_track_is_first(track)) {
         begin_line(out, CREATE, paje->first);
         fprintf(out, " R h%zu r%d \"rank %d\"\n", host, process->rank, process->rank);
     }
@@ -211,7 +206,7 @@ static void destroy_containers(const struct paje *paje) {
             continue;
         begin_line(paje->out, DESTROY, paje->last);
         fprintf(paje->out, " T t%zu\n", i);
-        if (!is_first(track))
+        if (!trace_track_is_first(track))
             continue;
         begin_line(paje->out, DESTROY, paje->last);
         fprintf(paje->out, " R r%d\n", track->process->rank);

@@ -115,7 +115,7 @@ static void print_name(FILE *out, const char *what, int pid, uint64_t tid, char 
 static void print_names(const struct perfetto *perfetto, const struct trace_track *track) {
     const struct process *process = track->process;
     uint64_t tid = tid_of(perfetto, track, false);
-    if (!track->id || track[-1].process != process)
+    if (trace_track_is_first(track))
         print_name(perfetto->out, "process", process->rank, tid,
                    memory_printf("rank %d (%s)", process->rank, process->host));
     print_name(perfetto->out, "thread", process->rank, tid,

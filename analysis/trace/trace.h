@@ -23,6 +23,10 @@ struct trace_track {
     int64_t start, end; /* of its process */
 };
 
+static inline bool trace_track_is_first(const struct trace_track *track) {
+    return !track->id || track[-1].process != track->process;
+}
+
 /* For how much of a wait its cause was itself held up in an MPI call, and in which for most. */
 struct trace_indirect {
     int64_t time;

@@ -133,6 +133,7 @@ bool otf2_write(const struct view *view, const char *folder, struct error *error
     write_archive(&archive, folder);
     OTF2_Error_RegisterCallback(NULL, NULL);
     free(archive.event_counts);
+    array_free(&archive.locations);
     array_free(&archive.regions);
     array_free(&archive.members);
     array_free(&archive.comm_groups);

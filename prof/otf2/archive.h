@@ -1,5 +1,6 @@
-/* What the parts of the OTF2 export share. A location is a track's id. OTF2 numbers ranks without
- * holes, so a "member" here is the place of a rank among those that are shown. */
+/* What the parts of the OTF2 export share. OTF2 numbers ranks without holes, so a "member" here is
+ * the place of a rank among those that are shown. Events name members whatever their communicator,
+ * and a member's first thread has its number as a location, because ViTE translates neither. */
 #ifndef PROF_OTF2_ARCHIVE_H
 #define PROF_OTF2_ARCHIVE_H
 
@@ -18,9 +19,10 @@ struct archive {
     bool failed;
     int64_t first, last;
 
-    uint64_t *event_counts;  /* by track */
-    ARRAY(uint32_t) regions; /* by site */
-    ARRAY(uint32_t) members; /* by rank; UINT32_MAX if it is not shown */
+    uint64_t *event_counts;    /* by track */
+    ARRAY(uint32_t) locations; /* by track */
+    ARRAY(uint32_t) regions;   /* by site */
+    ARRAY(uint32_t) members;   /* by rank; UINT32_MAX if it is not shown */
     struct map strings, calls, comms;
     ARRAY(uint32_t) comm_groups; /* beside `comms` */
     struct map groups;           /* of members, as uint64_t in order */
@@ -30,10 +32,10 @@ struct archive {
 OTF2_StringRef archive_string(struct archive *archive, const char *text);
 OTF2_CommRef archive_comm(struct archive *archive, uint64_t id);
 
-/* A world rank's place in a communicator, or OTF2_UNDEFINED_UINT32. */
-uint32_t archive_rank_in(const struct archive *archive, OTF2_CommRef comm, int rank);
+/* OTF2_UNDEFINED_UINT32 if the rank is not shown. */
+uint32_t archive_member(const struct archive *archive, int rank);
 
-/* Numbers the members and the regions. */
+/* Numbers the members, the locations and the regions. */
 void archive_number(struct archive *archive);
 void archive_write_events(struct archive *archive);
 void archive_write_definitions(struct archive *archive);

@@ -1,5 +1,4 @@
 /* An archive's definitions: hosts, ranks, threads, calls, source lines and communicators. */
-#include "analysis/order.h"
 #include "common/escape.h"
 #include "format/mpi_state.h"
 #include "prof/otf2/archive.h"
@@ -20,7 +19,7 @@ OTF2_StringRef archive_string(struct archive *archive, const char *text) {
     return (OTF2_StringRef)index;
 }
 
-static uint32_t member_of(const struct archive *archive, int rank) {
+uint32_t archive_member(const struct archive *archive, int rank) {
     return (size_t)rank < archive->members.count ? archive->members.items[rank] : UINT32_MAX;
 }
 
@@ -38,8 +37,8 @@ OTF2_CommRef archive_comm(struct archive *archive, uint64_t id) {
         array_each (rank, &archive->trace->ranks)
             array_push(&ranks, rank->process->rank);
     array_each (rank, &ranks)
-        if (member_of(archive, *rank) != UINT32_MAX)
-            array_push(&members, member_of(archive, *rank));
+        if (archive_member(archive, *rank) != UINT32_MAX)
+            array_push(&members, archive_member(archive, *rank));
     array_push(&archive->comm_groups, (uint32_t)map_add(&archive->groups, members.items,
                                                         members.count * sizeof(uint64_t), NULL));
     array_free(&ranks);
@@ -51,14 +50,6 @@ static uint32_t group_size(const struct archive *archive, size_t group) {
     return (uint32_t)(archive->groups.entries.items[group].size / sizeof(uint64_t));
 }
 
-uint32_t archive_rank_in(const struct archive *archive, OTF2_CommRef comm, int rank) {
-    uint32_t group = archive->comm_groups.items[comm], member = member_of(archive, rank);
-    const uint64_t *members = map_key(&archive->groups, group);
-    size_t count = group_size(archive, group),
-           at = order_first_after(count, i, members[i] < member);
-    return at < count && members[at] == member ? (uint32_t)at : OTF2_UNDEFINED_UINT32;
-}
-
 void archive_number(struct archive *archive) {
     uint32_t count = 0;
     array_each (track, &archive->trace->tracks) {
@@ -66,6 +57,11 @@ void archive_number(struct archive *archive) {
         while (track->shown && archive->members.count <= rank)
             array_push(&archive->members, archive->members.count == rank ? count++ : UINT32_MAX);
     }
+    array_each (track, &archive->trace->tracks)
+        array_push(&archive->locations, !track->shown ? UINT32_MAX
+                                        : trace_track_is_first(track)
+                                            ? archive_member(archive, track->process->rank)
+                                            : count++);
     array_each (site, &archive->trace->sites)
         array_push(&archive->regions,
                    (uint32_t)map_add(&archive->calls, site->call, strlen(site->call), NULL));
@@ -112,17 +108,22 @@ static void define_locations(struct defining *defining) {
         if (added)
             OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, host, string(defining, process->host),
                                                      node, MACHINE_NODE);
-        uint32_t member = member_of(archive, process->rank);
+        uint32_t member = archive_member(archive, process->rank);
         if (member == firsts.count) {
             OTF2_GlobalDefWriter_WriteLocationGroup(
                 writer, member, numbered(defining, "MPI Rank", (uint64_t)process->rank),
                 OTF2_LOCATION_GROUP_TYPE_PROCESS, host, OTF2_UNDEFINED_LOCATION_GROUP);
-            array_push(&firsts, track->id);
+            array_push(&firsts, member);
         }
-        OTF2_GlobalDefWriter_WriteLocation(
-            writer, track->id, numbered(defining, "thread", track->thread),
-            OTF2_LOCATION_TYPE_CPU_THREAD, archive->event_counts[track->id], member);
     }
+    for (int first = 1; first >= 0; first--)
+        array_each (track, &archive->trace->tracks)
+            if (track->shown && trace_track_is_first(track) == first)
+                OTF2_GlobalDefWriter_WriteLocation(writer, archive->locations.items[track->id],
+                                                   numbered(defining, "thread", track->thread),
+                                                   OTF2_LOCATION_TYPE_CPU_THREAD,
+                                                   archive->event_counts[track->id],
+                                                   archive_member(archive, track->process->rank));
     OTF2_GlobalDefWriter_WriteGroup(writer, LOCATIONS_GROUP, string(defining, ""),
                                     OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
                                     OTF2_GROUP_FLAG_NONE, (uint32_t)firsts.count, firsts.items);
@@ -183,7 +184,7 @@ static void define_comms(struct defining *defining) {
     for (uint32_t i = 0; i < map_count(&archive->groups); i++)
         OTF2_GlobalDefWriter_WriteGroup(defining->writer, FIRST_GROUP + i, string(defining, ""),
                                         OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
-                                        OTF2_GROUP_FLAG_NONE, group_size(archive, i),
+                                        OTF2_GROUP_FLAG_GLOBAL_MEMBERS, group_size(archive, i),
                                         map_key(&archive->groups, i));
     for (uint32_t i = 0; i < archive->comm_groups.count; i++)
         OTF2_GlobalDefWriter_WriteComm(
@@ -197,8 +198,9 @@ void archive_write_definitions(struct archive *archive) {
     OTF2_Archive_OpenDefFiles(archive->handle);
     array_each (track, &archive->trace->tracks)
         if (track->shown && !archive->failed)
-            OTF2_Archive_CloseDefWriter(archive->handle,
-                                        OTF2_Archive_GetDefWriter(archive->handle, track->id));
+            OTF2_Archive_CloseDefWriter(
+                archive->handle,
+                OTF2_Archive_GetDefWriter(archive->handle, archive->locations.items[track->id]));
     OTF2_Archive_CloseDefFiles(archive->handle);
 
     struct defining defining = {archive, OTF2_Archive_GetGlobalDefWriter(archive->handle), 0};

@@ -79,13 +79,12 @@ static void on_message(void *context, const struct trace_message *message) {
     struct writing *writing = context;
     OTF2_CommRef comm = archive_comm(writing->archive, message->comm);
     struct event send = {.subject = comm,
-                         .peer =
-                             archive_rank_in(writing->archive, comm, message->to->process->rank),
+                         .peer = archive_member(writing->archive, message->to->process->rank),
                          .tag = (uint32_t)message->tag,
                          .amount = message->bytes,
                          .request = ++writing->requests};
     struct event receive = send;
-    receive.peer = archive_rank_in(writing->archive, comm, message->from->process->rank);
+    receive.peer = archive_member(writing->archive, message->from->process->rank);
     receive.request = ++writing->requests;
     struct trace_moment completed = message->send_completed, posted = message->receive_posted;
     bool request = has_request(completed, message->from, completed.time - message->sent);
@@ -111,7 +110,7 @@ static void on_collective(void *context, const struct trace_collective *part) {
         return;
     OTF2_CommRef comm = archive_comm(writing->archive, part->comm);
     struct event event = {.subject = comm,
-                          .peer = archive_rank_in(writing->archive, comm, part->root),
+                          .peer = archive_member(writing->archive, part->root),
                           .tag = operations[part->kind],
                           .amount = part->sent,
                           .received = part->received,
@@ -160,7 +159,9 @@ static void go_to_track(struct writing *writing, uint64_t track) {
         bool shown = writing->next_track < archive->trace->tracks.count &&
                      archive->trace->tracks.items[writing->next_track].shown;
         writing->writer =
-            shown ? OTF2_Archive_GetEvtWriter(archive->handle, writing->next_track) : NULL;
+            shown ? OTF2_Archive_GetEvtWriter(archive->handle,
+                                              archive->locations.items[writing->next_track])
+                  : NULL;
     }
 }
 

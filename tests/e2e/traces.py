@@ -139,6 +139,7 @@ def otf2(sh: Shell, *words: Word) -> Otf2:
             r"(Sender|Receiver): .*?<(\d+)>.*<(\d+)>, Tag: (\d+), Length: (\d+)", rest
         )
         if message:
+            assert rest.split()[1] == message[2], "ViTE takes the peer for a location"
             sends = message[1] == "Receiver"
             pair = (process[location], process[message[2]])
             channel = (pair if sends else pair[::-1], message[3], message[4])

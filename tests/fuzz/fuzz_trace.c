@@ -1,8 +1,9 @@
-/* Traces that are mutated, or well formed but senseless, through the analysis, the reports and the
- * exports. */
+/* Traces that are mutated, or well formed but senseless, through ssdump, the analysis, the reports
+ * and the exports. */
 #include "prof/html.h"
 #include "prof/reports.h"
 #include "prof/trace_exports.h"
+#include "ssdump/print.h"
 #include "tests/forge/job.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -23,7 +24,8 @@ static void leave_folder(void) {
 
 static void enter_folder(void) {
     folder = memory_printf("%s/ssrt-XXXXXX", getenv("TMPDIR") ?: "/tmp");
-    if (!mkdtemp(folder) || chdir(folder) != 0 || atexit(leave_folder) != 0)
+    if (!mkdtemp(folder) || chdir(folder) != 0 || atexit(leave_folder) != 0 ||
+        !freopen("/dev/null", "w", stdout))
         abort();
 }
 
@@ -96,6 +98,20 @@ static void mutate(const char *path) {
         abort();
 }
 
+static void print_one(void *style, uint32_t stream, const struct format_trace_event *event) {
+    print_event(style, stream, event);
+}
+
+static void dump(const char *path) {
+    struct error error;
+    struct format_reader *reader = format_open(path, NULL, &error);
+    if (reader)
+        format_read(reader,
+                    &(struct format_visitor){&(struct print_style){.detail = PRINT_EXPANDED},
+                                             .event = print_one});
+    format_close(reader);
+}
+
 static void check_call(void *ends, const struct trace_call *call) {
     int64_t *end = (int64_t *)ends + call->track->id;
     if (call->start < *end || call->end < call->start)
@@ -141,6 +157,7 @@ void fuzz_round(void) {
         if (!fuzz_below(3))
             mutate(paths[rank]);
     }
+    dump(paths[0]);
     static char *const cuts[] = {"-phases", "-calipers=half:", "-phase=half", "-ranks=0,2",
                                  "-time=0.0003:1"};
     char *argv[] = {"prof", "-waits", cuts[fuzz_below(sizeof cuts / sizeof *cuts)], NULL};
