@@ -6,7 +6,7 @@ import tempfile
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable
+from typing import Callable
 
 from bench_heap import heap_loop
 from bench_io import small_writes
@@ -20,10 +20,10 @@ ESTIMATE = "the estimate"
 def against_estimate(
     make: Callable[[Setting], Benchmark],
     ours: str,
-    units: Callable[[Any], float],
+    divisor: tuple[str, str, int],
     setting: Setting,
 ) -> Benchmark:
-    """`units` gives from a report what to divide nanoseconds by, to get the benchmark's unit."""
+    """`divisor` turns nanoseconds into the benchmark's unit: a section, its key, and a factor."""
     benchmark = make(setting)
     command, prof = benchmark.contenders[ours], Path(setting.ssrun).with_name("prof")
     with tempfile.TemporaryDirectory() as folder:
@@ -37,19 +37,15 @@ def against_estimate(
             Target(ours, ESTIMATE, 2, binding=False),
             Target(ESTIMATE, ours, 2, binding=False),
         ],
-        budgets={ESTIMATE: ns / units(report)},
+        budgets={ESTIMATE: ns / report[divisor[0]][divisor[1]] / divisor[2]},
     )
 
 
-def mpi_calls(report: Any) -> float:
-    return float(report["mpi_summary"]["calls"])
-
-
-CASES: dict[str, tuple[Callable[[Setting], Benchmark], str, Callable[[Any], float]]] = {
-    "mpi": (mpi_loop, PROFILE, mpi_calls),
-    "trace": (mpi_loop, TRACE, mpi_calls),
-    "heap": (heap_loop, "ssrun -heap", lambda report: report["heap"]["allocations"]),
-    "io": (small_writes, "ssrun -io", lambda report: report["io"]["calls"]),
-    "samples": (kilohertz, "ssrun -usertime", lambda report: report["samples"]["total"] * 1e6),
+CASES = {
+    "mpi": (mpi_loop, PROFILE, ("mpi_summary", "calls", 1)),
+    "trace": (mpi_loop, TRACE, ("mpi_summary", "calls", 1)),
+    "heap": (heap_loop, "ssrun -heap", ("heap", "allocations", 1)),
+    "io": (small_writes, "ssrun -io", ("io", "calls", 1)),
+    "samples": (kilohertz, "ssrun -usertime", ("samples", "total", 10**6)),
 }
 BENCHMARKS = {f"estimate-{name}": partial(against_estimate, *case) for name, case in CASES.items()}
