@@ -54,6 +54,13 @@ static bool find_site(const struct lane *lane, struct survey_site site, uint32_t
     return found != MAP_MISSING;
 }
 
+/* Whatever a damaged file says, no call begins before its process did, or the last call ended. */
+static void set_times(struct lane *lane, uint64_t start, uint64_t end) {
+    uint64_t earliest = lane->end > lane->survey->start ? lane->end : lane->survey->start;
+    lane->start = start > earliest ? start : earliest;
+    lane->end = end > lane->start ? end : lane->start;
+}
+
 static void add_current(struct lane *lane, enum format_trace_kind kind, int32_t peer, int32_t tag) {
     const struct format_mpi_step *step = &lane->plan->current.step;
     if (peer != FORMAT_MPI_NULL)
@@ -74,8 +81,7 @@ static bool take_unfinished(struct lane *lane) {
         return false;
     lane->unfinished = true;
     lane->call = step->call;
-    lane->start = step->ticks;
-    lane->end = lane->survey->end;
+    set_times(lane, step->ticks, lane->survey->end);
     if (step->kind == FORMAT_MPI_SEND)
         add_current(lane, FORMAT_TRACE_SEND, step->peer, step->tag);
     if (step->kind == FORMAT_MPI_EXCHANGE)
@@ -127,8 +133,7 @@ bool lane_next(struct lane *lane) {
         }
         lane->site = item->key - 1;
         lane->call = event.call;
-        lane->start = event.start > lane->end ? event.start : lane->end;
-        lane->end = event.end > lane->start ? event.end : lane->start;
+        set_times(lane, event.start, event.end);
         return lane->present = true;
     }
 }
