@@ -38,4 +38,4 @@ def follow(sh: Shell, page: str, *headings: str, env: Optional[Mapping[str, str]
     outputs = sh.run("bash", "-c", "\n".join(script), env=env, timeout=1200).stdout.split(END)
     for lines, output in zip(expected, outputs[:-1], strict=True):
         for line in lines:
-            assert gist(line) in gist(output)
+            assert gist(line) in gist(output), f"{page} shows\n{line}\nbut got\n{output}"

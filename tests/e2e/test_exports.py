@@ -4,7 +4,6 @@ import csv
 import io
 import re
 import shutil
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -72,18 +71,21 @@ def test_every_metric_agrees_with_json(sh: Shell, run: Path, selection: tuple[st
     for name, metric in metrics.items():
         timed = metric["unit"] == "seconds"
         stacks, top = folded(sh, "-metric", name, *selection, run), pprof(sh, name)
-        expected: Counter[tuple[str, int]] = Counter()
+        namesakes: dict[str, list[Any]] = {}
         for row in metric["functions"]:
-            expected[row["function"], 0] += row["exclusive"]
-            expected[row["function"], 1] += row["inclusive"]
-        assert set(top) == {function for function, _ in +expected}
-        for (function, inclusive), value in expected.items():
-            found = [n for s, n in stacks.items() if function in (s if inclusive else s[-1:])]
-            rounding = len(found) + 1 if timed else 0
-            assert sum(found) == pytest.approx(value * (1e6 if timed else 1), abs=rounding)
-            assert top.get(function, (0, 0))[inclusive] == pytest.approx(
-                value * (1e9 if timed else 1), abs=10 * rounding
-            )
+            namesakes.setdefault(row["function"], []).append(row)
+        assert set(top) == {row["function"] for row in metric["functions"] if row["inclusive"]}
+        for function, rows in namesakes.items():
+            for inclusive, key in enumerate(("exclusive", "inclusive")):
+                # Both exports know names alone, and libc's clock_gettime calls the vDSO's.
+                most = sum(row[key] for row in rows)
+                least = max(row[key] for row in rows) if inclusive else most
+                found = [n for s, n in stacks.items() if function in (s if inclusive else s[-1:])]
+                scale, slack = (1e6, len(found) + 1) if timed else (1, 0)
+                assert least * scale - slack <= sum(found) <= most * scale + slack, function
+                scale, slack = (1e9, 10 * slack) if timed else (1, 0)
+                value = top.get(function, (0, 0))[inclusive]
+                assert least * scale - slack <= value <= most * scale + slack, function
 
 
 def test_stacks_and_lines_are_the_programs(sh: Shell, run: Path) -> None:
