@@ -44,13 +44,13 @@ static void pack_timeline(struct parcel *parcel, struct timeline *timeline) {
         pack_name(parcel, &timeline->labels, &point->label);
 }
 
+// clang-format off
 #define TALLY_PARTS(LIST, MAP)                                                                     \
-    LIST(damage)                                                                                   \
-    LIST(notices)                                                                                  \
-    LIST(intervals) LIST(rows) LIST(frames) LIST(objects) LIST(calls) LIST(threads) LIST(files)    \
-        LIST(heap.intervals) LIST(heap.streams) LIST(heap.stacks) MAP(row_index) MAP(frame_index)  \
-            MAP(object_index) MAP(call_index) MAP(thread_index) MAP(file_index)                    \
-                MAP(heap.interval_index) MAP(heap.thread_index) MAP(heap.stack_index)
+    LIST(damage) LIST(notices) LIST(intervals) LIST(rows) LIST(frames) LIST(objects) LIST(calls)   \
+    LIST(threads) LIST(files) LIST(heap.intervals) LIST(heap.streams) LIST(heap.stacks)            \
+    MAP(row_index) MAP(frame_index) MAP(object_index) MAP(call_index) MAP(thread_index)            \
+    MAP(file_index) MAP(heap.interval_index) MAP(heap.thread_index) MAP(heap.stack_index)
+// clang-format on
 
 static void pack_texts(struct parcel *parcel, struct tally *tally) {
     struct names *names = &tally->names;

@@ -2,13 +2,12 @@
 #include "analysis/tally_pack.h"
 #include "analysis/trace/survey.h"
 
+// clang-format off
 #define SURVEY_PARTS(TEXT, LIST, MAP)                                                              \
-    TEXT(file)                                                                                     \
-    TEXT(problem)                                                                                  \
-    TEXT(clock_id)                                                                                 \
-    LIST(selected)                                                                                 \
-    LIST(resumed) LIST(late_ends) LIST(pieces) LIST(lanes) LIST(tracks) LIST(site_tracks)          \
-        LIST(collective_kinds) LIST(startup) LIST(samples) LIST(comms) MAP(sites) MAP(groups)
+    TEXT(file) TEXT(problem) TEXT(clock_id) LIST(selected) LIST(resumed) LIST(late_ends)           \
+    LIST(pieces) LIST(lanes) LIST(tracks) LIST(site_tracks) LIST(collective_kinds) LIST(startup)   \
+    LIST(samples) LIST(comms) MAP(sites) MAP(groups)
+// clang-format on
 
 void survey_pack(struct parcel *parcel, struct survey *survey) {
     parcel_value(parcel, *survey);

@@ -9,12 +9,11 @@
 #include "format/tables.h"
 #include "format/trace.h"
 
+// clang-format off
 #define FORGE_CALLS(X)                                                                             \
-    X(Init)                                                                                        \
-    X(Finalize)                                                                                    \
-    X(Send)                                                                                        \
-    X(Recv) X(Isend) X(Irecv) X(Wait) X(Waitall) X(Test) X(Probe) X(Mprobe) X(Barrier)             \
-        X(Allreduce) X(Iallreduce) X(Bcast) X(Reduce)
+    X(Init) X(Finalize) X(Send) X(Recv) X(Isend) X(Irecv) X(Wait) X(Waitall) X(Test) X(Probe)      \
+    X(Mprobe) X(Barrier) X(Allreduce) X(Iallreduce) X(Bcast) X(Reduce)
+// clang-format on
 
 enum forge_call_name {
 #define X(name) FORGE_##name,

@@ -6,7 +6,7 @@
 
 #define TOUCHER(name, pages)                                                                       \
     __attribute__((noinline)) static void *name(void *unused) {                                    \
-        size_t page = (size_t)getpagesize(), size = (pages) * page;                                \
+        size_t page = (size_t)getpagesize(), size = (pages)*page;                                  \
         volatile char *memory =                                                                    \
             mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);          \
         madvise((void *)memory, size, MADV_NOHUGEPAGE);                                            \

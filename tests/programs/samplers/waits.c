@@ -99,7 +99,8 @@ WAY hanging(void) {
     NO_TAIL_CALL;
 }
 
-#define NAMED(way) {#way, way}
+#define NAMED(way)                                                                                 \
+    { #way, way }
 
 int main(int argc, char **argv) {
     static const struct {
