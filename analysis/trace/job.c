@@ -106,7 +106,7 @@ void job_number(struct job *job) {
     map_free(&lists);
     map_free(&pairs);
     add_clocks(job);
-    job->window = (struct job_span){-CLOCK_TIME_MAX, CLOCK_TIME_MAX};
+    job->window = (struct job_span){0, CLOCK_TIME_MAX};
 }
 
 #define JOB_LISTS(X) X(by_rank) X(sites) X(track_members) X(comm_groups) X(groups) X(group_members)
