@@ -156,6 +156,7 @@ struct forge *forge_open(struct forge_plan plan) {
     struct forge *forge = memory_zeroed(1, sizeof *forge);
     forge->plan = plan;
     forge->first_ticks = ticks_at(forge, 0);
+    remove(plan.path); /* ext4 would write a file that is replaced in place to disk at once */
     forge->out = fopen(plan.path, "w");
     if (!forge->out || fseek(forge->out, HEAD_SIZE, SEEK_SET) != 0)
         abort();

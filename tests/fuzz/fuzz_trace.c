@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* A round here costs as much as this many of another fuzzer. */
-enum { ROUNDS_PER_TRY = 25, RANKS = 3, HEADER_SIZE = 512, FILE_MAX = 1 << 16 };
+enum { ROUNDS_PER_TRY = 80, RANKS = 3, HEADER_SIZE = 512, FILE_MAX = 1 << 16 };
 
 static const char *const paths[RANKS] = {"0", "1", "2"};
 static char *folder;
