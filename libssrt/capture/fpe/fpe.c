@@ -53,8 +53,8 @@ static void record(ucontext_t *context, unsigned raised, unsigned pausing) {
     *pc = next_pc;
     for (unsigned kind = 0; kind < FORMAT_FPE_KINDS; kind++) {
         bool counts = raised & kind_bits[kind], pauses = pausing & kind_bits[kind];
-        const uint64_t values[] = {counts, pauses,
-                                   counts ? ssrt_ticks_since_start(now) : UINT64_MAX};
+        const uint64_t values[FORMAT_VALUES_MAX] = {
+            counts, pauses, counts ? ssrt_ticks_since_start(now) : UINT64_MAX};
         if (counts || pauses)
             ssrt_count(recorder, FORMAT_TABLE_FPE, stack, kind, values);
         recorder->events += counts;
