@@ -33,7 +33,7 @@ def caliper_point(setting: Setting) -> Benchmark:
         "a caliper point with a label",
         "ns",
         loop,
-        {"ssrun usertime": [setting.ssrun, *loop]},
+        {"ssrun usertime": [setting.ssrun, *loop], "its system calls alone": [loop[0], "kernel"]},
         [Target("ssrun usertime", "2 microseconds", 1)],
         budgets={"2 microseconds": 2000},
     )

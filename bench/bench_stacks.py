@@ -2,7 +2,7 @@
 
 import time
 
-from benchmark import Benchmark, Setting, Target, compile_c, gperftools
+from benchmark import Benchmark, Setting, Target, compile_c, gperftools, need
 
 CLOCK_MONOTONIC_COARSE = 6  # its resolution is the kernel's tick
 
@@ -23,13 +23,21 @@ def one_sample(setting: Setting) -> Benchmark:
 
 
 def kilohertz(setting: Setting) -> Benchmark:
+    """perf, which takes the timer's interrupt and sends no signal, shows the least there can be."""
     loop = compile_c(setting, "stack_loop.c", "stack_loop")
+    record = [need("perf", "linux-perf"), "record", "-q", "-N", "-o", "out"]
     return Benchmark(
         "a sample every millisecond, 30 frames deep",
         "thousandths of the run",
         [loop, "share"],
-        {"ssrun -usertime": [setting.ssrun, "-usertime", "-interval", "1ms", loop, "share"]},
-        [Target("ssrun -usertime", "1% of the run", 1)],
+        {
+            "ssrun -usertime": [setting.ssrun, "-usertime", "-interval", "1ms", loop, "share"],
+            "perf record, no stacks": [*record, "-e", "task-clock:u", "-F", "1000", loop, "share"],
+        },
+        [
+            Target("ssrun -usertime", "1% of the run", 1),
+            Target("ssrun -usertime", "perf record, no stacks", 1.5, binding=False),
+        ],
         budgets={"1% of the run": 10},
     )
 

@@ -2,13 +2,16 @@
  *
  *     process_loop start COMMAND...   the median microseconds that the command takes
  *     process_loop points             the nanoseconds of a caliper point
+ *     process_loop kernel             those of the three system calls that one makes
  *     process_loop memory THREADS     the peak KiB resident, after all have computed and allocated
  *     process_loop run SECONDS        computes that long */
 #include <pthread.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -47,6 +50,19 @@ static double points(void) {
     double before = now_ns(CLOCK_MONOTONIC);
     for (int i = 0; ssrt_caliper_point && i < POINTS; i++)
         ssrt_caliper_point(0, "step");
+    return (now_ns(CLOCK_MONOTONIC) - before) / POINTS;
+}
+
+static double kernel(void) {
+    sigset_t all, mask;
+    struct rusage usage;
+    sigfillset(&all);
+    double before = now_ns(CLOCK_MONOTONIC);
+    for (int i = 0; i < POINTS; i++) {
+        sigprocmask(SIG_SETMASK, &all, &mask);
+        getrusage(RUSAGE_SELF, &usage);
+        sigprocmask(SIG_SETMASK, &mask, NULL);
+    }
     return (now_ns(CLOCK_MONOTONIC) - before) / POINTS;
 }
 
@@ -90,6 +106,8 @@ int main(int argc, char **argv) {
         printf("figure %f\n", memory((unsigned)strtoul(argv[2], NULL, 10)));
     else if (argc > 2 && strcmp(argv[1], "run") == 0)
         compute(strtod(argv[2], NULL) * 1e9);
+    else if (argc > 1 && strcmp(argv[1], "kernel") == 0)
+        printf("figure %f\n", kernel());
     else
         printf("figure %f\n", points());
     return 0;

@@ -1,17 +1,30 @@
 #include "libssrt/capture/preloaded.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <gnu/libc-version.h>
+#include <link.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
 bool preloaded_awake;
 
+static bool holds(const struct dl_phdr_info *object, uintptr_t address) {
+    for (const ElfW(Phdr) *at = object->dlpi_phdr; at < object->dlpi_phdr + object->dlpi_phnum;
+         at++)
+        if (at->p_type == PT_LOAD && address - object->dlpi_addr - at->p_vaddr < at->p_memsz)
+            return true;
+    return false;
+}
+
+static int holds_both(struct dl_phdr_info *object, size_t size, void *pair) {
+    (void)size;
+    const uintptr_t *addresses = pair;
+    return holds(object, addresses[0]) && holds(object, addresses[1]);
+}
+
+/* Not by dladdr, which reads every symbol of the object. */
 bool preloaded_same_object(uintptr_t one, uintptr_t other) {
-    Dl_info a, b;
-    return dladdr((const void *)one, &a) && dladdr((const void *)other, &b) &&
-           a.dli_fbase == b.dli_fbase;
+    return dl_iterate_phdr(holds_both, (uintptr_t[]){one, other});
 }
 
 bool preloaded_is_libc(uintptr_t address) {
