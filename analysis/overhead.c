@@ -5,16 +5,16 @@
 /* Nanoseconds for one of each, on the machine of docs/performance.md. bench/bench_estimate.py holds
  * the estimate to what a run really adds. Timing the events themselves would double their cost. */
 enum {
-    START_NS = 1500000,
-    CALIPER_POINT_NS = 1000,
-    MPI_CALL_NS = 45,
+    START_NS = 3000000,
+    CALIPER_POINT_NS = 2800,
+    MPI_CALL_NS = 60,
     MPI_POLL_NS = 10,
-    MPI_TRACED_CALL_NS = 60,
-    STACK_SAMPLE_NS = 5000,
-    PC_SAMPLE_NS = 4000,
+    MPI_TRACED_CALL_NS = 80,
+    STACK_SAMPLE_NS = 17000,
+    PC_SAMPLE_NS = 15000,
     ALLOCATION_NS = 60,
     FREE_NS = 30,
-    IO_CALL_NS = 80,
+    IO_CALL_NS = 100,
     EXCEPTION_NS = 17000,
 };
 
