@@ -66,7 +66,8 @@ static void missing_ranks_are_folded_and_unselected_ones_are_not_missing(void **
         generated_add(&file, WARNING, warning, format_text_of("it rained"));
         if (rank < 7 || rank > 9)
             generated_write(&file);
-        array_free(&file.log);
+        else
+            array_free(&file.log);
     }
     struct profile profile;
     generated_load(&profile, NULL, plain);
