@@ -14,7 +14,7 @@ void phases_add(struct phases *phases, struct process *process, const struct tal
         uint64_t key[] = {(uintptr_t)point.label, point.label ? 0 : point.number};
         bool added;
         size_t index = map_add(&phases->index, key, sizeof key, &added);
-        struct phase *phase = added ? array_extend(&phases->rows, 1) : &phases->rows.items[index];
+        struct phase *phase = array_entry(&phases->rows, index);
         if (added || point.number < phase->first.number)
             phase->first = point;
         struct times times = tally_interval_times(tally, i);

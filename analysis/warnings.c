@@ -4,10 +4,9 @@
 
 /* Frees the sentence. */
 static subject_array *add(struct warnings *warnings, char *sentence) {
-    bool added;
-    size_t index = map_add(&warnings->sentences, sentence, strlen(sentence), &added);
+    size_t index = map_add(&warnings->sentences, sentence, strlen(sentence), NULL);
     free(sentence);
-    return added ? array_extend(&warnings->subjects, 1) : &warnings->subjects.items[index];
+    return array_entry(&warnings->subjects, index);
 }
 
 void warnings_add(struct warnings *warnings, const char *format, ...) {

@@ -41,25 +41,10 @@ void html_stuck_write(struct html_data *data) {
     const struct stuck *stuck = data->view->profile->stuck;
     struct json *json = &data->json;
     json_object(json, "stuck");
-    json_array(json, "findings");
-    array_each (finding, &stuck->findings) {
-        json_object(json, NULL);
-        json_text(json, "kind", stuck_finding_name(finding->kind));
-        json_text(json, "text", finding->text);
-        json_array(json, "details");
-        array_each (detail, &finding->details)
-            json_text(json, NULL, *detail);
-        json_end(json);
-        json_end(json);
-    }
-    json_end(json);
+    stuck_json_verdicts(stuck, json);
     json_count(json, "cut",
                stuck->findings_omitted || stuck->groups.count > GROUPS_MAX ||
                    stuck->threads.count > THREADS_MAX);
-    json_array(json, "deadlock");
-    array_each (rank, &stuck->deadlock)
-        json_real(json, NULL, *rank);
-    json_end(json);
     json_array(json, "groups");
     for (size_t i = 0; i < stuck->groups.count && i < GROUPS_MAX; i++)
         write_group(json, &stuck->groups.items[i]);

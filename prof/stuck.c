@@ -116,13 +116,7 @@ static void json_thread(struct json *json, const struct view *view,
     json_end(json);
 }
 
-void stuck_json(const struct view *view, struct json *json) {
-    const struct stuck *stuck = view->profile->stuck;
-    json_object(json, "stuck");
-    json_array(json, "ranks");
-    array_each (thread, &stuck->threads)
-        json_thread(json, view, thread);
-    json_end(json);
+void stuck_json_verdicts(const struct stuck *stuck, struct json *json) {
     json_ranks(json, "deadlock", &stuck->deadlock);
     json_array(json, "findings");
     array_each (finding, &stuck->findings) {
@@ -137,5 +131,15 @@ void stuck_json(const struct view *view, struct json *json) {
         json_end(json);
     }
     json_end(json);
+}
+
+void stuck_json(const struct view *view, struct json *json) {
+    const struct stuck *stuck = view->profile->stuck;
+    json_object(json, "stuck");
+    json_array(json, "ranks");
+    array_each (thread, &stuck->threads)
+        json_thread(json, view, thread);
+    json_end(json);
+    stuck_json_verdicts(stuck, json);
     json_end(json);
 }

@@ -53,9 +53,8 @@ static struct queues queue_up(const operation_list *sends, bool on_any_comm) {
             struct queue_key key = {any & 4 ? 0 : send->comm, send->peer,
                                     any & 1 ? FORMAT_MPI_ANY : (*item)->rank,
                                     any & 2 ? FORMAT_MPI_ANY : send->tag};
-            bool added;
-            size_t index = map_add(&queues.index, &key, sizeof key, &added);
-            struct queue *queue = added ? array_extend(&queues.all, 1) : &queues.all.items[index];
+            struct queue *queue =
+                array_entry(&queues.all, map_add(&queues.index, &key, sizeof key, NULL));
             array_push(&queue->sends, *item);
         }
     }

@@ -34,9 +34,7 @@ static const char *base_of(struct matcher *matcher, const char *path) {
 }
 
 static struct homes *homes_of(struct matcher *matcher, const char *name) {
-    bool added;
-    size_t index = map_add(&matcher->home_index, name, strlen(name), &added);
-    return added ? array_extend(&matcher->homes, 1) : &matcher->homes.items[index];
+    return array_entry(&matcher->homes, map_add(&matcher->home_index, name, strlen(name), NULL));
 }
 
 static void note_home(struct matcher *matcher, int side, const struct function *function) {
