@@ -66,8 +66,9 @@ SSRT_PRIVATE void ssrt_warn_parts(const char *const *parts);
 SSRT_PRIVATE void ssrt_note_parts(const char *const *parts);
 
 /* Calls the module's `tick` for every `period_ns` of the calling thread's CPU time, until the
- * thread ends. The program cannot see, block or catch the signal behind it. */
-SSRT_PRIVATE bool ssrt_timer_start(enum module_id module, uint64_t period_ns);
+ * thread ends. The program cannot see, block or catch the signal behind it. Gives the CPU time
+ * until the first is due, or 0 if there is no timer. */
+SSRT_PRIVATE uint64_t ssrt_timer_start(enum module_id module, uint64_t period_ns);
 
 /* Calls the module's `overflow` for every `period` counts of the calling thread in user mode, until
  * the thread ends. Gives NULL, or why it cannot. */

@@ -128,12 +128,12 @@ uint64_t ssrt_timer_read(int clock) {
     return clock_read_ns(clock);
 }
 
-bool ssrt_timer_start(enum module_id module, uint64_t period_ns) {
+uint64_t ssrt_timer_start(enum module_id module, uint64_t period_ns) {
     ssrt_lock();
     struct thread *thread = thread_self();
     bool started = thread && timer_start(thread, (int)module, period_ns);
     ssrt_unlock();
-    return started;
+    return started ? first_expiry(thread, period_ns) : 0;
 }
 
 void timers_stop(struct thread *thread) {

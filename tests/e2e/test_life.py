@@ -158,7 +158,7 @@ def test_cpu_time_points(story: Story, clock: int) -> None:
     assert story.kinds() == ["start", "poll", "poll", "poll", "exit"]
 
 
-@pytest.mark.parametrize("threads", [1, 60], ids=["two threads", "threads shorter than a period"])
+@pytest.mark.parametrize("threads", [1, 200], ids=["two threads", "threads shorter than a period"])
 def test_a_70_30_split(sh: Shell, build: Builder, threads: int) -> None:
     hot, warm = map(float, sh.run("ssrun", build("runtime/split.c"), threads).stdout.split())
     samples = sh.report()["samples"]

@@ -10,6 +10,8 @@
 struct state {
     bool is_fast;
     uint64_t charged_system_ns;
+    uint64_t due_ns; /* on the thread's CPU clock; 0 if it is not followed */
+    uint64_t owed;   /* periods that earlier threads left over */
 };
 
 static bool wants_fast;
@@ -18,6 +20,10 @@ static bool wants_fast;
 static uint64_t system_ns(void) {
     return ssrt_timer_read(ssrt_timer_clock(0, SSRT_CLOCK_TICKED_CPU)) -
            ssrt_timer_read(ssrt_timer_clock(0, SSRT_CLOCK_TICKED_USER));
+}
+
+static uint64_t cpu_ns(void) {
+    return ssrt_timer_read(ssrt_timer_clock(0, SSRT_CLOCK_EXACT_CPU));
 }
 
 static bool start(const struct settings *settings) {
@@ -43,7 +49,17 @@ static void thread_start(struct ssrt_recorder *recorder) {
     struct state *state = (struct state *)recorder->state;
     state->is_fast = wants_fast && start_fast();
     state->charged_system_ns = state->is_fast ? system_ns() : 0;
-    ssrt_timer_start(MODULE_SAMPLE, sampler_settings->interval_ns);
+    uint64_t first_ns = ssrt_timer_start(MODULE_SAMPLE, sampler_settings->interval_ns);
+    state->due_ns = first_ns && !state->is_fast ? cpu_ns() + first_ns : 0;
+}
+
+/* A sample that is due waits for the kernel's tick, so a short thread would lose its last
+ * milliseconds. It has no stack left to charge; its successor most likely does the same work. */
+static void thread_end(struct ssrt_recorder *recorder) {
+    struct state *state = (struct state *)recorder->state;
+    uint64_t now = state->due_ns ? cpu_ns() : 0;
+    if (now > state->due_ns && __atomic_load_n(&recorder->live->epoch, __ATOMIC_RELAXED))
+        state->owed += 1 + (now - state->due_ns) / sampler_settings->interval_ns;
 }
 
 static void tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods) {
@@ -53,6 +69,10 @@ static void tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint
         int64_t uncharged = (int64_t)(system_ns() - state->charged_system_ns);
         periods = uncharged > 0 ? (uint64_t)uncharged / sampler_settings->interval_ns : 0;
         state->charged_system_ns += periods * sampler_settings->interval_ns;
+    } else {
+        state->due_ns += periods * sampler_settings->interval_ns;
+        periods += state->owed;
+        state->owed = 0;
     }
     sampler_take(recorder, context, periods);
 }
@@ -61,5 +81,6 @@ SSRT_PRIVATE const struct ssrt_module ssrt_module_sample = {.thread_size = sizeo
                                                             .start = start,
                                                             .after_fork = sampler_describe,
                                                             .thread_start = thread_start,
+                                                            .thread_end = thread_end,
                                                             .tick = tick,
                                                             .overflow = sampler_take_one};
