@@ -22,12 +22,12 @@ def forge_halo(sh: Shell, build: Builder, ranks: int, steps: int, hosts: int = 1
 
 def own_clocks(sh: Shell) -> list[str]:
     """Words that give each rank a clock 900 s ahead of the last one's."""
-    for user in ("", "--map-root-user"):
-        words = [need("unshare"), *user.split(), "--time", "--monotonic"]
-        if sh.run(*words, 900, "true", status=None).returncode == 0:
-            rank = "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"
-            return ["sh", "-c", f'exec {" ".join(words)} $((900 * {rank})) "$@"', "sh"]
-    missing("a time namespace")
+    words = [need("unshare"), "--time", "--monotonic"]
+    # A user namespace is no way round: MPI libraries fail if each rank has its own.
+    if sh.run(*words, 900, "true", status=None).returncode:
+        missing("a time namespace, which needs root")
+    rank = "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"
+    return ["sh", "-c", f'exec {" ".join(words)} $((900 * {rank})) "$@"', "sh"]
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@
 
 struct state {
     bool is_fast;
-    uint64_t charged_system_ns;
-    uint64_t due_ns; /* on the thread's CPU clock; 0 if it is not followed */
-    uint64_t owed;   /* periods that earlier threads left over */
+    uint64_t seen_system_ns, charged_ns; /* if it is fast */
+    uint64_t due_ns;                     /* on the thread's CPU clock; 0 if it is not followed */
+    uint64_t owed;                       /* periods that earlier threads left over */
 };
 
 static bool wants_fast;
@@ -48,7 +48,8 @@ static bool start_fast(void) {
 static void thread_start(struct ssrt_recorder *recorder) {
     struct state *state = (struct state *)recorder->state;
     state->is_fast = wants_fast && start_fast();
-    state->charged_system_ns = state->is_fast ? system_ns() : 0;
+    state->seen_system_ns = state->is_fast ? system_ns() : 0;
+    state->charged_ns = state->is_fast ? cpu_ns() : 0;
     uint64_t first_ns = ssrt_timer_start(MODULE_SAMPLE, sampler_settings->interval_ns);
     state->due_ns = first_ns && !state->is_fast ? cpu_ns() + first_ns : 0;
 }
@@ -62,13 +63,28 @@ static void thread_end(struct ssrt_recorder *recorder) {
         state->owed += 1 + (now - state->due_ns) / sampler_settings->interval_ns;
 }
 
+/* The ticks tell where system time is spent, but on a busy machine not how much. That is the CPU
+ * time for which the task clock gave no sample. */
+static uint64_t system_periods(struct state *state) {
+    uint64_t now = system_ns();
+    if ((int64_t)(now - state->seen_system_ns) <= 0) /* a tick between its readings sets it back */
+        return 0;
+    state->seen_system_ns = now;
+    int64_t uncharged = (int64_t)(cpu_ns() - state->charged_ns);
+    uint64_t periods = uncharged > 0 ? (uint64_t)uncharged / sampler_settings->interval_ns : 0;
+    state->charged_ns += periods * sampler_settings->interval_ns;
+    return periods;
+}
+
+static void overflow(struct ssrt_recorder *recorder, const ucontext_t *context) {
+    ((struct state *)recorder->state)->charged_ns += sampler_settings->interval_ns;
+    sampler_take_one(recorder, context);
+}
+
 static void tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods) {
     struct state *state = (struct state *)recorder->state;
     if (state->is_fast) {
-        /* A tick between the two readings can make the difference go back. */
-        int64_t uncharged = (int64_t)(system_ns() - state->charged_system_ns);
-        periods = uncharged > 0 ? (uint64_t)uncharged / sampler_settings->interval_ns : 0;
-        state->charged_system_ns += periods * sampler_settings->interval_ns;
+        periods = system_periods(state);
     } else {
         state->due_ns += periods * sampler_settings->interval_ns;
         periods += state->owed;
@@ -83,4 +99,4 @@ SSRT_PRIVATE const struct ssrt_module ssrt_module_sample = {.thread_size = sizeo
                                                             .thread_start = thread_start,
                                                             .thread_end = thread_end,
                                                             .tick = tick,
-                                                            .overflow = sampler_take_one};
+                                                            .overflow = overflow};
