@@ -15,10 +15,16 @@ struct blame {
     uint32_t site;
 };
 
+static void fetch_hold(const struct worker *worker, uint32_t index) {
+    __builtin_prefetch(&worker->holds.items[index], 1);
+    __builtin_prefetch(&worker->holds.items[index].receiver.detour.site, 1);
+}
+
 uint32_t waits_hold(struct worker *worker, const struct dated_call *call) {
     uint32_t index = worker->free_hold;
     if (index) {
         worker->free_hold = worker->holds.items[index].unanswered;
+        fetch_hold(worker, worker->free_hold);
     } else {
         array_extend(&worker->holds, worker->holds.count ? 1 : 2);
         index = (uint32_t)worker->holds.count - 1;
@@ -143,7 +149,14 @@ static void take_blame(struct worker *worker, const struct blame *blame) {
 }
 
 void waits_take_mail(struct worker *worker, const struct team_mail *mail) {
-    parcel_each(struct answer, answer, &mail->boxes[BOX_ANSWERS]) take_answer(worker, answer);
+    enum { AHEAD = 8 }; /* a round's holds do not fit in the cache */
+    const struct answer *answers = (const struct answer *)mail->boxes[BOX_ANSWERS].bytes;
+    size_t count = mail->boxes[BOX_ANSWERS].size / sizeof *answers;
+    for (size_t i = 0; i < count; i++) {
+        if (i + AHEAD < count)
+            fetch_hold(worker, answers[i + AHEAD].hold);
+        take_answer(worker, &answers[i]);
+    }
     parcel_each(struct blame, blame, &mail->boxes[BOX_BLAME]) take_blame(worker, blame);
 }
 

@@ -22,8 +22,12 @@ int main(void) {
     puts("ready");
     fflush(stdout);
     for (double end = now() + 600; now() < end;) {
-        tally[0] = ssrt_interface_routine(SSRT_OP_EVENT_COUNT, "usertime");
-        tally[1] = ssrt_caliper_point(0, "step");
+        long samples = ssrt_interface_routine(SSRT_OP_EVENT_COUNT, "usertime");
+        long point = ssrt_caliper_point(0, "step");
+        if (point > 0) { /* or else a fatal signal on the other thread has ended the experiment */
+            tally[0] = samples;
+            tally[1] = point;
+        }
         work(0.0001);
     }
     return 0;
