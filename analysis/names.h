@@ -18,6 +18,9 @@ void names_free(struct names *names);
 /* Like strcmp, with NULL last. */
 int names_compare(const char *a, const char *b);
 
+/* `starts` ends with NULL. */
+bool names_start_with_any(const char *name, const char *const *starts);
+
 /* The part of a path after its last slash. */
 const char *names_base(const char *path);
 

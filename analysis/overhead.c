@@ -19,11 +19,8 @@ enum {
 };
 
 static bool is_poll(const struct tally_call *call) {
-    static const char *const prefixes[] = {"MPI_Test", "MPI_Iprobe", "MPI_Improbe"};
-    for (size_t i = 0; call && call->name && i < sizeof prefixes / sizeof *prefixes; i++)
-        if (strncmp(call->name, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
+    static const char *const prefixes[] = {"MPI_Test", "MPI_Iprobe", "MPI_Improbe", NULL};
+    return call && call->name && names_start_with_any(call->name, prefixes);
 }
 
 static double row_ns(const struct tally *tally, const struct tally_row *row, bool traced) {
@@ -47,7 +44,7 @@ static double row_ns(const struct tally *tally, const struct tally_row *row, boo
 }
 
 double overhead_seconds(const struct process *process, const struct tally *tally) {
-    bool traced = strstr(process->experiments, "mpi_trace");
+    bool traced = process_keeps_trace(process);
     double ns = 0;
     for (size_t i = tally->selection.first; i < tally->selection.last; i++)
         if (selection_holds(&tally->selection, &tally->timeline, i))

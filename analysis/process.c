@@ -59,23 +59,31 @@ void process_free(struct process *process) {
     free(process);
 }
 
-static bool has_experiment(const struct process *process, bool of_mpi) {
+enum { MEASURES_MPI = 1, MEASURES_OTHER = 2, MEASURES_TRACE = 4 };
+
+static unsigned what_it_measures(const struct process *process) {
+    unsigned found = 0;
     for (const char *at = process->experiments; *at; at += *at == '+') {
         size_t length = strcspn(at, "+");
         const struct experiment *experiment = experiment_find(at, length);
-        if ((experiment && experiment->module == MODULE_MPI) == of_mpi)
-            return true;
+        found |= experiment && experiment->module == MODULE_MPI ? MEASURES_MPI : MEASURES_OTHER;
+        if (experiment && experiment->traits & EXPERIMENT_TRACES)
+            found |= MEASURES_TRACE;
         at += length;
     }
-    return false;
+    return found;
 }
 
 bool process_measures_mpi(const struct process *process) {
-    return has_experiment(process, true);
+    return what_it_measures(process) & MEASURES_MPI;
 }
 
 bool process_measures_only_mpi(const struct process *process) {
-    return has_experiment(process, true) && !has_experiment(process, false);
+    return (what_it_measures(process) & (MEASURES_MPI | MEASURES_OTHER)) == MEASURES_MPI;
+}
+
+bool process_keeps_trace(const struct process *process) {
+    return what_it_measures(process) & MEASURES_TRACE;
 }
 
 void times_add(struct times *sum, const struct times *times) {

@@ -61,6 +61,7 @@ void process_free(struct process *process);
 /* Whether its experiments include one that profiles MPI, and whether they include any other. */
 bool process_measures_mpi(const struct process *process);
 bool process_measures_only_mpi(const struct process *process);
+bool process_keeps_trace(const struct process *process);
 
 static inline bool process_started_mpi(const struct process *process) {
     return process->status.flags & FORMAT_STATUS_MPI_STARTED;

@@ -5,13 +5,6 @@ struct site_key {
     uint64_t line, kind;
 };
 
-static bool starts_with_any(const char *text, const char *const *starts) {
-    for (; *starts; starts++)
-        if (strncmp(text, *starts, strlen(*starts)) == 0)
-            return true;
-    return false;
-}
-
 /* Templates and fortified wrappers are the library's too, though compiled into the program. */
 static bool is_library(const struct function *function) {
     static const char *const objects[] = {"libc.so",      "libc-2.",   "ld-linux",  "ld-2.",
@@ -20,8 +13,8 @@ static bool is_library(const struct function *function) {
                                           "libquadmath.", NULL};
     static const char *const namespaces[] = {"std::", "__gnu_cxx::", NULL};
     const char *header = function->file ? strstr(function->file, "/include/") : NULL;
-    return (function->dso && starts_with_any(names_base(function->dso), objects)) ||
-           starts_with_any(function->name, namespaces) ||
+    return (function->dso && names_start_with_any(names_base(function->dso), objects)) ||
+           names_start_with_any(function->name, namespaces) ||
            (header && (strstr(header, "/bits/") || strstr(header, "/c++/")));
 }
 

@@ -4,7 +4,6 @@
 #include "analysis/progress.h"
 #include "analysis/tally_pack.h"
 #include "analysis/trace/axis.h"
-#include "settings/experiments.h"
 
 #include <inttypes.h>
 
@@ -19,14 +18,7 @@ struct surveying {
 };
 
 static bool is_traced(const struct process *process) {
-    for (const char *at = process->experiments; *at; at += *at == '+') {
-        size_t length = strcspn(at, "+");
-        const struct experiment *experiment = experiment_find(at, length);
-        if (experiment && experiment->traits & EXPERIMENT_TRACES)
-            return process->rank >= 0 && process->rank < RANK_MAX;
-        at += length;
-    }
-    return false;
+    return process_keeps_trace(process) && process->rank >= 0 && process->rank < RANK_MAX;
 }
 
 static const struct process *first_traced(const struct profile *profile) {
