@@ -5,7 +5,6 @@ import subprocess
 import tempfile
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Callable
 
 from bench_heap import heap_loop
@@ -25,7 +24,7 @@ def against_estimate(
 ) -> Benchmark:
     """`divisor` turns nanoseconds into the benchmark's unit: a section, its key, and a factor."""
     benchmark = make(setting)
-    command, prof = benchmark.contenders[ours], Path(setting.ssrun).with_name("prof")
+    command, prof = benchmark.contenders[ours], setting.tool("prof")
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True, check=True)
         report = json.loads(subprocess.check_output([prof, "-json", folder]))

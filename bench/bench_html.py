@@ -53,7 +53,7 @@ def of_pages(setting: Setting, figure: str, title: str, unit: str, budget: float
 
 def writing(setting: Setting) -> Benchmark:
     run = str(large_runs(setting)["10M calls, 1000 ranks"])
-    prof = str(Path(setting.ssrun).with_name("prof"))
+    prof = setting.tool("prof")
     return Benchmark(
         "a report on 10 million calls of 1,000 ranks",
         "ms",

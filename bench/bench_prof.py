@@ -1,11 +1,9 @@
 """How long prof takes over a profile of LAMMPS."""
 
 import subprocess
-from pathlib import Path
 
+from bench_mpi import MELT
 from benchmark import ENVIRONMENT, Benchmark, Setting, Target, need
-
-MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 
 
 def report(setting: Setting) -> Benchmark:
@@ -23,7 +21,7 @@ def report(setting: Setting) -> Benchmark:
         "ms",
         ["true"],
         {
-            "prof": [str(Path(setting.ssrun).with_name("prof")), str(folder / "ours")],
+            "prof": [setting.tool("prof"), str(folder / "ours")],
             "perf report": [perf, "report", "--stdio", "-i", data],
         },
         [Target("prof", "perf report", 1)],

@@ -4,7 +4,6 @@ import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 from benchmark import ROOT, Benchmark, Outcome, Setting, Target, compile_c, need
 
@@ -29,10 +28,6 @@ def generated(setting: Setting, ranks: int, events: int, hosts: int = 1) -> str:
     return str(folder)
 
 
-def tool(setting: Setting, name: str) -> str:
-    return str(Path(setting.ssrun).with_name(name))
-
-
 def used(outcome: Outcome, *names: str) -> float:
     """The sum of some of ssusage's figures."""
     found = re.findall(rf"([\d.]+) (?:{'|'.join(names)})\b", outcome.output.splitlines()[-1])
@@ -45,7 +40,7 @@ def many_ranks(setting: Setting) -> Benchmark:
         "ms",
         ["true"],
         {
-            f"{ranks:,} ranks": [tool(setting, "prof"), generated(setting, ranks, 1000 * ranks)]
+            f"{ranks:,} ranks": [setting.tool("prof"), generated(setting, ranks, 1000 * ranks)]
             for ranks in (1000, 10000)
         },
         [Target("10,000 ranks", "10 s", 1), Target("10,000 ranks", "1,000 ranks", TENFOLD)],
@@ -56,11 +51,11 @@ def many_ranks(setting: Setting) -> Benchmark:
 
 def many_events(setting: Setting) -> Benchmark:
     core = [need("taskset", "util-linux"), "-c", str(min(os.sched_getaffinity(0)))]
-    waits = [*core, tool(setting, "ssusage"), tool(setting, "prof"), "-waits"]
+    waits = [*core, setting.tool("ssusage"), setting.tool("prof"), "-waits"]
     return Benchmark(
         "-waits on one core, for millions of events of 256 ranks",
         "CPU seconds",
-        [tool(setting, "ssusage"), "true"],
+        [setting.tool("ssusage"), "true"],
         {
             "10 M": [*waits, generated(setting, 256, 10 * MILLION)],
             "100 M": [*waits, generated(setting, 256, 100 * MILLION)],
@@ -77,8 +72,8 @@ def many_events(setting: Setting) -> Benchmark:
 
 
 def memory(setting: Setting) -> Benchmark:
-    usage = tool(setting, "ssusage")
-    waits = [usage, tool(setting, "prof"), "-waits"]
+    usage = setting.tool("ssusage")
+    waits = [usage, setting.tool("prof"), "-waits"]
     runs = {f"{ranks:,} ranks": generated(setting, ranks, 100 * MILLION) for ranks in (256, 10000)}
     return Benchmark(
         "the peak memory of -waits, for 100 million events",

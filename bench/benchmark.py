@@ -67,6 +67,10 @@ class Setting:
     folder: Path
     mpip: str = ""  # the path of mpiP's library, if it is to take part
 
+    def tool(self, name: str) -> str:
+        """Another command of the same installation."""
+        return str(Path(self.ssrun).with_name(name))
+
 
 def need(command: str, package: str) -> str:
     return shutil.which(command) or sys.exit(f"bench: {command} is missing; install {package}")

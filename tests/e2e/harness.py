@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ROOT / "tests" / "programs"
 PREFIX = Path(os.environ.get("SSRT_PREFIX", ROOT / "build")).resolve()
 LINK_SS = (f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib", "-lss")
+MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 COMPILERS = {".c": "gcc", ".cpp": "g++", ".f": "gfortran", ".f90": "gfortran"}
 
 Word = Union[str, Path, int]
@@ -147,6 +148,13 @@ class Builder:
             Shell(output.parent).run(compiler, *common, f"-I{ROOT}", path, "-o", output, *flags)
             self.built[key] = output
         return self.built[key]
+
+
+def over(sh: Shell, allocator: str) -> dict[str, str]:
+    """The variables that put a program over another allocator."""
+    if allocator not in sh.run("/sbin/ldconfig", "-p").stdout:
+        missing(allocator)
+    return {"LD_PRELOAD": allocator}
 
 
 def line_of(source: Union[str, Path], mark: str) -> int:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Iterator, Optional
 
 import pytest
-from harness import LINK_SS, ROOT, Builder, Mpi, Shell, missing
+from harness import LINK_SS, ROOT, Builder, Mpi, Shell, over
 
 ROUNDS = int(os.environ.get("SSRT_HAZARD_ROUNDS", "1"))
 SOURCES = sorted(path for path in ROOT.glob("tests/hazards/*") if path.suffix in (".c", ".cpp"))
@@ -79,10 +79,9 @@ def test_mpi(sh: Shell, build: Builder, mpi: Mpi, source: Path, experiment: str)
 @pytest.mark.parametrize("allocator", ["libjemalloc.so.2", "libtcmalloc_minimal.so.4"])
 @pytest.mark.parametrize("name", ["malloc_threads", "fork_threads", "many_threads", "before_main"])
 def test_replaced_allocator(sh: Shell, build: Builder, name: str, allocator: str) -> None:
-    if allocator not in sh.run("/sbin/ldconfig", "-p").stdout:
-        missing(allocator)
+    env = over(sh, allocator)
     program = build_hazard(build, ROOT / f"tests/hazards/{name}.c")
-    for report in rounds(sh, "ssrun", "-interval", "1ms", program, env={"LD_PRELOAD": allocator}):
+    for report in rounds(sh, "ssrun", "-interval", "1ms", program, env=env):
         assert report["samples"]["count"] > 0
 
 

@@ -7,17 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any, Optional
 
 import pytest
-from harness import LINK_SS, Builder, Shell, line_of, missing, need
+from harness import LINK_SS, Builder, Shell, line_of, need, over
 
 ALLOCATORS = ["", "libjemalloc.so.2", "libtcmalloc_minimal.so.4"]
 ENTRIES = "heap/entries.c"
 OPERATORS = "heap/operators.cpp"
-
-
-def over(sh: Shell, allocator: str) -> dict[str, str]:
-    if allocator not in sh.run("/sbin/ldconfig", "-p").stdout:
-        missing(allocator)
-    return {"LD_PRELOAD": allocator}
 
 
 def expect_lines(report: Any, source: str, expected: dict[str, tuple[int, int, int]]) -> None:

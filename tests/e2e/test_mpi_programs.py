@@ -3,10 +3,9 @@
 import re
 from pathlib import Path
 
-from harness import MPICH, OPENMPI, Mpi, Shell, missing, need
+from harness import MELT, MPICH, OPENMPI, Mpi, Shell, missing, need
 from test_mpi_counts import figures
 
-MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
 
 

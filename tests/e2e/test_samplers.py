@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import LINK_SS, Builder, Mpi, Shell, need
+from harness import LINK_SS, MELT, Builder, Mpi, Shell, need
 
 
 def by_function(report: Any, key: str = "inclusive") -> dict[str, float]:
@@ -137,8 +137,7 @@ def test_each_counter_runs_or_is_refused_with_the_reason(sh: Shell, build: Build
 
 @pytest.mark.usefixtures("perf_events")
 def test_the_top_functions_agree_with_perf(sh: Shell) -> None:
-    melt = Path("/usr/share/lammps/examples/melt/in.melt")
-    command = [need("lmp"), "-in", str(melt), "-log", "none", "-screen", "none"]
+    command = [need("lmp"), "-in", str(MELT), "-log", "none", "-screen", "none"]
     sh.run("ssrun", "-o", "ours", "-fpcsamp", *command)
     record = [need("perf"), "record", "-N", "-o", "perf.data", "-e", "task-clock:u", "-F", "1000"]
     sh.run(*record, "--", *command)

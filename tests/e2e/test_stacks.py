@@ -1,13 +1,10 @@
 """Call stacks and the load map, on programs that know their own call chains."""
 
 import shutil
-from pathlib import Path
 from typing import Any, Sequence
 
 import pytest
-from harness import Builder, Shell, Word, missing, need
-
-MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+from harness import MELT, Builder, Shell, Word, missing, need
 
 
 class Profile:
