@@ -17,6 +17,9 @@ static enum module_id sampler;
 static struct counter counter;
 static uint64_t period;
 
+/* It outlives the thread's state: a SIGIO may still be pending when the counter is stopped. */
+static SSRT_THREAD_LOCAL bool has_counted;
+
 struct opening {
     struct thread *thread;
     int tid, error;
@@ -57,6 +60,7 @@ static int start(struct thread *thread) {
     if (opening.error)
         overflow_stop(thread);
     thread->overflow.is_wanted = !opening.error;
+    has_counted |= !opening.error;
     return opening.error;
 }
 
@@ -107,8 +111,7 @@ void overflow_deliver(struct thread *thread, const ucontext_t *context) {
 }
 
 bool overflow_was_dropped(int signal, const siginfo_t *info) {
-    const struct thread *thread = thread_self();
-    if (signal != SIGIO || info->si_code != SI_KERNEL || !thread || !thread->overflow.is_wanted)
+    if (signal != SIGIO || info->si_code != SI_KERNEL || !has_counted)
         return false;
     ssrt_warn("samples were lost, because too many signals were pending (see ulimit -i)");
     return true;
