@@ -111,7 +111,7 @@ def test_plt_and_vdso(sh: Shell, build: Builder) -> None:
 
 @pytest.mark.parametrize("build_id", ["sha1", "none"])
 def test_separate_debug_file(sh: Shell, build: Builder, build_id: str) -> None:
-    flags = [f"-Wl,--build-id={build_id}"]
+    flags = [f"-Wl,--build-id={build_id}", "-fno-plt"]  # a PLT entry keeps its name when stripped
     objcopy, program = need("objcopy"), build(SHAPES, flags)
     sh.run(objcopy, "--only-keep-debug", program, "app.debug")
     sh.run(objcopy, "--strip-all", "--add-gnu-debuglink=app.debug", program, "app")
