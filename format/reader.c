@@ -89,7 +89,7 @@ static void deliver(struct reader_pass *pass) {
             visitor->chunk(visitor->context, chunk->offset, &chunk->header);
         if (chunk->header.kind == FORMAT_CHUNK_LOG)
             reader_deliver_log(pass, chunk);
-        else if (chunk->header.kind == FORMAT_CHUNK_TRACE && visitor->event)
+        else if (chunk->header.kind == FORMAT_CHUNK_TRACE && visitor->trace)
             reader_deliver_trace(pass, chunk);
     }
     reader_deliver_tables(pass);

@@ -59,10 +59,8 @@ struct format_visitor {
                   size_t size);
     /* A sentence on what is damaged or missing, without the file's name. */
     void (*damage)(void *context, const char *message);
-    /* Trace chunks are read only if `event` is set. After a chunk's events, `trace` tells where the
-     * good ones lie, and whether those were all. */
-    void (*event)(void *context, uint32_t stream, const struct format_trace_event *event);
-    void (*trace)(void *context, uint32_t stream, uint64_t offset, size_t size, bool whole);
+    /* Trace chunks are read only if this is set. It gives what format_trace_walk() gave it. */
+    size_t (*trace)(void *context, const struct format_trace_part *part);
 };
 
 struct format_reader;

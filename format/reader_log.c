@@ -44,17 +44,9 @@ static size_t deliver_records(struct reader_pass *pass, const struct reader_chun
 static size_t deliver_events(struct reader_pass *pass, const struct reader_chunk *chunk,
                              const uint8_t *bytes, size_t size) {
     const struct format_visitor *visitor = pass->visitor;
-    struct format_trace_decoder decoder;
-    struct format_trace_event event;
-    format_trace_decoder_reset(&decoder);
-    const uint8_t *at = bytes, *good = bytes, *end = bytes + size;
-    for (; at < end && format_trace_next(&decoder, &at, end, &event); good = at)
-        visitor->event(visitor->context, chunk->header.stream, &event);
-    size_t length = at ? size : (size_t)(good - bytes);
-    if (visitor->trace)
-        visitor->trace(visitor->context, chunk->header.stream, chunk->offset + sizeof chunk->header,
-                       length, length >= chunk->header.used);
-    return length;
+    struct format_trace_part part = {bytes, size, chunk->offset + sizeof chunk->header,
+                                     chunk->header.stream, size >= chunk->header.used};
+    return visitor->trace(visitor->context, &part);
 }
 
 struct contents {

@@ -43,12 +43,33 @@ struct format_trace_item *format_trace_decode_new(struct format_trace_decoder *d
 
 const char *format_trace_kind_name(enum format_trace_kind kind);
 
+/* Most times take one or two bytes. */
 FORMAT_TRACE_INLINE bool format_trace_time(const uint8_t **at, const uint8_t *end, uint64_t *time) {
-    if (*at < end && **at < 0x80) {
-        *time = *(*at)++;
-        return true;
+    const uint8_t *bytes = *at;
+    if (__builtin_expect(end - bytes >= 2, 1)) {
+        if (bytes[0] < 0x80) {
+            *time = bytes[0];
+            *at += 1;
+            return true;
+        }
+        if (bytes[1] < 0x80) {
+            *time = (uint64_t)bytes[0] - 0x80 + ((uint64_t)bytes[1] << 7);
+            *at += 2;
+            return true;
+        }
     }
     return format_varint_get(at, end, time);
+}
+
+/* Takes the times that follow a call's last item, and moves the clock to the call's end. */
+FORMAT_TRACE_INLINE bool format_trace_times(const uint8_t **at, const uint8_t *end, uint64_t *clock,
+                                            uint64_t *start) {
+    uint64_t gap, length;
+    if (!format_trace_time(at, end, &gap) || !format_trace_time(at, end, &length))
+        return false;
+    *start = *clock + gap;
+    *clock = *start + length;
+    return !((gap | length | *clock) >> (FORMAT_TRACE_TICKS_BITS - FORMAT_TRACE_SHIFT));
 }
 
 /* Decodes the item at *at, which is below `end`, and advances. False if there is none: *at is then
@@ -59,8 +80,12 @@ FORMAT_TRACE_INLINE bool format_trace_next(struct format_trace_decoder *decoder,
     if (__builtin_expect(**at && decoder->started, 1)) {
         item = &decoder->slots[*(*at)++];
         item->tag += item->tag_step;
-    } else if (!(item = format_trace_decode_new(decoder, at, end))) {
-        return false;
+    } else {
+        const uint8_t *rest = *at; /* a copy, so that the caller's can stay in a register */
+        item = format_trace_decode_new(decoder, &rest, end);
+        *at = rest;
+        if (!item)
+            return false;
     }
     event->item = item;
     event->kind = (enum format_trace_kind)(item->what >> FORMAT_TRACE_KIND_SHIFT & 15);
@@ -70,17 +95,37 @@ FORMAT_TRACE_INLINE bool format_trace_next(struct format_trace_decoder *decoder,
     event->last = !(item->what & FORMAT_TRACE_MORE);
     event->request = event->kind >= FORMAT_TRACE_START_SEND ? decoder->next_request++
                                                             : decoder->next_request - item->extra;
-    uint64_t gap = 0, length = 0;
-    if (event->last && (!format_trace_time(at, end, &gap) || !format_trace_time(at, end, &length) ||
-                        (gap | length | (decoder->clock + gap + length)) >>
-                            (FORMAT_TRACE_TICKS_BITS - FORMAT_TRACE_SHIFT))) {
+    uint64_t clock = decoder->clock, start = clock;
+    if (event->last && !format_trace_times(at, end, &clock, &start)) {
         *at = NULL;
         return false;
     }
-    event->start = (decoder->clock + gap) << FORMAT_TRACE_SHIFT;
-    decoder->clock += gap + length;
-    event->end = decoder->clock << FORMAT_TRACE_SHIFT;
+    decoder->clock = clock;
+    event->start = start << FORMAT_TRACE_SHIFT;
+    event->end = clock << FORMAT_TRACE_SHIFT;
     return true;
+}
+
+/* What could be read of a trace chunk. */
+struct format_trace_part {
+    const uint8_t *bytes;
+    size_t size;
+    uint64_t offset; /* of the bytes */
+    uint32_t stream;
+    bool whole;
+};
+
+/* Calls `take`, which can be inlined here, for each event. Gives the number of good bytes. */
+FORMAT_TRACE_INLINE size_t format_trace_walk(const struct format_trace_part *part, void *context,
+                                             void (*take)(void *context, uint32_t stream,
+                                                          const struct format_trace_event *)) {
+    struct format_trace_decoder decoder;
+    struct format_trace_event event;
+    format_trace_decoder_reset(&decoder);
+    const uint8_t *at = part->bytes, *good = at, *end = at + part->size;
+    for (; at < end && format_trace_next(&decoder, &at, end, &event); good = at)
+        take(context, part->stream, &event);
+    return at ? part->size : (size_t)(good - part->bytes);
 }
 
 /* A run of a communicator record's members. */

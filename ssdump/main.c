@@ -94,6 +94,10 @@ static void on_event(void *context, uint32_t stream, const struct format_trace_e
         print_event(&dump->plan->style, stream, event);
 }
 
+static size_t on_trace(void *context, const struct format_trace_part *part) {
+    return format_trace_walk(part, context, on_event);
+}
+
 static bool complain(const char *path, const char *message) {
     fflush(stdout);
     options_complain(&command, "%s: %s", path, message);
@@ -154,7 +158,7 @@ static bool dump_file(const struct plan *plan, const char *path, path_array *mem
                                                  .counts = plan->check ? NULL : on_counts,
                                                  .state = whole ? on_state : NULL,
                                                  .damage = on_damage,
-                                                 .event = events ? on_event : NULL});
+                                                 .trace = events ? on_trace : NULL});
     if (format_summary(reader)->is_aggregate && plan->select == SELECT_ALL)
         format_list_members(reader, &dump, on_member, on_damage);
     format_close(reader);

@@ -107,35 +107,76 @@ static void add_operation(struct lane *lane, const struct format_trace_event *ev
     lane->operations.count = count + 1;
 }
 
-bool lane_next(struct lane *lane) {
-    lane->operations.count = 0;
-    for (struct format_trace_event event;;) {
-        if ((!lane->at || lane->at >= lane->safe) && !refill(lane))
-            return lane->present = take_unfinished(lane);
-        if (lane->at == lane->limit ||
-            !format_trace_next(&lane->buffer->decoder, &lane->at, lane->limit, &event)) {
-            lane->failed |= !lane->at;
-            continue;
+static bool name_site(struct lane *lane, struct format_trace_item *item, uint32_t call) {
+    struct survey_site site = {lane->plan->stream, lane->buffer->decoder.thread, item->stack, call};
+    if (find_site(lane, site, &item->key))
+        return ++item->key;
+    item->key = 0;
+    lane->failed = true;
+    return false;
+}
+
+/* Reads on to the end of a call, or else of what the buffer is sure to hold. */
+static inline bool read_call(struct lane *lane) {
+    struct format_trace_decoder *decoder = &lane->buffer->decoder;
+    const uint8_t *at = lane->at, *safe = lane->safe, *limit = lane->limit;
+    struct format_trace_event event;
+    do {
+        if (at >= safe || !format_trace_next(decoder, &at, limit, &event)) {
+            lane->at = at;
+            lane->failed |= !at;
+            return false;
         }
         if (!lane->times_only || event.kind == FORMAT_TRACE_POLLS)
             add_operation(lane, &event);
-        if (!event.last)
-            continue;
-        struct format_trace_item *item = event.item;
-        if (!item->key) {
-            struct survey_site site = {lane->plan->stream, event.thread, item->stack, event.call};
-            if (!find_site(lane, site, &item->key)) {
-                lane->failed = true;
-                lane->at = NULL;
-                continue;
-            }
-            item->key++;
-        }
-        lane->site = item->key - 1;
-        lane->call = event.call;
-        set_times(lane, event.start, event.end);
-        return lane->present = true;
+    } while (!event.last);
+    if (__builtin_expect(!event.item->key, 0) && !name_site(lane, event.item, event.call)) {
+        lane->at = NULL;
+        return false;
     }
+    lane->at = at;
+    lane->site = event.item->key - 1;
+    lane->call = event.call;
+    set_times(lane, event.start, event.end);
+    return true;
+}
+
+bool lane_next(struct lane *lane) {
+    lane->operations.count = 0;
+    while (!lane->at || !read_call(lane))
+        if (!refill(lane))
+            return lane->present = take_unfinished(lane);
+    return lane->present = true;
+}
+
+/* Passes over the buffer's calls that end by `ticks`, for as long as their items were foreseen. It
+ * does not follow tags and requests. */
+static void skim(struct lane *lane, uint64_t ticks) {
+    struct format_trace_decoder *decoder = &lane->buffer->decoder;
+    const uint8_t *at = lane->at, *safe = lane->safe, *limit = lane->limit;
+    uint64_t clock = decoder->clock, start;
+    while (at < safe && *at) {
+        const struct format_trace_item *item = &decoder->slots[*at++];
+        if (item->what & FORMAT_TRACE_MORE)
+            continue;
+        if (!item->key || !format_trace_times(&at, limit, &clock, &start) ||
+            clock > ticks >> FORMAT_TRACE_SHIFT)
+            break;
+        lane->at = at;
+        lane->site = item->key - 1;
+        decoder->clock = clock;
+    }
+    set_times(lane, 0, decoder->clock << FORMAT_TRACE_SHIFT);
+}
+
+uint32_t lane_skip(struct lane *lane, uint64_t ticks) {
+    uint32_t site;
+    do {
+        if (lane->at)
+            skim(lane, ticks);
+        site = lane->site;
+    } while (lane_next(lane) && lane->end <= ticks);
+    return site;
 }
 
 /* Any byte may be the number of a slot, and a wrong guess does no harm. */

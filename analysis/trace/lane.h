@@ -38,6 +38,10 @@ struct lane {
 /* Moves to the next call, and gives `present`. */
 bool lane_next(struct lane *lane);
 
+/* For a lane of `times_only` with a call that ends by `ticks`: moves to the first that ends later.
+ * Gives the site of the call before that. */
+uint32_t lane_skip(struct lane *lane, uint64_t ticks);
+
 /* Before a burst of calls: starts to bring what they will need into the cache. */
 void lane_warm(const struct lane *lane);
 void lane_free(struct lane *lane);

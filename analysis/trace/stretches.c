@@ -48,6 +48,17 @@ static void add_stretch(struct tracer *tracer, struct found_stretch_key key, int
     findings_add(&tracer->findings.stretches.items[index].time, time);
 }
 
+/* A later reading of the member's clock that is at most `nanoseconds` later on the axis. */
+static uint64_t ticks_near(const struct job *job, const struct job_member *member, uint64_t ticks,
+                           int64_t nanoseconds) {
+    int64_t time = job_time(job, member, ticks) + nanoseconds;
+    double scale = job->clocks.items[member->clock].scale;
+    uint64_t more = scale > 0 ? (uint64_t)clock_bounded((double)nanoseconds / scale) : 0;
+    while (more && job_time(job, member, ticks + more) > time)
+        more /= 2;
+    return ticks + more;
+}
+
 static void follow(struct tracer *tracer, const struct path_segment *segment) {
     const struct job *job = tracer->job;
     uint32_t index = job->track_members.items[segment->track];
@@ -62,8 +73,8 @@ static void follow(struct tracer *tracer, const struct path_segment *segment) {
         uint32_t site = lane->present ? member->first_site + lane->site : JOB_NONE;
         int64_t end = lane->present ? job_time(job, member, lane->end) : span.to;
         if (end <= span.from) {
-            cursor->previous = site;
-            lane_next(lane);
+            uint64_t ticks = ticks_near(job, member, lane->end, span.from - end);
+            cursor->previous = member->first_site + lane_skip(lane, ticks);
             continue;
         }
         int64_t start = lane->present ? job_time(job, member, lane->start) : span.to;

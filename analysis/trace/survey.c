@@ -10,7 +10,7 @@ struct reading {
     struct survey *survey;
     struct timeline timeline;
     struct map lane_index, track_index;
-    uint32_t lane; /* of the chunk that is being read */
+    struct survey_lane *lane; /* of the chunk that is being read */
     bool in_chunk, after_gap, resuming;
     uint64_t first_end; /* of the earliest call */
     uint32_t first_call;
@@ -46,9 +46,12 @@ static void interrupt(struct survey *survey, uint64_t ticks) {
         survey->whole_until = ticks;
 }
 
-static void begin_chunk(struct reading *reading, uint32_t stream, uint64_t sequence) {
-    reading->lane = lane_of(reading, stream);
-    struct survey_lane *lane = &reading->survey->lanes.items[reading->lane];
+static uint32_t lane_number(const struct reading *reading) {
+    return (uint32_t)(reading->lane - reading->survey->lanes.items);
+}
+
+static void begin_chunk(struct reading *reading, uint64_t sequence) {
+    struct survey_lane *lane = reading->lane;
     reading->in_chunk = true;
     reading->resuming = reading->after_gap = lane->broken || sequence != lane->sequence + 1;
     if (reading->after_gap)
@@ -56,19 +59,13 @@ static void begin_chunk(struct reading *reading, uint32_t stream, uint64_t seque
     lane->sequence = sequence;
 }
 
-static void follow_request(struct survey *survey, struct survey_lane *lane,
-                           const struct format_trace_event *event) {
-    const struct format_trace_item *item = event->item;
-    if (event->kind >= FORMAT_TRACE_START_SEND)
-        lane->requests[0] = event->request + 1;
-    else if (event->request >= lane->requests[2] &&
-             event->request >> FORMAT_TRACE_STREAM_SHIFT == lane->stream)
-        return;
-    else if (survey->late_ends.count == SURVEY_LATE_ENDS_MAX)
+static void add_late_end(struct survey *survey, const struct format_trace_item *item,
+                         enum format_trace_kind kind, uint64_t request) {
+    if (survey->late_ends.count == SURVEY_LATE_ENDS_MAX)
         survey->more_late_ends = true;
     else
-        array_push(&survey->late_ends, {event->request, .bytes = item->bytes, (int32_t)item->peer,
-                                        (int32_t)item->tag, .kind = event->kind});
+        array_push(&survey->late_ends, {request, .bytes = item->bytes, (int32_t)item->peer,
+                                        (int32_t)item->tag, .kind = kind});
 }
 
 static void date_late_ends(struct reading *reading, struct survey_site site, uint64_t ticks) {
@@ -80,50 +77,65 @@ static void date_late_ends(struct reading *reading, struct survey_site site, uin
     }
 }
 
-static void on_event(void *context, uint32_t stream, const struct format_trace_event *event) {
+/* A chunk's first call comes here, and so does each that may lie before the one that it follows. */
+static uint32_t meet_site(struct reading *reading, struct survey_site site,
+                          struct survey_span call) {
+    if (reading->resuming)
+        array_push(&reading->survey->resumed, call.from);
+    reading->resuming = false;
+    if (call.to < reading->first_end) {
+        reading->first_end = call.to;
+        reading->first_call = site.call;
+    }
+    return add_site(reading, lane_number(reading), site);
+}
+
+FORMAT_TRACE_INLINE void on_event(void *context, uint32_t stream,
+                                  const struct format_trace_event *event) {
     struct reading *reading = context;
     struct survey *survey = reading->survey;
-    if (!reading->in_chunk)
-        begin_chunk(reading, stream, event->sequence);
-    struct survey_lane *lane = &survey->lanes.items[reading->lane];
-    if (event->kind >= FORMAT_TRACE_COMPLETE)
-        follow_request(survey, lane, event);
+    struct survey_lane *lane = reading->lane;
+    struct format_trace_item *item = event->item;
+    if (__builtin_expect(!reading->in_chunk, 0))
+        begin_chunk(reading, event->sequence);
+    if (event->kind >= FORMAT_TRACE_START_SEND)
+        lane->requests[0] = event->request + 1;
+    else if (event->kind >= FORMAT_TRACE_COMPLETE &&
+             (event->request < lane->requests[2] ||
+              event->request >> FORMAT_TRACE_STREAM_SHIFT != stream))
+        add_late_end(survey, item, event->kind, event->request);
     if (!event->last)
         return;
-    struct format_trace_item *item = event->item;
     struct survey_site site = {stream, event->thread, item->stack, event->call};
-    if (!item->key)
-        item->key = 1 + add_site(reading, reading->lane, site);
-    if (reading->dated_ends < survey->late_ends.count)
+    if (__builtin_expect(!item->key, 0))
+        item->key = 1 + meet_site(reading, site, (struct survey_span){event->start, event->end});
+    if (__builtin_expect(reading->dated_ends < survey->late_ends.count, 0))
         date_late_ends(reading, site, event->end);
     if (++lane->calls % SURVEY_LATE_CALLS == 0) {
         lane->requests[2] = lane->requests[1];
         lane->requests[1] = lane->requests[0];
     }
-    if (reading->resuming)
-        array_push(&survey->resumed, event->start);
-    reading->resuming = false;
-    if (event->end < reading->first_end) {
-        reading->first_end = event->end;
-        reading->first_call = event->call;
-    }
     lane->end = event->end > lane->end ? event->end : lane->end;
     survey->tracks.items[item->key - 1].end = lane->end;
-    survey->calls++;
 }
 
-static void on_trace(void *context, uint32_t stream, uint64_t offset, size_t size, bool whole) {
+static size_t on_trace(void *context, const struct format_trace_part *part) {
     struct reading *reading = context;
     struct survey *survey = reading->survey;
-    uint32_t lane = lane_of(reading, stream);
+    uint32_t lane = lane_of(reading, part->stream);
+    reading->lane = &survey->lanes.items[lane];
+    uint32_t calls = reading->lane->calls;
+    size_t good = format_trace_walk(part, reading, on_event);
+    survey->calls += reading->lane->calls - calls;
     if (reading->in_chunk)
         array_push(&survey->pieces,
-                   {reading->base + offset, (uint32_t)size, lane, reading->after_gap});
-    survey->lanes.items[lane].broken = !whole;
+                   {reading->base + part->offset, (uint32_t)good, lane, reading->after_gap});
+    reading->lane->broken = !part->whole || good < part->size;
     /* A call may go on in its stream's next chunk, which need not be the next one read. */
     survey->more_late_ends |= reading->dated_ends < survey->late_ends.count;
     survey->late_ends.count = reading->dated_ends;
     reading->in_chunk = false;
+    return good;
 }
 
 static void add_call(struct survey *survey, const struct format_mpi_call_record *record) {
@@ -296,8 +308,7 @@ void survey_read(struct survey *survey, const char *file, const struct tally_opt
     reading.base = format_summary(reader)->base;
     survey->start = bounded(format_summary(reader)->process.ticks);
     format_read(reader, &(struct format_visitor){&reading, .record = on_record, .state = on_state,
-                                                 .damage = on_damage, .event = on_event,
-                                                 .trace = on_trace});
+                                                 .damage = on_damage, .trace = on_trace});
     finish(&reading, format_summary(reader));
     select_spans(survey, &reading.timeline, options);
     format_close(reader);

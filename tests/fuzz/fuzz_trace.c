@@ -102,13 +102,17 @@ static void print_one(void *style, uint32_t stream, const struct format_trace_ev
     print_event(style, stream, event);
 }
 
+static size_t print_all(void *style, const struct format_trace_part *part) {
+    return format_trace_walk(part, style, print_one);
+}
+
 static void dump(const char *path) {
     struct error error;
     struct format_reader *reader = format_open(path, NULL, &error);
     if (reader)
         format_read(reader,
                     &(struct format_visitor){&(struct print_style){.detail = PRINT_EXPANDED},
-                                             .event = print_one});
+                                             .trace = print_all});
     format_close(reader);
 }
 
