@@ -40,15 +40,22 @@ static void block(struct worker *worker, const struct half *half) {
         array_push(&worker->keys, key_of(half));
 }
 
-static void mail(struct worker *worker, const struct half *half) {
-    size_t to = worker->team->me;
+/* A message is matched by its receiver's worker, and at once if that is this one: the order within
+ * each side of a channel is all that counts. The parts of a collective always go by mail, which
+ * keeps them in the order of the members. */
+static inline void mail(struct worker *worker, const struct half *half) {
+    size_t to;
     if (half->kind == HALF_COLLECTIVE) {
         to = (half->comm + (uint32_t)half->tag) % worker->team->size;
-    } else if (worker_ignores(worker, half->member, half->peer)) {
-        return;
-    } else if (half->kind == HALF_SEND) {
+    } else {
         uint32_t peer = job_member_of(worker->job, half->peer);
-        to = peer == JOB_NONE ? to : worker->owners[peer];
+        if (worker_ignores(worker, half->member, half->peer))
+            return;
+        if (half->kind != HALF_SEND || peer == JOB_NONE || worker_owns(worker, peer)) {
+            messages_take(worker, half);
+            return;
+        }
+        to = worker->owners[peer];
     }
     parcel_push(worker_box(worker, to, BOX_HALVES), struct half, *half);
 }

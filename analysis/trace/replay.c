@@ -8,7 +8,7 @@ enum {
     BURST = 4, /* how many times its share a member may read in a round, at first */
     FIRST_STEP_NS = 10000,
     CALLS_PER_THREAD = 1 << 16,
-    LAST_ROUNDS = 4, /* for the last halves, their answers, and the edges that those give */
+    LAST_ROUNDS = 2, /* the second is for the edges and blame that the last answers give */
 };
 
 struct status {
@@ -81,7 +81,6 @@ static void finish(struct worker *worker) {
  * are `sparse`. */
 static size_t read_member(struct worker *worker, struct own_member *own, int64_t horizon,
                           size_t least, bool sparse) {
-    waits_thin_out(worker, own);
     own->allowance = own->allowance > least ? own->allowance : least;
     size_t calls = posting_read(worker, own, horizon, own->allowance);
     posting_release(worker, own);
@@ -105,15 +104,21 @@ static void read_calls(struct worker *worker, int64_t horizon, size_t least, boo
         parcel_push(worker_box(worker, to, BOX_STATUS), struct status, status);
 }
 
-static struct status take_mail(struct worker *worker) {
+static void swap_mail(struct worker *worker) {
+    worker->team->exchange(worker->team);
+    for (size_t from = 0; from < worker->team->size; from++) {
+        waits_take_mail(worker, &worker->team->in[from]);
+        if (worker->path)
+            path_add_edges(worker->path, &worker->team->in[from].boxes[BOX_EDGES]);
+    }
+}
+
+static struct status take_halves(struct worker *worker) {
     struct status sum = {.next = HALF_NEVER};
     for (size_t from = 0; from < worker->team->size; from++) {
         const struct team_mail *mail = &worker->team->in[from];
         parcel_each(struct half, half, &mail->boxes[BOX_HALVES])(
             half->kind == HALF_COLLECTIVE ? collectives_take : messages_take)(worker, half);
-        waits_take_mail(worker, mail);
-        if (worker->path)
-            path_add_edges(worker->path, &mail->boxes[BOX_EDGES]);
         parcel_each(struct status, status, &mail->boxes[BOX_STATUS]) {
             sum.next = status->next < sum.next ? status->next : sum.next;
             sum.calls += status->calls;
@@ -132,12 +137,14 @@ static void go_round(struct worker *worker) {
     for (int rounds_left = LAST_ROUNDS; rounds_left; rounds_left -= worker->floor == HALF_NEVER) {
         read_calls(worker, worker->floor == HALF_NEVER ? HALF_NEVER : worker->floor + step,
                    BURST * target / members, sparse);
-        worker->team->exchange(worker->team);
-        struct status status = take_mail(worker);
+        swap_mail(worker);
+        struct status status = take_halves(worker);
         worker->floor = status.next;
         collectives_give_up(worker);
         if (worker->floor == HALF_NEVER)
             messages_give_up(worker);
+        swap_mail(worker);
+        waits_end_round(worker);
         sparse = status.calls < target / 2;
         if (!sparse && (status.burst || status.calls > 2 * target))
             step = step / 2 + 1;

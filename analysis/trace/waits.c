@@ -35,38 +35,22 @@ uint32_t waits_hold(struct worker *worker, const struct dated_call *call) {
     return index;
 }
 
-void waits_answer(struct worker *worker, const struct half *half, const struct half *cause,
-                  enum wait_kind kind) {
-    if (!half->hold)
-        return;
-    struct answer answer = {half->hold, {-HALF_NEVER, .kind = kind}};
-    /* A send that ended before its receive was posted did not wait for it. */
-    if (cause && (kind != WAIT_LATE_RECEIVER || cause->posted <= half->done))
-        answer.cause = (struct cause){cause->posted < half->done ? cause->posted : half->done,
-                                      cause->post_site, kind, cause->detour};
-    parcel_push(worker_box(worker, worker->owners[half->member], BOX_ANSWERS), struct answer,
-                answer);
+static void sum_settled(struct settled_wait *settled) {
+    if (settled->sums)
+        wait_sums_add(settled->sums, &settled->wait);
+    settled->sums = NULL;
 }
 
-/* A worker's many maps do not fit in the cache, and a good guess spares three misses. */
-static struct found_wait *sum_for(struct own_member *own, struct found_wait_key key) {
-    uint32_t hash = (key.site * 0x9e3779b1u + key.cause_site + key.kind) * 0x85ebca6bu;
-    uint32_t *guess = &own->recent_waits[(hash >> 16) % WORKER_RECENT_WAITS];
-    if (*guess < own->waits.count && memcmp(&own->waits.items[*guess].key, &key, sizeof key) == 0)
-        return &own->waits.items[*guess];
-    bool added;
-    *guess = (uint32_t)map_add(&own->wait_index, &key, sizeof key, &added);
-    if (added)
-        array_push(&own->waits, {.key = key});
-    return &own->waits.items[*guess];
-}
-
-static void add_wait(struct own_member *own, const struct found_wait *wait) {
-    struct found_wait *sum = sum_for(own, wait->key);
-    sum->count += wait->count;
-    findings_add(&sum->time, wait->time);
-    sum->longest = wait->longest > sum->longest ? wait->longest : sum->longest;
-    found_indirect_add(&sum->indirect, &wait->indirect);
+/* Gives the place for the rest of a wait, which joins the sums a few waits later. */
+static struct found_wait *add_wait(struct worker *worker, struct wait_sums *sums,
+                                   struct found_wait_key key) {
+    struct settled_wait *settled = &worker->settled[worker->next_settled++ % WORKER_SETTLED];
+    sum_settled(settled);
+    if (sums->slots)
+        __builtin_prefetch(&sums->slots[wait_sums_home(sums, key)], 1);
+    settled->sums = sums;
+    settled->wait.key = key;
+    return &settled->wait;
 }
 
 static struct found_indirect indirect_part(const struct cause *cause, struct job_span wait) {
@@ -99,28 +83,50 @@ static void settle(struct worker *worker, const struct hold *hold) {
         visit_wait(worker->visit, hold->site, cause, span, indirect_part(cause, span).time);
         return;
     }
-    int64_t time = span.to - span.from;
-    add_wait(
-        own,
-        &(struct found_wait){
-            {hold->site, cause->kind, cause->site}, 1, time, time, indirect_part(cause, span)});
+    struct found_wait *wait = add_wait(
+        worker, &own->waits, (struct found_wait_key){hold->site, cause->kind, cause->site});
+    wait->count = 1;
+    wait->time = wait->longest = span.to - span.from;
+    wait->indirect = indirect_part(cause, span);
     if (job->members.items[late.member].survey.samples.count)
         parcel_push(worker_box(worker, worker->owners[late.member], BOX_BLAME), struct blame,
                     (struct blame){span, cause->site});
 }
 
-static void take_answer(struct worker *worker, const struct answer *answer) {
-    struct hold *hold = &worker->holds.items[answer->hold];
-    const struct cause *cause = &answer->cause;
-    struct cause *latest = cause->kind == WAIT_LATE_RECEIVER ? &hold->receiver : &hold->arrival;
-    if ((ORDER(cause->time, latest->time)
-             ?: ORDER(cause->site, latest->site) ?: ORDER(cause->kind, latest->kind)) > 0)
-        *latest = *cause;
+static inline void count_answer(struct worker *worker, uint32_t index) {
+    struct hold *hold = &worker->holds.items[index];
     if (--hold->unanswered)
         return;
-    settle(worker, hold);
+    if (hold->arrival.time > hold->start || hold->receiver.time > hold->start)
+        settle(worker, hold);
     hold->unanswered = worker->free_hold;
-    worker->free_hold = answer->hold;
+    worker->free_hold = index;
+}
+
+static inline void take_answer(struct worker *worker, uint32_t index, const struct cause *cause) {
+    struct hold *hold = &worker->holds.items[index];
+    struct cause *latest = cause->kind == WAIT_LATE_RECEIVER ? &hold->receiver : &hold->arrival;
+    if (cause->time > latest->time ||
+        (cause->time == latest->time &&
+         (ORDER(cause->site, latest->site) ?: ORDER(cause->kind, latest->kind)) > 0))
+        *latest = *cause;
+    count_answer(worker, index);
+}
+
+void waits_answer(struct worker *worker, const struct half *half, const struct half *cause,
+                  enum wait_kind kind) {
+    if (!half->hold)
+        return;
+    struct cause answer = {-HALF_NEVER, .kind = kind};
+    /* A send that ended before its receive was posted did not wait for it. */
+    if (cause && (kind != WAIT_LATE_RECEIVER || cause->posted <= half->done))
+        answer = (struct cause){cause->posted < half->done ? cause->posted : half->done,
+                                cause->post_site, kind, cause->detour};
+    if (worker_owns(worker, half->member))
+        take_answer(worker, half->hold, &answer);
+    else
+        parcel_push(worker_box(worker, worker->owners[half->member], BOX_ANSWERS), struct answer,
+                    (struct answer){half->hold, answer});
 }
 
 /* A sample counts once, for the first site after it that someone waited for. */
@@ -155,39 +161,24 @@ void waits_take_mail(struct worker *worker, const struct team_mail *mail) {
     for (size_t i = 0; i < count; i++) {
         if (i + AHEAD < count)
             fetch_hold(worker, answers[i + AHEAD].hold);
-        take_answer(worker, &answers[i]);
+        take_answer(worker, answers[i].hold, &answers[i].cause);
     }
     parcel_each(struct blame, blame, &mail->boxes[BOX_BLAME]) take_blame(worker, blame);
 }
 
-static int compare_waits(const void *left, const void *right) {
-    const struct found_wait *a = left, *b = right;
-    return ORDER(b->time, a->time) ?: memcmp(&a->key, &b->key, sizeof a->key);
-}
-
-/* In a large job any rank may wait for any other. The lighter causes then lose their names. */
-void waits_thin_out(const struct worker *worker, struct own_member *own) {
+/* In a large job any rank may wait for any other, so the sums must be thinned out. Only here are
+ * they the same in every team. */
+void waits_end_round(struct worker *worker) {
+    for (size_t i = 0; i < WORKER_SETTLED; i++)
+        sum_settled(&worker->settled[i]);
     size_t most = WAITS_MAX / worker->job->members.count;
-    most = most > WAITS_MIN ? most : WAITS_MIN;
-    if (own->waits.count <= most || own->waits.count <= 2 * own->waits_kept)
-        return;
-    __typeof__(own->waits) all = own->waits;
-    memset(&own->waits, 0, sizeof own->waits);
-    map_free(&own->wait_index);
-    array_sort(&all, compare_waits);
-    for (size_t i = 0; i < all.count; i++) {
-        if (i >= most / 2)
-            all.items[i].key.cause_site = JOB_NONE;
-        add_wait(own, &all.items[i]);
-    }
-    own->waits_kept = own->waits.count;
-    array_free(&all);
+    array_each (own, &worker->own)
+        wait_sums_thin_out(&own->waits, most > WAITS_MIN ? most : WAITS_MIN);
 }
 
 void waits_finish(struct worker *worker, struct own_member *own) {
     const struct survey *survey = &own->member->survey;
-    array_each (wait, &own->waits)
-        array_push(&worker->findings.waits, *wait);
+    wait_sums_hand_over(&own->waits, &worker->findings);
     for (size_t i = 0; own->blamed && i < survey->samples.count; i++) {
         const struct survey_sample *sample = &survey->samples.items[i];
         if (own->blamed[i].until != HALF_NEVER)
@@ -195,6 +186,4 @@ void waits_finish(struct worker *worker, struct own_member *own) {
                        {own->blamed[i].site, sample->stream, sample->stack, sample->periods});
     }
     free(own->blamed);
-    array_free(&own->waits);
-    map_free(&own->wait_index);
 }

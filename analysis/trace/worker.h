@@ -5,6 +5,7 @@
 #include "analysis/trace/lane.h"
 #include "analysis/trace/queues.h"
 #include "analysis/trace/replay.h"
+#include "analysis/trace/wait_sums.h"
 
 enum { BOX_HALVES, BOX_ANSWERS, BOX_BLAME, BOX_EDGES, BOX_STATUS };
 
@@ -48,8 +49,6 @@ struct posting_lane {
     double spin_credit;           /* nanoseconds that may pass before they are over */
 };
 
-enum { WORKER_RECENT_WAITS = 64 };
-
 /* A member that this worker reads. */
 struct own_member {
     const struct job_member *member;
@@ -59,10 +58,7 @@ struct own_member {
     size_t allowance;      /* how many calls it may read in a round */
     struct found_member found;
 
-    struct map wait_index;
-    ARRAY(struct found_wait) waits;
-    uint32_t recent_waits[WORKER_RECENT_WAITS]; /* guesses at indexes, by a hash of the key */
-    size_t waits_kept;                          /* after they were last thinned out */
+    struct wait_sums waits;
     struct blamed_sample {
         int64_t until;
         uint32_t site;
@@ -90,6 +86,8 @@ struct clock_part {
     int64_t given, needed;
 };
 
+enum { WORKER_SETTLED = 8 };
+
 struct worker {
     struct team *team;
     const struct job *job;
@@ -116,6 +114,13 @@ struct worker {
 
     ARRAY(struct hold) holds; /* the first is unused */
     uint32_t free_hold;
+
+    /* The last waits, while the slots of their sums are on their way to the cache. */
+    struct settled_wait {
+        struct wait_sums *sums; /* NULL if there is none */
+        struct found_wait wait;
+    } settled[WORKER_SETTLED];
+    unsigned next_settled;
 };
 
 static inline struct parcel *worker_box(struct worker *worker, size_t to, int box) {
@@ -125,6 +130,10 @@ static inline struct parcel *worker_box(struct worker *worker, size_t to, int bo
 static inline const struct job_member *worker_member(const struct worker *worker,
                                                      const struct half *half) {
     return &worker->job->members.items[half->member];
+}
+
+static inline bool worker_owns(const struct worker *worker, uint32_t member) {
+    return member - worker->first_own < worker->own.count;
 }
 
 static inline bool worker_finished(const struct worker *worker, uint32_t member) {
@@ -141,7 +150,7 @@ static inline bool worker_ignores(const struct worker *worker, uint32_t member, 
 /* Reads the member's calls that start before `horizon`, but at most `most`. Gives their number. */
 size_t posting_read(struct worker *worker, struct own_member *own, int64_t horizon, size_t most);
 
-/* Mails what can be matched of worker.pending, and leaves the rest with the member. */
+/* Passes on what can be matched of worker.pending, and leaves the rest with the member. */
 void posting_release(struct worker *worker, struct own_member *own);
 
 /* Within that: how many complete operations are held back by those with this one's key, and the
@@ -165,7 +174,9 @@ uint32_t waits_hold(struct worker *worker, const struct dated_call *call);
 void waits_answer(struct worker *worker, const struct half *half, const struct half *cause,
                   enum wait_kind kind);
 void waits_take_mail(struct worker *worker, const struct team_mail *mail);
-void waits_thin_out(const struct worker *worker, struct own_member *own);
+
+/* Once all answers that the round can give have come. */
+void waits_end_round(struct worker *worker);
 void waits_finish(struct worker *worker, struct own_member *own);
 
 /* These pass on what is selected. */
