@@ -36,6 +36,11 @@ static inline void *array_grown(void *items, size_t *count, size_t *capacity, si
         &array_->items[array_->count - more_];                                                     \
     })
 
+/* Adds one item, which is left for the caller to fill, and gives its address. */
+#define array_append(array)                                                                        \
+    (__builtin_expect((array)->count < (array)->capacity, 1) ? &(array)->items[(array)->count++]   \
+                                                             : array_extend(array, 1))
+
 /* The item at the index that map_add() gave for its key, which is new and zeroed if the key was. */
 #define array_entry(array, index)                                                                  \
     ({                                                                                             \

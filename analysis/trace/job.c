@@ -154,10 +154,18 @@ uint32_t *job_share(const struct job *job, size_t workers) {
     return owners;
 }
 
-bool job_selects(const struct job_member *member, uint64_t ticks) {
+bool job_selects_until(const struct job_member *member, uint64_t ticks, uint64_t *until) {
     const struct survey_span *spans = member->survey.selected.items;
-    size_t after = order_first_after(member->survey.selected.count, i, spans[i].from < ticks);
-    return after && ticks <= spans[after - 1].to;
+    size_t count = member->survey.selected.count;
+    size_t after = order_first_after(count, i, spans[i].from < ticks);
+    bool selected = after && ticks <= spans[after - 1].to;
+    *until = selected ? spans[after - 1].to + 1 : after < count ? spans[after].from + 1 : UINT64_MAX;
+    return selected;
+}
+
+bool job_selects(const struct job_member *member, uint64_t ticks) {
+    uint64_t until;
+    return job_selects_until(member, ticks, &until);
 }
 
 struct job_span job_selected_span(const struct job *job, const struct job_member *member,

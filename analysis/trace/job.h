@@ -58,6 +58,9 @@ uint32_t *job_share(const struct job *job, size_t workers);
 /* Whether an event that ends then is between the selected caliper points. */
 bool job_selects(const struct job_member *member, uint64_t ticks);
 
+/* The same, with a later time before which the answer holds. */
+bool job_selects_until(const struct job_member *member, uint64_t ticks, uint64_t *until);
+
 /* One of the survey's selected spans, cut to the window, and the first that ends after a time. */
 struct job_span job_selected_span(const struct job *job, const struct job_member *member,
                                   size_t index);

@@ -56,8 +56,7 @@ static bool find_site(const struct lane *lane, struct survey_site site, uint32_t
 
 /* Whatever a damaged file says, no call begins before its process did, or the last call ended. */
 static void set_times(struct lane *lane, uint64_t start, uint64_t end) {
-    uint64_t earliest = lane->end > lane->survey->start ? lane->end : lane->survey->start;
-    lane->start = start > earliest ? start : earliest;
+    lane->start = start > lane->end ? start : lane->end;
     lane->end = end > lane->start ? end : lane->start;
 }
 
@@ -95,16 +94,12 @@ static bool take_unfinished(struct lane *lane) {
 
 static void add_operation(struct lane *lane, const struct format_trace_event *event) {
     const struct format_trace_item *item = event->item;
-    size_t count = lane->operations.count;
-    if (event->kind == FORMAT_TRACE_NOTHING || count == OPERATIONS_MAX)
+    if (event->kind == FORMAT_TRACE_NOTHING || lane->operations.count == OPERATIONS_MAX)
         return;
-    if (count == lane->operations.capacity)
-        array_extend(&lane->operations, 1);
-    lane->operations.items[count] = (struct lane_operation){
+    *array_append(&lane->operations) = (struct lane_operation){
         event->kind,        (int32_t)item->peer, format_trace_made_by(item) ?: event->call,
         (int32_t)item->tag, item->comm,          item->bytes,
         item->extra,        event->request};
-    lane->operations.count = count + 1;
 }
 
 static bool name_site(struct lane *lane, struct format_trace_item *item, uint32_t call) {
@@ -139,6 +134,11 @@ static inline bool read_call(struct lane *lane) {
     lane->call = event.call;
     set_times(lane, event.start, event.end);
     return true;
+}
+
+void lane_open(struct lane *lane, const struct survey *survey, size_t index, bool times_only) {
+    *lane = (struct lane){survey, &survey->lanes.items[index], times_only, .end = survey->start};
+    lane_next(lane);
 }
 
 bool lane_next(struct lane *lane) {

@@ -15,7 +15,6 @@ struct lane_operation {
     uint64_t comm, bytes, extra, request;
 };
 
-/* Start with `survey` and `plan` set, and the rest zeroed. */
 struct lane {
     const struct survey *survey;
     const struct survey_lane *plan;
@@ -34,6 +33,9 @@ struct lane {
     const uint8_t *at, *safe, *limit;
     struct lane_buffer *buffer;
 };
+
+/* At the first call of one of the survey's lanes. */
+void lane_open(struct lane *lane, const struct survey *survey, size_t index, bool times_only);
 
 /* Moves to the next call, and gives `present`. */
 bool lane_next(struct lane *lane);

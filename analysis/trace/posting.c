@@ -6,6 +6,9 @@
 #define POLL_LOOP_NS 100.0
 #define SPIN_CREDIT_MAX_NS 5e7
 
+/* For the steps that every call takes. */
+#define INLINE static inline __attribute__((always_inline))
+
 /* The call that is being read. */
 struct reading {
     struct worker *worker;
@@ -15,15 +18,11 @@ struct reading {
     uint32_t hold;
 };
 
-static void remember(struct posting_lane *lane, uint64_t request, size_t index) {
-    if (lane->requests.count == lane->requests.capacity) {
-        array_extend(&lane->requests, 1);
-        lane->requests.count--;
-    }
-    lane->requests.items[lane->requests.count++] = (struct open_request){request, index};
+INLINE void remember(struct posting_lane *lane, uint64_t request, size_t index) {
+    *array_append(&lane->requests) = (struct open_request){request, index};
 }
 
-static struct pending *find_in(const struct worker *worker, const struct posting_lane *lane,
+INLINE struct pending *find_in(const struct worker *worker, const struct posting_lane *lane,
                                uint64_t request) {
     const struct open_request *requests = lane->requests.items;
     size_t count = lane->requests.count;
@@ -39,18 +38,23 @@ static struct pending *find_in(const struct worker *worker, const struct posting
     return pending->state == PENDING_OPEN ? pending : NULL;
 }
 
-static struct pending *find_request(const struct reading *reading, uint64_t request) {
-    uint64_t stream = request >> FORMAT_TRACE_STREAM_SHIFT;
-    if (stream == reading->lane->lane.plan->stream)
-        return find_in(reading->worker, reading->lane, request);
-    const struct survey *survey = &reading->own->member->survey;
+static const struct posting_lane *lane_of_stream(const struct own_member *own, uint64_t stream) {
+    const struct survey *survey = &own->member->survey;
     for (size_t i = 0; i < survey->lanes.count; i++)
         if (survey->lanes.items[i].stream == stream)
-            return find_in(reading->worker, &reading->own->lanes[i], request);
+            return &own->lanes[i];
     return NULL;
 }
 
-static void complete(struct reading *reading, struct pending *pending) {
+static struct pending *find_request(const struct reading *reading, uint64_t request) {
+    uint64_t stream = request >> FORMAT_TRACE_STREAM_SHIFT;
+    const struct posting_lane *lane = reading->lane;
+    if (__builtin_expect(stream != lane->lane.plan->stream, 0))
+        lane = lane_of_stream(reading->own, stream);
+    return lane ? find_in(reading->worker, lane, request) : NULL;
+}
+
+INLINE void complete(struct reading *reading, struct pending *pending) {
     struct worker *worker = reading->worker;
     struct half *half = &pending->half;
     pending->state = PENDING_DONE;
@@ -87,11 +91,7 @@ static void post(struct reading *reading, const struct lane_operation *operation
     if (kind != HALF_COLLECTIVE &&
         worker_ignores(reading->worker, reading->own->found.member, operation->peer))
         return;
-    if (all->count == all->capacity) {
-        array_extend(all, 1);
-        all->count--;
-    }
-    struct pending *pending = &all->items[all->count++];
+    struct pending *pending = array_append(all);
     pending->half =
         (struct half){.posted = reading->call.start,
                       .done = HALF_NEVER,
@@ -109,7 +109,7 @@ static void post(struct reading *reading, const struct lane_operation *operation
                                (lane->end > lane->survey->whole_until ? HALF_SUSPECT : 0)};
     pending->request = completes ? 0 : operation->request;
     pending->post_end = reading->call.end;
-    pending->lane = (uint32_t)(reading->lane - reading->own->lanes);
+    pending->lane = reading->lane->index;
     pending->born = reading->lane->calls;
     pending->state = PENDING_OPEN;
     if (kind == HALF_COLLECTIVE)
@@ -163,12 +163,15 @@ static void take_operation(struct reading *reading, const struct lane_operation 
 static int64_t follow_spin(struct posting_lane *spin, const struct dated_call *call) {
     const struct lane *lane = &spin->lane;
     const struct lane_operation *first = lane->operations.count ? lane->operations.items : NULL;
+    bool polls = first && first->kind == FORMAT_TRACE_POLLS;
+    if (!polls && spin->spin_credit <= 0)
+        return call->start;
     double credit = spin->spin_credit - (double)(call->start - spin->spin_end);
     bool spun = spin->spin_credit > 0 && credit >= 0;
     if (!spun)
         spin->spin_start = call->start;
     spin->spin_credit = 0;
-    if (first && first->kind == FORMAT_TRACE_POLLS) {
+    if (polls) {
         double length = (double)(call->end - call->start);
         double share = (double)lane_inside(lane) / (double)(lane->end - lane->start + 1);
         credit =
@@ -221,15 +224,18 @@ static void take_call(struct worker *worker, struct own_member *own, struct post
     struct dated_call *call = &reading.call;
     if (worker->order.fitted) {
         call->waiting_since = follow_spin(from, call);
-        call->selected = job_selects(member, lane->end) && call->end >= job->window.from &&
-                         call->start <= job->window.to;
+        if (lane->end >= from->selected_until)
+            from->selected = job_selects_until(member, lane->end, &from->selected_until);
+        call->selected =
+            from->selected && call->end >= job->window.from && call->start <= job->window.to;
         if (call->selected)
             add_times(&reading);
         if (worker->visit)
             visit_call(worker->visit, call, lane);
     }
-    array_each (operation, &lane->operations)
-        take_operation(&reading, operation);
+    const struct lane_operation *operation = lane->operations.items;
+    for (size_t left = lane->operations.count; left; left--)
+        take_operation(&reading, operation++);
     from->calls++;
     if (worker->order.fitted)
         follow_recent(&from->recent, call);
@@ -237,12 +243,15 @@ static void take_call(struct worker *worker, struct own_member *own, struct post
 
 /* Also sets `next`. */
 static struct posting_lane *earliest(const struct worker *worker, struct own_member *own) {
-    struct posting_lane *best = NULL;
-    for (size_t i = 0; i < own->member->survey.lanes.count; i++)
-        if (own->lanes[i].lane.present && (!best || own->lanes[i].lane.start < best->lane.start))
+    struct posting_lane *best = own->lanes;
+    size_t count = own->member->survey.lanes.count;
+    for (size_t i = 1; i < count; i++)
+        if (own->lanes[i].lane.present &&
+            (!best->lane.present || own->lanes[i].lane.start < best->lane.start))
             best = &own->lanes[i];
-    own->next = best ? job_time(worker->job, own->member, best->lane.start) : HALF_NEVER;
-    return best;
+    bool present = count && best->lane.present;
+    own->next = present ? job_time(worker->job, own->member, best->lane.start) : HALF_NEVER;
+    return present ? best : NULL;
 }
 
 size_t posting_read(struct worker *worker, struct own_member *own, int64_t horizon, size_t most) {

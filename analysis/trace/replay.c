@@ -3,8 +3,8 @@
 
 /* The rounds depend on the job alone, never on the team, so that every team gives one answer. */
 enum {
-    ROUND_CALLS = 1 << 15,
-    ROUND_CALLS_PER_MEMBER = 32,
+    ROUND_CALLS = 1 << 17,
+    ROUND_CALLS_PER_MEMBER = 128,
     BURST = 4, /* how many times its share a member may read in a round, at first */
     FIRST_STEP_NS = 10000,
     CALLS_PER_THREAD = 1 << 16,
@@ -29,9 +29,9 @@ static void add_own(struct worker *worker, uint32_t index) {
     const struct job_member *member = &worker->job->members.items[index];
     const struct survey *survey = &member->survey;
     struct posting_lane *lanes = memory_zeroed(survey->lanes.count, sizeof *lanes);
-    for (size_t i = 0; i < survey->lanes.count; i++) {
-        lanes[i].lane = (struct lane){.survey = survey, .plan = &survey->lanes.items[i]};
-        lane_next(&lanes[i].lane);
+    for (uint32_t i = 0; i < survey->lanes.count; i++) {
+        lane_open(&lanes[i].lane, survey, i, false);
+        lanes[i].index = i;
     }
     if (!worker->own.count)
         worker->first_own = index;

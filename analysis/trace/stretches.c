@@ -31,9 +31,8 @@ static struct cursor *cursor_of(struct tracer *tracer, uint32_t index, uint32_t 
     uint32_t lane = survey->tracks.items[track - member->first_track].lane;
     struct cursor *cursor = &tracer->cursors[index][lane];
     if (!cursor->lane.survey) {
-        *cursor = (struct cursor){
-            {.survey = survey, .plan = &survey->lanes.items[lane], .times_only = true}, JOB_NONE};
-        lane_next(&cursor->lane);
+        lane_open(&cursor->lane, survey, lane, true);
+        cursor->previous = JOB_NONE;
     }
     return cursor;
 }

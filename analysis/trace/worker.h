@@ -43,7 +43,9 @@ struct recent_mpi {
 struct posting_lane {
     struct lane lane;
     ARRAY(struct open_request) requests;
-    uint32_t calls;
+    uint32_t index, calls;
+    bool selected; /* whether calipers select a call that ends before `selected_until` */
+    uint64_t selected_until;
     struct recent_mpi recent;
     int64_t spin_start, spin_end; /* of the polls that came last */
     double spin_credit;           /* nanoseconds that may pass before they are over */
