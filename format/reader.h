@@ -59,7 +59,7 @@ struct format_visitor {
                   size_t size);
     /* A sentence on what is damaged or missing, without the file's name. */
     void (*damage)(void *context, const char *message);
-    /* Trace chunks are read only if this is set. It gives what format_trace_walk() gave it. */
+    /* Trace chunks are read only if this is set. It gives the number of good bytes. */
     size_t (*trace)(void *context, const struct format_trace_part *part);
 };
 

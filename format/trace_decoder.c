@@ -41,7 +41,7 @@ static bool decode_differences(struct format_trace_item *slot, const uint8_t **a
         .tag = slot->tag + slot->tag_step + (uint32_t)differences[TRACE_FIELD_TAG],
         .bytes = slot->bytes + differences[TRACE_FIELD_BYTES],
         .extra = slot->extra + differences[TRACE_FIELD_EXTRA]};
-    if (item.what >> WHAT_BITS || (item.what >> FORMAT_TRACE_KIND_SHIFT & 15) >= FORMAT_TRACE_KINDS)
+    if (item.what >> WHAT_BITS || format_trace_kind_of(&item) >= FORMAT_TRACE_KINDS)
         return false;
     if (item.what == slot->what && item.stack == slot->stack)
         item.key = slot->key;
@@ -73,6 +73,51 @@ struct format_trace_item *format_trace_decode_new(struct format_trace_decoder *d
     }
     *at = NULL;
     return NULL;
+}
+
+const uint8_t *format_trace_skim(struct format_trace_decoder *decoder, const uint8_t *at,
+                                 const uint8_t *safe, const uint8_t *end,
+                                 struct format_trace_skim *skim) {
+    uint64_t clock = decoder->clock, latest = skim->ticks >> FORMAT_TRACE_SHIFT;
+    /* Counted from the first, a request takes one comparison. */
+    uint64_t request = decoder->next_request - skim->first_request;
+    uint64_t requests = skim->last_request - skim->first_request;
+    uint32_t left = skim->calls;
+    while (left && at < safe && *at) {
+        struct format_trace_item *item = &decoder->slots[*at];
+        enum format_trace_kind kind = format_trace_kind_of(item);
+        const uint8_t *next = at + 1;
+        bool begins = kind >= FORMAT_TRACE_START_SEND;
+        if (!begins && kind >= FORMAT_TRACE_COMPLETE && request - item->extra > requests)
+            break;
+        if (!(item->what & FORMAT_TRACE_MORE)) {
+            uint64_t start, ended = clock;
+            if (!item->key || !format_trace_times(&next, end, &ended, &start) || ended > latest)
+                break;
+            clock = ended;
+            skim->key = item->key;
+            left--;
+        }
+        item->tag += item->tag_step;
+        request += begins;
+        at = next;
+    }
+    decoder->clock = clock;
+    decoder->next_request = request + skim->first_request;
+    skim->ticks = clock << FORMAT_TRACE_SHIFT;
+    skim->calls -= left;
+    return at;
+}
+
+size_t format_trace_walk(const struct format_trace_part *part, void *context,
+                         void (*take)(void *, uint32_t, const struct format_trace_event *)) {
+    struct format_trace_decoder decoder;
+    struct format_trace_event event;
+    format_trace_decoder_reset(&decoder);
+    const uint8_t *at = part->bytes, *good = at, *end = at + part->size;
+    for (; at < end && format_trace_next(&decoder, &at, end, &event); good = at)
+        take(context, part->stream, &event);
+    return at ? part->size : (size_t)(good - part->bytes);
 }
 
 const char *format_trace_kind_name(enum format_trace_kind kind) {

@@ -34,6 +34,10 @@ static inline uint32_t format_trace_made_by(const struct format_trace_item *item
     return item->what >> FORMAT_TRACE_MADE_BY_SHIFT;
 }
 
+static inline enum format_trace_kind format_trace_kind_of(const struct format_trace_item *item) {
+    return (enum format_trace_kind)(item->what >> FORMAT_TRACE_KIND_SHIFT & 15);
+}
+
 /* Before each chunk. */
 void format_trace_decoder_reset(struct format_trace_decoder *decoder);
 
@@ -88,7 +92,7 @@ FORMAT_TRACE_INLINE bool format_trace_next(struct format_trace_decoder *decoder,
             return false;
     }
     event->item = item;
-    event->kind = (enum format_trace_kind)(item->what >> FORMAT_TRACE_KIND_SHIFT & 15);
+    event->kind = format_trace_kind_of(item);
     event->call = item->what >> FORMAT_TRACE_CALL_SHIFT & (FORMAT_TRACE_CALLS - 1);
     event->thread = decoder->thread;
     event->sequence = decoder->sequence;
@@ -106,6 +110,20 @@ FORMAT_TRACE_INLINE bool format_trace_next(struct format_trace_decoder *decoder,
     return true;
 }
 
+/* What may be passed over without a look, and then what was. */
+struct format_trace_skim {
+    uint64_t ticks;                     /* calls that end by then; where the last one ended */
+    uint64_t first_request, last_request; /* the requests that they may end */
+    uint32_t calls;                     /* at most so many; how many there were */
+    uint32_t key;                       /* of the last one, if there was one */
+};
+
+/* Passes over items that start below `safe`, were foreseen and, if they end a call, have a key.
+ * Gives the first that is left. It is several times as fast as format_trace_next(). */
+const uint8_t *format_trace_skim(struct format_trace_decoder *decoder, const uint8_t *at,
+                                 const uint8_t *safe, const uint8_t *end,
+                                 struct format_trace_skim *skim);
+
 /* What could be read of a trace chunk. */
 struct format_trace_part {
     const uint8_t *bytes;
@@ -115,18 +133,10 @@ struct format_trace_part {
     bool whole;
 };
 
-/* Calls `take`, which can be inlined here, for each event. Gives the number of good bytes. */
-FORMAT_TRACE_INLINE size_t format_trace_walk(const struct format_trace_part *part, void *context,
-                                             void (*take)(void *context, uint32_t stream,
-                                                          const struct format_trace_event *)) {
-    struct format_trace_decoder decoder;
-    struct format_trace_event event;
-    format_trace_decoder_reset(&decoder);
-    const uint8_t *at = part->bytes, *good = at, *end = at + part->size;
-    for (; at < end && format_trace_next(&decoder, &at, end, &event); good = at)
-        take(context, part->stream, &event);
-    return at ? part->size : (size_t)(good - part->bytes);
-}
+/* Calls `take` for each event. Gives the number of good bytes. */
+size_t format_trace_walk(const struct format_trace_part *part, void *context,
+                         void (*take)(void *context, uint32_t stream,
+                                      const struct format_trace_event *event));
 
 /* A run of a communicator record's members. */
 struct format_members_run {

@@ -33,9 +33,8 @@ static inline uint32_t clock_slice(const struct clock_slices *slices, int64_t ti
 }
 
 static inline int64_t clock_bounded(double time) {
-    return time < (double)-CLOCK_TIME_MAX  ? -CLOCK_TIME_MAX
-           : time < (double)CLOCK_TIME_MAX ? (int64_t)time
-                                           : CLOCK_TIME_MAX;
+    time = time < (double)CLOCK_TIME_MAX ? time : (double)CLOCK_TIME_MAX;
+    return (int64_t)(time > (double)-CLOCK_TIME_MAX ? time : (double)-CLOCK_TIME_MAX);
 }
 
 static inline int64_t clock_time(const struct clock *clock, uint64_t ticks) {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 /* A call with more operations than this loses the rest. */
-enum { BUFFER_BYTES = 8192, OPERATIONS_MAX = 1 << 22, WARM_BYTES = 160 };
+enum { BUFFER_BYTES = 8192, OPERATIONS_MAX = 1 << 22, WARM_BYTES = 192 };
 
 struct lane_buffer {
     struct format_trace_decoder decoder;
@@ -149,43 +149,28 @@ bool lane_next(struct lane *lane) {
     return lane->present = true;
 }
 
-/* Passes over the buffer's calls that end by `ticks`, for as long as their items were foreseen. It
- * does not follow tags and requests. */
-static void skim(struct lane *lane, uint64_t ticks) {
-    struct format_trace_decoder *decoder = &lane->buffer->decoder;
-    const uint8_t *at = lane->at, *safe = lane->safe, *limit = lane->limit;
-    uint64_t clock = decoder->clock, start;
-    while (at < safe && *at) {
-        const struct format_trace_item *item = &decoder->slots[*at++];
-        if (item->what & FORMAT_TRACE_MORE)
-            continue;
-        if (!item->key || !format_trace_times(&at, limit, &clock, &start) ||
-            clock > ticks >> FORMAT_TRACE_SHIFT)
-            break;
-        lane->at = at;
-        lane->site = item->key - 1;
-        decoder->clock = clock;
-    }
-    set_times(lane, 0, decoder->clock << FORMAT_TRACE_SHIFT);
-}
-
 uint32_t lane_skip(struct lane *lane, uint64_t ticks) {
     uint32_t site;
     do {
-        if (lane->at)
-            skim(lane, ticks);
-        site = lane->site;
+        struct format_trace_skim skim = {ticks, 0, UINT64_MAX, UINT32_MAX, lane->site + 1};
+        if (lane->at) {
+            lane->at = format_trace_skim(&lane->buffer->decoder, lane->at, lane->safe, lane->limit,
+                                         &skim);
+            set_times(lane, 0, skim.ticks);
+        }
+        site = skim.key - 1;
     } while (lane_next(lane) && lane->end <= ticks);
     return site;
 }
 
-/* Any byte may be the number of a slot, and a wrong guess does no harm. */
-void lane_warm(const struct lane *lane) {
-    for (const uint8_t *at = lane->at; at && at < lane->limit && at - lane->at < WARM_BYTES; at++) {
-        const struct format_trace_item *slot = &lane->buffer->decoder.slots[*at];
-        __builtin_prefetch(slot);
-        __builtin_prefetch(&slot->key);
-    }
+struct lane_warming lane_warming_of(const struct lane *lane) {
+    if (!lane || !lane->at)
+        return (struct lane_warming){0};
+    __builtin_prefetch(&lane->buffer->decoder);
+    __builtin_prefetch(lane->operations.items, 1);
+    return (struct lane_warming){
+        lane->at, lane->limit - lane->at > WARM_BYTES ? lane->at + WARM_BYTES : lane->limit,
+        lane->buffer->decoder.slots};
 }
 
 void lane_free(struct lane *lane) {

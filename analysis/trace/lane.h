@@ -40,12 +40,29 @@ void lane_open(struct lane *lane, const struct survey *survey, size_t index, boo
 /* Moves to the next call, and gives `present`. */
 bool lane_next(struct lane *lane);
 
-/* For a lane of `times_only` with a call that ends by `ticks`: moves to the first that ends later.
+/* For a lane of `times_only` whose call ends by `ticks`: moves to the first that ends later.
  * Gives the site of the call before that. */
 uint32_t lane_skip(struct lane *lane, uint64_t ticks);
 
-/* Before a burst of calls: starts to bring what they will need into the cache. */
-void lane_warm(const struct lane *lane);
+/* Brings what a lane's next calls will need into the cache, while another lane is being read. A
+ * processor drops most of a burst of such hints, so they are given a few at a time. */
+struct lane_warming {
+    const uint8_t *at, *end;
+    const struct format_trace_item *slots;
+};
+
+/* `lane` may be NULL. The result is valid until the lane moves. */
+struct lane_warming lane_warming_of(const struct lane *lane);
+
+/* Any byte may be the number of a slot, and a wrong guess does no harm. */
+static inline void lane_warm(struct lane_warming *warming) {
+    for (int i = 0; i < 2 && warming->at < warming->end; i++) {
+        const struct format_trace_item *slot = &warming->slots[*warming->at++];
+        __builtin_prefetch(slot, 1);
+        __builtin_prefetch(&slot->key, 1);
+    }
+}
+
 void lane_free(struct lane *lane);
 
 /* The ticks of the current call that were spent in MPI: of a run of polls, not all. */

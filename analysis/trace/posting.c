@@ -13,6 +13,8 @@
 struct reading {
     struct worker *worker;
     struct own_member *own;
+    const struct clock *clock;
+    struct job_span window;
     struct posting_lane *lane;
     struct dated_call call;
     uint32_t hold;
@@ -202,7 +204,7 @@ static void add_times(struct reading *reading) {
     const struct lane *lane = &reading->lane->lane;
     struct found_member *found = &reading->own->found;
     struct job_span span = job_overlap((struct job_span){reading->call.start, reading->call.end},
-                                       reading->worker->job->window);
+                                       reading->window);
     int64_t time = span.to - span.from;
     uint64_t inside = lane_inside(lane);
     if (inside < lane->end - lane->start)
@@ -213,63 +215,68 @@ static void add_times(struct reading *reading) {
     found->calls++;
 }
 
-static void take_call(struct worker *worker, struct own_member *own, struct posting_lane *from) {
-    const struct job *job = worker->job;
-    const struct job_member *member = own->member;
+static void take_call(struct reading *reading) {
+    struct worker *worker = reading->worker;
+    struct posting_lane *from = reading->lane;
+    const struct job_member *member = reading->own->member;
     const struct lane *lane = &from->lane;
-    struct reading reading = {worker, own, from,
-                              .call = {.site = member->first_site + lane->site,
-                                       .start = own->next,
-                                       .end = job_time(job, member, lane->end)}};
-    struct dated_call *call = &reading.call;
+    struct dated_call *call = &reading->call;
+    call->site = member->first_site + lane->site;
+    call->start = reading->own->next;
+    call->end = clock_time(reading->clock, lane->end);
+    reading->hold = 0;
     if (worker->order.fitted) {
         call->waiting_since = follow_spin(from, call);
         if (lane->end >= from->selected_until)
             from->selected = job_selects_until(member, lane->end, &from->selected_until);
-        call->selected =
-            from->selected && call->end >= job->window.from && call->start <= job->window.to;
+        call->selected = from->selected && call->end >= reading->window.from &&
+                         call->start <= reading->window.to;
         if (call->selected)
-            add_times(&reading);
+            add_times(reading);
         if (worker->visit)
             visit_call(worker->visit, call, lane);
     }
     const struct lane_operation *operation = lane->operations.items;
     for (size_t left = lane->operations.count; left; left--)
-        take_operation(&reading, operation++);
+        take_operation(reading, operation++);
     from->calls++;
     if (worker->order.fitted)
         follow_recent(&from->recent, call);
 }
 
-/* Also sets `next`. */
-static struct posting_lane *earliest(const struct worker *worker, struct own_member *own) {
+/* Sets `due` and `next`. */
+INLINE void find_due(struct own_member *own, size_t lanes, const struct clock *clock) {
     struct posting_lane *best = own->lanes;
-    size_t count = own->member->survey.lanes.count;
-    for (size_t i = 1; i < count; i++)
+    for (size_t i = 1; __builtin_expect(i < lanes, 0); i++)
         if (own->lanes[i].lane.present &&
             (!best->lane.present || own->lanes[i].lane.start < best->lane.start))
             best = &own->lanes[i];
-    bool present = count && best->lane.present;
-    own->next = present ? job_time(worker->job, own->member, best->lane.start) : HALF_NEVER;
-    return present ? best : NULL;
+    own->due = lanes && best->lane.present ? best : NULL;
+    own->next = own->due ? clock_time(clock, best->lane.start) : HALF_NEVER;
 }
 
 size_t posting_read(struct worker *worker, struct own_member *own, int64_t horizon, size_t most) {
+    const struct job *job = worker->job;
+    size_t lanes = own->member->survey.lanes.count, count = 0;
     worker->pending.count = 0;
-    for (size_t i = 0; i < own->member->survey.lanes.count; i++) {
+    for (size_t i = 0; i < lanes; i++)
         own->lanes[i].requests.count = 0;
-        lane_warm(&own->lanes[i].lane);
-    }
     array_each (pending, &own->carried) {
         if (pending->request)
             remember(&own->lanes[pending->lane], pending->request, worker->pending.count);
-        array_push(&worker->pending, *pending);
+        *array_append(&worker->pending) = *pending;
     }
-    size_t count = 0;
-    for (struct posting_lane *lane;
-         (lane = earliest(worker, own)) && own->next < horizon && count < most; count++) {
-        take_call(worker, own, lane);
-        lane_next(&lane->lane);
+    bool followed = own + 1 < worker->own.items + worker->own.count && own[1].due;
+    struct lane_warming warming = lane_warming_of(followed ? &own[1].due->lane : NULL);
+    struct reading reading = {worker, own, &job->clocks.items[own->member->clock],
+                              .window = job->window};
+    for (;; count++) {
+        find_due(own, lanes, reading.clock);
+        if (own->next >= horizon || count == most)
+            return count;
+        lane_warm(&warming);
+        reading.lane = own->due;
+        take_call(&reading);
+        lane_next(&reading.lane->lane);
     }
-    return count;
 }

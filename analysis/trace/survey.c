@@ -90,33 +90,74 @@ static uint32_t meet_site(struct reading *reading, struct survey_site site,
     return add_site(reading, lane_number(reading), site);
 }
 
-FORMAT_TRACE_INLINE void on_event(void *context, uint32_t stream,
-                                  const struct format_trace_event *event) {
-    struct reading *reading = context;
+static void count_calls(struct reading *reading, uint32_t calls, uint32_t key, uint64_t end) {
+    struct survey_lane *lane = reading->lane;
+    reading->survey->calls += calls;
+    lane->calls += calls;
+    if (lane->calls % SURVEY_LATE_CALLS == 0) {
+        lane->requests[2] = lane->requests[1];
+        lane->requests[1] = lane->requests[0];
+    }
+    lane->end = end > lane->end ? end : lane->end;
+    reading->survey->tracks.items[key - 1].end = lane->end;
+}
+
+static void take_event(struct reading *reading, const struct format_trace_event *event) {
     struct survey *survey = reading->survey;
     struct survey_lane *lane = reading->lane;
     struct format_trace_item *item = event->item;
-    if (__builtin_expect(!reading->in_chunk, 0))
+    if (!reading->in_chunk)
         begin_chunk(reading, event->sequence);
     if (event->kind >= FORMAT_TRACE_START_SEND)
         lane->requests[0] = event->request + 1;
     else if (event->kind >= FORMAT_TRACE_COMPLETE &&
              (event->request < lane->requests[2] ||
-              event->request >> FORMAT_TRACE_STREAM_SHIFT != stream))
+              event->request >> FORMAT_TRACE_STREAM_SHIFT != lane->stream))
         add_late_end(survey, item, event->kind, event->request);
     if (!event->last)
         return;
-    struct survey_site site = {stream, event->thread, item->stack, event->call};
-    if (__builtin_expect(!item->key, 0))
+    struct survey_site site = {lane->stream, event->thread, item->stack, event->call};
+    if (!item->key)
         item->key = 1 + meet_site(reading, site, (struct survey_span){event->start, event->end});
-    if (__builtin_expect(reading->dated_ends < survey->late_ends.count, 0))
+    if (reading->dated_ends < survey->late_ends.count)
         date_late_ends(reading, site, event->end);
-    if (++lane->calls % SURVEY_LATE_CALLS == 0) {
-        lane->requests[2] = lane->requests[1];
-        lane->requests[1] = lane->requests[0];
+    count_calls(reading, 1, item->key, event->end);
+}
+
+/* Passes over the calls for which take_event() would only count. */
+static const uint8_t *skim_events(struct reading *reading, struct format_trace_decoder *decoder,
+                                  const uint8_t *at, const uint8_t *end) {
+    struct survey_lane *lane = reading->lane;
+    uint64_t first = (uint64_t)lane->stream << FORMAT_TRACE_STREAM_SHIFT;
+    uint64_t next_request = decoder->next_request;
+    struct format_trace_skim skim = {UINT64_MAX,
+                                     lane->requests[2] > first ? lane->requests[2] : first,
+                                     first + (UINT64_C(1) << FORMAT_TRACE_STREAM_SHIFT) - 1,
+                                     .calls = SURVEY_LATE_CALLS - lane->calls % SURVEY_LATE_CALLS};
+    if (first >> FORMAT_TRACE_STREAM_SHIFT != lane->stream ||
+        skim.first_request > skim.last_request ||
+        reading->dated_ends < reading->survey->late_ends.count)
+        return at;
+    at = format_trace_skim(decoder, at, end, end, &skim);
+    if (decoder->next_request != next_request)
+        lane->requests[0] = decoder->next_request;
+    if (skim.calls)
+        count_calls(reading, skim.calls, skim.key, skim.ticks);
+    return at;
+}
+
+/* Gives the number of good bytes. */
+static size_t take_events(struct reading *reading, const struct format_trace_part *part) {
+    struct format_trace_decoder decoder;
+    struct format_trace_event event;
+    format_trace_decoder_reset(&decoder);
+    const uint8_t *at = part->bytes, *good = at, *end = at + part->size;
+    for (; at < end && format_trace_next(&decoder, &at, end, &event); good = at) {
+        take_event(reading, &event);
+        if (at < end && *at)
+            at = skim_events(reading, &decoder, at, end);
     }
-    lane->end = event->end > lane->end ? event->end : lane->end;
-    survey->tracks.items[item->key - 1].end = lane->end;
+    return at ? part->size : (size_t)(good - part->bytes);
 }
 
 static size_t on_trace(void *context, const struct format_trace_part *part) {
@@ -124,9 +165,7 @@ static size_t on_trace(void *context, const struct format_trace_part *part) {
     struct survey *survey = reading->survey;
     uint32_t lane = lane_of(reading, part->stream);
     reading->lane = &survey->lanes.items[lane];
-    uint32_t calls = reading->lane->calls;
-    size_t good = format_trace_walk(part, reading, on_event);
-    survey->calls += reading->lane->calls - calls;
+    size_t good = take_events(reading, part);
     if (reading->in_chunk)
         array_push(&survey->pieces,
                    {reading->base + part->offset, (uint32_t)good, lane, reading->after_gap});
