@@ -5,7 +5,7 @@
 
 #include "analysis/parcel.h"
 
-enum { TEAM_BOXES = 5 };
+enum { TEAM_BOXES = 6 };
 
 struct team_mail {
     struct parcel boxes[TEAM_BOXES];

@@ -16,37 +16,61 @@ static bool decode_start(struct format_trace_decoder *decoder, const uint8_t **a
         !format_varint_get(at, end, &decoder->next_request) || thread > UINT32_MAX ||
         decoder->clock >> (FORMAT_TRACE_TICKS_BITS - FORMAT_TRACE_SHIFT))
         return false;
-    for (size_t i = 0; decoder->started && i < FORMAT_TRACE_SLOTS; i++)
-        decoder->slots[i].key = 0;
+    if (decoder->started) {
+        for (size_t i = 0; i < FORMAT_TRACE_SLOTS; i++)
+            decoder->slots[i].key = 0;
+        memset(decoder->spares, 0, sizeof decoder->spares);
+    }
     decoder->thread = (uint32_t)thread;
     return decoder->started = true;
 }
 
-static bool decode_differences(struct format_trace_item *slot, const uint8_t **at,
-                               const uint8_t *end) {
-    if (*at == end || **at >> TRACE_FIELDS)
-        return false;
-    uint64_t differences[TRACE_FIELDS] = {0};
-    for (unsigned mask = *(*at)++; mask; mask &= mask - 1) {
-        uint64_t code;
-        if (!format_varint_get(at, end, &code))
-            return false;
-        differences[__builtin_ctz(mask)] = trace_unzigzag(code);
-    }
-    struct format_trace_item item = {
-        .what = slot->what + (uint32_t)differences[TRACE_FIELD_WHAT],
-        .stack = slot->stack + (uint32_t)differences[TRACE_FIELD_STACK],
-        .comm = slot->comm + differences[TRACE_FIELD_COMM],
-        .peer = slot->peer + (uint32_t)differences[TRACE_FIELD_PEER],
-        .tag = slot->tag + slot->tag_step + (uint32_t)differences[TRACE_FIELD_TAG],
-        .bytes = slot->bytes + differences[TRACE_FIELD_BYTES],
-        .extra = slot->extra + differences[TRACE_FIELD_EXTRA]};
-    if (item.what >> WHAT_BITS || format_trace_kind_of(&item) >= FORMAT_TRACE_KINDS)
-        return false;
-    if (item.what == slot->what && item.stack == slot->stack)
-        item.key = slot->key;
+static struct format_trace_spare *spare_for(struct format_trace_decoder *decoder,
+                                            const struct format_trace_item *item) {
+    uint32_t hash = (item->stack * 0x9e3779b1u + item->what) * 0xc2b2ae35u;
+    return &decoder->spares[hash >> (32 - FORMAT_TRACE_SPARE_BITS)];
+}
+
+static uint32_t swap_key(struct format_trace_decoder *decoder, const struct format_trace_item *old,
+                         const struct format_trace_item *item) {
+    if (old->key)
+        *spare_for(decoder, old) = (struct format_trace_spare){old->what, old->stack, old->key};
+    const struct format_trace_spare *spare = spare_for(decoder, item);
+    return spare->what == item->what && spare->stack == item->stack ? spare->key : 0;
+}
+
+/* 0 if the mask lacks the field. Clears `ok` for damage. */
+FORMAT_TRACE_INLINE uint64_t difference(unsigned mask, int field, const uint8_t **at,
+                                        const uint8_t *end, bool *ok) {
+    uint64_t code = 0;
+    if (mask >> field & 1 && !format_trace_number(at, end, &code))
+        *ok = false;
+    return trace_unzigzag(code);
+}
+
+/* Gives the end of the differences, or NULL. */
+static const uint8_t *decode_differences(struct format_trace_decoder *decoder,
+                                         struct format_trace_item *slot, const uint8_t *at,
+                                         const uint8_t *end) {
+    if (at == end || *at >> TRACE_FIELDS)
+        return NULL;
+    unsigned mask = *at++;
+    bool ok = true;
+    struct format_trace_item item = {.key = slot->key};
+    item.what = slot->what + (uint32_t)difference(mask, TRACE_FIELD_WHAT, &at, end, &ok);
+    item.stack = slot->stack + (uint32_t)difference(mask, TRACE_FIELD_STACK, &at, end, &ok);
+    item.comm = slot->comm + difference(mask, TRACE_FIELD_COMM, &at, end, &ok);
+    item.peer = slot->peer + (uint32_t)difference(mask, TRACE_FIELD_PEER, &at, end, &ok);
+    item.tag =
+        slot->tag + slot->tag_step + (uint32_t)difference(mask, TRACE_FIELD_TAG, &at, end, &ok);
+    item.bytes = slot->bytes + difference(mask, TRACE_FIELD_BYTES, &at, end, &ok);
+    item.extra = slot->extra + difference(mask, TRACE_FIELD_EXTRA, &at, end, &ok);
+    if (!ok || item.what >> WHAT_BITS || format_trace_kind_of(&item) >= FORMAT_TRACE_KINDS)
+        return NULL;
+    if (item.what != slot->what || item.stack != slot->stack)
+        item.key = swap_key(decoder, slot, &item);
     trace_slot_replace(slot, &item);
-    return true;
+    return at;
 }
 
 struct format_trace_item *format_trace_decode_new(struct format_trace_decoder *decoder,
@@ -67,9 +91,8 @@ struct format_trace_item *format_trace_decode_new(struct format_trace_decoder *d
     }
     if (decoder->started && end - *at >= 2) {
         struct format_trace_item *slot = &decoder->slots[(*at)[1]];
-        *at += 2;
-        if (decode_differences(slot, at, end))
-            return slot;
+        *at = decode_differences(decoder, slot, *at + 2, end);
+        return *at ? slot : NULL;
     }
     *at = NULL;
     return NULL;

@@ -8,6 +8,7 @@ enum {
     FORMAT_TRACE_EVENT_MAX = 160, /* bytes of an item, its times and a start before it */
     FORMAT_TRACE_CALLS = 1 << 12,
     FORMAT_TRACE_TICKS_BITS = 62, /* later times are damage */
+    FORMAT_TRACE_SPARE_BITS = 7,
 };
 
 struct format_trace_decoder {
@@ -15,12 +16,16 @@ struct format_trace_decoder {
     uint32_t thread;
     bool started;
     struct format_trace_item slots[FORMAT_TRACE_SLOTS];
+    /* The keys of items that lost their slots to others, by a hash. */
+    struct format_trace_spare {
+        uint32_t what, stack, key;
+    } spares[1 << FORMAT_TRACE_SPARE_BITS];
 };
 
 /* One item. Only the last of a call has times. */
 struct format_trace_event {
-    /* Valid until the next event. Its `key` is the caller's to set, and returns to 0 whenever the
-     * thread, the site or `what` changes. */
+    /* Valid until the next event. Its `key` is the caller's to set. It is 0, or what was set for
+     * the same site and `what` since the last start. */
     struct format_trace_item *item;
     enum format_trace_kind kind;
     uint32_t call, thread;
@@ -47,29 +52,29 @@ struct format_trace_item *format_trace_decode_new(struct format_trace_decoder *d
 
 const char *format_trace_kind_name(enum format_trace_kind kind);
 
-/* Most times take one or two bytes. */
-FORMAT_TRACE_INLINE bool format_trace_time(const uint8_t **at, const uint8_t *end, uint64_t *time) {
+/* Most numbers take one or two bytes. */
+FORMAT_TRACE_INLINE bool format_trace_number(const uint8_t **at, const uint8_t *end, uint64_t *value) {
     const uint8_t *bytes = *at;
     if (__builtin_expect(end - bytes >= 2, 1)) {
         if (bytes[0] < 0x80) {
-            *time = bytes[0];
+            *value = bytes[0];
             *at += 1;
             return true;
         }
         if (bytes[1] < 0x80) {
-            *time = (uint64_t)bytes[0] - 0x80 + ((uint64_t)bytes[1] << 7);
+            *value = (uint64_t)bytes[0] - 0x80 + ((uint64_t)bytes[1] << 7);
             *at += 2;
             return true;
         }
     }
-    return format_varint_get(at, end, time);
+    return format_varint_get(at, end, value);
 }
 
 /* Takes the times that follow a call's last item, and moves the clock to the call's end. */
 FORMAT_TRACE_INLINE bool format_trace_times(const uint8_t **at, const uint8_t *end, uint64_t *clock,
                                             uint64_t *start) {
     uint64_t gap, length;
-    if (!format_trace_time(at, end, &gap) || !format_trace_time(at, end, &length))
+    if (!format_trace_number(at, end, &gap) || !format_trace_number(at, end, &length))
         return false;
     *start = *clock + gap;
     *clock = *start + length;

@@ -1,5 +1,5 @@
-/* Matches the parts of a collective by communicator and ordinal. A rank waited for the last one
- * that arrived while it was still inside. */
+/* What the parts of one collective tell. A rank waited for the last one that arrived while it was
+ * still inside. */
 #include "analysis/order.h"
 #include "analysis/trace/worker.h"
 
@@ -86,7 +86,7 @@ static void answer_parts(struct worker *worker, const struct job_group *group) {
         early_leaver |= part->done < last->posted;
     if (!early_leaver) {
         array_each (part, &worker->parts)
-            waits_answer(worker, part, part == last ? NULL : last, WAIT_COLLECTIVE);
+            gathering_answer(worker, part, part == last ? NULL : last);
         return;
     }
     array_sort(&worker->parts, compare_arrivals);
@@ -103,7 +103,7 @@ static void answer_parts(struct worker *worker, const struct job_group *group) {
             size_t count = order_first_after(worker->parts.count, i, parts[i].posted <= part->done);
             cause = count ? &parts[count - 1] : part;
         }
-        waits_answer(worker, part, cause == part ? NULL : cause, WAIT_COLLECTIVE);
+        gathering_answer(worker, part, cause == part ? NULL : cause);
     }
     worker->findings.counts.backwards += backwards;
 }
@@ -116,14 +116,12 @@ static enum unmatched_reason why_incomplete(const struct job *job, const struct 
     return UNMATCHED_NO_PARTNER;
 }
 
-static void resolve(struct worker *worker, struct queue *queue, const struct job_group *group) {
-    bool selected = false, whole = queue->count >= group->count;
-    for (worker->parts.count = 0; queue->count;) {
-        const struct half *part = queues_pop(&worker->collectives, queue);
-        selected |= part->flags & HALF_SELECTED && worker_member(worker, part)->shown;
-        array_push(&worker->parts, *part);
+void collectives_resolve(struct worker *worker, const struct job_group *group) {
+    bool selected = false, whole = worker->parts.count >= group->count;
+    for (size_t i = 0; !selected && i < worker->parts.count; i++) {
+        const struct half *part = &worker->parts.items[i];
+        selected = part->flags & HALF_SELECTED && worker_member(worker, part)->shown;
     }
-    queues_remove(&worker->collectives, queue);
     for (uint32_t side = 0; worker->order.facts && side <= group->inter; side++)
         note_clocks(worker, group, side);
     if (!worker->order.fitted)
@@ -139,49 +137,4 @@ static void resolve(struct worker *worker, struct queue *queue, const struct job
         part.peer = FORMAT_TRACE_NOBODY;
         messages_list(worker, &part, reason);
     }
-}
-
-void collectives_take(struct worker *worker, const struct half *half) {
-    const struct job_group *group = job_group_of(worker->job, half->comm);
-    if (!group) {
-        waits_answer(worker, half, NULL, WAIT_COLLECTIVE);
-        return;
-    }
-    struct queue *queue =
-        queues_find(&worker->collectives, (struct queue_key){half->comm, .tag = half->tag}, true);
-    queues_push(&worker->collectives, queue, half);
-    if (queue->count >= group->count)
-        resolve(worker, queue, group);
-}
-
-/* `living` has each group's members that may still come, plus 1, once they are counted. */
-static bool is_hopeless(const struct worker *worker, const struct queue *queue, uint32_t *living) {
-    const struct job *job = worker->job;
-    const struct job_group *group = job_group_of(job, queue->comm);
-    uint32_t *expected = &living[group - job->groups.items], come = 1;
-    if (!*expected) {
-        *expected = 1;
-        for (uint32_t i = 0; i < group->count; i++)
-            *expected += !worker_finished(worker, job->group_members.items[group->first + i] / 2);
-    }
-    if (*expected > group->count && group->count)
-        return false;
-    const struct half *halves = worker->collectives.halves.items;
-    for (uint32_t at = queue->head; at; at = halves[at].next)
-        come += !worker_finished(worker, halves[at].member);
-    return come >= *expected;
-}
-
-void collectives_give_up(struct worker *worker) {
-    struct queues *queues = &worker->collectives;
-    if (!queues->count)
-        return;
-    uint32_t *living = memory_zeroed(worker->job->groups.count, sizeof *living);
-    for (size_t i = 0; i < queues->slot_count; i++)
-        if (queues->slots[i].used && is_hopeless(worker, &queues->slots[i], living))
-            array_push(&worker->keys, queue_key_of(&queues->slots[i]));
-    array_each (key, &worker->keys)
-        resolve(worker, queues_find(queues, *key, false), job_group_of(worker->job, key->comm));
-    worker->keys.count = 0;
-    free(living);
 }

@@ -44,20 +44,18 @@ static void block(struct worker *worker, const struct half *half) {
  * each side of a channel is all that counts. The parts of a collective always go by mail, which
  * keeps them in the order of the members. */
 static inline void mail(struct worker *worker, const struct half *half) {
-    size_t to;
     if (half->kind == HALF_COLLECTIVE) {
-        to = (half->comm + (uint32_t)half->tag) % worker->team->size;
-    } else {
-        uint32_t peer = job_member_of(worker->job, half->peer);
-        if (worker_ignores(worker, half->member, half->peer))
-            return;
-        if (half->kind != HALF_SEND || peer == JOB_NONE || worker_owns(worker, peer)) {
-            messages_take(worker, half);
-            return;
-        }
-        to = worker->owners[peer];
+        size_t to = (half->comm + (uint32_t)half->tag) % worker->team->size;
+        parcel_push(worker_box(worker, to, BOX_PARTS), struct half, *half);
+        return;
     }
-    parcel_push(worker_box(worker, to, BOX_HALVES), struct half, *half);
+    uint32_t peer = job_member_of(worker->job, half->peer);
+    if (worker_ignores(worker, half->member, half->peer))
+        return;
+    if (half->kind != HALF_SEND || peer == JOB_NONE || worker_owns(worker, peer))
+        messages_take(worker, half);
+    else
+        parcel_push(worker_box(worker, worker->owners[peer], BOX_HALVES), struct half, *half);
 }
 
 static int compare_channels(const struct half *a, const struct half *b) {

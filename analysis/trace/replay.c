@@ -3,8 +3,12 @@
 
 /* The rounds depend on the job alone, never on the team, so that every team gives one answer. */
 enum {
-    ROUND_CALLS = 1 << 17,
-    ROUND_CALLS_PER_MEMBER = 128,
+    /* A member's share must outweigh what it costs to bring its lanes into the cache, but a round
+     * may have to be held in memory as a whole. */
+    ROUND_CALLS_MIN = 1 << 17,
+    ROUND_CALLS_MAX = 1 << 19,
+    SHARE_WANTED = 128,
+    SHARE_MIN = 32,
     BURST = 4, /* how many times its share a member may read in a round, at first */
     FIRST_STEP_NS = 10000,
     CALLS_PER_THREAD = 1 << 16,
@@ -68,6 +72,7 @@ static void finish(struct worker *worker) {
     queues_free(&worker->blocked);
     queues_free(&worker->messages);
     queues_free(&worker->collectives);
+    gathering_free(&worker->gathering);
     map_free(&worker->unmatched_index);
     void *blocks[] = {worker->owners,     worker->last_times,    worker->clock_slots,
                       worker->own.items,  worker->pending.items, worker->ready.items,
@@ -115,10 +120,10 @@ static void swap_mail(struct worker *worker) {
 
 static struct status take_halves(struct worker *worker) {
     struct status sum = {.next = HALF_NEVER};
+    gathering_take_mail(worker);
     for (size_t from = 0; from < worker->team->size; from++) {
         const struct team_mail *mail = &worker->team->in[from];
-        parcel_each(struct half, half, &mail->boxes[BOX_HALVES])(
-            half->kind == HALF_COLLECTIVE ? collectives_take : messages_take)(worker, half);
+        parcel_each(struct half, half, &mail->boxes[BOX_HALVES]) messages_take(worker, half);
         parcel_each(struct status, status, &mail->boxes[BOX_STATUS]) {
             sum.next = status->next < sum.next ? status->next : sum.next;
             sum.calls += status->calls;
@@ -128,9 +133,15 @@ static struct status take_halves(struct worker *worker) {
     return sum;
 }
 
+static size_t round_calls(size_t members) {
+    size_t calls = SHARE_WANTED * members;
+    calls = calls < ROUND_CALLS_MIN ? ROUND_CALLS_MIN : calls;
+    calls = calls > ROUND_CALLS_MAX ? ROUND_CALLS_MAX : calls;
+    return calls < SHARE_MIN * members ? SHARE_MIN * members : calls;
+}
+
 static void go_round(struct worker *worker) {
-    size_t members = worker->job->members.count, target = ROUND_CALLS_PER_MEMBER * members;
-    target = target > ROUND_CALLS ? target : ROUND_CALLS;
+    size_t members = worker->job->members.count, target = round_calls(members);
     int64_t step = FIRST_STEP_NS;
     uint64_t done = 0;
     bool sparse = false;
@@ -140,7 +151,7 @@ static void go_round(struct worker *worker) {
         swap_mail(worker);
         struct status status = take_halves(worker);
         worker->floor = status.next;
-        collectives_give_up(worker);
+        gathering_give_up(worker);
         if (worker->floor == HALF_NEVER)
             messages_give_up(worker);
         swap_mail(worker);

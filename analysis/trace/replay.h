@@ -1,6 +1,6 @@
 /* One pass over a job's traces, in rounds that each cover a span of time. A worker reads its own
  * members' calls (posting.c) and mails each operation to the worker that matches it (messages.c,
- * collectives.c), whose answer tells the call how long it waited (waits.c). */
+ * gathering.c), whose answer tells the call how long it waited (waits.c). */
 #ifndef ANALYSIS_TRACE_REPLAY_H
 #define ANALYSIS_TRACE_REPLAY_H
 

@@ -2,12 +2,13 @@
 #ifndef ANALYSIS_TRACE_WORKER_H
 #define ANALYSIS_TRACE_WORKER_H
 
+#include "analysis/trace/gathering.h"
 #include "analysis/trace/lane.h"
 #include "analysis/trace/queues.h"
 #include "analysis/trace/replay.h"
 #include "analysis/trace/wait_sums.h"
 
-enum { BOX_HALVES, BOX_ANSWERS, BOX_BLAME, BOX_EDGES, BOX_STATUS };
+enum { BOX_HALVES, BOX_PARTS, BOX_ANSWERS, BOX_BLAME, BOX_EDGES, BOX_STATUS };
 
 /* A call, as its lane has it, on the common axis. */
 struct dated_call {
@@ -109,9 +110,12 @@ struct worker {
     bool wildcards;        /* among those keys */
     ARRAY(struct queue_key) keys;
 
-    struct queues messages, collectives;
+    struct queues messages;
     struct map unmatched_index;
-    ARRAY(struct half) parts;
+
+    struct queues collectives;  /* the parts that earlier rounds left */
+    struct gathering gathering; /* this round's */
+    ARRAY(struct half) parts;   /* of the one that is being resolved */
     ARRAY(struct clock_part) clock_parts;
     uint32_t *clock_slots; /* an index of `clock_parts`, if the entry there agrees */
 
@@ -167,10 +171,8 @@ void messages_give_up(struct worker *worker);
 /* Adds it to the list of what is unmatched, and answers nothing. */
 void messages_list(struct worker *worker, const struct half *half, enum unmatched_reason reason);
 
-void collectives_take(struct worker *worker, const struct half *half);
-
-/* Ends those whose absent members will never come. */
-void collectives_give_up(struct worker *worker);
+/* For worker.parts, which may be too few. */
+void collectives_resolve(struct worker *worker, const struct job_group *group);
 
 /* Every half with a hold gets one answer. `cause` may be NULL. */
 uint32_t waits_hold(struct worker *worker, const struct dated_call *call);
