@@ -25,18 +25,20 @@ static bool decode_start(struct format_trace_decoder *decoder, const uint8_t **a
     return decoder->started = true;
 }
 
-static struct format_trace_spare *spare_for(struct format_trace_decoder *decoder,
-                                            const struct format_trace_item *item) {
-    uint32_t hash = (item->stack * 0x9e3779b1u + item->what) * 0xc2b2ae35u;
+static struct format_trace_spare *spare_for(struct format_trace_decoder *decoder, uint32_t what,
+                                            uint32_t stack) {
+    uint32_t hash = (stack * 0x9e3779b1u + what) * 0xc2b2ae35u;
     return &decoder->spares[hash >> (32 - FORMAT_TRACE_SPARE_BITS)];
 }
 
-static uint32_t swap_key(struct format_trace_decoder *decoder, const struct format_trace_item *old,
-                         const struct format_trace_item *item) {
-    if (old->key)
-        *spare_for(decoder, old) = (struct format_trace_spare){old->what, old->stack, old->key};
-    const struct format_trace_spare *spare = spare_for(decoder, item);
-    return spare->what == item->what && spare->stack == item->stack ? spare->key : 0;
+/* Puts the slot's key aside, and gives that of the item that takes its place. */
+static uint32_t swap_key(struct format_trace_decoder *decoder, const struct format_trace_item *slot,
+                         uint32_t what, uint32_t stack) {
+    if (slot->key)
+        *spare_for(decoder, slot->what, slot->stack) =
+            (struct format_trace_spare){slot->what, slot->stack, slot->key};
+    const struct format_trace_spare *spare = spare_for(decoder, what, stack);
+    return spare->what == what && spare->stack == stack ? spare->key : 0;
 }
 
 /* 0 if the mask lacks the field. Clears `ok` for damage. */
@@ -67,8 +69,8 @@ static const uint8_t *decode_differences(struct format_trace_decoder *decoder,
     item.extra = slot->extra + difference(mask, TRACE_FIELD_EXTRA, &at, end, &ok);
     if (!ok || item.what >> WHAT_BITS || format_trace_kind_of(&item) >= FORMAT_TRACE_KINDS)
         return NULL;
-    if (item.what != slot->what || item.stack != slot->stack)
-        item.key = swap_key(decoder, slot, &item);
+    if ((item.what ^ slot->what) | (item.stack ^ slot->stack))
+        item.key = swap_key(decoder, slot, item.what, item.stack);
     trace_slot_replace(slot, &item);
     return at;
 }

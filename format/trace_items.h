@@ -24,14 +24,15 @@ static inline uint64_t trace_unzigzag(uint64_t code) {
     return code >> 1 ^ -(code & 1);
 }
 
-/* Tags that count steps, and the ordinals of collectives, rise evenly at a site. */
-static inline void trace_slot_replace(struct format_trace_item *slot,
-                                      const struct format_trace_item *item) {
-    bool same = slot->what == item->what && slot->stack == item->stack &&
-                slot->comm == item->comm && slot->peer == item->peer;
-    uint32_t step = same ? item->tag - slot->tag : 0;
-    *slot = *item;
-    slot->tag_step = step;
+/* Tags that count steps, and the ordinals of collectives, rise evenly at a site. Field by field,
+ * because a wider load of what was just stored would stall. */
+FORMAT_TRACE_INLINE void trace_slot_replace(struct format_trace_item *slot,
+                                            const struct format_trace_item *item) {
+    bool same = !((slot->what ^ item->what) | (slot->stack ^ item->stack) |
+                  (slot->comm ^ item->comm) | (slot->peer ^ item->peer));
+    *slot = (struct format_trace_item){item->what,  item->stack, item->comm,
+                                       item->peer,  item->tag,   item->bytes,
+                                       item->extra, same ? item->tag - slot->tag : 0, item->key};
 }
 
 #endif

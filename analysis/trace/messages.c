@@ -101,6 +101,18 @@ static int meet(struct worker *worker, const struct half *send, const struct hal
     return receive->kind == HALF_PROBE ? RECEIVE_SPENT : SEND_SPENT | RECEIVE_SPENT;
 }
 
+/* The halves of a channel are taken soon after one another, but long after they came. */
+static void move_on(struct worker *worker, struct queue *queue) {
+    queues_pop(&worker->messages, queue);
+    if (!queue->count)
+        return;
+    const struct half *halves = worker->messages.halves.items, *head = &halves[queue->head];
+    if (head->hold && worker_owns(worker, head->member))
+        worker_fetch_hold(worker, head->hold);
+    __builtin_prefetch(&halves[head->next]);
+    __builtin_prefetch(&halves[head->next].next);
+}
+
 void messages_take(struct worker *worker, const struct half *half) {
     uint32_t peer = job_member_of(worker->job, half->peer);
     bool sends = half->kind == HALF_SEND;
@@ -122,7 +134,7 @@ void messages_take(struct worker *worker, const struct half *half) {
         int outcome = sends ? meet(worker, half, head) : meet(worker, head, half);
         spent = outcome & (sends ? SEND_SPENT : RECEIVE_SPENT);
         if (outcome & (sends ? RECEIVE_SPENT : SEND_SPENT))
-            queues_pop(queues, queue);
+            move_on(worker, queue);
     }
     if (!spent && worker_finished(worker, peer))
         leave_unmatched(worker, half);

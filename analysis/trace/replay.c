@@ -52,6 +52,7 @@ static void start(struct worker *worker) {
     for (uint32_t i = 0; i < job->members.count; i++) {
         const struct job_member *member = &job->members.items[i];
         worker->last_times[i] = job_time(job, member, member->survey.last_start);
+        worker->sampled |= member->survey.samples.count > 0;
         if (worker->owners[i] == worker->team->me)
             add_own(worker, i);
     }

@@ -15,16 +15,11 @@ struct blame {
     uint32_t site;
 };
 
-static void fetch_hold(const struct worker *worker, uint32_t index) {
-    __builtin_prefetch(&worker->holds.items[index], 1);
-    __builtin_prefetch(&worker->holds.items[index].receiver.detour.site, 1);
-}
-
 uint32_t waits_hold(struct worker *worker, const struct dated_call *call) {
     uint32_t index = worker->free_hold;
     if (index) {
         worker->free_hold = worker->holds.items[index].unanswered;
-        fetch_hold(worker, worker->free_hold);
+        worker_fetch_hold(worker, worker->free_hold);
     } else {
         array_extend(&worker->holds, worker->holds.count ? 1 : 2);
         index = (uint32_t)worker->holds.count - 1;
@@ -88,7 +83,7 @@ static void settle(struct worker *worker, const struct hold *hold) {
     wait->count = 1;
     wait->time = wait->longest = span.to - span.from;
     wait->indirect = indirect_part(cause, span);
-    if (job->members.items[late.member].survey.samples.count)
+    if (worker->sampled && job->members.items[late.member].survey.samples.count)
         parcel_push(worker_box(worker, worker->owners[late.member], BOX_BLAME), struct blame,
                     (struct blame){span, cause->site});
 }
@@ -109,7 +104,8 @@ static inline void take_answer(struct worker *worker, uint32_t index, const stru
     if (cause->time > latest->time ||
         (cause->time == latest->time &&
          (ORDER(cause->site, latest->site) ?: ORDER(cause->kind, latest->kind)) > 0))
-        *latest = *cause;
+        *latest = (struct cause){cause->time, cause->site, cause->kind,
+                                 {cause->detour.start, cause->detour.end, cause->detour.site}};
     count_answer(worker, index);
 }
 
@@ -155,12 +151,12 @@ static void take_blame(struct worker *worker, const struct blame *blame) {
 }
 
 void waits_take_mail(struct worker *worker, const struct team_mail *mail) {
-    enum { AHEAD = 8 }; /* a round's holds do not fit in the cache */
+    enum { AHEAD = 8 };
     const struct answer *answers = (const struct answer *)mail->boxes[BOX_ANSWERS].bytes;
     size_t count = mail->boxes[BOX_ANSWERS].size / sizeof *answers;
     for (size_t i = 0; i < count; i++) {
         if (i + AHEAD < count)
-            fetch_hold(worker, answers[i + AHEAD].hold);
+            worker_fetch_hold(worker, answers[i + AHEAD].hold);
         take_answer(worker, answers[i].hold, &answers[i].cause);
     }
     parcel_each(struct blame, blame, &mail->boxes[BOX_BLAME]) take_blame(worker, blame);

@@ -99,6 +99,7 @@ struct worker {
     struct path *path;
     const struct visit *visit;
     struct findings findings;
+    bool sampled;        /* some member has samples */
     uint32_t *owners;    /* of each member */
     int64_t *last_times; /* of each member's calls */
     int64_t floor;       /* a member whose last time is below it has posted all it had */
@@ -137,6 +138,12 @@ static inline struct parcel *worker_box(struct worker *worker, size_t to, int bo
 static inline const struct job_member *worker_member(const struct worker *worker,
                                                      const struct half *half) {
     return &worker->job->members.items[half->member];
+}
+
+/* A round's holds do not fit in the cache. */
+static inline void worker_fetch_hold(const struct worker *worker, uint32_t index) {
+    __builtin_prefetch(&worker->holds.items[index], 1);
+    __builtin_prefetch(&worker->holds.items[index].receiver.detour.site, 1);
 }
 
 static inline bool worker_owns(const struct worker *worker, uint32_t member) {
