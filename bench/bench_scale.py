@@ -9,21 +9,24 @@ from benchmark import ROOT, Benchmark, Outcome, Setting, Target, compile_c, need
 
 FORGE = ["tests/forge/forge.c", "common/memory.c"]
 FORGE += [f"format/{name}.c" for name in ("checksum", "records", "trace_writer")]
-CALLS_PER_STEP = 5.125
 MILLION = 10**6
 
 # What "about ten times the time" allows.
 TENFOLD = 12
 
 
-def generated(setting: Setting, ranks: int, events: int, hosts: int = 1) -> str:
-    folder, program = setting.folder / f"halo-{ranks}-{events}-{hosts}", setting.folder / "halo"
+def generated(
+    setting: Setting, ranks: int, events: int, hosts: int = 1, neighbours: int = 2
+) -> str:
+    folder = setting.folder / f"halo-{ranks}-{events}-{hosts}-{neighbours}"
+    program = setting.folder / "halo"
     if not program.exists():
         compile_c(setting, "halo_files.c", "halo", *(str(ROOT / path) for path in FORGE), "-lm")
     if not folder.exists():
         folder.mkdir()
-        steps = int(events / ranks / CALLS_PER_STEP) + 1
-        words = [str(word) for word in (program, folder, ranks, steps, hosts)]
+        calls_per_step = 2 * neighbours + 1.125 if neighbours else 1
+        steps = int(events / ranks / calls_per_step) + 1
+        words = [str(word) for word in (program, folder, ranks, steps, hosts, neighbours)]
         subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
     return str(folder)
 
@@ -49,9 +52,13 @@ def many_ranks(setting: Setting) -> Benchmark:
     )
 
 
-def many_events(setting: Setting) -> Benchmark:
+def waits_on_one_core(setting: Setting) -> list[str]:
     core = [need("taskset", "util-linux"), "-c", str(min(os.sched_getaffinity(0)))]
-    waits = [*core, setting.tool("ssusage"), setting.tool("prof"), "-waits"]
+    return [*core, setting.tool("ssusage"), setting.tool("prof"), "-waits"]
+
+
+def many_events(setting: Setting) -> Benchmark:
+    waits = waits_on_one_core(setting)
     return Benchmark(
         "-waits on one core, for millions of events of 256 ranks",
         "CPU seconds",
@@ -59,13 +66,27 @@ def many_events(setting: Setting) -> Benchmark:
         {
             "10 M": [*waits, generated(setting, 256, 10 * MILLION)],
             "100 M": [*waits, generated(setting, 256, 100 * MILLION)],
-            "100 M, 16 clocks": [*waits, generated(setting, 256, 100 * MILLION, 16)],
         },
-        [
-            Target("100 M", "5 M a second", 1),
-            Target("100 M", "10 M", TENFOLD),
-            Target("100 M, 16 clocks", "5 M a second", 1, binding=False),
-        ],
+        [Target("100 M", "5 M a second", 1), Target("100 M", "10 M", TENFOLD)],
+        lambda outcome: used(outcome, "user", "sys"),
+        budgets={"5 M a second": 20},
+    )
+
+
+def other_shapes(setting: Setting) -> Benchmark:
+    events = 100 * MILLION
+    runs = {
+        "16 clocks": generated(setting, 256, events, hosts=16),
+        "6 neighbours": generated(setting, 256, events, neighbours=6),
+        "only reductions": generated(setting, 256, events, neighbours=0),
+        "10,000 ranks": generated(setting, 10000, events),
+    }
+    return Benchmark(
+        "-waits on one core, for 100 million events of harder jobs",
+        "CPU seconds",
+        [setting.tool("ssusage"), "true"],
+        {name: [*waits_on_one_core(setting), folder] for name, folder in runs.items()},
+        [Target(name, "5 M a second", 1, binding=False) for name in runs],
         lambda outcome: used(outcome, "user", "sys"),
         budgets={"5 M a second": 20},
     )
@@ -75,6 +96,7 @@ def memory(setting: Setting) -> Benchmark:
     usage = setting.tool("ssusage")
     waits = [usage, setting.tool("prof"), "-waits"]
     runs = {f"{ranks:,} ranks": generated(setting, ranks, 100 * MILLION) for ranks in (256, 10000)}
+    runs["10,000 ranks, only reductions"] = generated(setting, 10000, 100 * MILLION, neighbours=0)
     return Benchmark(
         "the peak memory of -waits, for 100 million events",
         "MiB",
@@ -86,4 +108,9 @@ def memory(setting: Setting) -> Benchmark:
     )
 
 
-BENCHMARKS = {"scale-ranks": many_ranks, "scale-events": many_events, "scale-memory": memory}
+BENCHMARKS = {
+    "scale-ranks": many_ranks,
+    "scale-events": many_events,
+    "scale-shapes": other_shapes,
+    "scale-memory": memory,
+}

@@ -1,7 +1,8 @@
-/* usage: halo_files FOLDER RANKS STEPS [HOSTS]
+/* usage: halo_files FOLDER RANKS STEPS [HOSTS [NEIGHBOURS]]
  * Writes the files of a job that never ran. In each step a rank works for a random time, and swaps
- * messages with its two neighbours; every eighth step ends in a reduction. The sites lie in this
- * program, so that prof has names to look up. Prints the number of calls. */
+ * messages with its neighbours: 2 in a ring, unless there are 4 or 6 in a grid. Every eighth step
+ * ends in a reduction; with 0 neighbours, every step. The sites lie in this program, so that prof
+ * has names to look up. Prints the number of calls. */
 #include "common/array.h"
 #include "tests/forge/forge.h"
 
@@ -9,11 +10,11 @@
 #include <sys/stat.h>
 
 enum { INIT_NS = 1000000, STEP_NS = 100000, WORK_NS = 50000, CALL_NS = 300, LATENCY_NS = 2000 };
-enum { SITES = 8, STEPS_PER_REDUCTION = 8, PHASES = 4 };
+enum { SITES = 8, STEPS_PER_REDUCTION = 8, PHASES = 4, NEIGHBOURS_MAX = 6, GRID_SIDE = 8 };
 
 extern const char __executable_start;
 
-static int ranks;
+static int ranks, neighbours = 2;
 
 static int64_t arrival(int rank, int64_t step) {
     uint64_t hash =
@@ -30,29 +31,44 @@ static struct forge_call next_call(enum forge_call_name name, int64_t *time, int
     return call;
 }
 
-static uint64_t write_step(struct forge *forge, int rank, int64_t step) {
-    struct format_trace_operation ends[4];
-    int64_t time = arrival(rank, step), ready = 0;
-    for (int i = 0; i < 4; i++) {
-        int peer = (rank + ranks + (i % 2 ? 1 : -1)) % ranks, tag = (i + i / 2) % 2;
-        bool sends = i >= 2;
+/* Pairs lie on either side, in one dimension after the other. */
+static int neighbour(int rank, int index) {
+    int distance = 1;
+    for (int dimension = 0; dimension < index / 2; dimension++)
+        distance = distance * GRID_SIDE % ranks;
+    return (rank + ranks + (index % 2 ? distance : -distance)) % ranks;
+}
+
+static uint64_t write_swaps(struct forge *forge, int rank, int64_t step, int64_t *time) {
+    struct format_trace_operation ends[2 * NEIGHBOURS_MAX];
+    int64_t ready = 0;
+    for (int i = 0; i < 2 * neighbours; i++) {
+        bool sends = i >= neighbours;
+        int peer = neighbour(rank, i % neighbours), tag = (i + sends) % 2;
         uint64_t request =
-            forge_one(forge, next_call(sends ? FORGE_Isend : FORGE_Irecv, &time, step, 0),
+            forge_one(forge, next_call(sends ? FORGE_Isend : FORGE_Irecv, time, step, 0),
                       sends ? FORMAT_TRACE_START_SEND : FORMAT_TRACE_START_RECEIVE,
                       .comm = FORGE_WORLD, .peer = peer, .tag = tag, .bytes = sends ? 4096 : 0);
         ends[i] = (struct format_trace_operation){FORMAT_TRACE_COMPLETE, .peer = sends ? 0 : peer,
                                                   .tag = sends ? 0 : tag, .bytes = sends ? 0 : 4096,
                                                   .request = request};
-        int64_t came = arrival(peer, step) + 8 * CALL_NS + LATENCY_NS;
+        int64_t came = arrival(peer, step) + 4 * neighbours * CALL_NS + LATENCY_NS;
         ready = came > ready ? came : ready;
     }
-    forge_call(forge, next_call(FORGE_Waitall, &time, step, ready), ends, 4);
-    if ((step + 1) % STEPS_PER_REDUCTION)
-        return 5;
-    forge_one(forge, next_call(FORGE_Allreduce, &time, step, INIT_NS + step * STEP_NS + 60000),
-              FORMAT_TRACE_COLLECTIVE, .comm = FORGE_WORLD, .peer = FORMAT_TRACE_NOBODY,
-              .tag = (int32_t)(step / STEPS_PER_REDUCTION), .bytes = 8, .received = 8);
-    return 6;
+    forge_call(forge, next_call(FORGE_Waitall, time, step, ready), ends, 2 * (size_t)neighbours);
+    return 2 * (uint64_t)neighbours + 1;
+}
+
+static uint64_t write_step(struct forge *forge, int rank, int64_t step) {
+    int64_t time = arrival(rank, step), every = neighbours ? STEPS_PER_REDUCTION : 1;
+    uint64_t calls = neighbours ? write_swaps(forge, rank, step, &time) : 0;
+    if ((step + 1) % every)
+        return calls;
+    int64_t end = INIT_NS + step * STEP_NS + WORK_NS + (neighbours + 2) * 2500;
+    forge_one(forge, next_call(FORGE_Allreduce, &time, step, end), FORMAT_TRACE_COLLECTIVE,
+              .comm = FORGE_WORLD, .peer = FORMAT_TRACE_NOBODY, .tag = (int32_t)(step / every),
+              .bytes = 8, .received = 8);
+    return calls + 1;
 }
 
 static uint64_t write_rank(struct forge_plan plan, int64_t steps) {
@@ -72,8 +88,11 @@ static uint64_t write_rank(struct forge_plan plan, int64_t steps) {
 int main(int argc, char **argv) {
     struct stat file;
     char *self = realpath("/proc/self/exe", NULL);
-    if (argc < 4 || !self || stat(self, &file) != 0) {
-        fputs("usage: halo_files FOLDER RANKS STEPS [HOSTS]\n", stderr);
+    if (argc > 5)
+        neighbours = (int)strtol(argv[5], NULL, 10);
+    if (argc < 4 || neighbours < 0 || neighbours > NEIGHBOURS_MAX || neighbours % 2 || !self ||
+        stat(self, &file) != 0) {
+        fputs("usage: halo_files FOLDER RANKS STEPS [HOSTS [NEIGHBOURS]]\n", stderr);
         free(self);
         return 2;
     }

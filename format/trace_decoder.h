@@ -53,7 +53,8 @@ struct format_trace_item *format_trace_decode_new(struct format_trace_decoder *d
 const char *format_trace_kind_name(enum format_trace_kind kind);
 
 /* Most numbers take one or two bytes. */
-FORMAT_TRACE_INLINE bool format_trace_number(const uint8_t **at, const uint8_t *end, uint64_t *value) {
+FORMAT_TRACE_INLINE bool format_trace_number(const uint8_t **at, const uint8_t *end,
+                                             uint64_t *value) {
     const uint8_t *bytes = *at;
     if (__builtin_expect(end - bytes >= 2, 1)) {
         if (bytes[0] < 0x80) {
@@ -117,10 +118,10 @@ FORMAT_TRACE_INLINE bool format_trace_next(struct format_trace_decoder *decoder,
 
 /* What may be passed over without a look, and then what was. */
 struct format_trace_skim {
-    uint64_t ticks;                     /* calls that end by then; where the last one ended */
+    uint64_t ticks;                       /* calls that end by then; where the last one ended */
     uint64_t first_request, last_request; /* the requests that they may end */
-    uint32_t calls;                     /* at most so many; how many there were */
-    uint32_t key;                       /* of the last one, if there was one */
+    uint32_t calls;                       /* at most so many; how many there were */
+    uint32_t key;                         /* of the last one, if there was one */
 };
 
 /* Passes over items that start below `safe`, were foreseen and, if they end a call, have a key.

@@ -30,9 +30,10 @@ FORMAT_TRACE_INLINE void trace_slot_replace(struct format_trace_item *slot,
                                             const struct format_trace_item *item) {
     bool same = !((slot->what ^ item->what) | (slot->stack ^ item->stack) |
                   (slot->comm ^ item->comm) | (slot->peer ^ item->peer));
-    *slot = (struct format_trace_item){item->what,  item->stack, item->comm,
-                                       item->peer,  item->tag,   item->bytes,
-                                       item->extra, same ? item->tag - slot->tag : 0, item->key};
+    *slot = (struct format_trace_item){
+        item->what, item->stack, item->comm,  item->peer,
+        item->tag,  item->bytes, item->extra, same ? item->tag - slot->tag : 0,
+        item->key};
 }
 
 #endif

@@ -159,7 +159,9 @@ bool job_selects_until(const struct job_member *member, uint64_t ticks, uint64_t
     size_t count = member->survey.selected.count;
     size_t after = order_first_after(count, i, spans[i].from < ticks);
     bool selected = after && ticks <= spans[after - 1].to;
-    *until = selected ? spans[after - 1].to + 1 : after < count ? spans[after].from + 1 : UINT64_MAX;
+    *until = selected        ? spans[after - 1].to + 1
+             : after < count ? spans[after].from + 1
+                             : UINT64_MAX;
     return selected;
 }
 

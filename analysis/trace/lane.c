@@ -154,8 +154,8 @@ uint32_t lane_skip(struct lane *lane, uint64_t ticks) {
     do {
         struct format_trace_skim skim = {ticks, 0, UINT64_MAX, UINT32_MAX, lane->site + 1};
         if (lane->at) {
-            lane->at = format_trace_skim(&lane->buffer->decoder, lane->at, lane->safe, lane->limit,
-                                         &skim);
+            lane->at =
+                format_trace_skim(&lane->buffer->decoder, lane->at, lane->safe, lane->limit, &skim);
             set_times(lane, 0, skim.ticks);
         }
         site = skim.key - 1;

@@ -203,8 +203,8 @@ static void follow_recent(struct recent_mpi *recent, const struct dated_call *ca
 static void add_times(struct reading *reading) {
     const struct lane *lane = &reading->lane->lane;
     struct found_member *found = &reading->own->found;
-    struct job_span span = job_overlap((struct job_span){reading->call.start, reading->call.end},
-                                       reading->window);
+    struct job_span span =
+        job_overlap((struct job_span){reading->call.start, reading->call.end}, reading->window);
     int64_t time = span.to - span.from;
     uint64_t inside = lane_inside(lane);
     if (inside < lane->end - lane->start)

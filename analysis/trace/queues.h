@@ -68,8 +68,9 @@ static inline size_t queues_home(const struct queues *queues, struct queue_key k
 static inline struct queue *queues_slot(const struct queues *queues, struct queue_key key) {
     for (size_t at = queues_home(queues, key);; at = (at + 1) & (queues->slot_count - 1)) {
         struct queue *slot = &queues->slots[at];
-        if (!slot->used || !((slot->comm ^ key.comm) | (uint32_t)((slot->from ^ key.from) |
-                            (slot->to ^ key.to) | (slot->tag ^ key.tag))))
+        if (!slot->used ||
+            !((slot->comm ^ key.comm) |
+              (uint32_t)((slot->from ^ key.from) | (slot->to ^ key.to) | (slot->tag ^ key.tag))))
             return slot;
     }
 }

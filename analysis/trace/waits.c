@@ -104,7 +104,9 @@ static inline void take_answer(struct worker *worker, uint32_t index, const stru
     if (cause->time > latest->time ||
         (cause->time == latest->time &&
          (ORDER(cause->site, latest->site) ?: ORDER(cause->kind, latest->kind)) > 0))
-        *latest = (struct cause){cause->time, cause->site, cause->kind,
+        *latest = (struct cause){cause->time,
+                                 cause->site,
+                                 cause->kind,
                                  {cause->detour.start, cause->detour.end, cause->detour.site}};
     count_answer(worker, index);
 }

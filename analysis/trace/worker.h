@@ -57,9 +57,9 @@ struct own_member {
     const struct job_member *member;
     struct posting_lane *lanes;
     struct posting_lane *due; /* the one with its next call, once it has been read */
-    pending_array carried; /* from the last round */
-    int64_t next;          /* the start of its next call, or HALF_NEVER */
-    size_t allowance;      /* how many calls it may read in a round */
+    pending_array carried;    /* from the last round */
+    int64_t next;             /* the start of its next call, or HALF_NEVER */
+    size_t allowance;         /* how many calls it may read in a round */
     struct found_member found;
 
     struct wait_sums waits;

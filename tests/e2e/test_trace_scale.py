@@ -1,5 +1,6 @@
 """Forged jobs of many ranks and hosts: cuts, limits, progress and prof -parallel."""
 
+import json
 import os
 import pty
 import re
@@ -86,6 +87,16 @@ def test_few_descriptors_and_one_core_give_the_same_answer(large: Shell) -> None
     script = f'ulimit -n 16; exec taskset -c {core} "$@"'
     limited = large.run("sh", "-c", script, "sh", "prof", "-waits", "-json")
     assert limited.stdout == large.run("prof", "-waits", "-json").stdout and not limited.stderr
+
+
+def test_one_core_drops_the_same_light_causes(sh: Shell, build: Builder) -> None:
+    """Each rank waits for more causes than so large a job can keep apart."""
+    forge_halo(sh, build, 2048, 700, neighbours=0)
+    words = ("prof", "-waits", "-json", "-quit", 50)
+    alone = sh.run("taskset", "-c", min(os.sched_getaffinity(0)), *words).stdout
+    assert alone == sh.run(*words).stdout
+    report = json.loads(alone)
+    assert report["matching"]["collectives"] == 700 and report["waits"][0]["cause_rank"] is None
 
 
 def test_progress_shows_on_a_terminal(large: Shell) -> None:

@@ -1,5 +1,7 @@
 /* Matching, waits and the critical path, on jobs whose every answer is known. */
+#include "analysis/trace/job.h"
 #include "analysis/trace/sorter.h"
+#include "analysis/trace/wait_sums.h"
 #include "tests/unit/analysis/traced.h"
 #include "tests/unit/unit.h"
 
@@ -189,6 +191,62 @@ UNIT_TEST(polls_are_a_wait_only_if_they_fill_the_time) {
     }
 }
 
+/* The path leaves rank 1 for all but the end, so that its many calls are passed over. */
+UNIT_TEST(the_path_knows_where_it_is_after_a_long_absence) {
+    enum { LAST = 80000000 };
+    struct forge *late = open_rank(0);
+    struct forge *busy = forge_open((struct forge_plan){"1", 1, 2, .chunk_size = 16384});
+    for (int64_t time = 800; time < LAST - 8000; time += 800)
+        forge_call(busy, CALL(Test, time, time + 80, .site = (uint32_t)unit_random() % FORGE_SITES),
+                   NULL, 0);
+    forge_one(late, CALL(Send, LAST, LAST + 80), FORMAT_TRACE_SEND, .comm = FORGE_WORLD, .peer = 1);
+    forge_one(busy, CALL(Recv, LAST - 4000, LAST + 800), FORMAT_TRACE_RECEIVE, .comm = FORGE_WORLD);
+    forge_call(busy, CALL(Probe, LAST + 2400, LAST + 2800), NULL, 0);
+    forge_exit(late, LAST + 160);
+    forge_exit(busy, LAST + 2800);
+    struct profile profile;
+    const struct trace *trace = traced_load(&profile, NULL);
+    const struct {
+        const char *from, *to;
+        int64_t time;
+    } expected[] = {{"MPI_Recv", "MPI_Probe", 1600},
+                    {"MPI_Recv", "MPI_Recv", 800},
+                    {"MPI_Probe", "MPI_Probe", 400}};
+    assert_int_equal(trace->path.count, 4);
+    assert_int_equal(trace->path.items[0].time, LAST);
+    for (size_t i = 0; i < 3; i++) {
+        const struct trace_stretch *stretch = &trace->path.items[i + 1];
+        assert_string_equal(stretch->from->call, expected[i].from);
+        assert_string_equal(stretch->to->call, expected[i].to);
+        assert_int_equal(stretch->time, expected[i].time);
+    }
+    profile_free(&profile);
+}
+
+UNIT_TEST(thinning_keeps_the_heaviest_causes_and_all_the_time) {
+    enum { CAUSES = 1000, MOST = 100 };
+    struct wait_sums sums = {0};
+    for (uint32_t i = 0; i < 3 * CAUSES; i++) {
+        uint32_t cause = i * 7 % CAUSES;
+        wait_sums_add(&sums, &(struct found_wait){{5, WAIT_COLLECTIVE, cause}, 1, .time = cause});
+    }
+    wait_sums_thin_out(&sums, CAUSES);
+    assert_int_equal(sums.count, CAUSES);
+    wait_sums_thin_out(&sums, MOST);
+    struct findings findings = {0};
+    wait_sums_hand_over(&sums, &findings);
+    assert_int_equal(findings.waits.count, MOST / 2 + 1);
+    int64_t time = 0;
+    array_each (sum, &findings.waits) {
+        bool named = sum->key.cause_site != JOB_NONE;
+        assert_true(!named || sum->key.cause_site >= CAUSES - MOST / 2);
+        assert_int_equal(sum->count, named ? 3 : 3 * (CAUSES - MOST / 2));
+        time += sum->time;
+    }
+    assert_int_equal(time, 3 * CAUSES * (CAUSES - 1) / 2);
+    findings_free(&findings);
+}
+
 enum { BEHIND = 400000 };
 
 static void watch_memory(void *peak, const struct trace_message *message) {
@@ -261,6 +319,8 @@ int main(void) {
         GENERATED_TEST(a_killed_job_keeps_its_last_calls),
         GENERATED_TEST(a_wait_that_is_passed_on_is_told_from_its_root),
         GENERATED_TEST(polls_are_a_wait_only_if_they_fill_the_time),
+        GENERATED_TEST(the_path_knows_where_it_is_after_a_long_absence),
+        GENERATED_TEST(thinning_keeps_the_heaviest_causes_and_all_the_time),
         GENERATED_TEST(an_open_request_does_not_make_the_rest_pile_up),
         GENERATED_TEST(the_sorter_merges_its_runs_stably_from_a_file)};
     return cmocka_run_group_tests(tests, NULL, NULL);
