@@ -146,11 +146,14 @@ static void check_samples(const struct caveats *caveats, struct profile *profile
                      "only %" PRIu64 " sample%s taken, so the shares are rough; try a longer run, "
                      "or %s",
                      count, count > 1 ? "s were" : " was", remedy);
-    if ((double)samples->incomplete > INCOMPLETE_FRACTION * (double)count)
+}
+
+static void check_stacks(const struct metric *metric, struct warnings *warnings) {
+    if (metric->primary && (double)metric->incomplete > INCOMPLETE_FRACTION * (double)metric->total.count)
         warnings_add(warnings,
-                     "%" PRIu64 " of %" PRIu64 " stacks are incomplete (very deep, or in code "
-                     "without unwind tables), so their outer callers' inclusive times are too low",
-                     samples->incomplete, count);
+                     "%" PRIu64 " of %" PRIu64 " stacks of the %s experiment are incomplete (very "
+                     "deep, or in code without unwind tables), so their outer callers get too little",
+                     metric->incomplete, metric->total.count, metric->experiment);
 }
 
 static void check_mpi(const struct caveats *caveats, struct profile *profile) {
@@ -180,6 +183,8 @@ void caveats_finish(struct caveats *caveats, struct profile *profile) {
     }
     if (profile->samples.unit)
         check_samples(caveats, profile);
+    array_each (metric, &profile->metrics)
+        check_stacks(*metric, &profile->warnings);
     if (profile->mpi.measured && !profile->mpi.total.calls)
         check_mpi(caveats, profile);
     if (!profile->metrics.count && !profile->mpi.measured)

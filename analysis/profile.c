@@ -10,9 +10,6 @@
 
 #include <inttypes.h>
 
-/* The share of cut stacks above which they are worth a warning. */
-#define INCOMPLETE_FRACTION 0.05
-
 /* How many pairs of ranks are kept apart in all, and at least for each process. */
 enum { PEER_PAIRS_MAX = 1 << 20, PEERS_MIN = 8 };
 
@@ -106,17 +103,8 @@ static void add_metrics(struct profile *profile, struct process *process, struct
 }
 
 static void finish_metrics(struct profile *profile) {
-    array_each (item, &profile->metrics) {
-        struct metric *metric = *item;
-        metric_finish(metric, &profile->stacks);
-        if (metric->primary && metric != &profile->samples &&
-            (double)metric->incomplete > INCOMPLETE_FRACTION * (double)metric->total.count)
-            warnings_add(
-                &profile->warnings,
-                "%" PRIu64 " of %" PRIu64 " stacks of the %s experiment are incomplete (very "
-                "deep, or in code without unwind tables), so their outer callers get too little",
-                metric->incomplete, metric->total.count, metric->experiment);
-    }
+    array_each (metric, &profile->metrics)
+        metric_finish(*metric, &profile->stacks);
     heap_profile_finish(&profile->heap, &profile->stacks);
     io_profile_finish(&profile->io, &profile->stacks);
     fpe_profile_finish(&profile->fpe, &profile->warnings);

@@ -1,7 +1,9 @@
 #include "common/error.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 bool error_set(struct error *error, const char *format, ...) {
     va_list arguments;
@@ -18,4 +20,9 @@ bool error_wrap(struct error *error, const char *format, ...) {
     vsnprintf(context.text, sizeof context.text, format, arguments);
     va_end(arguments);
     return error_set(error, "%s: %s", context.text, cause.text);
+}
+
+bool error_check_output(struct error *error) {
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           error_set(error, "cannot write the output: %s", strerror(errno));
 }

@@ -14,4 +14,7 @@ bool error_set(struct error *error, const char *format, ...) __attribute__((form
 /* Makes the text "CONTEXT: text". */
 bool error_wrap(struct error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Flushes standard output. False if anything that was printed there is lost. */
+bool error_check_output(struct error *error);
+
 #endif

@@ -172,7 +172,15 @@ bool options_answer(const struct options_command *command, int id) {
         printf("%s (ssrt) %s\n", command->name, SSRT_VERSION);
     else
         print_help(command);
-    return fflush(stdout) == 0 && !ferror(stdout);
+    return options_check_output(command);
+}
+
+bool options_check_output(const struct options_command *command) {
+    struct error error;
+    if (error_check_output(&error))
+        return true;
+    options_complain(command, "%s", error.text);
+    return false;
 }
 
 void options_complain(const struct options_command *command, const char *format, ...) {

@@ -61,6 +61,9 @@ int options_next(struct options *options, struct error *error);
 /* Prints the help or the version on stdout; false if that could not be written. */
 bool options_answer(const struct options_command *command, int id);
 
+/* Flushes standard output, and complains if anything that was printed there is lost. */
+bool options_check_output(const struct options_command *command);
+
 /* Prints "COMMAND: message" on stderr as one line, escaped for the terminal. */
 void options_complain(const struct options_command *command, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -4,8 +4,6 @@
 #include "prof/profile_exports.h"
 #include "prof/reports.h"
 
-#include <errno.h>
-
 enum { STATUS_UNUSABLE = 1, STATUS_USAGE = 2 };
 
 static void tell_warnings(const struct profile *profile) {
@@ -22,8 +20,7 @@ static bool print(const struct view *view, struct error *error) {
         (request->json ? reports_json : reports_text)(view, stdout);
     else if (!(request->csv ? csv_write : folded_write)(view, stdout, error))
         return false;
-    return (fflush(stdout) == 0 && !ferror(stdout)) ||
-           error_set(error, "cannot write the report: %s", strerror(errno));
+    return error_check_output(error);
 }
 
 static bool report(const struct request *request, struct error *error) {

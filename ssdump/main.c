@@ -233,9 +233,7 @@ static int run(struct plan *plan, char **argv) {
     bool good = true;
     array_each (path, &plan->paths)
         good &= dump_operand(plan, *path);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        good = complain("cannot write the output", strerror(errno));
-    return good ? 0 : STATUS_BAD_INPUT;
+    return options_check_output(&command) && good ? 0 : STATUS_BAD_INPUT;
 }
 
 int main(int argc, char **argv) {

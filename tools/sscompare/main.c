@@ -1,14 +1,11 @@
 /* sscompare: sets two runs, or two parts of one, side by side. */
 #include "tools/sscompare/comparison.h"
 
-#include <errno.h>
-
 enum { STATUS_UNUSABLE = 1, STATUS_USAGE = 2 };
 
 static bool print(const struct comparison *comparison, struct error *error) {
     (comparison->plan->json ? comparison_json : comparison_text)(comparison, stdout);
-    return (fflush(stdout) == 0 && !ferror(stdout)) ||
-           error_set(error, "cannot write the report: %s", strerror(errno));
+    return error_check_output(error);
 }
 
 static int compare(const struct plan *plan) {
