@@ -1,6 +1,7 @@
 #include "libssrt/altstack.h"
 
 #include "libssrt/process.h"
+#include "libssrt/signals.h"
 
 #include <errno.h>
 
@@ -24,9 +25,21 @@ static void settle(struct thread *thread) {
     thread->hidden_stack = hides ? now : (stack_t){.ss_flags = SS_DISABLE};
     if (hides)
         sys(sigaltstack, &thread->signal_stack, 0);
+    if (now.ss_flags & AUTODISARM)
+        signals_expect_disarming();
+}
+
+void altstack_replace_disarmed(const ucontext_t *context) {
+    struct thread *thread = thread_self();
+    if (!thread || !(context->uc_stack.ss_flags & AUTODISARM))
+        return;
+    thread->disarmed_stack = context->uc_stack;
+    thread->hidden_stack = (stack_t){.ss_flags = SS_DISABLE};
+    sys(sigaltstack, &thread->signal_stack, 0);
 }
 
 void altstack_begin(struct thread *thread) {
+    thread->disarmed_stack = (stack_t){0};
     settle(thread);
 }
 
@@ -51,10 +64,12 @@ uintptr_t altstack_place_for(const ucontext_t *context, bool wants_alternate) {
     return fits ? (uintptr_t)own->ss_sp + own->ss_size : 0;
 }
 
-/* Handlers nest in this order: the ordinary stack, the hidden one, the one that the kernel has. */
+/* Handlers nest in this order: the ordinary stack, a hidden or disarmed one, the kernel's. */
 static int level_of(uintptr_t address, const stack_t *in_place) {
     const struct thread *thread = thread_self();
-    return holds(in_place, address) ? 2 : thread && holds(&thread->hidden_stack, address);
+    return holds(in_place, address) ? 2
+                                    : thread && (holds(&thread->hidden_stack, address) ||
+                                                 holds(&thread->disarmed_stack, address));
 }
 
 bool ssrt_stack_is_deeper(uintptr_t sp, uintptr_t frame) {

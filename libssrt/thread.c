@@ -11,6 +11,7 @@
 #include "libssrt/timer.h"
 #include "libssrt/trace.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -67,6 +68,7 @@ static struct thread *make_thread(void) {
 
 static void give_back(struct thread *thread) {
     ssrt_lock();
+    thread->adopted_tid = 0;
     thread->next_free = free_threads;
     free_threads = thread;
     ssrt_unlock();
@@ -125,13 +127,42 @@ static void await_end(void) {
     pthread_setspecific(key, thread_self());
 }
 
+static void flush(struct ssrt_recorders *recorders) {
+    for (int module = 0; recorders && module < MODULE_COUNT; module++)
+        if (recorders->of[module])
+            tables_flush(recorders->of[module]);
+}
+
+static void record_end(const struct thread *thread, uint64_t cpu_ns, const char *name) {
+    ssrt_record_for_process(FORMAT_RECORD_THREAD_END,
+                            &(struct format_thread_end_record){thread->number,
+                                                               ssrt_ticks_since_start(ssrt_ticks()),
+                                                               cpu_ns, format_text_of(name)});
+}
+
+/* One of libc's own threads may first be seen among or after its destructors, as when it frees
+ * another's thread-local storage. It then never comes to end(). */
+static void reap(void) {
+    for (struct thread *thread = all_threads; thread; thread = thread->next) {
+        if (!thread->adopted_tid || sys(tgkill, process->pid, thread->adopted_tid, 0) != -ESRCH)
+            continue;
+        timers_stop(thread);
+        flush(&thread->recorders);
+        record_end(thread, 0, "");
+        give_back(thread);
+    }
+}
+
 static void adopt(void) {
     ssrt_lock();
     if (!ssrt_self) {
+        reap();
         struct thread *thread = take();
         ssrt_self = &ended;
-        if (thread)
+        if (thread) {
+            thread->adopted_tid = (int)sys(gettid);
             begin(thread);
+        }
     }
     ssrt_unlock();
     await_end();
@@ -145,18 +176,7 @@ struct ssrt_recorder *ssrt_recorder_adopt(enum module_id module) {
 }
 
 void thread_flush(void) {
-    for (int module = 0; ssrt_self && module < MODULE_COUNT; module++)
-        if (ssrt_self->of[module])
-            tables_flush(ssrt_self->of[module]);
-}
-
-static void record_end(const struct thread *thread) {
-    char name[16] = "";
-    sys(prctl, PR_GET_NAME, name);
-    ssrt_record_for_process(FORMAT_RECORD_THREAD_END,
-                            &(struct format_thread_end_record){
-                                thread->number, ssrt_ticks_since_start(ssrt_ticks()),
-                                clock_read_ns(CLOCK_THREAD_CPUTIME_ID), format_text_of(name)});
+    flush(ssrt_self);
 }
 
 /* The key's destructor, which runs however the thread ends. */
@@ -174,8 +194,10 @@ static void end(void *state) {
         if (thread->recorders.of[module] && modules[module]->thread_end)
             modules[module]->thread_end(thread->recorders.of[module]);
     if (!experiment_is_over()) {
+        char name[16] = "";
+        sys(prctl, PR_GET_NAME, name);
         thread_flush();
-        record_end(thread);
+        record_end(thread, clock_read_ns(CLOCK_THREAD_CPUTIME_ID), name);
     }
     altstack_end(thread);
     ssrt_self = &ended;
@@ -199,6 +221,7 @@ void threads_after_fork(void) {
     thread_count = stream_count = 0;
     if (thread) {
         thread->next = NULL;
+        thread->adopted_tid = 0;
         thread->recorders = (struct ssrt_recorders){0};
         /* A child has neither its parent's timers nor its counters' pages. */
         memset(thread->timers, 0, sizeof thread->timers);

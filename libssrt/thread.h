@@ -15,6 +15,7 @@ struct thread {
     uint64_t created_ticks;
     uint32_t number;
     int destructor_rounds;
+    int adopted_tid; /* while a thread that the runtime did not see start has this state */
     int timers[THREAD_TIMERS]; /* the kernel's id + 1 */
     struct thread_overflow {
         void *pages[COUNTER_EVENTS_MAX];
@@ -23,7 +24,8 @@ struct thread {
     } overflow;
     char *work_stack; /* its lowest address */
     stack_t signal_stack;
-    stack_t hidden_stack; /* what the program believes it has while ours is in place */
+    stack_t hidden_stack;   /* what the program believes it has while ours is in place */
+    stack_t disarmed_stack; /* the last that SS_AUTODISARM took away for a handler */
 };
 
 /* NULL for a thread that has no state yet, or no longer. */

@@ -1,6 +1,7 @@
 // flags: -D_FORTIFY_SOURCE=2
-// Uses alternate signal stacks: none, a roomy one, a barely sufficient one, and one for overflows.
-// Each must read back as set, and each handler must run on the stack that the program chose.
+// Uses alternate signal stacks: none, a roomy one, a barely sufficient one, and one for overflows,
+// with and without SS_AUTODISARM. Each must read back as set, and each handler must run on the
+// stack that the program chose.
 #include "tests/hazards/hazard.h"
 
 #include <pthread.h>
@@ -11,7 +12,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-enum { PAGE = 4096 };
+enum { PAGE = 4096, AUTODISARM = (int)(1u << 31) };
 
 static volatile uintptr_t handler_frame;
 static volatile int bottomless = 1;
@@ -39,10 +40,10 @@ static void expect_none(void) {
     raise(SIGUSR1);
 }
 
-static void use_stack(size_t size) {
+static void use_stack(size_t size, int flags) {
     char *area =
         mmap(NULL, PAGE + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    stack_t own = {.ss_sp = area + PAGE, .ss_size = size}, seen;
+    stack_t own = {.ss_sp = area + PAGE, .ss_flags = flags, .ss_size = size}, seen;
     require(area != MAP_FAILED && !mprotect(area, PAGE, PROT_NONE), "mmap failed");
     require(!sigaltstack(&own, &seen) && seen.ss_flags == SS_DISABLE, "the old stack is wrong");
     require(!sigaltstack(NULL, &seen) && seen.ss_sp == own.ss_sp && seen.ss_size == size,
@@ -118,9 +119,11 @@ int main(void) {
     expect_none();
     require((uintptr_t)__builtin_frame_address(0) - handler_frame < 1 << 16,
             "a handler left the thread's stack though no other was set");
-    use_stack(1 << 16);
     size_t frame = getauxval(AT_MINSIGSTKSZ);
-    use_stack((frame ? frame : PAGE) + 2048);
+    for (int disarms = 0; disarms < 2; disarms++) {
+        use_stack(1 << 16, disarms ? AUTODISARM : 0);
+        use_stack((frame ? frame : PAGE) + 2048, disarms ? AUTODISARM : 0);
+    }
     use_local_stack();
     puts("ok");
     return 0;

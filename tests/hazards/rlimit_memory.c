@@ -6,8 +6,10 @@
 #include <pthread.h>
 #include <sys/resource.h>
 
+static double work_seconds = 0.05;
+
 static void *work(void *result) {
-    burn(0.05);
+    burn(work_seconds);
     return result;
 }
 
@@ -21,6 +23,14 @@ static void run_thread(void) {
     require(!pthread_create(&thread, &attributes, work, stack) && !pthread_join(thread, &result) &&
                 result == stack,
             "a thread did not run");
+}
+
+/* Some end just as a sample is due. */
+static void run_brief_threads(void) {
+    for (int i = 0; i < 400; i++) {
+        work_seconds = 0.0008 + 1e-6 * (i % 300);
+        run_thread();
+    }
 }
 
 static void without(int resource, void (*job)(void)) {
@@ -43,6 +53,7 @@ int main(void) {
     without(RLIMIT_SIGPENDING, run_thread);
     without(RLIMIT_NPROC, compute);
     without(RLIMIT_NOFILE, run_thread);
+    without(RLIMIT_SIGPENDING, run_brief_threads);
     puts("ok");
     return 0;
 }
