@@ -149,11 +149,13 @@ static void check_samples(const struct caveats *caveats, struct profile *profile
 }
 
 static void check_stacks(const struct metric *metric, struct warnings *warnings) {
-    if (metric->primary && (double)metric->incomplete > INCOMPLETE_FRACTION * (double)metric->total.count)
-        warnings_add(warnings,
-                     "%" PRIu64 " of %" PRIu64 " stacks of the %s experiment are incomplete (very "
-                     "deep, or in code without unwind tables), so their outer callers get too little",
-                     metric->incomplete, metric->total.count, metric->experiment);
+    if (metric->primary &&
+        (double)metric->incomplete > INCOMPLETE_FRACTION * (double)metric->total.count)
+        warnings_add(
+            warnings,
+            "%" PRIu64 " of %" PRIu64 " stacks of the %s experiment are incomplete (very "
+            "deep, or in code without unwind tables), so their outer callers get too little",
+            metric->incomplete, metric->total.count, metric->experiment);
 }
 
 static void check_mpi(const struct caveats *caveats, struct profile *profile) {
