@@ -21,6 +21,8 @@ static void settle(struct thread *thread) {
     sys(sigaltstack, 0, &now);
     if (is_ours(thread, &now))
         return;
+    if (!holds(&thread->disarmed_stack, (uintptr_t)__builtin_frame_address(0)))
+        thread->disarmed_stack = now.ss_flags & AUTODISARM ? now : (stack_t){0};
     bool hides = now.ss_size < ROOMY && !(now.ss_flags & AUTODISARM);
     thread->hidden_stack = hides ? now : (stack_t){.ss_flags = SS_DISABLE};
     if (hides)
@@ -31,9 +33,12 @@ static void settle(struct thread *thread) {
 
 void altstack_replace_disarmed(const ucontext_t *context) {
     struct thread *thread = thread_self();
-    if (!thread || !(context->uc_stack.ss_flags & AUTODISARM))
+    const stack_t *before = &context->uc_stack;
+    /* With none before, this handler came on top of the one that disarmed it. */
+    if (!thread || (before->ss_size && !(before->ss_flags & AUTODISARM)))
         return;
-    thread->disarmed_stack = context->uc_stack;
+    if (before->ss_size)
+        thread->disarmed_stack = *before;
     thread->hidden_stack = (stack_t){.ss_flags = SS_DISABLE};
     sys(sigaltstack, &thread->signal_stack, 0);
 }

@@ -88,6 +88,10 @@ void overflow_restart(struct thread *thread) {
     ssrt_unlock();
 }
 
+void overflow_after_fork(void) {
+    has_counted = false;
+}
+
 /* Taking a sample counts too, so with a small period the program might never run again. */
 static void check_for_storm(struct thread *thread) {
     uint64_t pending = 0;

@@ -9,6 +9,9 @@
 void overflow_stop(struct thread *thread);
 void overflow_restart(struct thread *thread);
 
+/* A child inherits no pending signal. */
+void overflow_after_fork(void);
+
 /* Handles the signal of an overflow. */
 void overflow_deliver(struct thread *thread, const ucontext_t *context);
 

@@ -42,8 +42,8 @@ static struct arch_action action_for_kernel(int signal) {
     bool resets = (action.flags & SA_RESETHAND) || signal == SIGABRT;
     /* With no room for a handler, the kernel would kill the process unseen. */
     bool may_overflow = signal == SIGSEGV;
-    bool may_get_our_stack = measuring && (action.flags & SA_ONSTACK);
-    if (!is_caught && !may_get_our_stack && !(can_kill && (resets || may_overflow)))
+    bool may_change_stacks = measuring && (disarming || (action.flags & SA_ONSTACK));
+    if (!is_caught && !may_change_stacks && !(can_kill && (resets || may_overflow)))
         return action;
     action.handler = relay;
     action.mask |= disarming ? signal_bit(TIMER_SIGNAL) : 0;
@@ -136,10 +136,12 @@ static void run(int signal, siginfo_t *info, void *context, void *function) {
         death_prepare(signal);
 }
 
+/* Where the interrupted code had samples blocked, it was another relay that had not come this far,
+ * or one of the fpe module's steps, which must go on without them. */
 static void allow_samples(int signal, ucontext_t *context) {
     altstack_replace_disarmed(context);
-    if (signal_is_function(wanted[signal].handler) &&
-        !is_in(*signal_mask_in(context) | wanted[signal].mask, TIMER_SIGNAL))
+    uint64_t blocked = wanted[signal].mask | (is_in(traps, signal) ? *signal_mask_in(context) : 0);
+    if (signal_is_function(wanted[signal].handler) && !is_in(blocked, TIMER_SIGNAL))
         signal_mask_change(SIG_UNBLOCK, signal_bit(TIMER_SIGNAL));
 }
 

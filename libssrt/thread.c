@@ -5,6 +5,7 @@
 #include "libssrt/experiment.h"
 #include "libssrt/log.h"
 #include "libssrt/modules.h"
+#include "libssrt/overflow.h"
 #include "libssrt/process.h"
 #include "libssrt/pulse.h"
 #include "libssrt/table.h"
@@ -179,10 +180,11 @@ void thread_flush(void) {
     flush(ssrt_self);
 }
 
-/* The key's destructor, which runs however the thread ends. */
+/* The key's destructor, which runs however the thread ends. A value that was set after a thread's
+ * destructors stays in its stack's memory, and reaches the next thread that libc starts there. */
 static void end(void *state) {
     struct thread *thread = state;
-    if (!process_is_own())
+    if (thread != thread_self() || !process_is_own())
         return;
     /* Going last keeps the program's own destructors in the measurement. */
     if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS &&
@@ -219,6 +221,7 @@ void threads_after_fork(void) {
     all_threads = thread;
     free_threads = NULL;
     thread_count = stream_count = 0;
+    overflow_after_fork();
     if (thread) {
         thread->next = NULL;
         thread->adopted_tid = 0;

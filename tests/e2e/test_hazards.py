@@ -6,6 +6,7 @@ SSRT_HAZARD_ROUNDS=20 runs each that many times.
 import os
 import re
 import shutil
+import signal
 from pathlib import Path
 from typing import Any, Iterator, Optional
 
@@ -96,3 +97,16 @@ def test_hooks_only_pass_through_without_an_experiment(
 
 def test_no_tick_cuts_a_sleep_short_after_a_stop(sh: Shell, build: Builder) -> None:
     sh.run("ssrun", "-totaltime", build("samplers/stopped.c", LINK_SS))
+
+
+def test_no_thread_ends_twice(sh: Shell, build: Builder) -> None:
+    sh.run("ssrun", "-heap", build_hazard(build, ROOT / "tests/hazards/helper_threads.c"))
+    ended = re.findall(r"thread_end stream=0 number=(\d+)", sh.run("ssdump", *sh.files()).stdout)
+    assert len(ended) > 100
+    assert len(ended) == len(set(ended))
+
+
+def test_an_unmeasured_child_gets_its_own_sigio(sh: Shell, build: Builder) -> None:
+    program = build("samplers/async_child.c")
+    result = sh.run("ssrun", "-fpcsamp", program, env={"_SPEEDSHOP_TRACE_FORK": "false"})
+    assert (result.stdout, result.stderr) == (f"{signal.SIGIO.value}\n", "")

@@ -5,6 +5,7 @@
 #include "tests/hazards/hazard.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
@@ -17,6 +18,7 @@ enum { PAGE = 4096, AUTODISARM = (int)(1u << 31) };
 static volatile uintptr_t handler_frame;
 static volatile int bottomless = 1;
 static sigjmp_buf recovery;
+static sem_t handling, changed;
 
 static void note_frame(int signal) {
     (void)signal;
@@ -87,6 +89,42 @@ static void in_thread(void *(*function)(void *)) {
             "a thread failed");
 }
 
+static void change_group_meanwhile(int signal) {
+    (void)signal;
+    burn(0.02);
+    sem_post(&handling);
+    while (sem_wait(&changed) != 0) {
+    }
+}
+
+static void *change_group_in_turn(void *unused) {
+    while (sem_wait(&handling) != 0) {
+    }
+    change_group(NULL);
+    sem_post(&changed);
+    return unused;
+}
+
+/* The kernel puts the second handler on top of the first, before that has begun. */
+static void take_two_at_once(int flags) {
+    static char area[24 << 10];
+    sigaltstack(&(stack_t){.ss_sp = area, .ss_flags = AUTODISARM, .ss_size = sizeof area}, NULL);
+    sigaction(SIGUSR2, &(struct sigaction){.sa_handler = change_group_meanwhile, .sa_flags = flags},
+              NULL);
+    sigset_t both;
+    sigemptyset(&both);
+    sigaddset(&both, SIGUSR1);
+    sigaddset(&both, SIGUSR2);
+    sigprocmask(SIG_BLOCK, &both, NULL);
+    pthread_t thread;
+    require(!pthread_create(&thread, NULL, change_group_in_turn, NULL), "a thread failed");
+    raise(SIGUSR1);
+    raise(SIGUSR2);
+    sigprocmask(SIG_UNBLOCK, &both, NULL);
+    pthread_join(thread, NULL);
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+}
+
 static void leave_unmasked(int signal) {
     stack_t seen;
     require(!sigaltstack(NULL, &seen) && seen.ss_flags == SS_ONSTACK && sigaltstack(&seen, NULL),
@@ -124,6 +162,10 @@ int main(void) {
         use_stack(1 << 16, disarms ? AUTODISARM : 0);
         use_stack((frame ? frame : PAGE) + 2048, disarms ? AUTODISARM : 0);
     }
+    sem_init(&handling, 0, 0);
+    sem_init(&changed, 0, 0);
+    take_two_at_once(SA_ONSTACK);
+    take_two_at_once(0);
     use_local_stack();
     puts("ok");
     return 0;
