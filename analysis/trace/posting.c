@@ -272,7 +272,7 @@ size_t posting_read(struct worker *worker, struct own_member *own, int64_t horiz
                               .window = job->window};
     for (;; count++) {
         find_due(own, lanes, reading.clock);
-        if (own->next >= horizon || count == most)
+        if (!own->due || own->next >= horizon || count == most)
             return count;
         lane_warm(&warming);
         reading.lane = own->due;

@@ -51,8 +51,11 @@ static void start(struct worker *worker) {
     worker->floor = -HALF_NEVER;
     for (uint32_t i = 0; i < job->members.count; i++) {
         const struct job_member *member = &job->members.items[i];
-        worker->last_times[i] = job_time(job, member, member->survey.last_start);
-        worker->sampled |= member->survey.samples.count > 0;
+        const struct survey *survey = &member->survey;
+        /* A lane moves calls that a damaged file dates too early up to the process's start. */
+        worker->last_times[i] = job_time(
+            job, member, survey->last_start > survey->start ? survey->last_start : survey->start);
+        worker->sampled |= survey->samples.count > 0;
         if (worker->owners[i] == worker->team->me)
             add_own(worker, i);
     }

@@ -48,9 +48,11 @@ static int by_time(const void *left, const void *right) {
 }
 
 static void add_indirect(struct trace_indirect *sum, const struct trace_indirect *part) {
-    if (part->time > sum->time ||
-        (part->time == sum->time && compare_sites(part->site, sum->site) < 0))
+    if (part->most > sum->most ||
+        (part->most == sum->most && compare_sites(part->site, sum->site) < 0)) {
         sum->site = part->site;
+        sum->most = part->most;
+    }
     findings_add(&sum->time, part->time);
 }
 
@@ -68,17 +70,18 @@ static void list_waits(struct trace *trace, const struct findings *findings) {
         struct trace_rank *cause = found->key.cause_site == JOB_NONE
                                        ? NULL
                                        : &trace->ranks.items[sites[found->key.cause_site].member];
-        array_push(&trace->waits, {found->key.kind,
-                                   rank->process,
-                                   cause ? cause->process : NULL,
-                                   trace_site_of(trace, found->key.site),
-                                   trace_site_of(trace, found->key.cause_site),
-                                   found->count,
-                                   found->time,
-                                   found->longest,
-                                   {found->indirect.time,
-                                    trace_site_of(trace, found->indirect.time ? found->indirect.site
-                                                                              : JOB_NONE)}});
+        const struct found_indirect *detour = &found->indirect;
+        array_push(&trace->waits,
+                   {found->key.kind,
+                    rank->process,
+                    cause ? cause->process : NULL,
+                    trace_site_of(trace, found->key.site),
+                    trace_site_of(trace, found->key.cause_site),
+                    found->count,
+                    found->time,
+                    found->longest,
+                    {detour->time, trace_site_of(trace, detour->time ? detour->site : JOB_NONE),
+                     detour->time}});
         findings_add(&trace->waited[found->key.kind], found->time);
         findings_add(&rank->waited, found->time);
         if (cause)

@@ -31,6 +31,7 @@ static inline bool trace_track_is_first(const struct trace_track *track) {
 struct trace_indirect {
     int64_t time;
     const struct trace_site *site; /* NULL without any time */
+    int64_t most;                  /* the largest of the parts that were added up: `site`'s */
 };
 
 /* All the waits of one rank at one site for one cause. */

@@ -99,6 +99,17 @@ static void catch_up(struct reader *plain, const uint8_t *at, struct format_trac
     assert_int_equal(skim->ticks, plain->decoder.clock << FORMAT_TRACE_SHIFT);
 }
 
+static void expect_same(const struct format_trace_decoder *a,
+                        const struct format_trace_decoder *b) {
+    assert_int_equal(a->sequence, b->sequence);
+    assert_int_equal(a->clock, b->clock);
+    assert_int_equal(a->next_request, b->next_request);
+    assert_int_equal(a->thread, b->thread);
+    assert_int_equal(a->started, b->started);
+    assert_memory_equal(a->slots, b->slots, sizeof a->slots);
+    assert_memory_equal(a->spares, b->spares, sizeof a->spares);
+}
+
 UNIT_TEST(a_skim_keeps_its_bounds_and_leaves_the_decoder_as_reading_would) {
     struct reader plain, fast;
     open_reader(&plain);
@@ -113,7 +124,7 @@ UNIT_TEST(a_skim_keeps_its_bounds_and_leaves_the_decoder_as_reading_would) {
         struct format_trace_skim bounds = skim;
         fast.at = format_trace_skim(&fast.decoder, fast.at, fast.end, fast.end, &skim);
         catch_up(&plain, fast.at, bounds, &skim);
-        assert_true(memcmp(&fast.decoder, &plain.decoder, sizeof plain.decoder) == 0);
+        expect_same(&fast.decoder, &plain.decoder);
     }
     assert_int_equal(plain.calls, CALLS);
     assert_in_range(fast.calls, 1, CALLS * 3 / 4);
