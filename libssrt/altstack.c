@@ -1,7 +1,6 @@
 #include "libssrt/altstack.h"
 
 #include "libssrt/process.h"
-#include "libssrt/signals.h"
 
 #include <errno.h>
 
@@ -21,30 +20,13 @@ static void settle(struct thread *thread) {
     sys(sigaltstack, 0, &now);
     if (is_ours(thread, &now))
         return;
-    if (!holds(&thread->disarmed_stack, (uintptr_t)__builtin_frame_address(0)))
-        thread->disarmed_stack = now.ss_flags & AUTODISARM ? now : (stack_t){0};
     bool hides = now.ss_size < ROOMY && !(now.ss_flags & AUTODISARM);
     thread->hidden_stack = hides ? now : (stack_t){.ss_flags = SS_DISABLE};
     if (hides)
         sys(sigaltstack, &thread->signal_stack, 0);
-    if (now.ss_flags & AUTODISARM)
-        signals_expect_disarming();
-}
-
-void altstack_replace_disarmed(const ucontext_t *context) {
-    struct thread *thread = thread_self();
-    const stack_t *before = &context->uc_stack;
-    /* With none before, this handler came on top of the one that disarmed it. */
-    if (!thread || (before->ss_size && !(before->ss_flags & AUTODISARM)))
-        return;
-    if (before->ss_size)
-        thread->disarmed_stack = *before;
-    thread->hidden_stack = (stack_t){.ss_flags = SS_DISABLE};
-    sys(sigaltstack, &thread->signal_stack, 0);
 }
 
 void altstack_begin(struct thread *thread) {
-    thread->disarmed_stack = (stack_t){0};
     settle(thread);
 }
 
@@ -69,12 +51,10 @@ uintptr_t altstack_place_for(const ucontext_t *context, bool wants_alternate) {
     return fits ? (uintptr_t)own->ss_sp + own->ss_size : 0;
 }
 
-/* Handlers nest in this order: the ordinary stack, a hidden or disarmed one, the kernel's. */
+/* Handlers nest in this order: the ordinary stack, the hidden one, the one that the kernel has. */
 static int level_of(uintptr_t address, const stack_t *in_place) {
     const struct thread *thread = thread_self();
-    return holds(in_place, address) ? 2
-                                    : thread && (holds(&thread->hidden_stack, address) ||
-                                                 holds(&thread->disarmed_stack, address));
+    return holds(in_place, address) ? 2 : thread && holds(&thread->hidden_stack, address);
 }
 
 bool ssrt_stack_is_deeper(uintptr_t sp, uintptr_t frame) {

@@ -10,10 +10,6 @@
 void altstack_begin(struct thread *thread);
 void altstack_end(struct thread *thread);
 
-/* In a handler. If SS_AUTODISARM left the thread without a stack, ours stands in until it returns.
- */
-void altstack_replace_disarmed(const ucontext_t *context);
-
 /* If the kernel changed stacks for a handler of ours, and would not have put the program's handler
  * there, gives the top of the place where it would have. Otherwise 0. */
 uintptr_t altstack_place_for(const ucontext_t *context, bool wants_alternate);

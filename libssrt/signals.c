@@ -18,7 +18,7 @@ static struct arch_action wanted[LAST_SIGNAL + 1];
 
 /* `controls` steer the experiment, and `traps` are the fpe module's: both are always caught. */
 static uint64_t watched, controls, traps;
-static bool measuring, disarming;
+static bool measuring;
 
 static signal_handler relay;
 
@@ -42,11 +42,10 @@ static struct arch_action action_for_kernel(int signal) {
     bool resets = (action.flags & SA_RESETHAND) || signal == SIGABRT;
     /* With no room for a handler, the kernel would kill the process unseen. */
     bool may_overflow = signal == SIGSEGV;
-    bool may_change_stacks = measuring && (disarming || (action.flags & SA_ONSTACK));
-    if (!is_caught && !may_change_stacks && !(can_kill && (resets || may_overflow)))
+    bool may_get_our_stack = measuring && (action.flags & SA_ONSTACK);
+    if (!is_caught && !may_get_our_stack && !(can_kill && (resets || may_overflow)))
         return action;
     action.handler = relay;
-    action.mask |= disarming ? signal_bit(TIMER_SIGNAL) : 0;
     action.flags |= SA_SIGINFO | (is_caught || may_overflow ? SA_ONSTACK : 0);
     if (is_caught)
         action.flags &= ~(unsigned long)SA_RESETHAND;
@@ -136,18 +135,7 @@ static void run(int signal, siginfo_t *info, void *context, void *function) {
         death_prepare(signal);
 }
 
-/* Where the interrupted code had samples blocked, it was another relay that had not come this far,
- * or one of the fpe module's steps, which must go on without them. */
-static void allow_samples(int signal, ucontext_t *context) {
-    altstack_replace_disarmed(context);
-    uint64_t blocked = wanted[signal].mask | (is_in(traps, signal) ? *signal_mask_in(context) : 0);
-    if (signal_is_function(wanted[signal].handler) && !is_in(blocked, TIMER_SIGNAL))
-        signal_mask_change(SIG_UNBLOCK, signal_bit(TIMER_SIGNAL));
-}
-
 static void relay(int signal, siginfo_t *info, void *context) {
-    if (__atomic_load_n(&disarming, __ATOMIC_RELAXED) && arch_is_called_by_kernel(context))
-        allow_samples(signal, context);
     if (is_in(traps, signal) && module_takes(signal, info, context))
         return;
     signal_handler *handler = __atomic_load_n(&wanted[signal].handler, __ATOMIC_RELAXED);
@@ -198,11 +186,6 @@ void signals_start(bool measured) {
     watched = measured ? ~out_of_reach : controls;
     take_all_on(watched);
     ssrt_unlock();
-}
-
-void signals_expect_disarming(void) {
-    if (!__atomic_exchange_n(&disarming, true, __ATOMIC_RELAXED))
-        take_all_on(watched);
 }
 
 void signals_after_fork(void) {

@@ -17,10 +17,6 @@ void signals_after_fork(void);
 void signals_before_exec(void);
 void signals_after_failed_exec(void);
 
-/* Under the lock, once the program has a stack with SS_AUTODISARM. From then on, no sample is taken
- * between the start of a handler and altstack_replace_disarmed(). */
-void signals_expect_disarming(void);
-
 bool signals_is_watched(int signal);
 bool signals_is_ours(signal_handler *handler);
 

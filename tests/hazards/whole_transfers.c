@@ -33,6 +33,7 @@ int main(void) {
                 "a device came back short");
         require(write(ends[1], block, BLOCK) == BLOCK, "write came back short");
         require(recv(pair[1], block, BLOCK, MSG_WAITALL) == BLOCK, "recv came back short");
+        burn(0.005); /* counters see user time alone */
     }
     close(ends[1]);
     pthread_join(thread, NULL);
