@@ -1,6 +1,7 @@
 #include "libssrt/altstack.h"
 
 #include "libssrt/process.h"
+#include "libssrt/signals.h"
 
 #include <errno.h>
 
@@ -14,16 +15,45 @@ static bool is_ours(const struct thread *thread, const stack_t *stack) {
     return thread && stack->ss_sp == thread->signal_stack.ss_sp;
 }
 
-/* Only the kernel can disarm a stack for as long as a handler runs on it. */
+static bool is_on(const stack_t *stack) {
+    return holds(stack, (uintptr_t)__builtin_frame_address(0));
+}
+
+/* A stack with SS_AUTODISARM is always hidden. The kernel would put a sample on top of a handler
+ * that runs on it, however little room is left, or over one that has armed it again. */
 static void settle(struct thread *thread) {
     stack_t now = {.ss_flags = SS_DISABLE};
     sys(sigaltstack, 0, &now);
     if (is_ours(thread, &now))
         return;
-    bool hides = now.ss_size < ROOMY && !(now.ss_flags & AUTODISARM);
+    if (!is_on(&thread->disarmed_stack))
+        thread->disarmed_stack = (stack_t){0};
+    bool hides = now.ss_size < ROOMY || (now.ss_flags & AUTODISARM);
     thread->hidden_stack = hides ? now : (stack_t){.ss_flags = SS_DISABLE};
     if (hides)
         sys(sigaltstack, &thread->signal_stack, 0);
+}
+
+bool altstack_must_disarm(void) {
+    const struct thread *thread = thread_self();
+    return thread && (thread->hidden_stack.ss_flags & AUTODISARM) && is_on(&thread->hidden_stack);
+}
+
+stack_t altstack_disarm(void) {
+    struct thread *thread = thread_self();
+    uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
+    stack_t own = thread->disarmed_stack = thread->hidden_stack;
+    thread->hidden_stack = (stack_t){.ss_flags = SS_DISABLE};
+    signal_mask_change(SIG_SETMASK, mask);
+    return own;
+}
+
+void altstack_rearm(stack_t own) {
+    struct thread *thread = thread_self();
+    uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
+    if (thread)
+        thread->hidden_stack = own;
+    signal_mask_change(SIG_SETMASK, mask);
 }
 
 void altstack_begin(struct thread *thread) {
@@ -51,10 +81,13 @@ uintptr_t altstack_place_for(const ucontext_t *context, bool wants_alternate) {
     return fits ? (uintptr_t)own->ss_sp + own->ss_size : 0;
 }
 
-/* Handlers nest in this order: the ordinary stack, the hidden one, the one that the kernel has. */
+/* Handlers nest in this order: the ordinary stack, a hidden or disarmed one, the kernel's. */
 static int level_of(uintptr_t address, const stack_t *in_place) {
     const struct thread *thread = thread_self();
-    return holds(in_place, address) ? 2 : thread && holds(&thread->hidden_stack, address);
+    if (holds(in_place, address))
+        return 2;
+    return thread &&
+           (holds(&thread->hidden_stack, address) || holds(&thread->disarmed_stack, address));
 }
 
 bool ssrt_stack_is_deeper(uintptr_t sp, uintptr_t frame) {
@@ -66,14 +99,14 @@ bool ssrt_stack_is_deeper(uintptr_t sp, uintptr_t frame) {
 
 bool ssrt_signal_stack_is_hidden(void) {
     const struct thread *thread = thread_self();
-    return thread && holds(&thread->hidden_stack, (uintptr_t)__builtin_frame_address(0));
+    return thread && is_on(&thread->hidden_stack);
 }
 
 int ssrt_sigaltstack(int (*real)(const stack_t *, stack_t *), const stack_t *stack, stack_t *old) {
     struct thread *thread = thread_self();
     if (!thread)
         return real(stack, old);
-    bool is_on_hidden = ssrt_signal_stack_is_hidden();
+    bool is_on_hidden = ssrt_signal_stack_is_hidden() && !altstack_must_disarm();
     if (stack && is_on_hidden) {
         errno = EPERM;
         return -1;

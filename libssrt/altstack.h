@@ -1,6 +1,6 @@
 /* Alternate signal stacks. The runtime's handlers need one on every thread. The kernel holds the
- * program's where that has room for a sample on top of a handler; otherwise it holds ours, and the
- * program's handlers are moved to where they would have run. Async-signal-safe. */
+ * program's where a sample is safe on top of a handler; otherwise it holds ours, and the program's
+ * handlers are moved to where they would have run. Async-signal-safe. */
 #ifndef LIBSSRT_ALTSTACK_H
 #define LIBSSRT_ALTSTACK_H
 
@@ -9,6 +9,12 @@
 /* For the calling thread, under the lock. */
 void altstack_begin(struct thread *thread);
 void altstack_end(struct thread *thread);
+
+/* What the kernel would do for a handler that has come to a hidden stack with SS_AUTODISARM: the
+ * program has no alternate stack until the handler returns, and none at all if it jumps out. */
+bool altstack_must_disarm(void);
+stack_t altstack_disarm(void);
+void altstack_rearm(stack_t own);
 
 /* If the kernel changed stacks for a handler of ours, and would not have put the program's handler
  * there, gives the top of the place where it would have. Otherwise 0. */

@@ -52,11 +52,21 @@ static struct arch_action action_for_kernel(int signal) {
     return action;
 }
 
+/* SA_RESETHAND resets the handler alone, and leaves the flags that were added for the relay. */
+static bool was_reset(int signal, const struct arch_action *now) {
+    struct arch_action reset = action_for_kernel(signal);
+    bool was_relayed = signals_is_ours(reset.handler) && (reset.flags & SA_RESETHAND);
+    reset.handler = NULL;
+    return was_relayed && memcmp(&reset, now, sizeof reset) == 0;
+}
+
 void signals_take_on(int signal) {
     ssrt_lock();
     struct arch_action now = signal_action(signal);
     for (;;) {
-        if (!signals_is_ours(now.handler))
+        if (was_reset(signal, &now))
+            wanted[signal].handler = NULL;
+        else if (!signals_is_ours(now.handler))
             wanted[signal] = now;
         struct arch_action action = action_for_kernel(signal);
         if (memcmp(&action, &now, sizeof now) == 0)
@@ -123,7 +133,7 @@ static void act_by_default(int signal, siginfo_t *info, void *context) {
         signal_swap(signal, &(struct arch_action){0});
 }
 
-static void run(int signal, siginfo_t *info, void *context, void *function) {
+static void call(int signal, siginfo_t *info, void *context, void *function) {
     signal_handler *handler = (signal_handler *)function;
     if (signal != SIGABRT) {
         handler(signal, info, context); /* a tail call: no frame of ours stays in a backtrace */
@@ -133,6 +143,16 @@ static void run(int signal, siginfo_t *info, void *context, void *function) {
     handler(signal, info, context);
     if (is_in_abort)
         death_prepare(signal);
+}
+
+static void run(int signal, siginfo_t *info, void *context, void *function) {
+    if (!altstack_must_disarm()) {
+        call(signal, info, context, function);
+        return;
+    }
+    stack_t own = altstack_disarm();
+    call(signal, info, context, function);
+    altstack_rearm(own);
 }
 
 static void relay(int signal, siginfo_t *info, void *context) {

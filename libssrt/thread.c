@@ -184,7 +184,7 @@ void thread_flush(void) {
  * destructors stays in its stack's memory, and reaches the next thread that libc starts there. */
 static void end(void *state) {
     struct thread *thread = state;
-    if (thread != thread_self() || !process_is_own())
+    if (!thread || thread != thread_self() || !process_is_own())
         return;
     /* Going last keeps the program's own destructors in the measurement. */
     if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS &&

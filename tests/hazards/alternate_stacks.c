@@ -12,6 +12,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <ucontext.h>
 
 enum { PAGE = 4096, AUTODISARM = (int)(1u << 31) };
 
@@ -125,6 +126,58 @@ static void take_two_at_once(int flags) {
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
 }
 
+static stack_t disarming;
+
+static void arm_again(int signal) {
+    volatile char frame[512] = {(char)signal};
+    stack_t seen;
+    require(!sigaltstack(&disarming, &seen) && seen.ss_flags == SS_DISABLE && !seen.ss_size,
+            "a handler's stack is not disarmed");
+    burn(0.05);
+    require(frame[0] == signal && !sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL),
+            "a handler's frame was overwritten");
+}
+
+static ucontext_t outside, inside;
+
+static void switch_out(int signal) {
+    volatile char frame[512] = {(char)signal};
+    swapcontext(&inside, &outside);
+    require(frame[0] == signal, "a suspended handler's frame was overwritten");
+}
+
+static void work_outside(void) {
+    burn(0.05);
+    expect_none();
+}
+
+static void expect_disarming_after(void (*handler)(int)) {
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_ONSTACK};
+    sigfillset(&action.sa_mask);
+    sigaction(SIGUSR2, &action, NULL);
+    raise(SIGUSR2);
+    stack_t seen;
+    require(!sigaltstack(NULL, &seen) && seen.ss_sp == disarming.ss_sp &&
+                seen.ss_flags == AUTODISARM,
+            "the stack is not back after its handler");
+}
+
+static void use_disarming_stack(void) {
+    static char area[1 << 16], other[1 << 16];
+    /* Too small for any signal, if the kernel accepts it at all. */
+    sigaltstack(&(stack_t){.ss_sp = area, .ss_flags = AUTODISARM, .ss_size = 2048}, NULL);
+    burn(0.05);
+    disarming = (stack_t){.ss_sp = area, .ss_flags = AUTODISARM, .ss_size = sizeof area};
+    sigaltstack(&disarming, NULL);
+    expect_disarming_after(arm_again);
+    getcontext(&outside);
+    outside.uc_stack = (stack_t){.ss_sp = other, .ss_size = sizeof other};
+    outside.uc_link = &inside;
+    makecontext(&outside, work_outside, 0);
+    expect_disarming_after(switch_out);
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+}
+
 static void leave_unmasked(int signal) {
     stack_t seen;
     require(!sigaltstack(NULL, &seen) && seen.ss_flags == SS_ONSTACK && sigaltstack(&seen, NULL),
@@ -166,6 +219,7 @@ int main(void) {
     sem_init(&changed, 0, 0);
     take_two_at_once(SA_ONSTACK);
     take_two_at_once(0);
+    use_disarming_stack();
     use_local_stack();
     puts("ok");
     return 0;

@@ -32,6 +32,7 @@ static void one_shot(int signal) {
     raise(signal);
     require(calls == 1 && other_was_blocked && !own_was_blocked, "the handler's mask is wrong");
     require(!sigaction(signal, NULL, &seen) && seen.sa_handler == SIG_DFL, "it did not reset");
+    require((seen.sa_flags & (flags | SA_SIGINFO | SA_RESTART)) == flags, "its flags changed");
 }
 
 static void old_interfaces(void) {
