@@ -1,5 +1,6 @@
 /* Errands: file work done in a momentary thread, so that the runtime never takes a descriptor
  * number from the program, and the signals that a failed write raises reach nobody. */
+#include "libssrt/hooks.h"
 #include "libssrt/process.h"
 
 #include <linux/futex.h>
@@ -12,11 +13,13 @@
 enum { UNSHARE_TABLE = 2, STACK_SIZE = 64 << 10, PATIENCE = 1000 };
 enum table { TABLE_EMPTY, TABLE_COPIED, TABLE_SHARED };
 
+static bool must_share;
+
 struct errand {
     void (*run)(void *);
     void *argument;
     enum table table;
-    bool done;
+    bool is_message, done;
 };
 
 static void run_in_thread(void *argument) {
@@ -32,8 +35,7 @@ static void run_in_thread(void *argument) {
 /* One stack serves all: the lock is held, and only a message starts a thread from a thread. */
 static bool try_thread(struct errand *errand) {
     static _Alignas(16) char stack[STACK_SIZE], message_stack[STACK_SIZE / 8];
-    char *top =
-        errand->table == TABLE_SHARED ? message_stack + sizeof message_stack : stack + sizeof stack;
+    char *top = errand->is_message ? message_stack + sizeof message_stack : stack + sizeof stack;
     unsigned long flags = CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD |
                           CLONE_CHILD_CLEARTID | CLONE_SYSVSEM |
                           (errand->table == TABLE_COPIED ? 0 : CLONE_FILES);
@@ -53,8 +55,10 @@ static bool try_thread(struct errand *errand) {
 void ssrt_errand(void (*run)(void *), void *argument) {
     static enum table table = TABLE_EMPTY;
     ssrt_lock();
+    if (__atomic_load_n(&must_share, __ATOMIC_RELAXED))
+        table = TABLE_SHARED;
     bool nested = process->lock.on_errand;
-    struct errand errand = {run, argument, table, false};
+    struct errand errand = {run, argument, table, .is_message = false};
     process->lock.on_errand = true;
     if (!nested && try_thread(&errand) && !errand.done) {
         errand.table = table = TABLE_COPIED; /* close_range came with Linux 5.9 */
@@ -66,8 +70,18 @@ void ssrt_errand(void (*run)(void *), void *argument) {
     ssrt_unlock();
 }
 
+/* Even an empty table starts as a copy of the first 64 descriptors. Closing a copy of a queue's, on
+ * any thread, would cancel the notification. */
+void ssrt_before_mq_notify(void) {
+    __atomic_store_n(&must_share, true, __ATOMIC_RELAXED);
+    if (process_is_own()) {
+        ssrt_lock(); /* waits for an errand that is under way */
+        ssrt_unlock();
+    }
+}
+
 void process_errand_with_descriptors(void (*run)(void *), void *argument) {
-    struct errand errand = {run, argument, TABLE_SHARED, false};
+    struct errand errand = {run, argument, TABLE_SHARED, .is_message = true};
     ssrt_lock();
     if (!try_thread(&errand))
         run(argument);

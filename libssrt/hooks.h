@@ -36,6 +36,9 @@ SSRT_PRIVATE struct ssrt_thread_start ssrt_thread_begin(void *state);
 /* After any call that may have made the process's first thread. */
 SSRT_PRIVATE void ssrt_timer_reclaim_signal(void);
 
+/* From then on, errands share the program's descriptors. */
+SSRT_PRIVATE void ssrt_before_mq_notify(void);
+
 SSRT_PRIVATE void ssrt_after_fork(void);
 SSRT_PRIVATE void ssrt_in_system(bool inside);
 SSRT_PRIVATE void ssrt_exit(int status);

@@ -34,7 +34,8 @@ SSRT_PRIVATE void ssrt_unlock(void);
 /* Runs `errand` under the lock in a momentary thread with an empty descriptor table of its own, so
  * that it can open files unseen, and SIGXFSZ dies with it. It has 64 KiB of stack, shares the
  * caller's thread-local data, and must close what it opens: where no thread can be made, the caller
- * runs it. /proc/thread-self shows the process, also after its main thread has ended. */
+ * runs it, and after mq_notify() the table is the program's. /proc/thread-self shows the process,
+ * also after its main thread has ended. */
 SSRT_PRIVATE void ssrt_errand(void (*errand)(void *), void *argument);
 
 #endif

@@ -86,7 +86,9 @@ def test_replaced_allocator(sh: Shell, build: Builder, name: str, allocator: str
         assert report["samples"]["count"] > 0
 
 
-@pytest.mark.parametrize("name", ["signal_actions", "process_ways", "thread_ways", "errno_kept"])
+@pytest.mark.parametrize(
+    "name", ["signal_actions", "process_ways", "thread_ways", "errno_kept", "queue_notice"]
+)
 def test_hooks_only_pass_through_without_an_experiment(
     sh: Shell, build: Builder, name: str
 ) -> None:
