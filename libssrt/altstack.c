@@ -19,40 +19,44 @@ static bool is_on(const stack_t *stack) {
     return holds(stack, (uintptr_t)__builtin_frame_address(0));
 }
 
-/* A stack with SS_AUTODISARM is always hidden. The kernel would put a sample on top of a handler
- * that runs on it, however little room is left, or over one that has armed it again. */
+/* If a handler arms again the SS_AUTODISARM stack that it runs on, the kernel would put the next
+ * sample over it. */
 static void settle(struct thread *thread) {
     stack_t now = {.ss_flags = SS_DISABLE};
     sys(sigaltstack, 0, &now);
     if (is_ours(thread, &now))
         return;
+    bool disarms = now.ss_flags & AUTODISARM;
     if (!is_on(&thread->disarmed_stack))
-        thread->disarmed_stack = (stack_t){0};
-    bool hides = now.ss_size < ROOMY || (now.ss_flags & AUTODISARM);
+        thread->disarmed_stack = disarms ? now : (stack_t){0};
+    bool hides = now.ss_size < ROOMY || (disarms && is_on(&now));
     thread->hidden_stack = hides ? now : (stack_t){.ss_flags = SS_DISABLE};
     if (hides)
         sys(sigaltstack, &thread->signal_stack, 0);
 }
 
-bool altstack_must_disarm(void) {
+bool altstack_must_disarm(const ucontext_t *context) {
     const struct thread *thread = thread_self();
-    return thread && (thread->hidden_stack.ss_flags & AUTODISARM) && is_on(&thread->hidden_stack);
+    return thread && (thread->hidden_stack.ss_flags & AUTODISARM) && is_on(&thread->hidden_stack) &&
+           is_ours(thread, &context->uc_stack);
 }
 
-stack_t altstack_disarm(void) {
+void altstack_disarm(ucontext_t *context) {
     struct thread *thread = thread_self();
     uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
-    stack_t own = thread->disarmed_stack = thread->hidden_stack;
+    context->uc_stack = thread->disarmed_stack = thread->hidden_stack;
     thread->hidden_stack = (stack_t){.ss_flags = SS_DISABLE};
     signal_mask_change(SIG_SETMASK, mask);
-    return own;
 }
 
-void altstack_rearm(stack_t own) {
+/* The handler may have changed the context, or have been resumed on another thread. */
+void altstack_rearm(ucontext_t *context) {
     struct thread *thread = thread_self();
+    if (!thread)
+        return;
     uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
-    if (thread)
-        thread->hidden_stack = own;
+    thread->hidden_stack = context->uc_stack;
+    context->uc_stack = thread->signal_stack;
     signal_mask_change(SIG_SETMASK, mask);
 }
 
@@ -106,7 +110,8 @@ int ssrt_sigaltstack(int (*real)(const stack_t *, stack_t *), const stack_t *sta
     struct thread *thread = thread_self();
     if (!thread)
         return real(stack, old);
-    bool is_on_hidden = ssrt_signal_stack_is_hidden() && !altstack_must_disarm();
+    bool is_on_hidden =
+        is_on(&thread->hidden_stack) && !(thread->hidden_stack.ss_flags & AUTODISARM);
     if (stack && is_on_hidden) {
         errno = EPERM;
         return -1;

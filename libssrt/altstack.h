@@ -12,9 +12,9 @@ void altstack_end(struct thread *thread);
 
 /* What the kernel would do for a handler that has come to a hidden stack with SS_AUTODISARM: the
  * program has no alternate stack until the handler returns, and none at all if it jumps out. */
-bool altstack_must_disarm(void);
-stack_t altstack_disarm(void);
-void altstack_rearm(stack_t own);
+bool altstack_must_disarm(const ucontext_t *context);
+void altstack_disarm(ucontext_t *context);
+void altstack_rearm(ucontext_t *context);
 
 /* If the kernel changed stacks for a handler of ours, and would not have put the program's handler
  * there, gives the top of the place where it would have. Otherwise 0. */

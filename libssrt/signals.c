@@ -146,13 +146,13 @@ static void call(int signal, siginfo_t *info, void *context, void *function) {
 }
 
 static void run(int signal, siginfo_t *info, void *context, void *function) {
-    if (!altstack_must_disarm()) {
+    if (!context || !altstack_must_disarm(context)) {
         call(signal, info, context, function);
         return;
     }
-    stack_t own = altstack_disarm();
+    altstack_disarm(context);
     call(signal, info, context, function);
-    altstack_rearm(own);
+    altstack_rearm(context);
 }
 
 static void relay(int signal, siginfo_t *info, void *context) {

@@ -25,7 +25,7 @@ struct thread {
     char *work_stack; /* its lowest address */
     stack_t signal_stack;
     stack_t hidden_stack;   /* what the program believes it has while ours is in place */
-    stack_t disarmed_stack; /* the last that SS_AUTODISARM took away for a handler */
+    stack_t disarmed_stack; /* what SS_AUTODISARM takes away while a handler runs */
 };
 
 /* NULL for a thread that has no state yet, or no longer. */

@@ -162,19 +162,49 @@ static void expect_disarming_after(void (*handler)(int)) {
             "the stack is not back after its handler");
 }
 
-static void use_disarming_stack(void) {
+static stack_t saved;
+
+static void save_and_jump(int signal, siginfo_t *info, void *context) {
+    (void)info;
+    saved = ((ucontext_t *)context)->uc_stack;
+    siglongjmp(recovery, signal);
+}
+
+static void arm_from_context(void) {
+    sigaction(
+        SIGUSR2,
+        &(struct sigaction){.sa_sigaction = save_and_jump, .sa_flags = SA_ONSTACK | SA_SIGINFO},
+        NULL);
+    if (!sigsetjmp(recovery, 1))
+        raise(SIGUSR2);
+    expect_none();
+    require(saved.ss_sp == disarming.ss_sp && !sigaltstack(&saved, NULL),
+            "a handler's context names another stack");
+}
+
+static void expect_none_in_handler(int signal) {
+    (void)signal;
+    expect_none();
+}
+
+static void use_disarming_stack(size_t size) {
     static char area[1 << 16], other[1 << 16];
     /* Too small for any signal, if the kernel accepts it at all. */
     sigaltstack(&(stack_t){.ss_sp = area, .ss_flags = AUTODISARM, .ss_size = 2048}, NULL);
     burn(0.05);
-    disarming = (stack_t){.ss_sp = area, .ss_flags = AUTODISARM, .ss_size = sizeof area};
+    disarming = (stack_t){.ss_sp = area, .ss_flags = AUTODISARM, .ss_size = size};
     sigaltstack(&disarming, NULL);
+    arm_from_context();
     expect_disarming_after(arm_again);
     getcontext(&outside);
     outside.uc_stack = (stack_t){.ss_sp = other, .ss_size = sizeof other};
     outside.uc_link = &inside;
     makecontext(&outside, work_outside, 0);
     expect_disarming_after(switch_out);
+    if (size == sizeof area) {
+        sigaction(SIGUSR2, &(struct sigaction){.sa_handler = expect_none_in_handler}, NULL);
+        raise(SIGUSR2);
+    }
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
 }
 
@@ -219,7 +249,8 @@ int main(void) {
     sem_init(&changed, 0, 0);
     take_two_at_once(SA_ONSTACK);
     take_two_at_once(0);
-    use_disarming_stack();
+    use_disarming_stack(24 << 10);
+    use_disarming_stack(1 << 16);
     use_local_stack();
     puts("ok");
     return 0;
