@@ -10,6 +10,7 @@ struct perfetto {
     ARRAY(char *) calls, places; /* beside the trace's sites, as JSON */
     int path_pid;                /* above every rank */
     uint64_t flows;
+    int64_t *ends; /* of each track's last call */
 };
 
 /* Frees `raw`. */
@@ -48,8 +49,10 @@ static void begin_on(const struct perfetto *perfetto, char phase, const struct t
     begin(perfetto->out, phase, track->process->rank, tid_of(perfetto, track, false), time);
 }
 
-static void on_call(void *context, const struct trace_call *call) {
+static void on_call(void *context, const struct trace_call *recorded) {
     const struct perfetto *perfetto = context;
+    struct trace_call drawn = trace_exports_drawn(*recorded, &perfetto->ends[recorded->track->id]);
+    const struct trace_call *call = &drawn;
     begin_on(perfetto, 'X', call->track, call->start);
     print_time(perfetto->out, "dur", call->end - call->start);
     fprintf(perfetto->out, ",\"cat\":\"mpi\",\"name\":%s,\"args\":{\"site\":%s",
@@ -127,7 +130,8 @@ static void print_names(const struct perfetto *perfetto, const struct trace_trac
 bool perfetto_write(const struct view *view, FILE *out, struct error *error) {
     const struct trace *trace = view->profile->trace;
     struct perfetto perfetto = {
-        trace, out, .path_pid = trace->ranks.items[trace->ranks.count - 1].process->rank + 1};
+        trace, out, .path_pid = trace->ranks.items[trace->ranks.count - 1].process->rank + 1,
+        .ends = memory_zeroed(trace->tracks.count, sizeof *perfetto.ends)};
     array_each (site, &trace->sites) {
         array_push(&perfetto.calls, quoted(memory_printf("%s", site->call)));
         array_push(&perfetto.places, quoted(show_site(site->place)));
@@ -144,6 +148,7 @@ bool perfetto_write(const struct view *view, FILE *out, struct error *error) {
                                                   .path = on_path, .point = on_point},
                           error);
     fputs("\n]}\n", out);
+    free(perfetto.ends);
     for (size_t i = 0; i < trace->sites.count; i++) {
         free(perfetto.calls.items[i]);
         free(perfetto.places.items[i]);

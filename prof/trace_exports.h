@@ -7,6 +7,15 @@
 
 #include <stdio.h>
 
+/* A call may be too brief for the trace's clock, and must still enclose its messages' ends: it gets
+ * a nanosecond on either side. `until` is where the track's last call ended, and 0 at first. */
+static inline struct trace_call trace_exports_drawn(struct trace_call call, int64_t *until) {
+    int64_t margin = call.start == call.end;
+    call.start = call.start - margin > *until ? call.start - margin : *until;
+    *until = call.end = call.end + margin > call.start ? call.end + margin : call.start + 1;
+    return call;
+}
+
 /* A failure to write is left in `out`, for whoever closes it. */
 bool paje_write(const struct view *view, FILE *out, struct error *error);
 bool perfetto_write(const struct view *view, FILE *out, struct error *error);

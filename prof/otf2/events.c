@@ -2,6 +2,7 @@
 #include "analysis/progress.h"
 #include "analysis/trace/sorter.h"
 #include "prof/otf2/archive.h"
+#include "prof/trace_exports.h"
 #include "prof/trace_reports.h"
 
 /* At one time, they come in this order: what ends a call, a new call, what begins one. */
@@ -36,6 +37,7 @@ struct writing {
     struct archive *archive;
     struct sorter sorter;
     uint64_t requests;
+    int64_t *ends; /* of each track's last call */
 
     OTF2_AttributeList *attributes;
     OTF2_EvtWriter *writer;
@@ -60,12 +62,13 @@ static void add(struct writing *writing, const struct trace_track *track, int64_
     sorter_add(&writing->sorter, &event);
 }
 
-static void on_call(void *context, const struct trace_call *call) {
+static void on_call(void *context, const struct trace_call *recorded) {
     struct writing *writing = context;
-    add(writing, call->track, call->start, CALL,
-        (struct event){.subject = call->site->id,
-                       .amount = call->polls,
-                       .received = stamp(writing->archive, call->end)});
+    struct trace_call call = trace_exports_drawn(*recorded, &writing->ends[recorded->track->id]);
+    add(writing, call.track, call.start, CALL,
+        (struct event){.subject = call.site->id,
+                       .amount = call.polls,
+                       .received = stamp(writing->archive, call.end)});
 }
 
 /* A request belongs to one location. One that changed threads is written as a blocking operation.
@@ -224,6 +227,8 @@ static void write_event(void *context, const void *record) {
 
 void archive_write_events(struct archive *archive) {
     struct writing writing = {archive, .sorter.record_size = sizeof(struct event),
+                              .ends =
+                                  memory_zeroed(archive->trace->tracks.count, sizeof *writing.ends),
                               .attributes = OTF2_AttributeList_New()};
     bool ok = trace_visit(
         archive->trace,
@@ -239,5 +244,6 @@ void archive_write_events(struct archive *archive) {
     }
     archive->failed |= !ok;
     sorter_free(&writing.sorter);
+    free(writing.ends);
     OTF2_AttributeList_Delete(writing.attributes);
 }

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from harness import LINK_SS, OPENMPI, PREFIX, Builder, Mpi, Shell, environment, need
-from traces import forge_halo, otf2, paje, perfetto
+from traces import forge_halo, forger, otf2, paje, perfetto
 
 RANKS, STEPS, HOSTS = 6, 80, 3
 
@@ -62,6 +62,13 @@ def test_cuts(
     assert [label for rank, label in trace.points if rank == "rank 1" and label.isalpha()] == labels
     assert trace.containers["rank 4"] == "host2" and len(trace.containers) == HOSTS + 2 * ranks
     assert archive.definitions.count("\nLOCATION_GROUP") == ranks
+
+
+def test_calls_that_take_no_time_hold_their_messages(sh: Shell, build: Builder) -> None:
+    sh.run(forger(build, Path("trace/instant.c")))
+    trace, events, archive = paje(sh, "0", "1"), perfetto(sh, "0", "1"), otf2(sh, "0", "1")
+    assert len(trace.states) == len(events["mpi"]) == archive.events["ENTER"] == 32
+    assert len(trace.links) == len(events["message"]) / 2 == archive.events["MPI_IRECV"] == 8
 
 
 def test_labels_stay_text(sh: Shell, build: Builder) -> None:

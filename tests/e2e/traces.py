@@ -14,12 +14,15 @@ FORGE = ["tests/forge/forge.c", "common/memory.c"]
 FORGE += [f"format/{name}.c" for name in ("checksum", "records", "trace_writer")]
 
 
+def forger(build: Builder, source: Path) -> Path:
+    return build(source, [*(str(ROOT / path) for path in FORGE), "-lm"])
+
+
 def forge_halo(
     sh: Shell, build: Builder, ranks: int, steps: int, hosts: int = 1, neighbours: int = 2
 ) -> None:
     """Files of a job in which each rank sends a message to each neighbour in each step."""
-    program = build(ROOT / "bench/halo_files.c", [*(str(ROOT / path) for path in FORGE), "-lm"])
-    sh.run(program, ".", ranks, steps, hosts, neighbours)
+    sh.run(forger(build, ROOT / "bench/halo_files.c"), ".", ranks, steps, hosts, neighbours)
 
 
 def own_clocks(sh: Shell) -> list[str]:
