@@ -3,6 +3,11 @@
 #include <stdbool.h>
 #include <string.h>
 
+#if defined(__x86_64__)
+#include "format/checksum_x86_64.h"
+#define CHECKSUM_FOLDS
+#endif
+
 static uint32_t slices[8][256];
 static bool slices_filled;
 
@@ -19,11 +24,7 @@ static void fill_slices(void) {
     __atomic_store_n(&slices_filled, true, __ATOMIC_RELEASE);
 }
 
-uint32_t format_crc32(uint32_t crc, const void *data, size_t size) {
-    if (!__atomic_load_n(&slices_filled, __ATOMIC_ACQUIRE))
-        fill_slices();
-    const uint8_t *at = data;
-    crc = ~crc;
+static uint32_t add_bytes(uint32_t crc, const uint8_t *at, size_t size) {
     for (; size >= 8; size -= 8, at += 8) {
         uint64_t word;
         memcpy(&word, at, sizeof word);
@@ -35,7 +36,38 @@ uint32_t format_crc32(uint32_t crc, const void *data, size_t size) {
     }
     for (; size; size--)
         crc = crc >> 8 ^ slices[0][(crc ^ *at++) & 0xff];
-    return ~crc;
+    return crc;
+}
+
+#ifdef CHECKSUM_FOLDS
+/* Asking the processor takes long in a virtual machine, so a short run never does. */
+static bool should_fold(size_t size) {
+    enum { UNKNOWN, YES, NO, SHORTEST = 256, WORTH_ASKING = 16 << 10 };
+    static int known;
+    int answer = __atomic_load_n(&known, __ATOMIC_RELAXED);
+    if (answer == UNKNOWN && size >= WORTH_ASKING) {
+        answer = checksum_can_fold() ? YES : NO;
+        __atomic_store_n(&known, answer, __ATOMIC_RELAXED);
+    }
+    return answer == YES && size >= SHORTEST;
+}
+#endif
+
+uint32_t format_crc32(uint32_t crc, const void *data, size_t size) {
+    if (!__atomic_load_n(&slices_filled, __ATOMIC_ACQUIRE))
+        fill_slices();
+    const uint8_t *at = data;
+    crc = ~crc;
+#ifdef CHECKSUM_FOLDS
+    if (should_fold(size)) {
+        uint8_t rest[16];
+        checksum_fold(crc, at, size / sizeof rest, rest);
+        crc = add_bytes(0, rest, sizeof rest);
+        at += size - size % sizeof rest;
+        size %= sizeof rest;
+    }
+#endif
+    return ~add_bytes(crc, at, size);
 }
 
 uint32_t format_header_checksum(const struct format_header *header) {

@@ -77,8 +77,22 @@ UNIT_TEST(encodings_round_trip_and_checksums_match_zlib) {
     }
 }
 
+UNIT_TEST(long_checksums_match_zlib_at_any_alignment) {
+    static uint8_t bytes[40000];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (uint8_t)unit_random();
+    for (int round = 0; round < 2000; round++) {
+        size_t from = unit_random() % 32,
+               size = (sizeof bytes - 32 - unit_random() % 9999) >> round % 9;
+        uint32_t before = (uint32_t)unit_random();
+        assert_int_equal(format_crc32(before, bytes + from, size),
+                         crc32(before, bytes + from, (uInt)size));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(long_checksums_match_zlib_at_any_alignment),
         cmocka_unit_test(rows_count_once_unless_cleared),
         cmocka_unit_test(every_truncation_is_reported),
         cmocka_unit_test(a_flipped_bit_costs_at_most_its_log),
