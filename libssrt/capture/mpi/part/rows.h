@@ -34,7 +34,9 @@ SSRT_INLINE struct format_row *rows_find(const struct ssrt_recorder *recorder,
     const struct ssrt_table *table = &recorder->tables[type];
     for (uint32_t at = ssrt_table_hash(key0, key1);; at++) {
         struct format_row *row = table->slots[at & table->mask];
-        if (!SSRT_LIKELY(row) || SSRT_LIKELY(row->key[0] == key0 && row->key[1] == key1))
+        if (__builtin_expect(row == NULL, 0))
+            return NULL;
+        if (SSRT_LIKELY(row->key[0] == key0) && SSRT_LIKELY(row->key[1] == key1))
             return row;
     }
 }

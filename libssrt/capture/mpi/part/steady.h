@@ -21,6 +21,12 @@ void steady_offer(struct ssrt_recorder *recorder, enum call_id id, uintptr_t cal
 /* call_begin(), if this is the usual case. */
 SSRT_INLINE bool steady_begin(struct call *call, enum call_id id, uintptr_t caller,
                               mpi_function target) {
+    if (!SSRT_LIKELY(ssrt_ticks_are_cycles))
+        return false;
+    /* Reading the clock waits for all that came before, so the look-ups come after it, where they
+     * overlap with the call. */
+    uint64_t start = arch_cycles();
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     const struct ssrt_recorders *self = ssrt_self;
     struct ssrt_recorder *recorder = SSRT_LIKELY(self) ? self->of[MODULE_MPI] : NULL;
     if (!SSRT_LIKELY(recorder))
@@ -35,13 +41,13 @@ SSRT_INLINE bool steady_begin(struct call *call, enum call_id id, uintptr_t call
                           .caller = caller,
                           .target = target,
                           .recorder = recorder,
+                          .start = start,
                           .spent_before = thread->spent,
                           .steady = true,
                           .stack = site->stack};
     if (!call->stack)
         __builtin_unreachable();
     thread->inside = (uintptr_t)__builtin_dwarf_cfa();
-    call->start = arch_cycles();
     return true;
 }
 
