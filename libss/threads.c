@@ -36,7 +36,7 @@ HOOK int thrd_create(thrd_t *thread, thrd_start_t function, void *argument) {
 }
 
 #define THREAD_MAKER(name)                                                                         \
-    HOOK_BLIND(name, if (NEXT_##name == NEXT_mq_notify) ssrt_before_mq_notify();                   \
+    HOOK_BLIND(name, if (NEXT_##name == NEXT_mq_notify && arguments[1]) ssrt_before_mq_notify();   \
                long result = next_call_blind(real, arguments); ssrt_timer_reclaim_signal();        \
                return result;)
 NEXT_THREAD_MAKERS(THREAD_MAKER)

@@ -55,7 +55,8 @@ void altstack_rearm(ucontext_t *context) {
     if (!thread)
         return;
     uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
-    thread->hidden_stack = context->uc_stack;
+    bool disables = context->uc_stack.ss_flags & SS_DISABLE;
+    thread->hidden_stack = disables ? (stack_t){.ss_flags = SS_DISABLE} : context->uc_stack;
     context->uc_stack = thread->signal_stack;
     signal_mask_change(SIG_SETMASK, mask);
 }

@@ -10,6 +10,13 @@ static struct arch_action action_of(sighandler_t handler, unsigned long flags, u
                           mask & ~(signal_bit(SIGKILL) | signal_bit(SIGSTOP)));
 }
 
+/* They outlast the relay where SA_RESETHAND has removed it. */
+static bool has_our_flags(const struct sigaction *seen, const struct arch_action *wanted) {
+    bool was_reset = seen->sa_handler == SIG_DFL && !wanted->handler &&
+                     ((unsigned)seen->sa_flags & wanted->flags & SA_RESETHAND);
+    return was_reset || signals_is_ours(seen->sa_sigaction);
+}
+
 int ssrt_sigaction(ssrt_sigaction_function *real, int signal, const struct sigaction *action,
                    struct sigaction *old) {
     if (!signals_is_watched(signal))
@@ -19,7 +26,7 @@ int ssrt_sigaction(ssrt_sigaction_function *real, int signal, const struct sigac
     if (bypasses)
         after = action_of(action->sa_handler, (unsigned)action->sa_flags, action->sa_mask.__val[0]);
     int result = real(signal, bypasses ? NULL : action, old);
-    if (result == 0 && old && signals_is_ours(old->sa_sigaction)) {
+    if (result == 0 && old && has_our_flags(old, &before)) {
         old->sa_sigaction = before.handler;
         old->sa_flags = (int)before.flags;
         old->sa_restorer = before.restorer;

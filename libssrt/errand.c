@@ -13,8 +13,6 @@
 enum { UNSHARE_TABLE = 2, STACK_SIZE = 64 << 10, PATIENCE = 1000 };
 enum table { TABLE_EMPTY, TABLE_COPIED, TABLE_SHARED };
 
-static bool must_share;
-
 struct errand {
     void (*run)(void *);
     void *argument;
@@ -55,10 +53,9 @@ static bool try_thread(struct errand *errand) {
 void ssrt_errand(void (*run)(void *), void *argument) {
     static enum table table = TABLE_EMPTY;
     ssrt_lock();
-    if (__atomic_load_n(&must_share, __ATOMIC_RELAXED))
-        table = TABLE_SHARED;
     bool nested = process->lock.on_errand;
-    struct errand errand = {run, argument, table, .is_message = false};
+    struct errand errand = {run, argument, process->awaits_queue ? TABLE_SHARED : table,
+                            .is_message = false};
     process->lock.on_errand = true;
     if (!nested && try_thread(&errand) && !errand.done) {
         errand.table = table = TABLE_COPIED; /* close_range came with Linux 5.9 */
@@ -73,11 +70,12 @@ void ssrt_errand(void (*run)(void *), void *argument) {
 /* Even an empty table starts as a copy of the first 64 descriptors. Closing a copy of a queue's, on
  * any thread, would cancel the notification. */
 void ssrt_before_mq_notify(void) {
-    __atomic_store_n(&must_share, true, __ATOMIC_RELAXED);
-    if (process_is_own()) {
-        ssrt_lock(); /* waits for an errand that is under way */
-        ssrt_unlock();
-    }
+    ssrt_start();
+    if (!process_is_own())
+        return;
+    ssrt_lock();
+    process->awaits_queue = true;
+    ssrt_unlock();
 }
 
 void process_errand_with_descriptors(void (*run)(void *), void *argument) {

@@ -8,8 +8,9 @@
 struct process {
     struct ssrt_live live;
     int pid;              /* 0 until the runtime has taken the process on */
-    uint64_t trace_bytes; /* under the lock, as is the next */
+    uint64_t trace_bytes; /* under the lock, as are the next */
     bool trace_stopped;
+    bool awaits_queue; /* it has asked mq_notify() for a notice */
     struct {
         _Alignas(64) uint32_t word;
         unsigned depth;

@@ -64,12 +64,14 @@ void signals_take_on(int signal) {
     ssrt_lock();
     struct arch_action now = signal_action(signal);
     for (;;) {
-        if (was_reset(signal, &now))
+        bool is_reset = was_reset(signal, &now);
+        if (is_reset)
             wanted[signal].handler = NULL;
         else if (!signals_is_ours(now.handler))
             wanted[signal] = now;
         struct arch_action action = action_for_kernel(signal);
-        if (memcmp(&action, &now, sizeof now) == 0)
+        /* Setting the default action again could discard a pending signal. */
+        if (memcmp(&action, &now, sizeof now) == 0 || (is_reset && !action.handler))
             break;
         struct arch_action replaced = signal_swap(signal, &action);
         if (signals_is_ours(replaced.handler) || memcmp(&replaced, &now, sizeof now) == 0)

@@ -70,6 +70,7 @@ static struct thread *make_thread(void) {
 static void give_back(struct thread *thread) {
     ssrt_lock();
     thread->adopted_tid = 0;
+    thread->disarmed_stack = (stack_t){0};
     thread->next_free = free_threads;
     free_threads = thread;
     ssrt_unlock();

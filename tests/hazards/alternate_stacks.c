@@ -182,6 +182,11 @@ static void arm_from_context(void) {
             "a handler's context names another stack");
 }
 
+static void disable_on_return(int signal, siginfo_t *info, void *context) {
+    (void)signal, (void)info;
+    ((ucontext_t *)context)->uc_stack.ss_flags = SS_DISABLE;
+}
+
 static void expect_none_in_handler(int signal) {
     (void)signal;
     expect_none();
@@ -205,6 +210,12 @@ static void use_disarming_stack(size_t size) {
         sigaction(SIGUSR2, &(struct sigaction){.sa_handler = expect_none_in_handler}, NULL);
         raise(SIGUSR2);
     }
+    sigaction(
+        SIGUSR2,
+        &(struct sigaction){.sa_sigaction = disable_on_return, .sa_flags = SA_ONSTACK | SA_SIGINFO},
+        NULL);
+    raise(SIGUSR2);
+    expect_none();
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
 }
 

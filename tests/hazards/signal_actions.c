@@ -19,6 +19,26 @@ static void note(int signal) {
     calls++;
 }
 
+static void install_again(int signal) {
+    const int flags = (int)(SA_RESETHAND | SA_ONSTACK);
+    sigaction(signal, &(struct sigaction){.sa_handler = install_again, .sa_flags = flags}, NULL);
+    calls++;
+}
+
+/* One is pending for the thread and one for the process. */
+static void one_shot_twice(int signal) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, signal);
+    install_again(signal);
+    calls = 0;
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    raise(signal);
+    kill(getpid(), signal);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    require(calls == 2, "a pending signal was lost");
+}
+
 static void one_shot(int signal) {
     const int flags = (int)(SA_RESETHAND | SA_NODEFER | SA_ONSTACK);
     struct sigaction action = {.sa_handler = note, .sa_flags = flags}, seen;
@@ -89,6 +109,7 @@ int main(void) {
         one_shot(SIGUSR1);
         one_shot(SIGSEGV);
         one_shot(SIGABRT);
+        one_shot_twice(SIGWINCH);
         one_shot(SIGWINCH);
     }
     old_interfaces();
