@@ -1,4 +1,4 @@
-/* Errands: file work done in a momentary thread, so that the runtime never takes a descriptor
+/* Errands: file work done in a momentary thread, so that the runtime need not take a descriptor
  * number from the program, and the signals that a failed write raises reach nobody. */
 #include "libssrt/hooks.h"
 #include "libssrt/process.h"

@@ -51,15 +51,14 @@ static void begin_on(const struct perfetto *perfetto, char phase, const struct t
 
 static void on_call(void *context, const struct trace_call *recorded) {
     const struct perfetto *perfetto = context;
-    struct trace_call drawn = trace_exports_drawn(*recorded, &perfetto->ends[recorded->track->id]);
-    const struct trace_call *call = &drawn;
-    begin_on(perfetto, 'X', call->track, call->start);
-    print_time(perfetto->out, "dur", call->end - call->start);
+    struct trace_call call = trace_exports_drawn(*recorded, &perfetto->ends[recorded->track->id]);
+    begin_on(perfetto, 'X', call.track, call.start);
+    print_time(perfetto->out, "dur", call.end - call.start);
     fprintf(perfetto->out, ",\"cat\":\"mpi\",\"name\":%s,\"args\":{\"site\":%s",
-            perfetto->calls.items[call->site->id], perfetto->places.items[call->site->id]);
-    if (call->polls)
-        fprintf(perfetto->out, ",\"calls\":%" PRIu64, call->polls);
-    fputs(call->unfinished ? ",\"unfinished\":true}}" : "}}", perfetto->out);
+            perfetto->calls.items[call.site->id], perfetto->places.items[call.site->id]);
+    if (call.polls)
+        fprintf(perfetto->out, ",\"calls\":%" PRIu64, call.polls);
+    fputs(call.unfinished ? ",\"unfinished\":true}}" : "}}", perfetto->out);
 }
 
 /* A flow attaches to the slice around its time, and a slice does not include its end. */

@@ -2,10 +2,9 @@
 // Has the C library start and end hundreds of threads of its own, for timers and for a queue's
 // notifications. Those that end in a crowd free one another's storage as their very last act.
 // None of them may leave a timer or memory behind.
-#include "tests/hazards/hazard.h"
+#include "tests/hazards/queue_hazard.h"
 
 #include <errno.h>
-#include <mqueue.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -60,11 +59,7 @@ static int lines_of(const char *path) {
 }
 
 int main(void) {
-    char name[32];
-    snprintf(name, sizeof name, "/hazard-%d", (int)getpid());
-    mqd_t queue =
-        mq_open(name, O_CREAT | O_RDWR, 0600, &(struct mq_attr){.mq_maxmsg = 1, .mq_msgsize = 1});
-    require(queue >= 0 && !mq_unlink(name), "cannot make a queue");
+    mqd_t queue = make_queue();
     sem_init(&notified, 0, 0);
     pthread_barrier_init(&crowd, NULL, CROWD + 1);
     int mappings = lines_of("/proc/self/maps");

@@ -1,9 +1,8 @@
 // flags: -pthread -lrt
 // Asks to be told of a queue's first message, and works for a while before it sends one. The kernel
 // forgets the request when any thread of the process closes any copy of the queue's descriptor.
-#include "tests/hazards/hazard.h"
+#include "tests/hazards/queue_hazard.h"
 
-#include <mqueue.h>
 #include <pthread.h>
 #include <signal.h>
 
@@ -17,11 +16,7 @@ static void *work(void *unused) {
 }
 
 int main(void) {
-    char name[32];
-    snprintf(name, sizeof name, "/hazard-%d", (int)getpid());
-    mqd_t queue =
-        mq_open(name, O_CREAT | O_RDWR, 0600, &(struct mq_attr){.mq_maxmsg = 1, .mq_msgsize = 1});
-    require(queue >= 0 && !mq_unlink(name), "cannot make a queue");
+    mqd_t queue = make_queue();
     sigset_t notice;
     sigemptyset(&notice);
     sigaddset(&notice, SIGUSR1);
