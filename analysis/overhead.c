@@ -2,8 +2,9 @@
 
 #include "analysis/samples.h"
 
-/* Nanoseconds for one of each, on the machine of docs/performance.md. bench/bench_estimate.py holds
- * the estimate to what a run really adds. Timing the events themselves would double their cost. */
+/* Nanoseconds for one of each, on the machine of docs/reference/performance.md.
+ * bench/bench_estimate.py holds the estimate to what a run really adds. Timing the events
+ * themselves would double their cost. */
 enum {
     START_NS = 3000000,
     CALIPER_POINT_NS = 2800,

@@ -12,9 +12,14 @@ set(text "${CMAKE_MATCH_1}${CMAKE_MATCH_6}")
 
 # A link becomes a reference to another man page, or else the name of a file of the manual.
 set(link "\\[([^][]*)\\]\\(")
-string(REGEX REPLACE "${link}(prof|ss[a-z]+)\\.md[^)]*\\)" "**\\2**(1)" text "${text}")
-string(REGEX REPLACE "${link}api\\.md[^)]*\\)" "**ssapi**(3)" text "${text}")
-string(REGEX REPLACE "${link}([a-z-]+\\.md)[^)]*\\)" "\\1 [*\\2*]" text "${text}")
+get_filename_component(folder ${SOURCE} DIRECTORY)
+get_filename_component(folder ${folder} NAME)
+string(REGEX REPLACE "\\]\\(([a-z-]+\\.md)" "](../${folder}/\\1" text "${text}")
+string(REPLACE "](../" "](" text "${text}")
+string(REGEX REPLACE "${link}reference/(prof|ss[a-z]+)\\.md[^)]*\\)" "**\\2**(1)"
+       text "${text}")
+string(REGEX REPLACE "${link}reference/api\\.md[^)]*\\)" "**ssapi**(3)" text "${text}")
+string(REGEX REPLACE "${link}([a-z/-]+\\.md)[^)]*\\)" "\\1 [*\\2*]" text "${text}")
 string(REGEX REPLACE "${link}#[^)]*\\)" "\\1" text "${text}")
 
 string(REGEX MATCHALL "\n## [^\n]*" headings "${text}")

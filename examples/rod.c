@@ -1,8 +1,8 @@
 /* Heat in a rod whose right end smoulders, solved by explicit steps on any number of MPI ranks.
  *
  * The cells are shared out as if a hot one cost no more than a cold one. It costs far more, so the
- * last rank has most of the work and the others wait for it. docs/tutorial.md finds and fixes this.
- */
+ * last rank has most of the work and the others wait for it. docs/guide/tutorial.md finds and
+ * fixes this. */
 #include <SpeedShop/api.h>
 #include <math.h>
 #include <mpi.h>

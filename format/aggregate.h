@@ -1,4 +1,4 @@
-/* Several processes in one file; docs/file-format-aggregate.md specifies it to the byte.
+/* Several processes in one file; docs/reference/file-format-aggregate.md specifies it to the byte.
  *
  *     header | aggregate record | logs of names | directory | member | member | ...
  *

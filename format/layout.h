@@ -1,4 +1,4 @@
-/* The fixed-width structures of an experiment file; docs/file-format.md specifies them to the byte.
+/* The fixed-width structures of an experiment file; docs/reference/file-format.md specifies them.
  *
  *     header | process record | chunk | chunk | ...
  *

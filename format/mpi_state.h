@@ -1,5 +1,5 @@
 /* What the MPI module keeps in state chunks, so that a hang can be explained from a live or killed
- * process; docs/file-format-mpi.md specifies it to the byte. Ticks here are absolute.
+ * process; docs/reference/file-format-mpi.md specifies it to the byte. Ticks here are absolute.
  *
  * Each structure is filled before the one word that makes it count, which is named beside it. */
 #ifndef FORMAT_MPI_STATE_H

@@ -1,4 +1,4 @@
-/* Writes a thread's MPI calls as dated events; docs/file-format-trace.md specifies the bytes.
+/* Writes a thread's MPI calls as dated events, as docs/reference/file-format-trace.md specifies.
  * After a call has returned, and if it is being recorded:
  *
  *     struct format_trace_call traced = {.stack = stack, .call = id};

@@ -10,7 +10,7 @@ from harness import PREFIX, ROOT, Shell, need
 from pages import follow
 
 COMMANDS = ["ssrun", "prof", "ssdump", "ssusage", "ssaggregate", "sscompare"]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 COUNTER = r"^-?(f?)(?:gi|cy|[id]s?c|tlb|gfp|fsc)(_hwc(?:time)?)$"
 
 
@@ -38,17 +38,19 @@ def column(page: str, heading: str) -> set[str]:
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_options_are_those_of_the_code(sh: Shell, command: str) -> None:
     apart = {"-help", "-V", "-version"} | {f"-{name}" for name in experiments(sh)}
-    assert column(f"{command}.md", "option") - apart == options_of(sh, command) - apart
+    assert column(f"reference/{command}.md", "option") - apart == options_of(sh, command) - apart
 
 
 def test_the_experiments_and_variables_are_those_of_the_code(sh: Shell) -> None:
     names = experiments(sh)
-    assert column("ssrun.md", "type") == {re.sub(COUNTER, r"\1X\2", name) for name in names}
-    assert column("sampling.md", "X") == {n[:-8] for n in names if n.endswith("_hwctime")} - {
+    assert column("reference/ssrun.md", "type") == {
+        re.sub(COUNTER, r"\1X\2", name) for name in names
+    }
+    assert column("guide/sampling.md", "X") == {n[:-8] for n in names if n.endswith("_hwctime")} - {
         "prof"
     }
     variables = sh.run("ssrun", "-help").stdout.split("prefix _SPEEDSHOP_:")[1].split()
-    assert column("ssrun.md", "variable") == {*variables, "LINEAGE", "HWC_ENCODING"}
+    assert column("reference/ssrun.md", "variable") == {*variables, "LINEAGE", "HWC_ENCODING"}
 
 
 def test_every_link_leads_somewhere_and_the_readme_lists_every_page() -> None:
@@ -105,7 +107,7 @@ def as_a_user(sh: Shell, installed: Path) -> dict[str, str]:
 
 
 def test_the_tutorial_evens_the_load(sh: Shell, installed: Path) -> None:
-    follow(sh, "tutorial.md", env=as_a_user(sh, installed))
+    follow(sh, "guide/tutorial.md", env=as_a_user(sh, installed))
 
     sh.run("mpirun", "-np", 2, "ssrun", "-o", "even", "-interval", "2ms", "./rod-even")
 
@@ -118,13 +120,13 @@ def test_the_tutorial_evens_the_load(sh: Shell, installed: Path) -> None:
 
 
 def test_the_page_for_speedshop_users(sh: Shell) -> None:
-    follow(sh, "differences.md")
+    follow(sh, "guide/differences.md")
 
 
 def test_slurm(sh: Shell, installed: Path, tmp_path_factory: pytest.TempPathFactory) -> None:
     env = as_a_user(sh, installed) | slurm.start(sh, tmp_path_factory.mktemp("slurm"))
     sh.run("sh", "-c", "mpicc -O2 -g rod.c -o rod $(pkg-config --cflags --libs ssrt) -lm", env=env)
-    follow(sh, "clusters.md", "Slurm", "Take the result home", env=env)
+    follow(sh, "guide/clusters.md", "Slurm", "Take the result home", env=env)
     processes = sh.report(*sh.files("ssrt.*"))["processes"]
     assert [(row["rank"], row["run"]) for row in processes] == [
         (rank, processes[0]["run"]) for rank in (0, 1)

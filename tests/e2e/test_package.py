@@ -67,8 +67,8 @@ def test_from_a_clone_to_the_packages(sh: Shell) -> None:
     sh.run("git", "clone", "-q", origin.folder.as_uri(), clone.folder)
 
     env = {"HOME": str(sh.folder), "SSRT_PREFIX": str(clone.folder / "build")}
-    follow(clone, "adding-experiments.md", env=env)
-    follow(clone, "clusters.md", "Install without root", "Packages", env=env)
+    follow(clone, "internals/adding-experiments.md", env=env)
+    follow(clone, "guide/clusters.md", "Install without root", "Packages", env=env)
     (tarball,) = clone.folder.glob("build/ssrt-*.tar.gz")
     with tarfile.open(tarball) as archive:
         packed = {item.name.partition("/")[2] for item in archive if item.isfile()}

@@ -24,7 +24,7 @@ def test_views(sh: Shell, build: Builder) -> None:
 
 
 def test_the_specification_lists_every_record_and_table() -> None:
-    manual = "".join(path.read_text() for path in ROOT.glob("docs/file-format*.md"))
+    manual = "".join(path.read_text() for path in ROOT.glob("docs/reference/file-format*.md"))
     records = "".join(path.read_text() for path in ROOT.glob("format/records*.h"))
     records = records.replace("\\\n", "")
     kinds = {"N": "", "V": "", "T": ":text", "U": ":text", "B": ":bytes"}

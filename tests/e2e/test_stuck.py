@@ -313,7 +313,7 @@ def test_other_experiment(sh: Shell) -> None:
 
 
 def as_rank(original: bytes, rank: int, ranks: int) -> bytes:
-    """A rank's file as one of a larger world, by the offsets in docs/file-format*.md."""
+    """A rank's file as one of a larger world, by the offsets in docs/reference/file-format*.md."""
     data = bytearray(original)
     for status in (64, 128):
         struct.pack_into("<ii", data, status + 44, rank, ranks)

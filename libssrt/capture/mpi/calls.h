@@ -1,8 +1,8 @@
 /* The one table of MPI calls: X(name, name in Fortran, arguments in C, wrapper, classes).
  *
  * A BLIND call is counted and timed by code that knows only its number of arguments. A TYPED one
- * has a wrapper under part/, because it moves data or changes what we track. docs/mpi.md says how
- * to add a row, and why the clocks and the handle conversions have none. */
+ * has a wrapper under part/, because it moves data or changes what we track. docs/guide/mpi.md
+ * says how to add a row, and why the clocks and the handle conversions have none. */
 #ifndef LIBSSRT_CAPTURE_MPI_CALLS_H
 #define LIBSSRT_CAPTURE_MPI_CALLS_H
 

@@ -1,5 +1,5 @@
 /* Names each communicator, window and file alike on all its members, without a message, and counts
- * the collectives on it. docs/file-format-mpi.md says what an id is made from. */
+ * the collectives on it. docs/reference/file-format-mpi.md says what an id is made from. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_IDENTITY_H
 #define LIBSSRT_CAPTURE_MPI_PART_IDENTITY_H
 
