@@ -1,6 +1,6 @@
 pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
 
-ssrt_sources(sources *.c */*.c)
+ssrt_sources(sources *.c */*.c */*/*.c)
 add_library(analysis STATIC ${sources})
 
 # The C++ runtime is there for its demangler; naming it by soname needs no C++ compiler.
@@ -16,5 +16,5 @@ else()
 endif()
 
 # A trace's events are copied just after their fields were stored, and a vector load then stalls.
-ssrt_sources(trace_sources trace/*.c)
+ssrt_sources(trace_sources trace/*.c trace/*/*.c)
 set_source_files_properties(${trace_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

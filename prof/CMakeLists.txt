@@ -1,5 +1,5 @@
-ssrt_sources(sources *.c)
-list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+ssrt_sources(sources *.c */*.c)
+list(FILTER sources EXCLUDE REGEX "/(main|mpi_link)\\.c$")
 
 # The HTML report's page, as C.
 ssrt_sources(page html/page.html html/style.css html/script/*.js)
@@ -15,5 +15,5 @@ target_link_libraries(prof_reports PUBLIC analysis PRIVATE ZLIB::ZLIB)
 ssrt_add_command(prof main.c)
 target_link_libraries(prof PRIVATE prof_reports)
 
-add_subdirectory(crew)
-add_subdirectory(otf2)
+add_subdirectory(parallel)
+add_subdirectory(export/otf2)

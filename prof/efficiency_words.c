@@ -10,12 +10,12 @@ void efficiency_text(const struct efficiency *efficiency, FILE *out) {
                100 * efficiency->communication);
 }
 
-void efficiency_cells(struct table *table, const struct efficiency *efficiency) {
+void efficiency_cells(struct grid *grid, const struct efficiency *efficiency) {
     const double values[] = {efficiency->parallel, efficiency->load_balance,
                              efficiency->communication};
     for (size_t i = 0; i < sizeof values / sizeof *values; i++)
-        table_take(table, isnan(values[i]) ? memory_printf("-")
-                                           : memory_printf("%.1f%%", 100 * values[i]));
+        grid_take(grid,
+                  isnan(values[i]) ? memory_printf("-") : memory_printf("%.1f%%", 100 * values[i]));
 }
 
 void efficiency_json(struct json *json, const struct efficiency *efficiency) {

@@ -2,7 +2,7 @@
 #ifndef PROF_EXPERIMENT_REPORTS_H
 #define PROF_EXPERIMENT_REPORTS_H
 
-#include "prof/reports.h"
+#include "prof/render/reports.h"
 
 void fpe_text(const struct view *view, FILE *out);
 void fpe_json(const struct view *view, struct json *json);

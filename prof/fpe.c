@@ -1,7 +1,7 @@
 /* Floating-point exceptions: where the first NaN came from, then counts by kind and by site. */
-#include "analysis/sites.h"
+#include "analysis/model/sites.h"
 #include "prof/experiment_reports.h"
-#include "prof/show.h"
+#include "prof/render/show.h"
 
 enum { FRAMES_SHOWN = 20 };
 
@@ -37,19 +37,19 @@ static void print_sites(const struct view *view, FILE *out) {
     const struct fpe_profile *fpe = &view->profile->fpe;
     size_t shown = show_most(view->request, view->fpe_sites.count);
     show_title(out, "Floating-point exception sites, in descending order by count");
-    struct table table = {0};
-    table_columns(&table, "count|%%|first.secs|<kind|<site");
+    struct grid grid = {0};
+    grid_columns(&grid, "count|%%|first.secs|<kind|<site");
     for (size_t i = 0; i < shown; i++) {
         const struct fpe_site *site = view->fpe_sites.items[i];
-        table_take(&table, count_of(site->counts));
-        table_cell(&table, "%.1f%%",
-                   show_percent((double)site->counts.count, (double)fpe->total.count));
-        table_cell(&table, "%.6f", site->first.seconds);
-        table_cell(&table, "%s", fpe_kind_name(site->kind));
-        table_take(&table, show_site(site->place));
-        show_callers_row(&table, view, sites_trim(&view->profile->stacks, site->first.stack));
+        grid_take(&grid, count_of(site->counts));
+        grid_cell(&grid, "%.1f%%",
+                  show_percent((double)site->counts.count, (double)fpe->total.count));
+        grid_cell(&grid, "%.6f", site->first.seconds);
+        grid_cell(&grid, "%s", fpe_kind_name(site->kind));
+        grid_take(&grid, show_site(site->place));
+        show_callers_row(&grid, view, sites_trim(&view->profile->stacks, site->first.stack));
     }
-    table_print(&table, out);
+    grid_print(&grid, out);
     show_omitted(out, shown, fpe->sites.count);
 }
 

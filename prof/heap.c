@@ -1,8 +1,8 @@
 /* The heap: what was allocated, what was live at the peak, what leaked, and how it grew. */
-#include "analysis/order.h"
+#include "common/order.h"
 #include "prof/experiment_reports.h"
-#include "prof/pick.h"
-#include "prof/show.h"
+#include "prof/render/pick.h"
+#include "prof/render/show.h"
 
 /* One figure of a site, and the stack that has most of it. */
 struct entry {
@@ -57,18 +57,18 @@ static void print_sites(const struct view *view, const char *title,
 
     size_t shown = show_most(view->request, picked.count);
     show_title(out, "%s, in descending order by bytes", title);
-    struct table table = {0};
-    table_columns(&table, "bytes|%%|blocks|mean|<site");
+    struct grid grid = {0};
+    grid_columns(&grid, "bytes|%%|blocks|mean|<site");
     for (size_t i = 0; i < shown && i < picked.count; i++) {
         const struct entry *entry = picked.items[i];
-        table_cell(&table, "%" PRIu64, entry->amount.bytes);
-        table_cell(&table, "%.1f%%", show_percent((double)entry->amount.bytes, total));
-        table_cell(&table, "%" PRIu64, entry->amount.blocks);
-        table_take(&table, show_bytes(entry->amount.bytes / entry->amount.blocks));
-        table_take(&table, show_site(entry->site->place));
-        show_callers_row(&table, view, entry->stack);
+        grid_cell(&grid, "%" PRIu64, entry->amount.bytes);
+        grid_cell(&grid, "%.1f%%", show_percent((double)entry->amount.bytes, total));
+        grid_cell(&grid, "%" PRIu64, entry->amount.blocks);
+        grid_take(&grid, show_bytes(entry->amount.bytes / entry->amount.blocks));
+        grid_take(&grid, show_site(entry->site->place));
+        show_callers_row(&grid, view, entry->stack);
     }
-    table_print(&table, out);
+    grid_print(&grid, out);
     show_omitted(out, shown, all.count);
     array_free(&picked);
     array_free(&all);
@@ -76,26 +76,26 @@ static void print_sites(const struct view *view, const char *title,
 
 static void print_phases(const struct view *view, FILE *out) {
     const struct heap_profile *heap = &view->profile->heap;
-    bool all = view->request->profile.tally.by_interval;
+    bool all = view->request->profile.read.by_interval;
     size_t shown = all ? heap->phases.count : show_most(view->request, heap->phases.count);
     show_title(out, "Heap growth between caliper points, in bytes");
-    struct table table = {0};
-    table_columns(&table, "point|intervals|allocations|allocated|freed|growth|peak|<label");
+    struct grid grid = {0};
+    grid_columns(&grid, "point|intervals|allocations|allocated|freed|growth|peak|<label");
     for (const struct heap_phase *phase = heap->phases.items; phase < heap->phases.items + shown;
          phase++) {
-        table_cell(&table, "%u", phase->first.number);
-        table_cell(&table, "%" PRIu64, phase->intervals);
-        table_cell(&table, "%" PRIu64, phase->allocated.blocks);
-        table_cell(&table, "%" PRIu64, phase->allocated.bytes);
-        table_cell(&table, "%" PRIu64, phase->freed.bytes);
-        table_cell(&table, "%+" PRId64, heap_growth(phase->allocated, phase->freed));
-        table_cell(&table, "%" PRIu64, phase->peak_bytes);
+        grid_cell(&grid, "%u", phase->first.number);
+        grid_cell(&grid, "%" PRIu64, phase->intervals);
+        grid_cell(&grid, "%" PRIu64, phase->allocated.blocks);
+        grid_cell(&grid, "%" PRIu64, phase->allocated.bytes);
+        grid_cell(&grid, "%" PRIu64, phase->freed.bytes);
+        grid_cell(&grid, "%+" PRId64, heap_growth(phase->allocated, phase->freed));
+        grid_cell(&grid, "%" PRIu64, phase->peak_bytes);
         if (phase->first.label)
-            table_cell(&table, "%s", phase->first.label);
+            grid_cell(&grid, "%s", phase->first.label);
         else
-            table_cell(&table, "(%s)", point_kind_name(phase->first.kind));
+            grid_cell(&grid, "(%s)", point_kind_name(phase->first.kind));
     }
-    table_print(&table, out);
+    grid_print(&grid, out);
     show_omitted(out, shown, heap->phases.count);
 }
 
@@ -130,7 +130,7 @@ static void print_summary(const struct heap_profile *heap, bool selects, FILE *o
 }
 
 void heap_text(const struct view *view, FILE *out) {
-    bool selects = tally_selects(&view->request->profile.tally);
+    bool selects = read_options_select(&view->request->profile.read);
     print_summary(&view->profile->heap, selects, out);
     if (view->profile->heap.phases.count > 1)
         print_phases(view, out);

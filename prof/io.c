@@ -1,6 +1,6 @@
 /* I/O by file and by site, with small transfers pointed out. */
 #include "prof/experiment_reports.h"
-#include "prof/show.h"
+#include "prof/render/show.h"
 
 #define FIGURE_COLUMNS "secs|%%|calls|read|written|mean|small"
 
@@ -16,14 +16,14 @@ static char *mean_transfer(const struct io_counts *counts) {
     return show_bytes(transfers ? (counts->bytes_read + counts->bytes_written) / transfers : 0);
 }
 
-static void add_figures(struct table *table, const struct io_profile *io,
+static void add_figures(struct grid *grid, const struct io_profile *io,
                         const struct io_counts *counts) {
-    show_share(table, &io->time, counts->seconds);
-    table_cell(table, "%" PRIu64, counts->calls);
-    table_take(table, show_bytes(counts->bytes_read));
-    table_take(table, show_bytes(counts->bytes_written));
-    table_take(table, mean_transfer(counts));
-    table_cell(table, "%" PRIu64, counts->small_transfers);
+    show_share(grid, &io->time, counts->seconds);
+    grid_cell(grid, "%" PRIu64, counts->calls);
+    grid_take(grid, show_bytes(counts->bytes_read));
+    grid_take(grid, show_bytes(counts->bytes_written));
+    grid_take(grid, mean_transfer(counts));
+    grid_cell(grid, "%" PRIu64, counts->small_transfers);
 }
 
 static void print_piecemeal(const struct view *view, FILE *out) {
@@ -67,15 +67,15 @@ static void print_files(const struct view *view, FILE *out) {
     const struct io_profile *io = &view->profile->io;
     size_t shown = show_most(view->request, view->io_files.count);
     show_title(out, "Files, in descending order by time in I/O");
-    struct table table = {0};
-    table_columns(&table, FIGURE_COLUMNS "|opens|<file");
+    struct grid grid = {0};
+    grid_columns(&grid, FIGURE_COLUMNS "|opens|<file");
     for (size_t i = 0; i < shown; i++) {
         const struct io_file *file = view->io_files.items[i];
-        add_figures(&table, io, &file->counts);
-        table_cell(&table, "%" PRIu64, file->counts.calls_of[FORMAT_IO_OPEN]);
-        table_cell(&table, "%s", file->path);
+        add_figures(&grid, io, &file->counts);
+        grid_cell(&grid, "%" PRIu64, file->counts.calls_of[FORMAT_IO_OPEN]);
+        grid_cell(&grid, "%s", file->path);
     }
-    table_print(&table, out);
+    grid_print(&grid, out);
     show_omitted(out, shown, io->files.count);
 }
 
@@ -83,18 +83,18 @@ static void print_sites(const struct view *view, FILE *out) {
     const struct io_profile *io = &view->profile->io;
     size_t shown = show_most(view->request, view->io_sites.count);
     show_title(out, "I/O sites, in descending order by time");
-    struct table table = {0};
-    table_columns(&table, FIGURE_COLUMNS "|<site");
+    struct grid grid = {0};
+    grid_columns(&grid, FIGURE_COLUMNS "|<site");
     for (size_t i = 0; i < shown; i++) {
         const struct io_site *site = view->io_sites.items[i];
         char *where = show_site(site->place);
-        add_figures(&table, io, &site->counts);
-        table_cell(&table, "%s on %s%s", where, names_base(site->path),
-                   site->other_files ? " and others" : "");
+        add_figures(&grid, io, &site->counts);
+        grid_cell(&grid, "%s on %s%s", where, names_base(site->path),
+                  site->other_files ? " and others" : "");
         free(where);
-        show_callers_row(&table, view, site->stack);
+        show_callers_row(&grid, view, site->stack);
     }
-    table_print(&table, out);
+    grid_print(&grid, out);
     show_omitted(out, shown, io->sites.count);
 }
 

@@ -1,8 +1,8 @@
 /* prof: reports on experiment files. */
-#include "prof/crew.h"
-#include "prof/exports.h"
-#include "prof/profile_exports.h"
-#include "prof/reports.h"
+#include "prof/export/exports.h"
+#include "prof/export/profile_exports.h"
+#include "prof/parallel/workers.h"
+#include "prof/render/reports.h"
 
 enum { STATUS_UNUSABLE = 1, STATUS_USAGE = 2 };
 

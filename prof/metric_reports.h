@@ -3,7 +3,7 @@
 #define PROF_METRIC_REPORTS_H
 
 #include "common/json.h"
-#include "prof/metric_view.h"
+#include "prof/render/metric_view.h"
 
 void butterfly_json_of(const struct metric_view *view, struct json *json);
 void dso_list_json_of(const struct metric_view *view, struct json *json);

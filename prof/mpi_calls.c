@@ -1,34 +1,34 @@
 /* MPI's time and bytes by call, and by call site. */
 #include "common/text.h"
-#include "prof/show.h"
+#include "prof/render/show.h"
 
 #include <math.h>
 
 enum { PATHS_MAX = 5 };
 
 /* Starting and ending MPI are no part of the time that the percentages divide. */
-static void add_totals(struct table *table, const struct mpi_profile *mpi, bool startup,
+static void add_totals(struct grid *grid, const struct mpi_profile *mpi, bool startup,
                        const struct mpi_counts *counts) {
-    table_cell(table, "%.4f", counts->seconds);
+    grid_cell(grid, "%.4f", counts->seconds);
     if (startup)
-        table_cell(table, "-");
+        grid_cell(grid, "-");
     else
-        table_cell(table, "%.1f%%", show_percent(counts->seconds, mpi->communicating.sum));
-    table_cell(table, "%" PRIu64, counts->calls);
+        grid_cell(grid, "%.1f%%", show_percent(counts->seconds, mpi->communicating.sum));
+    grid_cell(grid, "%" PRIu64, counts->calls);
 }
 
-static void add_bytes(struct table *table, const struct mpi_counts *counts) {
-    table_take(table, show_bytes(counts->bytes_sent));
-    table_take(table, show_bytes(counts->bytes_received));
+static void add_bytes(struct grid *grid, const struct mpi_counts *counts) {
+    grid_take(grid, show_bytes(counts->bytes_sent));
+    grid_take(grid, show_bytes(counts->bytes_received));
 }
 
-static void add_extremes(struct table *table, const struct mpi_counts *counts) {
+static void add_extremes(struct grid *grid, const struct mpi_counts *counts) {
     if (!counts->calls) {
-        table_skip(table, 2);
+        grid_skip(grid, 2);
         return;
     }
-    table_take(table, show_duration(counts->min_seconds));
-    table_take(table, show_duration(counts->max_seconds));
+    grid_take(grid, show_duration(counts->min_seconds));
+    grid_take(grid, show_duration(counts->max_seconds));
 }
 
 static const char *order_name(const struct view *view) {
@@ -39,20 +39,20 @@ static void print_calls(const struct view *view, FILE *out) {
     const struct mpi_profile *mpi = &view->profile->mpi;
     show_title(out, "MPI calls, in descending order by %s (min, mean and max are seconds per rank)",
                order_name(view));
-    struct table table = {0};
-    table_columns(&table, "secs|MPI%%|calls|" SHOW_SPREAD_COLUMNS "|sent|received|<call");
+    struct grid grid = {0};
+    grid_columns(&grid, "secs|MPI%%|calls|" SHOW_SPREAD_COLUMNS "|sent|received|<call");
     array_each (item, &view->calls) {
         const struct mpi_call *call = *item;
-        add_totals(&table, mpi, call->startup, &call->counts);
-        show_spread(&table, &call->spread, &mpi->members);
-        add_bytes(&table, &call->counts);
-        table_cell(&table, "%s", call->name);
+        add_totals(&grid, mpi, call->startup, &call->counts);
+        show_spread(&grid, &call->spread, &mpi->members);
+        add_bytes(&grid, &call->counts);
+        grid_cell(&grid, "%s", call->name);
     }
-    add_totals(&table, mpi, true, &mpi->total);
-    table_skip(&table, 5);
-    add_bytes(&table, &mpi->total);
-    table_cell(&table, "TOTAL");
-    table_print(&table, out);
+    add_totals(&grid, mpi, true, &mpi->total);
+    grid_skip(&grid, 5);
+    add_bytes(&grid, &mpi->total);
+    grid_cell(&grid, "TOTAL");
+    grid_print(&grid, out);
     show_omitted(out, view->calls.count, mpi->calls.count);
 }
 
@@ -60,21 +60,21 @@ static bool has_callers(const struct mpi_site *site) {
     return site->paths.count > 1 || site->paths.items[0].caller;
 }
 
-static void add_site_figures(struct table *table, const struct view *view, bool startup,
+static void add_site_figures(struct grid *grid, const struct view *view, bool startup,
                              const struct mpi_counts *counts) {
-    add_totals(table, &view->profile->mpi, startup, counts);
-    add_extremes(table, counts);
-    add_bytes(table, counts);
+    add_totals(grid, &view->profile->mpi, startup, counts);
+    add_extremes(grid, counts);
+    add_bytes(grid, counts);
 }
 
 /* A path that is the site's only one needs no figures of its own. */
-static void add_paths(struct table *table, const struct view *view, const struct mpi_site *site) {
+static void add_paths(struct grid *grid, const struct view *view, const struct mpi_site *site) {
     const struct stack_node *nodes = view->profile->stacks.nodes.items;
     for (size_t i = 0; i < site->paths.count && i < PATHS_MAX; i++) {
         const struct mpi_path *path = &site->paths.items[i];
         if (site->paths.count > 1)
-            add_site_figures(table, view, site->startup, &path->counts);
-        table_skip(table, site->paths.count > 1 ? 1 : table->columns.count - 1);
+            add_site_figures(grid, view, site->startup, &path->counts);
+        grid_skip(grid, site->paths.count > 1 ? 1 : grid->columns.count - 1);
         struct text text = {0};
         text_add(&text, "%s", path->caller ? "" : "  from callers that were not kept");
         for (uint32_t node = path->caller; node; node = nodes[node].caller) {
@@ -82,28 +82,27 @@ static void add_paths(struct table *table, const struct view *view, const struct
             text_add(&text, "%s %s", node == path->caller ? "  from" : ", from", caller);
             free(caller);
         }
-        table_take(table, text_take(&text));
+        grid_take(grid, text_take(&text));
     }
     if (site->paths.count > PATHS_MAX) {
-        table_skip(table, table->columns.count - 1);
-        table_cell(table, "  and in %zu more ways, which -json lists",
-                   site->paths.count - PATHS_MAX);
+        grid_skip(grid, grid->columns.count - 1);
+        grid_cell(grid, "  and in %zu more ways, which -json lists", site->paths.count - PATHS_MAX);
     }
 }
 
 static void print_sites(const struct view *view, FILE *out) {
     show_title(out, "MPI call sites, in descending order by %s", order_name(view));
-    struct table table = {0};
-    table_columns(&table, "secs|MPI%%|calls|shortest|longest|sent|received|<call|<site");
+    struct grid grid = {0};
+    grid_columns(&grid, "secs|MPI%%|calls|shortest|longest|sent|received|<call|<site");
     array_each (item, &view->sites) {
         const struct mpi_site *site = *item;
-        add_site_figures(&table, view, site->startup, &site->counts);
-        table_cell(&table, "%s", site->call);
-        table_take(&table, show_site(site->place));
+        add_site_figures(&grid, view, site->startup, &site->counts);
+        grid_cell(&grid, "%s", site->call);
+        grid_take(&grid, show_site(site->place));
         if (has_callers(site))
-            add_paths(&table, view, site);
+            add_paths(&grid, view, site);
     }
-    table_print(&table, out);
+    grid_print(&grid, out);
     show_omitted(out, view->sites.count, view->profile->mpi.sites.count);
 }
 

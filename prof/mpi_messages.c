@@ -1,5 +1,5 @@
 /* MPI's traffic by pair of ranks, and by message size. */
-#include "prof/show.h"
+#include "prof/render/show.h"
 
 /* The text lists this many pairs unless -quit says otherwise. */
 enum { PEERS_SHOWN = 20 };
@@ -11,19 +11,18 @@ static void print_peers(const struct view *view, FILE *out) {
     if (!count)
         return;
     show_title(out, "MPI peers (point-to-point and one-sided), in descending order by bytes sent");
-    struct table table = {0};
-    table_columns(&table, "rank|peer|sent|messages|received|messages");
+    struct grid grid = {0};
+    grid_columns(&grid, "rank|peer|sent|messages|received|messages");
     for (size_t i = 0; i < count; i++) {
         const struct mpi_peer *peer = view->peers.items[i];
-        table_take(&table, show_rank(peer->process));
-        table_take(&table,
-                   peer->peer < 0 ? memory_printf("other") : memory_printf("%d", peer->peer));
-        table_take(&table, show_bytes(peer->bytes_sent));
-        table_cell(&table, "%" PRIu64, peer->messages_sent);
-        table_take(&table, show_bytes(peer->bytes_received));
-        table_cell(&table, "%" PRIu64, peer->messages_received);
+        grid_take(&grid, show_rank(peer->process));
+        grid_take(&grid, peer->peer < 0 ? memory_printf("other") : memory_printf("%d", peer->peer));
+        grid_take(&grid, show_bytes(peer->bytes_sent));
+        grid_cell(&grid, "%" PRIu64, peer->messages_sent);
+        grid_take(&grid, show_bytes(peer->bytes_received));
+        grid_cell(&grid, "%" PRIu64, peer->messages_received);
     }
-    table_print(&table, out);
+    grid_print(&grid, out);
     show_omitted(out, count, view->profile->mpi.peers.count);
 }
 
@@ -41,22 +40,22 @@ static void print_sizes(const struct mpi_profile *mpi, FILE *out) {
     if (!count)
         return;
     show_title(out, "MPI message sizes: how many of each kind, and their volume");
-    struct table table = {0};
-    table_columns(&table, "bytes from|to");
+    struct grid grid = {0};
+    grid_columns(&grid, "bytes from|to");
     for (unsigned i = 0; i < count; i++)
-        table_columns(&table, "%s|volume", mpi_message_kind_name(kinds[i]));
+        grid_columns(&grid, "%s|volume", mpi_message_kind_name(kinds[i]));
     for (unsigned size = 0; size < FORMAT_SIZE_CLASSES; size++) {
         if (!class_used[size])
             continue;
-        table_cell(&table, "%" PRIu64, mpi_size_lowest(size));
-        table_cell(&table, "%" PRIu64, mpi_size_highest(size));
+        grid_cell(&grid, "%" PRIu64, mpi_size_lowest(size));
+        grid_cell(&grid, "%" PRIu64, mpi_size_highest(size));
         for (unsigned i = 0; i < count; i++) {
             const struct mpi_size *cell = &mpi->sizes[kinds[i]][size];
-            table_cell(&table, "%" PRIu64, cell->messages);
-            table_take(&table, show_bytes(cell->bytes));
+            grid_cell(&grid, "%" PRIu64, cell->messages);
+            grid_take(&grid, show_bytes(cell->bytes));
         }
     }
-    table_print(&table, out);
+    grid_print(&grid, out);
 }
 
 void mpi_messages_text(const struct view *view, FILE *out) {

@@ -50,14 +50,14 @@ static void print_ranks(const struct mpi_profile *mpi, FILE *out) {
     } rows[] = {{"in MPI", &mpi->communicating},
                 {"outside MPI", &mpi->outside},
                 {"starting and ending MPI", &mpi->startup}};
-    struct table table = {0};
-    table_columns(&table, "<seconds per rank|" SHOW_SPREAD_COLUMNS);
+    struct grid grid = {0};
+    grid_columns(&grid, "<seconds per rank|" SHOW_SPREAD_COLUMNS);
     for (size_t i = 0; i < (mpi->startup.sum > 0 ? 3 : 2); i++) {
-        table_cell(&table, "%s", rows[i].name);
-        show_spread(&table, rows[i].spread, &mpi->members);
+        grid_cell(&grid, "%s", rows[i].name);
+        show_spread(&grid, rows[i].spread, &mpi->members);
     }
     fputc('\n', out);
-    table_print(&table, out);
+    grid_print(&grid, out);
 }
 
 static void print_top_sites(const struct view *view, FILE *out) {
@@ -66,18 +66,18 @@ static void print_top_sites(const struct view *view, FILE *out) {
         return;
     fprintf(out, "\n  The %s call sites, in seconds per rank:\n",
             view->request->calls ? "most frequent" : "costliest");
-    struct table table = {0};
-    table_columns(&table, "MPI%%|" SHOW_SPREAD_COLUMNS "|<call|<site");
+    struct grid grid = {0};
+    grid_columns(&grid, "MPI%%|" SHOW_SPREAD_COLUMNS "|<call|<site");
     for (size_t i = 0; i < view->sites.count && i < TOP_SITES; i++) {
         const struct mpi_site *site = view->sites.items[i];
         if (site->startup)
             break;
-        table_cell(&table, "%.1f%%", show_percent(site->counts.seconds, mpi->communicating.sum));
-        show_spread(&table, &site->spread, &mpi->members);
-        table_cell(&table, "%s", site->call);
-        table_take(&table, show_site(site->place));
+        grid_cell(&grid, "%.1f%%", show_percent(site->counts.seconds, mpi->communicating.sum));
+        show_spread(&grid, &site->spread, &mpi->members);
+        grid_cell(&grid, "%s", site->call);
+        grid_take(&grid, show_site(site->place));
     }
-    table_print(&table, out);
+    grid_print(&grid, out);
 }
 
 void mpi_summary_text(const struct view *view, FILE *out) {

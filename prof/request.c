@@ -1,7 +1,7 @@
 #include "prof/request.h"
 
-#include "prof/exports.h"
-#include "prof/profile_exports.h"
+#include "prof/export/exports.h"
+#include "prof/export/profile_exports.h"
 #include "settings/ranks.h"
 
 /* An option without a value sets a flag, and its id is the flag's offset. */
@@ -30,13 +30,13 @@ static const struct options_row rows[] = {
     {METRIC, "metric", "NAME", "list functions and lines by this, such as leaked; may be repeated",
      NULL},
     {.help = "More reports"},
-    {FLAG(profile.tally.by_interval), "phases", NULL,
+    {FLAG(profile.read.by_interval), "phases", NULL,
      "time by caliper interval, repeated labels summed", NULL},
     {FLAG(butterfly), "butterfly b gprof", NULL, "each function's callers and callees", NULL},
     {FLAG(heavy), "heavy", NULL, "the costliest source lines", NULL},
     {FLAG(lines), "lines", NULL, "source lines by function", NULL},
     {FLAG(source), "source", NULL, "the source around the costly lines", NULL},
-    {FLAG(profile.tally.by_thread), "threads", NULL, "time by thread", NULL},
+    {FLAG(profile.read.by_thread), "threads", NULL, "time by thread", NULL},
     {FLAG(dsolist), "dsolist", NULL, "time by program and shared library", NULL},
     {FLAG(profile.stuck), "stuck", NULL, "where each MPI rank is, and why the job hangs", NULL},
     {FLAG(waits), "waits", NULL, "who waited for whom, and the critical path, from a trace", NULL},
@@ -132,9 +132,9 @@ static bool take_option(struct request *request, int id, const struct options *o
         array_push(&request->operands, value);
         return true;
     case CALIPERS:
-        return parse_calipers(&request->profile.tally.range, options, error);
+        return parse_calipers(&request->profile.read.range, options, error);
     case PHASE:
-        request->profile.tally.phase = value;
+        request->profile.read.phase = value;
         return true;
     case RANKS: {
         const char *problem = *value ? ranks_check(value) : "it is empty";
@@ -169,8 +169,8 @@ static bool names_a_report(const struct request *request) {
     const struct profile_options *profile = &request->profile;
     return request->json || request->csv || request->folded || request->waits ||
            request->butterfly || request->heavy || request->lines || request->source ||
-           request->dsolist || request->usage || profile->stuck || profile->tally.by_interval ||
-           profile->tally.by_thread;
+           request->dsolist || request->usage || profile->stuck || profile->read.by_interval ||
+           profile->read.by_thread;
 }
 
 bool request_parse(struct request *request, char *const *argv, struct error *error) {
@@ -189,7 +189,7 @@ bool request_parse(struct request *request, char *const *argv, struct error *err
 }
 
 void request_free(struct request *request) {
-    range_free(&request->profile.tally.range);
+    range_free(&request->profile.read.range);
     array_free(&request->operands);
     array_free(&request->only);
     array_free(&request->exclude);

@@ -2,7 +2,7 @@
 #ifndef PROF_REQUEST_H
 #define PROF_REQUEST_H
 
-#include "analysis/profile.h"
+#include "analysis/model/profile.h"
 #include "common/options.h"
 
 struct quit {

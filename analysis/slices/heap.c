@@ -1,7 +1,7 @@
 /* The heap by slice: heap_tally.c's sums, for every slice in one reading. */
-#include "analysis/order.h"
-#include "analysis/sites.h"
+#include "analysis/model/sites.h"
 #include "analysis/slices/reading.h"
+#include "common/order.h"
 
 /* The values of a reading's `heap`, by slice, and of its `live`, by peak: the change since the peak
  * before, and the part of it that came after this one. */
@@ -15,12 +15,12 @@ static int compare_peaks(const void *left, const void *right) {
     return ORDER(a->interval, b->interval);
 }
 
-void slice_heap_start(struct slice_reading *reading, const struct tally *tally) {
+void slice_heap_start(struct slice_reading *reading, const struct file_data *data) {
     reading->heap.shape = reading->live.shape = &sums;
     struct map index = {0};
-    array_each (interval, &tally->heap.intervals) {
+    array_each (interval, &data->heap.intervals) {
         uint32_t slice =
-            reading->slice_of.items[tally_interval(&tally->timeline, interval->number)];
+            reading->slice_of.items[timeline_interval(&data->timeline, interval->number)];
         struct slice_peak peak = {slice, interval->number,
                                   (int64_t)interval->bytes_since < 0 ? interval->mark : 0,
                                   interval->peak_bytes};
@@ -35,14 +35,14 @@ void slice_heap_start(struct slice_reading *reading, const struct tally *tally) 
     array_sort(&reading->peaks, compare_peaks);
 }
 
-static void add_if_selected(struct slice_reading *reading, const struct tally *tally,
+static void add_if_selected(struct slice_reading *reading, const struct file_data *data,
                             uint64_t number, struct sheet_key key, struct sheet_values values) {
-    size_t interval = tally_interval(&tally->timeline, number);
-    if (selection_holds(&tally->selection, &tally->timeline, interval))
+    size_t interval = timeline_interval(&data->timeline, number);
+    if (selection_holds(&data->selection, &data->timeline, interval))
         sheet_add(&reading->heap, reading->slice_of.items[interval], key, values);
 }
 
-void slice_heap_watch(struct slice_reading *reading, const struct tally *tally,
+void slice_heap_watch(struct slice_reading *reading, const struct file_data *data,
                       const struct format_counts *row) {
     uint64_t origin = row->key[1] >> FORMAT_END_BITS, age = origin >> FORMAT_HEAP_THREAD_BITS;
     struct sheet_key key = SHEET_KEY((uint32_t)origin, row->key[0]);
@@ -51,9 +51,9 @@ void slice_heap_watch(struct slice_reading *reading, const struct tally *tally,
            freed = (double)values[FORMAT_HEAP_FREED_BYTES];
     double blocks = (double)values[FORMAT_HEAP_ALLOCATIONS];
     double kept = blocks - (double)values[FORMAT_HEAP_FREES];
-    add_if_selected(reading, tally, row->interval, key, SHEET_VALUES(bytes, blocks, freed));
+    add_if_selected(reading, data, row->interval, key, SHEET_VALUES(bytes, blocks, freed));
     if (age <= row->interval)
-        add_if_selected(reading, tally, row->interval - age, key,
+        add_if_selected(reading, data, row->interval - age, key,
                         SHEET_VALUES(0, 0, 0, bytes - freed, kept));
 
     const struct slice_peak *peaks = reading->peaks.items;
@@ -74,17 +74,17 @@ static struct weight not_below_zero(double blocks, double bytes) {
                                                        : weight_of(0, 0);
 }
 
-static uint32_t node_of(struct slice_merging *merging, struct tally *tally,
+static uint32_t node_of(struct slice_merging *merging, struct file_data *data,
                         const struct sheet_key *key) {
     struct stacks *stacks = &merging->profile->stacks;
-    uint32_t stream = heap_tally_stream(&tally->heap, key->words[0]);
-    return sites_trim(stacks, stacks_import_id(stacks, tally, stream, key->words[1]));
+    uint32_t stream = heap_tally_stream(&data->heap, key->words[0]);
+    return sites_trim(stacks, stacks_import_id(stacks, data, stream, key->words[1]));
 }
 
 static void merge_sums(struct slice_merging *merging, struct slice_reading *reading) {
     array_each (cell, &reading->heap.cells) {
         const double *of = cell->values.of;
-        uint32_t node = node_of(merging, reading->tally, sheet_key_of(&reading->heap, cell->row));
+        uint32_t node = node_of(merging, reading->data, sheet_key_of(&reading->heap, cell->row));
         struct weight allocated = not_below_zero(of[BLOCKS], of[BYTES]);
         struct weight leaked = not_below_zero(of[LEAKED_BLOCKS], of[LEAKED_BYTES]);
         slice_metrics_add(merging, METRIC_ALLOCATED, cell->slice, node, allocated);
@@ -115,7 +115,7 @@ static void merge_moments(struct slice_merging *merging, struct slice_reading *r
             of[LATER_BLOCKS] = of[LATER_BYTES] = 0;
             if (weight.count)
                 slice_metrics_add(merging, METRIC_PEAK, merging->moments + peak,
-                                  node_of(merging, reading->tally, sheet_key_of(changes, stack)),
+                                  node_of(merging, reading->data, sheet_key_of(changes, stack)),
                                   weight);
         }
     }

@@ -1,6 +1,6 @@
 #include "analysis/slices/lanes.h"
 
-#include "analysis/order.h"
+#include "common/order.h"
 
 enum { LANES_MAX = 2048, BINS_MAX = 512000, BINS_PER_LANE_MAX = 32000, EVENTS_MAX = 120000 };
 

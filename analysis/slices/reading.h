@@ -14,10 +14,10 @@ struct slice_peak {
 struct slice_reading {
     const struct slices *slices;
     const struct process *process;
-    struct tally *tally;
+    struct file_data *data;
     ARRAY(uint32_t) slice_of; /* by interval */
     struct map row_index;
-    ARRAY(struct tally_row) rows;   /* each key has the slice in place of the thread */
+    ARRAY(struct file_row) rows;    /* each key has the slice in place of the thread */
     ARRAY(struct slice_peak) peaks; /* in the order of time */
     struct sheet heap, live;
 };
@@ -33,8 +33,8 @@ struct slice_merging {
 
 void slice_rows_merge(struct slice_merging *merging, struct slice_reading *reading);
 
-void slice_heap_start(struct slice_reading *reading, const struct tally *tally);
-void slice_heap_watch(struct slice_reading *reading, const struct tally *tally,
+void slice_heap_start(struct slice_reading *reading, const struct file_data *data);
+void slice_heap_watch(struct slice_reading *reading, const struct file_data *data,
                       const struct format_counts *row);
 void slice_heap_merge(struct slice_merging *merging, struct slice_reading *reading);
 

@@ -1,17 +1,17 @@
 /* Merges one file's rows of samples, MPI, I/O and exceptions into the sheets. */
-#include "analysis/sites.h"
+#include "analysis/model/sites.h"
 #include "analysis/slices/reading.h"
 
 #include <limits.h>
 
 enum { PEER_CELLS = 160000 };
 
-static uint32_t slice_of(const struct tally_row *row) {
+static uint32_t slice_of(const struct file_row *row) {
     return (uint32_t)row->key.thread;
 }
 
 static double seconds_of(const struct slice_reading *reading, uint64_t ticks) {
-    return (double)ticks * reading->tally->timeline.tick_seconds;
+    return (double)ticks * reading->data->timeline.tick_seconds;
 }
 
 static const struct place *site_of(const struct slice_merging *merging, uint32_t node) {
@@ -19,27 +19,27 @@ static const struct place *site_of(const struct slice_merging *merging, uint32_t
 }
 
 static void add_samples(struct slice_merging *merging, const struct slice_reading *reading,
-                        const struct tally_row *row) {
+                        const struct file_row *row) {
     struct profile *profile = merging->profile;
-    struct tally *tally = reading->tally;
-    if (!tally->unit || names_compare(tally->unit, profile->samples.unit) != 0 ||
-        names_compare(tally->sampler, profile->samples.experiment) != 0)
+    struct file_data *data = reading->data;
+    if (!data->unit || names_compare(data->unit, profile->samples.unit) != 0 ||
+        names_compare(data->sampler, profile->samples.experiment) != 0)
         return;
-    double value = (double)row->values[FORMAT_SAMPLES_PERIODS] * tally_period_value(tally);
+    double value = (double)row->values[FORMAT_SAMPLES_PERIODS] * tally_period_value(data);
     slice_metrics_add(merging, METRIC_SAMPLES, slice_of(row),
-                      stacks_import(&profile->stacks, tally, row),
+                      stacks_import(&profile->stacks, data, row),
                       weight_of(row->values[FORMAT_SAMPLES_COUNT], value));
 }
 
 static void add_call(struct slice_merging *merging, const struct slice_reading *reading,
-                     const struct tally_row *row) {
+                     const struct file_row *row) {
     struct profile *profile = merging->profile;
     struct sheet *sheets = merging->slices->sheets;
-    const struct tally_call *known = tally_call(reading->tally, row->key.words[1]);
+    const struct file_call *known = file_data_call(reading->data, row->key.words[1]);
     bool startup = known && known->startup;
     uint64_t call = (uintptr_t)names_intern(&profile->names, known ? known->name : "[unknown]");
     uint64_t place =
-        (uintptr_t)site_of(merging, stacks_import(&profile->stacks, reading->tally, row));
+        (uintptr_t)site_of(merging, stacks_import(&profile->stacks, reading->data, row));
     uint64_t process = (uintptr_t)reading->process, site[] = {call, place};
     double seconds = seconds_of(reading, row->values[FORMAT_CALLS_TICKS]);
     struct sheet_values values = {{seconds, (double)row->values[FORMAT_CALLS_COUNT],
@@ -68,7 +68,7 @@ static void coarsen_peers(struct slices *slices) {
 }
 
 static void add_messages(struct slice_merging *merging, const struct slice_reading *reading,
-                         const struct tally_row *row) {
+                         const struct file_row *row) {
     struct slices *slices = merging->slices;
     uint64_t kind = row->key.words[1] >> FORMAT_MESSAGE_KIND_SHIFT;
     unsigned size_class = row->key.words[1] & ((1 << FORMAT_MESSAGE_KIND_SHIFT) - 1);
@@ -94,11 +94,11 @@ static void add_messages(struct slice_merging *merging, const struct slice_readi
 }
 
 static void add_exceptions(struct slice_merging *merging, const struct slice_reading *reading,
-                           const struct tally_row *row) {
+                           const struct file_row *row) {
     struct stacks *stacks = &merging->profile->stacks;
     if (row->key.words[1] >= FORMAT_FPE_KINDS)
         return;
-    uint32_t node = sites_trim(stacks, stacks_import(stacks, reading->tally, row));
+    uint32_t node = sites_trim(stacks, stacks_import(stacks, reading->data, row));
     uint64_t count = row->values[FORMAT_FPE_COUNT];
     double first = (double)(reading->process->started_ns - merging->started_ns) / 1e9 +
                    seconds_of(reading, row->values[FORMAT_FPE_FIRST_TICKS]);
@@ -112,12 +112,12 @@ static void add_exceptions(struct slice_merging *merging, const struct slice_rea
 }
 
 static void add_io(struct slice_merging *merging, const struct slice_reading *reading,
-                   const struct tally_row *row) {
+                   const struct file_row *row) {
     struct profile *profile = merging->profile;
     struct sheet *sheets = merging->slices->sheets;
-    const char *path = tally_file(reading->tally, format_io_key_file(row->key.words[1]));
+    const char *path = file_data_file(reading->data, format_io_key_file(row->key.words[1]));
     uint32_t node =
-        sites_trim(&profile->stacks, stacks_import(&profile->stacks, reading->tally, row));
+        sites_trim(&profile->stacks, stacks_import(&profile->stacks, reading->data, row));
     enum format_io_kind kind = format_io_key_kind(row->key.words[1]);
     bool reads = kind == FORMAT_IO_READ, writes = kind == FORMAT_IO_WRITE;
     uint32_t slice = slice_of(row);
@@ -142,11 +142,11 @@ static void add_io(struct slice_merging *merging, const struct slice_reading *re
 void slice_rows_merge(struct slice_merging *merging, struct slice_reading *reading) {
     static void (*const adders[FORMAT_TABLE_TYPES])(
         struct slice_merging *, const struct slice_reading *,
-        const struct tally_row *) = {[FORMAT_TABLE_SAMPLES] = add_samples,
-                                     [FORMAT_TABLE_MPI_CALLS] = add_call,
-                                     [FORMAT_TABLE_MPI_MESSAGES] = add_messages,
-                                     [FORMAT_TABLE_FPE] = add_exceptions,
-                                     [FORMAT_TABLE_IO] = add_io};
+        const struct file_row *) = {[FORMAT_TABLE_SAMPLES] = add_samples,
+                                    [FORMAT_TABLE_MPI_CALLS] = add_call,
+                                    [FORMAT_TABLE_MPI_MESSAGES] = add_messages,
+                                    [FORMAT_TABLE_FPE] = add_exceptions,
+                                    [FORMAT_TABLE_IO] = add_io};
     array_each (row, &reading->rows)
         if (adders[row->key.table])
             adders[row->key.table](merging, reading, row);

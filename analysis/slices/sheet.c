@@ -1,6 +1,6 @@
 #include "analysis/slices/sheet.h"
 
-#include "analysis/order.h"
+#include "common/order.h"
 
 /* A row's key and names take about as much room as this many cells. */
 enum { ROW_COST = 4 };

@@ -1,7 +1,7 @@
 #include "analysis/slices/slices.h"
 
-#include "analysis/parallel.h"
-#include "analysis/sites.h"
+#include "analysis/model/sites.h"
+#include "analysis/parallel/pool.h"
 #include "analysis/slices/lanes.h"
 #include "analysis/slices/reading.h"
 
@@ -18,28 +18,28 @@ enum {
 
 struct loading {
     struct slice_merging merging;
-    const struct tally_options *options;
+    const struct read_options *options;
 };
 
-static void start_reading(struct slice_reading *reading, const struct tally *tally) {
+static void start_reading(struct slice_reading *reading, const struct file_data *data) {
     const struct slicing *slicing = &reading->slices->slicing;
     if (reading->slice_of.count)
         return;
-    array_each (point, &tally->timeline.points)
+    array_each (point, &data->timeline.points)
         array_push(&reading->slice_of, reading->process->bystander ? slicing_aside(slicing)
                                                                    : slicing_slice(slicing, point));
-    slice_heap_start(reading, tally);
+    slice_heap_start(reading, data);
 }
 
-static void watch(void *context, const struct tally *tally, const struct format_counts *counts) {
+static void watch(void *context, const struct file_data *data, const struct format_counts *counts) {
     struct slice_reading *reading = context;
-    start_reading(reading, tally);
+    start_reading(reading, data);
     if (counts->table == FORMAT_TABLE_HEAP) {
-        slice_heap_watch(reading, tally, counts);
+        slice_heap_watch(reading, data, counts);
         return;
     }
-    uint32_t slice = reading->slice_of.items[tally_interval(&tally->timeline, counts->interval)];
-    struct tally_row row = {
+    uint32_t slice = reading->slice_of.items[timeline_interval(&data->timeline, counts->interval)];
+    struct file_row row = {
         .key = {counts->table, counts->stream, slice, {counts->key[0], counts->key[1]}}};
     bool added;
     size_t index = map_add(&reading->row_index, &row.key, sizeof row.key, &added);
@@ -57,17 +57,18 @@ static void *read_process(void *context, size_t index) {
     struct slice_reading *reading = memory_zeroed(1, sizeof *reading);
     reading->slices = loading->merging.slices;
     reading->process = loading->merging.profile->processes.items[index];
-    reading->tally = tally_read_watched(reading->process->file, loading->options, watch, reading);
-    if (reading->tally->outcome == TALLY_DONE)
-        start_reading(reading, reading->tally);
+    reading->data =
+        file_data_read_watched(reading->process->file, loading->options, watch, reading);
+    if (reading->data->outcome == FILE_READ)
+        start_reading(reading, reading->data);
     return reading;
 }
 
 static void add_intervals(struct slices *slices, const struct slice_reading *reading) {
-    const struct tally *tally = reading->tally;
-    const struct timeline *timeline = &tally->timeline;
-    for (size_t i = tally->selection.first; i < tally->selection.last; i++)
-        if (selection_holds(&tally->selection, timeline, i))
+    const struct file_data *data = reading->data;
+    const struct timeline *timeline = &data->timeline;
+    for (size_t i = data->selection.first; i < data->selection.last; i++)
+        if (selection_holds(&data->selection, timeline, i))
             sheet_add(&slices->sheets[SLICES_TIMES], reading->slice_of.items[i],
                       SHEET_KEY((uintptr_t)reading->process),
                       SHEET_VALUES(timeline_seconds(timeline, i),
@@ -78,16 +79,16 @@ static void merge_process(void *context, size_t index, void *result) {
     struct slice_merging *merging = &((struct loading *)context)->merging;
     struct slice_reading *reading = result;
     (void)index;
-    if (reading->tally->outcome == TALLY_DONE) {
-        stacks_begin(&merging->profile->stacks, reading->tally);
+    if (reading->data->outcome == FILE_READ) {
+        stacks_begin(&merging->profile->stacks, reading->data);
         add_intervals(merging->slices, reading);
         slice_rows_merge(merging, reading);
         slice_heap_merge(merging, reading);
     } else {
         warnings_about(&merging->profile->warnings, process_subject(reading->process),
-                       "left out: %s", reading->tally->error.text);
+                       "left out: %s", reading->data->error.text);
     }
-    tally_free(reading->tally);
+    file_data_free(reading->data);
     array_free(&reading->slice_of);
     array_free(&reading->rows);
     array_free(&reading->peaks);
@@ -123,8 +124,8 @@ static void trim_metric(struct sliced_metric *metric, size_t cells) {
     sheet_trim(&metric->frames, cells);
 }
 
-static bool load(struct slices *slices, struct profile *profile,
-                 const struct tally_options *options, struct error *error) {
+static bool load(struct slices *slices, struct profile *profile, const struct read_options *options,
+                 struct error *error) {
     for (size_t i = 0; i < SLICES_SHEET_COUNT; i++)
         slices->sheets[i].shape = &slices_shapes[i];
     if (!slicing_plan(&slices->slicing, profile, options, most_slices(profile), error))
@@ -156,7 +157,7 @@ bool slices_attach(struct profile *profile, const struct profile_options *option
     if (!options->slices)
         return true;
     struct slices *slices = profile->slices = memory_zeroed(1, sizeof *slices);
-    if (!load(slices, profile, &options->tally, error))
+    if (!load(slices, profile, &options->read, error))
         return false;
     if (!profile->trace)
         return true;

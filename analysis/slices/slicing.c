@@ -1,6 +1,6 @@
 #include "analysis/slices/slicing.h"
 
-#include "analysis/order.h"
+#include "common/order.h"
 
 enum { CROWD = 4 };
 
@@ -26,7 +26,7 @@ static const struct process *reference_of(const struct profile *profile) {
 /* Keeps the labels that take longest. Of a crowd, such as "step 1", "step 2" and so on, it keeps
  * only those that stand out. */
 static void choose_labels(struct slicing *slicing, const struct profile *profile,
-                          const struct tally *reference, size_t most) {
+                          const struct file_data *reference, size_t most) {
     ARRAY(struct label) labels = {0};
     struct map index = {0};
     const struct timeline *timeline = &reference->timeline;
@@ -65,7 +65,7 @@ static size_t kind_of(const struct slicing *slicing, const char *label) {
 
 /* A block ends when it has its share of the time and the intervals, taken together. A label's first
  * interval starts one too, so that a short phase can be picked. */
-static void place_marks(struct slicing *slicing, const struct tally *reference, size_t blocks) {
+static void place_marks(struct slicing *slicing, const struct file_data *reference, size_t blocks) {
     const struct timeline *timeline = &reference->timeline;
     size_t first = reference->selection.first, last = reference->selection.last;
     size_t *latest = memory_zeroed(slicing_kinds(slicing), sizeof *latest); /* its block + 1 */
@@ -92,13 +92,13 @@ static void place_marks(struct slicing *slicing, const struct tally *reference, 
 }
 
 bool slicing_plan(struct slicing *slicing, struct profile *profile,
-                  const struct tally_options *options, size_t most_slices, struct error *error) {
+                  const struct read_options *options, size_t most_slices, struct error *error) {
     *slicing = (struct slicing){0};
     const struct process *process = reference_of(profile);
-    struct tally *reference = tally_read(process->file, options);
-    if (reference->outcome != TALLY_DONE) {
+    struct file_data *reference = file_data_read(process->file, options);
+    if (reference->outcome != FILE_READ) {
         error_set(error, "%s: %s", process->file, reference->error.text);
-        tally_free(reference);
+        file_data_free(reference);
         return false;
     }
     const struct timeline *timeline = &reference->timeline;
@@ -117,7 +117,7 @@ bool slicing_plan(struct slicing *slicing, struct profile *profile,
     array_push(&slicing->marks, slicing->open ? end : timeline->points.items[last]);
     array_each (mark, &slicing->marks)
         mark->label = names_intern(&profile->names, mark->label);
-    tally_free(reference);
+    file_data_free(reference);
     return true;
 }
 

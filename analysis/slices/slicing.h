@@ -4,7 +4,7 @@
 #ifndef ANALYSIS_SLICES_SLICING_H
 #define ANALYSIS_SLICES_SLICING_H
 
-#include "analysis/profile.h"
+#include "analysis/model/profile.h"
 
 /* Slice S lies in block S / slicing_kinds(). The remainder is one of these, or SLICING_LABELS plus
  * the index of a label. */
@@ -22,7 +22,7 @@ struct slicing {
 
 /* The profile was loaded with these options, `points` among them. */
 bool slicing_plan(struct slicing *slicing, struct profile *profile,
-                  const struct tally_options *options, size_t most_slices, struct error *error);
+                  const struct read_options *options, size_t most_slices, struct error *error);
 void slicing_free(struct slicing *slicing);
 
 /* The slice of the interval that a point opens. From any thread. */

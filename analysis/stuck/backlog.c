@@ -12,18 +12,18 @@ struct backlog {
     ARRAY(struct traffic) peers;
 };
 
-static bool counted_all(const struct tally *tally) {
-    const struct recording *recordings = tally->timeline.recordings.items;
-    return tally->outcome == TALLY_DONE && !tally->damage_count &&
-           tally->timeline.recordings.count == 1 && !recordings->start &&
+static bool counted_all(const struct file_data *data) {
+    const struct recording *recordings = data->timeline.recordings.items;
+    return data->outcome == FILE_READ && !data->damage_count &&
+           data->timeline.recordings.count == 1 && !recordings->start &&
            recordings->end == UINT64_MAX;
 }
 
-void backlog_load(struct job_rank *rank, const struct tally *tally) {
-    if (!counted_all(tally))
+void backlog_load(struct job_rank *rank, const struct file_data *data) {
+    if (!counted_all(data))
         return;
     struct backlog *backlog = rank->backlog = memory_zeroed(1, sizeof *backlog);
-    array_each (row, &tally->rows) {
+    array_each (row, &data->rows) {
         uint64_t kind = row->key.words[1] >> FORMAT_MESSAGE_KIND_SHIFT;
         if (row->key.table != FORMAT_TABLE_MPI_MESSAGES ||
             (kind != FORMAT_MESSAGE_SENT && kind != FORMAT_MESSAGE_RECEIVED))

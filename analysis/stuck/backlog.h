@@ -5,7 +5,7 @@
 
 #include "analysis/stuck/job.h"
 
-void backlog_load(struct job_rank *rank, const struct tally *tally);
+void backlog_load(struct job_rank *rank, const struct file_data *data);
 void backlog_free(struct job_rank *rank);
 
 /* For a receive that a thread needs and that has no partner: if its source has certainly sent a

@@ -1,6 +1,6 @@
 /* How each rank ended, and what each of its threads was doing then. */
-#include "analysis/order.h"
 #include "analysis/stuck/job.h"
+#include "common/order.h"
 
 #include <signal.h>
 

@@ -1,6 +1,6 @@
 /* Puts the verdicts into sentences. */
-#include "analysis/order.h"
 #include "analysis/stuck/words.h"
+#include "common/order.h"
 
 enum { FINDINGS_OF_A_KIND = 5, PATH_SHOWN = 8, RANKS_DESCRIBED = 2 };
 

@@ -1,6 +1,6 @@
 #include "analysis/stuck/job.h"
 
-#include "analysis/order.h"
+#include "common/order.h"
 
 struct job_rank *job_rank(const struct job *job, int64_t rank) {
     struct job_rank *ranks = job->ranks.items;

@@ -6,7 +6,7 @@
 #ifndef ANALYSIS_STUCK_JOB_H
 #define ANALYSIS_STUCK_JOB_H
 
-#include "analysis/profile.h"
+#include "analysis/model/profile.h"
 #include "analysis/stuck/snapshot.h"
 #include "analysis/stuck/stuck.h"
 

@@ -1,8 +1,8 @@
 /* From each rank's snapshot to operations with names, places and times. */
-#include "analysis/order.h"
-#include "analysis/parallel.h"
+#include "analysis/parallel/pool.h"
 #include "analysis/stuck/backlog.h"
 #include "analysis/stuck/words.h"
+#include "common/order.h"
 
 /* One moment in ticks and on the job's axis. Ranks that share a clock share one. */
 struct dating {
@@ -17,7 +17,7 @@ struct loading {
     uint64_t origin_ns;
     /* Of the file that is being merged. */
     struct job_rank *rank;
-    struct tally *tally;
+    struct file_data *data;
 };
 
 static double date(const struct loading *loading, uint64_t ticks) {
@@ -36,7 +36,7 @@ static double witness(struct loading *loading, uint64_t ticks) {
 static void choose_clock(struct loading *loading) {
     struct job_rank *rank = loading->rank;
     const struct snapshot *snapshot = rank->snapshot;
-    const struct timeline *timeline = &loading->tally->timeline;
+    const struct timeline *timeline = &loading->data->timeline;
     if (!loading->datings.count)
         loading->origin_ns = snapshot->last_seen.realtime_ns;
     bool added;
@@ -52,8 +52,8 @@ static void choose_clock(struct loading *loading) {
 
 static struct stuck_operation site_of(struct loading *loading, struct format_mpi_site site) {
     struct profile *profile = loading->job->profile;
-    const struct tally_call *call = tally_call(loading->tally, site.call);
-    uint32_t node = stacks_import_id(&profile->stacks, loading->tally, site.stream, site.stack);
+    const struct file_call *call = file_data_call(loading->data, site.call);
+    uint32_t node = stacks_import_id(&profile->stacks, loading->data, site.stream, site.stack);
     return (struct stuck_operation){.call = call ? names_intern(&profile->names, call->name)
                                                  : "an unknown call",
                                     .place = profile->stacks.nodes.items[node].place,
@@ -169,24 +169,24 @@ static void add_threads(struct loading *loading) {
 static void *read_rank(void *context, size_t index) {
     struct job_rank *rank = &((struct loading *)context)->job->ranks.items[index];
     rank->snapshot = snapshot_take(rank->process->file);
-    return tally_read(rank->process->file, &(struct tally_options){0});
+    return file_data_read(rank->process->file, &(struct read_options){0});
 }
 
-static void merge_rank(void *context, size_t index, void *tally) {
+static void merge_rank(void *context, size_t index, void *data) {
     struct loading *loading = context;
     loading->rank = &loading->job->ranks.items[index];
-    loading->tally = tally;
-    stacks_begin(&loading->job->profile->stacks, tally);
+    loading->data = data;
+    stacks_begin(&loading->job->profile->stacks, data);
     choose_clock(loading);
     add_comms(loading);
     add_threads(loading);
-    array_each (call, &loading->tally->calls)
+    array_each (call, &loading->data->calls)
         loading->rank->aborted |= strcmp(call->name, "MPI_Abort") == 0;
-    backlog_load(loading->rank, tally);
+    backlog_load(loading->rank, data);
     array_each (request, &loading->rank->snapshot->requests)
         keep(loading, operation_of(loading, request->stream, request->step, request->ordinal))
             ->awaited = request->awaited;
-    tally_free(tally);
+    file_data_free(data);
 }
 
 static bool has_moved(const struct format_mpi_thread *before, const struct format_mpi_thread *now) {

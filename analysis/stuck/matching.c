@@ -1,8 +1,8 @@
 /* Tells which pending sends and receives have a partner. A request that a wait includes may be
  * complete already, and a send that is over may never have been received, so the messages that were
  * lately sent and received take part too. In doubt, a send counts as received. */
-#include "analysis/order.h"
 #include "analysis/stuck/backlog.h"
+#include "common/order.h"
 
 /* How far two hosts' wall clocks are trusted to agree. */
 #define CLOCK_SLACK_SECONDS 0.05

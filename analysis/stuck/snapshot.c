@@ -1,8 +1,8 @@
 #include "analysis/stuck/snapshot.h"
 
-#include "analysis/liveness.h"
-#include "analysis/order.h"
+#include "analysis/run/liveness.h"
 #include "common/map.h"
+#include "common/order.h"
 #include "format/reader.h"
 
 #include <inttypes.h>

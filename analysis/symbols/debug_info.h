@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_SYMBOLS_DEBUG_INFO_H
 #define ANALYSIS_SYMBOLS_DEBUG_INFO_H
 
-#include "analysis/names.h"
+#include "common/names.h"
 
 #include <elfutils/libdw.h>
 

@@ -1,6 +1,6 @@
 #include "analysis/symbols/eh_frame.h"
 
-#include "analysis/order.h"
+#include "common/order.h"
 
 #include <dwarf.h>
 #include <string.h>

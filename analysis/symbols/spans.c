@@ -1,6 +1,6 @@
 #include "analysis/symbols/spans.h"
 
-#include "analysis/order.h"
+#include "common/order.h"
 
 static int compare_spans(const void *left, const void *right) {
     const struct span *a = left, *b = right;

@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_SYMBOLS_STORED_H
 #define ANALYSIS_SYMBOLS_STORED_H
 
+#include "analysis/run/warnings.h"
 #include "analysis/symbols/debug_info.h"
-#include "analysis/warnings.h"
 #include "format/records.h"
 
 struct stored_place {

@@ -1,7 +1,7 @@
 #include "analysis/symbols/symbol_table.h"
 
-#include "analysis/order.h"
 #include "common/map.h"
+#include "common/order.h"
 
 enum { PLT_ENTRY_SIZE = 16, JUMP_SIZE = 6 };
 

@@ -1,9 +1,9 @@
 #include "analysis/symbols/symbols.h"
 
-#include "analysis/order.h"
-#include "analysis/parallel.h"
+#include "analysis/parallel/pool.h"
 #include "analysis/symbols/object.h"
 #include "analysis/symbols/stored.h"
+#include "common/order.h"
 
 struct resolved {
     size_t first, count; /* in `chains` */

@@ -4,8 +4,8 @@
 #ifndef ANALYSIS_SYMBOLS_SYMBOLS_H
 #define ANALYSIS_SYMBOLS_SYMBOLS_H
 
-#include "analysis/names.h"
-#include "analysis/warnings.h"
+#include "analysis/run/warnings.h"
+#include "common/names.h"
 #include "format/records.h"
 
 /* Throughout, an unknown text is NULL and an unknown line 0. */

@@ -1,6 +1,6 @@
 #include "analysis/trace/axis.h"
 
-#include "analysis/progress.h"
+#include "common/progress.h"
 
 enum { REPAIRS_MAX = 5, SLICES_MAX = 4096, SLICE_CELLS_MAX = 1 << 21, SLICE_MIN_NS = 100000 };
 

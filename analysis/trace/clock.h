@@ -4,7 +4,7 @@
 #ifndef ANALYSIS_TRACE_CLOCK_H
 #define ANALYSIS_TRACE_CLOCK_H
 
-#include "analysis/parcel.h"
+#include "analysis/parallel/buffer.h"
 
 /* Times are cut off at about 36 years, so that sums of a few do not overflow. */
 #define CLOCK_TIME_MAX (INT64_C(1) << 60)
@@ -70,8 +70,8 @@ struct clock_facts {
 void clock_note(struct clock_facts *facts, uint32_t from, uint32_t to, int64_t sent,
                 int64_t received);
 
-/* Packs the facts, or when unpacking, adds those of the parcel. */
-void clock_facts_pack(struct parcel *parcel, struct clock_facts *facts);
+/* Packs the facts, or when unpacking, adds those of the buffer. */
+void clock_facts_pack(struct buffer *buffer, struct clock_facts *facts);
 void clock_facts_free(struct clock_facts *facts);
 
 /* Corrects each clock's rate and offset, and sets its error. Clock 0 stays as it is. */

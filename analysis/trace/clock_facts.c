@@ -1,6 +1,6 @@
 /* Gathers what messages prove about pairs of clocks, and repairs what a fit leaves. */
-#include "analysis/order.h"
 #include "analysis/trace/clock.h"
+#include "common/order.h"
 
 /* A repair beyond this is a mismatched message, not a clock that wandered. */
 #define REPAIR_MAX_NS INT64_C(10000000000)
@@ -69,15 +69,15 @@ void clock_note(struct clock_facts *facts, uint32_t from, uint32_t to, int64_t s
         lower(&pair->least.items[slice - 1], received - sent);
 }
 
-void clock_facts_pack(struct parcel *parcel, struct clock_facts *facts) {
+void clock_facts_pack(struct buffer *buffer, struct clock_facts *facts) {
     size_t count = facts->pairs.count;
-    parcel_value(parcel, count);
+    buffer_value(buffer, count);
     for (size_t i = 0; i < count; i++) {
-        struct clock_pair pair = parcel->unpacking ? (struct clock_pair){0} : facts->pairs.items[i];
-        parcel_value(parcel, pair);
-        parcel_array(parcel, &pair.hull);
-        parcel_array(parcel, &pair.least);
-        if (!parcel->unpacking)
+        struct clock_pair pair = buffer->unpacking ? (struct clock_pair){0} : facts->pairs.items[i];
+        buffer_value(buffer, pair);
+        buffer_array(buffer, &pair.hull);
+        buffer_array(buffer, &pair.least);
+        if (!buffer->unpacking)
             continue;
         struct clock_pair *sum = pair_of(facts, pair.from, pair.to);
         array_each (point, &pair.hull)

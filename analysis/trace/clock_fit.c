@@ -1,7 +1,7 @@
 /* Fits a line to each clock. A message that a clock received bounds its correction from below, and
  * one that it sent from above; the line keeps as far from both as it can. */
-#include "analysis/order.h"
 #include "analysis/trace/clock.h"
+#include "common/order.h"
 
 #include <math.h>
 

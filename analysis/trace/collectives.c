@@ -1,7 +1,7 @@
 /* What the parts of one collective tell. A rank waited for the last one that arrived while it was
  * still inside. */
-#include "analysis/order.h"
 #include "analysis/trace/worker.h"
+#include "common/order.h"
 
 /* Among more clocks than this, each is held only against those a power of two away. */
 enum { ALL_PAIRS_MAX = 8 };

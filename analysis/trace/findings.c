@@ -1,6 +1,6 @@
 #include "analysis/trace/findings.h"
 
-#include "analysis/team.h"
+#include "analysis/parallel/team.h"
 
 #define FINDINGS_LISTS(X) X(waits) X(unmatched) X(samples) X(stretches) X(members)
 
@@ -14,9 +14,9 @@ static void add_counts(struct match_counts *sum, const struct match_counts *coun
     sum->backwards += counts->backwards;
 }
 
-static void pack_lists(struct parcel *parcel, struct findings *findings) {
-    parcel_value(parcel, findings->counts);
-#define X(name) parcel_array(parcel, &findings->name);
+static void pack_lists(struct buffer *buffer, struct findings *findings) {
+    buffer_value(buffer, findings->counts);
+#define X(name) buffer_array(buffer, &findings->name);
     FINDINGS_LISTS(X)
 #undef X
 }
@@ -28,10 +28,10 @@ void findings_gather(struct team *team, struct findings *findings) {
     }
     team->exchange(team);
     for (size_t from = 1; !team->me && from < team->size; from++) {
-        struct parcel *parcel = parcel_open(&team->in[from].boxes[0]);
+        struct buffer *buffer = buffer_open(&team->in[from].boxes[0]);
         struct findings more = {0};
-        pack_lists(parcel, &more);
-        clock_facts_pack(parcel, &findings->facts);
+        pack_lists(buffer, &more);
+        clock_facts_pack(buffer, &findings->facts);
         add_counts(&findings->counts, &more.counts);
 #define X(name)                                                                                    \
     array_each (row, &more.name)                                                                   \

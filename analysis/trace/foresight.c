@@ -1,8 +1,8 @@
 /* A request that stays open holds back every later operation that could take its place, and those
  * would pile up for as long as it does. The survey has noted how such requests end, so they can be
  * sent on before their time. */
-#include "analysis/order.h"
 #include "analysis/trace/worker.h"
+#include "common/order.h"
 
 /* The call that ends it cannot have waited for it, once so many later ones are complete. */
 enum { OVERTAKEN_MAX = 1024 };

@@ -1,6 +1,6 @@
 #include "analysis/trace/job.h"
 
-#include "analysis/order.h"
+#include "common/order.h"
 #include "format/trace_decoder.h"
 
 /* Adds the members in a stored list. `seen` keeps a damaged list from naming one twice. */
@@ -111,16 +111,16 @@ void job_number(struct job *job) {
 
 #define JOB_LISTS(X) X(by_rank) X(sites) X(track_members) X(comm_groups) X(groups) X(group_members)
 
-void job_pack(struct parcel *parcel, struct job *job) {
-    parcel_value(parcel, *job);
-    parcel_array(parcel, &job->members);
+void job_pack(struct buffer *buffer, struct job *job) {
+    buffer_value(buffer, *job);
+    buffer_array(buffer, &job->members);
     array_each (member, &job->members)
-        survey_pack(parcel, &member->survey);
-    parcel_array(parcel, &job->clocks);
+        survey_pack(buffer, &member->survey);
+    buffer_array(buffer, &job->clocks);
     array_each (clock, &job->clocks)
-        parcel_array(parcel, &clock->repairs);
-    parcel_map(parcel, &job->comm_index);
-#define X(name) parcel_array(parcel, &job->name);
+        buffer_array(buffer, &clock->repairs);
+    buffer_map(buffer, &job->comm_index);
+#define X(name) buffer_array(buffer, &job->name);
     JOB_LISTS(X)
 #undef X
 }

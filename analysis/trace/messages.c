@@ -1,6 +1,6 @@
 /* Matches sends with receives: the Nth of each on one communicator, pair of ranks and tag. */
-#include "analysis/order.h"
 #include "analysis/trace/worker.h"
+#include "common/order.h"
 
 #include <math.h>
 

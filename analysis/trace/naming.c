@@ -1,8 +1,8 @@
 /* From the files' own stacks and call numbers to source lines and names. */
-#include "analysis/order.h"
-#include "analysis/sites.h"
-#include "analysis/tally_pack.h"
+#include "analysis/model/file_pack.h"
+#include "analysis/model/sites.h"
 #include "analysis/trace/state.h"
+#include "common/order.h"
 
 struct late_row {
     uint32_t member, site; /* of trace.sites, which still moves */
@@ -18,10 +18,10 @@ struct naming {
     ARRAY(struct late_row) late;
 };
 
-static const struct place *place_of(struct naming *naming, struct tally *tally, uint32_t stream,
+static const struct place *place_of(struct naming *naming, struct file_data *data, uint32_t stream,
                                     uint32_t stack) {
     struct stacks *stacks = &naming->profile->stacks;
-    uint32_t node = stacks_import_id(stacks, tally, stream, stack);
+    uint32_t node = stacks_import_id(stacks, data, stream, stack);
     return stacks->nodes.items[node].place;
 }
 
@@ -30,10 +30,10 @@ static bool is_mpi_call(const struct function *function) {
 }
 
 /* The function that a user would look for: their own, or the MPI call that it was in. */
-static const struct function *function_of(struct naming *naming, struct tally *tally,
+static const struct function *function_of(struct naming *naming, struct file_data *data,
                                           const struct found_sample *sample) {
     struct stacks *stacks = &naming->profile->stacks;
-    uint32_t node = stacks_import_id(stacks, tally, sample->stream, sample->stack), call = 0;
+    uint32_t node = stacks_import_id(stacks, data, sample->stream, sample->stack), call = 0;
     const struct stack_node *nodes = stacks->nodes.items;
     for (uint32_t at = node; at; at = nodes[at].caller)
         call = is_mpi_call(nodes[at].place->function) ? at : call;
@@ -42,11 +42,11 @@ static const struct function *function_of(struct naming *naming, struct tally *t
     return nodes[call ?: sites_trim(stacks, node)].place->function;
 }
 
-static uint32_t name_site(struct naming *naming, struct tally *tally,
+static uint32_t name_site(struct naming *naming, struct file_data *data,
                           const struct survey_site *site) {
-    const struct tally_call *known = tally_call(tally, site->call);
+    const struct file_call *known = file_data_call(data, site->call);
     const char *call = names_intern(&naming->profile->names, known ? known->name : "[unknown]");
-    const struct place *place = place_of(naming, tally, site->stream, site->stack);
+    const struct place *place = place_of(naming, data, site->stream, site->stack);
     uint64_t key[] = {(uintptr_t)call, (uintptr_t)place->function->name, (uintptr_t)place->file,
                       place->line};
     bool added;
@@ -58,19 +58,19 @@ static uint32_t name_site(struct naming *naming, struct tally *tally,
 
 static void name_member(void *context, size_t index, void *result) {
     struct naming *naming = context;
-    struct tally *tally = result;
+    struct file_data *data = result;
     struct trace_state *state = naming->trace->state;
     const struct map *sites = &state->job.members.items[index].survey.sites;
-    stacks_begin(&naming->profile->stacks, tally);
+    stacks_begin(&naming->profile->stacks, data);
     for (size_t i = 0; i < map_count(sites); i++)
-        array_push(&state->site_names, name_site(naming, tally, map_key(sites, i)));
+        array_push(&state->site_names, name_site(naming, data, map_key(sites, i)));
     for (; naming->sample != naming->samples_end && naming->sample->site < state->site_names.count;
          naming->sample++) {
         const struct found_sample *sample = naming->sample;
         array_push(&naming->late, {(uint32_t)index, state->site_names.items[sample->site],
-                                   function_of(naming, tally, sample), sample->periods});
+                                   function_of(naming, data, sample), sample->periods});
     }
-    tally_free(tally);
+    file_data_free(data);
 }
 
 static int compare_samples(const void *left, const void *right) {
@@ -124,7 +124,7 @@ void trace_name(struct trace *trace, struct profile *profile, struct findings *f
         naming.sample = findings->samples.items;
         naming.samples_end = naming.sample + findings->samples.count;
     }
-    tally_read_all(&trace->state->processes, &(struct tally_options){0}, name_member, &naming);
+    file_data_read_all(&trace->state->processes, &(struct read_options){0}, name_member, &naming);
     sum_late_functions(&naming);
     array_free(&naming.late);
     map_free(&naming.site_index);

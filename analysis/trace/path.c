@@ -1,61 +1,61 @@
 #include "analysis/trace/path.h"
 
-#include "analysis/order.h"
+#include "common/order.h"
 
 enum { BLOCK_BYTES = 1 << 19, RADIX_BITS = 11, RADIX = 1 << RADIX_BITS };
 
 static void end_block(struct path_blocks *blocks, int64_t latest) {
-    struct parcel *filling = &blocks->filling;
+    struct buffer *filling = &blocks->filling;
     array_push(&blocks->list,
                {spool_write(&blocks->spool, filling->bytes, filling->size), filling->size, latest});
-    parcel_clear(filling);
+    buffer_clear(filling);
 }
 
 static void end_edge_block(struct path_blocks *edges) {
     int64_t latest =
         edges->list.count ? edges->list.items[edges->list.count - 1].latest : INT64_MIN;
-    parcel_each(struct path_edge, edge, &edges->filling) latest =
+    buffer_each(struct path_edge, edge, &edges->filling) latest =
         edge->time > latest ? edge->time : latest;
     end_block(edges, latest);
 }
 
-void path_add_edges(struct path *path, const struct parcel *edges) {
-    parcel_bytes(&path->edges.filling, edges->bytes, edges->size);
+void path_add_edges(struct path *path, const struct buffer *edges) {
+    buffer_bytes(&path->edges.filling, edges->bytes, edges->size);
     if (path->edges.filling.size >= BLOCK_BYTES)
         end_edge_block(&path->edges);
 }
 
-static void append_block(struct path_blocks *blocks, size_t index, struct parcel *to) {
+static void append_block(struct path_blocks *blocks, size_t index, struct buffer *to) {
     const struct path_block *block = &blocks->list.items[index];
     if (block->size)
-        spool_read(&blocks->spool, block->offset, parcel_extend(to, block->size), block->size);
+        spool_read(&blocks->spool, block->offset, buffer_extend(to, block->size), block->size);
 }
 
 static void free_blocks(struct path_blocks *blocks) {
     spool_free(&blocks->spool);
-    parcel_free(&blocks->filling);
+    buffer_free(&blocks->filling);
     array_free(&blocks->list);
 }
 
 /* Latest first. The leader does this alone for every wait of the run, so it is a radix sort. */
-static void sort_edges(struct parcel *edges, struct parcel *spare) {
+static void sort_edges(struct buffer *edges, struct buffer *spare) {
     int64_t latest = INT64_MIN, earliest = INT64_MAX;
-    parcel_each(struct path_edge, edge, edges) {
+    buffer_each(struct path_edge, edge, edges) {
         latest = edge->time > latest ? edge->time : latest;
         earliest = edge->time < earliest ? edge->time : earliest;
     }
     uint64_t range = edges->size ? (uint64_t)latest - (uint64_t)earliest : 0;
     for (unsigned shift = 0; shift < 64 && range >> shift; shift += RADIX_BITS) {
         size_t starts[RADIX + 1] = {0};
-        parcel_clear(spare);
-        struct path_edge *sorted = parcel_extend(spare, edges->size);
-        parcel_each(struct path_edge, edge, edges)
+        buffer_clear(spare);
+        struct path_edge *sorted = buffer_extend(spare, edges->size);
+        buffer_each(struct path_edge, edge, edges)
             starts[((uint64_t)(latest - edge->time) >> shift) % RADIX + 1]++;
         for (size_t i = 1; i < RADIX; i++)
             starts[i] += starts[i - 1];
-        parcel_each(struct path_edge, edge, edges)
+        buffer_each(struct path_edge, edge, edges)
             sorted[starts[((uint64_t)(latest - edge->time) >> shift) % RADIX]++] = *edge;
-        struct parcel swapped = *edges;
+        struct buffer swapped = *edges;
         *edges = *spare;
         *spare = swapped;
     }
@@ -63,7 +63,7 @@ static void sort_edges(struct parcel *edges, struct parcel *spare) {
 
 static void add_segment(struct path_blocks *segments, uint32_t track, struct job_span span) {
     if (span.from < span.to)
-        parcel_push(&segments->filling, struct path_segment, (struct path_segment){span, track});
+        buffer_push(&segments->filling, struct path_segment, (struct path_segment){span, track});
     if (segments->filling.size >= BLOCK_BYTES)
         end_block(segments, 0);
 }
@@ -73,14 +73,14 @@ static void add_segment(struct path_blocks *segments, uint32_t track, struct job
 bool path_walk(struct path *path, const struct job *job, uint32_t track, struct job_span span,
                struct error *error) {
     struct path_blocks *blocks = &path->edges;
-    struct parcel edges = {0}, spare = {0};
+    struct buffer edges = {0}, spare = {0};
     end_edge_block(blocks);
     for (size_t block = blocks->list.count; block-- && !blocks->spool.error;) {
         int64_t certain = block ? blocks->list.items[block - 1].latest : INT64_MIN;
         append_block(blocks, block, &edges);
         sort_edges(&edges, &spare);
         size_t taken = 0;
-        parcel_each(struct path_edge, edge, &edges) {
+        buffer_each(struct path_edge, edge, &edges) {
             if (edge->time <= certain)
                 break;
             taken += sizeof *edge;
@@ -99,14 +99,14 @@ bool path_walk(struct path *path, const struct job *job, uint32_t track, struct 
                 (struct job_span){start > span.from ? start : span.from, span.to});
     end_block(&path->segments, 0);
     bool ok = spool_check(&blocks->spool, error) && spool_check(&path->segments.spool, error);
-    parcel_free(&edges);
-    parcel_free(&spare);
+    buffer_free(&edges);
+    buffer_free(&spare);
     free_blocks(blocks);
     return ok;
 }
 
-void path_read(struct path *path, size_t block, struct parcel *segments) {
-    parcel_clear(segments);
+void path_read(struct path *path, size_t block, struct buffer *segments) {
+    buffer_clear(segments);
     append_block(&path->segments, path->segments.list.count - 1 - block, segments);
     struct path_segment *items = (struct path_segment *)segments->bytes;
     size_t count = segments->size / sizeof *items;

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_TRACE_PATH_H
 #define ANALYSIS_TRACE_PATH_H
 
-#include "analysis/team.h"
+#include "analysis/parallel/team.h"
 #include "analysis/trace/findings.h"
 #include "analysis/trace/job.h"
 #include "analysis/trace/spool.h"
@@ -26,7 +26,7 @@ struct path_block {
 
 struct path_blocks {
     struct spool spool;
-    struct parcel filling;
+    struct buffer filling;
     ARRAY(struct path_block) list;
 };
 
@@ -35,20 +35,20 @@ struct path {
     struct path_blocks segments; /* last first */
 };
 
-void path_add_edges(struct path *path, const struct parcel *edges);
+void path_add_edges(struct path *path, const struct buffer *edges);
 
 /* Turns the edges into segments, from the end of `span` on `track`. */
 bool path_walk(struct path *path, const struct job *job, uint32_t track, struct job_span span,
                struct error *error);
 
 /* Fills `segments` with those of a block, in order; the blocks count from the path's start. */
-void path_read(struct path *path, size_t block, struct parcel *segments);
+void path_read(struct path *path, size_t block, struct buffer *segments);
 void path_free(struct path *path);
 
 /* Finds the stretches of code that the selected part of the path runs through. */
 struct findings path_stretches(struct path *path, struct job *job);
 
 /* The crew's side of that. */
-void path_help(struct team *team, struct parcel *order);
+void path_help(struct team *team, struct buffer *order);
 
 #endif

@@ -1,6 +1,6 @@
 /* Reads a member's calls in the order of their starts, and joins each request to its completion. */
-#include "analysis/order.h"
 #include "analysis/trace/worker.h"
+#include "common/order.h"
 
 /* What it may cost to go round a loop of polls that does nothing else, recording included. */
 #define POLL_LOOP_NS 100.0

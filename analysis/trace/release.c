@@ -1,8 +1,8 @@
 /* MPI matches in the order of posting, but a wildcard's source, and whether an operation was
  * cancelled, show only at its completion. So an operation is held back while an earlier one that
  * could take its place is open. */
-#include "analysis/order.h"
 #include "analysis/trace/worker.h"
+#include "common/order.h"
 
 enum { CARRIED_MAX = 1024 };
 
@@ -46,7 +46,7 @@ static void block(struct worker *worker, const struct half *half) {
 static inline void mail(struct worker *worker, const struct half *half) {
     if (half->kind == HALF_COLLECTIVE) {
         size_t to = (half->comm + (uint32_t)half->tag) % worker->team->size;
-        parcel_push(worker_box(worker, to, BOX_PARTS), struct half, *half);
+        buffer_push(worker_box(worker, to, BOX_PARTS), struct half, *half);
         return;
     }
     uint32_t peer = job_member_of(worker->job, half->peer);
@@ -55,7 +55,7 @@ static inline void mail(struct worker *worker, const struct half *half) {
     if (half->kind != HALF_SEND || peer == JOB_NONE || worker_owns(worker, peer))
         messages_take(worker, half);
     else
-        parcel_push(worker_box(worker, worker->owners[peer], BOX_HALVES), struct half, *half);
+        buffer_push(worker_box(worker, worker->owners[peer], BOX_HALVES), struct half, *half);
 }
 
 static int compare_channels(const struct half *a, const struct half *b) {

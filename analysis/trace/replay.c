@@ -1,5 +1,5 @@
-#include "analysis/progress.h"
 #include "analysis/trace/worker.h"
+#include "common/progress.h"
 
 /* The rounds depend on the job alone, never on the team, so that every team gives one answer. */
 enum {
@@ -110,7 +110,7 @@ static void read_calls(struct worker *worker, int64_t horizon, size_t least, boo
         status.next = own->next < status.next ? own->next : status.next;
     }
     for (size_t to = 0; to < worker->team->size; to++)
-        parcel_push(worker_box(worker, to, BOX_STATUS), struct status, status);
+        buffer_push(worker_box(worker, to, BOX_STATUS), struct status, status);
 }
 
 static void swap_mail(struct worker *worker) {
@@ -127,8 +127,8 @@ static struct status take_halves(struct worker *worker) {
     gathering_take_mail(worker);
     for (size_t from = 0; from < worker->team->size; from++) {
         const struct team_mail *mail = &worker->team->in[from];
-        parcel_each(struct half, half, &mail->boxes[BOX_HALVES]) messages_take(worker, half);
-        parcel_each(struct status, status, &mail->boxes[BOX_STATUS]) {
+        buffer_each(struct half, half, &mail->boxes[BOX_HALVES]) messages_take(worker, half);
+        buffer_each(struct status, status, &mail->boxes[BOX_STATUS]) {
             sum.next = status->next < sum.next ? status->next : sum.next;
             sum.calls += status->calls;
             sum.burst |= status->burst;
@@ -194,11 +194,11 @@ struct findings replay_run(struct job *job, struct replay_order order, struct pa
                            const struct visit *visit) {
     struct replay replay = {job, order, path, .visit = visit};
     if (team_crew && !visit) {
-        struct parcel parcel = {0};
-        parcel_value(&parcel, order);
-        job_pack(&parcel, job);
-        team_call(TEAM_REPLAY, &parcel);
-        parcel_free(&parcel);
+        struct buffer buffer = {0};
+        buffer_value(&buffer, order);
+        job_pack(&buffer, job);
+        team_call(TEAM_REPLAY, &buffer);
+        buffer_free(&buffer);
         work(team_crew, &replay);
     } else {
         team_run(visit ? 1 : replay_threads(job), work, &replay);
@@ -206,10 +206,10 @@ struct findings replay_run(struct job *job, struct replay_order order, struct pa
     return replay.findings;
 }
 
-void replay_help(struct team *team, struct parcel *order) {
+void replay_help(struct team *team, struct buffer *order) {
     struct job job = {0};
     struct replay replay = {.job = &job};
-    parcel_value(order, replay.order);
+    buffer_value(order, replay.order);
     job_pack(order, &job);
     work(team, &replay);
     job_free(&job);

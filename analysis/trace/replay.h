@@ -4,7 +4,7 @@
 #ifndef ANALYSIS_TRACE_REPLAY_H
 #define ANALYSIS_TRACE_REPLAY_H
 
-#include "analysis/team.h"
+#include "analysis/parallel/team.h"
 #include "analysis/trace/findings.h"
 #include "analysis/trace/job.h"
 #include "analysis/trace/path.h"
@@ -23,7 +23,7 @@ struct findings replay_run(struct job *job, struct replay_order order, struct pa
                            const struct visit *visit);
 
 /* The crew's side. */
-void replay_help(struct team *team, struct parcel *order);
+void replay_help(struct team *team, struct buffer *order);
 
 /* How many threads a pass over the job can use. */
 size_t replay_threads(const struct job *job);

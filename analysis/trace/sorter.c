@@ -1,7 +1,7 @@
 #include "analysis/trace/sorter.h"
 
-#include "analysis/order.h"
-#include "analysis/progress.h"
+#include "common/order.h"
+#include "common/progress.h"
 
 enum { RUN_BYTES = 32 << 20, RECORDS_READ_AT_ONCE = 1024, PROGRESS_EVERY = 1 << 16 };
 
@@ -22,23 +22,23 @@ static void end_run(struct sorter *sorter) {
     for (size_t i = 0; i < count; i++)
         entries[i] = (struct entry){*(struct sorter_key *)(sorter->filling.bytes + i * size), i};
     qsort(entries, count, sizeof *entries, compare_entries);
-    struct parcel sorted = {0};
+    struct buffer sorted = {0};
     uint64_t offset = sorter->spool.size;
     for (size_t i = 0; i < count; i++) {
-        parcel_bytes(&sorted, sorter->filling.bytes + entries[i].index * size, size);
+        buffer_bytes(&sorted, sorter->filling.bytes + entries[i].index * size, size);
         if (i + 1 == count || sorted.size == RECORDS_READ_AT_ONCE * size) {
             spool_write(&sorter->spool, sorted.bytes, sorted.size);
-            parcel_clear(&sorted);
+            buffer_clear(&sorted);
         }
     }
     array_push(&sorter->runs, {offset, sorter->spool.size, {0}});
-    parcel_clear(&sorter->filling);
-    parcel_free(&sorted);
+    buffer_clear(&sorter->filling);
+    buffer_free(&sorted);
     free(entries);
 }
 
 void sorter_add(struct sorter *sorter, const void *record) {
-    memcpy(parcel_extend(&sorter->filling, sorter->record_size), record, sorter->record_size);
+    memcpy(buffer_extend(&sorter->filling, sorter->record_size), record, sorter->record_size);
     sorter->count++;
     if (sorter->filling.size >= (sorter->run_size ?: RUN_BYTES))
         end_run(sorter);
@@ -52,8 +52,8 @@ static bool load(struct sorter *sorter, struct entry *entry) {
         size = run->end - run->offset < size ? run->end - run->offset : size;
         if (!size)
             return false;
-        parcel_clear(&run->buffer);
-        spool_read(&sorter->spool, run->offset, parcel_extend(&run->buffer, size), size);
+        buffer_clear(&run->buffer);
+        spool_read(&sorter->spool, run->offset, buffer_extend(&run->buffer, size), size);
         run->offset += size;
     }
     entry->key = *(struct sorter_key *)(run->buffer.bytes + run->buffer.at);
@@ -75,7 +75,7 @@ static void sink(struct entry *heap, size_t count) {
 bool sorter_drain(struct sorter *sorter, void (*take)(void *, const void *), void *context,
                   struct error *error) {
     end_run(sorter);
-    parcel_free(&sorter->filling);
+    buffer_free(&sorter->filling);
     struct entry *heap = memory_zeroed(sorter->runs.count, sizeof *heap);
     size_t count = 0;
     for (size_t i = 0; i < sorter->runs.count; i++) {
@@ -84,7 +84,7 @@ bool sorter_drain(struct sorter *sorter, void (*take)(void *, const void *), voi
     }
     qsort(heap, count, sizeof *heap, compare_entries);
     for (uint64_t taken = 1; count; taken++) {
-        struct parcel *buffer = &sorter->runs.items[heap[0].index].buffer;
+        struct buffer *buffer = &sorter->runs.items[heap[0].index].buffer;
         take(context, buffer->bytes + buffer->at);
         buffer->at += sorter->record_size;
         if (!load(sorter, &heap[0]))
@@ -99,8 +99,8 @@ bool sorter_drain(struct sorter *sorter, void (*take)(void *, const void *), voi
 
 void sorter_free(struct sorter *sorter) {
     array_each (run, &sorter->runs)
-        parcel_free(&run->buffer);
+        buffer_free(&run->buffer);
     array_free(&sorter->runs);
-    parcel_free(&sorter->filling);
+    buffer_free(&sorter->filling);
     spool_free(&sorter->spool);
 }

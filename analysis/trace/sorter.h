@@ -11,14 +11,14 @@ struct sorter_key {
 
 struct sorter_run {
     uint64_t offset, end; /* of what is still to be read */
-    struct parcel buffer;
+    struct buffer buffer;
 };
 
 /* Start with `record_size` set and the rest zeroed. `run_size` is then some megabytes. */
 struct sorter {
     size_t record_size, run_size;
     uint64_t count;
-    struct parcel filling;
+    struct buffer filling;
     struct spool spool;
     ARRAY(struct sorter_run) runs;
 };

@@ -22,7 +22,7 @@ static FILE *open_tail(void) {
 uint64_t spool_write(struct spool *spool, const void *data, size_t size) {
     spool->size += size;
     if (spool->size <= HEAD_MAX)
-        parcel_bytes(&spool->head, (void *)data, size);
+        buffer_bytes(&spool->head, (void *)data, size);
     else if (size && !spool->error &&
              (!(spool->tail = spool->tail ?: open_tail()) ||
               fwrite(data, 1, size, spool->tail) != size || fflush(spool->tail) != 0))
@@ -55,7 +55,7 @@ bool spool_check(const struct spool *spool, struct error *error) {
 }
 
 void spool_free(struct spool *spool) {
-    parcel_free(&spool->head);
+    buffer_free(&spool->head);
     if (spool->tail)
         fclose(spool->tail);
     *spool = (struct spool){0};

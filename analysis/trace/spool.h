@@ -3,13 +3,13 @@
 #ifndef ANALYSIS_TRACE_SPOOL_H
 #define ANALYSIS_TRACE_SPOOL_H
 
-#include "analysis/parcel.h"
+#include "analysis/parallel/buffer.h"
 #include "common/error.h"
 
 #include <stdio.h>
 
 struct spool {
-    struct parcel head;
+    struct buffer head;
     FILE *tail;
     uint64_t size;
     int error; /* errno of the first failure; from then on, reads give zeros */

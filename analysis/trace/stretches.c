@@ -1,7 +1,7 @@
 /* Lays the critical path over the calls of the threads that it runs through. */
-#include "analysis/progress.h"
 #include "analysis/trace/lane.h"
 #include "analysis/trace/replay.h"
+#include "common/progress.h"
 
 enum { BOX_SEGMENTS, BOX_MORE };
 
@@ -96,15 +96,15 @@ static void follow(struct tracer *tracer, const struct path_segment *segment) {
 
 static void deal(struct team *team, const struct tracing *tracing, const uint32_t *owners,
                  size_t block) {
-    struct parcel segments = {0};
+    struct buffer segments = {0};
     path_read(tracing->path, block, &segments);
-    parcel_each(struct path_segment, segment, &segments) {
+    buffer_each(struct path_segment, segment, &segments) {
         uint32_t owner = owners[tracing->job->track_members.items[segment->track]];
-        parcel_push(&team->out[owner].boxes[BOX_SEGMENTS], struct path_segment, *segment);
+        buffer_push(&team->out[owner].boxes[BOX_SEGMENTS], struct path_segment, *segment);
     }
     for (size_t to = 0; to < team->size; to++)
-        parcel_value(&team->out[to].boxes[BOX_MORE], block);
-    parcel_free(&segments);
+        buffer_value(&team->out[to].boxes[BOX_MORE], block);
+    buffer_free(&segments);
     progress_at(block);
 }
 
@@ -119,7 +119,7 @@ static void work(struct team *team, void *context) {
         team->exchange(team);
         if (!team->in[0].boxes[BOX_MORE].size)
             break;
-        parcel_each(struct path_segment, segment, &team->in[0].boxes[BOX_SEGMENTS])
+        buffer_each(struct path_segment, segment, &team->in[0].boxes[BOX_SEGMENTS])
             follow(&tracer, segment);
     }
     for (size_t i = 0; i < job->members.count; i++) {
@@ -142,10 +142,10 @@ struct findings path_stretches(struct path *path, struct job *job) {
     struct tracing tracing = {path, .job = job};
     progress_step("following the critical path", path->segments.list.count);
     if (team_crew) {
-        struct parcel parcel = {0};
-        job_pack(&parcel, job);
-        team_call(TEAM_PATH, &parcel);
-        parcel_free(&parcel);
+        struct buffer buffer = {0};
+        job_pack(&buffer, job);
+        team_call(TEAM_PATH, &buffer);
+        buffer_free(&buffer);
         work(team_crew, &tracing);
     } else {
         team_run(replay_threads(job), work, &tracing);
@@ -153,7 +153,7 @@ struct findings path_stretches(struct path *path, struct job *job) {
     return tracing.findings;
 }
 
-void path_help(struct team *team, struct parcel *order) {
+void path_help(struct team *team, struct buffer *order) {
     struct job job = {0};
     job_pack(order, &job);
     work(team, &(struct tracing){.job = &job});

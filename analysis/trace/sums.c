@@ -1,6 +1,6 @@
 /* Adds up the findings under their names, and puts each list in its order. */
-#include "analysis/order.h"
 #include "analysis/trace/state.h"
+#include "common/order.h"
 
 /* Sorts a list by `compare`, and folds each row into the first that equals it. */
 #define FOLD(list, compare, add)                                                                   \

@@ -1,8 +1,8 @@
 #include "analysis/trace/survey.h"
 
-#include "analysis/mpi_profile.h"
-#include "analysis/order.h"
+#include "analysis/experiments/mpi/mpi_profile.h"
 #include "analysis/trace/kinds.h"
+#include "common/order.h"
 
 #include <inttypes.h>
 
@@ -268,7 +268,7 @@ static int compare_late_ends(const void *left, const void *right) {
 }
 
 static void select_spans(struct survey *survey, const struct timeline *timeline,
-                         const struct tally_options *options) {
+                         const struct read_options *options) {
     struct selection selection;
     struct error ignored;
     if (!range_select(&options->range, options->phase, timeline, &selection, &ignored))
@@ -333,7 +333,7 @@ static void finish(struct reading *reading, const struct format_summary *summary
     array_sort(&survey->late_ends, compare_late_ends);
 }
 
-void survey_read(struct survey *survey, const char *file, const struct tally_options *options) {
+void survey_read(struct survey *survey, const char *file, const struct read_options *options) {
     *survey = (struct survey){.file = memory_text(file, strlen(file)), .whole_until = UINT64_MAX};
     struct reading reading = {survey, .first_end = UINT64_MAX};
     struct error error;

@@ -3,8 +3,8 @@
 #ifndef ANALYSIS_TRACE_SURVEY_H
 #define ANALYSIS_TRACE_SURVEY_H
 
-#include "analysis/parcel.h"
-#include "analysis/tally.h"
+#include "analysis/model/file_data.h"
+#include "analysis/parallel/buffer.h"
 #include "format/mpi_state.h"
 
 /* Checked bytes that decode on their own. */
@@ -94,11 +94,11 @@ static inline bool survey_is_cut(const struct survey *survey) {
 }
 
 /* A file that cannot be read gives a survey without lanes. */
-void survey_read(struct survey *survey, const char *file, const struct tally_options *options);
-void survey_pack(struct parcel *parcel, struct survey *survey);
+void survey_read(struct survey *survey, const char *file, const struct read_options *options);
+void survey_pack(struct buffer *buffer, struct survey *survey);
 void survey_free(struct survey *survey);
 
-/* For the crew: a job is what tally_pack_job() packs. */
-void survey_work(struct parcel *job, struct parcel *result);
+/* For the crew: a job is what file_data_pack_job() packs. */
+void survey_work(struct buffer *job, struct buffer *result);
 
 #endif

@@ -1,5 +1,5 @@
 /* What a survey owns: sending it and freeing it. */
-#include "analysis/tally_pack.h"
+#include "analysis/model/file_pack.h"
 #include "analysis/trace/survey.h"
 
 // clang-format off
@@ -9,11 +9,11 @@
     LIST(samples) LIST(comms) MAP(sites) MAP(groups)
 // clang-format on
 
-void survey_pack(struct parcel *parcel, struct survey *survey) {
-    parcel_value(parcel, *survey);
-#define PACK_TEXT(name) parcel_text(parcel, &survey->name);
-#define PACK_LIST(name) parcel_array(parcel, &survey->name);
-#define PACK_MAP(name) parcel_map(parcel, &survey->name);
+void survey_pack(struct buffer *buffer, struct survey *survey) {
+    buffer_value(buffer, *survey);
+#define PACK_TEXT(name) buffer_text(buffer, &survey->name);
+#define PACK_LIST(name) buffer_array(buffer, &survey->name);
+#define PACK_MAP(name) buffer_map(buffer, &survey->name);
     SURVEY_PARTS(PACK_TEXT, PACK_LIST, PACK_MAP)
 }
 
@@ -24,12 +24,12 @@ void survey_free(struct survey *survey) {
     SURVEY_PARTS(FREE_TEXT, FREE_LIST, FREE_MAP)
 }
 
-void survey_work(struct parcel *job, struct parcel *result) {
-    struct tally_job order;
+void survey_work(struct buffer *job, struct buffer *result) {
+    struct file_job order;
     struct survey survey;
-    tally_pack_job(job, &order);
+    file_data_pack_job(job, &order);
     survey_read(&survey, order.file, &order.options);
     survey_pack(result, &survey);
     survey_free(&survey);
-    tally_free_job(&order);
+    file_data_free_job(&order);
 }

@@ -1,9 +1,9 @@
 /* The steps from a profile's files to its trace. */
-#include "analysis/order.h"
-#include "analysis/parallel.h"
-#include "analysis/progress.h"
-#include "analysis/tally_pack.h"
+#include "analysis/model/file_pack.h"
+#include "analysis/parallel/pool.h"
 #include "analysis/trace/axis.h"
+#include "common/order.h"
+#include "common/progress.h"
 
 #include <inttypes.h>
 
@@ -13,7 +13,7 @@ enum { RANK_MAX = 1 << 22 };
 struct surveying {
     struct trace_state *state;
     struct profile *profile;
-    const struct tally_options *options;
+    const struct read_options *options;
     process_array candidates;
 };
 
@@ -100,20 +100,20 @@ static void take_survey(void *context, size_t index, void *survey) {
     free(survey);
 }
 
-static void pack_job(void *context, size_t index, struct parcel *parcel) {
+static void pack_job(void *context, size_t index, struct buffer *buffer) {
     const struct surveying *surveying = context;
-    tally_pack_job(
-        parcel, &(struct tally_job){surveying->candidates.items[index]->file, *surveying->options});
+    file_data_pack_job(
+        buffer, &(struct file_job){surveying->candidates.items[index]->file, *surveying->options});
 }
 
-static void unpack_survey(void *context, size_t index, struct parcel *parcel) {
+static void unpack_survey(void *context, size_t index, struct buffer *buffer) {
     struct survey survey;
-    survey_pack(parcel, &survey);
+    survey_pack(buffer, &survey);
     add_member(context, index, &survey);
 }
 
 static void survey_all(struct trace_state *state, struct profile *profile,
-                       const struct tally_options *options) {
+                       const struct read_options *options) {
     struct surveying surveying = {state, profile, options, choose(profile)};
     size_t count = surveying.candidates.count;
     progress_step("checking the traces", count);
@@ -234,7 +234,7 @@ bool trace_load(struct trace *trace, struct profile *profile, const struct profi
     if (!trace_recorded(profile))
         return error_set(error, "the run has no trace; record one with `ssrun -mpi_trace`");
     struct trace_state *state = trace->state = memory_zeroed(1, sizeof *state);
-    survey_all(state, profile, &options->tally);
+    survey_all(state, profile, &options->read);
     if (window.set)
         state->job.window =
             (struct job_span){clock_bounded(window.from * 1e9), clock_bounded(window.to * 1e9)};

@@ -3,8 +3,8 @@
 #ifndef ANALYSIS_TRACE_TRACE_H
 #define ANALYSIS_TRACE_TRACE_H
 
-#include "analysis/efficiency.h"
-#include "analysis/profile.h"
+#include "analysis/diagnostics/efficiency.h"
+#include "analysis/model/profile.h"
 #include "analysis/trace/kinds.h"
 
 /* A call at a source line, whichever rank made it. */

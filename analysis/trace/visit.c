@@ -1,7 +1,7 @@
 /* Hands a replay's events to a visitor, under their names. */
-#include "analysis/progress.h"
 #include "analysis/trace/state.h"
 #include "analysis/trace/worker.h"
+#include "common/progress.h"
 
 struct visit {
     const struct trace *trace;
@@ -124,12 +124,12 @@ bool trace_visit(const struct trace *trace, const struct trace_visitor *visitor,
             ok = error_set(error, "%s: it changed or went away while it was being read",
                            state->processes.items[member->member]->file);
     findings_free(&findings);
-    struct parcel segments = {0};
+    struct buffer segments = {0};
     for (size_t i = 0; visitor->path && i < state->path.segments.list.count; i++) {
         path_read(&state->path, i, &segments);
-        parcel_each(struct path_segment, segment, &segments) visit_segment(&visit, segment);
+        buffer_each(struct path_segment, segment, &segments) visit_segment(&visit, segment);
     }
-    parcel_free(&segments);
+    buffer_free(&segments);
     return ok && spool_check(&state->path.segments.spool, error);
 }
 

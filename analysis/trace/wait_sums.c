@@ -1,7 +1,7 @@
 #include "analysis/trace/wait_sums.h"
 
-#include "analysis/order.h"
 #include "analysis/trace/job.h"
+#include "common/order.h"
 
 enum { LINE_BYTES = 64, FIRST_SLOTS = 8 };
 

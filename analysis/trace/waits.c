@@ -1,6 +1,6 @@
 /* Turns the answers to a call's operations into one wait: that for the partner who came last. */
-#include "analysis/order.h"
 #include "analysis/trace/worker.h"
+#include "common/order.h"
 
 /* How many sums of waits are kept apart in all, and at least for each member. */
 enum { WAITS_MAX = 1 << 20, WAITS_MIN = 64 };
@@ -68,7 +68,7 @@ static void settle(struct worker *worker, const struct hold *hold) {
     if (site.track == late.track)
         return;
     if (!worker->visit)
-        parcel_push(worker_box(worker, 0, BOX_EDGES), struct path_edge,
+        buffer_push(worker_box(worker, 0, BOX_EDGES), struct path_edge,
                     (struct path_edge){cause->time, site.track, late.track});
     struct own_member *own = &worker->own.items[site.member - worker->first_own];
     struct job_span span = job_overlap((struct job_span){hold->start, cause->time}, job->window);
@@ -84,7 +84,7 @@ static void settle(struct worker *worker, const struct hold *hold) {
     wait->time = wait->longest = span.to - span.from;
     wait->indirect = indirect_part(cause, span);
     if (worker->sampled && job->members.items[late.member].survey.samples.count)
-        parcel_push(worker_box(worker, worker->owners[late.member], BOX_BLAME), struct blame,
+        buffer_push(worker_box(worker, worker->owners[late.member], BOX_BLAME), struct blame,
                     (struct blame){span, cause->site});
 }
 
@@ -123,7 +123,7 @@ void waits_answer(struct worker *worker, const struct half *half, const struct h
     if (worker_owns(worker, half->member))
         take_answer(worker, half->hold, &answer);
     else
-        parcel_push(worker_box(worker, worker->owners[half->member], BOX_ANSWERS), struct answer,
+        buffer_push(worker_box(worker, worker->owners[half->member], BOX_ANSWERS), struct answer,
                     (struct answer){half->hold, answer});
 }
 
@@ -161,7 +161,7 @@ void waits_take_mail(struct worker *worker, const struct team_mail *mail) {
             worker_fetch_hold(worker, answers[i + AHEAD].hold);
         take_answer(worker, answers[i].hold, &answers[i].cause);
     }
-    parcel_each(struct blame, blame, &mail->boxes[BOX_BLAME]) take_blame(worker, blame);
+    buffer_each(struct blame, blame, &mail->boxes[BOX_BLAME]) take_blame(worker, blame);
 }
 
 /* In a large job any rank may wait for any other, so the sums must be thinned out. Only here are

@@ -131,7 +131,7 @@ struct worker {
     unsigned next_settled;
 };
 
-static inline struct parcel *worker_box(struct worker *worker, size_t to, int box) {
+static inline struct buffer *worker_box(struct worker *worker, size_t to, int box) {
     return &worker->team->out[to].boxes[box];
 }
 

@@ -23,9 +23,8 @@ target_link_libraries(sanitized_analysis
 target_link_libraries(fuzz_profile PRIVATE sanitized_analysis)
 
 # The reports of a trace are instrumented too; the others come from the plain build.
-set(reports request critical_path matching paje perfetto trace_words wait_list wait_summary
-            html_data html_sheets html_timeline)
-list(TRANSFORM reports REPLACE ".+" "${root}/prof/\\0.c")
+ssrt_sources(reports ${root}/prof/request.c ${root}/prof/reports/*.c ${root}/prof/html/*.c
+             ${root}/prof/export/p[ae]*.c)
 target_sources(fuzz_trace PRIVATE ${reports} ../forge/forge.c ../forge/job.c)
 target_link_libraries(fuzz_trace PRIVATE sanitized_analysis prof_reports)
 target_link_libraries(fuzz_stuck PRIVATE sanitized_analysis prof_reports)

@@ -1,5 +1,5 @@
 /* Mutated files and caliper ranges, all the way to a profile. */
-#include "analysis/profile.h"
+#include "analysis/model/profile.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/format/specimen.h"
 
@@ -23,11 +23,11 @@ void fuzz_round(void) {
     specimen_seal(&file);
 
     struct profile_options options = {.points = true};
-    options.tally.by_interval = fuzz_below(2);
-    options.tally.by_thread = fuzz_below(2);
+    options.read.by_interval = fuzz_below(2);
+    options.read.by_thread = fuzz_below(2);
     options.slices = !fuzz_below(4);
     if (fuzz_below(2))
-        choose_range(&options.tally.range);
+        choose_range(&options.read.range);
     const char *path = specimen_path(&file, sizeof file);
     struct profile profile = {0};
     struct error error;
@@ -35,5 +35,5 @@ void fuzz_round(void) {
     if (loaded ? profile.processes.count != 1 : !error.text[0])
         abort();
     profile_free(&profile);
-    range_free(&options.tally.range);
+    range_free(&options.read.range);
 }

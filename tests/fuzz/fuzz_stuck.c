@@ -1,7 +1,7 @@
 /* Jobs whose MPI state is well formed but senseless, or mutated, through the report of -stuck. */
-#include "analysis/profile.h"
+#include "analysis/model/profile.h"
 #include "format/checksum.h"
-#include "prof/stuck.h"
+#include "prof/reports/stuck.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sys/mman.h>

@@ -1,8 +1,8 @@
 /* Traces that are mutated, or well formed but senseless, through ssdump, the analysis, the reports
  * and the exports. */
-#include "prof/html.h"
-#include "prof/reports.h"
-#include "prof/trace_exports.h"
+#include "prof/export/trace_exports.h"
+#include "prof/html/page.h"
+#include "prof/render/reports.h"
 #include "ssdump/print.h"
 #include "tests/forge/job.h"
 #include "tests/fuzz/fuzz.h"

@@ -1,3 +1,3 @@
 ssrt_sources(sources *.c)
 ssrt_add_command(ssaggregate ${sources})
-target_link_libraries(ssaggregate PRIVATE prof_reports)
+target_link_libraries(ssaggregate PRIVATE analysis)

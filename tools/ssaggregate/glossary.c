@@ -87,15 +87,15 @@ static void add_address(struct glossary *glossary, struct object *object,
     put(glossary, FORMAT_RECORD_ADDRESS, &named);
 }
 
-void glossary_add(struct glossary *glossary, const struct tally *tally) {
+void glossary_add(struct glossary *glossary, const struct file_data *data) {
     ARRAY(struct object *) objects = {0};
-    array_extend(&objects, tally->objects.count);
+    array_extend(&objects, data->objects.count);
     for (size_t i = 0; i < objects.count; i++)
-        objects.items[i] = symbols_object(glossary->symbols, &tally->objects.items[i]);
-    array_each (frame, &tally->frames) {
-        const struct format_object_record *record = tally_object(tally, frame->object);
+        objects.items[i] = symbols_object(glossary->symbols, &data->objects.items[i]);
+    array_each (frame, &data->frames) {
+        const struct format_object_record *record = file_data_object(data, frame->object);
         if (record && !record->image.size)
-            add_address(glossary, objects.items[record - tally->objects.items], record,
+            add_address(glossary, objects.items[record - data->objects.items], record,
                         frame->address);
     }
     array_free(&objects);

@@ -2,8 +2,8 @@
 #ifndef TOOLS_SSAGGREGATE_GLOSSARY_H
 #define TOOLS_SSAGGREGATE_GLOSSARY_H
 
+#include "analysis/model/file_data.h"
 #include "analysis/symbols/symbols.h"
-#include "analysis/tally.h"
 
 /* Start with `symbols` set, which is borrowed, and the rest zeroed. */
 struct glossary {
@@ -14,7 +14,7 @@ struct glossary {
 };
 
 /* Adds the address of every frame. */
-void glossary_add(struct glossary *glossary, const struct tally *tally);
+void glossary_add(struct glossary *glossary, const struct file_data *data);
 void glossary_finish(struct glossary *glossary);
 void glossary_free(struct glossary *glossary);
 

@@ -1,7 +1,7 @@
 /* ssaggregate: merges experiment files into one that needs no program or library to be read. */
-#include "analysis/tally_pack.h"
+#include "analysis/model/file_pack.h"
 #include "common/options.h"
-#include "prof/output_file.h"
+#include "common/output_file.h"
 #include "tools/ssaggregate/writer.h"
 
 #include <unistd.h>
@@ -39,15 +39,15 @@ struct merger {
 
 static void take_tally(void *context, size_t index, void *result) {
     struct merger *merger = context;
-    struct tally *tally = result;
+    struct file_data *data = result;
     const struct process *process = merger->inputs.processes.items[index];
-    if (tally->timeline.ending == ENDING_RUNNING)
+    if (data->timeline.ending == ENDING_RUNNING)
         merger->running = process;
-    array_each (sentence, &tally->damage)
+    array_each (sentence, &data->damage)
         warnings_about(&merger->warnings, process_subject(process), "%s", *sentence);
     if (!merger->running)
-        glossary_add(&merger->glossary, tally);
-    tally_free(tally);
+        glossary_add(&merger->glossary, data);
+    file_data_free(data);
 }
 
 static bool name_addresses(struct merger *merger, struct error *error) {
@@ -57,7 +57,7 @@ static bool name_addresses(struct merger *merger, struct error *error) {
         symbols_offer(symbols, *path);
     array_each (path, &merger->inputs.aggregates.texts)
         symbols_use_aggregate(symbols, *path);
-    tally_read_all(&merger->inputs.processes, &(struct tally_options){0}, take_tally, merger);
+    file_data_read_all(&merger->inputs.processes, &(struct read_options){0}, take_tally, merger);
     glossary_finish(&merger->glossary);
     symbols_check_offers(symbols);
     symbols_free(symbols);

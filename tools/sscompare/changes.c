@@ -1,6 +1,6 @@
 #include "tools/sscompare/changes.h"
 
-#include "analysis/order.h"
+#include "common/order.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #ifndef TOOLS_SSCOMPARE_CHANGES_H
 #define TOOLS_SSCOMPARE_CHANGES_H
 
-#include "analysis/measures.h"
+#include "analysis/model/measures.h"
 #include "tools/sscompare/plan.h"
 
 struct change {

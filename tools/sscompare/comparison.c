@@ -1,6 +1,6 @@
 #include "tools/sscompare/comparison.h"
 
-#include "prof/pick.h"
+#include "prof/render/pick.h"
 
 #include <glob.h>
 #include <unistd.h>

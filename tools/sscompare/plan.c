@@ -109,9 +109,9 @@ static bool settle(struct plan *plan, struct error *error) {
         struct side_words *words = &plan->sides[side];
         struct profile_options *options = &plan->options[side];
         words->run = words->run ?: ".";
-        options->tally.phase = words->phase;
+        options->read.phase = words->phase;
         options->runs.ranks = words->ranks;
-        if (words->calipers && !range_parse(&options->tally.range, words->calipers, error))
+        if (words->calipers && !range_parse(&options->read.range, words->calipers, error))
             return error_wrap(error, "-calipers");
     }
     return true;
@@ -128,6 +128,6 @@ bool plan_parse(struct plan *plan, char *const *argv, struct error *error) {
 
 void plan_free(struct plan *plan) {
     for (int side = 0; side < SIDES; side++)
-        range_free(&plan->options[side].tally.range);
+        range_free(&plan->options[side].read.range);
     array_free(&plan->metrics);
 }

@@ -1,7 +1,7 @@
 /* A comparison as text and as JSON. */
 #include "common/escape.h"
 #include "common/text.h"
-#include "prof/show.h"
+#include "prof/render/show.h"
 #include "tools/sscompare/comparison.h"
 
 #include <math.h>
@@ -41,18 +41,18 @@ static char *describe(const struct side_words *words) {
 }
 
 static void print_heading(const struct comparison *comparison, FILE *out) {
-    struct table table = {0};
-    table_columns(&table, "<side|<program|<experiment|processes|real.secs|<run");
+    struct grid grid = {0};
+    grid_columns(&grid, "<side|<program|<experiment|processes|real.secs|<run");
     for (int side = 0; side < SIDES; side++) {
         const struct profile *profile = &comparison->profiles[side];
-        table_cell(&table, "%s", plan_side_name(side));
-        table_cell(&table, "%s", leading_process(profile)->program);
-        table_cell(&table, "%s", leading_process(profile)->experiments);
-        table_cell(&table, "%zu", profile->processes.count);
-        table_cell(&table, "%.3f", longest_seconds(profile));
-        table_take(&table, describe(&comparison->plan->sides[side]));
+        grid_cell(&grid, "%s", plan_side_name(side));
+        grid_cell(&grid, "%s", leading_process(profile)->program);
+        grid_cell(&grid, "%s", leading_process(profile)->experiments);
+        grid_cell(&grid, "%zu", profile->processes.count);
+        grid_cell(&grid, "%.3f", longest_seconds(profile));
+        grid_take(&grid, describe(&comparison->plan->sides[side]));
     }
-    table_print(&table, out);
+    grid_print(&grid, out);
     if (warnings_count(&comparison->warnings))
         show_rule(out);
     for (size_t i = 0; i < warnings_count(&comparison->warnings); i++) {
@@ -65,21 +65,21 @@ static void print_heading(const struct comparison *comparison, FILE *out) {
 }
 
 /* Returns whether it marked the change as noise. */
-static bool add_figures(struct table *table, const struct measure *measure,
+static bool add_figures(struct grid *grid, const struct measure *measure,
                         const struct change *change) {
     bool sampled = measure->metric && measure->metric->id == METRIC_SAMPLES;
     int digits = !measure_is_seconds(measure) ? 0 : sampled ? 3 : 6;
     double a = change->values[SIDE_A], b = change->values[SIDE_B], amount = change_amount(change);
     bool noise = amount != 0 && fabs(amount) <= change->noise;
-    table_cell(table, "%.*f", digits, a);
-    table_cell(table, "%.*f", digits, b);
-    table_cell(table, "%s%s%.*f", noise ? "~" : "", amount > 0 ? "+" : "", digits, amount);
+    grid_cell(grid, "%.*f", digits, a);
+    grid_cell(grid, "%.*f", digits, b);
+    grid_cell(grid, "%s%s%.*f", noise ? "~" : "", amount > 0 ? "+" : "", digits, amount);
     if (amount == 0)
-        table_cell(table, "same");
+        grid_cell(grid, "same");
     else if (a > 0 && b > 0)
-        table_cell(table, "%+.1f%%", show_percent(amount, a));
+        grid_cell(grid, "%+.1f%%", show_percent(amount, a));
     else
-        table_cell(table, "only %s", plan_side_name(a > 0 ? SIDE_A : SIDE_B));
+        grid_cell(grid, "only %s", plan_side_name(a > 0 ? SIDE_A : SIDE_B));
     return noise;
 }
 
@@ -93,23 +93,23 @@ static void print_list(const struct plan *plan, const struct changes *changes, F
                : measure->metric  ? "Exclusive "
                                   : "Total ",
                measure->title, plan_grain_names[changes->by]);
-    struct table table = {0};
-    table_columns(&table, "A.%s|B.%s|change|change.%%%s|<%s (dso: file, line)", heading, heading,
-                  measure->metric ? "" : "|<call", measure->metric ? "function" : "caller");
+    struct grid grid = {0};
+    grid_columns(&grid, "A.%s|B.%s|change|change.%%%s|<%s (dso: file, line)", heading, heading,
+                 measure->metric ? "" : "|<call", measure->metric ? "function" : "caller");
     size_t shown = rows_shown(plan, changes);
     bool noise = false;
     for (size_t i = 0; i < shown; i++) {
         const struct change *row = &changes->rows.items[i];
-        noise |= add_figures(&table, measure, row);
+        noise |= add_figures(&grid, measure, row);
         if (row->call)
-            table_cell(&table, "%s", row->call);
-        table_take(&table, changes->by == BY_FUNCTION ? show_function(row->place->function)
-                                                      : show_line(row->place));
+            grid_cell(&grid, "%s", row->call);
+        grid_take(&grid, changes->by == BY_FUNCTION ? show_function(row->place->function)
+                                                    : show_line(row->place));
     }
-    noise |= add_figures(&table, measure, &changes->total);
-    table_cell(&table, "TOTAL");
-    table_end_row(&table);
-    table_print(&table, out);
+    noise |= add_figures(&grid, measure, &changes->total);
+    grid_cell(&grid, "TOTAL");
+    grid_end_row(&grid);
+    grid_print(&grid, out);
     show_omitted(out, shown, changes->rows.count);
     if (noise)
         show_prose(out,

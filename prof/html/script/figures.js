@@ -1,5 +1,5 @@
 /**
- * What follows from the sums of the chosen slices. The rules are those of analysis/process.c,
+ * What follows from the sums of the chosen slices. The rules are those of analysis/run/process.c,
  * efficiency.h and mpi_profile.c, and tests/e2e/test_html.py holds the results to prof -json.
  */
 import { choseAll, isChosen } from "./choice.js";

@@ -2,7 +2,7 @@
 #ifndef TESTS_UNIT_ANALYSIS_GENERATED_H
 #define TESTS_UNIT_ANALYSIS_GENERATED_H
 
-#include "analysis/profile.h"
+#include "analysis/model/profile.h"
 #include "format/checksum.h"
 #include "format/varint.h"
 
@@ -162,10 +162,10 @@ static inline int generated_leave_folder(void **state) {
 static inline void generated_load(struct profile *profile, const char *calipers,
                                   struct profile_options options) {
     struct error error;
-    assert_true(!calipers || range_parse(&options.tally.range, calipers, &error));
+    assert_true(!calipers || range_parse(&options.read.range, calipers, &error));
     if (!profile_load(profile, NULL, 0, &options, &error))
         fail_msg("%s", error.text);
-    range_free(&options.tally.range);
+    range_free(&options.read.range);
 }
 
 static inline bool generated_warns(const struct profile *profile, const char *words) {

@@ -161,7 +161,7 @@ static void points_that_differ_or_lack_are_warned_of(void **state) {
     generated_load(&profile, "1:2", plain);
     assert_true(generated_warns(&profile, "caliper point 1 differs"));
     profile_free(&profile);
-    generated_load(&profile, NULL, (struct profile_options){.tally.phase = "output"});
+    generated_load(&profile, NULL, (struct profile_options){.read.phase = "output"});
     assert_true(generated_warns(&profile, "rank 0: left out: no caliper point labelled"));
     assert_int_equal(profile.mpi.total.calls, 1);
     profile_free(&profile);

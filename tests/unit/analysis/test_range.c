@@ -72,7 +72,7 @@ enum { FIGURES = 8 };
 
 static void add_figures(double *sum, double sign, const char *calipers, const char *phase) {
     struct profile profile;
-    generated_load(&profile, calipers, (struct profile_options){.tally.phase = phase});
+    generated_load(&profile, calipers, (struct profile_options){.read.phase = phase});
     assert_int_equal(profile.processes.count, 3);
     const struct mpi_profile *mpi = &profile.mpi;
     double figures[FIGURES] = {

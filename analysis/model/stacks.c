@@ -1,0 +1,67 @@
+#include "analysis/model/stacks.h"
+
+void stacks_init(struct stacks *stacks, struct symbols *symbols) {
+    *stacks = (struct stacks){.symbols = symbols};
+    array_extend(&stacks->nodes, 1);
+}
+
+static struct object *object_of(const struct stacks *stacks, const struct file_data *data,
+                                const struct file_frame *frame) {
+    const struct format_object_record *record = file_data_object(data, frame->object);
+    return record ? stacks->objects.items[record - data->objects.items] : NULL;
+}
+
+void stacks_begin(struct stacks *stacks, const struct file_data *data) {
+    stacks->objects.count = 0;
+    array_each (record, &data->objects)
+        array_push(&stacks->objects, symbols_object(stacks->symbols, record));
+    array_each (frame, &data->frames) {
+        struct object *object = object_of(stacks, data, frame);
+        if (object)
+            symbols_expect(stacks->symbols, object);
+    }
+    symbols_load_expected(stacks->symbols);
+}
+
+static uint32_t descend(struct stacks *stacks, uint32_t node, struct object *object,
+                        uint64_t address) {
+    size_t count;
+    const struct place *const *places = symbols_resolve(stacks->symbols, object, address, &count);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t key[] = {node, places[i]->id};
+        bool added;
+        node = (uint32_t)map_add(&stacks->index, key, sizeof key, &added) + 1;
+        if (added)
+            array_push(&stacks->nodes, {places[i], key[0]});
+    }
+    return node;
+}
+
+/* The walk ends because the reader lets through no frame whose caller is not lower than itself. */
+uint32_t stacks_import_id(struct stacks *stacks, struct file_data *data, uint32_t stream,
+                          uint64_t id) {
+    struct file_frame *frame;
+    while ((frame = id ? file_data_frame(data, stream, id) : NULL) && !frame->node) {
+        array_push(&stacks->pending, frame);
+        id = frame->caller;
+    }
+    uint32_t node = frame ? frame->node : 0;
+    if (!frame && (id || !stacks->pending.count))
+        node = descend(stacks, 0, NULL, 0);
+    while (stacks->pending.count) {
+        frame = stacks->pending.items[--stacks->pending.count];
+        node = frame->node = descend(stacks, node, object_of(stacks, data, frame), frame->address);
+    }
+    return node;
+}
+
+uint32_t stacks_import(struct stacks *stacks, struct file_data *data, const struct file_row *row) {
+    return stacks_import_id(stacks, data, row->key.stream, row->key.words[0]);
+}
+
+void stacks_free(struct stacks *stacks) {
+    array_free(&stacks->nodes);
+    array_free(&stacks->pending);
+    array_free(&stacks->objects);
+    map_free(&stacks->index);
+}

@@ -1,0 +1,185 @@
+#include "analysis/run/inputs.h"
+
+#include "analysis/parallel/pool.h"
+#include "analysis/symbols/elf_file.h"
+#include "common/text.h"
+#include "format/aggregate.h"
+#include "settings/experiments.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+struct candidate {
+    const char *path;
+    bool named; /* by the user, and not just found in a directory */
+};
+
+struct scan {
+    struct inputs *inputs;
+    struct warnings *warnings;
+    ARRAY(struct candidate) candidates;
+    ARRAY(const char *) aggregates;
+    const char *listing; /* the aggregate whose members are being added */
+    struct map seen;
+    bool refused;
+};
+
+struct opened {
+    struct process *process;
+    bool foreign;
+    struct error error;
+};
+
+static int compare_entries(const struct dirent **a, const struct dirent **b) {
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static bool is_file(const struct dirent *entry, const char *path) {
+    struct stat status;
+    if (entry->d_type != DT_UNKNOWN && entry->d_type != DT_LNK)
+        return entry->d_type == DT_REG;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static void add_directory(struct scan *scan, const char *directory) {
+    struct dirent **entries;
+    int count = scandir(directory, &entries, NULL, compare_entries);
+    if (count < 0) {
+        warnings_about(scan->warnings, (struct subject){-1, directory}, "%s", strerror(errno));
+        return;
+    }
+    bool here = strcmp(directory, ".") == 0, slashed = directory[strlen(directory) - 1] == '/';
+    for (int i = 0; i < count; i++) {
+        char *path = memory_printf("%s%s%s", here ? "" : directory, here || slashed ? "" : "/",
+                                   entries[i]->d_name);
+        if (is_file(entries[i], path))
+            array_push(&scan->candidates, {names_intern(&scan->inputs->paths, path), false});
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+/* Whether the name has the form program.type.[Rrank.]<code><pid>, which deserves a word even when
+ * the contents are beyond recognition. */
+static bool has_experiment_name(const char *path) {
+    for (const char *at = names_base(path); (at = strchr(at, '.'));) {
+        at++;
+        const char *tail = strchr(at, '.');
+        if (!tail || !experiment_find(at, strcspn(at, ".+")))
+            continue;
+        size_t code = strspn(++tail, "Rmfes");
+        if (code && strspn(tail + code, "0123456789"))
+            return true;
+    }
+    return false;
+}
+
+static void *open_candidate(void *context, size_t index) {
+    struct scan *scan = context;
+    struct opened *opened = memory_zeroed(1, sizeof *opened);
+    opened->process =
+        process_open(scan->candidates.items[index].path, &opened->foreign, &opened->error);
+    return opened;
+}
+
+static bool is_new(struct scan *scan, const struct process *process) {
+    char *identity =
+        memory_printf("%" PRIu64 " %" PRIu64 " %d %s %s", process->pid, process->started_ns,
+                      process->status.rank, process->host, process->run_id);
+    bool added;
+    map_add(&scan->seen, identity, strlen(identity), &added);
+    free(identity);
+    return added;
+}
+
+static void take_candidate(void *context, size_t index, void *result) {
+    struct scan *scan = context;
+    struct opened *opened = result;
+    const struct candidate *candidate = &scan->candidates.items[index];
+    if (opened->process && opened->process->aggregate)
+        names_intern(&scan->inputs->aggregates, opened->process->aggregate);
+    if (opened->process && opened->process->is_aggregate) {
+        array_push(&scan->aggregates, candidate->path);
+        process_free(opened->process);
+    } else if (opened->process && is_new(scan, opened->process)) {
+        array_push(&scan->inputs->processes, opened->process);
+    } else if (opened->process) {
+        process_free(opened->process);
+    } else if (candidate->named || has_experiment_name(candidate->path)) {
+        warnings_about(scan->warnings, (struct subject){-1, candidate->path}, "%s",
+                       opened->error.text);
+        scan->refused = true;
+    }
+    free(opened);
+}
+
+static void open_candidates(struct scan *scan) {
+    parallel_run(
+        &(struct parallel_jobs){scan->candidates.count, scan, open_candidate, take_candidate});
+    array_free(&scan->candidates);
+}
+
+static void add_member(void *context, const char *path) {
+    struct scan *scan = context;
+    array_push(&scan->candidates, {names_intern(&scan->inputs->paths, path), true});
+}
+
+static void miss_members(void *context, const char *message) {
+    struct scan *scan = context;
+    warnings_about(scan->warnings, (struct subject){-1, scan->listing}, "%s", message);
+    scan->refused = true;
+}
+
+static void add_members(struct scan *scan, const char *aggregate) {
+    struct error error;
+    struct format_reader *reader = format_open(aggregate, NULL, &error);
+    scan->listing = aggregate;
+    if (reader)
+        format_list_members(reader, scan, add_member, miss_members);
+    else
+        miss_members(scan, error.text);
+    format_close(reader);
+}
+
+bool inputs_open(struct inputs *inputs, const char *const *operands, size_t count,
+                 struct warnings *warnings, struct error *error) {
+    struct scan scan = {.inputs = inputs, .warnings = warnings};
+    const char *directory = ".";
+    for (size_t i = 0; i < count; i++) {
+        struct stat status;
+        if (stat(operands[i], &status) == 0 && S_ISDIR(status.st_mode))
+            add_directory(&scan, directory = operands[i]);
+        else if (!has_experiment_name(operands[i]) && elf_file_recognise(operands[i]))
+            array_push(&inputs->executables, operands[i]);
+        else
+            array_push(&scan.candidates, {names_intern(&inputs->paths, operands[i]), true});
+    }
+    if (inputs->executables.count == count)
+        add_directory(&scan, directory);
+    open_candidates(&scan);
+    array_each (aggregate, &scan.aggregates)
+        add_members(&scan, *aggregate);
+    if (scan.candidates.count)
+        open_candidates(&scan);
+    array_free(&scan.aggregates);
+    map_free(&scan.seen);
+
+    if (inputs->processes.count)
+        return true;
+    if (scan.refused)
+        return error_set(error, "no usable experiment file; `ssrun PROGRAM` makes one");
+    return error_set(error, "no experiment file in %s; `ssrun PROGRAM` makes one",
+                     strcmp(directory, ".") ? directory : "the current directory");
+}
+
+void inputs_free(struct inputs *inputs) {
+    array_each (process, &inputs->processes)
+        process_free(*process);
+    array_free(&inputs->processes);
+    array_free(&inputs->executables);
+    names_free(&inputs->paths);
+    names_free(&inputs->aggregates);
+}

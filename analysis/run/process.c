@@ -1,0 +1,110 @@
+#include "analysis/run/process.h"
+
+#include "settings/experiments.h"
+
+enum { TEXT_MAX = 4096 };
+
+static char *copy(struct format_text text) {
+    return memory_text(text.data, text.size < TEXT_MAX ? text.size : TEXT_MAX);
+}
+
+static char *command_line(struct format_text arguments) {
+    char *line = copy(arguments);
+    for (size_t i = 0; i + 1 < arguments.size && i < TEXT_MAX; i++)
+        if (!line[i])
+            line[i] = ' ';
+    return line;
+}
+
+struct process *process_open(const char *file, bool *foreign, struct error *error) {
+    struct format_reader *reader = format_open(file, foreign, error);
+    if (!reader)
+        return NULL;
+    const struct format_summary *summary = format_summary(reader);
+    const struct format_process_record *record = &summary->process;
+    struct process *process = memory_zeroed(1, sizeof *process);
+    *process = (struct process){.file = memory_text(file, strlen(file)),
+                                .run_id = copy(record->run_id),
+                                .program = copy(record->program),
+                                .path = copy(record->path),
+                                .command = command_line(record->command),
+                                .experiments = copy(record->experiments),
+                                .marching_orders = copy(record->marching_orders),
+                                .origin = copy(record->origin),
+                                .selected_ranks = copy(record->selected_ranks),
+                                .host = copy(record->host),
+                                .machine = copy(record->machine),
+                                .pid = record->pid,
+                                .parent_pid = record->parent_pid,
+                                .cpus = record->cpus,
+                                .cpu_mhz = record->cpu_mhz,
+                                .started_ns = record->realtime_ns,
+                                .status = summary->status,
+                                .rank = -1};
+    process->is_aggregate = summary->is_aggregate;
+    if (summary->base)
+        process->aggregate = memory_printf("%s", summary->container);
+    format_close(reader);
+    return process;
+}
+
+void process_free(struct process *process) {
+    char *texts[] = {process->file,           process->run_id,          process->program,
+                     process->path,           process->command,         process->experiments,
+                     process->origin,         process->marching_orders, process->host,
+                     process->selected_ranks, process->machine,         process->aggregate};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        free(texts[i]);
+    array_free(&process->points);
+    free(process);
+}
+
+enum { MEASURES_MPI = 1, MEASURES_OTHER = 2, MEASURES_TRACE = 4 };
+
+static unsigned what_it_measures(const struct process *process) {
+    unsigned found = 0;
+    for (const char *at = process->experiments; *at; at += *at == '+') {
+        size_t length = strcspn(at, "+");
+        const struct experiment *experiment = experiment_find(at, length);
+        found |= experiment && experiment->module == MODULE_MPI ? MEASURES_MPI : MEASURES_OTHER;
+        if (experiment && experiment->traits & EXPERIMENT_TRACES)
+            found |= MEASURES_TRACE;
+        at += length;
+    }
+    return found;
+}
+
+bool process_measures_mpi(const struct process *process) {
+    return what_it_measures(process) & MEASURES_MPI;
+}
+
+bool process_measures_only_mpi(const struct process *process) {
+    return (what_it_measures(process) & (MEASURES_MPI | MEASURES_OTHER)) == MEASURES_MPI;
+}
+
+bool process_keeps_trace(const struct process *process) {
+    return what_it_measures(process) & MEASURES_TRACE;
+}
+
+void times_add(struct times *sum, const struct times *times) {
+    sum->seconds += times->seconds;
+    sum->recorded_seconds += times->recorded_seconds;
+    sum->mpi_seconds += times->mpi_seconds;
+    sum->mpi_startup_seconds += times->mpi_startup_seconds;
+    sum->sampled += times->sampled;
+}
+
+double times_outside_mpi(const struct times *times) {
+    double seconds = times->recorded_seconds - times->mpi_seconds;
+    return seconds > 0 ? seconds : 0;
+}
+
+double times_communicating(const struct times *times) {
+    double seconds = times->mpi_seconds - times->mpi_startup_seconds;
+    return seconds > 0 ? seconds : 0;
+}
+
+double times_mpi_share(const struct times *times) {
+    double inside = times_communicating(times);
+    return inside > 0 ? inside / (inside + times_outside_mpi(times)) : 0;
+}

@@ -1,0 +1,66 @@
+/* One process's life as its file tells it: caliper points, clock, pauses and ending. A zeroed
+ * timeline takes the file's records, and is then finished. Ticks count from the first anchor. */
+#ifndef ANALYSIS_RUN_TIMELINE_H
+#define ANALYSIS_RUN_TIMELINE_H
+
+#include "common/names.h"
+#include "format/reader.h"
+
+enum ending {
+    ENDING_UNFINISHED = FORMAT_ENDING_NONE,
+    ENDING_EXIT = FORMAT_ENDING_EXIT,
+    ENDING_SIGNAL = FORMAT_ENDING_SIGNAL,
+    ENDING_EXEC = FORMAT_ENDING_EXEC,
+    ENDING_SHUTDOWN = FORMAT_ENDING_SHUTDOWN,
+    ENDING_RUNNING,
+};
+
+struct point {
+    uint32_t number;
+    uint32_t kind;     /* enum format_caliper_kind */
+    const char *label; /* NULL if it has none */
+    uint64_t ticks;
+};
+
+struct recording {
+    uint64_t start, end;
+    uint64_t before; /* ticks recorded before `start` */
+};
+
+/* Interval N runs from points[N] to the next point, or in an open timeline the last one to
+ * `end_ticks`. After damage, a point's index may be lower than its number. */
+struct timeline {
+    ARRAY(struct point) points;
+    size_t intervals; /* at least 1 */
+    bool open, has_user_points, counts_cycles;
+    uint64_t end_ticks;
+    double tick_seconds;
+    enum ending ending;
+    uint32_t ending_detail;
+
+    struct names labels;
+    struct format_anchor latest;
+    ARRAY(struct format_control_record) controls;
+    ARRAY(struct recording) recordings;
+};
+
+void timeline_add(struct timeline *timeline, const struct format_record *record);
+
+/* `running` is whether the process was proven alive before its records were read. */
+void timeline_finish(struct timeline *timeline, const struct format_summary *summary, bool running);
+
+/* Moves the end of an open timeline forward to that many seconds from the start. */
+void timeline_extend(struct timeline *timeline, double seconds);
+
+/* The index of the last point whose number is at most `number`. */
+size_t timeline_index(const struct timeline *timeline, uint64_t number);
+
+/* The seconds that an interval lasted, and those in which it was not cleared, suspended or cut. */
+double timeline_seconds(const struct timeline *timeline, size_t interval);
+double timeline_recorded_seconds(const struct timeline *timeline, size_t interval);
+void timeline_free(struct timeline *timeline);
+
+const char *ending_name(enum ending ending);
+const char *point_kind_name(uint32_t kind);
+
+#endif

@@ -1,0 +1,27 @@
+/* Interned strings: equal texts get the same pointer, which lives until names_free(). A zeroed set
+ * is empty. */
+#ifndef COMMON_NAMES_H
+#define COMMON_NAMES_H
+
+#include "common/map.h"
+
+struct names {
+    struct map index;
+    ARRAY(char *) texts;
+};
+
+/* NULL stays NULL. */
+const char *names_intern(struct names *names, const char *text);
+const char *names_intern_sized(struct names *names, const char *data, size_t size);
+void names_free(struct names *names);
+
+/* Like strcmp, with NULL last. */
+int names_compare(const char *a, const char *b);
+
+/* `starts` ends with NULL. */
+bool names_start_with_any(const char *name, const char *const *starts);
+
+/* The part of a path after its last slash. */
+const char *names_base(const char *path);
+
+#endif

@@ -1,0 +1,215 @@
+/* An archive's definitions: hosts, ranks, threads, calls, source lines and communicators. */
+#include "common/escape.h"
+#include "format/mpi_state.h"
+#include "prof/export/otf2/archive.h"
+
+#include <inttypes.h>
+
+/* The group of every member's location comes before those of the communicators. */
+enum { LOCATIONS_GROUP, FIRST_GROUP };
+enum { MACHINE_NODE, FIRST_HOST };
+
+/* A string has to fit in a chunk. */
+enum { STRING_MAX = 16384 };
+
+OTF2_StringRef archive_string(struct archive *archive, const char *text) {
+    char *safe = escape_text(text, strnlen(text, STRING_MAX));
+    size_t index = map_add(&archive->strings, safe, strlen(safe), NULL);
+    free(safe);
+    return (OTF2_StringRef)index;
+}
+
+uint32_t archive_member(const struct archive *archive, int rank) {
+    return (size_t)rank < archive->members.count ? archive->members.items[rank] : UINT32_MAX;
+}
+
+/* One that no file describes is taken to hold every rank. */
+OTF2_CommRef archive_comm(struct archive *archive, uint64_t id) {
+    bool added;
+    size_t index = map_add(&archive->comms, &id, sizeof id, &added);
+    if (!added)
+        return (OTF2_CommRef)index;
+    trace_rank_list ranks = {0};
+    ARRAY(uint64_t) members = {0};
+    array_extend(&members, 0);
+    trace_comm_ranks(archive->trace, id, &ranks);
+    if (!ranks.count)
+        array_each (rank, &archive->trace->ranks)
+            array_push(&ranks, rank->process->rank);
+    array_each (rank, &ranks)
+        if (archive_member(archive, *rank) != UINT32_MAX)
+            array_push(&members, archive_member(archive, *rank));
+    array_push(&archive->comm_groups, (uint32_t)map_add(&archive->groups, members.items,
+                                                        members.count * sizeof(uint64_t), NULL));
+    array_free(&ranks);
+    array_free(&members);
+    return (OTF2_CommRef)index;
+}
+
+static uint32_t group_size(const struct archive *archive, size_t group) {
+    return (uint32_t)(archive->groups.entries.items[group].size / sizeof(uint64_t));
+}
+
+void archive_number(struct archive *archive) {
+    uint32_t count = 0;
+    array_each (track, &archive->trace->tracks) {
+        size_t rank = (size_t)track->process->rank;
+        while (track->shown && archive->members.count <= rank)
+            array_push(&archive->members, archive->members.count == rank ? count++ : UINT32_MAX);
+    }
+    array_each (track, &archive->trace->tracks)
+        array_push(&archive->locations, !track->shown ? UINT32_MAX
+                                        : trace_track_is_first(track)
+                                            ? archive_member(archive, track->process->rank)
+                                            : count++);
+    array_each (site, &archive->trace->sites)
+        array_push(&archive->regions,
+                   (uint32_t)map_add(&archive->calls, site->call, strlen(site->call), NULL));
+    archive_comm(archive, FORMAT_MPI_WORLD_ID);
+}
+
+/* A string must be defined before its first use. */
+struct defining {
+    struct archive *archive;
+    OTF2_GlobalDefWriter *writer;
+    OTF2_StringRef strings_written;
+};
+
+static OTF2_StringRef string(struct defining *defining, const char *text) {
+    OTF2_StringRef reference = archive_string(defining->archive, text);
+    const struct map *strings = &defining->archive->strings;
+    for (; defining->strings_written < map_count(strings); defining->strings_written++)
+        OTF2_GlobalDefWriter_WriteString(defining->writer, defining->strings_written,
+                                         map_key(strings, defining->strings_written));
+    return reference;
+}
+
+static OTF2_StringRef numbered(struct defining *defining, const char *what, uint64_t number) {
+    char text[64];
+    snprintf(text, sizeof text, "%s %" PRIu64, what, number);
+    return string(defining, text);
+}
+
+static void define_locations(struct defining *defining) {
+    struct archive *archive = defining->archive;
+    OTF2_GlobalDefWriter *writer = defining->writer;
+    OTF2_StringRef machine = string(defining, "machine"), node = string(defining, "node");
+    OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, MACHINE_NODE, machine, machine,
+                                             OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+    struct map hosts = {0};
+    ARRAY(uint64_t) firsts = {0};
+    array_each (track, &archive->trace->tracks) {
+        const struct process *process = track->process;
+        if (!track->shown)
+            continue;
+        bool added;
+        uint32_t host =
+            FIRST_HOST + (uint32_t)map_add(&hosts, process->host, strlen(process->host), &added);
+        if (added)
+            OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, host, string(defining, process->host),
+                                                     node, MACHINE_NODE);
+        uint32_t member = archive_member(archive, process->rank);
+        if (member == firsts.count) {
+            OTF2_GlobalDefWriter_WriteLocationGroup(
+                writer, member, numbered(defining, "MPI Rank", (uint64_t)process->rank),
+                OTF2_LOCATION_GROUP_TYPE_PROCESS, host, OTF2_UNDEFINED_LOCATION_GROUP);
+            array_push(&firsts, member);
+        }
+    }
+    for (int first = 1; first >= 0; first--)
+        array_each (track, &archive->trace->tracks)
+            if (track->shown && trace_track_is_first(track) == first)
+                OTF2_GlobalDefWriter_WriteLocation(writer, archive->locations.items[track->id],
+                                                   numbered(defining, "thread", track->thread),
+                                                   OTF2_LOCATION_TYPE_CPU_THREAD,
+                                                   archive->event_counts[track->id],
+                                                   archive_member(archive, track->process->rank));
+    OTF2_GlobalDefWriter_WriteGroup(writer, LOCATIONS_GROUP, string(defining, ""),
+                                    OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
+                                    OTF2_GROUP_FLAG_NONE, (uint32_t)firsts.count, firsts.items);
+    array_free(&firsts);
+    map_free(&hosts);
+}
+
+static OTF2_RegionRole role_of(const char *call) {
+    switch (collective_kind_of(call)) {
+    case COLLECTIVE_OTHER:
+        return strcasestr(call, "send") || strcasestr(call, "recv") ? OTF2_REGION_ROLE_POINT2POINT
+                                                                    : OTF2_REGION_ROLE_FUNCTION;
+    case COLLECTIVE_BARRIER:
+        return OTF2_REGION_ROLE_BARRIER;
+    case COLLECTIVE_BCAST:
+    case COLLECTIVE_SCATTER:
+    case COLLECTIVE_SCATTERV:
+        return OTF2_REGION_ROLE_COLL_ONE2ALL;
+    case COLLECTIVE_GATHER:
+    case COLLECTIVE_GATHERV:
+    case COLLECTIVE_REDUCE:
+        return OTF2_REGION_ROLE_COLL_ALL2ONE;
+    case COLLECTIVE_SCAN:
+    case COLLECTIVE_EXSCAN:
+        return OTF2_REGION_ROLE_COLL_OTHER;
+    default:
+        return OTF2_REGION_ROLE_COLL_ALL2ALL;
+    }
+}
+
+static void define_code(struct defining *defining) {
+    const struct archive *archive = defining->archive;
+    OTF2_GlobalDefWriter *writer = defining->writer;
+    OTF2_StringRef empty = string(defining, ""), mpi = string(defining, "MPI");
+    OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_MPI, mpi, OTF2_PARADIGM_CLASS_PROCESS);
+    for (uint32_t i = 0; i < map_count(&archive->calls); i++) {
+        const char *call = map_key(&archive->calls, i);
+        OTF2_StringRef name = string(defining, call);
+        OTF2_GlobalDefWriter_WriteRegion(writer, i, name, name, empty, role_of(call),
+                                         OTF2_PARADIGM_MPI, OTF2_REGION_FLAG_NONE, mpi, 0, 0);
+    }
+    array_each (site, &archive->trace->sites)
+        OTF2_GlobalDefWriter_WriteSourceCodeLocation(
+            writer, site->id, string(defining, site->place->file ?: site->place->function->name),
+            site->place->line);
+    OTF2_GlobalDefWriter_WriteAttribute(writer, ARCHIVE_SITE_ATTRIBUTE,
+                                        string(defining, "SOURCE_CODE_LOCATION"), empty,
+                                        OTF2_TYPE_SOURCE_CODE_LOCATION);
+    OTF2_GlobalDefWriter_WriteAttribute(writer, ARCHIVE_CALLS_ATTRIBUTE, string(defining, "calls"),
+                                        empty, OTF2_TYPE_UINT64);
+    OTF2_GlobalDefWriter_WriteParameter(writer, ARCHIVE_POINT_PARAMETER,
+                                        string(defining, "caliper point"),
+                                        OTF2_PARAMETER_TYPE_STRING);
+}
+
+static void define_comms(struct defining *defining) {
+    const struct archive *archive = defining->archive;
+    for (uint32_t i = 0; i < map_count(&archive->groups); i++)
+        OTF2_GlobalDefWriter_WriteGroup(defining->writer, FIRST_GROUP + i, string(defining, ""),
+                                        OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
+                                        OTF2_GROUP_FLAG_GLOBAL_MEMBERS, group_size(archive, i),
+                                        map_key(&archive->groups, i));
+    for (uint32_t i = 0; i < archive->comm_groups.count; i++)
+        OTF2_GlobalDefWriter_WriteComm(
+            defining->writer, i,
+            i ? numbered(defining, "communicator", i) : string(defining, "MPI_COMM_WORLD"),
+            FIRST_GROUP + archive->comm_groups.items[i], OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+}
+
+void archive_write_definitions(struct archive *archive) {
+    /* Readers expect each location to have a file of definitions, even an empty one. */
+    OTF2_Archive_OpenDefFiles(archive->handle);
+    array_each (track, &archive->trace->tracks)
+        if (track->shown && !archive->failed)
+            OTF2_Archive_CloseDefWriter(
+                archive->handle,
+                OTF2_Archive_GetDefWriter(archive->handle, archive->locations.items[track->id]));
+    OTF2_Archive_CloseDefFiles(archive->handle);
+
+    struct defining defining = {archive, OTF2_Archive_GetGlobalDefWriter(archive->handle), 0};
+    if (!defining.writer)
+        return;
+    OTF2_GlobalDefWriter_WriteClockProperties(defining.writer, 1000000000, (uint64_t)archive->first,
+                                              (uint64_t)(archive->last - archive->first),
+                                              OTF2_UNDEFINED_TIMESTAMP);
+    define_code(&defining);
+    define_locations(&defining);
+    define_comms(&defining);
+}

@@ -1,0 +1,244 @@
+/* A trace in Paje's format, sorted by time: hosts, ranks and threads are containers, calls are
+ * states, messages are links, and caliper points are events. */
+#include "analysis/trace/sorter.h"
+#include "common/escape.h"
+#include "common/progress.h"
+#include "common/text.h"
+#include "prof/export/trace_exports.h"
+#include "prof/render/show.h"
+#include "prof/reports/trace_reports.h"
+
+enum {
+    CONTAINER_TYPE,
+    STATE_TYPE,
+    EVENT_TYPE,
+    LINK_TYPE,
+    VALUE,
+    CREATE,
+    DESTROY,
+    PUSH,
+    POP,
+    POINT,
+    START_LINK,
+    END_LINK,
+    EVENTS
+};
+
+#define TIMED "Time date,Type string,Container string"
+
+static const struct {
+    const char *name, *fields;
+} definitions[EVENTS] = {
+    [CONTAINER_TYPE] = {"DefineContainerType", "Alias string,Type string,Name string"},
+    [STATE_TYPE] = {"DefineStateType", "Alias string,Type string,Name string"},
+    [EVENT_TYPE] = {"DefineEventType", "Alias string,Type string,Name string"},
+    [LINK_TYPE] = {"DefineLinkType", "Alias string,Type string,StartContainerType string,"
+                                     "EndContainerType string,Name string"},
+    [VALUE] = {"DefineEntityValue", "Alias string,Type string,Name string,Color color"},
+    [CREATE] = {"CreateContainer", TIMED ",Alias string,Name string"},
+    [DESTROY] = {"DestroyContainer", "Time date,Type string,Name string"},
+    [PUSH] = {"PushState", TIMED ",Value string,Site string,Calls int"},
+    [POP] = {"PopState", TIMED},
+    [POINT] = {"NewEvent", TIMED ",Value string"},
+    [START_LINK] = {"StartLink", TIMED ",Value string,StartContainer string,Key string,"
+                                       "Bytes string,Tag int"},
+    [END_LINK] = {"EndLink", TIMED ",Value string,EndContainer string,Key string"},
+};
+
+/* The key's major half is the time. */
+struct event {
+    struct sorter_key key;
+    uint32_t kind, track;
+    uint64_t subject; /* a site's id, a link's key or a point's number in `points` */
+    uint64_t amount;  /* calls or bytes */
+    int64_t tag;
+};
+
+struct paje {
+    const struct trace *trace;
+    FILE *out;
+    struct sorter sorter;
+    int64_t first, last;
+    uint64_t links;
+    ARRAY(char *) states; /* beside the trace's sites: a value and a site */
+    ARRAY(const struct point *) points;
+    struct map hosts;
+};
+
+/* Paje has no way to put a quote in a string, and no empty string. Frees `raw`. */
+static char *quoted(char *raw) {
+    char *safe = escape_text(raw, strlen(raw));
+    struct text text = {0};
+    text_add(&text, "\"%s", *safe ? "" : " ");
+    for (const char *at = safe; *at; at++)
+        text_add(&text, *at == '"' ? "\\x%02x" : "%c", *at);
+    text_add(&text, "\"");
+    free(safe);
+    free(raw);
+    return text_take(&text);
+}
+
+static void end_with(FILE *out, char *raw) {
+    char *text = quoted(raw);
+    fprintf(out, " %s\n", text);
+    free(text);
+}
+
+static void begin_line(FILE *out, uint32_t kind, int64_t time) {
+    fprintf(out, "%" PRIu32 " %" PRId64 ".%09" PRId64, kind, time / 1000000000, time % 1000000000);
+}
+
+static void add(struct paje *paje, int64_t time, struct event event) {
+    time = time > 0 ? time : 0;
+    paje->first = time < paje->first ? time : paje->first;
+    paje->last = time > paje->last ? time : paje->last;
+    event.key.major = (uint64_t)time;
+    sorter_add(&paje->sorter, &event);
+}
+
+static void on_call(void *paje, const struct trace_call *call) {
+    add(paje, call->start,
+        (struct event){.kind = PUSH, call->track->id, call->site->id, call->polls ?: 1, 0});
+    add(paje, call->end, (struct event){.kind = POP, .track = call->track->id});
+}
+
+static void on_message(void *context, const struct trace_message *message) {
+    struct paje *paje = context;
+    uint64_t key = paje->links++;
+    add(paje, message->sent,
+        (struct event){.kind = START_LINK, message->from->id, key, message->bytes, message->tag});
+    add(paje, message->received,
+        (struct event){.kind = END_LINK, .track = message->to->id, .subject = key});
+}
+
+static void on_point(void *context, const struct trace_track *track, const struct point *point,
+                     int64_t time) {
+    struct paje *paje = context;
+    add(paje, time,
+        (struct event){.kind = POINT, .track = track->id, .subject = paje->points.count});
+    array_push(&paje->points, point);
+}
+
+static void print_event(void *context, const void *record) {
+    const struct paje *paje = context;
+    const struct event *event = record;
+    FILE *out = paje->out;
+    begin_line(out, event->kind, (int64_t)event->key.major);
+    if (event->kind == PUSH) {
+        fprintf(out, " S t%" PRIu32 " %s %" PRIu64 "\n", event->track,
+                paje->states.items[event->subject], event->amount);
+    } else if (event->kind == POP) {
+        fprintf(out, " S t%" PRIu32 "\n", event->track);
+    } else if (event->kind == START_LINK) {
+        fprintf(out, " L 0 message t%" PRIu32 " %" PRIu64 " %" PRIu64 " %" PRId64 "\n",
+                event->track, event->subject, event->amount, event->tag);
+    } else if (event->kind == END_LINK) {
+        fprintf(out, " L 0 message t%" PRIu32 " %" PRIu64 "\n", event->track, event->subject);
+    } else {
+        fprintf(out, " E r%d", paje->trace->tracks.items[event->track].process->rank);
+        end_with(out, trace_words_point(paje->points.items[event->subject]));
+    }
+}
+
+static void print_header(FILE *out) {
+    for (int kind = 0; kind < EVENTS; kind++) {
+        fprintf(out, "%%EventDef Paje%s %d\n", definitions[kind].name, kind);
+        for (const char *at = definitions[kind].fields; *at; at += *at == ',') {
+            int length = (int)strcspn(at, ",");
+            fprintf(out, "%% %.*s\n", length, at);
+            at += length;
+        }
+        fputs("%EndEventDef\n", out);
+    }
+    fprintf(out, "%d H 0 Host\n%d R H Rank\n%d T R Thread\n", CONTAINER_TYPE, CONTAINER_TYPE,
+            CONTAINER_TYPE);
+    fprintf(out, "%d S T \"MPI call\"\n%d E R \"Caliper point\"\n%d L 0 T T Message\n", STATE_TYPE,
+            EVENT_TYPE, LINK_TYPE);
+}
+
+static const char *colour_of(const char *call) {
+    return collective_kind_of(call) != COLLECTIVE_OTHER       ? "0.55 0.35 0.75"
+           : strstr(call, "_Wait") || strstr(call, "_Test")   ? "0.85 0.30 0.25"
+           : strcasestr(call, "recv") || strstr(call, "robe") ? "0.95 0.65 0.15"
+           : strcasestr(call, "send")                         ? "0.20 0.50 0.85"
+                                                              : "0.55 0.55 0.55";
+}
+
+static void print_values(struct paje *paje) {
+    struct map calls = {0};
+    array_each (site, &paje->trace->sites) {
+        bool added;
+        size_t value = map_add(&calls, site->call, strlen(site->call), &added);
+        char *call = quoted(memory_printf("%s", site->call)),
+             *place = quoted(show_site(site->place));
+        if (added)
+            fprintf(paje->out, "%d c%zu S %s \"%s\"\n", VALUE, value, call, colour_of(site->call));
+        array_push(&paje->states, memory_printf("c%zu %s", value, place));
+        free(call);
+        free(place);
+    }
+    map_free(&calls);
+}
+
+static void create_containers(struct paje *paje, const struct trace_track *track) {
+    const struct process *process = track->process;
+    FILE *out = paje->out;
+    bool added;
+    size_t host = map_add(&paje->hosts, process->host, strlen(process->host), &added);
+    if (added) {
+        begin_line(out, CREATE, paje->first);
+        fprintf(out, " H 0 h%zu", host);
+        end_with(out, memory_printf("%s", process->host));
+    }
+    if (trace_track_is_first(track)) {
+        begin_line(out, CREATE, paje->first);
+        fprintf(out, " R h%zu r%d \"rank %d\"\n", host, process->rank, process->rank);
+    }
+    begin_line(out, CREATE, paje->first);
+    fprintf(out, " T r%d t%" PRIu32 " \"rank %d thread %" PRIu32 "\"\n", process->rank, track->id,
+            process->rank, track->thread);
+}
+
+static void destroy_containers(const struct paje *paje) {
+    for (size_t i = paje->trace->tracks.count; i--;) {
+        const struct trace_track *track = &paje->trace->tracks.items[i];
+        if (!track->shown)
+            continue;
+        begin_line(paje->out, DESTROY, paje->last);
+        fprintf(paje->out, " T t%zu\n", i);
+        if (!trace_track_is_first(track))
+            continue;
+        begin_line(paje->out, DESTROY, paje->last);
+        fprintf(paje->out, " R r%d\n", track->process->rank);
+    }
+    for (size_t host = 0; host < map_count(&paje->hosts); host++) {
+        begin_line(paje->out, DESTROY, paje->last);
+        fprintf(paje->out, " H h%zu\n", host);
+    }
+}
+
+bool paje_write(const struct view *view, FILE *out, struct error *error) {
+    const struct trace *trace = view->profile->trace;
+    struct paje paje = {trace, out, .sorter.record_size = sizeof(struct event),
+                        .first = trace->start > 0 ? trace->start : 0, .last = trace->end};
+    bool ok = trace_visit(
+        trace, &(struct trace_visitor){&paje, on_call, on_message, .point = on_point}, error);
+    if (ok) {
+        print_header(out);
+        print_values(&paje);
+        array_each (track, &trace->tracks)
+            if (track->shown)
+                create_containers(&paje, track);
+        progress_step("writing the Paje trace", paje.sorter.count);
+        ok = sorter_drain(&paje.sorter, print_event, &paje, error);
+        progress_end();
+        destroy_containers(&paje);
+    }
+    sorter_free(&paje.sorter);
+    array_each (state, &paje.states)
+        free(*state);
+    array_free(&paje.states);
+    array_free(&paje.points);
+    map_free(&paje.hosts);
+    return ok;
+}

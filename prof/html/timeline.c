@@ -1,0 +1,117 @@
+/* The timeline of a trace. Times are nanoseconds from the start of the run. */
+#include "prof/html/data.h"
+
+/* A bin's shares are written in these parts. */
+enum { BIN_LEVELS = 50 };
+enum { LATE_FUNCTIONS_MAX = 1000 };
+
+#define WRITE_LIST(json, key, item, list, value)                                                   \
+    do {                                                                                           \
+        json_array(json, key);                                                                     \
+        array_each (item, list)                                                                    \
+            html_data_whole(json, (double)(value));                                                \
+        json_end(json);                                                                            \
+    } while (0)
+
+static void write_events(struct html_data *data, const char *name, enum lane_event_kind kind) {
+    const struct lane_events *events = &data->lanes->events[kind];
+    const struct lane_event *first = events->list.items;
+    struct json *json = &data->json;
+    json_object(json, name);
+    json_count(json, "seen", events->seen);
+    json_real(json, "shortest", (double)events->shortest);
+    WRITE_LIST(json, "start_steps", event, &events->list,
+               event->start - (event > first ? event[-1].start : 0));
+    WRITE_LIST(json, "length", event, &events->list, event->end - event->start);
+    WRITE_LIST(json, "track", event, &events->list, event->track);
+    WRITE_LIST(json, "site", event, &events->list, event->site);
+    WRITE_LIST(json, "other_track", event, &events->list, event->other_track);
+    WRITE_LIST(json, "other_site", event, &events->list, event->other_site);
+    WRITE_LIST(json, "amount", event, &events->list, event->amount);
+    WRITE_LIST(json, "tag", event, &events->list, event->tag);
+    json_end(json);
+}
+
+static double level_of(float time, double width) {
+    return width > 0 ? round(fmin(time / width, 1) * BIN_LEVELS) : 0;
+}
+
+static void write_bins(struct json *json, const struct lanes *lanes) {
+    double width = (double)(lanes->trace->end - lanes->trace->start) / (double)lanes->bins_per_lane;
+    double room = width * (double)lanes->tracks_per_lane;
+    json_object(json, "bins");
+    json_count(json, "per_lane", lanes->bins_per_lane);
+    json_count(json, "levels", BIN_LEVELS);
+    WRITE_LIST(json, "in_mpi", bin, &lanes->bins, level_of(bin->in_mpi, room));
+    WRITE_LIST(json, "waiting", bin, &lanes->bins, level_of(bin->waiting, room));
+    WRITE_LIST(json, "on_path", bin, &lanes->bins, level_of(bin->on_path, width));
+    WRITE_LIST(json, "site", bin, &lanes->bins, bin->site);
+    json_end(json);
+}
+
+static void write_tracks(struct html_data *data) {
+    struct json *json = &data->json;
+    json_array(json, "tracks");
+    array_each (track, &data->lanes->trace->tracks) {
+        json_object(json, NULL);
+        html_data_name(data, "process", SHEET_PROCESS, track->process);
+        json_count(json, "thread", track->thread);
+        json_count_if(json, "lane", track->shown, data->lanes->of_track.items[track->id]);
+        json_real(json, "start", (double)track->start);
+        json_real(json, "end", (double)track->end);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+/* Of the whole trace. */
+static void write_late_functions(struct html_data *data) {
+    const struct trace *trace = data->lanes->trace;
+    struct json *json = &data->json;
+    json_array(json, "late");
+    for (size_t i = 0; i < trace->late_functions.count && i < LATE_FUNCTIONS_MAX; i++) {
+        const struct trace_late_function *late = &trace->late_functions.items[i];
+        json_object(json, NULL);
+        html_data_name(data, "process", SHEET_PROCESS, late->process);
+        json_count(json, "site", late->site->id);
+        html_data_name(data, "function", SHEET_FUNCTION, late->function);
+        json_real(json, "share", late->share);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+void html_timeline_write(struct html_data *data) {
+    const struct lanes *lanes = data->lanes;
+    const struct trace *trace = lanes->trace;
+    struct json *json = &data->json;
+    json_object(json, "timeline");
+    json_real(json, "start", (double)trace->start);
+    json_real(json, "end", (double)trace->end);
+    json_count(json, "lanes", lanes->count);
+    json_count(json, "causes_cut", lanes->causes_cut);
+    write_tracks(data);
+    write_late_functions(data);
+    json_array(json, "sites");
+    array_each (site, &trace->sites) {
+        json_object(json, NULL);
+        html_data_name(data, "call", SHEET_TEXT, site->call);
+        html_data_name(data, "place", SHEET_PLACE, site->place);
+        json_count(json, "startup", mpi_is_startup_call(site->call));
+        json_end(json);
+    }
+    json_end(json);
+    json_array(json, "wait_kinds");
+    for (int kind = 0; kind < WAIT_KINDS; kind++)
+        json_text(json, NULL, wait_kind_name((enum wait_kind)kind));
+    json_end(json);
+    WRITE_LIST(json, "earliest", mark, &lanes->marks, mark->seen ? (double)mark->earliest : NAN);
+    WRITE_LIST(json, "latest", mark, &lanes->marks, mark->seen ? (double)mark->latest : NAN);
+    write_events(data, "calls", LANE_CALLS);
+    write_events(data, "waits", LANE_WAITS);
+    write_events(data, "messages", LANE_MESSAGES);
+    write_events(data, "path", LANE_PATH);
+    if (lanes_summarised(lanes))
+        write_bins(json, lanes);
+    json_end(json);
+}
