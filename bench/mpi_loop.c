@@ -1,6 +1,6 @@
 /* Prints the nanoseconds per call of a one-rank loop of Irecv, Send and Wait. With CLOCKED it reads
  * the clock around each call, which is the least that any tool must do. */
-#include "libssrt/arch/arch.h"
+#include "libssrt/sdk/arch/cpu.h"
 
 #include <mpi.h>
 #include <stdio.h>

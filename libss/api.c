@@ -1,7 +1,7 @@
 /* The API for C and Fortran. Fortran compilers add an underscore to a name, and pass a string's
  * length after the other arguments. */
 #include "libss/next.h"
-#include "libssrt/api_names.h"
+#include "libssrt/api/public_names.h"
 
 /* Older compilers pass the length as an int, so only that much of it can be trusted. */
 HOOK int ssrt_caliper_point_(const int *flags, const char *label, unsigned length) {

@@ -1,6 +1,6 @@
 /* Hooks for the exec family. glibc's own variants call execve directly, so each needs one. */
 #include "libss/next.h"
-#include "libssrt/hooks.h"
+#include "libssrt/lifecycle/hooks.h"
 
 #include <stdarg.h>
 #include <unistd.h>

@@ -4,10 +4,11 @@
  * Each is exported under a hidden version. The loader binds to those, but the link editor and dlsym
  * do not, so -lss can never stand in for -lmpi. */
 #include "libss/next.h"
-#include "libssrt/hooks.h"
+#include "libssrt/sdk/module.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <link.h>
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef LIBSS_NEXT_H
 #define LIBSS_NEXT_H
 
-#include "libssrt/next.h"
+#include "libssrt/sdk/interpose.h"
 
 // clang-format off
 

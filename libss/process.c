@@ -1,7 +1,7 @@
 /* Hooks for the ways a process forks, unloads a library or ends. fork and exit need none: libssrt
  * registers handlers for them. */
 #include "libss/next.h"
-#include "libssrt/hooks.h"
+#include "libssrt/lifecycle/hooks.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 /* Hooks for every call that shows or sets a signal's action or the alternate stack. */
 #include "libss/next.h"
-#include "libssrt/hooks.h"
+#include "libssrt/signals/hooks.h"
 
 /* Named apart from libc's declarations, some of which are deprecated or absent. */
 #define SIGACTION(name)                                                                            \
@@ -37,10 +37,10 @@ HOOK int sigaltstack(const stack_t *stack, stack_t *old) {
 }
 
 /* The checked jump asks the kernel whether it leaves an alternate stack, and aborts if not. */
-HOOK_BLIND(__longjmp_chk,
-           return next_call_blind(ssrt_signal_stack_is_hidden() ? next_function(NEXT_siglongjmp)
-                                                                : real,
-                                  arguments);)
+HOOK_UNTYPED(__longjmp_chk,
+             return next_call_untyped(ssrt_signal_stack_is_hidden() ? next_function(NEXT_siglongjmp)
+                                                                    : real,
+                                      arguments);)
 
 HOOK int kill(pid_t pid, int signal) {
     ssrt_before_kill(pid, signal);

@@ -1,6 +1,7 @@
 /* Hooks for the start of threads. */
 #include "libss/next.h"
-#include "libssrt/hooks.h"
+#include "libssrt/lifecycle/hooks.h"
+#include "libssrt/signals/timer.h"
 
 #include <pthread.h>
 #include <threads.h>
@@ -36,7 +37,7 @@ HOOK int thrd_create(thrd_t *thread, thrd_start_t function, void *argument) {
 }
 
 #define THREAD_MAKER(name)                                                                         \
-    HOOK_BLIND(name, if (NEXT_##name == NEXT_mq_notify && arguments[1]) ssrt_before_mq_notify();   \
-               long result = next_call_blind(real, arguments); ssrt_timer_reclaim_signal();        \
-               return result;)
+    HOOK_UNTYPED(name, if (NEXT_##name == NEXT_mq_notify && arguments[1]) ssrt_before_mq_notify(); \
+                 long result = next_call_untyped(real, arguments); ssrt_timer_reclaim_signal();    \
+                 return result;)
 NEXT_THREAD_MAKERS(THREAD_MAKER)

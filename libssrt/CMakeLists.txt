@@ -1,4 +1,5 @@
-ssrt_sources(sources *.c arch/${CMAKE_SYSTEM_PROCESSOR}.S)
+ssrt_sources(sources arch/${CMAKE_SYSTEM_PROCESSOR}/*.S base/*.c store/*.c control/*.c signals/*.c
+             lifecycle/*.c api/*.c)
 add_library(ssrt SHARED ${sources})
 set_target_properties(ssrt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

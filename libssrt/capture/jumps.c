@@ -1,8 +1,8 @@
-#include "libssrt/capture/jumps.h"
+#include "libssrt/sdk/jumps.h"
 
-#include "libssrt/altstack.h"
-#include "libssrt/arch/frames.h"
-#include "libssrt/next.h"
+#include "libssrt/sdk/arch/frames.h"
+#include "libssrt/sdk/interpose.h"
+#include "libssrt/sdk/stack.h"
 
 #define FUNCTIONS(X) X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk)
 
@@ -10,7 +10,7 @@ enum { FUNCTIONS(NEXT_INDEX) };
 NEXT_DEFINE(static, FUNCTIONS)
 
 #define JUMP(name)                                                                                 \
-    HOOK_BLIND(name, jumps_before((const void *)a); return next_call_blind(real, arguments);)
+    HOOK_UNTYPED(name, jumps_before((const void *)a); return next_call_untyped(real, arguments);)
 FUNCTIONS(JUMP)
 
 /* A target that is not between here and the frame may be another coroutine's. */

@@ -1,4 +1,4 @@
-#include "libssrt/capture/preloaded.h"
+#include "libssrt/sdk/preloaded.h"
 
 #include <errno.h>
 #include <gnu/libc-version.h>
@@ -6,7 +6,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-bool preloaded_awake;
+bool preloaded_has_started;
 
 static bool holds(const struct dl_phdr_info *object, uintptr_t address) {
     for (const ElfW(Phdr) *at = object->dlpi_phdr; at < object->dlpi_phdr + object->dlpi_phnum;
@@ -31,18 +31,18 @@ bool preloaded_is_libc(uintptr_t address) {
     return preloaded_same_object(address, (uintptr_t)gnu_get_libc_version());
 }
 
-__attribute__((constructor)) static void wake(void) {
+__attribute__((constructor)) static void start_runtime(void) {
     ssrt_thread_in_runtime++;
     ssrt_start();
     ssrt_thread_in_runtime--;
-    __atomic_store_n(&preloaded_awake, true, __ATOMIC_RELAXED);
+    __atomic_store_n(&preloaded_has_started, true, __ATOMIC_RELAXED);
 }
 
 /* libc and the loader may hold a lock that starting needs, or be halfway through a change. */
-bool preloaded_wake(uintptr_t caller) {
+bool preloaded_start_runtime(uintptr_t caller) {
     int error = errno;
     if (environ && !preloaded_is_libc(caller) && !preloaded_same_object(caller, getauxval(AT_BASE)))
-        wake();
+        start_runtime();
     errno = error;
-    return __atomic_load_n(&preloaded_awake, __ATOMIC_RELAXED);
+    return __atomic_load_n(&preloaded_has_started, __ATOMIC_RELAXED);
 }

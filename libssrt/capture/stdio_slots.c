@@ -1,6 +1,6 @@
-#include "libssrt/capture/stdio_slots.h"
+#include "libssrt/sdk/stdio_slots.h"
 
-#include "libssrt/system.h"
+#include "libssrt/sdk/system.h"
 
 #include <dlfcn.h>
 #include <link.h>

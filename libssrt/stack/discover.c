@@ -1,9 +1,8 @@
 #include "libssrt/stack/discover.h"
 
+#include "libssrt/sdk/id_table.h"
 #include "libssrt/stack/loader.h"
-#include "libssrt/stack/loadmap.h"
 #include "libssrt/stack/maps.h"
-#include "libssrt/stack/numbering.h"
 #include "libssrt/stack/peek.h"
 
 #include <fcntl.h>
@@ -18,7 +17,7 @@ enum { SEARCH_PAUSE_FACTOR = 200 };
 /* The scopes of `ids`. */
 enum { BY_IDENTITY, UNLOADED };
 
-static struct numbering ids;
+static struct id_table ids;
 static uint32_t last_id;
 static uintptr_t vdso_header;
 static struct sighting sighting;
@@ -30,7 +29,7 @@ void discover_start(void) {
 }
 
 void discover_after_fork(void) {
-    ids = (struct numbering){0};
+    ids = (struct id_table){0};
     last_id = 0;
     next_search_ns = 0;
 }
@@ -56,15 +55,15 @@ static bool find_vdso(uintptr_t address) {
     return true;
 }
 
-static bool search(uintptr_t address) {
+static bool search(uintptr_t address, uint64_t unloads) {
     uint64_t start = ssrt_monotonic_ns();
-    if (start < next_search_ns && unloads_at_search == loadmap_unloads() &&
-        !maps_had_code_at(address) && loader_end_unchanged())
+    if (start < next_search_ns && unloads_at_search == unloads && !maps_had_code_at(address) &&
+        loader_end_unchanged())
         return false;
     /* The kernel takes a millisecond to list a large program's mappings. */
     if (loader_find(address, &sighting) && maps_name(&sighting))
         return true;
-    unloads_at_search = loadmap_unloads();
+    unloads_at_search = unloads;
     loader_note_end();
     bool found = maps_find(address, &sighting);
     if (!found && loader_find(address, &sighting)) {
@@ -104,12 +103,12 @@ static uint32_t id_of_sighting(void) {
     uint64_t identity = hash_more(0, record.path.data, record.path.size + 1);
     identity = hash_more(identity, record.build_id.data, record.build_id.size);
     identity = hash_more(identity, version, sizeof version);
-    uint32_t id = numbering_find(&ids, BY_IDENTITY, identity);
+    uint32_t id = id_table_find(&ids, BY_IDENTITY, identity);
     if (id || last_id == FRAME_OBJECT_MAX)
         return id;
     record.id = ++last_id;
     ssrt_record_for_process(FORMAT_RECORD_OBJECT, &record);
-    numbering_add(&ids, BY_IDENTITY, identity, last_id);
+    id_table_add(&ids, BY_IDENTITY, identity, last_id);
     return last_id;
 }
 
@@ -118,9 +117,9 @@ static bool is_runtime(const char *path) {
            strstr(path, "/ssrt/ssrt_");
 }
 
-bool discover_object(uintptr_t address, struct object *object) {
+bool discover_object(uintptr_t address, uint64_t unloads, struct object *object) {
     bool vdso = find_vdso(address);
-    if (!vdso && !search(address))
+    if (!vdso && !search(address, unloads))
         return false;
     object->id = id_of_sighting();
     object->image = sighting.image;
@@ -138,9 +137,9 @@ bool discover_confirm(const struct object *object) {
 }
 
 void discover_unloaded(const struct object *object) {
-    if (numbering_find(&ids, UNLOADED, object->id))
+    if (id_table_find(&ids, UNLOADED, object->id))
         return;
-    numbering_add(&ids, UNLOADED, object->id, object->id);
+    id_table_add(&ids, UNLOADED, object->id, object->id);
     struct format_unload_record record = {object->id, ssrt_ticks_since_start(ssrt_ticks())};
     ssrt_record_for_process(FORMAT_RECORD_UNLOAD, &record);
 }

@@ -10,7 +10,7 @@ void discover_after_fork(void);
 
 /* Fills in all but the object's `ticket` and `checked`; false if the address is in no object.
  * Needs the work stack. */
-bool discover_object(uintptr_t address, struct object *object);
+bool discover_object(uintptr_t address, uint64_t unloads, struct object *object);
 
 /* Whether the object is still the one at its address. Two or three system calls. */
 bool discover_confirm(const struct object *object);

@@ -1,6 +1,5 @@
 #include "libssrt/stack/loadmap.h"
 
-#include "libssrt/experiment.h"
 #include "libssrt/stack/discover.h"
 #include "libssrt/stack/peek.h"
 
@@ -19,12 +18,14 @@ static size_t slots_used;
 static uint64_t last_serial;
 
 static uint64_t unloads;
+static void (*on_unload)(void);
 static unsigned closing; /* dlclose calls under way */
 static SSRT_THREAD_LOCAL unsigned closing_here;
 
 uint32_t objects_era = 1;
 
-void loadmap_start(void) {
+void loadmap_start(void (*unload_hook)(void)) {
+    on_unload = unload_hook;
     discover_start();
 }
 
@@ -58,7 +59,7 @@ static bool confirm(struct object *object) {
     retire(object);
     if (trusted) {
         STORE(unloads, unloads + 1);
-        experiment_new_epoch();
+        on_unload();
     }
     return false;
 }
@@ -70,7 +71,7 @@ void loadmap_unload_begin(void) {
     closing++;
     closing_here++;
     STORE(unloads, unloads + 1);
-    experiment_new_epoch();
+    on_unload();
     ssrt_unlock();
 }
 
@@ -149,7 +150,7 @@ const struct object *objects_find(uintptr_t address, struct place *place) {
     if (known)
         return known;
     struct object found = {0};
-    if (!discover_object(address, &found)) {
+    if (!discover_object(address, unloads, &found)) {
         *place = (struct place){address & FRAME_ADDRESS_MASK, 0};
         return NULL;
     }

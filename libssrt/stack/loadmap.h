@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* Once, before main. */
-void loadmap_start(void);
+void loadmap_start(void (*unload_hook)(void));
 
 /* In a forked child, whose new file knows no object. Async-signal-safe. */
 void loadmap_after_fork(void);
@@ -16,7 +16,7 @@ void loadmap_after_fork(void);
 void loadmap_unload_begin(void);
 void loadmap_unload_end(void);
 
-/* Rises whenever an address may have changed its object; experiment_new_epoch() is called then, so
+/* Rises whenever an address may have changed its object; state_new_epoch() is called then, so
  * that recorders forget their sites. Async-signal-safe. */
 uint64_t loadmap_unloads(void);
 

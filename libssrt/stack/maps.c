@@ -135,7 +135,7 @@ static void read_list(void *search) {
 bool maps_find(uintptr_t address, struct sighting *sighting) {
     struct search search = {.address = address, .sighting = sighting};
     code_span_count = 0;
-    ssrt_errand(read_list, &search);
+    ssrt_in_helper_thread(read_list, &search);
     return search.found;
 }
 

@@ -3,7 +3,7 @@
 #ifndef LIBSSRT_STACK_PEEK_H
 #define LIBSSRT_STACK_PEEK_H
 
-#include "libssrt/system.h"
+#include "libssrt/sdk/system.h"
 
 /* No processor has smaller pages, so a readable byte proves this much around it readable. */
 enum { PEEK_PAGE = 4096 };

@@ -2,7 +2,7 @@
 #ifndef LIBSSRT_STACK_RULE_H
 #define LIBSSRT_STACK_RULE_H
 
-#include "libssrt/arch/frames.h"
+#include "libssrt/sdk/arch/frames.h"
 
 enum rule_kind {
     RULE_UNKNOWN,

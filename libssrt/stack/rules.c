@@ -1,8 +1,8 @@
 #include "libssrt/stack/rules.h"
 
+#include "libssrt/base/thread.h"
 #include "libssrt/stack/cfi.h"
 #include "libssrt/stack/peek.h"
-#include "libssrt/thread.h"
 
 /* The loader's entry code has no unwind tables, and calls the constructors within this span. */
 enum { ENTRY_CODE_SIZE = 80 };

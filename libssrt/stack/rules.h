@@ -3,7 +3,7 @@
 #ifndef LIBSSRT_STACK_RULES_H
 #define LIBSSRT_STACK_RULES_H
 
-#include "libssrt/recorder.h"
+#include "libssrt/sdk/recorder.h"
 #include "libssrt/stack/objects.h"
 #include "libssrt/stack/rule.h"
 

@@ -1,9 +1,9 @@
-#include "libssrt/stack/stack.h"
+#include "libssrt/sdk/stack.h"
 
+#include "libssrt/base/thread.h"
 #include "libssrt/stack/loadmap.h"
 #include "libssrt/stack/rules.h"
 #include "libssrt/stack/tree.h"
-#include "libssrt/thread.h"
 
 #include <errno.h>
 #include <limits.h>

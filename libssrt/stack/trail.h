@@ -4,7 +4,7 @@
 #ifndef LIBSSRT_STACK_TRAIL_H
 #define LIBSSRT_STACK_TRAIL_H
 
-#include "libssrt/recorder.h"
+#include "libssrt/sdk/recorder.h"
 #include "libssrt/stack/rule.h"
 
 enum { TRAIL_WORDS_MAX = 120, TRAIL_VALUE_BITS = 48, TRAIL_SPOILT = TRAIL_WORDS_MAX + 1 };

@@ -15,7 +15,7 @@ static uint32_t add_node(struct tree *tree, struct ssrt_recorder *recorder, uint
                                          .address = frame & FRAME_ADDRESS_MASK};
     if (tree->last_id == UINT32_MAX || !ssrt_record(recorder, FORMAT_RECORD_FRAME, &record))
         return 0;
-    numbering_add(&tree->nodes, caller, frame, ++tree->last_id);
+    id_table_add(&tree->nodes, caller, frame, ++tree->last_id);
     tree->debt++;
     return tree->last_id;
 }
@@ -30,7 +30,7 @@ static bool descend(struct tree *tree, struct ssrt_recorder *recorder, const uin
     for (; level < count; level++) {
         uint64_t frame = frames[count - 1 - level];
         uint32_t caller = id, missing = count - level;
-        id = numbering_find(&tree->nodes, caller, frame);
+        id = id_table_find(&tree->nodes, caller, frame);
         if (!SSRT_LIKELY(id)) {
             if (missing > CUT_DEPTH && tree->debt + missing > DEBT_MAX)
                 return false;

@@ -2,13 +2,13 @@
 #ifndef LIBSSRT_STACK_TREE_H
 #define LIBSSRT_STACK_TREE_H
 
-#include "libssrt/stack/numbering.h"
-#include "libssrt/stack/stack.h"
+#include "libssrt/sdk/id_table.h"
+#include "libssrt/sdk/stack.h"
 #include "libssrt/stack/walk.h"
 
 /* Zero at first. */
 struct tree {
-    struct numbering nodes; /* by caller's id and frame */
+    struct id_table nodes; /* by caller's id and frame */
     uint32_t last_id;
     uint32_t debt; /* new nodes beyond what the stacks so far were allowed */
     /* The last stack, outermost frame first: the next one mostly starts the same. */

@@ -1,6 +1,6 @@
 #include "libssrt/stack/unwinder.h"
 
-#include "libssrt/module.h"
+#include "libssrt/sdk/module.h"
 #include "libssrt/stack/image.h"
 
 #include <dlfcn.h>

@@ -3,7 +3,7 @@
 #define LIBSSRT_STACK_WALK_H
 
 #include "format/tables.h"
-#include "libssrt/arch/frames.h"
+#include "libssrt/sdk/arch/frames.h"
 #include "libssrt/stack/image.h"
 #include "libssrt/stack/trail.h"
 

@@ -1,9 +1,9 @@
 #include "libssrt/capture/fpe/arming.h"
 
-#include "libssrt/arch/floating.h"
-#include "libssrt/capture/jumps.h"
-#include "libssrt/module.h"
-#include "libssrt/signals.h"
+#include "libssrt/sdk/arch/floating.h"
+#include "libssrt/sdk/jumps.h"
+#include "libssrt/sdk/module.h"
+#include "libssrt/sdk/signals.h"
 
 #define TRAP_SIGNALS (signal_bit(SIGFPE) | signal_bit(SIGTRAP))
 #define WITNESS signal_bit(SIGSTKFLT)

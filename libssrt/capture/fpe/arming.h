@@ -7,7 +7,7 @@
 #ifndef LIBSSRT_CAPTURE_FPE_ARMING_H
 #define LIBSSRT_CAPTURE_FPE_ARMING_H
 
-#include "libssrt/system.h"
+#include "libssrt/sdk/system.h"
 
 struct arming {
     int pid; /* a child of vfork shares all this, and must leave it alone */

@@ -3,12 +3,12 @@
  * Exceptions are made to trap. On SIGFPE the instruction is run again for one step, with the
  * program's own settings, so that its result and flags are what they would have been. The SIGTRAP
  * after the step records what it raised, and arms the thread again. */
-#include "libssrt/arch/floating.h"
-#include "libssrt/arch/frames.h"
 #include "libssrt/capture/fpe/arming.h"
-#include "libssrt/module.h"
-#include "libssrt/signals.h"
-#include "libssrt/stack/stack.h"
+#include "libssrt/sdk/arch/floating.h"
+#include "libssrt/sdk/arch/frames.h"
+#include "libssrt/sdk/module.h"
+#include "libssrt/sdk/signals.h"
+#include "libssrt/sdk/stack.h"
 
 /* A trap costs microseconds. A thread may take BURST of each kind at once, and then PER_TICK for
  * each tick of its CPU time. */

@@ -1,6 +1,6 @@
 /* fpe's hooks: each runs its call with the program's own traps and signal mask in place. */
 #include "libssrt/capture/fpe/arming.h"
-#include "libssrt/next.h"
+#include "libssrt/sdk/interpose.h"
 
 // clang-format off
 #define ENVIRONMENT(X)                                                                             \
@@ -24,27 +24,27 @@ NEXT_DEFINE(static, FUNCTIONS)
 
 static long call_held(void *real, const long *arguments) {
     arming_hold();
-    long result = next_call_blind(real, arguments);
+    long result = next_call_untyped(real, arguments);
     arming_release();
     return result;
 }
 
 static long call_revealed(void *real, const long *arguments) {
     arming_reveal();
-    long result = next_call_blind(real, arguments);
+    long result = next_call_untyped(real, arguments);
     arming_conceal();
     return result;
 }
 
-#define HELD(name) HOOK_BLIND(name, return call_held(real, arguments);)
-#define REVEALED(name) HOOK_BLIND(name, return call_revealed(real, arguments);)
+#define HELD(name) HOOK_UNTYPED(name, return call_held(real, arguments);)
+#define REVEALED(name) HOOK_UNTYPED(name, return call_revealed(real, arguments);)
 ENVIRONMENT(HELD)
 MASKS(REVEALED)
 HEIRS(REVEALED)
 HIDDEN_HEIRS(REVEALED)
 
-HOOK_BLIND(syscall,
-           return (a == SYS_rt_sigprocmask ? call_revealed : next_call_blind)(real, arguments);)
+HOOK_UNTYPED(syscall,
+             return (a == SYS_rt_sigprocmask ? call_revealed : next_call_untyped)(real, arguments);)
 
 HOOK int setcontext(const ucontext_t *next) {
     arming_check_saved((ucontext_t *)next);

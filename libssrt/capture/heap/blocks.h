@@ -4,7 +4,7 @@
 #ifndef LIBSSRT_CAPTURE_HEAP_BLOCKS_H
 #define LIBSSRT_CAPTURE_HEAP_BLOCKS_H
 
-#include "libssrt/recorder.h"
+#include "libssrt/sdk/recorder.h"
 
 struct block {
     uint64_t size;

@@ -3,7 +3,7 @@
 #define LIBSSRT_CAPTURE_HEAP_HOOKS_H
 
 #include "libssrt/capture/heap/ledger.h"
-#include "libssrt/capture/preloaded.h"
+#include "libssrt/sdk/preloaded.h"
 
 /* An operator new that is under way. The allocation that it makes through malloc's family, if it
  * does, is booked as its own and takes this. An exception may pass, so it is no flag to restore. */

@@ -1,7 +1,7 @@
 #include "libssrt/capture/heap/ledger.h"
 
-#include "libssrt/module.h"
-#include "libssrt/stack/stack.h"
+#include "libssrt/sdk/module.h"
+#include "libssrt/sdk/stack.h"
 
 #include <limits.h>
 

@@ -1,7 +1,7 @@
 /* The heap module: allocations by stack, the peak, and leaks. */
 #include "libssrt/capture/heap/hooks.h"
-#include "libssrt/capture/jumps.h"
-#include "libssrt/stack/stack.h"
+#include "libssrt/sdk/jumps.h"
+#include "libssrt/sdk/stack.h"
 
 void jumps_before(const sigjmp_buf target) {
     if (!hooks_thread.inside || jumps_leave(target, hooks_thread.inside))

@@ -1,6 +1,6 @@
 /* The counter experiments: a sample at every overflow of each thread's counter. PAPI has named and
  * tried the event before the program started (tools/counters), and is not loaded into it. */
-#include "libssrt/capture/sampler.h"
+#include "libssrt/sdk/sampler.h"
 
 static struct counter counter;
 

@@ -1,9 +1,8 @@
 #include "libssrt/capture/io/call.h"
 
-#include "libssrt/altstack.h"
 #include "libssrt/capture/io/files.h"
-#include "libssrt/capture/jumps.h"
-#include "libssrt/stack/stack.h"
+#include "libssrt/sdk/jumps.h"
+#include "libssrt/sdk/stack.h"
 
 #include <limits.h>
 

@@ -3,7 +3,7 @@
 #ifndef LIBSSRT_CAPTURE_IO_CALL_H
 #define LIBSSRT_CAPTURE_IO_CALL_H
 
-#include "libssrt/capture/preloaded.h"
+#include "libssrt/sdk/preloaded.h"
 
 struct call {
     uintptr_t caller; /* the return address; 0 if the call is not to be booked */

@@ -1,7 +1,7 @@
 #include "libssrt/capture/io/files.h"
 
-#include "libssrt/stack/numbering.h"
-#include "libssrt/text.h"
+#include "libssrt/sdk/id_table.h"
+#include "libssrt/sdk/text.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -11,7 +11,7 @@ uint32_t files_by_descriptor[FILES_DESCRIPTORS];
 
 /* These change under the runtime's lock. */
 static unsigned descriptors_used;
-static struct numbering ids; /* by the hash of a name */
+static struct id_table ids; /* by the hash of a name */
 static uint32_t last_id;
 static char link_target[PATH_MAX], description[64];
 
@@ -51,13 +51,13 @@ static uint32_t id_of(const char *name) {
     uint64_t hash = 0xcbf29ce484222325u;
     for (const char *at = name; *at; at++)
         hash = (hash ^ (uint8_t)*at) * 0x100000001b3u;
-    uint32_t length = (uint32_t)strlen(name), id = numbering_find(&ids, length, hash);
+    uint32_t length = (uint32_t)strlen(name), id = id_table_find(&ids, length, hash);
     if (id)
         return id;
     id = ++last_id;
     ssrt_record_for_process(FORMAT_RECORD_IO_FILE,
                             &(struct format_io_file_record){id, {name, length}});
-    numbering_add(&ids, length, hash, id);
+    id_table_add(&ids, length, hash, id);
     return id;
 }
 
@@ -89,6 +89,6 @@ void files_forget_range(unsigned first, unsigned last) {
 /* The parent's table is left alone: another thread may have been replacing it. */
 void files_after_fork(void) {
     files_forget_range(0, UINT_MAX);
-    ids = (struct numbering){0};
+    ids = (struct id_table){0};
     last_id = 0;
 }

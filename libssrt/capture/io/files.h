@@ -3,7 +3,7 @@
 #ifndef LIBSSRT_CAPTURE_IO_FILES_H
 #define LIBSSRT_CAPTURE_IO_FILES_H
 
-#include "libssrt/recorder.h"
+#include "libssrt/sdk/recorder.h"
 
 /* Higher descriptors are asked about at every call. */
 enum { FILES_DESCRIPTORS = 1 << 20 };

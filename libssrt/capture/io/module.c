@@ -2,7 +2,7 @@
 #include "libssrt/capture/io/call.h"
 #include "libssrt/capture/io/files.h"
 #include "libssrt/capture/io/streams.h"
-#include "libssrt/stack/stack.h"
+#include "libssrt/sdk/stack.h"
 
 static bool start(const struct settings *settings) {
     (void)settings;

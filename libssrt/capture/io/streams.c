@@ -2,7 +2,7 @@
 
 #include "libssrt/capture/io/call.h"
 #include "libssrt/capture/io/files.h"
-#include "libssrt/capture/stdio_slots.h"
+#include "libssrt/sdk/stdio_slots.h"
 
 // clang-format off
 #define FUNCTIONS(X)                                                                               \

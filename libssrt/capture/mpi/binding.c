@@ -2,8 +2,8 @@
 
 #include "libssrt/capture/mpi/imports.h"
 #include "libssrt/capture/mpi/stubs.h"
-#include "libssrt/module.h"
-#include "libssrt/signals.h"
+#include "libssrt/sdk/module.h"
+#include "libssrt/sdk/signals.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* The `mpi` experiment as libssrt sees it. */
-#include "libssrt/module.h"
+#include "libssrt/sdk/module.h"
 
 #include "libssrt/capture/mpi/binding.h"
-#include "libssrt/stack/stack.h"
+#include "libssrt/sdk/stack.h"
 
 static bool start(const struct settings *settings) {
     if (settings->depth > 1)

@@ -4,9 +4,9 @@
 #define LIBSSRT_CAPTURE_MPI_PART_H
 
 #include "format/mpi_state.h"
-#include "libssrt/arch/stubs.h"
 #include "libssrt/capture/mpi/calls.h"
-#include "libssrt/system.h"
+#include "libssrt/sdk/arch/stubs.h"
+#include "libssrt/sdk/system.h"
 
 typedef void (*mpi_function)(void);
 

@@ -3,7 +3,7 @@
  * A CPU timer fires only on the kernel's tick. For a shorter interval, the kernel's task clock
  * samples user time, and the timer is left with system time, which that clock must not interrupt.
  */
-#include "libssrt/capture/sampler.h"
+#include "libssrt/sdk/sampler.h"
 
 #include <time.h>
 

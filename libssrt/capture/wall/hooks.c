@@ -1,8 +1,8 @@
 /* totaltime's hooks: the calls that a signal would end early in spite of SA_RESTART, with EINTR or
  * a short count. Other waits restart, and are simply sampled. */
-#include "libssrt/capture/stdio_slots.h"
 #include "libssrt/capture/wall/wall.h"
-#include "libssrt/next.h"
+#include "libssrt/sdk/interpose.h"
+#include "libssrt/sdk/stdio_slots.h"
 
 #include <sys/syscall.h>
 
@@ -41,16 +41,16 @@
 enum { FUNCTIONS(NEXT_INDEX) };
 NEXT_DEFINE(static, FUNCTIONS)
 
-#define WAIT(name) HOOK_BLIND(name, return wall_call(real, arguments);)
+#define WAIT(name) HOOK_UNTYPED(name, return wall_call(real, arguments);)
 WAITS(WAIT)
 
 /* A thread that ends this way runs no destructor, and nobody may read its stack afterwards. */
 static long exit_thread(void *real, const long *arguments) {
     wall_abandon_call();
-    return next_call_blind(real, arguments);
+    return next_call_untyped(real, arguments);
 }
 
-HOOK_BLIND(syscall, return (a == SYS_exit ? exit_thread : wall_call)(real, arguments);)
+HOOK_UNTYPED(syscall, return (a == SYS_exit ? exit_thread : wall_call)(real, arguments);)
 
 static struct stdio_slots streams;
 

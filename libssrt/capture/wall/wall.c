@@ -6,11 +6,11 @@
  * setuid in another thread would then wait for the call to return. */
 #include "libssrt/capture/wall/wall.h"
 
-#include "libssrt/altstack.h"
-#include "libssrt/arch/frames.h"
-#include "libssrt/capture/jumps.h"
-#include "libssrt/capture/sampler.h"
-#include "libssrt/next.h"
+#include "libssrt/sdk/arch/frames.h"
+#include "libssrt/sdk/interpose.h"
+#include "libssrt/sdk/jumps.h"
+#include "libssrt/sdk/sampler.h"
+#include "libssrt/sdk/stack.h"
 
 /* While `call.sp` is set, the recorder and the rest of this are guarded by the runtime's lock. */
 struct state {
@@ -116,7 +116,7 @@ __attribute__((noinline)) static bool is_nested(struct ssrt_recorder *recorder, 
 }
 
 __attribute__((noinline)) static long invoke(void *function, const long *arguments) {
-    return next_call_blind(function, arguments);
+    return next_call_untyped(function, arguments);
 }
 
 long wall_call(void *function, const long *arguments) {

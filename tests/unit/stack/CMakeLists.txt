@@ -1,6 +1,6 @@
 # libssrt/stack, over a stand-in for the rest of the runtime that keeps the records in memory.
 ssrt_sources(sources ${PROJECT_SOURCE_DIR}/libssrt/stack/*.c)
-add_library(stack_alone STATIC runtime.c ${sources})
+add_library(stack_alone STATIC runtime.c ${sources} ${PROJECT_SOURCE_DIR}/libssrt/base/id_table.c)
 target_include_directories(stack_alone PRIVATE $<TARGET_PROPERTY:ssrt,INCLUDE_DIRECTORIES>)
 target_compile_definitions(stack_alone PRIVATE $<TARGET_PROPERTY:ssrt,COMPILE_DEFINITIONS>)
 target_link_libraries(stack_alone PUBLIC ${CMAKE_DL_LIBS})

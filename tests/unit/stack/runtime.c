@@ -1,8 +1,7 @@
 #include "runtime.h"
 
-#include "libssrt/experiment.h"
-#include "libssrt/module.h"
-#include "libssrt/thread.h"
+#include "libssrt/base/thread.h"
+#include "libssrt/sdk/module.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -21,9 +20,13 @@ static struct {
     uintptr_t bias;
 } objects[OBJECTS_MAX];
 
+static void forget_sites(void) {
+    memset(recorder.sites, 0, sizeof recorder.sites);
+}
+
 int runtime_start(void **state) {
     (void)state;
-    loadmap_start();
+    loadmap_start(forget_sites);
     ssrt_stacks_prepare();
     return 0;
 }
@@ -100,17 +103,13 @@ void ssrt_lock(void) {
 void ssrt_unlock(void) {
 }
 
-void ssrt_errand(void (*errand)(void *), void *argument) {
-    recorded.errands++;
-    errand(argument);
+void ssrt_in_helper_thread(void (*function)(void *), void *argument) {
+    recorded.helper_threads++;
+    function(argument);
 }
 
 void thread_run_on_work_stack(void (*function)(void *), void *argument) {
     function(argument);
-}
-
-void experiment_new_epoch(void) {
-    memset(recorder.sites, 0, sizeof recorder.sites);
 }
 
 /* One tick a reading, so that how often the load map searches does not depend on the machine. */

@@ -2,8 +2,8 @@
 #ifndef TESTS_UNIT_STACK_RUNTIME_H
 #define TESTS_UNIT_STACK_RUNTIME_H
 
+#include "libssrt/sdk/stack.h"
 #include "libssrt/stack/loadmap.h"
-#include "libssrt/stack/stack.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -16,7 +16,7 @@
 #define CALLER() ((uintptr_t)__builtin_return_address(0))
 
 struct recorded {
-    unsigned frames, objects, unloads, errands, locks, probes;
+    unsigned frames, objects, unloads, helper_threads, locks, probes;
 };
 
 extern struct recorded recorded;

@@ -76,13 +76,13 @@ static void test_object_follows_generated_code(void **state) {
     void *page = (void *)(address & ~(uintptr_t)4095);
     assert_ptr_equal(mmap(page, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
                      page);
-    unsigned errands = recorded.errands;
+    unsigned helper_threads = recorded.helper_threads;
     for (uintptr_t i = 0; i < 50; i++) {
         uint32_t id = ssrt_stack_of_pc(&recorder, address + i);
         assert_string_equal(path_of(id), "");
         assert_int_equal(address_of(id), address + i);
     }
-    assert_int_equal(recorded.errands, errands + 1);
+    assert_int_equal(recorded.helper_threads, helper_threads + 1);
     munmap(page, 4096);
     assert_ptr_equal(visit(1, &handle), address);
     unload(handle);
@@ -109,10 +109,10 @@ static void test_other_namespace(void **state) {
     uintptr_t code = (uintptr_t)dlsym(handle, "plugin_enter");
     for (int i = 0; i < 1000; i++) /* lets the pause between searches pass */
         ssrt_monotonic_ns();
-    unsigned errands = recorded.errands;
+    unsigned helper_threads = recorded.helper_threads;
     const char *path = path_of(ssrt_stack_of_pc(&recorder, code));
     assert_non_null(strstr(path, strrchr(PLUGIN_first, '/')));
-    assert_int_equal(recorded.errands, errands + 1);
+    assert_int_equal(recorded.helper_threads, helper_threads + 1);
     unload(handle);
 }
 

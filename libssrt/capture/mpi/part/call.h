@@ -10,7 +10,7 @@
 
 #include "libssrt/capture/mpi/part/rows.h"
 #include "libssrt/capture/mpi/part/state.h"
-#include "libssrt/stack/stack.h"
+#include "libssrt/sdk/stack.h"
 
 /* The wrappers of short calls have every step inlined. A file of longer ones defines SHARE_STEPS
  * first, which makes its code several times smaller. */

@@ -1,6 +1,6 @@
 #include "libssrt/capture/mpi/part/handles.h"
 
-#include "libssrt/module.h"
+#include "libssrt/sdk/module.h"
 
 enum { PROBES = 4, GROWTH_BITS = 2 };
 

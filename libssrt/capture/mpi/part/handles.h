@@ -7,7 +7,7 @@
 #ifndef LIBSSRT_CAPTURE_MPI_PART_HANDLES_H
 #define LIBSSRT_CAPTURE_MPI_PART_HANDLES_H
 
-#include "libssrt/recorder.h"
+#include "libssrt/sdk/recorder.h"
 
 enum { HANDLES_LEVELS = 10, HANDLES_FIRST_BITS = 8 };
 

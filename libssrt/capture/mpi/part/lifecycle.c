@@ -4,7 +4,7 @@
 
 #include "libssrt/capture/mpi/part/requests.h"
 #include "libssrt/capture/mpi/part/wrapper.h"
-#include "libssrt/module.h"
+#include "libssrt/sdk/module.h"
 
 #include <errno.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define LIBSSRT_CAPTURE_MPI_PART_RANKS_H
 
 #include "libssrt/capture/mpi/part/library.h"
-#include "libssrt/recorder.h"
+#include "libssrt/sdk/recorder.h"
 
 /* Groups with the same members share one. It is never changed or freed, so a request can keep it
  * after its communicator is gone. */

@@ -4,7 +4,7 @@
 #define LIBSSRT_CAPTURE_MPI_PART_ROWS_H
 
 #include "libssrt/capture/mpi/part/library.h"
-#include "libssrt/recorder.h"
+#include "libssrt/sdk/recorder.h"
 
 struct bytes {
     uint64_t sent, received;

@@ -1,7 +1,7 @@
 #include "libssrt/capture/mpi/part/state.h"
 
 #include "libssrt/capture/mpi/part/handles.h"
-#include "libssrt/module.h"
+#include "libssrt/sdk/module.h"
 
 enum { FIRST_POOL = 1 << 10, LARGEST_POOL = 1 << 20, SMALLEST_COMM_BITS = 8, COMM_SIZES = 20 };
 

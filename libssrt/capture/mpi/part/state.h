@@ -4,7 +4,7 @@
 #define LIBSSRT_CAPTURE_MPI_PART_STATE_H
 
 #include "libssrt/capture/mpi/part/library.h"
-#include "libssrt/recorder.h"
+#include "libssrt/sdk/recorder.h"
 
 /* Orders the stores around it, for a reader of the file. */
 #define STATE_FENCE() __atomic_thread_fence(__ATOMIC_RELEASE)

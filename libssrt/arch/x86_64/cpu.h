@@ -1,0 +1,80 @@
+/* x86-64's part of the runtime; arch.h lists what it provides. All of it is async-signal-safe. */
+#ifndef LIBSSRT_ARCH_X86_64_CPU_H
+#define LIBSSRT_ARCH_X86_64_CPU_H
+
+#include <signal.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
+
+#define ARCH_CLOCK_SOURCE "tsc"
+
+/* Bytes below the stack pointer that a function may use. */
+enum { ARCH_RED_ZONE = 128 };
+
+static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f) {
+    register long r10 __asm__("r10") = d;
+    register long r8 __asm__("r8") = e;
+    register long r9 __asm__("r9") = f;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+static inline uint64_t arch_cycles(void) {
+    return __builtin_ia32_rdtsc();
+}
+
+static inline uintptr_t arch_context_pc(const ucontext_t *context) {
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+}
+
+static inline uintptr_t arch_context_sp(const ucontext_t *context) {
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+}
+
+/* The kernel's struct sigaction. */
+struct arch_action {
+    void (*handler)(int, siginfo_t *, void *);
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
+
+/* These are in x86_64.S, inside libssrt. `top` is 16-byte aligned. */
+void arch_call_on_stack(void (*function)(void *), void *argument, void *top);
+
+/* clone(2) with `flags`; the thread ends when `function` returns. Gives its id or -errno. */
+long arch_run_thread(void (*function)(void *), void *argument, void *top, unsigned long flags,
+                     uint32_t *child_tid);
+void arch_signal_return(void);
+
+typedef void arch_continuation(int signal, siginfo_t *info, void *context, void *argument);
+_Noreturn void arch_jump_to_frame(int signal, siginfo_t *info, void *context, void *argument,
+                                  arch_continuation *function);
+
+/* In a handler: whether the kernel called it, and not another handler. */
+#define arch_is_called_by_kernel(context) (__builtin_dwarf_cfa() == (void *)(context))
+
+/* Moves a handler's frame, which ends `size` bytes above its context, to just below `top`, and
+ * goes on there as if the kernel had called `function`. */
+static inline _Noreturn void arch_move_handler(int signal, siginfo_t *info, ucontext_t *context,
+                                               size_t size, uintptr_t top,
+                                               arch_continuation *function, void *argument) {
+    enum { STATE_ALIGNMENT = 64 };
+    uintptr_t shift = (top - ((uintptr_t)context + size)) & -(uintptr_t)STATE_ALIGNMENT;
+    ucontext_t *moved = (ucontext_t *)((uintptr_t)context + shift);
+    __builtin_memmove((void **)moved - 1, (void **)context - 1, size + sizeof(void *));
+    moved->uc_mcontext.fpregs = (fpregset_t)((uintptr_t)context->uc_mcontext.fpregs + shift);
+    arch_jump_to_frame(signal, (siginfo_t *)((uintptr_t)info + shift), moved, argument, function);
+}
+
+static inline struct arch_action arch_action_of(void (*handler)(int, siginfo_t *, void *),
+                                                unsigned long flags, uint64_t mask) {
+    enum { HAS_RESTORER = 0x04000000 };
+    return (struct arch_action){handler, flags | HAS_RESTORER, arch_signal_return, mask};
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* Maps and probes memory without an allocator. */
+#include "libssrt/sdk/system.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+void *ssrt_map(size_t size) {
+    long memory = sys(mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory < 0 ? NULL : (void *)memory;
+}
+
+void ssrt_unmap(void *memory, size_t size) {
+    if (memory)
+        sys(munmap, memory, size);
+}
+
+/* The kernel reads the set before it looks at the invalid operation. */
+bool ssrt_readable(uintptr_t address) {
+    address &= ~(uintptr_t)7;
+    return address && sys(rt_sigprocmask, -1, address, 0, sizeof(uint64_t)) != -EFAULT;
+}

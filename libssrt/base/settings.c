@@ -1,0 +1,3 @@
+#include "libssrt/base/settings.h"
+
+struct settings experiment_settings;

@@ -1,0 +1,83 @@
+#include "libssrt/control/recorders.h"
+
+#include "libssrt/base/process.h"
+#include "libssrt/base/thread.h"
+#include "libssrt/control/caliper.h"
+#include "libssrt/control/periodic.h"
+#include "libssrt/control/state.h"
+#include "libssrt/stack/loadmap.h"
+#include "libssrt/store/file.h"
+#include "libssrt/store/log.h"
+#include "libssrt/store/table.h"
+
+#include <string.h>
+
+bool ssrt_recorder_catch_up(struct ssrt_recorder *recorder, uint64_t now) {
+    if (!process_owns(recorder))
+        return false;
+    if (file_state() == FILE_POSTPONED && state_is_recording())
+        state_need_file();
+    if (now >= __atomic_load_n(&process->live.due_ticks, __ATOMIC_RELAXED))
+        periodic_run_due();
+    /* The epoch changes after what it stands for, so a value that is too new here is harmless. */
+    uint64_t epoch = __atomic_load_n(&process->live.epoch, __ATOMIC_ACQUIRE);
+    if (!epoch || !ssrt_recorder_follow(recorder))
+        return false;
+    recorder->epoch = epoch;
+    return true;
+}
+
+bool ssrt_recorder_follow(struct ssrt_recorder *recorder) {
+    if (!process_owns(recorder) || file_state() != FILE_OPEN || state_is_over())
+        return false;
+    uint32_t interval = caliper_interval();
+    uint32_t clears = __atomic_load_n(&file_status.clears, __ATOMIC_RELAXED);
+    if ((interval != recorder->interval || clears != recorder->clears) && !tables_flush(recorder))
+        return false;
+    uint64_t unloads = loadmap_unloads();
+    if (unloads != recorder->unloads)
+        memset(recorder->sites, 0, sizeof recorder->sites);
+    recorder->unloads = unloads;
+    recorder->interval = interval;
+    recorder->clears = clears;
+    return true;
+}
+
+bool ssrt_recorder_is_current(const struct ssrt_recorder *recorder) {
+    return recorder->interval == caliper_interval() &&
+           recorder->clears == __atomic_load_n(&file_status.clears, __ATOMIC_RELAXED);
+}
+
+void *ssrt_state_chunk(struct ssrt_recorder *recorder, uint16_t type, size_t size) {
+    if (recorder ? !process_owns(recorder) : !process->pid)
+        return NULL;
+    ssrt_lock();
+    state_need_file();
+    struct format_chunk *chunk =
+        file_chunk(FORMAT_CHUNK_STATE, type, recorder ? recorder->log.stream : 0, size);
+    ssrt_unlock();
+    return chunk ? chunk + 1 : NULL;
+}
+
+void recorders_flush(struct ssrt_recorders *recorders) {
+    for (int module = 0; recorders && module < MODULE_COUNT; module++)
+        if (recorders->of[module])
+            tables_flush(recorders->of[module]);
+}
+
+void recorders_seal(void) {
+    for (struct thread *thread = all_threads; thread; thread = thread->next)
+        for (int module = 0; module < MODULE_COUNT; module++)
+            if (thread->recorders.of[module]) {
+                log_seal(&thread->recorders.of[module]->log);
+                log_seal(&thread->recorders.of[module]->trace_log);
+            }
+}
+
+uint64_t recorders_count_events(enum module_id module) {
+    uint64_t events = 0;
+    for (const struct thread *thread = all_threads; thread; thread = thread->next)
+        if (thread->recorders.of[module])
+            events += __atomic_load_n(&thread->recorders.of[module]->events, __ATOMIC_RELAXED);
+    return events;
+}

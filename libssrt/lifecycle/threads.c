@@ -1,0 +1,217 @@
+#include "libssrt/lifecycle/threads.h"
+
+#include "libssrt/base/clock.h"
+#include "libssrt/base/process.h"
+#include "libssrt/base/settings.h"
+#include "libssrt/control/modules.h"
+#include "libssrt/control/periodic.h"
+#include "libssrt/control/recorders.h"
+#include "libssrt/control/state.h"
+#include "libssrt/lifecycle/hooks.h"
+#include "libssrt/signals/altstack.h"
+#include "libssrt/signals/overflow.h"
+#include "libssrt/signals/timer.h"
+#include "libssrt/store/table.h"
+#include "libssrt/store/trace.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+static struct thread *free_threads;
+static uint32_t thread_count, stream_count;
+static pthread_key_t key;
+
+static bool add_recorders(struct thread *thread) {
+    for (int module = 0; module < MODULE_COUNT; module++) {
+        if (!modules[module] || thread->recorders.of[module])
+            continue;
+        struct ssrt_recorder *recorder = ssrt_map(sizeof *recorder + modules[module]->thread_size);
+        if (!recorder)
+            return false;
+        recorder->live = &process->live;
+        recorder->pid = process->pid;
+        recorder->log.stream = ++stream_count;
+        tables_start(recorder);
+        thread->recorders.of[module] = recorder;
+    }
+    return true;
+}
+
+void threads_release(struct thread *thread) {
+    ssrt_lock();
+    thread->adopted_tid = 0;
+    thread->disarmed_stack = (stack_t){0};
+    thread->next_free = free_threads;
+    free_threads = thread;
+    ssrt_unlock();
+}
+
+/* The creator does this: the new thread may not run until much later. */
+static void enrol(struct thread *thread) {
+    thread->number = thread_count++;
+    thread->created_ticks = ssrt_ticks();
+}
+
+struct thread *threads_allocate(void) {
+    ssrt_lock();
+    struct thread *thread = free_threads ? free_threads : thread_make();
+    if (thread)
+        free_threads = thread->next_free;
+    if (thread && !add_recorders(thread)) {
+        threads_release(thread);
+        thread = NULL;
+    }
+    if (thread)
+        enrol(thread);
+    else
+        ssrt_warn("out of memory: some threads are not measured");
+    ssrt_unlock();
+    return thread;
+}
+
+/* Under the lock, so that no signal finds the thread half made. */
+static void begin(struct thread *thread) {
+    ssrt_self = &thread->recorders;
+    thread->destructor_rounds = 0;
+    altstack_begin(thread);
+    ssrt_record_for_process(
+        FORMAT_RECORD_THREAD,
+        &(struct format_thread_record){thread->number, (uint64_t)sys(gettid),
+                                       ssrt_ticks_since_start(thread->created_ticks)});
+    for (int module = 0; module < MODULE_COUNT; module++) {
+        struct ssrt_recorder *recorder = thread->recorders.of[module];
+        if (!recorder)
+            continue;
+        recorder->epoch = UINT64_MAX;
+        recorder->thread = thread->number;
+        if (experiment_settings.experiments[module]->traits & EXPERIMENT_TRACES)
+            trace_thread_start(recorder);
+        if (modules[module]->thread_start)
+            modules[module]->thread_start(recorder);
+    }
+    if (periodic_tick_ns())
+        timer_start(thread, THREAD_PERIODIC_TIMER, periodic_tick_ns());
+    ssrt_timer_reclaim_signal();
+}
+
+/* Not under the lock: for a key past the first 32, this allocates. */
+static void await_end(void) {
+    pthread_setspecific(key, thread_self());
+}
+
+static void record_end(const struct thread *thread, uint64_t cpu_ns, const char *name) {
+    ssrt_record_for_process(FORMAT_RECORD_THREAD_END,
+                            &(struct format_thread_end_record){thread->number,
+                                                               ssrt_ticks_since_start(ssrt_ticks()),
+                                                               cpu_ns, format_text_of(name)});
+}
+
+/* One of libc's own threads may first be seen among or after its destructors, as when it frees
+ * another's thread-local storage. It then never comes to end(). */
+static void reap(void) {
+    for (struct thread *thread = all_threads; thread; thread = thread->next) {
+        if (!thread->adopted_tid || sys(tgkill, process->pid, thread->adopted_tid, 0) != -ESRCH)
+            continue;
+        timers_stop(thread);
+        recorders_flush(&thread->recorders);
+        record_end(thread, 0, "");
+        threads_release(thread);
+    }
+}
+
+static void adopt(void) {
+    ssrt_lock();
+    if (!ssrt_self) {
+        reap();
+        struct thread *thread = threads_allocate();
+        ssrt_self = &thread_ended;
+        if (thread) {
+            thread->adopted_tid = (int)sys(gettid);
+            begin(thread);
+        }
+    }
+    ssrt_unlock();
+    await_end();
+}
+
+struct ssrt_recorder *ssrt_recorder_adopt(enum module_id module) {
+    if (state_is_over() || !process_is_own())
+        return NULL;
+    adopt();
+    return ssrt_self->of[module];
+}
+
+/* The key's destructor, which runs however the thread ends. A value that was set after a thread's
+ * destructors stays in its stack's memory, and reaches the next thread that libc starts there. */
+static void end(void *state) {
+    struct thread *thread = state;
+    if (!thread || thread != thread_self() || !process_is_own())
+        return;
+    /* Going last keeps the program's own destructors in the measurement. */
+    if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS &&
+        pthread_setspecific(key, thread) == 0)
+        return;
+    ssrt_lock();
+    timers_stop(thread);
+    for (int module = 0; module < MODULE_COUNT; module++)
+        if (thread->recorders.of[module] && modules[module]->thread_end)
+            modules[module]->thread_end(thread->recorders.of[module]);
+    if (!state_is_over()) {
+        char name[16] = "";
+        sys(prctl, PR_GET_NAME, name);
+        recorders_flush(ssrt_self);
+        record_end(thread, clock_read_ns(CLOCK_THREAD_CPUTIME_ID), name);
+    }
+    altstack_end(thread);
+    ssrt_self = &thread_ended;
+    threads_release(thread);
+    ssrt_unlock();
+}
+
+bool threads_start(void) {
+    if (pthread_key_create(&key, end) != 0)
+        return false;
+    adopt();
+    return true;
+}
+
+/* The thread keeps its stacks, which it may be running on. Its old recorders are left to whatever
+ * the fork interrupted. */
+void threads_after_fork(void) {
+    struct thread *thread = thread_self();
+    all_threads = thread;
+    free_threads = NULL;
+    thread_count = stream_count = 0;
+    overflow_after_fork();
+    if (thread) {
+        thread->next = NULL;
+        thread->adopted_tid = 0;
+        thread->recorders = (struct ssrt_recorders){0};
+        /* A child has neither its parent's timers nor its counters' pages. */
+        memset(thread->timers, 0, sizeof thread->timers);
+        thread->overflow = (struct thread_overflow){0};
+    }
+    if (state_is_over())
+        return;
+    if (!thread) {
+        adopt();
+    } else if (add_recorders(thread)) {
+        enrol(thread);
+        begin(thread);
+    }
+}
+
+struct ssrt_thread_start ssrt_thread_begin(void *state) {
+    struct thread *thread = state;
+    struct ssrt_thread_start start = thread->start;
+    ssrt_lock();
+    if (ssrt_self) /* a signal handler came first, and recorded something */
+        threads_release(thread);
+    else
+        begin(thread);
+    ssrt_unlock();
+    await_end();
+    return start;
+}

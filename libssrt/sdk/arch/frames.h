@@ -1,0 +1,20 @@
+/* Picks the header that holds what stack walking must know of the processor. Each one defines:
+ *
+ *   ARCH_REGISTERS, ARCH_SP, ARCH_FP, ARCH_BASE   registers, by libunwind's numbers
+ *   arch_registers, arch_registers_here           those that a walk follows from frame to frame
+ *   arch_register_in_context, arch_pc_in_context  where a ucontext_t keeps them
+ *   arch_is_signal_return                         recognises the code that ends a signal handler
+ *   arch_guess_frame_size                         reads the stubs that have no unwind tables
+ *   arch_coroutine_return                         where a makecontext function returns to
+ *   arch_jump_sp                                  the stack pointer after a longjmp
+ *   arch_thread_pointer                           an address just above a new thread's stack */
+#ifndef LIBSSRT_SDK_ARCH_FRAMES_H
+#define LIBSSRT_SDK_ARCH_FRAMES_H
+
+#if defined(__x86_64__)
+#include "libssrt/arch/x86_64/frames.h"
+#else
+#error "this processor needs a header in libssrt/arch"
+#endif
+
+#endif

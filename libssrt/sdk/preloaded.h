@@ -1,0 +1,26 @@
+/* For a module that replaces functions of libc; preloaded.c is compiled into each. Its hooks may
+ * run before any constructor, and while the runtime itself is at work. */
+#ifndef LIBSSRT_SDK_PRELOADED_H
+#define LIBSSRT_SDK_PRELOADED_H
+
+#include "libssrt/sdk/interpose.h"
+#include "libssrt/sdk/module.h"
+
+#define PRELOADED_CALLER ((uintptr_t)__builtin_return_address(0))
+
+extern bool preloaded_has_started;
+bool preloaded_start_runtime(uintptr_t caller);
+
+/* Whether a call is the program's own, and the runtime has been started. The constructors of the
+ * program's libraries run before the runtime's, so their first call starts it. */
+SSRT_INLINE bool preloaded_may_record(uintptr_t caller) {
+    return !ssrt_thread_in_runtime &&
+           (SSRT_LIKELY(__atomic_load_n(&preloaded_has_started, __ATOMIC_RELAXED)) ||
+            preloaded_start_runtime(caller));
+}
+
+/* These take the loader's lock. */
+bool preloaded_same_object(uintptr_t one, uintptr_t other);
+bool preloaded_is_libc(uintptr_t address);
+
+#endif

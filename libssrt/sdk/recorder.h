@@ -1,0 +1,170 @@
+/* What a capture module records through: one recorder for each thread and module, so a sample that
+ * interrupts a wrapper shares nothing with it. A module must not re-enter its own recorder.
+ *
+ *     struct ssrt_recorder *recorder = ssrt_recorder(MODULE_MPI);
+ *     if (recorder && ssrt_ready(recorder, ssrt_ticks()))
+ *         ssrt_count(recorder, FORMAT_TABLE_MPI_CALLS, ssrt_site(recorder, caller), call, values);
+ *
+ * Everything here is async-signal-safe and keeps errno. The inline paths take no lock and make no
+ * system call. libssrt owns the recorders; they stay mapped for the life of the process. */
+#ifndef LIBSSRT_SDK_RECORDER_H
+#define LIBSSRT_SDK_RECORDER_H
+
+#include "format/layout.h"
+#include "format/records.h"
+#include "format/tables.h"
+#include "format/trace.h"
+#include "libssrt/sdk/system.h"
+#include "settings/experiments.h"
+
+#define SSRT_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define SSRT_INLINE static inline __attribute__((always_inline))
+
+/* What every event must check. The kernel zeroes it in a forked child, however that was made. */
+struct ssrt_live {
+    uint64_t epoch;     /* changes with the interval, a clear or an unload; 0 while not recording */
+    uint64_t due_ticks; /* when the next heartbeat or periodic point is due */
+};
+
+struct ssrt_log {
+    struct format_chunk *chunk;
+    uint32_t stream;
+    uint32_t next_size;
+};
+
+struct ssrt_table {
+    struct format_row **slots; /* an index of the rows, at most half full; never NULL */
+    uint32_t mask, capacity;
+    struct format_table *file;
+};
+
+enum { SSRT_SITE_BITS = 8 };
+
+struct ssrt_site {
+    uintptr_t return_address;
+    uint32_t stack;
+};
+
+struct ssrt_recorder {
+    const struct ssrt_live *live;
+    uint64_t epoch;
+    uint64_t events; /* the module counts its samples or calls here, for SSRT_OP_EVENT_COUNT */
+    struct ssrt_table tables[FORMAT_TABLE_TYPES];
+    struct ssrt_log log;
+    uint32_t thread, interval, clears;
+    int pid;                    /* tells a recorder that a forked child inherited */
+    uint64_t unloads;           /* the load map's count when `sites` was last emptied */
+    struct ssrt_stacks *stacks; /* libssrt/stack's state, NULL at first */
+    struct ssrt_site sites[1 << SSRT_SITE_BITS];
+    struct ssrt_log trace_log;
+    struct format_trace_writer trace; /* ready for use if the module's experiment traces */
+    /* The module's own `thread_size` bytes: zero at first, then as the last thread left them. */
+    _Alignas(64) char state[];
+};
+
+/* The start of a thread's state; thread.h has the rest. */
+struct ssrt_recorders {
+    struct ssrt_recorder *of[MODULE_COUNT];
+};
+
+SSRT_PRIVATE extern SSRT_THREAD_LOCAL struct ssrt_recorders *ssrt_self;
+SSRT_PRIVATE extern bool ssrt_ticks_are_cycles;
+
+/* Raised around the runtime's and the modules' own calls of libc, which heap and io must not book.
+ */
+SSRT_PRIVATE extern SSRT_THREAD_LOCAL unsigned ssrt_thread_in_runtime;
+
+SSRT_PRIVATE struct ssrt_recorder *ssrt_recorder_adopt(enum module_id module);
+SSRT_PRIVATE bool ssrt_recorder_catch_up(struct ssrt_recorder *recorder, uint64_t now);
+SSRT_PRIVATE struct format_row *ssrt_table_insert(struct ssrt_recorder *recorder,
+                                                  enum format_table_type type, uint64_t key0,
+                                                  uint64_t key1);
+SSRT_PRIVATE uint64_t ssrt_monotonic_ns(void);
+
+/* The calling thread's recorder; NULL if the module is not running in this process. */
+SSRT_INLINE struct ssrt_recorder *ssrt_recorder(enum module_id module) {
+    struct ssrt_recorders *self = ssrt_self;
+    return SSRT_LIKELY(self) ? self->of[module] : ssrt_recorder_adopt(module);
+}
+
+SSRT_INLINE uint64_t ssrt_ticks(void) {
+    return SSRT_LIKELY(ssrt_ticks_are_cycles) ? arch_cycles() : ssrt_monotonic_ns();
+}
+
+/* A time as records hold it: counted from the process's first anchor. */
+SSRT_PRIVATE uint64_t ssrt_ticks_since_start(uint64_t ticks);
+
+/* The part of ssrt_ready() that changes nothing. */
+SSRT_INLINE bool ssrt_is_up_to_date(const struct ssrt_recorder *recorder, uint64_t now) {
+    const struct ssrt_live *live = recorder->live;
+    return SSRT_LIKELY(recorder->epoch == __atomic_load_n(&live->epoch, __ATOMIC_RELAXED) &&
+                       now < __atomic_load_n(&live->due_ticks, __ATOMIC_RELAXED));
+}
+
+/* Whether to record an event that ends `now`. Must precede each event's use of the recorder: it
+ * moves to the current caliper interval, and creates the file if that was put off. */
+SSRT_INLINE bool ssrt_ready(struct ssrt_recorder *recorder, uint64_t now) {
+    return ssrt_is_up_to_date(recorder, now) || ssrt_recorder_catch_up(recorder, now);
+}
+
+/* In place of ssrt_ready(), for what must be counted during a suspension too, such as the release
+ * of a block that was recorded before it. */
+SSRT_PRIVATE bool ssrt_recorder_follow(struct ssrt_recorder *recorder);
+
+/* Whether no caliper point or clear has come since either was last called. */
+SSRT_PRIVATE bool ssrt_recorder_is_current(const struct ssrt_recorder *recorder);
+
+SSRT_INLINE uint32_t ssrt_table_hash(uint64_t key0, uint64_t key1) {
+    return (uint32_t)((key0 * 0x9e3779b97f4a7c15u + key1 * 0xd6e8feb86659fd93u) >> 40);
+}
+
+/* This interval's row, until the next use of the recorder; NULL if the file can take no more. Here
+ * and below, `type` should be a constant. */
+SSRT_INLINE struct format_row *ssrt_row(struct ssrt_recorder *recorder, enum format_table_type type,
+                                        uint64_t key0, uint64_t key1) {
+    const struct ssrt_table *table = &recorder->tables[type];
+    struct format_row *row;
+    for (uint32_t at = ssrt_table_hash(key0, key1); (row = table->slots[at & table->mask]); at++)
+        if (SSRT_LIKELY(row->key[0] == key0 && row->key[1] == key1))
+            return row;
+    return ssrt_table_insert(recorder, type, key0, key1);
+}
+
+SSRT_INLINE const uint64_t *ssrt_row_values(const struct format_row *row,
+                                            enum format_table_type type) {
+    return row->values + (row->updates & 1) * format_table_shapes[type].values;
+}
+
+SSRT_INLINE void ssrt_row_merge(struct format_row *row, enum format_table_type type,
+                                const uint64_t *values) {
+    const struct format_table_shape *shape = &format_table_shapes[type];
+    uint64_t updates = row->updates;
+    const uint64_t *current = ssrt_row_values(row, type);
+    uint64_t *next = row->values + (~updates & 1) * shape->values;
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < shape->values; i++)
+        next[i] = format_merge(shape->value[i].merge, current[i], values[i]);
+    __atomic_store_n(&row->updates, updates + 1, __ATOMIC_RELEASE);
+}
+
+/* Merges `values` into this interval's row. */
+SSRT_INLINE void ssrt_count(struct ssrt_recorder *recorder, enum format_table_type type,
+                            uint64_t key0, uint64_t key1, const uint64_t *values) {
+    struct format_row *row = ssrt_row(recorder, type, key0, key1);
+    if (row)
+        ssrt_row_merge(row, type, values);
+}
+
+/* Appends a record to the recorder's stream; false if the file can take no more. */
+SSRT_PRIVATE bool ssrt_record(struct ssrt_recorder *recorder, enum format_record_type type,
+                              const void *fields);
+
+/* Appends a record to stream 0, under the runtime's lock. It does not create a file that was put
+ * off: the record waits in memory. */
+SSRT_PRIVATE void ssrt_record_for_process(enum format_record_type type, const void *fields);
+
+/* A zeroed state chunk's payload, which stays mapped; NULL if the file can take no more. In a
+ * forked child it is harmless private memory. `recorder` is NULL for a chunk of stream 0. */
+SSRT_PRIVATE void *ssrt_state_chunk(struct ssrt_recorder *recorder, uint16_t type, size_t size);
+
+#endif

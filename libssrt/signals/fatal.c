@@ -1,0 +1,86 @@
+#include "libssrt/signals/fatal.h"
+
+#include "libssrt/base/process.h"
+#include "libssrt/control/termination.h"
+#include "libssrt/sdk/signals.h"
+#include "libssrt/signals/altstack.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <string.h>
+
+/* abort's frame lies within this many words of the system call that raises the signal. */
+enum { ABORT_REACH = 64 };
+
+static uintptr_t abort_start, abort_size;
+
+void fatal_start(void) {
+    Dl_info info;
+    const ElfW(Sym) *symbol = NULL;
+    void *function = process_libc_function("abort");
+    if (dladdr1(function, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol) {
+        abort_start = (uintptr_t)function;
+        abort_size = symbol->st_size;
+    }
+}
+
+bool fatal_by_default(int signal) {
+    const uint64_t harmless = signal_bit(SIGCHLD) | signal_bit(SIGCONT) | signal_bit(SIGURG) |
+                              signal_bit(SIGWINCH) | signal_bit(SIGTSTP) | signal_bit(SIGTTIN) |
+                              signal_bit(SIGTTOU) | signal_bit(SIGSTOP);
+    /* The kernel shields a namespace's first process from signals that it does not catch. */
+    return !(harmless & signal_bit(signal)) && sys(getpid) != 1;
+}
+
+static void record(void *signal) {
+    termination_record(FORMAT_ENDING_SIGNAL, *(int *)signal);
+}
+
+void fatal_prepare(int signal) {
+    if (process_is_own())
+        thread_run_on_work_stack(record, &signal);
+    signal_swap(signal, &(struct arch_action){0});
+}
+
+static void resend(int signal, const siginfo_t *info) {
+    long pid = sys(getpid), tid = sys(gettid);
+    if (sys(rt_tgsigqueueinfo, pid, tid, signal, info) < 0 && sys(tgkill, pid, tid, signal) < 0)
+        sys(kill, pid, signal);
+}
+
+void fatal_on_return(int signal, const siginfo_t *info, ucontext_t *context) {
+    uint64_t all = UINT64_MAX, all_others = ~signal_bit(signal);
+    sys(rt_sigprocmask, SIG_SETMASK, &all, 0, sizeof all);
+    fatal_prepare(signal);
+    resend(signal, info);
+    memcpy(&context->uc_sigmask, &all_others, sizeof all_others);
+}
+
+static bool is_in_abort(uintptr_t address) {
+    return address > abort_start && address <= abort_start + abort_size;
+}
+
+/* Only an earlier abort can have left its return address lying about, and that one showed where
+ * the live one lies. */
+bool fatal_is_in_abort(const ucontext_t *context) {
+    static int place = -1;
+    const uintptr_t *word = (const uintptr_t *)arch_context_sp(context);
+    if (!ssrt_readable((uintptr_t)word) || !ssrt_readable((uintptr_t)(word + ABORT_REACH)))
+        return false;
+    for (int i = ABORT_REACH - 1; i >= 0 && __atomic_load_n(&place, __ATOMIC_RELAXED) < 0; i--)
+        if (is_in_abort(word[i]))
+            __atomic_store_n(&place, i, __ATOMIC_RELAXED);
+    int known = __atomic_load_n(&place, __ATOMIC_RELAXED);
+    return known >= 0 && is_in_abort(word[known]);
+}
+
+/* The kernel writes the mask there, below anything live, and grows the stack if it may. */
+static bool is_writable(uintptr_t address) {
+    return sys(rt_sigprocmask, SIG_BLOCK, 0, address, sizeof(uint64_t)) != -EFAULT;
+}
+
+bool fatal_is_stack_overflow(const ucontext_t *context, uintptr_t top) {
+    top -= sizeof(uint64_t);
+    return !is_writable(top) || !is_writable(top - altstack_frame_size(context));
+}

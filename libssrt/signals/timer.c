@@ -1,0 +1,168 @@
+#include "libssrt/signals/timer.h"
+
+#include "libssrt/base/clock.h"
+#include "libssrt/base/message.h"
+#include "libssrt/base/process.h"
+#include "libssrt/control/modules.h"
+#include "libssrt/control/periodic.h"
+#include "libssrt/control/state.h"
+#include "libssrt/sdk/signals.h"
+#include "libssrt/signals/overflow.h"
+
+#include <time.h>
+
+static bool signal_in_use;
+static signal_handler *libc_handler;
+
+struct tick {
+    struct thread *thread;
+    const siginfo_t *info;
+    const ucontext_t *context;
+};
+
+static void deliver(void *argument) {
+    const struct tick *tick = argument;
+    int slot = tick->info->si_value.sival_int;
+    if (state_is_over())
+        timers_stop(tick->thread);
+    else if (tick->info->si_code != SI_TIMER)
+        overflow_deliver(tick->thread, tick->context);
+    else if (slot == THREAD_PERIODIC_TIMER)
+        periodic_tick();
+    else if (slot == THREAD_WALL_TIMER)
+        modules[MODULE_WALL]->wall_tick(tick->thread->recorders.of[MODULE_WALL], tick->context);
+    else
+        modules[slot]->tick(tick->thread->recorders.of[slot], tick->context,
+                            1 + (uint64_t)tick->info->si_overrun);
+}
+
+static void on_signal(int signal, siginfo_t *info, void *context) {
+    bool is_overflow = info->si_code >= POLL_IN && info->si_code <= POLL_HUP;
+    if (info->si_code != SI_TIMER && !is_overflow) {
+        signal_handler *handler = __atomic_load_n(&libc_handler, __ATOMIC_ACQUIRE);
+        if (signal_is_function(handler))
+            handler(signal, info, context);
+        return;
+    }
+    struct tick tick = {thread_self(), info, context};
+    unsigned slot = (unsigned)info->si_value.sival_int;
+    if (tick.thread && (is_overflow || (slot < THREAD_TIMERS &&
+                                        tick.thread->timers[slot] == info->si_timerid + 1)))
+        thread_switch_to_work_stack(deliver, &tick);
+}
+
+/* From 2.34, glibc installs its handler when the first thread is made. That one ignores ticks. */
+void ssrt_timer_reclaim_signal(void) {
+    if (!__atomic_load_n(&signal_in_use, __ATOMIC_RELAXED))
+        return;
+    struct arch_action now = signal_action(TIMER_SIGNAL);
+    if (now.handler == on_signal)
+        return;
+    ssrt_lock();
+    /* Swapped, not set: glibc may put its handler in at any moment. */
+    now = signal_install(TIMER_SIGNAL, on_signal, SA_ONSTACK | SA_RESTART, UINT64_MAX);
+    if (now.handler != on_signal)
+        __atomic_store_n(&libc_handler, now.handler, __ATOMIC_RELEASE);
+    ssrt_unlock();
+}
+
+/* Threads start at evenly spread points of the period, so that many short ones get their fair
+ * share of samples. The first thread waits a whole period. */
+static uint64_t first_expiry(const struct thread *thread, uint64_t period_ns) {
+    uint32_t golden_fraction = thread->number * 0x9e3779b9u;
+    return period_ns - (uint64_t)((unsigned __int128)period_ns * golden_fraction >> 32);
+}
+
+static struct timespec timespec_of(uint64_t ns) {
+    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+}
+
+void timer_take_signal(void) {
+    __atomic_store_n(&signal_in_use, true, __ATOMIC_RELAXED);
+    ssrt_timer_reclaim_signal();
+}
+
+static bool make(struct thread *thread, int slot, clockid_t clock) {
+    timer_take_signal();
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = TIMER_SIGNAL,
+                             .sigev_value.sival_int = slot};
+    event._sigev_un._tid = (int)sys(gettid);
+    int timer = 0;
+    long result = sys(timer_create, clock, &event, &timer);
+    if (result < 0) {
+        ssrt_warn("some threads are not sampled: cannot create a timer (see ulimit -i): ",
+                  message_cause((int)-result));
+        return false;
+    }
+    thread->timers[slot] = timer + 1;
+    return true;
+}
+
+static bool set(const struct thread *thread, int slot, int flags, uint64_t first_ns,
+                uint64_t period_ns) {
+    struct itimerspec times = {timespec_of(period_ns), timespec_of(first_ns)};
+    return sys(timer_settime, thread->timers[slot] - 1, flags, &times) == 0;
+}
+
+bool timer_start(struct thread *thread, int slot, uint64_t period_ns) {
+    return make(thread, slot, CLOCK_THREAD_CPUTIME_ID) &&
+           set(thread, slot, 0, first_expiry(thread, period_ns), period_ns);
+}
+
+uint64_t ssrt_timer_make_wall(uint64_t period_ns) {
+    ssrt_lock();
+    struct thread *thread = thread_self();
+    make(thread, THREAD_WALL_TIMER, CLOCK_MONOTONIC);
+    ssrt_unlock();
+    return ssrt_monotonic_ns() + first_expiry(thread, period_ns);
+}
+
+bool ssrt_timer_set_wall(uint64_t first_ns, uint64_t period_ns) {
+    const struct thread *thread = thread_self();
+    return thread && process->pid &&
+           set(thread, THREAD_WALL_TIMER, TIMER_ABSTIME, first_ns, period_ns);
+}
+
+uint64_t ssrt_timer_read(int clock) {
+    return clock_read_ns(clock);
+}
+
+uint64_t ssrt_timer_start(enum module_id module, uint64_t period_ns) {
+    ssrt_lock();
+    struct thread *thread = thread_self();
+    bool started = thread && timer_start(thread, (int)module, period_ns);
+    ssrt_unlock();
+    return started ? first_expiry(thread, period_ns) : 0;
+}
+
+static int start_counter(struct thread *thread) {
+    timer_take_signal();
+    return overflow_start(thread);
+}
+
+const char *ssrt_timer_count(enum module_id module, const struct counter *events, uint64_t every) {
+    ssrt_lock();
+    overflow_configure(module, events, every);
+    int error = thread_self() ? start_counter(thread_self()) : 0;
+    const char *cause = error ? message_cause(error) : NULL;
+    ssrt_unlock();
+    return cause;
+}
+
+void timer_restart_counter(struct thread *thread) {
+    ssrt_lock();
+    if (thread->overflow.is_wanted && !thread->overflow.pages[0] && start_counter(thread))
+        ssrt_warn("a counter could not be started again after a failed exec: samples are missing");
+    ssrt_unlock();
+}
+
+void timers_stop(struct thread *thread) {
+    for (int slot = 0; slot < THREAD_TIMERS; slot++) {
+        if (thread->timers[slot])
+            sys(timer_delete, thread->timers[slot] - 1);
+        thread->timers[slot] = 0;
+    }
+    overflow_stop(thread);
+    thread->overflow = (struct thread_overflow){0};
+}

@@ -1,0 +1,12 @@
+/* Names the signal.
+ *
+ * glibc keeps signal 33 for setuid in threaded programs, and so already hides it: sigaction refuses
+ * it, sigfillset leaves it out, and sigprocmask never blocks it. The runtime shares it, and passes
+ * on what glibc itself sends. No mask needs a hook, and a thread that blocks everything is still
+ * sampled. */
+#ifndef LIBSSRT_SIGNALS_TIMER_SIGNAL_H
+#define LIBSSRT_SIGNALS_TIMER_SIGNAL_H
+
+enum { TIMER_SIGNAL = 33 };
+
+#endif

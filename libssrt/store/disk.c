@@ -1,0 +1,231 @@
+#include "libssrt/store/disk.h"
+
+#include "libssrt/sdk/system.h"
+#include "libssrt/sdk/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+enum { SUFFIXES = 100000, CLOCK_SLACK_SECONDS = 2 };
+
+static char path[PATH_MAX];
+static struct stat identity;
+static bool plain_writes;
+
+/* One step's arguments and result. */
+struct job {
+    long (*step)(long file, struct job *job);
+    const char *folder, *name;
+    uint64_t offset;
+    size_t size;
+    char *memory;
+    long seconds;
+    long result;
+};
+
+static bool make_path(char (*buffer)[PATH_MAX], const struct job *job, unsigned attempt) {
+    struct text text = TEXT_IN(*buffer);
+    text_add(&text, job->folder);
+    text_add(&text, "/");
+    text_add(&text, job->name);
+    if (attempt > 1) {
+        text_add(&text, ".");
+        text_add_number(&text, attempt, 0);
+    }
+    return text.size + 1 < text.capacity;
+}
+
+/* Leaves the name that was free in `buffer`, and the new file open. */
+static long claim_name(char (*buffer)[PATH_MAX], const struct job *job) {
+    long file = -EEXIST;
+    for (unsigned attempt = 1; file == -EEXIST && attempt < SUFFIXES; attempt++) {
+        if (!make_path(buffer, job, attempt))
+            return -ENAMETOOLONG;
+        file = sys(openat, AT_FDCWD, *buffer, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    }
+    return file;
+}
+
+static void create(void *argument) {
+    struct job *job = argument;
+    long file = job->result = claim_name(&path, job);
+    if (file < 0)
+        return;
+    job->result = sys(fstat, file, &identity);
+    /* The program's umask must not lock the runtime out of its own file. */
+    if ((identity.st_mode & 0600) != 0600)
+        sys(fchmod, file, (identity.st_mode & 0777) | 0600);
+    sys(close, file);
+}
+
+int disk_create(const char *folder, const char *name) {
+    struct job job = {.folder = folder, .name = name};
+    plain_writes = false;
+    ssrt_in_helper_thread(create, &job);
+    return (int)-job.result;
+}
+
+static bool is_ours(const struct stat *status) {
+    return status->st_dev == identity.st_dev && status->st_ino == identity.st_ino;
+}
+
+static void open_and_step(void *argument) {
+    struct job *job = argument;
+    struct stat status = {0};
+    long file = job->result =
+        sys(openat, AT_FDCWD, path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
+        return;
+    sys(fstat, file, &status);
+    job->result = is_ours(&status) ? job->step(file, job) : -ESTALE;
+    sys(close, file);
+}
+
+static int with_file(struct job *job) {
+    ssrt_in_helper_thread(open_and_step, job);
+    return (int)-job->result;
+}
+
+static long rename_step(long file, struct job *job) {
+    (void)file;
+    static char new_path[PATH_MAX];
+    long placeholder = claim_name(&new_path, job);
+    if (placeholder < 0)
+        return placeholder;
+    sys(close, placeholder);
+    long result = sys(renameat, AT_FDCWD, path, AT_FDCWD, new_path);
+    if (result == 0)
+        memcpy(path, new_path, sizeof path);
+    else
+        sys(unlinkat, AT_FDCWD, new_path, 0);
+    return result;
+}
+
+int disk_rename(const char *folder, const char *name) {
+    return with_file(&(struct job){.step = rename_step, .folder = folder, .name = name});
+}
+
+void disk_remove(void) {
+    struct stat status = {0};
+    if (sys(newfstatat, AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW) == 0 && is_ours(&status))
+        sys(unlinkat, AT_FDCWD, path, 0);
+}
+
+const char *disk_path(void) {
+    return path;
+}
+
+static void find_newer(void *argument) {
+    struct job *job = argument;
+    _Alignas(struct dirent64) static char entries[8192];
+    long folder = sys(openat, AT_FDCWD, job->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC), size;
+    if (folder < 0)
+        return;
+    while (!job->result && (size = sys(getdents64, folder, entries, sizeof entries)) > 0) {
+        for (long at = 0; at < size && !job->result;) {
+            const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
+            struct stat status = {0};
+            if (strstr(entry->d_name, job->name))
+                sys(newfstatat, folder, entry->d_name, &status, 0);
+            job->result = status.st_mtime + CLOCK_SLACK_SECONDS >= job->seconds;
+            at += entry->d_reclen;
+        }
+    }
+    sys(close, folder);
+}
+
+bool disk_has_newer(const char *folder, const char *type, uint64_t realtime_ns) {
+    char infix[NAME_MAX];
+    struct text text = TEXT_IN(infix);
+    text_add(&text, ".");
+    text_add(&text, type);
+    text_add(&text, ".");
+    struct job job = {.folder = folder, .name = infix, .seconds = (long)(realtime_ns / 1000000000)};
+    ssrt_in_helper_thread(find_newer, &job);
+    return job.result;
+}
+
+/* Checked beforehand, because an errand without a thread would leave SIGXFSZ to the program. */
+static bool within_size_limit(uint64_t size) {
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    sys(prlimit64, 0, RLIMIT_FSIZE, 0, &limit);
+    return size <= limit.rlim_cur;
+}
+
+static long write_step(long file, struct job *job) {
+    if (!within_size_limit(job->offset + job->size))
+        return -EFBIG;
+    for (size_t done = 0; done < job->size;) {
+        long written =
+            sys(pwrite64, file, job->memory + done, job->size - done, job->offset + done);
+        if (written <= 0)
+            return written ? written : -EIO;
+        done += (size_t)written;
+    }
+    return 0;
+}
+
+/* A store to a page without disk space behind it would be SIGBUS. */
+static long reserve(long file, struct job *job) {
+    if (!within_size_limit(job->offset + job->size))
+        return -EFBIG;
+    long result = sys(fallocate, file, 0, job->offset, job->size);
+    if (result != -EOPNOTSUPP && result != -ENOSYS && result != -EINVAL)
+        return result;
+    struct job zeros = *job;
+    zeros.memory = ssrt_map(job->size);
+    result = zeros.memory ? write_step(file, &zeros) : -ENOMEM;
+    ssrt_unmap(zeros.memory, job->size);
+    /* NFS reports a full disk only when the data reaches the server. */
+    return result ? result : sys(fdatasync, file);
+}
+
+static long map_step(long file, struct job *job) {
+    long result = reserve(file, job);
+    if (result < 0) {
+        sys(ftruncate, file, job->offset); /* give back a partial reservation */
+        return result;
+    }
+    if (!plain_writes) {
+        result = sys(mmap, 0, job->size, PROT_READ | PROT_WRITE, MAP_SHARED, file, job->offset);
+        job->memory = (char *)result;
+        if (result >= 0)
+            return 0;
+        if (result == -ENOMEM || result == -EAGAIN || job->offset)
+            return result;
+        plain_writes = true;
+    }
+    job->memory = ssrt_map(job->size);
+    return job->memory ? 0 : -ENOMEM;
+}
+
+int disk_map(uint64_t offset, size_t size, char **memory) {
+    struct job job = {.step = map_step, .offset = offset, .size = size};
+    int error = with_file(&job);
+    *memory = error ? NULL : job.memory;
+    return error;
+}
+
+bool disk_is_mapped(void) {
+    return !plain_writes;
+}
+
+int disk_write(uint64_t offset, const char *memory, size_t size) {
+    return with_file(&(struct job){
+        .step = write_step, .offset = offset, .size = size, .memory = (char *)memory});
+}
+
+static long truncate_step(long file, struct job *job) {
+    return sys(ftruncate, file, job->size);
+}
+
+int disk_truncate(uint64_t size) {
+    return with_file(&(struct job){.step = truncate_step, .size = size});
+}

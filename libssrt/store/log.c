@@ -1,0 +1,126 @@
+#include "libssrt/store/log.h"
+
+#include "format/checksum.h"
+#include "libssrt/base/process.h"
+#include "libssrt/store/file.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { FIRST_CHUNK = 1024, LARGEST_CHUNK = 128 << 10, FIRST_WAITING = 4096 };
+
+static uint8_t *records_of(struct format_chunk *chunk) {
+    return (uint8_t *)(chunk + 1);
+}
+
+void log_seal(struct ssrt_log *log) {
+    struct format_chunk *chunk = log->chunk;
+    if (!chunk)
+        return;
+    uint32_t used = __atomic_load_n(&chunk->used, __ATOMIC_ACQUIRE);
+    uint32_t sealed = (uint32_t)(chunk->seal >> 32);
+    uint32_t crc = format_crc32((uint32_t)chunk->seal, records_of(chunk) + sealed, used - sealed);
+    __atomic_store_n(&chunk->seal, (uint64_t)used << 32 | crc, __ATOMIC_RELEASE);
+}
+
+static bool refill(struct ssrt_log *log, size_t size) {
+    ssrt_lock();
+    if (!log->next_size)
+        log->next_size = FIRST_CHUNK;
+    size_t usual = log->next_size - sizeof(struct format_chunk);
+    struct format_chunk *chunk =
+        file_chunk(FORMAT_CHUNK_LOG, 0, log->stream, size > usual ? size : usual);
+    if (chunk) {
+        log_seal(log);
+        if (log->chunk)
+            file_release(log->chunk);
+        log->chunk = chunk;
+        if (log->next_size < LARGEST_CHUNK)
+            log->next_size *= 2;
+    }
+    ssrt_unlock();
+    return chunk;
+}
+
+uint8_t *log_reserve(struct ssrt_log *log, size_t size) {
+    const struct format_chunk *chunk = log->chunk;
+    if ((!chunk || sizeof *chunk + chunk->used + size > chunk->size) && !refill(log, size))
+        return NULL;
+    return records_of(log->chunk) + log->chunk->used;
+}
+
+void log_publish(struct ssrt_log *log, const uint8_t *end) {
+    __atomic_store_n(&log->chunk->used, (uint32_t)(end - records_of(log->chunk)), __ATOMIC_RELEASE);
+}
+
+static bool append(struct ssrt_log *log, enum format_record_type type, const void *fields) {
+    uint8_t *room = log_reserve(log, format_record_size(type, fields));
+    if (room)
+        log_publish(log, format_record_encode(room, type, fields));
+    return room;
+}
+
+bool ssrt_record(struct ssrt_recorder *recorder, enum format_record_type type, const void *fields) {
+    return process_owns(recorder) && append(&recorder->log, type, fields);
+}
+
+static struct ssrt_log process_log;
+
+/* Stream 0's records while the file is put off. */
+static struct {
+    uint8_t *bytes;
+    size_t size, capacity;
+    bool lost;
+} waiting;
+
+static void keep_waiting(enum format_record_type type, const void *fields) {
+    size_t size = waiting.size + format_record_size(type, fields);
+    if (size > waiting.capacity) {
+        size_t capacity = 2 * size > FIRST_WAITING ? 2 * size : FIRST_WAITING;
+        uint8_t *bytes = size < FORMAT_CHUNK_MAX / 2 ? ssrt_map(capacity) : NULL;
+        if (!bytes) {
+            waiting.lost = true;
+            return;
+        }
+        if (waiting.size)
+            memcpy(bytes, waiting.bytes, waiting.size);
+        ssrt_unmap(waiting.bytes, waiting.capacity);
+        waiting.bytes = bytes;
+        waiting.capacity = capacity;
+    }
+    format_record_encode(waiting.bytes + waiting.size, type, fields);
+    waiting.size = size;
+}
+
+void ssrt_record_for_process(enum format_record_type type, const void *fields) {
+    if (!process->pid)
+        return;
+    ssrt_lock();
+    if (file_state() == FILE_POSTPONED)
+        keep_waiting(type, fields);
+    else if (file_state() != FILE_NONE)
+        append(&process_log, type, fields);
+    ssrt_unlock();
+}
+
+void log_process_open(void) {
+    uint8_t *room = waiting.size ? log_reserve(&process_log, waiting.size) : NULL;
+    if (room) {
+        memcpy(room, waiting.bytes, waiting.size);
+        log_publish(&process_log, room + waiting.size);
+    }
+    if (waiting.lost)
+        file_fail(ENOMEM);
+    ssrt_unmap(waiting.bytes, waiting.capacity);
+    memset(&waiting, 0, sizeof waiting);
+}
+
+void log_process_seal(void) {
+    log_seal(&process_log);
+}
+
+/* The parent's buffer is left alone: another thread may have been replacing it. */
+void log_process_after_fork(void) {
+    memset(&waiting, 0, sizeof waiting);
+    process_log = (struct ssrt_log){0};
+}

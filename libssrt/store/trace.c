@@ -1,0 +1,57 @@
+#include "libssrt/store/trace.h"
+
+#include "libssrt/base/process.h"
+#include "libssrt/base/settings.h"
+#include "libssrt/store/file.h"
+#include "libssrt/store/log.h"
+
+enum { SMALLEST_CHUNK = 2 * FORMAT_TRACE_ROOM, FIRST_CHUNK = 4096, LARGEST_CHUNK = 128 << 10 };
+
+/* 0 once there is no room for another. */
+static size_t next_size(const struct ssrt_log *log) {
+    size_t size = log->next_size ? log->next_size : FIRST_CHUNK;
+    uint64_t most = experiment_settings.max_size;
+    if (most && most - process->trace_bytes < size)
+        size = (most - process->trace_bytes) / FORMAT_ALIGN * FORMAT_ALIGN;
+    return size < SMALLEST_CHUNK ? 0 : size;
+}
+
+static void stop(void) {
+    if (process->trace_stopped)
+        return;
+    process->trace_stopped = true;
+    ssrt_record_for_process(FORMAT_RECORD_TRACE_STOP,
+                            &(struct format_trace_stop_record){ssrt_ticks_since_start(ssrt_ticks()),
+                                                               experiment_settings.max_size});
+}
+
+static struct format_chunk *refill(struct format_trace_writer *writer) {
+    struct ssrt_recorder *recorder =
+        (struct ssrt_recorder *)((char *)writer - offsetof(struct ssrt_recorder, trace));
+    struct ssrt_log *log = &recorder->trace_log;
+    if (!process_owns(recorder))
+        return NULL;
+    ssrt_lock();
+    size_t size = next_size(log);
+    struct format_chunk *chunk =
+        size ? file_chunk(FORMAT_CHUNK_TRACE, 0, recorder->log.stream, size - sizeof *chunk) : NULL;
+    if (chunk) {
+        /* A handler that waited for the lock may never return to the writer. */
+        writer->chunk = NULL;
+        writer->limit = 0;
+        log_seal(log);
+        if (log->chunk)
+            file_release(log->chunk);
+        log->chunk = chunk;
+        log->next_size = (uint32_t)(2 * size < LARGEST_CHUNK ? 2 * size : LARGEST_CHUNK);
+        process->trace_bytes += size;
+    } else if (!size) {
+        stop();
+    }
+    ssrt_unlock();
+    return chunk;
+}
+
+void trace_thread_start(struct ssrt_recorder *recorder) {
+    format_trace_begin(&recorder->trace, recorder->log.stream, recorder->thread, refill);
+}
