@@ -1,5 +1,5 @@
 /* The order in which a file is read, which is what makes a growing file safe to read. */
-#include "format/reader_private.h"
+#include "format/reader/private.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -1,7 +1,8 @@
 # Each fuzz_*.c is one program under ASan and UBSan. `fuzz_NAME ROUNDS SEED` runs longer.
 set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all)
 set(root ${PROJECT_SOURCE_DIR})
-ssrt_sources(sources ${root}/common/*.c ${root}/settings/*.c ${root}/format/*.c)
+ssrt_sources(sources ${root}/common/*.c ${root}/settings/*.c ${root}/format/*.c
+             ${root}/format/reader/*.c)
 add_library(sanitized STATIC ${sources} ${root}/ssrun/request.c ${root}/ssdump/print.c driver.c)
 # The instrumentation provokes false conversion warnings; the plain build has the real ones.
 target_compile_options(sanitized PUBLIC ${sanitize} -O1 -w)

@@ -1,6 +1,6 @@
 /* Opens a file and reads its header. */
 #include "format/checksum.h"
-#include "format/reader_private.h"
+#include "format/reader/private.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Finds a file's chunks, across unused space and damage. */
 #include "format/checksum.h"
-#include "format/reader_private.h"
+#include "format/reader/private.h"
 
 #include <errno.h>
 #include <inttypes.h>

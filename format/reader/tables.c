@@ -1,5 +1,5 @@
 /* Delivers counts, from rows records and from the tables that have not reached a log. */
-#include "format/reader_private.h"
+#include "format/reader/private.h"
 #include "format/varint.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* Checks a log or trace chunk and delivers its records or events. */
 #include "format/checksum.h"
-#include "format/reader_private.h"
+#include "format/reader/private.h"
 #include "format/varint.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* Finds the members of an aggregate. */
 #include "format/aggregate.h"
-#include "format/reader_private.h"
+#include "format/reader/private.h"
 
 #include <inttypes.h>
 
