@@ -1,10 +1,15 @@
-"""Includes point the way that data flows."""
+"""Includes and calls point downwards, and every folder is small enough to read at a glance."""
 
+import graphlib
 import re
+import subprocess
+from pathlib import Path
+from typing import Iterator
 
 import pytest
-from harness import ROOT
+from harness import PREFIX, ROOT, missing, need
 
+# The other top folders that each top folder may include.
 BASE = {"common", "settings", "format"}
 MAY_INCLUDE: dict[str, set[str]] = {
     "common": set(),
@@ -19,16 +24,102 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "tools": BASE | {"analysis", "prof", "ssrun"},
 }
 
-# The runtime knows no module, and a report decodes no record.
-MAY_NOT = {"libssrt": "libssrt/capture/", "libss": "libssrt/capture/", "prof": "format/reader"}
+# Exceptions to that: libss knows no capture module, and a report decodes no record.
+MAY_NOT_INCLUDE = {"libss": "libssrt/capture/", "prof": "format/reader"}
+
+# The subfolders of a top folder, lowest first. Each may use itself and those before it.
+LAYERS = {
+    "libssrt": "arch sdk base store stack control signals lifecycle api capture".split(),
+}
+
+# No folder in these holds more than MODULES_MAX modules. A .c file and its header count as one.
+SMALL_FOLDERS = ["libss", "settings", "format", "ssrun", "ssdump"]
+MODULES_MAX = 20
 
 
-@pytest.mark.parametrize("part", MAY_INCLUDE)
-def test_includes(part: str) -> None:
-    files = list((ROOT / part).rglob("*.[ch]"))
-    assert files
-    for file in files:
-        for header in re.findall(r'^#include "(\w+/.*)"', file.read_text(), re.M):
-            assert header.split("/")[0] in MAY_INCLUDE[part] | {part}, f"{file}: {header}"
-            if part in MAY_NOT and "capture" not in file.relative_to(ROOT).parts:
-                assert not header.startswith(MAY_NOT[part]), f"{file}: {header}"
+def sources(folder: str) -> list[Path]:
+    """The source files in and below a folder, relative to the top of the tree."""
+    files = sorted(file.relative_to(ROOT) for file in (ROOT / folder).rglob("*.[chS]"))
+    assert files, f"{folder} has no sources"
+    return files
+
+
+def includes(folder: str) -> Iterator[tuple[Path, Path]]:
+    """Each source file of a folder, with each of the project's headers that it includes."""
+    for file in sources(folder):
+        for header in re.findall(r'^#include "(.*/.*)"', (ROOT / file).read_text(), re.M):
+            yield file, Path(header)
+
+
+def height(file: Path) -> int:
+    top, layer = file.parts[:2]
+    assert layer in LAYERS[top], f"{file} is in none of the layers of {top}/"
+    return LAYERS[top].index(layer)
+
+
+@pytest.mark.parametrize("top", MAY_INCLUDE)
+def test_includes_between_top_folders(top: str) -> None:
+    for file, header in includes(top):
+        assert header.parts[0] in MAY_INCLUDE[top] | {top}, f"{file} includes {header}"
+        if top in MAY_NOT_INCLUDE:
+            assert not str(header).startswith(MAY_NOT_INCLUDE[top]), f"{file} includes {header}"
+
+
+@pytest.mark.parametrize("top", LAYERS)
+def test_includes_between_layers(top: str) -> None:
+    heights = {file: height(file) for file in sources(top)}
+    for file, header in includes(top):
+        if header.parts[0] == top:
+            assert height(header) <= heights[file], f"{file} includes {header}, which is above it"
+
+
+def test_capture_modules_include_only_the_sdk() -> None:
+    for file, header in includes("libssrt/capture"):
+        is_own = header.parts[:3] == file.parts[:3]
+        if header.parts[0] == "libssrt" and not is_own:
+            assert header.parts[1] == "sdk", f"{file} includes {header}"
+
+
+@pytest.mark.parametrize("top", SMALL_FOLDERS)
+def test_folders_are_small(top: str) -> None:
+    modules: dict[Path, set[str]] = {}
+    for file in sources(top):
+        modules.setdefault(file.parent, set()).add(file.stem)
+    for folder, names in modules.items():
+        assert len(names) <= MODULES_MAX, f"{folder} holds {len(names)} modules"
+
+
+def symbols(object_file: Path, which: str) -> set[str]:
+    listing = subprocess.check_output([need("nm"), "-P", "-g", which, object_file], text=True)
+    return {line.split()[0] for line in listing.splitlines()}
+
+
+@pytest.fixture(scope="module")
+def runtime_uses() -> dict[Path, dict[Path, str]]:
+    """For each source file of libssrt.so: the others that it uses, each with one of the symbols."""
+    # scripts/test puts the installation inside the build folder.
+    builds = [PREFIX, PREFIX.parent, ROOT / "build"]
+    folders = (build / "libssrt/CMakeFiles/ssrt.dir" for build in builds)
+    folder = next(filter(Path.is_dir, folders), None) or missing("a build folder")
+    objects = {
+        file: folder / f"{file.relative_to('libssrt')}.o"
+        for file in sources("libssrt")
+        if file.suffix == ".c" and file.parts[1] not in ("arch", "capture")
+    }
+    owners = {name: file for file in objects for name in symbols(objects[file], "--defined-only")}
+    return {
+        file: {owners[name]: name for name in symbols(objects[file], "-u") if name in owners}
+        for file in objects
+    }
+
+
+def test_runtime_calls_point_downwards(runtime_uses: dict[Path, dict[Path, str]]) -> None:
+    """The SDK declares functions of every layer, so the includes alone do not show this."""
+    assert any(runtime_uses.values())
+    for file, uses in runtime_uses.items():
+        for other, name in uses.items():
+            assert height(other) <= height(file), f"{file} uses {name} of {other}, above it"
+
+
+def test_runtime_calls_form_no_cycle(runtime_uses: dict[Path, dict[Path, str]]) -> None:
+    graphlib.TopologicalSorter(runtime_uses).prepare()  # raises an error that lists a cycle
