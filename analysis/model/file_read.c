@@ -281,5 +281,5 @@ struct file_data *file_data_read_watched(const char *file, const struct read_opt
     }
     read_file(data, reader, options, watch, context);
     format_close(reader);
-    return tally;
+    return data;
 }
