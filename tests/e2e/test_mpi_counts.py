@@ -116,7 +116,7 @@ def test_the_table_covers_the_library(sh: Shell, build: Builder, mpi: Mpi) -> No
     uncounted = re.compile(r"Wtime|Wtick|Aint_(add|diff)|\w+_((c|f|f08)2(c|f|f08)|toint|fromint)")
     theirs = {name[5:] for name in exports(sh, path) if name.startswith("PMPI_")}
     theirs = {name for name in theirs if not uncounted.fullmatch(name)}
-    table = (ROOT / "libssrt/capture/mpi/calls.h").read_text()
+    table = (ROOT / "format/mpi_calls.h").read_text()
     rows = dict(re.findall(r"^ +X\((\w+), \w+, (\d+),", table, re.MULTILINE))
     assert len(theirs) > 380
     assert theirs <= set(rows)

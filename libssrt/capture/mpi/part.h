@@ -3,8 +3,8 @@
 #ifndef LIBSSRT_CAPTURE_MPI_PART_H
 #define LIBSSRT_CAPTURE_MPI_PART_H
 
+#include "format/mpi_calls.h"
 #include "format/mpi_state.h"
-#include "libssrt/capture/mpi/calls.h"
 #include "libssrt/sdk/arch/stubs.h"
 #include "libssrt/sdk/system.h"
 

@@ -30,7 +30,8 @@ __asm__(ARCH_STUBS_BEGIN("stubs_first")
 extern const char stubs_first[] __attribute__((visibility("hidden")));
 void stubs_resolver(void);
 
-#define ROW(name, fortran, arguments, wrapper, classes) {#name, #fortran, arguments, classes},
+#define ROW(name, fortran, arguments, wrapper, classes)                                            \
+    {#name, #fortran, arguments, CLASSES_OF_RUNTIME & (classes)},
 const struct call_row stubs_calls[CALL_COUNT] = {CALLS(ROW)};
 
 mpi_function stubs_slots[SLOT_COUNT] = {[0 ... SLOT_COUNT - 1] = stubs_resolver};

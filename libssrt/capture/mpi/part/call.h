@@ -40,7 +40,7 @@ struct call {
 };
 
 /* Here, so that a typed wrapper's classes are a constant. */
-#define CALL_CLASSES(name, fortran, arguments, wrapper, classes) classes,
+#define CALL_CLASSES(name, fortran, arguments, wrapper, classes) (classes) & CLASSES_OF_RUNTIME,
 static const uint16_t call_classes[CALL_COUNT] = {CALLS(CALL_CLASSES)};
 
 struct call_origin {

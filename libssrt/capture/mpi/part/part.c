@@ -7,12 +7,12 @@
 
 #include <string.h>
 
-#define DECLARE_BLIND(name)
+#define DECLARE_GENERIC(name)
 #define DECLARE_TYPED(name) void wrap_##name(void);
 #define DECLARE(name, fortran, arguments, wrapper, classes) DECLARE_##wrapper(name)
 CALLS(DECLARE)
 
-#define WRAPPER_BLIND(name) NULL,
+#define WRAPPER_GENERIC(name) NULL,
 #define WRAPPER_TYPED(name) wrap_##name,
 #define WRAPPER_OF(name, fortran, arguments, wrapper, classes) WRAPPER_##wrapper(name)
 static const mpi_function wrappers[CALL_COUNT] = {CALLS(WRAPPER_OF)};

@@ -27,7 +27,7 @@ typedef int offset_type;
 
 /* With these declarations the compiler holds the wrappers to mpi.h. CALLS_MPI4 is left out:
  * headers disagree on a const there, and its wrappers share their text with large-count ones. */
-#define DECLARE_BLIND(name)
+#define DECLARE_GENERIC(name)
 #define DECLARE_TYPED(name) __typeof__(PMPI_##name) wrap_##name;
 #define DECLARE(name, fortran, arguments, wrapper, classes) DECLARE_##wrapper(name)
 CALLS_MPI3(DECLARE)
