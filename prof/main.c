@@ -41,14 +41,14 @@ static bool report(const struct request *request, struct error *error) {
 
 static int run(const struct request *request) {
     struct error error;
-    enum crew_role role = request->parallel ? crew_join(&error) : CREW_LEADER;
-    if (role == CREW_FAILED)
+    enum workers_role role = request->parallel ? workers_join(&error) : WORKERS_LEADER;
+    if (role == WORKERS_FAILED)
         error_wrap(&error, "-parallel");
-    bool ok = role == CREW_SERVED ||
-              (role == CREW_LEADER && exports_check(request, &error) && report(request, &error));
+    bool ok = role == WORKERS_DONE ||
+              (role == WORKERS_LEADER && exports_check(request, &error) && report(request, &error));
     if (!ok)
         options_complain(&request_command, "%s", error.text);
-    crew_dismiss();
+    workers_release();
     return ok ? 0 : STATUS_UNUSABLE;
 }
 

@@ -1,21 +1,24 @@
 #include "analysis/model/file_pack.h"
 
-#include "analysis/parallel/pool.h"
-#include "analysis/parallel/team.h"
 #include "common/progress.h"
 
-void file_data_pack_job(struct buffer *buffer, struct file_job *job) {
-    buffer_value(buffer, *job);
-    buffer_text(buffer, &job->file);
-    buffer_text(buffer, &job->options.range.from.label);
-    buffer_text(buffer, &job->options.range.to.label);
-    buffer_text(buffer, (char **)&job->options.phase);
+void read_options_pack(struct buffer *buffer, void *value) {
+    struct read_options *options = value;
+    buffer_value(buffer, *options);
+    buffer_text(buffer, &options->range.from.label);
+    buffer_text(buffer, &options->range.to.label);
+    buffer_text(buffer, (char **)&options->phase);
 }
 
-void file_data_free_job(struct file_job *job) {
-    free(job->file);
-    range_free(&job->options.range);
-    free((char *)job->options.phase);
+void files_run_task(const struct task *task, const char *step, const process_array *processes,
+                    const struct read_options *options, task_merge *merge, void *context) {
+    ARRAY(char *) files = {0};
+    array_each (process, processes)
+        array_push(&files, (*process)->file);
+    progress_step(step, files.count);
+    task_run_on_files(task, options, files.items, files.count, merge, context);
+    progress_end();
+    array_free(&files);
 }
 
 /* A text that `names` owns on either side. */
@@ -76,7 +79,8 @@ static void pack_texts(struct buffer *buffer, struct file_data *data) {
 }
 
 /* Every pointer in a tally must be named here. */
-void file_data_pack(struct buffer *buffer, struct file_data *data) {
+static void pack_data(struct buffer *buffer, void *value) {
+    struct file_data *data = value;
     buffer_value(buffer, *data);
     pack_names(buffer, &data->names);
     pack_timeline(buffer, &data->timeline);
@@ -86,52 +90,25 @@ void file_data_pack(struct buffer *buffer, struct file_data *data) {
     pack_texts(buffer, data);
 }
 
-void file_data_work(struct buffer *job, struct buffer *result) {
-    struct file_job order;
-    file_data_pack_job(job, &order);
-    struct file_data *data = file_data_read(order.file, &order.options);
-    file_data_pack(result, data);
-    file_data_free(data);
-    file_data_free_job(&order);
+static void *read_data(const char *file, const void *options) {
+    return file_data_read(file, options);
 }
 
-struct reading {
-    const process_array *processes;
-    const struct read_options *options;
-    void (*merge)(void *context, size_t index, void *data);
-    void *context;
+static void free_data(void *data) {
+    file_data_free(data);
+}
+
+const struct task file_data_task = {
+    .name = "read",
+    .input_size = sizeof(struct read_options),
+    .pack_input = read_options_pack,
+    .result_size = sizeof(struct file_data),
+    .pack_result = pack_data,
+    .free_result = free_data,
+    .read_file = read_data,
 };
 
-static void *read_one(void *context, size_t index) {
-    const struct reading *reading = context;
-    return file_data_read(reading->processes->items[index]->file, reading->options);
-}
-
-static void merge_one(void *context, size_t index, void *data) {
-    const struct reading *reading = context;
-    reading->merge(reading->context, index, data);
-}
-
-static void pack_one(void *context, size_t index, struct buffer *buffer) {
-    const struct reading *reading = context;
-    file_data_pack_job(
-        buffer, &(struct file_job){reading->processes->items[index]->file, *reading->options});
-}
-
-static void unpack_one(void *context, size_t index, struct buffer *buffer) {
-    struct file_data *data = memory_zeroed(1, sizeof *data);
-    file_data_pack(buffer, data);
-    merge_one(context, index, data);
-}
-
 void file_data_read_all(const process_array *processes, const struct read_options *options,
-                        void (*merge)(void *, size_t, void *), void *context) {
-    struct reading reading = {processes, options, merge, context};
-    progress_step("reading the files", processes->count);
-    if (team_crew)
-        team_share(&(struct team_jobs){TEAM_READ, file_data_work, processes->count, &reading,
-                                       pack_one, unpack_one});
-    else
-        parallel_run(&(struct parallel_jobs){processes->count, &reading, read_one, merge_one});
-    progress_end();
+                        task_merge *merge, void *context) {
+    files_run_task(&file_data_task, "reading the files", processes, options, merge, context);
 }

@@ -1,28 +1,23 @@
-/* Reads many files' tallies at once: on this process's threads, or on the crew if there is one. */
+/* Reads many files at once, on threads or on the ranks of `prof -parallel`. */
 #ifndef ANALYSIS_MODEL_FILE_PACK_H
 #define ANALYSIS_MODEL_FILE_PACK_H
 
 #include "analysis/model/file_data.h"
-#include "analysis/parallel/buffer.h"
+#include "analysis/parallel/task.h"
 #include "analysis/run/inputs.h"
 
-/* Hands each process's tally to `merge`, in order and on the caller's thread. `merge` frees it. */
+/* The pack function of struct read_options, for the tasks that take them as their input. */
+pack_function read_options_pack;
+
+/* Runs such a task on each process's file. `step` names the work in the progress line. */
+void files_run_task(const struct task *task, const char *step, const process_array *processes,
+                    const struct read_options *options, task_merge *merge, void *context);
+
+/* Passes each process's struct file_data to `merge`, in order and on the caller's thread. `merge`
+ * frees it. */
 void file_data_read_all(const process_array *processes, const struct read_options *options,
-                        void (*merge)(void *context, size_t index, void *data), void *context);
+                        task_merge *merge, void *context);
 
-/* One file to read. It owns its texts only once it has been unpacked. */
-struct file_job {
-    char *file;
-    struct read_options options;
-};
-
-void file_data_pack_job(struct buffer *buffer, struct file_job *job);
-void file_data_free_job(struct file_job *job);
-
-/* Unpacking fills a tally that file_data_free() can release. */
-void file_data_pack(struct buffer *buffer, struct file_data *data);
-
-/* For the crew: turns a job into a tally. */
-void file_data_work(struct buffer *job, struct buffer *result);
+extern const struct task file_data_task;
 
 #endif

@@ -22,15 +22,22 @@ void buffer_free(struct buffer *buffer) {
     *buffer = (struct buffer){0};
 }
 
+void buffer_move(struct buffer *to, struct buffer *from) {
+    struct buffer old = *to;
+    *to = *from;
+    *from = old;
+    buffer_clear(from);
+}
+
 void buffer_bytes(struct buffer *buffer, void *data, size_t size) {
-    if (!size)
+    if (!size || buffer->listing)
         return;
     if (!buffer->unpacking) {
         memcpy(buffer_extend(buffer, size), data, size);
         return;
     }
     if (size > buffer->size - buffer->at)
-        abort(); /* the two sides are different programs */
+        abort(); /* the sender is another build of the program */
     memcpy(data, buffer->bytes + buffer->at, size);
     buffer->at += size;
 }
@@ -38,7 +45,9 @@ void buffer_bytes(struct buffer *buffer, void *data, size_t size) {
 void buffer_block(struct buffer *buffer, void *pointer_to_block, size_t size) {
     void *block;
     memcpy(&block, pointer_to_block, sizeof block);
-    if (buffer->unpacking) {
+    if (buffer->listing) {
+        buffer_push(buffer, void *, block);
+    } else if (buffer->unpacking) {
         block = size ? memory_resize(NULL, size, 1) : NULL;
         memcpy(pointer_to_block, &block, sizeof block);
     }
@@ -56,4 +65,13 @@ void buffer_map(struct buffer *buffer, struct map *map) {
     buffer_array(buffer, &map->keys);
     buffer_value(buffer, map->slot_count);
     buffer_block(buffer, &map->slots, map->slot_count * sizeof *map->slots);
+}
+
+/* The blocks are freed only at the end, because `pack` reads outer blocks to reach inner ones. */
+void buffer_free_owned(pack_function *pack, void *value) {
+    struct buffer blocks = {.listing = true};
+    pack(&blocks, value);
+    for (size_t i = 0; i < blocks.size / sizeof(void *); i++)
+        free(((void **)blocks.bytes)[i]);
+    buffer_free(&blocks);
 }

@@ -19,7 +19,8 @@ struct pool {
     } slots[PARALLEL_THREADS_MAX * SLOTS_PER_THREAD];
 };
 
-/* Does the next job if there is one, and room for its result. The lock is held around the call. */
+/* Runs the next job, unless there is none or its result would have no slot. The caller holds the
+ * lock, which is released while the job runs. */
 static bool work_once(struct pool *pool) {
     if (pool->started == pool->jobs->count || pool->started == pool->merged + pool->slot_count)
         return false;

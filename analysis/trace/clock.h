@@ -70,9 +70,8 @@ struct clock_facts {
 void clock_note(struct clock_facts *facts, uint32_t from, uint32_t to, int64_t sent,
                 int64_t received);
 
-/* Packs the facts, or when unpacking, adds those of the buffer. */
+void clock_facts_add(struct clock_facts *sum, const struct clock_facts *facts);
 void clock_facts_pack(struct buffer *buffer, struct clock_facts *facts);
-void clock_facts_free(struct clock_facts *facts);
 
 /* Corrects each clock's rate and offset, and sets its error. Clock 0 stays as it is. */
 void clock_fit(struct clock *clocks, size_t count, struct clock_facts *facts);

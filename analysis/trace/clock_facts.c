@@ -69,33 +69,23 @@ void clock_note(struct clock_facts *facts, uint32_t from, uint32_t to, int64_t s
         lower(&pair->least.items[slice - 1], received - sent);
 }
 
-void clock_facts_pack(struct buffer *buffer, struct clock_facts *facts) {
-    size_t count = facts->pairs.count;
-    buffer_value(buffer, count);
-    for (size_t i = 0; i < count; i++) {
-        struct clock_pair pair = buffer->unpacking ? (struct clock_pair){0} : facts->pairs.items[i];
-        buffer_value(buffer, pair);
-        buffer_array(buffer, &pair.hull);
-        buffer_array(buffer, &pair.least);
-        if (!buffer->unpacking)
-            continue;
-        struct clock_pair *sum = pair_of(facts, pair.from, pair.to);
-        array_each (point, &pair.hull)
-            add_to_hull(sum, *point);
-        for (size_t slice = 0; slice < pair.least.count && slice < sum->least.count; slice++)
-            lower(&sum->least.items[slice], pair.least.items[slice]);
-        array_free(&pair.hull);
-        array_free(&pair.least);
+void clock_facts_add(struct clock_facts *sum, const struct clock_facts *facts) {
+    array_each (pair, &facts->pairs) {
+        struct clock_pair *both = pair_of(sum, pair->from, pair->to);
+        array_each (point, &pair->hull)
+            add_to_hull(both, *point);
+        for (size_t slice = 0; slice < pair->least.count && slice < both->least.count; slice++)
+            lower(&both->least.items[slice], pair->least.items[slice]);
     }
 }
 
-void clock_facts_free(struct clock_facts *facts) {
+void clock_facts_pack(struct buffer *buffer, struct clock_facts *facts) {
+    buffer_map(buffer, &facts->index);
+    buffer_array(buffer, &facts->pairs);
     array_each (pair, &facts->pairs) {
-        array_free(&pair->hull);
-        array_free(&pair->least);
+        buffer_array(buffer, &pair->hull);
+        buffer_array(buffer, &pair->least);
     }
-    array_free(&facts->pairs);
-    map_free(&facts->index);
 }
 
 /* The least shifts that leave no delay negative (Bellman and Ford). False if there are none. */

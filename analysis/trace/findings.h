@@ -63,9 +63,11 @@ struct findings {
     ARRAY(struct found_member) members;
 };
 
-/* All of a team call it. The leader's findings gain the others'. */
-struct team;
-void findings_gather(struct team *team, struct findings *findings);
+pack_function findings_pack;
+void findings_merge(void *sum, const void *findings);
+
+/* Frees findings from malloc(). */
+void findings_delete(void *findings);
 void findings_free(struct findings *findings);
 
 /* Saturates, for the sums of damaged times. */

@@ -8,7 +8,7 @@ enum { AHEAD = 12 };
 
 #define EACH_PART(part, worker)                                                                    \
     for (size_t from_ = 0; from_ < (worker)->team->size; from_++)                                  \
-    buffer_each(struct half, part, &(worker)->team->in[from_].boxes[BOX_PARTS])
+        buffer_each (struct half, part, team_incoming((worker)->team, from_, BOX_PARTS))
 
 void gathering_answer(struct worker *worker, const struct half *part, const struct half *cause) {
     struct gathering *gathering = &worker->gathering;

@@ -111,7 +111,8 @@ void job_number(struct job *job) {
 
 #define JOB_LISTS(X) X(by_rank) X(sites) X(track_members) X(comm_groups) X(groups) X(group_members)
 
-void job_pack(struct buffer *buffer, struct job *job) {
+void job_pack(struct buffer *buffer, void *value) {
+    struct job *job = value;
     buffer_value(buffer, *job);
     buffer_array(buffer, &job->members);
     array_each (member, &job->members)
@@ -126,16 +127,7 @@ void job_pack(struct buffer *buffer, struct job *job) {
 }
 
 void job_free(struct job *job) {
-    array_each (member, &job->members)
-        survey_free(&member->survey);
-    array_free(&job->members);
-    array_each (clock, &job->clocks)
-        array_free(&clock->repairs);
-    array_free(&job->clocks);
-    map_free(&job->comm_index);
-#define X(name) array_free(&job->name);
-    JOB_LISTS(X)
-#undef X
+    buffer_free_owned(job_pack, job);
 }
 
 const struct job_group *job_group_of(const struct job *job, uint64_t comm) {

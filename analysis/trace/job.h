@@ -46,7 +46,7 @@ struct job {
 
 /* Once all members are there, in the order of their ranks. Gives the clocks a first alignment. */
 void job_number(struct job *job);
-void job_pack(struct buffer *buffer, struct job *job);
+pack_function job_pack;
 void job_free(struct job *job);
 
 /* NULL if no file describes the communicator. */

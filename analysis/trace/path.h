@@ -48,7 +48,6 @@ void path_free(struct path *path);
 /* Finds the stretches of code that the selected part of the path runs through. */
 struct findings path_stretches(struct path *path, struct job *job);
 
-/* The crew's side of that. */
-void path_help(struct team *team, struct buffer *order);
+extern const struct task path_task;
 
 #endif

@@ -22,11 +22,13 @@ struct status {
 };
 
 struct replay {
-    struct job *job;
+    struct job job; /* a shallow copy */
     struct replay_order order;
+};
+
+struct outputs {
     struct path *path;
     const struct visit *visit;
-    struct findings findings; /* the leader's */
 };
 
 static void add_own(struct worker *worker, uint32_t index) {
@@ -116,9 +118,9 @@ static void read_calls(struct worker *worker, int64_t horizon, size_t least, boo
 static void swap_mail(struct worker *worker) {
     worker->team->exchange(worker->team);
     for (size_t from = 0; from < worker->team->size; from++) {
-        waits_take_mail(worker, &worker->team->in[from]);
+        waits_take_mail(worker, from);
         if (worker->path)
-            path_add_edges(worker->path, &worker->team->in[from].boxes[BOX_EDGES]);
+            path_add_edges(worker->path, team_incoming(worker->team, from, BOX_EDGES));
     }
 }
 
@@ -126,9 +128,9 @@ static struct status take_halves(struct worker *worker) {
     struct status sum = {.next = HALF_NEVER};
     gathering_take_mail(worker);
     for (size_t from = 0; from < worker->team->size; from++) {
-        const struct team_mail *mail = &worker->team->in[from];
-        buffer_each(struct half, half, &mail->boxes[BOX_HALVES]) messages_take(worker, half);
-        buffer_each(struct status, status, &mail->boxes[BOX_STATUS]) {
+        buffer_each (struct half, half, team_incoming(worker->team, from, BOX_HALVES))
+            messages_take(worker, half);
+        buffer_each (struct status, status, team_incoming(worker->team, from, BOX_STATUS)) {
             sum.next = status->next < sum.next ? status->next : sum.next;
             sum.calls += status->calls;
             sum.burst |= status->burst;
@@ -171,19 +173,34 @@ static void go_round(struct worker *worker) {
     }
 }
 
-static void work(struct team *team, void *context) {
-    struct replay *replay = context;
-    struct worker worker = {team, replay->job, replay->order, team->me ? NULL : replay->path,
-                            .visit = replay->visit};
+static void *work(struct team *team, const void *input, void *context) {
+    const struct replay *replay = input;
+    struct outputs outputs = context ? *(struct outputs *)context : (struct outputs){0};
+    struct worker worker = {team, &replay->job, replay->order, outputs.path,
+                            .visit = outputs.visit};
     start(&worker);
     go_round(&worker);
     finish(&worker);
-    findings_gather(team, &worker.findings);
-    if (team->me)
-        findings_free(&worker.findings);
-    else
-        replay->findings = worker.findings;
+    return memcpy(memory_resize(NULL, 1, sizeof worker.findings), &worker.findings,
+                  sizeof worker.findings);
 }
+
+static void pack_replay(struct buffer *buffer, void *value) {
+    struct replay *replay = value;
+    buffer_value(buffer, replay->order);
+    job_pack(buffer, &replay->job);
+}
+
+const struct task replay_task = {
+    .name = "replay",
+    .input_size = sizeof(struct replay),
+    .pack_input = pack_replay,
+    .result_size = sizeof(struct findings),
+    .pack_result = findings_pack,
+    .free_result = findings_delete,
+    .work = work,
+    .add_result = findings_merge,
+};
 
 size_t replay_threads(const struct job *job) {
     size_t worth = job->calls / CALLS_PER_THREAD + 1;
@@ -192,25 +209,12 @@ size_t replay_threads(const struct job *job) {
 
 struct findings replay_run(struct job *job, struct replay_order order, struct path *path,
                            const struct visit *visit) {
-    struct replay replay = {job, order, path, .visit = visit};
-    if (team_crew && !visit) {
-        struct buffer buffer = {0};
-        buffer_value(&buffer, order);
-        job_pack(&buffer, job);
-        team_call(TEAM_REPLAY, &buffer);
-        buffer_free(&buffer);
-        work(team_crew, &replay);
-    } else {
-        team_run(visit ? 1 : replay_threads(job), work, &replay);
-    }
-    return replay.findings;
-}
-
-void replay_help(struct team *team, struct buffer *order) {
-    struct job job = {0};
-    struct replay replay = {.job = &job};
-    buffer_value(order, replay.order);
-    job_pack(order, &job);
-    work(team, &replay);
-    job_free(&job);
+    struct replay replay = {*job, order};
+    struct outputs outputs = {path, visit};
+    struct findings *sum =
+        visit ? task_run_alone(&replay_task, &replay, &outputs)
+              : task_run_on_team(&replay_task, &replay, replay_threads(job), &outputs);
+    struct findings findings = *sum;
+    free(sum);
+    return findings;
 }

@@ -22,8 +22,7 @@ struct visit;
 struct findings replay_run(struct job *job, struct replay_order order, struct path *path,
                            const struct visit *visit);
 
-/* The crew's side. */
-void replay_help(struct team *team, struct buffer *order);
+extern const struct task replay_task;
 
 /* How many threads a pass over the job can use. */
 size_t replay_threads(const struct job *job);

@@ -10,12 +10,6 @@ struct cursor {
     uint32_t previous; /* the site of the call before the lane's, or JOB_NONE */
 };
 
-struct tracing {
-    struct path *path;
-    struct job *job;
-    struct findings findings; /* the leader's */
-};
-
 struct tracer {
     const struct job *job;
     struct cursor **cursors; /* by member, then lane; made when the path first comes by */
@@ -94,32 +88,31 @@ static void follow(struct tracer *tracer, const struct path_segment *segment) {
     }
 }
 
-static void deal(struct team *team, const struct tracing *tracing, const uint32_t *owners,
-                 size_t block) {
+static void deal(struct team *team, const struct job *job, struct path *path,
+                 const uint32_t *owners, size_t block) {
     struct buffer segments = {0};
-    path_read(tracing->path, block, &segments);
-    buffer_each(struct path_segment, segment, &segments) {
-        uint32_t owner = owners[tracing->job->track_members.items[segment->track]];
-        buffer_push(&team->out[owner].boxes[BOX_SEGMENTS], struct path_segment, *segment);
+    path_read(path, block, &segments);
+    buffer_each (struct path_segment, segment, &segments) {
+        uint32_t owner = owners[job->track_members.items[segment->track]];
+        buffer_push(team_outgoing(team, owner, BOX_SEGMENTS), struct path_segment, *segment);
     }
     for (size_t to = 0; to < team->size; to++)
-        buffer_value(&team->out[to].boxes[BOX_MORE], block);
+        buffer_value(team_outgoing(team, to, BOX_MORE), block);
     buffer_free(&segments);
     progress_at(block);
 }
 
-static void work(struct team *team, void *context) {
-    struct tracing *tracing = context;
-    const struct job *job = tracing->job;
+static void *work(struct team *team, const void *input, void *path) {
+    const struct job *job = input;
     struct tracer tracer = {job, .cursors = memory_zeroed(job->members.count, sizeof(void *))};
     uint32_t *owners = job_share(job, team->size);
     for (size_t block = 0;; block++) {
-        if (tracing->path && !team->me && block < tracing->path->segments.list.count)
-            deal(team, tracing, owners, block);
+        if (path && block < ((struct path *)path)->segments.list.count)
+            deal(team, job, path, owners, block);
         team->exchange(team);
-        if (!team->in[0].boxes[BOX_MORE].size)
+        if (!team_incoming(team, 0, BOX_MORE)->size)
             break;
-        buffer_each(struct path_segment, segment, &team->in[0].boxes[BOX_SEGMENTS])
+        buffer_each (struct path_segment, segment, team_incoming(team, 0, BOX_SEGMENTS))
             follow(&tracer, segment);
     }
     for (size_t i = 0; i < job->members.count; i++) {
@@ -131,31 +124,25 @@ static void work(struct team *team, void *context) {
     free(tracer.cursors);
     free(owners);
     map_free(&tracer.index);
-    findings_gather(team, &tracer.findings);
-    if (team->me)
-        findings_free(&tracer.findings);
-    else
-        tracing->findings = tracer.findings;
+    return memcpy(memory_resize(NULL, 1, sizeof tracer.findings), &tracer.findings,
+                  sizeof tracer.findings);
 }
+
+const struct task path_task = {
+    .name = "path",
+    .input_size = sizeof(struct job),
+    .pack_input = job_pack,
+    .result_size = sizeof(struct findings),
+    .pack_result = findings_pack,
+    .free_result = findings_delete,
+    .work = work,
+    .add_result = findings_merge,
+};
 
 struct findings path_stretches(struct path *path, struct job *job) {
-    struct tracing tracing = {path, .job = job};
     progress_step("following the critical path", path->segments.list.count);
-    if (team_crew) {
-        struct buffer buffer = {0};
-        job_pack(&buffer, job);
-        team_call(TEAM_PATH, &buffer);
-        buffer_free(&buffer);
-        work(team_crew, &tracing);
-    } else {
-        team_run(replay_threads(job), work, &tracing);
-    }
-    return tracing.findings;
-}
-
-void path_help(struct team *team, struct buffer *order) {
-    struct job job = {0};
-    job_pack(order, &job);
-    work(team, &(struct tracing){.job = &job});
-    job_free(&job);
+    struct findings *sum = task_run_on_team(&path_task, job, replay_threads(job), path);
+    struct findings findings = *sum;
+    free(sum);
+    return findings;
 }

@@ -4,7 +4,7 @@
 #define ANALYSIS_TRACE_SURVEY_H
 
 #include "analysis/model/file_data.h"
-#include "analysis/parallel/buffer.h"
+#include "analysis/parallel/task.h"
 #include "format/mpi_state.h"
 
 /* Checked bytes that decode on their own. */
@@ -95,10 +95,8 @@ static inline bool survey_is_cut(const struct survey *survey) {
 
 /* A file that cannot be read gives a survey without lanes. */
 void survey_read(struct survey *survey, const char *file, const struct read_options *options);
-void survey_pack(struct buffer *buffer, struct survey *survey);
-void survey_free(struct survey *survey);
+pack_function survey_pack;
 
-/* For the crew: a job is what file_data_pack_job() packs. */
-void survey_work(struct buffer *job, struct buffer *result);
+extern const struct task survey_task;
 
 #endif

@@ -1,35 +1,45 @@
-/* What a survey owns: sending it and freeing it. */
+/* Surveying as a parallel task. */
 #include "analysis/model/file_pack.h"
 #include "analysis/trace/survey.h"
 
-// clang-format off
-#define SURVEY_PARTS(TEXT, LIST, MAP)                                                              \
-    TEXT(file) TEXT(problem) TEXT(clock_id) LIST(selected) LIST(resumed) LIST(late_ends)           \
-    LIST(pieces) LIST(lanes) LIST(tracks) LIST(site_tracks) LIST(collective_kinds) LIST(startup)   \
-    LIST(samples) LIST(comms) MAP(sites) MAP(groups)
-// clang-format on
-
-void survey_pack(struct buffer *buffer, struct survey *survey) {
+void survey_pack(struct buffer *buffer, void *value) {
+    struct survey *survey = value;
     buffer_value(buffer, *survey);
-#define PACK_TEXT(name) buffer_text(buffer, &survey->name);
-#define PACK_LIST(name) buffer_array(buffer, &survey->name);
-#define PACK_MAP(name) buffer_map(buffer, &survey->name);
-    SURVEY_PARTS(PACK_TEXT, PACK_LIST, PACK_MAP)
+    buffer_text(buffer, &survey->file);
+    buffer_text(buffer, &survey->problem);
+    buffer_text(buffer, &survey->clock_id);
+    buffer_array(buffer, &survey->selected);
+    buffer_array(buffer, &survey->resumed);
+    buffer_array(buffer, &survey->late_ends);
+    buffer_array(buffer, &survey->pieces);
+    buffer_array(buffer, &survey->lanes);
+    buffer_array(buffer, &survey->tracks);
+    buffer_array(buffer, &survey->site_tracks);
+    buffer_array(buffer, &survey->collective_kinds);
+    buffer_array(buffer, &survey->startup);
+    buffer_array(buffer, &survey->samples);
+    buffer_array(buffer, &survey->comms);
+    buffer_map(buffer, &survey->sites);
+    buffer_map(buffer, &survey->groups);
 }
 
-void survey_free(struct survey *survey) {
-#define FREE_TEXT(name) free(survey->name);
-#define FREE_LIST(name) array_free(&survey->name);
-#define FREE_MAP(name) map_free(&survey->name);
-    SURVEY_PARTS(FREE_TEXT, FREE_LIST, FREE_MAP)
+static void *read_survey(const char *file, const void *options) {
+    struct survey *survey = memory_zeroed(1, sizeof *survey);
+    survey_read(survey, file, options);
+    return survey;
 }
 
-void survey_work(struct buffer *job, struct buffer *result) {
-    struct file_job order;
-    struct survey survey;
-    file_data_pack_job(job, &order);
-    survey_read(&survey, order.file, &order.options);
-    survey_pack(result, &survey);
-    survey_free(&survey);
-    file_data_free_job(&order);
+static void free_survey(void *survey) {
+    buffer_free_owned(survey_pack, survey);
+    free(survey);
 }
+
+const struct task survey_task = {
+    .name = "survey",
+    .input_size = sizeof(struct read_options),
+    .pack_input = read_options_pack,
+    .result_size = sizeof(struct survey),
+    .pack_result = survey_pack,
+    .free_result = free_survey,
+    .read_file = read_survey,
+};

@@ -1,6 +1,5 @@
 /* The steps from a profile's files to its trace. */
 #include "analysis/model/file_pack.h"
-#include "analysis/parallel/pool.h"
 #include "analysis/trace/axis.h"
 #include "common/order.h"
 #include "common/progress.h"
@@ -13,7 +12,6 @@ enum { RANK_MAX = 1 << 22 };
 struct surveying {
     struct trace_state *state;
     struct profile *profile;
-    const struct read_options *options;
     process_array candidates;
 };
 
@@ -76,52 +74,26 @@ static void warn_of_survey(struct warnings *warnings, const struct process *proc
                        "later ones with its tag out of step");
 }
 
-static void add_member(struct surveying *surveying, size_t index, struct survey *survey) {
+static void add_member(void *context, size_t index, void *result) {
+    struct surveying *surveying = context;
+    struct survey *survey = result;
     struct process *process = surveying->candidates.items[index];
     warn_of_survey(&surveying->profile->warnings, process, survey);
     if (!survey->clock_id) {
-        survey_free(survey);
+        survey_task.free_result(survey);
         return;
     }
     array_push(&surveying->state->processes, process);
     array_push(&surveying->state->job.members,
                {*survey, process->rank, .shown = process->included});
-}
-
-static void *read_survey(void *context, size_t index) {
-    const struct surveying *surveying = context;
-    struct survey *survey = memory_zeroed(1, sizeof *survey);
-    survey_read(survey, surveying->candidates.items[index]->file, surveying->options);
-    return survey;
-}
-
-static void take_survey(void *context, size_t index, void *survey) {
-    add_member(context, index, survey);
     free(survey);
-}
-
-static void pack_job(void *context, size_t index, struct buffer *buffer) {
-    const struct surveying *surveying = context;
-    file_data_pack_job(
-        buffer, &(struct file_job){surveying->candidates.items[index]->file, *surveying->options});
-}
-
-static void unpack_survey(void *context, size_t index, struct buffer *buffer) {
-    struct survey survey;
-    survey_pack(buffer, &survey);
-    add_member(context, index, &survey);
 }
 
 static void survey_all(struct trace_state *state, struct profile *profile,
                        const struct read_options *options) {
-    struct surveying surveying = {state, profile, options, choose(profile)};
-    size_t count = surveying.candidates.count;
-    progress_step("checking the traces", count);
-    if (team_crew)
-        team_share(&(struct team_jobs){TEAM_SURVEY, survey_work, count, &surveying, pack_job,
-                                       unpack_survey});
-    else
-        parallel_run(&(struct parallel_jobs){count, &surveying, read_survey, take_survey});
+    struct surveying surveying = {state, profile, choose(profile)};
+    files_run_task(&survey_task, "checking the traces", &surveying.candidates, options, add_member,
+                   &surveying);
     array_free(&surveying.candidates);
     job_number(&state->job);
 }

@@ -152,16 +152,18 @@ static void take_blame(struct worker *worker, const struct blame *blame) {
             own->blamed[at] = (struct blamed_sample){blame->span.to, blame->site};
 }
 
-void waits_take_mail(struct worker *worker, const struct team_mail *mail) {
+void waits_take_mail(struct worker *worker, size_t from) {
     enum { AHEAD = 8 };
-    const struct answer *answers = (const struct answer *)mail->boxes[BOX_ANSWERS].bytes;
-    size_t count = mail->boxes[BOX_ANSWERS].size / sizeof *answers;
+    const struct answer *answers =
+        (const struct answer *)team_incoming(worker->team, from, BOX_ANSWERS)->bytes;
+    size_t count = team_incoming(worker->team, from, BOX_ANSWERS)->size / sizeof *answers;
     for (size_t i = 0; i < count; i++) {
         if (i + AHEAD < count)
             worker_fetch_hold(worker, answers[i + AHEAD].hold);
         take_answer(worker, answers[i].hold, &answers[i].cause);
     }
-    buffer_each(struct blame, blame, &mail->boxes[BOX_BLAME]) take_blame(worker, blame);
+    buffer_each (struct blame, blame, team_incoming(worker->team, from, BOX_BLAME))
+        take_blame(worker, blame);
 }
 
 /* In a large job any rank may wait for any other, so the sums must be thinned out. Only here are

@@ -132,7 +132,7 @@ struct worker {
 };
 
 static inline struct buffer *worker_box(struct worker *worker, size_t to, int box) {
-    return &worker->team->out[to].boxes[box];
+    return team_outgoing(worker->team, to, (size_t)box);
 }
 
 static inline const struct job_member *worker_member(const struct worker *worker,
@@ -185,7 +185,7 @@ void collectives_resolve(struct worker *worker, const struct job_group *group);
 uint32_t waits_hold(struct worker *worker, const struct dated_call *call);
 void waits_answer(struct worker *worker, const struct half *half, const struct half *cause,
                   enum wait_kind kind);
-void waits_take_mail(struct worker *worker, const struct team_mail *mail);
+void waits_take_mail(struct worker *worker, size_t from);
 
 /* Once all answers that the round can give have come. */
 void waits_end_round(struct worker *worker);

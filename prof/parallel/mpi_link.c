@@ -13,7 +13,8 @@ static void start(int *rank, int *ranks) {
     MPI_Comm_size(MPI_COMM_WORLD, ranks);
 }
 
-/* The leader works alone at times, and may share its core with those who wait for it. */
+/* Unlike MPI_Wait, this gives up the core: the leader works alone at times, and may share its core
+ * with the ranks that wait for it. */
 static void await(MPI_Request *request) {
     for (int polls = 0, done = 0;; polls += polls < EAGER_POLLS) {
         MPI_Test(request, &done, MPI_STATUS_IGNORE);
@@ -26,13 +27,13 @@ static void await(MPI_Request *request) {
     }
 }
 
-static void swap(const void *out, void *in, int size) {
+static void all_to_all(const void *out, void *in, int size) {
     MPI_Request request;
     MPI_Ialltoall(out, size, MPI_BYTE, in, size, MPI_BYTE, MPI_COMM_WORLD, &request);
     await(&request);
 }
 
-static void transfer(const struct crew_transfer *transfers, size_t count) {
+static void transfer(const struct mpi_transfer *transfers, size_t count) {
     size_t pieces = 1, posted = 0;
     for (size_t i = 0; i < count; i++)
         pieces += transfers[i].size / PIECE_MAX + 1;
@@ -41,7 +42,7 @@ static void transfer(const struct crew_transfer *transfers, size_t count) {
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
         return;
     }
-    for (const struct crew_transfer *one = transfers; one < transfers + count; one++) {
+    for (const struct mpi_transfer *one = transfers; one < transfers + count; one++) {
         for (size_t at = 0; at < one->size; at += PIECE_MAX) {
             int size = one->size - at < PIECE_MAX ? (int)(one->size - at) : PIECE_MAX;
             MPI_Request *request = &requests[posted++];
@@ -64,4 +65,4 @@ static void stop(void) {
 }
 
 __attribute__((visibility("default")))
-const struct crew_link crew_link = {start, swap, transfer, stop};
+const struct mpi_link mpi_link = {start, all_to_all, transfer, stop};

@@ -1,27 +1,28 @@
-/* What prof needs of MPI. It is a shared object of its own, built for each family of libraries and
- * loaded only by -parallel, so that prof itself needs no MPI. A failure ends the job, as MPI's
- * default has it. */
+/* The few MPI operations that prof -parallel needs. They are in a shared object of their own, which
+ * is built for each family of MPI libraries and loaded on demand, so that prof itself needs no MPI.
+ * An MPI error ends the job, which is MPI's default. */
 #ifndef PROF_PARALLEL_MPI_LINK_H
 #define PROF_PARALLEL_MPI_LINK_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#define CREW_LINK_SYMBOL "crew_link"
+#define LINK_SYMBOL "mpi_link"
 
-/* Transfers between two ranks pair up in their order. */
-struct crew_transfer {
+/* A send or a receive. Between two ranks, the Nth send goes to the Nth receive. */
+struct mpi_transfer {
     char *bytes;
     size_t size;
     int peer;
     bool sends;
 };
 
-struct crew_link {
+struct mpi_link {
     void (*start)(int *rank, int *ranks);
-    /* Each rank gets `size` bytes from each. */
-    void (*swap)(const void *out, void *in, int size);
-    void (*transfer)(const struct crew_transfer *transfers, size_t count);
+    /* Every rank sends `size` bytes to every rank. */
+    void (*all_to_all)(const void *out, void *in, int size);
+    /* Starts all the transfers and waits for them. */
+    void (*transfer)(const struct mpi_transfer *transfers, size_t count);
     void (*stop)(void);
 };
 

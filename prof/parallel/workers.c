@@ -1,6 +1,7 @@
 #include "prof/parallel/workers.h"
 
-#include "analysis/parallel/team.h"
+#include "analysis/parallel/task.h"
+#include "analysis/serve.h"
 #include "prof/parallel/mpi_link.h"
 #include "settings/launcher.h"
 
@@ -18,14 +19,15 @@ static const struct family {
 
 enum { OPENMPI, MPICH };
 
-static struct team crew;
+static struct team ranks_team; /* its size is 0 until MPI has started */
 
 static bool load_library(const struct family *family, const char *path) {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     return library && dlsym(library, family->mark) && dlopen(path, RTLD_NOW | RTLD_GLOBAL);
 }
 
-/* Where mpirun was installed, which the loader may not search. The caller frees it. */
+/* Returns the prefix under which mpirun is installed, or NULL. The MPI library is likely to be
+ * there, and the loader may not search it. The caller frees the result. */
 static char *launcher_prefix(void) {
     char *list = memory_printf("%s", getenv("PATH") ?: ""), *rest = list, *prefix = NULL;
     for (const char *folder; !prefix && (folder = strsep(&rest, ":"));) {
@@ -50,7 +52,7 @@ static bool load_family(const struct family *family) {
     return loaded;
 }
 
-static const struct crew_link *load_link(const struct family *family, struct error *error) {
+static const struct mpi_link *load_link(const struct family *family, struct error *error) {
     char *self = realpath("/proc/self/exe", NULL) ?: memory_printf("./prof");
     char *path = memory_printf("%.*s/../" SSRT_MODULEDIR "/prof_%s.so",
                                (int)(strrchr(self, '/') - self), self, family->name);
@@ -65,11 +67,12 @@ static const struct crew_link *load_link(const struct family *family, struct err
         error_set(error, "%s", dlerror());
     free(path);
     free(self);
-    return module ? dlsym(module, CREW_LINK_SYMBOL) : NULL;
+    return module ? dlsym(module, LINK_SYMBOL) : NULL;
 }
 
-/* Each family's own launcher tells; Slurm's PMIx serves both. */
-static const struct crew_link *choose_link(struct error *error) {
+/* The launcher's environment variables show the family. Slurm can launch either, so both are tried.
+ */
+static const struct mpi_link *choose_link(struct error *error) {
     if (getenv("OMPI_COMM_WORLD_SIZE"))
         return load_link(&families[OPENMPI], error);
     size_t likelier = getenv("PMI_RANK") || getenv("PMI_ID") ? MPICH : OPENMPI;
@@ -80,29 +83,26 @@ static const struct crew_link *choose_link(struct error *error) {
 }
 
 static void exchange(struct team *team) {
-    const struct crew_link *link = team->link;
-    size_t boxes = team->size * TEAM_BOXES;
-    uint64_t *sizes = memory_zeroed(2 * boxes, sizeof *sizes), *coming = sizes + boxes;
-    for (size_t i = 0; i < boxes; i++)
-        sizes[i] = team->out[i / TEAM_BOXES].boxes[i % TEAM_BOXES].size;
-    link->swap(sizes, coming, TEAM_BOXES * sizeof *sizes);
-    ARRAY(struct crew_transfer) transfers = {0};
-    for (size_t i = 0; i < boxes; i++) {
-        size_t peer = i / TEAM_BOXES;
-        struct buffer *out = &team->out[peer].boxes[i % TEAM_BOXES];
-        struct buffer *in = &team->in[peer].boxes[i % TEAM_BOXES];
-        buffer_clear(in);
+    const struct mpi_link *link = team->transport;
+    size_t count = team->size * TEAM_TOPICS;
+    uint64_t *sizes = memory_zeroed(2 * count, sizeof *sizes), *coming = sizes + count;
+    for (size_t i = 0; i < count; i++)
+        sizes[i] = team->outgoing[i].size;
+    link->all_to_all(sizes, coming, TEAM_TOPICS * sizeof *sizes);
+    ARRAY(struct mpi_transfer) transfers = {0};
+    for (size_t i = 0; i < count; i++) {
+        size_t peer = i / TEAM_TOPICS;
+        struct buffer *out = &team->outgoing[i], *in = &team->incoming[i];
         if (peer == team->me) {
-            struct buffer spent = *in;
-            *in = *out;
-            *out = spent;
+            buffer_move(in, out);
             continue;
         }
+        buffer_clear(in);
         if (coming[i])
             array_push(&transfers, {buffer_extend(in, coming[i]), coming[i], (int)peer, false});
         if (out->size)
             array_push(&transfers, {out->bytes, out->size, (int)peer, true});
-        buffer_clear(out);
+        buffer_clear(out); /* its bytes stay in place for the transfer */
     }
     link->transfer(transfers.items, transfers.count);
     array_free(&transfers);
@@ -110,41 +110,42 @@ static void exchange(struct team *team) {
 }
 
 static void leave(void) {
-    team_close(&crew);
-    ((const struct crew_link *)crew.link)->stop();
+    team_close(&ranks_team);
+    ((const struct mpi_link *)ranks_team.transport)->stop();
+    ranks_team.size = 0;
 }
 
-enum crew_role crew_join(struct error *error) {
+enum workers_role workers_join(struct error *error) {
     int expected = launcher_ranks(environ), rank, ranks;
     if (launcher_rank(environ) < 0 || expected == 1)
-        return CREW_LEADER;
-    const struct crew_link *link = choose_link(error);
+        return WORKERS_LEADER;
+    const struct mpi_link *link = choose_link(error);
     if (!link)
-        return CREW_FAILED;
+        return WORKERS_FAILED;
     link->start(&rank, &ranks);
     if (ranks == 1 && (expected > 1 || launcher_rank(environ) > 0)) {
         link->stop();
         error_set(error, "the MPI library does not see the launcher's other ranks; use the mpirun "
                          "that belongs to it, or srun's --mpi option");
-        return CREW_FAILED;
+        return WORKERS_FAILED;
     }
-    crew = (struct team){(size_t)ranks, (size_t)rank, .exchange = exchange, .link = (void *)link};
-    team_open(&crew);
+    ranks_team =
+        (struct team){(size_t)ranks, (size_t)rank, .exchange = exchange, .transport = (void *)link};
+    team_open(&ranks_team);
     if (!rank) {
         static char buffer[BUFSIZ];
-        setvbuf(stdout, buffer, _IOFBF, sizeof buffer); /* MPICH has taken its buffer away */
-        team_crew = &crew;
-        return CREW_LEADER;
+        setvbuf(stdout, buffer, _IOFBF, sizeof buffer); /* MPI_Init of MPICH unbuffers stdout */
+        task_use_ranks(&ranks_team);
+        return WORKERS_LEADER;
     }
-    team_serve(&crew);
+    analysis_serve(&ranks_team);
     leave();
-    return CREW_SERVED;
+    return WORKERS_DONE;
 }
 
-void crew_dismiss(void) {
-    if (!team_crew)
+void workers_release(void) {
+    if (!ranks_team.size)
         return;
-    team_call(TEAM_DISMISS, NULL);
-    team_crew = NULL;
+    task_release_ranks();
     leave();
 }
