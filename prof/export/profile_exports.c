@@ -35,7 +35,7 @@ bool profile_exports_check(const struct request *request, struct error *error) {
                                   {request->only.count, "-only"},
                                   {request->exclude.count, "-exclude"},
                                   {request->dsos.count, "-dso"}};
-    const char *format = NTH_ASKED(formats, 0), *grid = NTH_ASKED(tables, 0);
+    const char *format = NTH_ASKED(formats, 0), *table = NTH_ASKED(tables, 0);
     const char *other = NTH_ASKED(others, 0), *filter = NTH_ASKED(filters, 0);
     if (NTH_ASKED(formats, 1))
         return error_set(error, "%s and %s both write to stdout; give one of them", format,

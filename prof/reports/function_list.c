@@ -31,7 +31,7 @@ static void add_columns(struct grid *grid, const struct metric *metric) {
                      metric->heading);
     else
         grid_columns(
-            table, "[index]|excl.%s|excl.%%|cum.%%|incl.%s|incl.%%|%s|<procedure (dso: file, line)",
+            grid, "[index]|excl.%s|excl.%%|cum.%%|incl.%s|incl.%%|%s|<procedure (dso: file, line)",
             metric->heading, metric->heading, metric->events);
 }
 
