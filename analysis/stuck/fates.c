@@ -33,7 +33,7 @@ static bool is_termination(const struct process *process) {
             signal == SIGUSR1 || signal == SIGUSR2 || signal == SIGXCPU || signal == SIGALRM);
 }
 
-static enum stuck_fate fate_of(const struct job_rank *rank, const struct host *host) {
+static enum stuck_rank_state fate_of(const struct job_rank *rank, const struct host *host) {
     const struct process *process = rank->process;
     const struct format_mpi_process *state = &rank->snapshot->process;
     if (rank->aborted && process->ending != ENDING_RUNNING)

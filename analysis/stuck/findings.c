@@ -155,7 +155,7 @@ static void sort_waits(const struct job *job, const struct job_thread *thread,
                        struct waits_by_sort *sorts) {
     int own = thread->shown.rank;
     bool explained = false;
-    if (thread->shown.fate == STUCK_DIED || thread->shown.activity == STUCK_WORKING)
+    if (thread->shown.rank_state == STUCK_DIED || thread->shown.activity == STUCK_WORKING)
         return;
     array_each (number, &thread->shown.waits_for) {
         const struct job_rank *peer = job_rank(job, *number);

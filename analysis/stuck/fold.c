@@ -162,7 +162,7 @@ void job_fold(struct job *job, struct stuck *stuck) {
     struct folding folding = {.job = job, .stuck = stuck};
     array_each (rank, &job->ranks) {
         if (!rank->threads.count)
-            array_push(&stuck->threads, {.rank = rank->rank, .fate = rank->fate});
+            array_push(&stuck->threads, {.rank = rank->rank, .rank_state = rank->fate});
         array_each (thread, &rank->threads) {
             complete(rank, thread);
             array_push(&stuck->threads, thread->shown);

@@ -55,7 +55,7 @@ struct job_rank {
     int rank;
     size_t clock; /* equal where times can be compared exactly */
     double seen;  /* when it ended, or was last known to live */
-    enum stuck_fate fate;
+    enum stuck_rank_state fate;
     bool aborted;  /* it called MPI_Abort, which some libraries return from before the end comes */
     bool presumed; /* it fell silent before the others ended, which is all that says it died */
     ARRAY(struct job_thread) threads;

@@ -91,7 +91,7 @@ const char *stuck_finding_name(enum stuck_finding_kind kind) {
     return names[kind];
 }
 
-const char *stuck_fate_name(enum stuck_fate fate) {
+const char *stuck_rank_state_name(enum stuck_rank_state fate) {
     static const char *const names[] = {"running", "killed", "died", "finished", "unknown"};
     return names[fate];
 }

@@ -8,7 +8,7 @@
 
 typedef ARRAY(int) rank_list; /* ranks in MPI_COMM_WORLD, ascending */
 
-enum stuck_fate {
+enum stuck_rank_state {
     STUCK_RUNNING,  /* or it may be, on another host */
     STUCK_KILLED,   /* along with the job */
     STUCK_DIED,     /* before the others */
@@ -47,7 +47,7 @@ enum { STUCK_WAITS_FOR_MAX = 1000 };
 struct stuck_thread {
     int rank;
     uint32_t number;
-    enum stuck_fate fate;
+    enum stuck_rank_state rank_state;
     enum stuck_activity activity;
     struct stuck_operation call;
     double seconds; /* in the call, in the polls, or since the call */
@@ -111,7 +111,7 @@ void stuck_suggest(struct profile *profile);
 bool stuck_is_unended(const struct profile *profile);
 
 const char *stuck_finding_name(enum stuck_finding_kind kind);
-const char *stuck_fate_name(enum stuck_fate fate);
+const char *stuck_rank_state_name(enum stuck_rank_state state);
 const char *stuck_activity_name(enum stuck_activity activity);
 
 #endif

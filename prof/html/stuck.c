@@ -23,7 +23,7 @@ static void write_thread(struct html_data *data, const struct stuck_thread *thre
     json_object(json, NULL);
     json_real(json, "rank", thread->rank);
     json_count(json, "thread", thread->number);
-    json_text(json, "fate", stuck_fate_name(thread->fate));
+    json_text(json, "fate", stuck_rank_state_name(thread->rank_state));
     json_text(json, "state", stuck_activity_name(thread->activity));
     html_data_name(data, "call", SHEET_TEXT, thread->call.call);
     html_data_name(data, "place", SHEET_PLACE, thread->call.place);

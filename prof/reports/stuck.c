@@ -89,7 +89,7 @@ static void json_thread(struct json *json, const struct view *view,
     json_object(json, NULL);
     show_json_rank(json, "rank", thread->rank);
     json_count(json, "thread", thread->number);
-    json_text(json, "fate", stuck_fate_name(thread->fate));
+    json_text(json, "fate", stuck_rank_state_name(thread->rank_state));
     json_text(json, "state", stuck_activity_name(thread->activity));
     json_operation(json, &thread->call);
     show_json_stack(json, view, thread->call.node);
