@@ -10,7 +10,7 @@ from harness import PREFIX, ROOT, Shell, need
 from pages import follow
 
 COMMANDS = ["ssrun", "prof", "ssdump", "ssusage", "ssaggregate", "sscompare"]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = sorted(ROOT.glob("docs/**/*.md"))
 COUNTER = r"^-?(f?)(?:gi|cy|[id]s?c|tlb|gfp|fsc)(_hwc(?:time)?)$"
 
 
@@ -53,17 +53,24 @@ def test_the_experiments_and_variables_are_those_of_the_code(sh: Shell) -> None:
     assert column("reference/ssrun.md", "variable") == {*variables, "LINEAGE", "HWC_ENCODING"}
 
 
-def test_every_link_leads_somewhere_and_the_readme_lists_every_page() -> None:
-    listed = set()
-    for page in PAGES:
-        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
-            target = (page.parent / path).resolve() if path else page
-            assert target.exists(), f"{page.name}: {path}"
+def links(page: Path) -> list[tuple[Path, str]]:
+    """The file and the anchor of each link."""
+    found = re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text())
+    return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in found]
+
+
+def test_every_link_leads_somewhere() -> None:
+    for page in [*ROOT.glob("*.md"), *PAGES]:
+        for target, anchor in links(page):
+            assert target.exists(), f"{page}: {target}"
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
             anchors = [re.sub(r"[^\w-]", "", text.lower().replace(" ", "-")) for text in headings]
-            assert not anchor or anchor in anchors, f"{page.name}: {path}#{anchor}"
-            listed |= {target} if page == PAGES[0] else set()
-    assert set(PAGES[1:]) <= listed
+            assert not anchor or anchor in anchors, f"{page}: {target}#{anchor}"
+
+
+@pytest.mark.parametrize("index", ["README.md", "docs/README.md"])
+def test_every_page_is_listed(index: str) -> None:
+    assert set(PAGES) - {ROOT / index} <= {target for target, _ in links(ROOT / index)}
 
 
 @pytest.mark.parametrize("name", [*COMMANDS, "speedshop", "ssapi"])
