@@ -16,9 +16,10 @@ get_filename_component(folder ${SOURCE} DIRECTORY)
 get_filename_component(folder ${folder} NAME)
 string(REGEX REPLACE "\\]\\(([a-z-]+\\.md)" "](../${folder}/\\1" text "${text}")
 string(REPLACE "](../" "](" text "${text}")
-string(REGEX REPLACE "${link}reference/(prof|ss[a-z]+)\\.md[^)]*\\)" "**\\2**(1)"
-       text "${text}")
-string(REGEX REPLACE "${link}reference/api\\.md[^)]*\\)" "**ssapi**(3)" text "${text}")
+set(command "reference/(prof|ss[a-z]+)\\.md[^)]*\\)")
+string(REGEX REPLACE "\\[(prof|ss[a-z]+)\\]\\(${command}" "**\\2**(1)" text "${text}")
+string(REGEX REPLACE "${link}${command}" "\\1 [**\\2**(1)]" text "${text}")
+string(REGEX REPLACE "${link}reference/api\\.md[^)]*\\)" "\\1 [**ssapi**(3)]" text "${text}")
 string(REGEX REPLACE "${link}([a-z/-]+\\.md)[^)]*\\)" "\\1 [*\\2*]" text "${text}")
 string(REGEX REPLACE "${link}#[^)]*\\)" "\\1" text "${text}")
 
@@ -52,5 +53,5 @@ endif()
 
 # Hyphenation would break the names of options and variables.
 file(READ ${PAGE} text)
-string(REPLACE "\n.SH NAME" "\n.nh\n.ad l\n.SH NAME" text "${text}")
+string(REPLACE "\n.SH NAME" "\n.nr HY 0\n.nh\n.ad l\n.SH NAME" text "${text}")
 file(WRITE ${PAGE} "${text}")
