@@ -51,7 +51,8 @@ if(failed)
   message(FATAL_ERROR "lowdown could not make ${PAGE}")
 endif()
 
-# Hyphenation would break the names of options and variables.
+# Hyphenation would break the names of options and variables. The end of an example restores it
+# from the register HY.
 file(READ ${PAGE} text)
-string(REPLACE "\n.SH NAME" "\n.nr HY 0\n.nh\n.ad l\n.SH NAME" text "${text}")
+string(REGEX REPLACE "\n\\.SH[ \n]NAME" "\n.nr HY 0\n.nh\n.ad l\n.SH NAME" text "${text}")
 file(WRITE ${PAGE} "${text}")

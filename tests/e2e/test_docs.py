@@ -11,6 +11,7 @@ from pages import follow
 
 COMMANDS = ["ssrun", "prof", "ssdump", "ssusage", "ssaggregate", "sscompare"]
 PAGES = sorted(ROOT.glob("docs/**/*.md"))
+UTF8 = {"LC_ALL": "C.UTF-8"}  # where a hyphen that man adds differs from the page's own
 COUNTER = r"^-?(f?)(?:gi|cy|[id]s?c|tlb|gfp|fsc)(_hwc(?:time)?)$"
 
 
@@ -82,6 +83,7 @@ def test_man_pages(sh: Shell, name: str) -> None:
         rf"{name.upper()}\(\d\).*\nNAME\n +{name} - .*\nSYNOPSIS\n", result.stdout, re.S
     )
     assert "`" not in result.stdout and "](" not in result.stdout and "|---" not in result.stdout
+    assert not re.search(r"[a-z]\u2010$", sh.run("man", name, env=env | UTF8).stdout, re.M)
     for option in options_of(sh, name) - {"-help", "-V", "-version"} if name in COMMANDS else ():
         assert option.lstrip("-") in result.stdout or re.match(COUNTER, option)
 
