@@ -3,13 +3,13 @@
 #include "settings/values.h"
 
 /* Each event is its four numbers, each followed by a comma. */
-void counter_write(struct phrase *out, const struct counter *counter) {
+void counter_write(struct strbuf *out, const struct counter *counter) {
     for (unsigned i = 0; i < counter->count; i++) {
         const struct counter_event *event = &counter->events[i];
         const uint64_t numbers[] = {event->type, event->config, event->config1, event->config2};
         for (size_t n = 0; n < sizeof numbers / sizeof *numbers; n++) {
-            phrase_add_number(out, numbers[n], 10);
-            phrase_add(out, ",");
+            strbuf_add_number(out, numbers[n], 10);
+            strbuf_add(out, ",");
         }
     }
 }

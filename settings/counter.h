@@ -3,7 +3,7 @@
 #ifndef SETTINGS_COUNTER_H
 #define SETTINGS_COUNTER_H
 
-#include "settings/phrase.h"
+#include "settings/strbuf.h"
 
 #include <linux/perf_event.h>
 
@@ -17,7 +17,7 @@ struct counter {
     } events[COUNTER_EVENTS_MAX];
 };
 
-void counter_write(struct phrase *out, const struct counter *counter);
+void counter_write(struct strbuf *out, const struct counter *counter);
 bool counter_parse(const char *text, struct counter *counter);
 
 /* An event that overflows every `period` counts. It counts in user mode only: a signal raised

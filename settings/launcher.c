@@ -1,6 +1,6 @@
 #include "settings/launcher.h"
 
-#include "settings/phrase.h"
+#include "settings/strbuf.h"
 #include "settings/values.h"
 
 #include <errno.h>
@@ -81,10 +81,10 @@ int launcher_local_rank(char *const *environment) {
 /* Reads the start of /proc/PID/FILE and terminates it. System calls pass by the hooks, and by other
  * tools' wrappers. */
 static size_t read_process(uint64_t pid, const char *file, char *text, size_t capacity) {
-    struct phrase path = phrase_in(text, capacity);
-    phrase_add(&path, "/proc/");
-    phrase_add_number(&path, pid, 10);
-    phrase_add(&path, "/", file);
+    struct strbuf path = strbuf_in(text, capacity);
+    strbuf_add(&path, "/proc/");
+    strbuf_add_number(&path, pid, 10);
+    strbuf_add(&path, "/", file);
     long descriptor = syscall(SYS_openat, AT_FDCWD, text, O_RDONLY | O_CLOEXEC), size = 0;
     if (descriptor >= 0) {
         size = syscall(SYS_read, descriptor, text, capacity - 1);
@@ -106,16 +106,16 @@ static uint64_t stat_field(uint64_t pid, int field) {
     return at && at++ && values_digits(&at, &number) ? number : 0;
 }
 
-static void add_variable(struct phrase *id, char *const *environment, const char *name) {
+static void add_variable(struct strbuf *id, char *const *environment, const char *name) {
     const char *value = values_lookup(environment, name);
     if (value)
-        phrase_add(id, ":", value);
+        strbuf_add(id, ":", value);
 }
 
-static bool pmix_id(char *const *environment, struct phrase *id) {
+static bool pmix_id(char *const *environment, struct strbuf *id) {
     if (!values_lookup(environment, "PMIX_NAMESPACE") || has_slurm_namespace(environment))
         return false;
-    phrase_add(id, "pmix");
+    strbuf_add(id, "pmix");
     add_variable(id, environment, "PMIX_NAMESPACE");
     /* Open MPI makes the namespace from mpirun's host and pid, which recur in containers, and in
      * version 4 keeps 16 bits of them. Its transport key is random, but not ours to store. */
@@ -124,13 +124,13 @@ static bool pmix_id(char *const *environment, struct phrase *id) {
         uint32_t hash = 2166136261u;
         for (; *key; key++)
             hash = (hash ^ (uint8_t)*key) * 16777619u;
-        phrase_add(id, ":");
-        phrase_add_number(id, hash, 16);
+        strbuf_add(id, ":");
+        strbuf_add_number(id, hash, 16);
     }
     return true;
 }
 
-static bool add_control_port(uint64_t pid, struct phrase *id) {
+static bool add_control_port(uint64_t pid, struct strbuf *id) {
     char words[2048];
     const char *end = words + read_process(pid, "cmdline", words, sizeof words);
     if (!strstr(words, "pmi_proxy"))
@@ -138,14 +138,14 @@ static bool add_control_port(uint64_t pid, struct phrase *id) {
     for (const char *word = words, *next; word < end; word = next) {
         next = word + strlen(word) + 1;
         if (next < end && strcmp(word, "--control-port") == 0) {
-            phrase_add(id, "hydra:", next);
+            strbuf_add(id, "hydra:", next);
             return true;
         }
     }
     return false;
 }
 
-static bool hydra_id(char *const *environment, struct phrase *id) {
+static bool hydra_id(char *const *environment, struct strbuf *id) {
     if (launcher_rank(environment) < 0)
         return false;
     uint64_t pid = (uint64_t)syscall(SYS_getppid);
@@ -156,8 +156,8 @@ static bool hydra_id(char *const *environment, struct phrase *id) {
         add_variable(id, environment, "SLURM_JOB_ID");
         int local_ranks = number_in(environment, "MPI_LOCALNRANKS");
         if (local_ranks > 0 && local_ranks == launcher_ranks(environment)) {
-            phrase_add(id, ":");
-            phrase_add_number(id, stat_field(pid, STAT_START_TIME) << 22 | pid, 16);
+            strbuf_add(id, ":");
+            strbuf_add_number(id, stat_field(pid, STAT_START_TIME) << 22 | pid, 16);
         }
         return true;
     }
@@ -165,32 +165,31 @@ static bool hydra_id(char *const *environment, struct phrase *id) {
 }
 
 /* A step of one task has nobody to agree with, and may be a script that makes several runs. */
-static bool slurm_id(char *const *environment, struct phrase *id) {
+static bool slurm_id(char *const *environment, struct strbuf *id) {
     if (!in_slurm_step(environment) || number_in(environment, "SLURM_STEP_NUM_TASKS") == 1)
         return false;
-    phrase_add(id, "slurm");
+    strbuf_add(id, "slurm");
     add_variable(id, environment, "SLURM_JOB_ID");
     add_variable(id, environment, "SLURM_STEP_ID");
     add_variable(id, environment, "SLURM_RESTART_COUNT");
     return true;
 }
 
-static void fresh_id(struct phrase *id) {
+static void fresh_id(struct strbuf *id) {
     enum { NONBLOCKING = 1 };
     struct timespec now = {0};
     uint64_t random = 0; /* without it, the time and the pid will do */
     syscall(SYS_getrandom, &random, sizeof random, NONBLOCKING);
     syscall(SYS_clock_gettime, CLOCK_REALTIME, &now);
-    phrase_add_number(id, (uint64_t)now.tv_sec * VALUES_SECOND + (uint64_t)now.tv_nsec, 16);
-    phrase_add(id, "-");
-    phrase_add_number(id, random ^ (uint64_t)syscall(SYS_getpid), 16);
+    strbuf_add_number(id, (uint64_t)now.tv_sec * VALUES_SECOND + (uint64_t)now.tv_nsec, 16);
+    strbuf_add(id, "-");
+    strbuf_add_number(id, random ^ (uint64_t)syscall(SYS_getpid), 16);
 }
 
 void launcher_run_id(char *const *environment, char id[SETTINGS_RUN_ID_SIZE]) {
     int saved_errno = errno;
-    struct phrase phrase = phrase_in(id, SETTINGS_RUN_ID_SIZE);
-    if (!pmix_id(environment, &phrase) && !hydra_id(environment, &phrase) &&
-        !slurm_id(environment, &phrase))
-        fresh_id(&phrase);
+    struct strbuf out = strbuf_in(id, SETTINGS_RUN_ID_SIZE);
+    if (!pmix_id(environment, &out) && !hydra_id(environment, &out) && !slurm_id(environment, &out))
+        fresh_id(&out);
     errno = saved_errno;
 }

@@ -1,8 +1,8 @@
 #include "settings/settings.h"
 
-#include "settings/orders.h"
-#include "settings/phrase.h"
+#include "settings/marching_orders.h"
 #include "settings/ranks.h"
+#include "settings/strbuf.h"
 #include "settings/values.h"
 
 #include <signal.h>
@@ -23,36 +23,36 @@ struct assignment {
     void *field;
     size_t size;
     const char *value;
-    struct phrase *problem;
+    struct strbuf *problem;
 };
 
 /* Each setter changes nothing when it fails. */
 typedef bool setter(const struct assignment *to);
 
 static bool choose(const struct experiment **chosen, const char *name, size_t length,
-                   struct phrase *problem) {
+                   struct strbuf *problem) {
     const struct experiment *experiment = experiment_find(name, length);
     if (!experiment) {
         const struct experiment *nearest = experiment_nearest(name, length);
-        phrase_add(problem, nearest ? "the experiment " : "there is no experiment \"");
-        phrase_add_untrusted(problem, name, length);
+        strbuf_add(problem, nearest ? "the experiment " : "there is no experiment \"");
+        strbuf_add_untrusted(problem, name, length);
         if (nearest)
-            return phrase_add(problem, " is not offered yet; the nearest is ", nearest->name);
+            return strbuf_add(problem, " is not offered yet; the nearest is ", nearest->name);
         for (size_t i = 0; i < experiment_count; i++)
-            phrase_add(problem, i ? ", " : "\"; choose from ", experiments[i].name);
+            strbuf_add(problem, i ? ", " : "\"; choose from ", experiments[i].name);
         return false;
     }
-    const struct experiment *rival = chosen[experiment->module];
-    if (rival && (rival->traits ^ experiment->traits) & EXPERIMENT_TRACES) {
+    const struct experiment *earlier = chosen[experiment->module];
+    if (earlier && (earlier->traits ^ experiment->traits) & EXPERIMENT_TRACES) {
         /* A trace holds its profile. */
-        chosen[experiment->module] = rival->traits & EXPERIMENT_TRACES ? rival : experiment;
+        chosen[experiment->module] = earlier->traits & EXPERIMENT_TRACES ? earlier : experiment;
         return true;
     }
     for (size_t module = 0; module < MODULE_COUNT; module++) {
         bool both_sample = module_infos[module].samples && module_infos[experiment->module].samples;
         if (chosen[module] && chosen[module] != experiment &&
             (module == experiment->module || both_sample))
-            return phrase_add(problem, chosen[module]->name, " and ", experiment->name,
+            return strbuf_add(problem, chosen[module]->name, " and ", experiment->name,
                               " cannot share a run; run them one after the other");
     }
     chosen[experiment->module] = experiment;
@@ -75,9 +75,9 @@ static bool set_type(const struct assignment *to) {
 static bool set_text_up_to(const struct assignment *to, size_t longest) {
     size_t length = strlen(to->value);
     if (length > longest) {
-        phrase_add(to->problem, "it is longer than the limit of ");
-        phrase_add_number(to->problem, longest, 10);
-        return phrase_add(to->problem, " bytes");
+        strbuf_add(to->problem, "it is longer than the limit of ");
+        strbuf_add_number(to->problem, longest, 10);
+        return strbuf_add(to->problem, " bytes");
     }
     memcpy(to->field, to->value, length + 1);
     return true;
@@ -87,17 +87,17 @@ static bool set_text(const struct assignment *to) {
     return set_text_up_to(to, to->size - 1);
 }
 
-static bool set_orders(const struct assignment *to) {
-    struct orders orders;
-    if (strlen(to->value) >= to->size || !orders_parse(to->value, &orders))
-        return phrase_add(to->problem, "marching orders have the form " ORDERS_FORMS);
+static bool set_marching_orders(const struct assignment *to) {
+    struct marching_orders orders;
+    if (strlen(to->value) >= to->size || !marching_orders_parse(to->value, &orders))
+        return strbuf_add(to->problem, "marching orders have the form " MARCHING_ORDERS_FORMS);
     if (orders.interval_us &&
         (orders.interval_us < INTERVAL_MIN_US || orders.interval_us > INTERVAL_MAX_US))
-        return phrase_add(to->problem, "their interval must be " INTERVAL_RANGE);
+        return strbuf_add(to->problem, "their interval must be " INTERVAL_RANGE);
     if (orders.overflow > INT_MAX)
-        return phrase_add(to->problem, "their overflow must be " OVERFLOW_RANGE);
+        return strbuf_add(to->problem, "their overflow must be " OVERFLOW_RANGE);
     const struct experiment *sampler = settings_sampler(to->settings);
-    bool adjusts = sampler && orders_are_alike(sampler->marching_orders, to->value) &&
+    bool adjusts = sampler && marching_orders_are_alike(sampler->marching_orders, to->value) &&
                    (!sampler->counter || strcmp(sampler->counter, orders.counter) == 0);
     if (!adjusts && !choose(to->settings->experiments, orders.experiment, strlen(orders.experiment),
                             to->problem))
@@ -115,7 +115,7 @@ static bool set_interval(const struct assignment *to) {
     if (!values_duration(to->value, 0, &interval) ||
         interval < INTERVAL_MIN_US * VALUES_MICROSECOND ||
         interval > INTERVAL_MAX_US * VALUES_MICROSECOND)
-        return phrase_add(to->problem,
+        return strbuf_add(to->problem,
                           "give a time " INTERVAL_RANGE " with its unit (us, ms or s), as in 4ms");
     to->settings->interval_ns = interval - interval % VALUES_MICROSECOND;
     to->settings->marching_orders[0] = '\0'; /* they no longer hold */
@@ -125,8 +125,8 @@ static bool set_interval(const struct assignment *to) {
 static bool set_depth(const struct assignment *to) {
     uint64_t depth;
     if (!values_number(to->value, 1, SETTINGS_DEPTH_MAX, &depth)) {
-        phrase_add(to->problem, "give a number from 1 to ");
-        phrase_add_number(to->problem, SETTINGS_DEPTH_MAX, 10);
+        strbuf_add(to->problem, "give a number from 1 to ");
+        strbuf_add_number(to->problem, SETTINGS_DEPTH_MAX, 10);
         return false;
     }
     to->settings->depth = (unsigned)depth;
@@ -135,24 +135,24 @@ static bool set_depth(const struct assignment *to) {
 
 static bool set_size(const struct assignment *to) {
     return values_size(to->value, to->field) ||
-           phrase_add(to->problem, "give a size in bytes, or with K, M, G or T, as in 2G");
+           strbuf_add(to->problem, "give a size in bytes, or with K, M, G or T, as in 2G");
 }
 
 static bool set_filename(const struct assignment *to) {
     if (strchr(to->value, '/'))
-        return phrase_add(to->problem, "a file's name cannot hold a slash; its folder goes in ",
+        return strbuf_add(to->problem, "a file's name cannot hold a slash; its folder goes in ",
                           SETTINGS_PREFIX "OUTPUT_DIRECTORY");
     return set_text_up_to(to, FILENAME_LENGTH_MAX);
 }
 
 static bool set_ranks(const struct assignment *to) {
     const char *problem = ranks_check(to->value);
-    return problem ? phrase_add(to->problem, problem) : set_text(to);
+    return problem ? strbuf_add(to->problem, problem) : set_text(to);
 }
 
 static bool set_boolean(const struct assignment *to) {
     return values_boolean(to->value, to->field) ||
-           phrase_add(to->problem, "give true or false (or 1 or 0, yes or no, on or off)");
+           strbuf_add(to->problem, "give true or false (or 1 or 0, yes or no, on or off)");
 }
 
 static const char *why_unusable(const struct settings *settings, int number) {
@@ -172,10 +172,10 @@ static const char *why_unusable(const struct settings *settings, int number) {
 static bool set_signal(const struct assignment *to) {
     int number;
     if (!values_signal(to->value, &number))
-        return phrase_add(to->problem, "give a signal's number or name, such as USR1 or RTMIN+3");
+        return strbuf_add(to->problem, "give a signal's number or name, such as USR1 or RTMIN+3");
     const char *reason = why_unusable(to->settings, number);
     if (reason)
-        return phrase_add(to->problem, "that signal ", reason, "; choose another, such as RTMIN+3");
+        return strbuf_add(to->problem, "that signal ", reason, "; choose another, such as RTMIN+3");
     *(int *)to->field = number;
     return true;
 }
@@ -186,7 +186,7 @@ static bool set_poll(const struct assignment *to) {
     if (!values_digits(&at, &clock) || clock > POLL_USER_AND_SYSTEM || *at != ',' ||
         !values_duration(at + 1, VALUES_SECOND, &period) || period < VALUES_MILLISECOND ||
         period > 1000000 * VALUES_SECOND)
-        return phrase_add(to->problem, "give TYPE,SECONDS, with type 0 (wall), 1 (user) or 2 ",
+        return strbuf_add(to->problem, "give TYPE,SECONDS, with type 0 (wall), 1 (user) or 2 ",
                           "(user + system) and 0.001 to 1000000 seconds, as in 0,2.5");
     to->settings->poll_clock = (enum poll_clock)clock;
     to->settings->poll_ns = period;
@@ -195,7 +195,7 @@ static bool set_poll(const struct assignment *to) {
 
 static bool set_overflow(const struct assignment *to) {
     return values_number(to->value, 1, INT_MAX, to->field) ||
-           phrase_add(to->problem, "give a number " OVERFLOW_RANGE);
+           strbuf_add(to->problem, "give a number " OVERFLOW_RANGE);
 }
 
 static bool accept_any(const struct assignment *to) {
@@ -214,7 +214,7 @@ static const struct variable {
     {"EXPERIMENT_TYPE", set_type, 0, 0},
     {"HWC_COUNTER_NUMBER", set_text, FIELD(counter)},
     {"HWC_COUNTER_OVERFLOW", set_overflow, FIELD(overflow)},
-    {"MARCHING_ORDERS", set_orders, FIELD(marching_orders)},
+    {"MARCHING_ORDERS", set_marching_orders, FIELD(marching_orders)},
     {"INTERVAL", set_interval, 0, 0},
     {"DEPTH", set_depth, 0, 0},
     {"MAX_SIZE", set_size, FIELD(max_size)},
@@ -252,32 +252,32 @@ static const struct variable *find_variable(const char *name, size_t length) {
 }
 
 static bool assign(struct settings *settings, const struct variable *variable, const char *value,
-                   struct phrase *problem) {
+                   struct strbuf *problem) {
     return variable->set(&(struct assignment){settings, (char *)settings + variable->offset,
                                               variable->size, value, problem});
 }
 
 bool settings_check(const char *name, const char *value, char problem[SETTINGS_MESSAGE_SIZE]) {
     struct settings scratch = {0};
-    struct phrase phrase = phrase_in(problem, SETTINGS_MESSAGE_SIZE);
+    struct strbuf out = strbuf_in(problem, SETTINGS_MESSAGE_SIZE);
     const struct variable *variable = find_variable(name, strlen(name));
     if (!variable)
-        return phrase_add(&phrase, "there is no such setting");
-    return *value ? assign(&scratch, variable, value, &phrase)
-                  : phrase_add(&phrase, "the value is empty");
+        return strbuf_add(&out, "there is no such setting");
+    return *value ? assign(&scratch, variable, value, &out)
+                  : strbuf_add(&out, "the value is empty");
 }
 
 static void read_variable(struct settings *settings, const struct variable *variable,
                           char *const *environment, void (*complain)(const char *)) {
     char text[SETTINGS_MESSAGE_SIZE];
-    struct phrase message = phrase_in(text, sizeof text);
-    phrase_add(&message, SETTINGS_PREFIX, variable->name);
+    struct strbuf message = strbuf_in(text, sizeof text);
+    strbuf_add(&message, SETTINGS_PREFIX, variable->name);
     const char *value = values_lookup(environment, text);
     if (!value)
         return;
-    phrase_add(&message, "=");
-    phrase_add_untrusted(&message, value, strlen(value));
-    phrase_add(&message, " is ignored: ");
+    strbuf_add(&message, "=");
+    strbuf_add_untrusted(&message, value, strlen(value));
+    strbuf_add(&message, " is ignored: ");
     if (!assign(settings, variable, value, &message) && complain)
         complain(text);
 }
@@ -291,9 +291,9 @@ static void report_unknown(char *const *environment, void (*complain)(const char
         if (find_variable(*environment + prefix, length - prefix))
             continue;
         char text[SETTINGS_MESSAGE_SIZE];
-        struct phrase message = phrase_in(text, sizeof text);
-        phrase_add_untrusted(&message, *environment, length);
-        phrase_add(&message, " is ignored: there is no such setting; ssrun -help lists them");
+        struct strbuf message = strbuf_in(text, sizeof text);
+        strbuf_add_untrusted(&message, *environment, length);
+        strbuf_add(&message, " is ignored: there is no such setting; ssrun -help lists them");
         complain(text);
     }
 }
@@ -305,31 +305,31 @@ const struct experiment *settings_sampler(const struct settings *settings) {
     return NULL;
 }
 
-static void settle_counter(struct settings *settings, const struct experiment *sampler) {
+static void default_counter(struct settings *settings, const struct experiment *sampler) {
     if (sampler->counter || !settings->counter[0]) {
-        struct phrase counter = phrase_in(settings->counter, sizeof settings->counter);
-        phrase_add(&counter, sampler->counter ?: DEFAULT_COUNTER);
+        struct strbuf counter = strbuf_in(settings->counter, sizeof settings->counter);
+        strbuf_add(&counter, sampler->counter ?: DEFAULT_COUNTER);
     }
     if (!settings->overflow)
         settings->overflow = sampler->overflow ?: experiment_usual_overflow(settings->counter);
 }
 
-static void settle_sampler(struct settings *settings, const struct experiment *sampler) {
+static void default_sampler(struct settings *settings, const struct experiment *sampler) {
     bool counts = sampler->module == MODULE_HWC;
     if (counts)
-        settle_counter(settings, sampler);
+        default_counter(settings, sampler);
     if (!settings->interval_ns)
         settings->interval_ns = sampler->interval_ns;
     if (settings->marching_orders[0])
         return;
-    struct orders orders = {.interval_us = settings->interval_ns / VALUES_MICROSECOND,
-                            .overflow = settings->overflow};
+    struct marching_orders orders = {.interval_us = settings->interval_ns / VALUES_MICROSECOND,
+                                     .overflow = settings->overflow};
     memcpy(orders.counter, settings->counter, sizeof orders.counter);
-    struct phrase text = phrase_in(settings->marching_orders, sizeof settings->marching_orders);
+    struct strbuf text = strbuf_in(settings->marching_orders, sizeof settings->marching_orders);
     if (!counts && settings->interval_ns == sampler->interval_ns)
-        phrase_add(&text, sampler->marching_orders);
+        strbuf_add(&text, sampler->marching_orders);
     else
-        orders_write(&text, sampler->marching_orders, &orders);
+        marching_orders_write(&text, sampler->marching_orders, &orders);
 }
 
 void settings_read(struct settings *settings, char *const *environment,
@@ -343,12 +343,12 @@ void settings_read(struct settings *settings, char *const *environment,
         report_unknown(environment, complain);
 
     settings->deferred |= settings->init_signal != 0;
-    struct phrase type = phrase_in(settings->type, sizeof settings->type);
+    struct strbuf type = strbuf_in(settings->type, sizeof settings->type);
     for (size_t module = 0; module < MODULE_COUNT; module++) {
         const struct experiment *experiment = settings->experiments[module];
         if (experiment)
-            phrase_add(&type, type.length ? "+" : "", experiment->name);
+            strbuf_add(&type, type.length ? "+" : "", experiment->name);
     }
     if (settings_sampler(settings))
-        settle_sampler(settings, settings_sampler(settings));
+        default_sampler(settings, settings_sampler(settings));
 }

@@ -5,7 +5,7 @@
 #define SETTINGS_SETTINGS_H
 
 #include "settings/experiments.h"
-#include "settings/orders.h"
+#include "settings/marching_orders.h"
 
 #include <limits.h>
 
@@ -26,7 +26,7 @@ struct settings {
     char type[128];            /* as in file names, in module order: "mpi+usertime"; "" for none */
     char marching_orders[256]; /* in effect: "ut:cu" */
     uint64_t interval_ns;      /* a timer's, default applied */
-    char counter[ORDERS_COUNTER_SIZE]; /* a counter experiment's event, default applied */
+    char counter[MARCHING_ORDERS_COUNTER_SIZE]; /* a counter experiment's event, default applied */
     uint64_t overflow;
     char counter_encoding[512];        /* from ssrun; see settings/counter.h */
     unsigned depth;                    /* frames kept for an MPI call site, from 1 */

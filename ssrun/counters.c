@@ -82,45 +82,45 @@ static bool ask(const char *libraries, const char *const *events, size_t count, 
 }
 
 /* The events of the table of experiments, then the software ones. They are asked about once. */
-static struct survey {
+static struct probe {
     ARRAY(const char *) events;
     words answers;
     bool answered;
     struct error error;
-} survey;
+} probe;
 
-static void take_survey(const char *libraries) {
-    if (survey.events.count)
+static void probe_events(const char *libraries) {
+    if (probe.events.count)
         return;
     for (size_t i = 0; i < experiment_count; i++)
         if (experiments[i].counter && !(experiments[i].traits & EXPERIMENT_PC_ONLY))
-            array_push(&survey.events, experiments[i].counter);
+            array_push(&probe.events, experiments[i].counter);
     for (size_t i = 0; i < sizeof software_events / sizeof *software_events; i++)
-        array_push(&survey.events, software_events[i]);
-    survey.answered =
-        ask(libraries, survey.events.items, survey.events.count, &survey.answers, &survey.error);
+        array_push(&probe.events, software_events[i]);
+    probe.answered =
+        ask(libraries, probe.events.items, probe.events.count, &probe.answers, &probe.error);
 }
 
 bool counters_available(const char *libraries, const char *event, struct error *error) {
-    take_survey(libraries);
-    *error = survey.error;
-    for (size_t i = 0; survey.answered && i < survey.events.count; i++)
-        if (strcmp(survey.events.items[i], event ?: software_events[0]) == 0)
-            return *survey.answers.items[i] == '+' ||
-                   error_set(error, "%s", survey.answers.items[i] + 1);
+    probe_events(libraries);
+    *error = probe.error;
+    for (size_t i = 0; probe.answered && i < probe.events.count; i++)
+        if (strcmp(probe.events.items[i], event ?: software_events[0]) == 0)
+            return *probe.answers.items[i] == '+' ||
+                   error_set(error, "%s", probe.answers.items[i] + 1);
     return false;
 }
 
 static void refuse(const char *libraries, const char *event, const char *why, struct error *error) {
     struct text others = {0};
-    take_survey(libraries);
-    for (size_t i = 0; survey.answered && i < survey.events.count; i++)
-        if (*survey.answers.items[i] == '+')
+    probe_events(libraries);
+    for (size_t i = 0; probe.answered && i < probe.events.count; i++)
+        if (*probe.answers.items[i] == '+')
             text_add(&others, "%s%s",
                      others.bytes.count ? ", "
                                         : ". Try -prof_hwc with " SETTINGS_PREFIX
                                           "HWC_COUNTER_NUMBER set to one of ",
-                     survey.events.items[i]);
+                     probe.events.items[i]);
     error_set(error, "cannot sample %s: %s%s", event, why,
               others.bytes.count ? others.bytes.items : ". Try -pcsamp, which needs no counter");
     array_free(&others.bytes);

@@ -75,7 +75,7 @@ static int list_experiments(void) {
     return fflush(stdout) == 0 ? 0 : STATUS_OWN_ERROR;
 }
 
-static void remark_on_idle_settings(const struct request *request,
+static void warn_of_unused_settings(const struct request *request,
                                     const struct settings *settings) {
     const struct experiment *counting = settings->experiments[MODULE_HWC];
     if (request_value(request, "INTERVAL") && counting)
@@ -91,7 +91,7 @@ static void remark_on_idle_settings(const struct request *request,
 
 /* Lays the command line over the environment. All ranks have the same settings, so only the first
  * remarks on them. */
-static void settle(const struct request *request, struct settings *settings) {
+static void merge_settings(const struct request *request, struct settings *settings) {
     if (request_value(request, "MARCHING_ORDERS"))
         set("INTERVAL", NULL);
     else if (request->types)
@@ -99,8 +99,8 @@ static void settle(const struct request *request, struct settings *settings) {
     array_each (setting, &request->settings)
         set(setting->variable, setting->value);
     settings_read(settings, environ, NULL);
-    bool remarks = !settings->silent && launcher_rank(environ) <= 0;
-    if (remarks)
+    bool warns = !settings->silent && launcher_rank(environ) <= 0;
+    if (warns)
         settings_read(settings, environ, warn);
 
     set("EXPERIMENT_TYPE", settings->type[0] ? settings->type : DEFAULT_EXPERIMENT);
@@ -109,8 +109,8 @@ static void settle(const struct request *request, struct settings *settings) {
         set("RUN_ID", settings->run_id);
     }
     settings_read(settings, environ, NULL);
-    if (remarks)
-        remark_on_idle_settings(request, settings);
+    if (warns)
+        warn_of_unused_settings(request, settings);
 }
 
 static void show(const struct settings *settings, const char *path, const char *folder) {
@@ -154,7 +154,7 @@ static bool prepare(const struct request *request, const char *path, struct erro
     char libraries[PATH_MAX], folder[PATH_MAX];
     if (!program_measurable(path, error) || !preload_find(libraries, error))
         return false;
-    settle(request, &settings);
+    merge_settings(request, &settings);
     for (enum module_id module = 0; module < MODULE_COUNT; module++)
         if (settings.experiments[module] && !preload_has_module(libraries, module, error))
             return error_wrap(error, "cannot run the experiment %s",

@@ -108,7 +108,7 @@ static void append(char **list, char *entry) {
 /* AddressSanitizer refuses to start unless it is the first library. The sanitized program may be a
  * descendant, so this does not depend on the program. The user's own options come later, and win.
  */
-static void admit_sanitizer(void) {
+static void allow_sanitizer(void) {
     const char *options = getenv("ASAN_OPTIONS");
     if (options && strstr(options, "verify_asan_link_order"))
         return;
@@ -140,6 +140,6 @@ bool preload_apply(const char *libraries, const struct settings *settings, struc
     free(entries);
     setenv("LD_PRELOAD", list, true);
     free(list);
-    admit_sanitizer();
+    allow_sanitizer();
     return true;
 }

@@ -9,7 +9,7 @@
 #define SYS_close_range 436
 #endif
 
-enum { UNSHARE_TABLE = 2, STACK_SIZE = 64 << 10, PATIENCE = 1000 };
+enum { UNSHARE_TABLE = 2, STACK_SIZE = 64 << 10, EXIT_POLLS_MAX = 1000 };
 enum table { TABLE_EMPTY, TABLE_COPIED, TABLE_SHARED };
 
 struct task {
@@ -44,7 +44,7 @@ static bool try_thread(struct task *task) {
     while (__atomic_load_n(&runs, __ATOMIC_ACQUIRE))
         sys(futex, &runs, FUTEX_WAIT, 1);
     /* unshare and setns refuse a process that has a second thread, even a dying one. */
-    for (int i = 0; i < PATIENCE && sys(tgkill, process->pid, thread, 0) == 0; i++)
+    for (int i = 0; i < EXIT_POLLS_MAX && sys(tgkill, process->pid, thread, 0) == 0; i++)
         sys(sched_yield);
     return true;
 }

@@ -36,7 +36,7 @@ static void export(const char *name, const char *text) {
     set(name, text, true);
 }
 
-static void complete(struct settings *settings) {
+static void complete_settings(struct settings *settings) {
     if (!settings->run_id[0]) {
         launcher_run_id(environ, settings->run_id);
         export(SETTINGS_PREFIX "RUN_ID", settings->run_id);
@@ -81,7 +81,7 @@ static void remove_predecessor(const char *folder, const char *name) {
 }
 
 void origin_start(struct settings *settings, const char *command) {
-    complete(settings);
+    complete_settings(settings);
     char **inherited = find_inherited();
     const char *predecessor = inherited ? *inherited + sizeof own_entry - 1 : "";
     if (inherited) { /* not changed where it lies: a program may write its title there */

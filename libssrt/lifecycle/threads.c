@@ -49,7 +49,7 @@ void threads_release(struct thread *thread) {
 }
 
 /* The creator does this: the new thread may not run until much later. */
-static void enrol(struct thread *thread) {
+static void assign_number(struct thread *thread) {
     thread->number = thread_count++;
     thread->created_ticks = ssrt_ticks();
 }
@@ -64,7 +64,7 @@ struct thread *threads_allocate(void) {
         thread = NULL;
     }
     if (thread)
-        enrol(thread);
+        assign_number(thread);
     else
         ssrt_warn("out of memory: some threads are not measured");
     ssrt_unlock();
@@ -97,7 +97,7 @@ static void begin(struct thread *thread) {
 }
 
 /* Not under the lock: for a key past the first 32, this allocates. */
-static void await_end(void) {
+static void register_destructor(void) {
     pthread_setspecific(key, thread_self());
 }
 
@@ -133,7 +133,7 @@ static void adopt(void) {
         }
     }
     ssrt_unlock();
-    await_end();
+    register_destructor();
 }
 
 struct ssrt_recorder *ssrt_recorder_adopt(enum module_id module) {
@@ -198,7 +198,7 @@ void threads_after_fork(void) {
     if (!thread) {
         adopt();
     } else if (add_recorders(thread)) {
-        enrol(thread);
+        assign_number(thread);
         begin(thread);
     }
 }
@@ -212,6 +212,6 @@ struct ssrt_thread_start ssrt_thread_begin(void *state) {
     else
         begin(thread);
     ssrt_unlock();
-    await_end();
+    register_destructor();
     return start;
 }

@@ -7,7 +7,7 @@
 
 #include <errno.h>
 
-enum { ROOMY = 32 << 10, ROOM_FOR_HOOKS = 1 << 10, AUTODISARM = (int)(1u << 31) };
+enum { SAFE_SIZE = 32 << 10, ROOM_FOR_HOOKS = 1 << 10, AUTODISARM = (int)(1u << 31) };
 
 static bool holds(const stack_t *stack, uintptr_t address) {
     return address - (uintptr_t)stack->ss_sp < stack->ss_size;
@@ -23,7 +23,7 @@ static bool is_on(const stack_t *stack) {
 
 /* If a handler arms again the SS_AUTODISARM stack that it runs on, the kernel would put the next
  * sample over it. */
-static void settle(struct thread *thread) {
+static void choose_stack(struct thread *thread) {
     stack_t now = {.ss_flags = SS_DISABLE};
     sys(sigaltstack, 0, &now);
     if (is_ours(thread, &now))
@@ -31,7 +31,7 @@ static void settle(struct thread *thread) {
     bool disarms = now.ss_flags & AUTODISARM;
     if (!is_on(&thread->disarmed_stack))
         thread->disarmed_stack = disarms ? now : (stack_t){0};
-    bool hides = now.ss_size < ROOMY || (disarms && is_on(&now));
+    bool hides = now.ss_size < SAFE_SIZE || (disarms && is_on(&now));
     thread->hidden_stack = hides ? now : (stack_t){.ss_flags = SS_DISABLE};
     if (hides)
         sys(sigaltstack, &thread->signal_stack, 0);
@@ -64,7 +64,7 @@ void altstack_rearm(ucontext_t *context) {
 }
 
 void altstack_begin(struct thread *thread) {
-    settle(thread);
+    choose_stack(thread);
 }
 
 void altstack_end(struct thread *thread) {
@@ -126,7 +126,7 @@ int ssrt_sigaltstack(int (*real)(const stack_t *, stack_t *), const stack_t *sta
         old->ss_flags |= is_on_hidden ? SS_ONSTACK : 0;
     }
     if (result == 0 && stack && process_is_own())
-        settle(thread);
+        choose_stack(thread);
     ssrt_unlock();
     return result;
 }

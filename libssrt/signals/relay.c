@@ -16,7 +16,7 @@
 enum { LAST_SIGNAL = 64, FIRST_LIBC_SIGNAL = 32 };
 
 /* What the program asked for, where the kernel has a handler of ours. Changed under the lock. */
-static struct arch_action wanted[LAST_SIGNAL + 1];
+static struct arch_action program_actions[LAST_SIGNAL + 1];
 
 /* `controls` steer the experiment, and `traps` are the fpe module's: both are always caught. */
 static uint64_t watched, controls, traps;
@@ -33,7 +33,7 @@ static bool is_in(uint64_t set, int signal) {
 }
 
 static struct arch_action action_for_kernel(int signal) {
-    struct arch_action action = wanted[signal];
+    struct arch_action action = program_actions[signal];
     bool is_caught = is_in(controls | traps, signal);
     bool can_kill = measuring && fatal_by_default(signal);
     if (!signal_is_function(action.handler))
@@ -68,9 +68,9 @@ void relay_update(int signal) {
     for (;;) {
         bool is_reset = was_reset(signal, &now);
         if (is_reset)
-            wanted[signal].handler = NULL;
+            program_actions[signal].handler = NULL;
         else if (!relay_is_handler(now.handler))
-            wanted[signal] = now;
+            program_actions[signal] = now;
         struct arch_action action = action_for_kernel(signal);
         /* Setting the default action again could discard a pending signal. */
         if (memcmp(&action, &now, sizeof now) == 0 || (is_reset && !action.handler))
@@ -85,7 +85,7 @@ void relay_update(int signal) {
     ssrt_unlock();
 }
 
-static void obey(void *signal) {
+static void act_on_control_signal(void *signal) {
     const struct settings *settings = &experiment_settings;
     if (*(int *)signal == settings->caliper_signal)
         experiment_point(FORMAT_CALIPER_USER, format_text_of(NULL));
@@ -102,7 +102,7 @@ struct trap {
     bool is_taken;
 };
 
-static void offer(void *argument) {
+static void call_trap_handler(void *argument) {
     struct trap *trap = argument;
     trap->is_taken = modules[MODULE_FPE]->trap(trap->signal, trap->info, trap->context);
 }
@@ -111,25 +111,25 @@ static void offer(void *argument) {
 static bool module_takes(int signal, siginfo_t *info, void *context) {
     struct trap trap = {signal, info, context, false};
     uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
-    thread_switch_to_work_stack(offer, &trap);
+    thread_switch_to_work_stack(call_trap_handler, &trap);
     if (!trap.is_taken) /* it may come from a step, which ran with more blocked */
-        signal_mask_change(SIG_SETMASK, *signal_mask_in(context) | wanted[signal].mask |
+        signal_mask_change(SIG_SETMASK, *signal_mask_in(context) | program_actions[signal].mask |
                                             (mask & signal_bit(signal)));
     return trap.is_taken;
 }
 
 /* A library that goes past the hooks sees the relay as the old handler, and may call it. That is
  * taken to mean the default action only for a signal that tells a process to end. */
-static bool is_idle_chain(int signal) {
-    const uint64_t ending = signal_bit(SIGHUP) | signal_bit(SIGINT) | signal_bit(SIGQUIT) |
-                            signal_bit(SIGILL) | signal_bit(SIGABRT) | signal_bit(SIGBUS) |
-                            signal_bit(SIGFPE) | signal_bit(SIGSEGV) | signal_bit(SIGTERM);
+static bool is_harmless_chained_call(int signal) {
+    const uint64_t terminating = signal_bit(SIGHUP) | signal_bit(SIGINT) | signal_bit(SIGQUIT) |
+                                 signal_bit(SIGILL) | signal_bit(SIGABRT) | signal_bit(SIGBUS) |
+                                 signal_bit(SIGFPE) | signal_bit(SIGSEGV) | signal_bit(SIGTERM);
     signal_handler *handler = signal_action(signal).handler;
-    return !is_in(ending, signal) && signal_is_function(handler) && !relay_is_handler(handler);
+    return !is_in(terminating, signal) && signal_is_function(handler) && !relay_is_handler(handler);
 }
 
 static void act_by_default(int signal, siginfo_t *info, void *context) {
-    if (is_idle_chain(signal) || overflow_was_dropped(signal, info))
+    if (is_harmless_chained_call(signal) || overflow_was_dropped(signal, info))
         return;
     if (fatal_by_default(signal))
         fatal_on_return(signal, info, context);
@@ -162,11 +162,11 @@ static void run(int signal, siginfo_t *info, void *context, void *function) {
 static void relay(int signal, siginfo_t *info, void *context) {
     if (is_in(traps, signal) && module_takes(signal, info, context))
         return;
-    signal_handler *handler = __atomic_load_n(&wanted[signal].handler, __ATOMIC_RELAXED);
-    unsigned long flags = wanted[signal].flags;
+    signal_handler *handler = __atomic_load_n(&program_actions[signal].handler, __ATOMIC_RELAXED);
+    unsigned long flags = program_actions[signal].flags;
     bool is_control = is_in(controls, signal);
     if (is_control && process_is_own())
-        thread_run_on_work_stack(obey, &signal);
+        thread_run_on_work_stack(act_on_control_signal, &signal);
     if (!signal_is_function(handler)) {
         bool is_fault = is_in(traps, signal) && info->si_code > 0; /* which cannot be ignored */
         if (!is_control && (is_fault || signal_is(handler, SIG_DFL)))
@@ -174,7 +174,7 @@ static void relay(int signal, siginfo_t *info, void *context) {
         return;
     }
     if (flags & SA_RESETHAND && is_in(controls | traps, signal))
-        __atomic_store_n(&wanted[signal].handler, NULL, __ATOMIC_RELAXED);
+        __atomic_store_n(&program_actions[signal].handler, NULL, __ATOMIC_RELAXED);
     if (flags & SA_RESETHAND && process_is_own())
         relay_update(signal);
     uintptr_t top =
@@ -188,7 +188,7 @@ static void relay(int signal, siginfo_t *info, void *context) {
                           (void *)handler);
 }
 
-static void take_all_on(uint64_t set) {
+static void update_all(uint64_t set) {
     for (int signal = 1; signal <= LAST_SIGNAL; signal++)
         if (is_in(set, signal))
             relay_update(signal);
@@ -208,25 +208,26 @@ void relay_start(bool measured) {
     measuring = measured;
     traps = measured && modules[MODULE_FPE] ? signal_bit(SIGFPE) | signal_bit(SIGTRAP) : 0;
     watched = measured ? ~out_of_reach : controls;
-    take_all_on(watched);
+    update_all(watched);
     ssrt_unlock();
 }
 
 void relay_after_fork(void) {
     if (process->pid == 1) /* no default action ends a namespace's first process */
-        take_all_on(watched);
+        update_all(watched);
 }
 
 void relay_before_exec(void) {
     for (int signal = 1; signal <= LAST_SIGNAL; signal++)
-        if (is_in(controls | traps, signal) && signal_is(wanted[signal].handler, SIG_IGN) &&
+        if (is_in(controls | traps, signal) &&
+            signal_is(program_actions[signal].handler, SIG_IGN) &&
             relay_is_handler(signal_action(signal).handler))
-            signal_swap(signal, &wanted[signal]);
+            signal_swap(signal, &program_actions[signal]);
 }
 
 void relay_after_failed_exec(void) {
     if (process_is_own())
-        take_all_on(controls | traps);
+        update_all(controls | traps);
 }
 
 bool relay_watches(int signal) {
@@ -235,7 +236,7 @@ bool relay_watches(int signal) {
 
 struct arch_action relay_program_action(int signal) {
     ssrt_lock();
-    struct arch_action action = wanted[signal];
+    struct arch_action action = program_actions[signal];
     ssrt_unlock();
     return action;
 }
@@ -248,7 +249,7 @@ bool relay_must_stay(int signal, sighandler_t handler) {
 
 void relay_set_program_action(int signal, struct arch_action action) {
     ssrt_lock();
-    wanted[signal] = action;
+    program_actions[signal] = action;
     if (is_in(controls | traps, signal)) {
         action = action_for_kernel(signal);
         signal_swap(signal, &action);

@@ -10,7 +10,7 @@
 enum { SYMBOL_SHIFT = 48, FIRST_REGISTER = 1, FIRST_LOAD = FIRST_REGISTER + ARCH_REGISTERS };
 enum { LOADS_MAX = 32 };
 
-struct trial {
+struct symbolic_frame {
     const struct object *object;
     uintptr_t address;
     unw_word_t loads[LOADS_MAX]; /* the addresses that were read */
@@ -31,25 +31,25 @@ static unw_word_t symbol_in(unw_word_t value) {
 static int access_memory(unw_addr_space_t unused, unw_word_t address, unw_word_t *value, int write,
                          void *argument) {
     (void)unused;
-    struct trial *trial = argument;
+    struct symbolic_frame *frame = argument;
     if (write)
         return -UNW_EINVAL;
     if (!symbol_in(address))
-        return objects_read(trial->object, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
-    if (trial->load_count == LOADS_MAX)
+        return objects_read(frame->object, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
+    if (frame->load_count == LOADS_MAX)
         return -UNW_EINVAL;
-    *value = symbol(FIRST_LOAD + trial->load_count);
-    trial->loads[trial->load_count++] = address;
+    *value = symbol(FIRST_LOAD + frame->load_count);
+    frame->loads[frame->load_count++] = address;
     return 0;
 }
 
 static int access_register(unw_addr_space_t unused, unw_regnum_t number, unw_word_t *value,
                            int write, void *argument) {
     (void)unused;
-    const struct trial *trial = argument;
+    const struct symbolic_frame *frame = argument;
     if (write || (number != UNW_REG_IP && (number < 0 || number >= ARCH_REGISTERS)))
         return -UNW_EBADREG;
-    *value = number == UNW_REG_IP ? trial->address : symbol(FIRST_REGISTER + (unw_word_t)number);
+    *value = number == UNW_REG_IP ? frame->address : symbol(FIRST_REGISTER + (unw_word_t)number);
     return 0;
 }
 
@@ -58,7 +58,7 @@ static int find_procedure(unw_addr_space_t unused, unw_word_t address, unw_proc_
                           int need_unwind_info, void *argument) {
     (void)unused;
     enum { UDATA4 = 0x03, SDATA4 = 0x0b, FORMAT_MASK = 0x0f, DATAREL = 0x30 };
-    const struct object *object = ((struct trial *)argument)->object;
+    const struct object *object = ((struct symbolic_frame *)argument)->object;
     uintptr_t start = object->image.unwind_header;
     struct {
         uint8_t version, frames_encoding, count_encoding, table_encoding;
@@ -108,18 +108,18 @@ bool cfi_start(void) {
 }
 
 /* `caller_sp` is 0 when that is the value to explain. */
-static struct rule_value explain(const struct trial *trial, unw_word_t value,
+static struct rule_value explain(const struct symbolic_frame *frame, unw_word_t value,
                                  unw_word_t caller_sp) {
     const struct rule_value lost = {.base = RULE_LOST};
     unw_word_t load = symbol_in(value) - FIRST_LOAD;
     int64_t addend = 0;
-    if (load < trial->load_count) {
+    if (load < frame->load_count) {
         addend = (int64_t)(value - symbol(symbol_in(value)));
-        value = trial->loads[load];
+        value = frame->loads[load];
     }
     unw_word_t base = symbol_in(value) - FIRST_REGISTER;
     int64_t offset = (int64_t)(value - symbol(symbol_in(value)));
-    if (load < trial->load_count && caller_sp && symbol_in(value) == symbol_in(caller_sp)) {
+    if (load < frame->load_count && caller_sp && symbol_in(value) == symbol_in(caller_sp)) {
         base = RULE_CALLER_SP;
         offset = (int64_t)(value - caller_sp);
     } else if (base >= ARCH_REGISTERS) {
@@ -127,7 +127,7 @@ static struct rule_value explain(const struct trial *trial, unw_word_t value,
     }
     if (offset != (int32_t)offset || addend != (int16_t)addend)
         return lost;
-    return (struct rule_value){(int32_t)offset, (uint8_t)base, load < trial->load_count,
+    return (struct rule_value){(int32_t)offset, (uint8_t)base, load < frame->load_count,
                                (int16_t)addend};
 }
 
@@ -137,17 +137,17 @@ static unw_word_t register_of(unw_cursor_t *cursor, int number) {
 }
 
 enum rule_kind cfi_rule(const struct object *object, uintptr_t address, struct rule *rule) {
-    struct trial trial = {.object = object, .address = address};
+    struct symbolic_frame frame = {.object = object, .address = address};
     unw_cursor_t cursor;
-    if (unwinder.init_remote(&cursor, space, &trial) < 0)
+    if (unwinder.init_remote(&cursor, space, &frame) < 0)
         return RULE_UNKNOWN;
     int stepped = unwinder.step(&cursor);
     if (stepped <= 0)
         return stepped ? RULE_UNKNOWN : RULE_ROOT;
     unw_word_t sp = register_of(&cursor, UNW_REG_SP);
-    rule->sp = explain(&trial, sp, 0);
-    rule->pc = explain(&trial, register_of(&cursor, UNW_REG_IP), sp);
-    rule->fp = explain(&trial, register_of(&cursor, ARCH_FP), sp);
-    rule->base = explain(&trial, register_of(&cursor, ARCH_BASE), sp);
+    rule->sp = explain(&frame, sp, 0);
+    rule->pc = explain(&frame, register_of(&cursor, UNW_REG_IP), sp);
+    rule->fp = explain(&frame, register_of(&cursor, ARCH_FP), sp);
+    rule->base = explain(&frame, register_of(&cursor, ARCH_BASE), sp);
     return RULE_GENERAL;
 }

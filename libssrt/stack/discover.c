@@ -20,7 +20,7 @@ enum { BY_IDENTITY, UNLOADED };
 static struct id_table ids;
 static uint32_t last_id;
 static uintptr_t vdso_header;
-static struct sighting sighting;
+static struct object_info info;
 static uint64_t next_search_ns, unloads_at_search;
 
 void discover_start(void) {
@@ -47,11 +47,11 @@ static uint64_t hash_file_of(struct span mapping) {
 
 static bool find_vdso(uintptr_t address) {
     enum { VDSO_MAX = 1 << 20 };
-    if (address - vdso_header >= VDSO_MAX || !image_read(vdso_header, &sighting.image) ||
-        !span_holds(sighting.image.code, address))
+    if (address - vdso_header >= VDSO_MAX || !image_read(vdso_header, &info.image) ||
+        !span_holds(info.image.code, address))
         return false;
-    memcpy(sighting.path, "[vdso]", sizeof "[vdso]");
-    sighting.mapping = (struct span){0, 0};
+    memcpy(info.path, "[vdso]", sizeof "[vdso]");
+    info.mapping = (struct span){0, 0};
     return true;
 }
 
@@ -61,13 +61,13 @@ static bool search(uintptr_t address, uint64_t unloads) {
         loader_end_unchanged())
         return false;
     /* The kernel takes a millisecond to list a large program's mappings. */
-    if (loader_find(address, &sighting) && maps_name(&sighting))
+    if (loader_find(address, &info) && maps_name(&info))
         return true;
     unloads_at_search = unloads;
     loader_note_end();
-    bool found = maps_find(address, &sighting);
-    if (!found && loader_find(address, &sighting)) {
-        loader_name(&sighting);
+    bool found = maps_find(address, &info);
+    if (!found && loader_find(address, &info)) {
+        loader_name(&info);
         found = true;
     }
     uint64_t end = ssrt_monotonic_ns();
@@ -78,10 +78,10 @@ static bool search(uintptr_t address, uint64_t unloads) {
 }
 
 /* An object that is loaded again, wherever, keeps its id: frames hold addresses as in the file. */
-static uint32_t id_of_sighting(void) {
-    const struct image *image = &sighting.image;
+static uint32_t id_of_found_object(void) {
+    const struct image *image = &info.image;
     struct format_object_record record = {
-        .path = format_text_of(sighting.path),
+        .path = format_text_of(info.path),
         .build_id = {(const char *)image->build_id, image->build_id_size},
         .bias = image->bias,
         .start = image->whole.start,
@@ -92,14 +92,14 @@ static uint32_t id_of_sighting(void) {
     if (image->whole.start == vdso_header) {
         if (ssrt_readable(vdso_header + image->file_size - 1))
             record.image = (struct format_text){(const char *)vdso_header, image->file_size};
-    } else if (!image->build_id_size && !sighting.deleted &&
-               sys(newfstatat, AT_FDCWD, sighting.path, &file, 0) == 0) {
+    } else if (!image->build_id_size && !info.deleted &&
+               sys(newfstatat, AT_FDCWD, info.path, &file, 0) == 0) {
         record.file_size = (uint64_t)file.st_size;
         record.modified_ns =
             (uint64_t)file.st_mtim.tv_sec * 1000000000u + (uint64_t)file.st_mtim.tv_nsec;
     }
 
-    const uint64_t version[] = {record.file_size, record.modified_ns, image->mark};
+    const uint64_t version[] = {record.file_size, record.modified_ns, image->signature};
     uint64_t identity = hash_more(0, record.path.data, record.path.size + 1);
     identity = hash_more(identity, record.build_id.data, record.build_id.size);
     identity = hash_more(identity, version, sizeof version);
@@ -121,18 +121,18 @@ bool discover_object(uintptr_t address, uint64_t unloads, struct object *object)
     bool vdso = find_vdso(address);
     if (!vdso && !search(address, unloads))
         return false;
-    object->id = id_of_sighting();
-    object->image = sighting.image;
-    object->runtime = is_runtime(sighting.path);
-    object->permanent = vdso || object->runtime || loader_keeps(&sighting.image);
-    object->unwatched = strstr(sighting.path, "/gconv/");
-    object->mapping = sighting.mapping;
-    object->file_hash = object->permanent ? 0 : hash_file_of(sighting.mapping);
+    object->id = id_of_found_object();
+    object->image = info.image;
+    object->runtime = is_runtime(info.path);
+    object->permanent = vdso || object->runtime || loader_is_permanent(&info.image);
+    object->unwatched = strstr(info.path, "/gconv/");
+    object->mapping = info.mapping;
+    object->file_hash = object->permanent ? 0 : hash_file_of(info.mapping);
     return object->id != 0;
 }
 
 bool discover_confirm(const struct object *object) {
-    return peek_equals(object->image.mark_address, object->image.mark) &&
+    return peek_equals(object->image.signature_address, object->image.signature) &&
            hash_file_of(object->mapping) == object->file_hash;
 }
 

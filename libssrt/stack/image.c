@@ -26,9 +26,9 @@ static void read_build_id(struct image *image, struct span notes, uintptr_t alig
             !memcmp(note.name, ELF_NOTE_GNU, sizeof note.name) && size <= IMAGE_BUILD_ID_MAX &&
             peek(content, image->build_id, size)) {
             image->build_id_size = size;
-            if (size >= sizeof image->mark) {
-                image->mark_address = content;
-                memcpy(&image->mark, image->build_id, sizeof image->mark);
+            if (size >= sizeof image->signature) {
+                image->signature_address = content;
+                memcpy(&image->signature, image->build_id, sizeof image->signature);
             }
             return;
         }
@@ -85,10 +85,10 @@ bool image_read(uintptr_t header, struct image *image) {
         .whole.start = header,
         .bias = bias,
         .entry = elf.e_entry ? bias + elf.e_entry : 0,
-        .mark_address = header + offsetof(ElfW(Ehdr), e_shoff),
+        .signature_address = header + offsetof(ElfW(Ehdr), e_shoff),
         .file_size = elf.e_shoff + (size_t)elf.e_shnum * elf.e_shentsize,
     };
-    memcpy(&image->mark, &elf.e_shoff, sizeof image->mark);
+    memcpy(&image->signature, &elf.e_shoff, sizeof image->signature);
     for (const ElfW(Phdr) *segment = segments; segment < end; segment++)
         add_segment(image, segment);
     for (const ElfW(Phdr) *segment = first; segment < end; segment++)

@@ -24,8 +24,8 @@ struct image {
     struct span unwind_segment; /* the one that holds .eh_frame_hdr */
     uintptr_t unwind_header;
     uintptr_t bias, entry, dynamic;
-    uintptr_t mark_address; /* of a word that tells this object from others, */
-    uint32_t mark;          /* which is part of the build id if there is one */
+    uintptr_t signature_address; /* of a word that tells this object from others, */
+    uint32_t signature;          /* which is part of the build id if there is one */
     uint32_t build_id_size;
     uint8_t build_id[IMAGE_BUILD_ID_MAX];
     size_t file_size; /* up to the end of the section headers */

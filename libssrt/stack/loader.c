@@ -10,7 +10,7 @@
 /* Ends a walk that a change to the list has led astray. */
 enum { LINKS_MAX = 1 << 14 };
 
-static struct link_map *program, *last_kept;
+static struct link_map *program, *last_permanent;
 static uintptr_t program_header;
 static char program_name[PATH_MAX], first_folder[PATH_MAX];
 static const char *found_name;
@@ -21,11 +21,11 @@ void loader_start(void) {
     if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &program) != 0)
         return;
     /* An earlier constructor may have called dlopen, but those objects follow the loader's own. */
-    last_kept = program;
+    last_permanent = program;
     uintptr_t loader_bias = getauxval(AT_BASE);
     for (struct link_map *link = program; link && loader_bias; link = link->l_next)
         if (link->l_addr == loader_bias) {
-            last_kept = link;
+            last_permanent = link;
             break;
         }
     program_header = peek_page_of(getauxval(AT_PHDR));
@@ -35,21 +35,21 @@ void loader_start(void) {
     sys(getcwd, first_folder, sizeof first_folder);
 }
 
-bool loader_keeps(const struct image *image) {
-    for (const struct link_map *link = last_kept; link; link = link->l_prev)
+bool loader_is_permanent(const struct image *image) {
+    for (const struct link_map *link = last_permanent; link; link = link->l_prev)
         if ((uintptr_t)link->l_ld == image->dynamic)
             return true;
     return false;
 }
 
-void loader_name(struct sighting *sighting) {
+void loader_name(struct object_info *info) {
     const char *name = found_name;
-    sighting->mapping = (struct span){0, 0};
-    sighting->deleted = false;
-    char *path = sighting->path, first = '\0';
+    info->mapping = (struct span){0, 0};
+    info->deleted = false;
+    char *path = info->path, first = '\0';
     size_t length = 0;
     if (peek((uintptr_t)name, &first, 1) && first != '/') {
-        if (loader_keeps(&sighting->image) || sys(getcwd, path, PATH_MAX) < 0)
+        if (loader_is_permanent(&info->image) || sys(getcwd, path, PATH_MAX) < 0)
             memcpy(path, first_folder, PATH_MAX);
         length = strnlen(path, PATH_MAX - 2);
         path[length++] = '/';
@@ -60,28 +60,28 @@ void loader_name(struct sighting *sighting) {
 }
 
 /* The nearest header below the address is the only one that can fit. */
-bool loader_find(uintptr_t address, struct sighting *sighting) {
+bool loader_find(uintptr_t address, struct object_info *info) {
     uintptr_t header = program_header <= address ? program_header : 0;
     found_name = program_name;
     struct link_map link = {.l_next = program};
-    bool kept = program;
+    bool permanent = program;
     for (int i = 0; i < LINKS_MAX && link.l_next; i++) {
         const struct link_map *next = link.l_next;
-        if (kept)
+        if (permanent)
             link = *next;
         else if (!peek((uintptr_t)next, &link, sizeof link))
             break;
-        kept &= next != last_kept;
+        permanent &= next != last_permanent;
         if (link.l_addr > header && link.l_addr <= address) {
             header = link.l_addr;
             found_name = link.l_name;
         }
     }
-    return image_read(header, &sighting->image) && span_holds(sighting->image.code, address);
+    return image_read(header, &info->image) && span_holds(info->image.code, address);
 }
 
 void loader_note_end(void) {
-    noted_content.l_next = last_kept;
+    noted_content.l_next = last_permanent;
     for (int i = 0; i < LINKS_MAX && noted_content.l_next; i++) {
         noted_end = noted_content.l_next;
         if (!peek((uintptr_t)noted_end, &noted_content, sizeof noted_content))

@@ -22,7 +22,7 @@ static void (*on_unload)(void);
 static unsigned closing; /* dlclose calls under way */
 static SSRT_THREAD_LOCAL unsigned closing_here;
 
-uint32_t objects_era = 1;
+uint32_t objects_generation = 1;
 
 void loadmap_start(void (*unload_hook)(void)) {
     on_unload = unload_hook;
@@ -31,10 +31,10 @@ void loadmap_start(void (*unload_hook)(void)) {
 
 void loadmap_after_fork(void) {
     for (size_t i = 0; i < slots_used; i++)
-        objects[i].ticket = 0;
+        objects[i].load_id = 0;
     slots_used = 0;
     closing = closing_here;
-    objects_era++;
+    objects_generation++;
     discover_after_fork();
 }
 
@@ -42,10 +42,10 @@ uint64_t loadmap_unloads(void) {
     return LOAD(unloads);
 }
 
-static void retire(struct object *object) {
-    STORE(object->ticket, 0);
+static void forget(struct object *object) {
+    STORE(object->load_id, 0);
     __atomic_thread_fence(__ATOMIC_RELEASE);
-    if (!peek_equals(object->image.mark_address, object->image.mark))
+    if (!peek_equals(object->image.signature_address, object->image.signature))
         discover_unloaded(object);
 }
 
@@ -56,7 +56,7 @@ static bool confirm(struct object *object) {
         return true;
     }
     bool trusted = object->checked == unloads;
-    retire(object);
+    forget(object);
     if (trusted) {
         STORE(unloads, unloads + 1);
         on_unload();
@@ -80,85 +80,86 @@ void loadmap_unload_end(void) {
     closing--;
     closing_here--;
     for (struct object *object = objects; object < objects + slots_used; object++)
-        if (object->ticket && !object->permanent &&
-            !peek_equals(object->image.mark_address, object->image.mark))
-            retire(object);
+        if (object->load_id && !object->permanent &&
+            !peek_equals(object->image.signature_address, object->image.signature))
+            forget(object);
     ssrt_unlock();
 }
 
-bool objects_settled(uint64_t ticket) {
-    const struct object *object = &objects[ticket % OBJECTS_MAX];
-    return !ticket || (LOAD(object->checked) == LOAD(unloads) && LOAD(object->ticket) == ticket);
+bool objects_stay_loaded(uint64_t load_id) {
+    const struct object *object = &objects[load_id % OBJECTS_MAX];
+    return !load_id || (LOAD(object->checked) == LOAD(unloads) && LOAD(object->load_id) == load_id);
 }
 
-static bool mark_in_place(const struct object *object) {
+static bool signature_matches(const struct object *object) {
     return object->image.build_id_size &&
-           peek_equals(object->image.mark_address, object->image.mark);
+           peek_equals(object->image.signature_address, object->image.signature);
 }
 
-bool objects_still_loaded(uint64_t ticket, bool wary) {
-    struct object *object = &objects[ticket % OBJECTS_MAX];
-    if (!ticket || ((!wary || mark_in_place(object)) && objects_settled(ticket)))
+bool objects_still_loaded(uint64_t load_id, bool verify) {
+    struct object *object = &objects[load_id % OBJECTS_MAX];
+    if (!load_id || ((!verify || signature_matches(object)) && objects_stay_loaded(load_id)))
         return true;
-    if (LOAD(object->ticket) != ticket)
+    if (LOAD(object->load_id) != load_id)
         return false;
     ssrt_lock();
-    bool loaded = object->ticket == ticket && confirm(object);
+    bool loaded = object->load_id == load_id && confirm(object);
     ssrt_unlock();
     return loaded;
 }
 
-static struct place place_in(const struct object *object, uint64_t ticket, uintptr_t address) {
-    return (struct place){(uint64_t)object->id << FRAME_ADDRESS_BITS |
-                              ((address - object->image.bias) & FRAME_ADDRESS_MASK),
-                          object->permanent ? 0 : ticket};
+static struct location location_in(const struct object *object, uint64_t load_id,
+                                   uintptr_t address) {
+    return (struct location){(uint64_t)object->id << FRAME_ADDRESS_BITS |
+                                 ((address - object->image.bias) & FRAME_ADDRESS_MASK),
+                             object->permanent ? 0 : load_id};
 }
 
-static const struct object *find_known(uintptr_t address, bool wary, struct place *place) {
+static const struct object *find_known(uintptr_t address, bool verify, struct location *location) {
     const struct object *end = objects + LOAD(slots_used);
     for (const struct object *object = objects; object < end; object++) {
-        uint64_t ticket = LOAD(object->ticket);
-        if (!ticket || !span_holds(object->image.code, address))
+        uint64_t load_id = LOAD(object->load_id);
+        if (!load_id || !span_holds(object->image.code, address))
             continue;
-        *place = place_in(object, ticket, address);
+        *location = location_in(object, load_id, address);
         __atomic_thread_fence(__ATOMIC_ACQUIRE);
-        if (LOAD(object->ticket) == ticket && objects_still_loaded(place->ticket, wary))
+        if (LOAD(object->load_id) == load_id && objects_still_loaded(location->load_id, verify))
             return object;
     }
     return NULL;
 }
 
-bool objects_place(uintptr_t address, bool wary, struct place *place) {
-    return find_known(address, wary, place);
+bool objects_locate(uintptr_t address, bool verify, struct location *location) {
+    return find_known(address, verify, location);
 }
 
 /* When every slot is taken, objects take turns: one that is put out is discovered again. */
 static size_t free_slot(void) {
     for (size_t i = 0; i < slots_used; i++)
-        if (!objects[i].ticket)
+        if (!objects[i].load_id)
             return i;
     if (slots_used < OBJECTS_MAX) {
         STORE(slots_used, slots_used + 1);
         return slots_used - 1;
     }
-    retire(&objects[last_serial % OBJECTS_MAX]);
+    forget(&objects[last_serial % OBJECTS_MAX]);
     return last_serial % OBJECTS_MAX;
 }
 
-const struct object *objects_find(uintptr_t address, struct place *place) {
-    const struct object *known = find_known(address, true, place);
+const struct object *objects_find(uintptr_t address, struct location *location) {
+    const struct object *known = find_known(address, true, location);
     if (known)
         return known;
     struct object found = {0};
     if (!discover_object(address, unloads, &found)) {
-        *place = (struct place){address & FRAME_ADDRESS_MASK, 0};
+        *location = (struct location){address & FRAME_ADDRESS_MASK, 0};
         return NULL;
     }
     found.checked = closing || found.unwatched ? NEVER : unloads;
     size_t slot = free_slot();
     objects[slot] = found;
-    STORE(objects[slot].ticket, ++last_serial * OBJECTS_MAX + slot);
-    *place = place_in(&found, objects[slot].ticket, address);
+    STORE(objects[slot].load_id, ++last_serial * OBJECTS_MAX + slot);
+    *location = location_in(&found, objects[slot].load_id, address);
     return &objects[slot];
 }
 

@@ -18,7 +18,7 @@ struct mapping {
 
 struct search {
     uintptr_t address;
-    struct sighting *sighting;
+    struct object_info *info;
     bool found;
     uint64_t inode;                 /* of the latest file in the list, */
     uintptr_t headers[HEADERS_MAX]; /* and the latest mappings of its start */
@@ -61,9 +61,9 @@ static bool exists(const char *path) {
 }
 
 /* The list writes a newline as \012 and marks a removed file, but escapes neither spelling. */
-static void take_path(const char *listed, struct sighting *sighting) {
+static void take_path(const char *listed, struct object_info *info) {
     static const char newline[] = "\\012", mark[] = " (deleted)";
-    char *path = sighting->path;
+    char *path = info->path;
     bool literal = exists(listed);
     size_t length = 0;
     while (*listed && length < PATH_MAX - 1) {
@@ -72,20 +72,19 @@ static void take_path(const char *listed, struct sighting *sighting) {
         listed += escaped ? sizeof newline - 1 : 1;
     }
     path[length] = '\0';
-    sighting->deleted = !literal && length >= sizeof mark &&
-                        !strcmp(path + length - (sizeof mark - 1), mark) && !exists(path);
-    if (sighting->deleted)
+    info->deleted = !literal && length >= sizeof mark &&
+                    !strcmp(path + length - (sizeof mark - 1), mark) && !exists(path);
+    if (info->deleted)
         path[length - (sizeof mark - 1)] = '\0';
 }
 
 static bool identify(const struct search *search, const struct mapping *mapping) {
-    struct sighting *sighting = search->sighting;
+    struct object_info *info = search->info;
     for (unsigned back = 1; back <= search->header_count && back <= HEADERS_MAX; back++) {
         uintptr_t header = search->headers[(search->header_count - back) % HEADERS_MAX];
-        if (image_read(header, &sighting->image) &&
-            span_holds(sighting->image.code, search->address)) {
-            sighting->mapping = mapping->span;
-            take_path(mapping->path, sighting);
+        if (image_read(header, &info->image) && span_holds(info->image.code, search->address)) {
+            info->mapping = mapping->span;
+            take_path(mapping->path, info);
             return true;
         }
     }
@@ -132,8 +131,8 @@ static void read_list(void *search) {
     sys(close, file);
 }
 
-bool maps_find(uintptr_t address, struct sighting *sighting) {
-    struct search search = {.address = address, .sighting = sighting};
+bool maps_find(uintptr_t address, struct object_info *info) {
+    struct search search = {.address = address, .info = info};
     code_span_count = 0;
     ssrt_in_helper_thread(read_list, &search);
     return search.found;
@@ -161,14 +160,13 @@ size_t maps_file_of(struct span mapping, char name[PATH_MAX]) {
     return length > 0 ? (size_t)length : 0;
 }
 
-bool maps_name(struct sighting *sighting) {
+bool maps_name(struct object_info *info) {
     static char name[PATH_MAX + 1];
-    struct span code = sighting->image.code;
-    sighting->mapping =
-        (struct span){peek_page_of(code.start), peek_page_of(code.end + PEEK_PAGE - 1)};
-    name[maps_file_of(sighting->mapping, name)] = '\0';
+    struct span code = info->image.code;
+    info->mapping = (struct span){peek_page_of(code.start), peek_page_of(code.end + PEEK_PAGE - 1)};
+    name[maps_file_of(info->mapping, name)] = '\0';
     if (name[0] != '/')
         return false;
-    take_path(name, sighting);
+    take_path(name, info);
     return true;
 }

@@ -11,7 +11,7 @@ enum { FRAME_ADDRESS_BITS = 47, FRAME_OBJECT_MAX = (1 << (64 - FRAME_ADDRESS_BIT
 
 /* One stay of an object in memory. */
 struct object {
-    uint64_t ticket;  /* names this stay and no other; 0 once it is over */
+    uint64_t load_id; /* names this stay and no other; 0 once it is over */
     uint64_t checked; /* loadmap_unloads() when it was last seen with no dlclose under way */
     uint32_t id;
     bool permanent;
@@ -23,27 +23,27 @@ struct object {
 };
 
 /* Where an address lies. */
-struct place {
+struct location {
     uint64_t frame;
-    uint64_t ticket; /* 0 if the object is permanent, or there is none */
+    uint64_t load_id; /* 0 if the object is permanent, or there is none */
 };
 
 /* Tells what was learnt before a fork from what holds after it. Never 0. */
-extern uint32_t objects_era;
+extern uint32_t objects_generation;
 
 /* Whether the stay is still going on; takes no lock and makes no system call unless the object may
  * have been unloaded. `wary` spends a system call on unloads that went past our dlclose. */
-bool objects_still_loaded(uint64_t ticket, bool wary);
+bool objects_still_loaded(uint64_t load_id, bool verify);
 
 /* Whether that holds for as long as loadmap_unloads() does not change. */
-bool objects_settled(uint64_t ticket);
+bool objects_stay_loaded(uint64_t load_id);
 
 /* Looks among the objects that are known, without a lock. */
-bool objects_place(uintptr_t address, bool wary, struct place *place);
+bool objects_locate(uintptr_t address, bool verify, struct location *location);
 
 /* The object at `address`, discovered if need be; NULL if there is none. The caller holds the
  * runtime's lock for as long as it uses the object, and runs on the work stack. */
-const struct object *objects_find(uintptr_t address, struct place *place);
+const struct object *objects_find(uintptr_t address, struct location *location);
 
 /* Copies memory that the object's unwind tables lead to, under the same lock. */
 bool objects_read(const struct object *object, uintptr_t address, void *out, size_t size);

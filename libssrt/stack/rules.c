@@ -42,8 +42,8 @@ static enum rule_kind guess(const uint8_t *code, struct rule *rule) {
     return size ? RULE_GENERAL : RULE_UNKNOWN;
 }
 
-static enum rule_kind work_out(const struct object *object, uintptr_t pc, uintptr_t address,
-                               struct rule *rule) {
+static enum rule_kind derive_rule(const struct object *object, uintptr_t pc, uintptr_t address,
+                                  struct rule *rule) {
     if (pc == coroutine_return)
         return RULE_COROUTINE_ROOT;
     enum rule_kind kind = cfi_rule(object, address, rule);
@@ -72,25 +72,25 @@ static struct rules_entry *slot_for(uint64_t key) {
     return &rules_cache[slot ^ (turn++ & 1)];
 }
 
-static void publish(struct rules_entry *learnt) {
-    struct rules_entry *entry = slot_for(learnt->key);
-    learnt->version = entry->version | 1;
-    __atomic_store_n(&entry->version, learnt->version, __ATOMIC_RELAXED);
+static void publish(struct rules_entry *filled) {
+    struct rules_entry *entry = slot_for(filled->key);
+    filled->version = entry->version | 1;
+    __atomic_store_n(&entry->version, filled->version, __ATOMIC_RELAXED);
     __atomic_thread_fence(__ATOMIC_RELEASE);
-    *entry = *learnt;
-    __atomic_store_n(&entry->version, learnt->version + 1, __ATOMIC_RELEASE);
+    *entry = *filled;
+    __atomic_store_n(&entry->version, filled->version + 1, __ATOMIC_RELEASE);
 }
 
 /* An address in no object is not cached: one may be loaded there at any time. */
-static void learn(void *argument) {
+static void fill_entry(void *argument) {
     struct rules_entry *entry = argument;
     uintptr_t pc = entry->key & ~RULES_INTERRUPTED;
     uintptr_t address = entry->key & RULES_INTERRUPTED ? pc : pc - 1;
     ssrt_lock();
-    const struct object *object = objects_find(address, &entry->place);
+    const struct object *object = objects_find(address, &entry->location);
     if (object) {
-        entry->era = (uint16_t)objects_era;
-        entry->kind = (uint8_t)work_out(object, pc, address, &entry->rule);
+        entry->generation = (uint16_t)objects_generation;
+        entry->kind = (uint8_t)derive_rule(object, pc, address, &entry->rule);
         entry->hidden =
             object->runtime || entry->kind == RULE_SIGNAL || entry->kind == RULE_COROUTINE_ROOT;
         publish(entry);
@@ -98,14 +98,14 @@ static void learn(void *argument) {
     ssrt_unlock();
 }
 
-void rules_get(uint64_t key, bool wary, struct rules_entry *out) {
+void rules_get(uint64_t key, bool verify, struct rules_entry *out) {
     uint32_t version;
     const struct rules_entry *entry = rules_find(key, &version);
     if (entry) {
         *out = *entry;
-        if (rules_unchanged(entry, version) && objects_still_loaded(out->place.ticket, wary))
+        if (rules_unchanged(entry, version) && objects_still_loaded(out->location.load_id, verify))
             return;
     }
     *out = (struct rules_entry){.key = key};
-    thread_run_on_work_stack(learn, out);
+    thread_run_on_work_stack(fill_entry, out);
 }

@@ -15,10 +15,10 @@ enum { RULES_BITS = 13 };
 struct rules_entry {
     _Alignas(64) uint64_t key;
     uint32_t version; /* odd while it is written */
-    uint16_t era;
+    uint16_t generation;
     uint8_t kind; /* enum rule_kind */
     bool hidden;  /* a frame of the runtime's or the kernel's */
-    struct place place;
+    struct location location;
     struct rule rule;
 };
 
@@ -39,7 +39,9 @@ SSRT_INLINE const struct rules_entry *rules_find(uint64_t key, uint32_t *version
     if (!SSRT_LIKELY(__atomic_load_n(&entry->key, __ATOMIC_RELAXED) == key))
         entry = &rules_cache[slot ^ 1];
     *version = __atomic_load_n(&entry->version, __ATOMIC_ACQUIRE) & ~1u;
-    return SSRT_LIKELY(entry->key == key && entry->era == (uint16_t)objects_era) ? entry : NULL;
+    return SSRT_LIKELY(entry->key == key && entry->generation == (uint16_t)objects_generation)
+               ? entry
+               : NULL;
 }
 
 SSRT_INLINE bool rules_unchanged(const struct rules_entry *entry, uint32_t version) {
@@ -49,6 +51,6 @@ SSRT_INLINE bool rules_unchanged(const struct rules_entry *entry, uint32_t versi
 
 /* Copies the key's entry, and works it out first if it is missing or its object has gone. `wary`
  * is as for objects_still_loaded(). */
-void rules_get(uint64_t key, bool wary, struct rules_entry *out);
+void rules_get(uint64_t key, bool verify, struct rules_entry *out);
 
 #endif

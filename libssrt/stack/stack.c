@@ -8,30 +8,30 @@
 #include <errno.h>
 #include <limits.h>
 
-enum { SHORTCUT_BITS = 6 };
+enum { CACHED_WALK_BITS = 6 };
 
 /* What a walk from a measured call came to, for as long as its trail holds. */
-struct shortcut {
+struct cached_walk {
     uintptr_t return_address; /* 0 if there is none */
     uint64_t unloads;
     uint32_t thread, depth;
     struct ssrt_stack stack;
-    struct trail trail;
+    struct fingerprint fingerprint;
 };
 
 /* Only the pages that a thread's deepest stack reaches are ever touched. */
 struct ssrt_stacks {
     uint32_t thread; /* whose `home` it is */
-    struct walk_home home;
+    struct stack_bounds bounds;
     unsigned turn;
     struct tree tree;
     uint64_t frames[WALK_FRAMES_MAX];
-    struct shortcut shortcuts[1 << SHORTCUT_BITS];
+    struct cached_walk cached_walks[1 << CACHED_WALK_BITS];
 };
 
 struct lookup {
     uintptr_t address;
-    struct place place;
+    struct location location;
     bool in_object;
 };
 
@@ -55,7 +55,7 @@ SSRT_INLINE struct ssrt_stacks *stacks_of(struct ssrt_recorder *recorder) {
     struct ssrt_stacks *stacks = recorder->stacks;
     if (stacks && !SSRT_LIKELY(stacks->thread == recorder->thread)) {
         stacks->thread = recorder->thread;
-        stacks->home = (struct walk_home){0};
+        stacks->bounds = (struct stack_bounds){0};
     }
     return stacks;
 }
@@ -63,26 +63,26 @@ SSRT_INLINE struct ssrt_stacks *stacks_of(struct ssrt_recorder *recorder) {
 static void discover(void *argument) {
     struct lookup *lookup = argument;
     ssrt_lock();
-    lookup->in_object = objects_find(lookup->address, &lookup->place);
+    lookup->in_object = objects_find(lookup->address, &lookup->location);
     ssrt_unlock();
 }
 
-static struct lookup look_up(uintptr_t address, bool wary) {
+static struct lookup look_up(uintptr_t address, bool verify) {
     struct lookup lookup = {.address = address};
-    lookup.in_object = objects_place(address, wary, &lookup.place);
+    lookup.in_object = objects_locate(address, verify, &lookup.location);
     if (!lookup.in_object)
         thread_run_on_work_stack(discover, &lookup);
     return lookup;
 }
 
-static uint32_t one_frame(struct ssrt_recorder *recorder, struct place place) {
+static uint32_t one_frame(struct ssrt_recorder *recorder, struct location location) {
     struct ssrt_stacks *stacks = stacks_of(recorder);
-    return stacks ? tree_intern(&stacks->tree, recorder, &place.frame, 1, FORMAT_STACK_WHOLE).id
+    return stacks ? tree_intern(&stacks->tree, recorder, &location.frame, 1, FORMAT_STACK_WHOLE).id
                   : 0;
 }
 
 uint32_t ssrt_stack_of_pc(struct ssrt_recorder *recorder, uintptr_t pc) {
-    return one_frame(recorder, look_up(pc, true).place);
+    return one_frame(recorder, look_up(pc, true).location);
 }
 
 void ssrt_site_fill(struct ssrt_recorder *recorder, struct ssrt_site *site,
@@ -90,10 +90,10 @@ void ssrt_site_fill(struct ssrt_recorder *recorder, struct ssrt_site *site,
     struct lookup lookup = look_up(return_address - 1, false);
     site->return_address = 0;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    site->stack = one_frame(recorder, lookup.place);
+    site->stack = one_frame(recorder, lookup.location);
     /* Nothing would tell us when generated code, or an object about to go, has a successor. */
-    bool lasting = lookup.in_object && objects_settled(lookup.place.ticket);
-    site->return_address = lasting ? return_address : 0;
+    bool cacheable = lookup.in_object && objects_stay_loaded(lookup.location.load_id);
+    site->return_address = cacheable ? return_address : 0;
 }
 
 /* Gives stack 0 if no frame was found. */
@@ -101,7 +101,7 @@ SSRT_INLINE struct ssrt_stack walk_and_intern(struct ssrt_recorder *recorder, st
     struct ssrt_stacks *stacks = stacks_of(recorder);
     if (!SSRT_LIKELY(stacks && __atomic_load_n(&can_unwind, __ATOMIC_ACQUIRE)))
         return (struct ssrt_stack){0, FORMAT_STACK_BROKEN};
-    walk->home = &stacks->home;
+    walk->bounds = &stacks->bounds;
     walk->frames = stacks->frames;
     enum format_stack_end end = walk_stack(walk);
     return tree_intern(&stacks->tree, recorder, stacks->frames, walk->count, end);
@@ -123,36 +123,37 @@ struct ssrt_stack ssrt_stack_of_context(struct ssrt_recorder *recorder, const uc
     return stack;
 }
 
-SSRT_INLINE bool leads_on(const struct shortcut *shortcut, const struct ssrt_recorder *recorder,
-                          const struct walk *walk, uint64_t unloads) {
-    return shortcut->return_address == walk->first && shortcut->unloads == unloads &&
-           shortcut->thread == recorder->thread && shortcut->depth == walk->depth &&
-           trail_holds(&shortcut->trail, walk->registers);
+SSRT_INLINE bool is_cache_hit(const struct cached_walk *cached,
+                              const struct ssrt_recorder *recorder, const struct walk *walk,
+                              uint64_t unloads) {
+    return cached->return_address == walk->first && cached->unloads == unloads &&
+           cached->thread == recorder->thread && cached->depth == walk->depth &&
+           fingerprint_matches(&cached->fingerprint, walk->registers);
 }
 
 /* Each place has two slots, since a wrapper such as xmalloc has many callers at one depth. */
-SSRT_INLINE struct ssrt_stack recall_or_walk(struct ssrt_recorder *recorder,
-                                             struct ssrt_stacks *stacks, struct walk *walk) {
-    size_t slot = ssrt_table_hash(walk->first, walk->registers.sp) % (1 << SHORTCUT_BITS);
+SSRT_INLINE struct ssrt_stack look_up_or_walk(struct ssrt_recorder *recorder,
+                                              struct ssrt_stacks *stacks, struct walk *walk) {
+    size_t slot = ssrt_table_hash(walk->first, walk->registers.sp) % (1 << CACHED_WALK_BITS);
     uint64_t unloads = loadmap_unloads();
     for (size_t way = 0; way < 2; way++)
-        if (leads_on(&stacks->shortcuts[slot ^ way], recorder, walk, unloads))
-            return stacks->shortcuts[slot ^ way].stack;
+        if (is_cache_hit(&stacks->cached_walks[slot ^ way], recorder, walk, unloads))
+            return stacks->cached_walks[slot ^ way].stack;
 
-    if (stacks->shortcuts[slot].return_address)
-        slot ^= !stacks->shortcuts[slot ^ 1].return_address || stacks->turn++ & 1;
-    struct shortcut *shortcut = &stacks->shortcuts[slot];
-    shortcut->return_address = 0;
+    if (stacks->cached_walks[slot].return_address)
+        slot ^= !stacks->cached_walks[slot ^ 1].return_address || stacks->turn++ & 1;
+    struct cached_walk *cached = &stacks->cached_walks[slot];
+    cached->return_address = 0;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    walk->trail = &shortcut->trail;
-    shortcut->stack = walk_and_intern(recorder, walk);
-    shortcut->unloads = unloads;
-    shortcut->thread = recorder->thread;
-    shortcut->depth = walk->depth;
+    walk->fingerprint = &cached->fingerprint;
+    cached->stack = walk_and_intern(recorder, walk);
+    cached->unloads = unloads;
+    cached->thread = recorder->thread;
+    cached->depth = walk->depth;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    if (shortcut->stack.id && shortcut->trail.count != TRAIL_SPOILT)
-        shortcut->return_address = walk->first;
-    return shortcut->stack;
+    if (cached->stack.id && cached->fingerprint.count != FINGERPRINT_INVALID)
+        cached->return_address = walk->first;
+    return cached->stack;
 }
 
 struct ssrt_stack ssrt_stack_of_caller(struct ssrt_recorder *recorder, uintptr_t return_address,
@@ -161,10 +162,10 @@ struct ssrt_stack ssrt_stack_of_caller(struct ssrt_recorder *recorder, uintptr_t
     if (stacks) {
         struct walk walk = {
             .registers = arch_registers_here(), .first = return_address, .depth = depth};
-        struct ssrt_stack stack = recall_or_walk(recorder, stacks, &walk);
+        struct ssrt_stack stack = look_up_or_walk(recorder, stacks, &walk);
         if (SSRT_LIKELY(stack.id))
             return stack;
     }
-    return (struct ssrt_stack){one_frame(recorder, look_up(return_address - 1, false).place),
+    return (struct ssrt_stack){one_frame(recorder, look_up(return_address - 1, false).location),
                                depth > 1 ? FORMAT_STACK_BROKEN : FORMAT_STACK_WHOLE};
 }

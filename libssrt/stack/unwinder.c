@@ -26,7 +26,7 @@ static int fail(void) {
 static const struct {
     const char *name;
     int (*function)(void);
-} stand_ins[] = {
+} replacements[] = {
     {"pipe", fail},
     {"pipe2", fail},
     {"sigprocmask", succeed},
@@ -55,13 +55,13 @@ static void rebind(const struct link_map *library, long table_tag, long size_tag
     size_t count = dynamic_value(library, size_tag) / sizeof *relocations;
     for (const ElfW(Rela) *at = relocations; at < relocations + count; at++) {
         const char *name = names + symbols[ELF64_R_SYM(at->r_info)].st_name;
-        for (size_t i = 0; i < sizeof stand_ins / sizeof *stand_ins; i++)
-            if (!strcmp(name, stand_ins[i].name))
-                *(int (**)(void))(library->l_addr + at->r_offset) = stand_ins[i].function;
+        for (size_t i = 0; i < sizeof replacements / sizeof *replacements; i++)
+            if (!strcmp(name, replacements[i].name))
+                *(int (**)(void))(library->l_addr + at->r_offset) = replacements[i].function;
     }
 }
 
-static bool install_stand_ins(void *handle) {
+static bool install_replacements(void *handle) {
     struct link_map *library;
     struct image image;
     if (dlinfo(handle, RTLD_DI_LINKMAP, &library) != 0 || !image_read(library->l_addr, &image))
@@ -90,7 +90,7 @@ bool unwinder_load(struct unwinder *unwinder) {
     void *handle = dlmopen(LM_ID_NEWLM, SSRT_UNWIND_FOLDER "/" SSRT_UNWIND_SONAME, RTLD_NOW);
     if (!handle)
         handle = dlmopen(LM_ID_NEWLM, SSRT_UNWIND_SONAME, RTLD_NOW);
-    bool loaded = handle && find_functions(handle, unwinder) && install_stand_ins(handle);
+    bool loaded = handle && find_functions(handle, unwinder) && install_replacements(handle);
     const char *why = dlerror();
     if (!loaded)
         ssrt_warn("call stacks hold one frame only, because libunwind cannot be used (",

@@ -9,7 +9,7 @@ enum {
     STEPS_MAX = 2 * WALK_FRAMES_MAX, /* frames that are left out count too */
     STACK_SWITCHES_MAX = 16,
     NEAR_SP = 4 * PEEK_PAGE,
-    HOME_ATTEMPTS_MAX = 8,
+    BOUNDS_ATTEMPTS_MAX = 8,
     ROOT_TO_TOP_MAX = 64 << 20, /* thread-local data or the arguments lie in between */
 };
 
@@ -18,7 +18,7 @@ struct cursor {
     uintptr_t context;  /* holds all registers of an interrupted frame; 0 in a frame that called */
     uint64_t key;       /* of the frame's rule */
     struct span window; /* memory that is known to be readable */
-    struct span home;
+    struct span bounds;
     uintptr_t lowest_sp; /* since the last change of stack */
     unsigned switches;
 };
@@ -26,9 +26,9 @@ struct cursor {
 /* Where the frames go, and which. */
 struct output {
     uint64_t *next, *end;
-    uintptr_t awaited; /* the return address of the first frame to keep; 0 once it was seen */
-    bool innermost;    /* no frame of the program's has come yet, so ours are kept */
-    struct trail *trail;
+    uintptr_t skip_until; /* the return address of the first frame to keep; 0 once it was seen */
+    bool innermost;       /* no frame of the program's has come yet, so ours are kept */
+    struct fingerprint *fingerprint;
 };
 
 static uintptr_t main_stack_top;
@@ -43,8 +43,8 @@ static bool holds_word(struct span span, uintptr_t address) {
 
 /* Memory near the stack pointer is a stack in use, which nobody unmaps. Anything else may be. */
 static bool read_word(struct cursor *cursor, uintptr_t address, uintptr_t *word) {
-    if (holds_word(cursor->home, address)) {
-        cursor->window = cursor->home;
+    if (holds_word(cursor->bounds, address)) {
+        cursor->window = cursor->bounds;
     } else if (!holds_word(cursor->window, address)) {
         uintptr_t page = peek_page_of(address);
         if (address % sizeof *word || address - (cursor->at.sp - ARCH_RED_ZONE) >= NEAR_SP)
@@ -126,10 +126,10 @@ static bool step_over_signal(struct cursor *cursor) {
 }
 
 SSRT_INLINE void keep(struct output *out, uintptr_t pc, uint64_t frame, bool hidden) {
-    if (out->awaited) {
-        if (pc != out->awaited)
+    if (out->skip_until) {
+        if (pc != out->skip_until)
             return;
-        out->awaited = 0;
+        out->skip_until = 0;
     }
     out->innermost &= hidden;
     if (!hidden || out->innermost)
@@ -153,13 +153,13 @@ static void run(struct cursor *cursor, struct output *output, uint64_t trusted) 
         uint32_t version;
         const struct rules_entry *entry = rules_find(key, &version);
         if (!SSRT_LIKELY(entry && entry->kind == RULE_PLAIN &&
-                         (!entry->place.ticket || entry->place.ticket == trusted)))
+                         (!entry->location.load_id || entry->location.load_id == trusted)))
             break;
         bool through_fp = entry->rule.sp.base != ARCH_SP;
         uintptr_t sp = through_fp ? at.fp : at.sp;
         sp += (uintptr_t)entry->rule.sp.offset;
         int32_t fp_offset = entry->rule.fp.offset, base_offset = entry->rule.base.offset;
-        uint64_t frame = entry->place.frame;
+        uint64_t frame = entry->location.frame;
         bool hidden = entry->hidden;
         if (!SSRT_LIKELY(rules_unchanged(entry, version) && sp > at.sp && sp >= low && sp <= high))
             break;
@@ -167,8 +167,8 @@ static void run(struct cursor *cursor, struct output *output, uint64_t trusted) 
         if (!SSRT_LIKELY(pc >= PEEK_PAGE && pc <= FRAME_ADDRESS_MASK))
             break;
         keep(&out, at.pc, frame, hidden);
-        if (out.trail)
-            trail_step(out.trail, through_fp, fp_offset, at.fp, sp, pc);
+        if (out.fingerprint)
+            fingerprint_add_step(out.fingerprint, through_fp, fp_offset, at.fp, sp, pc);
         at = (struct arch_registers){pc, sp, fp_offset ? word_at(sp, fp_offset) : at.fp,
                                      base_offset ? word_at(sp, base_offset) : at.base};
         key = pc;
@@ -182,8 +182,8 @@ static void run(struct cursor *cursor, struct output *output, uint64_t trusted) 
 
 /* The walk reached a root. If unbroken memory leads from its frames to the top of the thread's own
  * stack, they are on that stack, and not on a coroutine's, which may be unmapped later. */
-static void widen_home(struct walk_home *home, uintptr_t lowest_sp, uintptr_t root_sp) {
-    struct span known = home->readable;
+static void widen_bounds(struct stack_bounds *bounds, uintptr_t lowest_sp, uintptr_t root_sp) {
+    struct span known = bounds->readable;
     if (!known.end) {
         uintptr_t top = main_stack_top;
         if (top - root_sp > ROOT_TO_TOP_MAX)
@@ -202,76 +202,78 @@ static void widen_home(struct walk_home *home, uintptr_t lowest_sp, uintptr_t ro
     for (uintptr_t page = start; page < known.start; page += PEEK_PAGE)
         if (!ssrt_readable(page))
             return;
-    *home = (struct walk_home){.readable = {start, known.end}};
+    *bounds = (struct stack_bounds){.readable = {start, known.end}};
 }
 
-static bool step(struct cursor *cursor, const struct rules_entry *entry, struct trail *trail) {
+static bool step(struct cursor *cursor, const struct rules_entry *entry,
+                 struct fingerprint *fingerprint) {
     uintptr_t fp = cursor->at.fp;
     if (entry->kind == RULE_SIGNAL ? !step_over_signal(cursor)
                                    : !step_by_rule(cursor, &entry->rule))
         return false;
-    if (trail && entry->kind == RULE_PLAIN && objects_settled(entry->place.ticket))
-        trail_step(trail, entry->rule.sp.base != ARCH_SP, entry->rule.fp.offset, fp, cursor->at.sp,
-                   cursor->at.pc);
-    else if (trail)
-        trail->count = TRAIL_SPOILT;
+    if (fingerprint && entry->kind == RULE_PLAIN && objects_stay_loaded(entry->location.load_id))
+        fingerprint_add_step(fingerprint, entry->rule.sp.base != ARCH_SP, entry->rule.fp.offset, fp,
+                             cursor->at.sp, cursor->at.pc);
+    else if (fingerprint)
+        fingerprint->count = FINGERPRINT_INVALID;
     return true;
 }
 
 /* Gives the kind of the rule at which the walk ended; RULE_PLAIN if it ran out of room. */
-static enum rule_kind walk_out(struct cursor *cursor, struct output *out, bool wary) {
+static enum rule_kind walk_out(struct cursor *cursor, struct output *out, bool verify) {
     uint64_t trusted = 0;
     for (unsigned steps = 0; steps < STEPS_MAX; steps++) {
         run(cursor, out, trusted);
         if (out->next == out->end)
             return RULE_PLAIN;
         struct rules_entry entry;
-        rules_get(cursor->key, wary, &entry);
-        trusted = entry.place.ticket ? entry.place.ticket : trusted;
-        bool in_object = entry.place.frame > FRAME_ADDRESS_MASK;
+        rules_get(cursor->key, verify, &entry);
+        trusted = entry.location.load_id ? entry.location.load_id : trusted;
+        bool in_object = entry.location.frame > FRAME_ADDRESS_MASK;
         if (in_object || cursor->context || ssrt_readable(cursor->at.pc))
-            keep(out, cursor->at.pc, entry.place.frame, entry.hidden);
+            keep(out, cursor->at.pc, entry.location.frame, entry.hidden);
         if (entry.kind != RULE_SIGNAL && entry.kind != RULE_PLAIN && entry.kind != RULE_GENERAL)
             return entry.kind;
-        if (!step(cursor, &entry, out->trail))
+        if (!step(cursor, &entry, out->fingerprint))
             break;
     }
     return RULE_UNKNOWN;
 }
 
 enum format_stack_end walk_stack(struct walk *walk) {
-    struct walk_home *home = walk->home;
+    struct stack_bounds *bounds = walk->bounds;
     uintptr_t sp = walk->registers.sp;
     struct cursor cursor = {
         .at = walk->registers,
         .context = walk->context,
         .key = walk->registers.pc | RULES_INTERRUPTED,
-        .window = home->readable,
-        .home = home->readable,
+        .window = bounds->readable,
+        .bounds = bounds->readable,
         .lowest_sp = sp,
     };
     unsigned room = walk->depth < WALK_FRAMES_MAX ? walk->depth : WALK_FRAMES_MAX;
     bool exploring = false;
-    if (!span_holds(home->readable, sp)) {
+    if (!span_holds(bounds->readable, sp)) {
         if (!walk->context)
             cursor.window = (struct span){peek_page_of(sp), peek_page_of(sp) + PEEK_PAGE};
         /* Even a short walk goes to the root at first, so that later ones need no system call. */
-        exploring = home->attempts < HOME_ATTEMPTS_MAX;
-        home->attempts += exploring;
+        exploring = bounds->attempts < BOUNDS_ATTEMPTS_MAX;
+        bounds->attempts += exploring;
     }
     struct output out = {walk->frames, walk->frames + (exploring ? WALK_FRAMES_MAX : room),
-                         walk->first, true, walk->trail};
-    if (walk->trail)
-        trail_begin(walk->trail, sp);
+                         walk->first, true, walk->fingerprint};
+    if (walk->fingerprint)
+        fingerprint_begin(walk->fingerprint, sp);
 
     enum rule_kind last = walk_out(&cursor, &out, walk->context != 0);
-    if (last == RULE_ROOT && (exploring || home->readable.end) &&
-        !span_holds(home->readable, cursor.lowest_sp))
-        widen_home(home, cursor.lowest_sp, cursor.at.sp);
+    if (last == RULE_ROOT && (exploring || bounds->readable.end) &&
+        !span_holds(bounds->readable, cursor.lowest_sp))
+        widen_bounds(bounds, cursor.lowest_sp, cursor.at.sp);
 
-    if (walk->trail && ((last != RULE_ROOT && last != RULE_PLAIN) || cursor.switches ||
-                        !span_holds(home->readable, sp) || cursor.at.sp > home->readable.end))
-        walk->trail->count = TRAIL_SPOILT;
+    if (walk->fingerprint &&
+        ((last != RULE_ROOT && last != RULE_PLAIN) || cursor.switches ||
+         !span_holds(bounds->readable, sp) || cursor.at.sp > bounds->readable.end))
+        walk->fingerprint->count = FINGERPRINT_INVALID;
 
     unsigned count = (unsigned)(out.next - walk->frames);
     walk->count = count < room ? count : room;

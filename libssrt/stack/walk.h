@@ -4,11 +4,11 @@
 
 #include "format/tables.h"
 #include "libssrt/sdk/arch/frames.h"
+#include "libssrt/stack/fingerprint.h"
 #include "libssrt/stack/image.h"
-#include "libssrt/stack/trail.h"
 
 /* What a thread's walks have learnt about its own stack; zero at first. */
-struct walk_home {
+struct stack_bounds {
     struct span readable; /* for as long as the thread lives */
     unsigned attempts;    /* to widen that, since the last one that did */
 };
@@ -18,10 +18,11 @@ struct walk {
     uintptr_t context; /* the ucontext_t that they come from, or 0 */
     uintptr_t first;   /* if not 0, the frames inside this return address are left out */
     unsigned depth;    /* how many frames are wanted */
-    struct walk_home *home;
+    struct stack_bounds *bounds;
     uint64_t *frames; /* the result, innermost first; room for WALK_FRAMES_MAX */
     unsigned count;
-    struct trail *trail; /* gets the walk's, which is spoilt if it cannot be relied on; or NULL */
+    struct fingerprint
+        *fingerprint; /* gets the walk's, which is spoilt if it cannot be relied on; or NULL */
 };
 
 enum { WALK_FRAMES_MAX = 4096 };

@@ -20,8 +20,8 @@ static struct stat identity;
 static bool plain_writes;
 
 /* One step's arguments and result. */
-struct job {
-    long (*step)(long file, struct job *job);
+struct operation {
+    long (*step)(long file, struct operation *operation);
     const char *folder, *name;
     uint64_t offset;
     size_t size;
@@ -30,11 +30,12 @@ struct job {
     long result;
 };
 
-static bool make_path(char (*buffer)[PATH_MAX], const struct job *job, unsigned attempt) {
+static bool make_path(char (*buffer)[PATH_MAX], const struct operation *operation,
+                      unsigned attempt) {
     struct text text = TEXT_IN(*buffer);
-    text_add(&text, job->folder);
+    text_add(&text, operation->folder);
     text_add(&text, "/");
-    text_add(&text, job->name);
+    text_add(&text, operation->name);
     if (attempt > 1) {
         text_add(&text, ".");
         text_add_number(&text, attempt, 0);
@@ -43,10 +44,10 @@ static bool make_path(char (*buffer)[PATH_MAX], const struct job *job, unsigned 
 }
 
 /* Leaves the name that was free in `buffer`, and the new file open. */
-static long claim_name(char (*buffer)[PATH_MAX], const struct job *job) {
+static long claim_name(char (*buffer)[PATH_MAX], const struct operation *operation) {
     long file = -EEXIST;
     for (unsigned attempt = 1; file == -EEXIST && attempt < SUFFIXES; attempt++) {
-        if (!make_path(buffer, job, attempt))
+        if (!make_path(buffer, operation, attempt))
             return -ENAMETOOLONG;
         file = sys(openat, AT_FDCWD, *buffer, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     }
@@ -54,11 +55,11 @@ static long claim_name(char (*buffer)[PATH_MAX], const struct job *job) {
 }
 
 static void create(void *argument) {
-    struct job *job = argument;
-    long file = job->result = claim_name(&path, job);
+    struct operation *operation = argument;
+    long file = operation->result = claim_name(&path, operation);
     if (file < 0)
         return;
-    job->result = sys(fstat, file, &identity);
+    operation->result = sys(fstat, file, &identity);
     /* The program's umask must not lock the runtime out of its own file. */
     if ((identity.st_mode & 0600) != 0600)
         sys(fchmod, file, (identity.st_mode & 0777) | 0600);
@@ -66,10 +67,10 @@ static void create(void *argument) {
 }
 
 int disk_create(const char *folder, const char *name) {
-    struct job job = {.folder = folder, .name = name};
+    struct operation operation = {.folder = folder, .name = name};
     plain_writes = false;
-    ssrt_in_helper_thread(create, &job);
-    return (int)-job.result;
+    ssrt_in_helper_thread(create, &operation);
+    return (int)-operation.result;
 }
 
 static bool is_ours(const struct stat *status) {
@@ -77,26 +78,26 @@ static bool is_ours(const struct stat *status) {
 }
 
 static void open_and_step(void *argument) {
-    struct job *job = argument;
+    struct operation *operation = argument;
     struct stat status = {0};
-    long file = job->result =
+    long file = operation->result =
         sys(openat, AT_FDCWD, path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (file < 0)
         return;
     sys(fstat, file, &status);
-    job->result = is_ours(&status) ? job->step(file, job) : -ESTALE;
+    operation->result = is_ours(&status) ? operation->step(file, operation) : -ESTALE;
     sys(close, file);
 }
 
-static int with_file(struct job *job) {
-    ssrt_in_helper_thread(open_and_step, job);
-    return (int)-job->result;
+static int with_file(struct operation *operation) {
+    ssrt_in_helper_thread(open_and_step, operation);
+    return (int)-operation->result;
 }
 
-static long rename_step(long file, struct job *job) {
+static long rename_step(long file, struct operation *operation) {
     (void)file;
     static char new_path[PATH_MAX];
-    long placeholder = claim_name(&new_path, job);
+    long placeholder = claim_name(&new_path, operation);
     if (placeholder < 0)
         return placeholder;
     sys(close, placeholder);
@@ -109,7 +110,7 @@ static long rename_step(long file, struct job *job) {
 }
 
 int disk_rename(const char *folder, const char *name) {
-    return with_file(&(struct job){.step = rename_step, .folder = folder, .name = name});
+    return with_file(&(struct operation){.step = rename_step, .folder = folder, .name = name});
 }
 
 void disk_remove(void) {
@@ -123,18 +124,19 @@ const char *disk_path(void) {
 }
 
 static void find_newer(void *argument) {
-    struct job *job = argument;
+    struct operation *operation = argument;
     _Alignas(struct dirent64) static char entries[8192];
-    long folder = sys(openat, AT_FDCWD, job->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC), size;
+    long folder = sys(openat, AT_FDCWD, operation->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC),
+         size;
     if (folder < 0)
         return;
-    while (!job->result && (size = sys(getdents64, folder, entries, sizeof entries)) > 0) {
-        for (long at = 0; at < size && !job->result;) {
+    while (!operation->result && (size = sys(getdents64, folder, entries, sizeof entries)) > 0) {
+        for (long at = 0; at < size && !operation->result;) {
             const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
             struct stat status = {0};
-            if (strstr(entry->d_name, job->name))
+            if (strstr(entry->d_name, operation->name))
                 sys(newfstatat, folder, entry->d_name, &status, 0);
-            job->result = status.st_mtime + CLOCK_SLACK_SECONDS >= job->seconds;
+            operation->result = status.st_mtime + CLOCK_SLACK_SECONDS >= operation->seconds;
             at += entry->d_reclen;
         }
     }
@@ -147,9 +149,10 @@ bool disk_has_newer(const char *folder, const char *type, uint64_t realtime_ns) 
     text_add(&text, ".");
     text_add(&text, type);
     text_add(&text, ".");
-    struct job job = {.folder = folder, .name = infix, .seconds = (long)(realtime_ns / 1000000000)};
-    ssrt_in_helper_thread(find_newer, &job);
-    return job.result;
+    struct operation operation = {
+        .folder = folder, .name = infix, .seconds = (long)(realtime_ns / 1000000000)};
+    ssrt_in_helper_thread(find_newer, &operation);
+    return operation.result;
 }
 
 /* Checked beforehand, because an errand without a thread would leave SIGXFSZ to the program. */
@@ -159,12 +162,12 @@ static bool within_size_limit(uint64_t size) {
     return size <= limit.rlim_cur;
 }
 
-static long write_step(long file, struct job *job) {
-    if (!within_size_limit(job->offset + job->size))
+static long write_step(long file, struct operation *operation) {
+    if (!within_size_limit(operation->offset + operation->size))
         return -EFBIG;
-    for (size_t done = 0; done < job->size;) {
-        long written =
-            sys(pwrite64, file, job->memory + done, job->size - done, job->offset + done);
+    for (size_t done = 0; done < operation->size;) {
+        long written = sys(pwrite64, file, operation->memory + done, operation->size - done,
+                           operation->offset + done);
         if (written <= 0)
             return written ? written : -EIO;
         done += (size_t)written;
@@ -173,43 +176,44 @@ static long write_step(long file, struct job *job) {
 }
 
 /* A store to a page without disk space behind it would be SIGBUS. */
-static long reserve(long file, struct job *job) {
-    if (!within_size_limit(job->offset + job->size))
+static long reserve(long file, struct operation *operation) {
+    if (!within_size_limit(operation->offset + operation->size))
         return -EFBIG;
-    long result = sys(fallocate, file, 0, job->offset, job->size);
+    long result = sys(fallocate, file, 0, operation->offset, operation->size);
     if (result != -EOPNOTSUPP && result != -ENOSYS && result != -EINVAL)
         return result;
-    struct job zeros = *job;
-    zeros.memory = ssrt_map(job->size);
+    struct operation zeros = *operation;
+    zeros.memory = ssrt_map(operation->size);
     result = zeros.memory ? write_step(file, &zeros) : -ENOMEM;
-    ssrt_unmap(zeros.memory, job->size);
+    ssrt_unmap(zeros.memory, operation->size);
     /* NFS reports a full disk only when the data reaches the server. */
     return result ? result : sys(fdatasync, file);
 }
 
-static long map_step(long file, struct job *job) {
-    long result = reserve(file, job);
+static long map_step(long file, struct operation *operation) {
+    long result = reserve(file, operation);
     if (result < 0) {
-        sys(ftruncate, file, job->offset); /* give back a partial reservation */
+        sys(ftruncate, file, operation->offset); /* give back a partial reservation */
         return result;
     }
     if (!plain_writes) {
-        result = sys(mmap, 0, job->size, PROT_READ | PROT_WRITE, MAP_SHARED, file, job->offset);
-        job->memory = (char *)result;
+        result = sys(mmap, 0, operation->size, PROT_READ | PROT_WRITE, MAP_SHARED, file,
+                     operation->offset);
+        operation->memory = (char *)result;
         if (result >= 0)
             return 0;
-        if (result == -ENOMEM || result == -EAGAIN || job->offset)
+        if (result == -ENOMEM || result == -EAGAIN || operation->offset)
             return result;
         plain_writes = true;
     }
-    job->memory = ssrt_map(job->size);
-    return job->memory ? 0 : -ENOMEM;
+    operation->memory = ssrt_map(operation->size);
+    return operation->memory ? 0 : -ENOMEM;
 }
 
 int disk_map(uint64_t offset, size_t size, char **memory) {
-    struct job job = {.step = map_step, .offset = offset, .size = size};
-    int error = with_file(&job);
-    *memory = error ? NULL : job.memory;
+    struct operation operation = {.step = map_step, .offset = offset, .size = size};
+    int error = with_file(&operation);
+    *memory = error ? NULL : operation.memory;
     return error;
 }
 
@@ -218,14 +222,14 @@ bool disk_is_mapped(void) {
 }
 
 int disk_write(uint64_t offset, const char *memory, size_t size) {
-    return with_file(&(struct job){
+    return with_file(&(struct operation){
         .step = write_step, .offset = offset, .size = size, .memory = (char *)memory});
 }
 
-static long truncate_step(long file, struct job *job) {
-    return sys(ftruncate, file, job->size);
+static long truncate_step(long file, struct operation *operation) {
+    return sys(ftruncate, file, operation->size);
 }
 
 int disk_truncate(uint64_t size) {
-    return with_file(&(struct job){.step = truncate_step, .size = size});
+    return with_file(&(struct operation){.step = truncate_step, .size = size});
 }

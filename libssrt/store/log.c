@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum { FIRST_CHUNK = 1024, LARGEST_CHUNK = 128 << 10, FIRST_WAITING = 4096 };
+enum { FIRST_CHUNK = 1024, LARGEST_CHUNK = 128 << 10, FIRST_PENDING = 4096 };
 
 static uint8_t *records_of(struct format_chunk *chunk) {
     return (uint8_t *)(chunk + 1);
@@ -71,25 +71,25 @@ static struct {
     uint8_t *bytes;
     size_t size, capacity;
     bool lost;
-} waiting;
+} pending;
 
-static void keep_waiting(enum format_record_type type, const void *fields) {
-    size_t size = waiting.size + format_record_size(type, fields);
-    if (size > waiting.capacity) {
-        size_t capacity = 2 * size > FIRST_WAITING ? 2 * size : FIRST_WAITING;
+static void add_pending(enum format_record_type type, const void *fields) {
+    size_t size = pending.size + format_record_size(type, fields);
+    if (size > pending.capacity) {
+        size_t capacity = 2 * size > FIRST_PENDING ? 2 * size : FIRST_PENDING;
         uint8_t *bytes = size < FORMAT_CHUNK_MAX / 2 ? ssrt_map(capacity) : NULL;
         if (!bytes) {
-            waiting.lost = true;
+            pending.lost = true;
             return;
         }
-        if (waiting.size)
-            memcpy(bytes, waiting.bytes, waiting.size);
-        ssrt_unmap(waiting.bytes, waiting.capacity);
-        waiting.bytes = bytes;
-        waiting.capacity = capacity;
+        if (pending.size)
+            memcpy(bytes, pending.bytes, pending.size);
+        ssrt_unmap(pending.bytes, pending.capacity);
+        pending.bytes = bytes;
+        pending.capacity = capacity;
     }
-    format_record_encode(waiting.bytes + waiting.size, type, fields);
-    waiting.size = size;
+    format_record_encode(pending.bytes + pending.size, type, fields);
+    pending.size = size;
 }
 
 void ssrt_record_for_process(enum format_record_type type, const void *fields) {
@@ -97,22 +97,22 @@ void ssrt_record_for_process(enum format_record_type type, const void *fields) {
         return;
     ssrt_lock();
     if (file_state() == FILE_POSTPONED)
-        keep_waiting(type, fields);
+        add_pending(type, fields);
     else if (file_state() != FILE_NONE)
         append(&process_log, type, fields);
     ssrt_unlock();
 }
 
 void log_process_open(void) {
-    uint8_t *room = waiting.size ? log_reserve(&process_log, waiting.size) : NULL;
+    uint8_t *room = pending.size ? log_reserve(&process_log, pending.size) : NULL;
     if (room) {
-        memcpy(room, waiting.bytes, waiting.size);
-        log_publish(&process_log, room + waiting.size);
+        memcpy(room, pending.bytes, pending.size);
+        log_publish(&process_log, room + pending.size);
     }
-    if (waiting.lost)
+    if (pending.lost)
         file_fail(ENOMEM);
-    ssrt_unmap(waiting.bytes, waiting.capacity);
-    memset(&waiting, 0, sizeof waiting);
+    ssrt_unmap(pending.bytes, pending.capacity);
+    memset(&pending, 0, sizeof pending);
 }
 
 void log_process_seal(void) {
@@ -121,6 +121,6 @@ void log_process_seal(void) {
 
 /* The parent's buffer is left alone: another thread may have been replacing it. */
 void log_process_after_fork(void) {
-    memset(&waiting, 0, sizeof waiting);
+    memset(&pending, 0, sizeof pending);
     process_log = (struct ssrt_log){0};
 }

@@ -1,5 +1,5 @@
 /* Words spliced from the parsers' own vocabulary, as options, settings, orders and rank lists. */
-#include "settings/orders.h"
+#include "settings/marching_orders.h"
 #include "settings/ranks.h"
 #include "settings/settings.h"
 #include "ssrun/request.h"
@@ -45,7 +45,7 @@ void fuzz_round(void) {
         environment[i] =
             memory_printf(SETTINGS_PREFIX "%s=%s",
                           i ? settings_variable(fuzz_below(variables)) : argv[0], argv[i]);
-        orders_parse(argv[i], &(struct orders){0});
+        marching_orders_parse(argv[i], &(struct marching_orders){0});
         ranks_contain(argv[i], (int)i);
     }
     struct settings settings;

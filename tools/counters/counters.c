@@ -122,7 +122,7 @@ int main(int argc, char **argv) {
     for (int i = 1; i < argc; i++) {
         struct counter counter = {0};
         char text[512];
-        struct phrase encoding = phrase_in(text, sizeof text);
+        struct strbuf encoding = strbuf_in(text, sizeof text);
         if (started && encode(argv[i], &counter, &error)) {
             counter_write(&encoding, &counter);
             printf("+%s\n", text);

@@ -24,30 +24,30 @@ struct arch_fp_step {
 
 /* A trap that the x87 unit has enabled is the program's, and stays as it is: libm, for one, masks
  * it for a while in MXCSR alone. */
-static inline uint32_t arch_fp_armed(uint32_t mxcsr, uint16_t x87_control, unsigned kinds) {
+static inline uint32_t arch_fp_with_traps(uint32_t mxcsr, uint16_t x87_control, unsigned kinds) {
     uint32_t own = ~(uint32_t)x87_control & mxcsr >> MXCSR_MASK_SHIFT;
     uint32_t masked = ((x87_control & ~kinds) | own) & ARCH_FP_KINDS;
     return (mxcsr & ~((uint32_t)ARCH_FP_KINDS << MXCSR_MASK_SHIFT)) | masked << MXCSR_MASK_SHIFT;
 }
 
-static inline void arch_fp_arm(unsigned kinds) {
+static inline void arch_fp_set_traps(unsigned kinds) {
     uint16_t x87_control;
     __asm__ volatile("fnstcw %0" : "=m"(x87_control));
-    __builtin_ia32_ldmxcsr(arch_fp_armed(__builtin_ia32_stmxcsr(), x87_control, kinds));
+    __builtin_ia32_ldmxcsr(arch_fp_with_traps(__builtin_ia32_stmxcsr(), x87_control, kinds));
 }
 
 static inline unsigned arch_fp_flags(void) {
     return __builtin_ia32_stmxcsr() & ARCH_FP_KINDS;
 }
 
-static inline void arch_fp_arm_context(ucontext_t *context, unsigned kinds) {
+static inline void arch_fp_set_context_traps(ucontext_t *context, unsigned kinds) {
     fpregset_t unit = context->uc_mcontext.fpregs;
-    unit->mxcsr = arch_fp_armed(unit->mxcsr, unit->cwd, kinds);
+    unit->mxcsr = arch_fp_with_traps(unit->mxcsr, unit->cwd, kinds);
 }
 
-static inline void arch_fp_disarm_saved(ucontext_t *context) {
+static inline void arch_fp_disable_saved_traps(ucontext_t *context) {
     fpregset_t unit = context->uc_mcontext.fpregs;
-    context->__fpregs_mem.mxcsr = arch_fp_armed(context->__fpregs_mem.mxcsr, unit->cwd, 0);
+    context->__fpregs_mem.mxcsr = arch_fp_with_traps(context->__fpregs_mem.mxcsr, unit->cwd, 0);
 }
 
 static inline unsigned arch_fp_context_flags(const ucontext_t *context) {
@@ -66,7 +66,7 @@ static inline bool arch_fp_is_trap(const ucontext_t *context) {
 static inline struct arch_fp_step arch_fp_step_begin(ucontext_t *context) {
     fpregset_t unit = context->uc_mcontext.fpregs;
     struct arch_fp_step step = {unit->mxcsr & MXCSR_FLAGS};
-    unit->mxcsr = arch_fp_armed(unit->mxcsr & ~(uint32_t)MXCSR_FLAGS, unit->cwd, 0);
+    unit->mxcsr = arch_fp_with_traps(unit->mxcsr & ~(uint32_t)MXCSR_FLAGS, unit->cwd, 0);
     context->uc_mcontext.gregs[REG_EFL] |= EFLAGS_TRAP;
     return step;
 }

@@ -3,7 +3,7 @@
  * Exceptions are made to trap. On SIGFPE the instruction is run again for one step, with the
  * program's own settings, so that its result and flags are what they would have been. The SIGTRAP
  * after the step records what it raised, and arms the thread again. */
-#include "libssrt/capture/fpe/arming.h"
+#include "libssrt/capture/fpe/traps.h"
 #include "libssrt/sdk/arch/floating.h"
 #include "libssrt/sdk/arch/frames.h"
 #include "libssrt/sdk/module.h"
@@ -66,14 +66,14 @@ static void end_step(ucontext_t *context) {
     self.is_stepping = false;
     *signal_mask_in(context) = self.mask;
     /* A tiny but exact result traps and sets the flag, though it is no underflow. */
-    if (!raised && !arming.has_underflowed)
+    if (!raised && !traps.has_underflowed)
         arch_fp_context_clear(context, ARCH_FP_UNDERFLOW);
-    arming.has_underflowed = arch_fp_context_flags(context) & ARCH_FP_UNDERFLOW;
-    unsigned trapped = (raised ?: ARCH_FP_UNDERFLOW) & ~arming.paused;
+    traps.has_underflowed = arch_fp_context_flags(context) & ARCH_FP_UNDERFLOW;
+    unsigned trapped = (raised ?: ARCH_FP_UNDERFLOW) & ~traps.paused;
     for (unsigned kind = 0; kind < FORMAT_FPE_KINDS; kind++)
         if (trapped & kind_bits[kind] && ++self.spent[kind] > BURST)
             pausing |= kind_bits[kind];
-    arming.paused |= pausing;
+    traps.paused |= pausing;
     record(context, raised, pausing);
 }
 
@@ -82,7 +82,7 @@ static bool trap(int signal, siginfo_t *info, ucontext_t *context) {
     if (is_fault && self.is_stepping && arch_fp_is_stepping(context)) {
         end_step(context);
         if (signal == SIGTRAP) {
-            arming_renew(context);
+            traps_enable_in_context(context);
             return true;
         }
         /* It trapped with the program's own settings. */
@@ -90,7 +90,7 @@ static bool trap(int signal, siginfo_t *info, ucontext_t *context) {
         begin_step(context);
         return true;
     }
-    return arming_put_off(signal, info, context);
+    return traps_defer_signal(signal, info, context);
 }
 
 /* Also arms a thread that lost its traps unseen, as by a longjmp out of a signal handler. */
@@ -99,9 +99,10 @@ static void tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint
     uint64_t earned = periods * PER_TICK;
     for (unsigned kind = 0; kind < FORMAT_FPE_KINDS; kind++)
         self.spent[kind] -= earned < self.spent[kind] ? (unsigned)earned : self.spent[kind];
-    arming.paused = 0;
-    arming.has_underflowed |= arch_fp_context_flags(context) & ARCH_FP_UNDERFLOW;
-    self.blocked_ticks = arming_renew((ucontext_t *)context) ? 0 : self.blocked_ticks + 1;
+    traps.paused = 0;
+    traps.has_underflowed |= arch_fp_context_flags(context) & ARCH_FP_UNDERFLOW;
+    self.blocked_ticks =
+        traps_enable_in_context((ucontext_t *)context) ? 0 : self.blocked_ticks + 1;
     if (self.blocked_ticks == BLOCKED_TICKS_WORTH_A_NOTE)
         ssrt_note("a thread ran with SIGFPE or SIGTRAP blocked, and its floating-point exceptions "
                   "in that time were not seen");
@@ -116,20 +117,20 @@ static bool start(const struct settings *settings) {
 static void thread_start(struct ssrt_recorder *recorder) {
     (void)recorder;
     self = (__typeof__(self)){0};
-    arming_start_thread();
+    traps_start_thread();
     ssrt_timer_start(MODULE_FPE, TICK_NS);
 }
 
 static void thread_end(struct ssrt_recorder *recorder) {
     (void)recorder;
-    arming_end_thread();
+    traps_end_thread();
 }
 
 static void exec(bool has_failed) {
     if (has_failed)
-        arming_conceal();
+        traps_apply_own_state();
     else
-        arming_reveal();
+        traps_restore_program_state();
 }
 
 SSRT_PRIVATE const struct ssrt_module ssrt_module_fpe = {.start = start,
@@ -138,4 +139,4 @@ SSRT_PRIVATE const struct ssrt_module ssrt_module_fpe = {.start = start,
                                                          .tick = tick,
                                                          .trap = trap,
                                                          .exec = exec,
-                                                         .stop = arming_stop_all};
+                                                         .stop = traps_stop_all};

@@ -2,7 +2,7 @@
 #ifndef LIBSSRT_CAPTURE_HEAP_HOOKS_H
 #define LIBSSRT_CAPTURE_HEAP_HOOKS_H
 
-#include "libssrt/capture/heap/ledger.h"
+#include "libssrt/capture/heap/accounting.h"
 #include "libssrt/sdk/preloaded.h"
 
 /* An operator new that is under way. The allocation that it makes through malloc's family, if it

@@ -70,7 +70,7 @@ SSRT_INLINE void *finish(void *block, size_t size, uintptr_t caller) {
         outer->caller = 0;
     }
     if (SSRT_LIKELY(block))
-        ledger_allocate(block, size, spacing, caller);
+        accounting_allocate(block, size, spacing, caller);
     hooks_leave();
     return block;
 }
@@ -120,7 +120,7 @@ static void put_back(const void *address, const struct block *block) {
 /* A thread that has ended frees a little more. Such a block waits until its address is reused. */
 void hooks_release(const void *address) {
     struct block block;
-    if (blocks_take((uintptr_t)address, &block) && !ledger_release(&block))
+    if (blocks_take((uintptr_t)address, &block) && !accounting_release(&block))
         put_back(address, &block);
 }
 
@@ -161,7 +161,7 @@ SSRT_INLINE void *resize(void *old, size_t size, bool as_array, uintptr_t caller
     if (known && !address && size)
         put_back(old, &block);
     else if (known)
-        ledger_release(&block);
+        accounting_release(&block);
     return finish(address, size, caller);
 }
 

@@ -19,8 +19,8 @@ static bool start(const struct settings *settings) {
 }
 
 SSRT_PRIVATE const struct ssrt_module ssrt_module_heap = {
-    .thread_size = sizeof(struct ledger_thread),
+    .thread_size = sizeof(struct accounting_thread),
     .start = start,
-    .after_fork = ledger_after_fork,
-    .thread_end = ledger_thread_end,
+    .after_fork = accounting_after_fork,
+    .thread_end = accounting_thread_end,
 };

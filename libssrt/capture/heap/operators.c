@@ -94,7 +94,7 @@ SSRT_INLINE void *new_block(int index, uintptr_t caller, size_t size, size_t sec
         return block;
     under_way->caller = 0;
     if (block && hooks_enter(caller)) {
-        ledger_allocate(block, size, 0, caller);
+        accounting_allocate(block, size, 0, caller);
         hooks_leave();
     }
     return block;

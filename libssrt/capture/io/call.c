@@ -6,8 +6,8 @@
 
 #include <limits.h>
 
-static void book(struct ssrt_recorder *recorder, const struct call_waiting *call,
-                 struct ssrt_stack stack) {
+static void add_to_row(struct ssrt_recorder *recorder, const struct call_event *call,
+                       struct ssrt_stack stack) {
     bool transfer = call->kind == FORMAT_IO_READ || call->kind == FORMAT_IO_WRITE;
     uint64_t bytes = transfer && call->result > 0 ? (uint64_t)call->result : 0;
     const uint64_t values[] = {[FORMAT_IO_COUNT] = 1,
@@ -22,23 +22,23 @@ static void book(struct ssrt_recorder *recorder, const struct call_waiting *call
 }
 
 /* The handlers have returned, and their stacks are gone. More may come meanwhile. */
-static void book_waiting(struct ssrt_recorder *recorder, struct call_thread *own, bool ready) {
-    unsigned done = 0, count = __atomic_load_n(&own->waiting_count, __ATOMIC_RELAXED);
+static void record_queued(struct ssrt_recorder *recorder, struct call_thread *own, bool ready) {
+    unsigned done = 0, count = __atomic_load_n(&own->queue_length, __ATOMIC_RELAXED);
     do {
-        for (; ready && done < count && done < CALL_WAITING_MAX; done++) {
-            const struct call_waiting *call = &own->waiting[done];
-            book(recorder, call,
-                 (struct ssrt_stack){ssrt_site(recorder, call->caller), FORMAT_STACK_BROKEN});
+        for (; ready && done < count && done < CALL_QUEUE_MAX; done++) {
+            const struct call_event *call = &own->queue[done];
+            add_to_row(recorder, call,
+                       (struct ssrt_stack){ssrt_site(recorder, call->caller), FORMAT_STACK_BROKEN});
         }
-    } while (!__atomic_compare_exchange_n(&own->waiting_count, &count, 0, false, __ATOMIC_ACQ_REL,
+    } while (!__atomic_compare_exchange_n(&own->queue_length, &count, 0, false, __ATOMIC_ACQ_REL,
                                           __ATOMIC_ACQUIRE));
 }
 
-static void put_off(struct call_thread *own, const struct call_waiting *call) {
+static void enqueue(struct call_thread *own, const struct call_event *call) {
     static bool warned;
-    unsigned at = __atomic_fetch_add(&own->waiting_count, 1, __ATOMIC_ACQ_REL);
-    if (at < CALL_WAITING_MAX)
-        own->waiting[at] = *call;
+    unsigned at = __atomic_fetch_add(&own->queue_length, 1, __ATOMIC_ACQ_REL);
+    if (at < CALL_QUEUE_MAX)
+        own->queue[at] = *call;
     else if (!__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
         ssrt_warn("some I/O calls made in or after a signal handler are not recorded");
 }
@@ -46,16 +46,16 @@ static void put_off(struct call_thread *own, const struct call_waiting *call) {
 void jumps_before(const sigjmp_buf target) {
     struct ssrt_recorder *recorder = ssrt_self ? ssrt_self->of[MODULE_IO] : NULL;
     struct call_thread *own = recorder ? (struct call_thread *)recorder->state : NULL;
-    if (own && own->booking && jumps_leave(target, own->booking))
-        own->booking = 0;
+    if (own && own->recording_frame && jumps_leave(target, own->recording_frame))
+        own->recording_frame = 0;
 }
 
 /* A handler may also leave in a way that no hook sees, and the booking then never ends. */
 static bool interrupts(const struct call_thread *own, uintptr_t frame) {
-    return own->booking && ssrt_stack_is_deeper(frame, own->booking);
+    return own->recording_frame && ssrt_stack_is_deeper(frame, own->recording_frame);
 }
 
-static void record(struct call_waiting *call, int descriptor, uint64_t now) {
+static void record(struct call_event *call, int descriptor, uint64_t now) {
     struct ssrt_recorder *recorder = ssrt_recorder(MODULE_IO);
     if (!recorder || !__atomic_load_n(&recorder->live->epoch, __ATOMIC_RELAXED))
         return;
@@ -64,23 +64,23 @@ static void record(struct call_waiting *call, int descriptor, uint64_t now) {
     if (!call->file && !(call->file = files_id(recorder, descriptor)))
         return;
     if (!SSRT_LIKELY(!interrupts(own, frame))) {
-        put_off(own, call);
+        enqueue(own, call);
         return;
     }
-    own->booking = frame;
+    own->recording_frame = frame;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     bool ready = ssrt_ready(recorder, now);
     if (SSRT_LIKELY(ready))
-        book(recorder, call, ssrt_stack_of_caller(recorder, call->caller, UINT_MAX));
+        add_to_row(recorder, call, ssrt_stack_of_caller(recorder, call->caller, UINT_MAX));
     for (;;) {
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
-        own->booking = 0;
+        own->recording_frame = 0;
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
-        if (SSRT_LIKELY(!own->waiting_count))
+        if (SSRT_LIKELY(!own->queue_length))
             return;
-        own->booking = frame;
+        own->recording_frame = frame;
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
-        book_waiting(recorder, own, ready);
+        record_queued(recorder, own, ready);
     }
 }
 
@@ -104,7 +104,7 @@ void call_end(const struct call *call, enum format_io_kind kind, int descriptor,
     if (!call->caller)
         return;
     uint64_t now = ssrt_ticks();
-    record(&(struct call_waiting){call->caller, ticks_until(call, now), result, call->file, kind},
+    record(&(struct call_event){call->caller, ticks_until(call, now), result, call->file, kind},
            descriptor, now);
 }
 
@@ -112,6 +112,6 @@ void call_end_copy(const struct call *call, int from, int to, int64_t result) {
     if (!call->caller)
         return;
     uint64_t now = ssrt_ticks(), half = ticks_until(call, now) / 2;
-    record(&(struct call_waiting){call->caller, half, result, 0, FORMAT_IO_READ}, from, now);
-    record(&(struct call_waiting){call->caller, half, result, 0, FORMAT_IO_WRITE}, to, now);
+    record(&(struct call_event){call->caller, half, result, 0, FORMAT_IO_READ}, from, now);
+    record(&(struct call_event){call->caller, half, result, 0, FORMAT_IO_WRITE}, to, now);
 }

@@ -12,7 +12,7 @@ struct call {
 };
 
 /* What a signal handler did while its thread was booking another call. */
-struct call_waiting {
+struct call_event {
     uintptr_t caller;
     uint64_t ticks;
     int64_t result;
@@ -20,13 +20,13 @@ struct call_waiting {
     enum format_io_kind kind;
 };
 
-enum { CALL_WAITING_MAX = 64 };
+enum { CALL_QUEUE_MAX = 64 };
 
 /* A recorder's state. */
 struct call_thread {
-    uintptr_t booking; /* the frame that is using the recorder, or 0 */
-    unsigned waiting_count;
-    struct call_waiting waiting[CALL_WAITING_MAX];
+    uintptr_t recording_frame; /* the frame that is using the recorder, or 0 */
+    unsigned queue_length;
+    struct call_event queue[CALL_QUEUE_MAX];
 };
 
 SSRT_INLINE struct call call_begin(uintptr_t caller) {

@@ -15,8 +15,8 @@ static bool start(const struct settings *settings) {
 
 static void thread_start(struct ssrt_recorder *recorder) {
     struct call_thread *own = (struct call_thread *)recorder->state;
-    own->booking = 0;
-    own->waiting_count = 0;
+    own->recording_frame = 0;
+    own->queue_length = 0;
 }
 
 SSRT_PRIVATE const struct ssrt_module ssrt_module_io = {

@@ -21,7 +21,7 @@ enum { FUNCTIONS(NEXT_INDEX) };
 NEXT_DEFINE(static, FUNCTIONS)
 
 /* The descriptor is `fd`, and `outcome` is call_end()'s result, as an expression in `result`. */
-#define BOOKED_AS(kind, outcome, type, name, parameters, ...)                                      \
+#define IO_HOOK_WITH(kind, outcome, type, name, parameters, ...)                                   \
     HOOK type name parameters {                                                                    \
         __auto_type real = NEXT(name);                                                             \
         struct call call = call_begin(PRELOADED_CALLER);                                           \
@@ -29,7 +29,7 @@ NEXT_DEFINE(static, FUNCTIONS)
         call_end(&call, FORMAT_IO_##kind, fd, outcome);                                            \
         return result;                                                                             \
     }
-#define BOOKED(kind, ...) BOOKED_AS(kind, result, __VA_ARGS__)
+#define IO_HOOK(kind, ...) IO_HOOK_WITH(kind, result, __VA_ARGS__)
 
 #define COPY_HOOK(name, parameters, ...)                                                           \
     HOOK ssize_t name parameters {                                                                 \
@@ -52,49 +52,52 @@ static int64_t bytes_of(const struct mmsghdr *messages, int count) {
 #define VECTOR const struct iovec *parts, int count
 #define PEER __SOCKADDR_ARG peer, socklen_t *length
 
-BOOKED(READ, ssize_t, read, (int fd, BUFFER), fd, data, size)
-BOOKED(READ, ssize_t, pread, (int fd, BUFFER, off_t at), fd, data, size, at)
-BOOKED(READ, ssize_t, pread64, (int fd, BUFFER, off64_t at), fd, data, size, at)
-BOOKED(READ, ssize_t, readv, (int fd, VECTOR), fd, parts, count)
-BOOKED(READ, ssize_t, preadv, (int fd, VECTOR, off_t at), fd, parts, count, at)
-BOOKED(READ, ssize_t, preadv64, (int fd, VECTOR, off64_t at), fd, parts, count, at)
-BOOKED(READ, ssize_t, preadv2, (int fd, VECTOR, off_t at, int flags), fd, parts, count, at, flags)
-BOOKED(READ, ssize_t, preadv64v2, (int fd, VECTOR, off64_t at, int flags),
-     fd, parts, count, at, flags)
-BOOKED(READ, ssize_t, recv, (int fd, BUFFER, int flags), fd, data, size, flags)
-BOOKED(READ, ssize_t, recvfrom, (int fd, BUFFER, int flags, PEER),
-     fd, data, size, flags, peer, length)
-BOOKED(READ, ssize_t, recvmsg, (int fd, struct msghdr *message, int flags), fd, message, flags)
-BOOKED_AS(READ, bytes_of(messages, result), int, recvmmsg,
-          (int fd, struct mmsghdr *messages, unsigned count, int flags, struct timespec *limit),
-          fd, messages, count, flags, limit)
+IO_HOOK(READ, ssize_t, read, (int fd, BUFFER), fd, data, size)
+IO_HOOK(READ, ssize_t, pread, (int fd, BUFFER, off_t at), fd, data, size, at)
+IO_HOOK(READ, ssize_t, pread64, (int fd, BUFFER, off64_t at), fd, data, size, at)
+IO_HOOK(READ, ssize_t, readv, (int fd, VECTOR), fd, parts, count)
+IO_HOOK(READ, ssize_t, preadv, (int fd, VECTOR, off_t at), fd, parts, count, at)
+IO_HOOK(READ, ssize_t, preadv64, (int fd, VECTOR, off64_t at), fd, parts, count, at)
+IO_HOOK(READ, ssize_t, preadv2, (int fd, VECTOR, off_t at, int flags), fd, parts, count, at, flags)
+IO_HOOK(READ, ssize_t, preadv64v2, (int fd, VECTOR, off64_t at, int flags),
+        fd, parts, count, at, flags)
+IO_HOOK(READ, ssize_t, recv, (int fd, BUFFER, int flags), fd, data, size, flags)
+IO_HOOK(READ, ssize_t, recvfrom, (int fd, BUFFER, int flags, PEER),
+        fd, data, size, flags, peer, length)
+IO_HOOK(READ, ssize_t, recvmsg, (int fd, struct msghdr *message, int flags), fd, message, flags)
+IO_HOOK_WITH(READ, bytes_of(messages, result), int, recvmmsg,
+             (int fd, struct mmsghdr *messages, unsigned count, int flags, struct timespec *limit),
+             fd, messages, count, flags, limit)
 
 /* What _FORTIFY_SOURCE calls instead. */
-BOOKED(READ, ssize_t, __read_chk, (int fd, BUFFER, size_t room), fd, data, size, room)
-BOOKED(READ, ssize_t, __pread_chk, (int fd, BUFFER, off_t at, size_t room), fd, data, size, at, room)
-BOOKED(READ, ssize_t, __pread64_chk, (int fd, BUFFER, off64_t at, size_t room),
-     fd, data, size, at, room)
-BOOKED(READ, ssize_t, __recv_chk, (int fd, BUFFER, size_t room, int flags),
-     fd, data, size, room, flags)
-BOOKED(READ, ssize_t, __recvfrom_chk, (int fd, BUFFER, size_t room, int flags, PEER),
-     fd, data, size, room, flags, peer, length)
+IO_HOOK(READ, ssize_t, __read_chk, (int fd, BUFFER, size_t room), fd, data, size, room)
+IO_HOOK(READ, ssize_t, __pread_chk, (int fd, BUFFER, off_t at, size_t room),
+        fd, data, size, at, room)
+IO_HOOK(READ, ssize_t, __pread64_chk, (int fd, BUFFER, off64_t at, size_t room),
+        fd, data, size, at, room)
+IO_HOOK(READ, ssize_t, __recv_chk, (int fd, BUFFER, size_t room, int flags),
+        fd, data, size, room, flags)
+IO_HOOK(READ, ssize_t, __recvfrom_chk, (int fd, BUFFER, size_t room, int flags, PEER),
+        fd, data, size, room, flags, peer, length)
 
-BOOKED(WRITE, ssize_t, write, (int fd, const BUFFER), fd, data, size)
-BOOKED(WRITE, ssize_t, pwrite, (int fd, const BUFFER, off_t at), fd, data, size, at)
-BOOKED(WRITE, ssize_t, pwrite64, (int fd, const BUFFER, off64_t at), fd, data, size, at)
-BOOKED(WRITE, ssize_t, writev, (int fd, VECTOR), fd, parts, count)
-BOOKED(WRITE, ssize_t, pwritev, (int fd, VECTOR, off_t at), fd, parts, count, at)
-BOOKED(WRITE, ssize_t, pwritev64, (int fd, VECTOR, off64_t at), fd, parts, count, at)
-BOOKED(WRITE, ssize_t, pwritev2, (int fd, VECTOR, off_t at, int flags), fd, parts, count, at, flags)
-BOOKED(WRITE, ssize_t, pwritev64v2, (int fd, VECTOR, off64_t at, int flags),
-     fd, parts, count, at, flags)
-BOOKED(WRITE, ssize_t, send, (int fd, const BUFFER, int flags), fd, data, size, flags)
-BOOKED(WRITE, ssize_t, sendto,
-     (int fd, const BUFFER, int flags, __CONST_SOCKADDR_ARG peer, socklen_t length),
-     fd, data, size, flags, peer, length)
-BOOKED(WRITE, ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags), fd, message, flags)
-BOOKED_AS(WRITE, bytes_of(messages, result), int, sendmmsg,
-          (int fd, struct mmsghdr *messages, unsigned count, int flags), fd, messages, count, flags)
+IO_HOOK(WRITE, ssize_t, write, (int fd, const BUFFER), fd, data, size)
+IO_HOOK(WRITE, ssize_t, pwrite, (int fd, const BUFFER, off_t at), fd, data, size, at)
+IO_HOOK(WRITE, ssize_t, pwrite64, (int fd, const BUFFER, off64_t at), fd, data, size, at)
+IO_HOOK(WRITE, ssize_t, writev, (int fd, VECTOR), fd, parts, count)
+IO_HOOK(WRITE, ssize_t, pwritev, (int fd, VECTOR, off_t at), fd, parts, count, at)
+IO_HOOK(WRITE, ssize_t, pwritev64, (int fd, VECTOR, off64_t at), fd, parts, count, at)
+IO_HOOK(WRITE, ssize_t, pwritev2, (int fd, VECTOR, off_t at, int flags),
+        fd, parts, count, at, flags)
+IO_HOOK(WRITE, ssize_t, pwritev64v2, (int fd, VECTOR, off64_t at, int flags),
+        fd, parts, count, at, flags)
+IO_HOOK(WRITE, ssize_t, send, (int fd, const BUFFER, int flags), fd, data, size, flags)
+IO_HOOK(WRITE, ssize_t, sendto,
+        (int fd, const BUFFER, int flags, __CONST_SOCKADDR_ARG peer, socklen_t length),
+        fd, data, size, flags, peer, length)
+IO_HOOK(WRITE, ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags),
+        fd, message, flags)
+IO_HOOK_WITH(WRITE, bytes_of(messages, result), int, sendmmsg,
+             (int fd, struct mmsghdr *messages, unsigned count, int flags), fd, messages, count, flags)
 
 COPY_HOOK(sendfile, (int to, int from, off_t *at, size_t size), to, from, at, size)
 COPY_HOOK(sendfile64, (int to, int from, off64_t *at, size_t size), to, from, at, size)
@@ -104,12 +107,12 @@ COPY_HOOK(copy_file_range,
 COPY_HOOK(splice, (int from, off64_t *from_at, int to, off64_t *to_at, size_t size, unsigned flags),
           from, from_at, to, to_at, size, flags)
 
-BOOKED(SEEK, off_t, lseek, (int fd, off_t to, int whence), fd, to, whence)
-BOOKED(SEEK, off64_t, lseek64, (int fd, off64_t to, int whence), fd, to, whence)
+IO_HOOK(SEEK, off_t, lseek, (int fd, off_t to, int whence), fd, to, whence)
+IO_HOOK(SEEK, off64_t, lseek64, (int fd, off64_t to, int whence), fd, to, whence)
 
-BOOKED(SYNC, int, fsync, (int fd), fd)
-BOOKED(SYNC, int, fdatasync, (int fd), fd)
-BOOKED(SYNC, int, syncfs, (int fd), fd)
-BOOKED(SYNC, int, sync_file_range, (int fd, off64_t at, off64_t size, unsigned flags),
-     fd, at, size, flags)
+IO_HOOK(SYNC, int, fsync, (int fd), fd)
+IO_HOOK(SYNC, int, fdatasync, (int fd), fd)
+IO_HOOK(SYNC, int, syncfs, (int fd), fd)
+IO_HOOK(SYNC, int, sync_file_range, (int fd, off64_t at, off64_t size, unsigned flags),
+        fd, at, size, flags)
 // clang-format on

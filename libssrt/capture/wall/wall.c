@@ -15,9 +15,9 @@
 /* While `call.sp` is set, the recorder and the rest of this are guarded by the runtime's lock. */
 struct state {
     struct arch_registers call; /* as the function saw them on entry */
-    bool is_borrowed;           /* another thread is reading the stack */
+    bool is_being_read;         /* another thread is reading the stack */
     bool is_listed;
-    bool is_retired; /* the timer is off for good */
+    bool is_timer_off; /* the timer is off for good */
     struct ssrt_recorder *next;
     int cpu_clock;
     uint64_t due_ns; /* the first moment that is not yet charged */
@@ -76,10 +76,10 @@ static void boundary(const struct format_anchor *at) {
         struct state *state = state_of(each);
         if (at->monotonic_ns < due_ns(state))
             continue;
-        __atomic_store_n(&state->is_borrowed, true, __ATOMIC_SEQ_CST);
+        __atomic_store_n(&state->is_being_read, true, __ATOMIC_SEQ_CST);
         if (call_sp(state))
             charge_call(each, at->monotonic_ns, 0);
-        __atomic_store_n(&state->is_borrowed, false, __ATOMIC_RELEASE);
+        __atomic_store_n(&state->is_being_read, false, __ATOMIC_RELEASE);
     }
 }
 
@@ -94,11 +94,11 @@ __attribute__((noinline)) static void end_call(struct ssrt_recorder *recorder) {
         ssrt_unlock();
     }
     __atomic_store_n(&state->call.sp, 0, __ATOMIC_SEQ_CST);
-    if (__atomic_load_n(&state->is_borrowed, __ATOMIC_SEQ_CST)) {
+    if (__atomic_load_n(&state->is_being_read, __ATOMIC_SEQ_CST)) {
         ssrt_lock();
         ssrt_unlock();
     }
-    if (!state->is_retired)
+    if (!state->is_timer_off)
         ssrt_timer_set_wall(due_ns(state), sampler_settings->interval_ns);
 }
 
@@ -125,9 +125,9 @@ long wall_call(void *function, const long *arguments) {
         return invoke(function, arguments);
     struct state *state = state_of(recorder);
     if (__atomic_load_n(&has_stopped, __ATOMIC_RELAXED)) { /* one more tick would still come */
-        if (!state->is_retired)
+        if (!state->is_timer_off)
             ssrt_timer_set_wall(0, 0);
-        state->is_retired = true;
+        state->is_timer_off = true;
         return invoke(function, arguments);
     }
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);

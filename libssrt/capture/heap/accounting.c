@@ -1,4 +1,4 @@
-#include "libssrt/capture/heap/ledger.h"
+#include "libssrt/capture/heap/accounting.h"
 
 #include "libssrt/sdk/module.h"
 #include "libssrt/sdk/stack.h"
@@ -29,8 +29,8 @@ SSRT_INLINE uint32_t stamp_of(const struct ssrt_recorder *recorder) {
 }
 
 /* Blocks from before a clear are forgotten. Every thread comes here before it books a later one. */
-static void note_clear(struct ssrt_recorder *recorder, struct ledger_thread *own) {
-    *own = (struct ledger_thread){.clears = recorder->clears};
+static void note_clear(struct ssrt_recorder *recorder, struct accounting_thread *own) {
+    *own = (struct accounting_thread){.clears = recorder->clears};
     uint64_t mine = (uint64_t)recorder->clears << 32 | stamp_of(recorder);
     for (uint64_t known = LOAD(shared.cleared);;) {
         bool first = known >> 32 < recorder->clears;
@@ -44,20 +44,20 @@ static void note_clear(struct ssrt_recorder *recorder, struct ledger_thread *own
     }
 }
 
-SSRT_INLINE struct ledger_thread *own_state(struct ssrt_recorder *recorder) {
-    struct ledger_thread *own = (struct ledger_thread *)recorder->state;
+SSRT_INLINE struct accounting_thread *own_state(struct ssrt_recorder *recorder) {
+    struct accounting_thread *own = (struct accounting_thread *)recorder->state;
     if (!SSRT_LIKELY(own->clears == recorder->clears))
         note_clear(recorder, own);
     return own;
 }
 
-static void publish(struct ledger_thread *own) {
+static void publish(struct accounting_thread *own) {
     if (own->clears == LOAD(shared.cleared) >> 32)
         __atomic_fetch_add(&shared.live, own->pending, __ATOMIC_RELAXED);
     own->pending = 0;
 }
 
-SSRT_INLINE void change_live(struct ledger_thread *own, int64_t bytes) {
+SSRT_INLINE void change_live(struct accounting_thread *own, int64_t bytes) {
     own->pending += bytes;
     if (own->pending > PENDING_MAX || own->pending < -PENDING_MAX)
         publish(own);
@@ -69,7 +69,8 @@ SSRT_INLINE uint64_t mark_in(uint64_t peak, const struct ssrt_recorder *recorder
 }
 
 /* Each peak is followed by a release, so a heap that only grows writes nothing shared here. */
-SSRT_INLINE uint64_t mark_peak(struct ssrt_recorder *recorder, const struct ledger_thread *own) {
+SSRT_INLINE uint64_t mark_peak(struct ssrt_recorder *recorder,
+                               const struct accounting_thread *own) {
     int64_t live = LOAD(shared.live) + own->pending;
     uint64_t mine = live < 0 ? 1 : (uint64_t)live < PEAK_MASK ? (uint64_t)live + 1 : PEAK_MASK;
     for (uint64_t peak = LOAD(shared.peak);;) {
@@ -85,8 +86,8 @@ SSRT_INLINE uint64_t mark_peak(struct ssrt_recorder *recorder, const struct ledg
 }
 
 /* `values` holds the change in its last two places, which start afresh after each new peak. */
-SSRT_INLINE void book(struct ssrt_recorder *recorder, uint32_t stack, uint64_t key,
-                      uint64_t *values) {
+SSRT_INLINE void add_to_row(struct ssrt_recorder *recorder, uint32_t stack, uint64_t key,
+                            uint64_t *values) {
     struct format_row *row = ssrt_row(recorder, FORMAT_TABLE_HEAP, stack, key);
     if (!SSRT_LIKELY(row))
         return;
@@ -98,8 +99,8 @@ SSRT_INLINE void book(struct ssrt_recorder *recorder, uint32_t stack, uint64_t k
     ssrt_row_merge(row, FORMAT_TABLE_HEAP, values);
 }
 
-SSRT_INLINE void book_release(struct ssrt_recorder *recorder, const struct block *block) {
-    struct ledger_thread *own = own_state(recorder);
+SSRT_INLINE void record_release(struct ssrt_recorder *recorder, const struct block *block) {
+    struct accounting_thread *own = own_state(recorder);
     if (block->stamp < (uint32_t)LOAD(shared.cleared))
         return;
     uint32_t stamp = stamp_of(recorder), age = stamp > block->stamp ? stamp - block->stamp : 0;
@@ -108,17 +109,18 @@ SSRT_INLINE void book_release(struct ssrt_recorder *recorder, const struct block
                                           [FORMAT_HEAP_MARK] = mark_peak(recorder, own),
                                           [FORMAT_HEAP_BLOCKS_SINCE] = UINT64_MAX,
                                           [FORMAT_HEAP_BYTES_SINCE] = -block->size};
-    book(recorder, block->stack, format_heap_key(age, block->thread, FORMAT_STACK_WHOLE), values);
+    add_to_row(recorder, block->stack, format_heap_key(age, block->thread, FORMAT_STACK_WHOLE),
+               values);
     change_live(own, -(int64_t)block->size);
 }
 
 /* A block that was recorded must not look leaked because it was freed during a suspension. */
-bool ledger_release(const struct block *block) {
+bool accounting_release(const struct block *block) {
     struct ssrt_recorder *recorder = ssrt_recorder(MODULE_HEAP);
     if (!SSRT_LIKELY(recorder &&
                      (ssrt_ready(recorder, ssrt_ticks()) || ssrt_recorder_follow(recorder))))
         return false;
-    book_release(recorder, block);
+    record_release(recorder, block);
     return true;
 }
 
@@ -128,11 +130,11 @@ static void warn_of_memory(void) {
         ssrt_warn("out of memory: some allocations are not recorded");
 }
 
-void ledger_allocate(const void *address, size_t size, size_t spacing, uintptr_t caller) {
+void accounting_allocate(const void *address, size_t size, size_t spacing, uintptr_t caller) {
     struct ssrt_recorder *recorder = ssrt_recorder(MODULE_HEAP);
     if (!SSRT_LIKELY(recorder && ssrt_ready(recorder, ssrt_ticks())))
         return;
-    struct ledger_thread *own = own_state(recorder);
+    struct accounting_thread *own = own_state(recorder);
     struct ssrt_stack stack = ssrt_stack_of_caller(recorder, caller, UINT_MAX);
     struct block block = {size, stack.id, recorder->thread, stamp_of(recorder)}, old;
     enum blocks_outcome outcome = blocks_add((uintptr_t)address, &block, spacing, &old);
@@ -141,22 +143,22 @@ void ledger_allocate(const void *address, size_t size, size_t spacing, uintptr_t
         return;
     }
     if (outcome == BLOCKS_REPLACED)
-        ledger_release(&old);
+        accounting_release(&old);
     uint64_t values[FORMAT_VALUES_MAX] = {[FORMAT_HEAP_ALLOCATIONS] = 1,
                                           [FORMAT_HEAP_BYTES] = size,
                                           [FORMAT_HEAP_MARK] = mark_in(LOAD(shared.peak), recorder),
                                           [FORMAT_HEAP_BLOCKS_SINCE] = 1,
                                           [FORMAT_HEAP_BYTES_SINCE] = size};
-    book(recorder, stack.id, format_heap_key(0, recorder->thread, stack.end), values);
+    add_to_row(recorder, stack.id, format_heap_key(0, recorder->thread, stack.end), values);
     change_live(own, (int64_t)size);
     recorder->events++;
 }
 
-void ledger_thread_end(struct ssrt_recorder *recorder) {
-    publish((struct ledger_thread *)recorder->state);
+void accounting_thread_end(struct ssrt_recorder *recorder) {
+    publish((struct accounting_thread *)recorder->state);
 }
 
-void ledger_after_fork(void) {
+void accounting_after_fork(void) {
     blocks_forget_all();
     shared.live = 0;
     shared.peak = shared.cleared = 0;

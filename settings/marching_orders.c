@@ -1,4 +1,4 @@
-#include "settings/orders.h"
+#include "settings/marching_orders.h"
 
 #include "settings/values.h"
 
@@ -13,10 +13,10 @@ static const struct form {
     {"hwc", "CO", "prof_hwc"}, {"hwct", "CON", "prof_hwctime"},
 };
 
-#define ENDING ":cu"
+#define SUFFIX ":cu"
 
 /* A native event's name may hold colons, so only a comma ends it. */
-static bool read_counter(const char **at, struct orders *orders) {
+static bool read_counter(const char **at, struct marching_orders *orders) {
     size_t length = 0;
     for (; **at > ' ' && **at <= '~' && **at != ','; ++*at) {
         if (length + 1 == sizeof orders->counter)
@@ -26,7 +26,7 @@ static bool read_counter(const char **at, struct orders *orders) {
     return length > 0;
 }
 
-static bool read_argument(char kind, const char **at, struct orders *orders) {
+static bool read_argument(char kind, const char **at, struct marching_orders *orders) {
     uint64_t ignored;
     switch (kind) {
     case 'U':
@@ -40,18 +40,18 @@ static bool read_argument(char kind, const char **at, struct orders *orders) {
     }
 }
 
-static bool has_form(const char *text, const struct form *form, struct orders *orders) {
-    *orders = (struct orders){.experiment = form->experiment};
+static bool has_form(const char *text, const struct form *form, struct marching_orders *orders) {
+    *orders = (struct marching_orders){.experiment = form->experiment};
     if (strncmp(text, form->word, strlen(form->word)) != 0)
         return false;
     text += strlen(form->word);
     for (const char *kind = form->arguments; *kind; kind++)
         if (*text++ != ',' || !read_argument(*kind, &text, orders))
             return false;
-    return strcmp(text, ENDING) == 0;
+    return strcmp(text, SUFFIX) == 0;
 }
 
-bool orders_parse(const char *text, struct orders *orders) {
+bool marching_orders_parse(const char *text, struct marching_orders *orders) {
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
         if (has_form(text, &forms[i], orders))
             return true;
@@ -62,29 +62,30 @@ static size_t word_length(const char *orders) {
     return strcspn(orders, ",:");
 }
 
-bool orders_are_alike(const char *one, const char *other) {
+bool marching_orders_are_alike(const char *one, const char *other) {
     return word_length(one) == word_length(other) && strncmp(one, other, word_length(one)) == 0;
 }
 
-void orders_write(struct phrase *out, const char *model, const struct orders *orders) {
+void marching_orders_write(struct strbuf *out, const char *defaults,
+                           const struct marching_orders *orders) {
     const struct form *form = forms;
-    while (!orders_are_alike(form->word, model) || !*form->arguments)
+    while (!marching_orders_are_alike(form->word, defaults) || !*form->arguments)
         form++;
-    phrase_add(out, form->word);
-    model += word_length(model);
+    strbuf_add(out, form->word);
+    defaults += word_length(defaults);
     for (const char *kind = form->arguments; *kind; kind++) {
         uint64_t number = 2;
-        if (*model == ',') {
-            model++;
-            values_digits(&model, &number);
+        if (*defaults == ',') {
+            defaults++;
+            values_digits(&defaults, &number);
         }
-        phrase_add(out, ",");
+        strbuf_add(out, ",");
         if (*kind == 'C')
-            phrase_add(out, orders->counter);
+            strbuf_add(out, orders->counter);
         else if (*kind == 'N')
-            phrase_add_number(out, number, 10);
+            strbuf_add_number(out, number, 10);
         else
-            phrase_add_number(out, *kind == 'U' ? orders->interval_us : orders->overflow, 10);
+            strbuf_add_number(out, *kind == 'U' ? orders->interval_us : orders->overflow, 10);
     }
-    phrase_add(out, ENDING);
+    strbuf_add(out, SUFFIX);
 }

@@ -1,0 +1,29 @@
+/* SpeedShop's marching orders, such as "ut,10000,2:cu": its terse way to ask for a sampler. */
+#ifndef SETTINGS_MARCHING_ORDERS_H
+#define SETTINGS_MARCHING_ORDERS_H
+
+#include "settings/strbuf.h"
+
+#define MARCHING_ORDERS_FORMS                                                                      \
+    "ut:cu, ut,USEC,N:cu, pc,N,USEC,N:cu, hwc,COUNTER,OVERFLOW:cu or hwct,COUNTER,OVERFLOW,N:cu"
+
+enum { MARCHING_ORDERS_COUNTER_SIZE = 192 };
+
+struct marching_orders {
+    const char *experiment; /* the name of the one they ask for */
+    uint64_t interval_us;   /* 0 if they give none */
+    uint64_t overflow;
+    char counter[MARCHING_ORDERS_COUNTER_SIZE];
+};
+
+/* False unless the text has one of MARCHING_ORDERS_FORMS. Async-signal-safe. */
+bool marching_orders_parse(const char *text, struct marching_orders *orders);
+
+/* Whether both start with the same word. */
+bool marching_orders_are_alike(const char *one, const char *other);
+
+/* Writes an experiment's default orders, `model`, with other values. */
+void marching_orders_write(struct strbuf *out, const char *defaults,
+                           const struct marching_orders *orders);
+
+#endif
