@@ -1,4 +1,5 @@
-/* Hooks for the exec family. glibc's own variants call execve directly, so each needs one. */
+/* Hooks for the exec family. glibc's variants call execve internally, where no hook sees it, so
+ * each variant needs its own hook. */
 #include "libss/next.h"
 #include "libssrt/lifecycle/hooks.h"
 

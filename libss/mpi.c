@@ -1,8 +1,8 @@
-/* Hooks for the calls that start, steer and end MPI, for the experiments that do not load the MPI
- * module. They serve any MPI, because they never look at a handle.
+/* Hooks for the calls that start, control and end MPI, for the experiments that do not load the MPI
+ * module. They work with any MPI, because they never look inside a handle.
  *
- * Each is exported under a hidden version. The loader binds to those, but the link editor and dlsym
- * do not, so -lss can never stand in for -lmpi. */
+ * Each is exported under a hidden symbol version. The loader binds calls to such a symbol, but the
+ * linker and dlsym ignore it, so a program cannot link with -lss in place of -lmpi. */
 #include "libss/next.h"
 #include "libssrt/sdk/module.h"
 
@@ -15,7 +15,7 @@
 typedef int mpi_function(long, long, long, long);
 enum role { STARTS, ENDS, CONTROLS, ABORTS };
 
-/* Not MPI_SUCCESS, and a valid error class in every MPI. */
+/* An error code that is a valid error class in every MPI. */
 enum { MPI_FAILURE = 15 };
 
 struct nth_object {
@@ -34,7 +34,8 @@ static int copy_path(struct dl_phdr_info *object, size_t size, void *data) {
     return 1;
 }
 
-/* An MPI that was loaded RTLD_LOCAL, as Python's is, answers only through a handle. */
+/* Looks the name up in every loaded object. An MPI that was loaded with RTLD_LOCAL, as Python's is,
+ * can be reached only through its handle. */
 static void *find_in_any_object(const char *name) {
     void *function = NULL;
     struct nth_object nth;
@@ -59,7 +60,8 @@ static mpi_function *find(const char *name) {
     return function;
 }
 
-/* Another tool's MPI_Pcontrol comes back here as PMPI_Pcontrol. */
+/* True during MPI_Pcontrol. Another tool's wrapper of it calls PMPI_Pcontrol, which comes here
+ * again and must not act twice. */
 static SSRT_THREAD_LOCAL bool controlling;
 
 static int pass_on(const char *name, enum role role, long a, long b, long c, long d) {

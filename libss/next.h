@@ -1,4 +1,4 @@
-/* The functions that libss's hooks pass on to. */
+/* Lists the libc functions that libss's hooks pass their calls on to. */
 #ifndef LIBSS_NEXT_H
 #define LIBSS_NEXT_H
 
@@ -6,7 +6,8 @@
 
 // clang-format off
 
-/* From 2.34 these are in libc, and each may make the process's first thread. */
+/* From glibc 2.34 these are in libc itself, and each may create the process's first extra
+ * thread. */
 #if __GLIBC_PREREQ(2, 34)
 #define NEXT_THREAD_MAKERS(X)                                                                      \
     X(timer_create) X(mq_notify) X(getaddrinfo_a) X(aio_read) X(aio_read64) X(aio_write)           \

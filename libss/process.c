@@ -1,5 +1,5 @@
-/* Hooks for the ways a process forks, unloads a library or ends. fork and exit need none: libssrt
- * registers handlers for them. */
+/* Hooks for the calls that fork, unload a library or end the process. fork and exit need none,
+ * because libssrt registers handlers for them. */
 #include "libss/next.h"
 #include "libssrt/lifecycle/hooks.h"
 

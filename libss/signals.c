@@ -1,8 +1,9 @@
-/* Hooks for every call that shows or sets a signal's action or the alternate stack. */
+/* Hooks for every call that reads or sets a signal's action or the alternate stack. */
 #include "libss/next.h"
 #include "libssrt/signals/hooks.h"
 
-/* Named apart from libc's declarations, some of which are deprecated or absent. */
+/* The hooks have their own C names and get libc's through an asm label, because some of libc's
+ * declarations are deprecated or absent. */
 #define SIGACTION(name)                                                                            \
     HOOK ssrt_sigaction_function hook_##name __asm__(#name);                                       \
     int hook_##name(int signal, const struct sigaction *action, struct sigaction *old) {           \
@@ -36,7 +37,9 @@ HOOK int sigaltstack(const stack_t *stack, stack_t *old) {
     return ssrt_sigaltstack(NEXT(sigaltstack), stack, old);
 }
 
-/* The checked jump asks the kernel whether it leaves an alternate stack, and aborts if not. */
+/* __longjmp_chk asks the kernel whether the jump leaves an alternate stack, and may abort if it
+ * does not. The kernel does not know a stack that the runtime has hidden, so a jump from there
+ * skips the check. */
 HOOK_UNTYPED(__longjmp_chk,
              return next_call_untyped(ssrt_signal_stack_is_hidden() ? next_function(NEXT_siglongjmp)
                                                                     : real,

@@ -1,4 +1,4 @@
-/* Hooks for the start of threads. */
+/* Hooks for the calls that create threads. */
 #include "libss/next.h"
 #include "libssrt/lifecycle/hooks.h"
 #include "libssrt/signals/timer.h"
@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <threads.h>
 
-/* Both end in a tail call, so the thread's backtraces are as they would have been. */
+/* Both start routines end in a tail call, so they do not appear in the thread's backtraces. */
 static void *begin_posix(void *state) {
     struct ssrt_thread_start start = ssrt_thread_begin(state);
     return ((void *(*)(void *))start.function)(start.argument);

@@ -2,7 +2,7 @@
 
 #include "settings/values.h"
 
-/* Each event is its four numbers, each followed by a comma. */
+/* Writes the four numbers of each event, with a comma after every number. */
 void counter_write(struct strbuf *out, const struct counter *counter) {
     for (unsigned i = 0; i < counter->count; i++) {
         const struct counter_event *event = &counter->events[i];

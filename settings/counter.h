@@ -1,5 +1,6 @@
-/* A counter as the kernel knows it. PAPI works this out before the program starts, and ssrun hands
- * it to the runtime in _SPEEDSHOP_HWC_ENCODING. Async-signal-safe. */
+/* Describes a hardware counter in the kernel's terms. PAPI works out the description before the
+ * program starts, and ssrun passes it to the runtime in _SPEEDSHOP_HWC_ENCODING.
+ * Async-signal-safe. */
 #ifndef SETTINGS_COUNTER_H
 #define SETTINGS_COUNTER_H
 
@@ -20,8 +21,8 @@ struct counter {
 void counter_write(struct strbuf *out, const struct counter *counter);
 bool counter_parse(const char *text, struct counter *counter);
 
-/* An event that overflows every `period` counts. It counts in user mode only: a signal raised
- * inside a system call would cut that call short. */
+/* Returns the attributes of an event that overflows every `period` counts. It counts in user mode
+ * only, because a signal raised inside a system call would cut that call short. */
 struct perf_event_attr counter_attributes(const struct counter_event *event, uint64_t period);
 
 #endif

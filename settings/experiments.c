@@ -20,7 +20,7 @@ const struct module_info module_infos[MODULE_COUNT] = {
     {name, help, MODULE_SAMPLE, EXPERIMENT_PC_ONLY, CPU_TIME, orders,                              \
      .interval_ns = ms * VALUES_MILLISECOND}
 
-/* Overflow values are prime, so that they keep no step with a loop. */
+/* The overflow values are prime, so that samples do not fall in step with a loop. */
 #define COUNTER(x, what, event, usual, fast)                                                       \
     {x "_hwc", "PC, by " what, MODULE_HWC, EXPERIMENT_PC_ONLY, what, "hwc",                        \
      .counter = event, .overflow = usual},                                                         \
@@ -63,7 +63,7 @@ const struct experiment experiments[] = {
 
 const size_t experiment_count = sizeof experiments / sizeof *experiments;
 
-/* SpeedShop's other experiments. */
+/* SpeedShop's experiments that ssrt does not offer, each with the nearest one that it does. */
 static const struct {
     const char *name, *nearest;
 } not_offered[] = {{"ideal", "fpcsamp"}, {"bbcounts", "gi_hwc"}, {"numa", "dsc_hwc"}};

@@ -1,4 +1,5 @@
-/* The one table of experiments, read by ssrun, libssrt, prof and the docs test. */
+/* Lists the experiments and the capture modules that implement them. ssrun, libssrt, prof and the
+ * test of the docs all read these tables. */
 #ifndef SETTINGS_EXPERIMENTS_H
 #define SETTINGS_EXPERIMENTS_H
 
@@ -13,7 +14,7 @@ enum module_id {
     MODULE_HWC,
     MODULE_HEAP,
     MODULE_IO,
-    MODULE_WALL, /* preloaded after io, whose wrappers then lie outside its own */
+    MODULE_WALL, /* preloaded after io, so io's hooks call this module's */
     MODULE_FPE,
     MODULE_COUNT
 };
@@ -31,10 +32,10 @@ struct experiment {
     enum module_id module;
     unsigned traits;
     const char *metric;
-    const char *marching_orders; /* its default, or NULL */
-    uint64_t interval_ns;        /* a timer's default */
+    const char *marching_orders; /* the default marching orders, or NULL */
+    uint64_t interval_ns;        /* the default time between samples */
     const char *counter;         /* a PAPI event; NULL where the user names it */
-    uint64_t overflow;           /* the counter's default */
+    uint64_t overflow;           /* the default number of events between samples */
 };
 
 enum {
@@ -46,13 +47,14 @@ extern const struct module_info module_infos[MODULE_COUNT];
 extern const struct experiment experiments[];
 extern const size_t experiment_count;
 
-/* NULL if there is none of that name. Async-signal-safe. */
+/* Returns the experiment of that name, or NULL. Async-signal-safe. */
 const struct experiment *experiment_find(const char *name, size_t length);
 
-/* For a SpeedShop experiment that is not offered yet, the nearest one that is; otherwise NULL. */
+/* If the name is a SpeedShop experiment that ssrt does not offer, returns the nearest one that it
+ * does. Otherwise returns NULL. */
 const struct experiment *experiment_nearest(const char *name, size_t length);
 
-/* An overflow value that gives that event some hundreds of samples a second. */
+/* Returns an overflow value that gives some hundreds of samples a second for that event. */
 uint64_t experiment_usual_overflow(const char *counter);
 
 #endif

@@ -15,8 +15,8 @@ enum { ANCESTORS_MAX = 64, STAT_PARENT = 4, STAT_START_TIME = 22 };
 /* Slurm numbers its batch, extern and interactive steps from here up. */
 #define SLURM_SPECIAL_STEPS 0xfffffff0u
 
-/* Innermost launcher first: mpirun may start its daemons through srun, whose variables the ranks
- * then inherit. */
+/* The innermost launcher comes first. mpirun may start its daemons through srun, and the ranks then
+ * inherit srun's variables too. */
 static const struct launcher {
     const char *rank, *ranks, *local_rank;
 } launchers[] = {
@@ -33,7 +33,8 @@ static int number_in(char *const *environment, const char *name) {
     return text && values_number(text, 0, INT_MAX, &number) ? (int)number : -1;
 }
 
-/* A batch script and an interactive shell have a task's variables, but launch nothing. */
+/* Whether srun launched this process as a task. A batch script and an interactive shell have a
+ * task's variables too, but are not ranks. */
 static bool in_slurm_step(char *const *environment) {
     const char *step = values_lookup(environment, "SLURM_STEP_ID");
     uint64_t number;
@@ -78,8 +79,8 @@ int launcher_local_rank(char *const *environment) {
     return launcher ? number_in(environment, launcher->local_rank) : -1;
 }
 
-/* Reads the start of /proc/PID/FILE and terminates it. System calls pass by the hooks, and by other
- * tools' wrappers. */
+/* Reads the start of /proc/PID/FILE and adds a zero byte. It uses raw system calls, to bypass the
+ * I/O hooks and other tools' wrappers. */
 static size_t read_process(uint64_t pid, const char *file, char *text, size_t capacity) {
     struct strbuf path = strbuf_in(text, capacity);
     strbuf_add(&path, "/proc/");
@@ -95,7 +96,7 @@ static size_t read_process(uint64_t pid, const char *file, char *text, size_t ca
     return (size_t)size;
 }
 
-/* 0 if unknown. */
+/* Returns a numeric field of /proc/PID/stat, or 0 if it is unknown. */
 static uint64_t stat_field(uint64_t pid, int field) {
     char text[1024];
     read_process(pid, "stat", text, sizeof text);
@@ -117,8 +118,9 @@ static bool pmix_id(char *const *environment, struct strbuf *id) {
         return false;
     strbuf_add(id, "pmix");
     add_variable(id, environment, "PMIX_NAMESPACE");
-    /* Open MPI makes the namespace from mpirun's host and pid, which recur in containers, and in
-     * version 4 keeps 16 bits of them. Its transport key is random, but not ours to store. */
+    /* The namespace alone is not unique. Open MPI makes it from mpirun's host and pid, which repeat
+     * in containers, and version 4 keeps only 16 bits of them. Its transport key is random but
+     * secret, so only a hash of the key is added. */
     const char *key = values_lookup(environment, "OMPI_MCA_orte_precondition_transports");
     if (key) {
         uint32_t hash = 2166136261u;
@@ -152,7 +154,7 @@ static bool hydra_id(char *const *environment, struct strbuf *id) {
     for (int i = 0; pid && i < ANCESTORS_MAX; i++, pid = stat_field(pid, STAT_PARENT)) {
         if (!add_control_port(pid, id))
             continue;
-        /* Ports are used again, so add whatever else all the ranks share. */
+        /* Ports are reused, so add whatever else all the ranks share. */
         add_variable(id, environment, "SLURM_JOB_ID");
         int local_ranks = number_in(environment, "MPI_LOCALNRANKS");
         if (local_ranks > 0 && local_ranks == launcher_ranks(environment)) {
@@ -164,7 +166,8 @@ static bool hydra_id(char *const *environment, struct strbuf *id) {
     return false;
 }
 
-/* A step of one task has nobody to agree with, and may be a script that makes several runs. */
+/* A step with one task gets no id from Slurm. It has no other ranks to agree with, and it may be a
+ * script that makes several runs. */
 static bool slurm_id(char *const *environment, struct strbuf *id) {
     if (!in_slurm_step(environment) || number_in(environment, "SLURM_STEP_NUM_TASKS") == 1)
         return false;
@@ -178,7 +181,7 @@ static bool slurm_id(char *const *environment, struct strbuf *id) {
 static void fresh_id(struct strbuf *id) {
     enum { NONBLOCKING = 1 };
     struct timespec now = {0};
-    uint64_t random = 0; /* without it, the time and the pid will do */
+    uint64_t random = 0; /* if getrandom fails, the time and the pid are enough */
     syscall(SYS_getrandom, &random, sizeof random, NONBLOCKING);
     syscall(SYS_clock_gettime, CLOCK_REALTIME, &now);
     strbuf_add_number(id, (uint64_t)now.tv_sec * VALUES_SECOND + (uint64_t)now.tv_nsec, 16);

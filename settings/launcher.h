@@ -1,17 +1,18 @@
-/* What an MPI launcher tells a process about its job. Not for signal handlers. */
+/* Reads what an MPI launcher tells a process about its job. Not for signal handlers. */
 #ifndef SETTINGS_LAUNCHER_H
 #define SETTINGS_LAUNCHER_H
 
 #include "settings/settings.h"
 
-/* The process's rank and the job's size; -1 if no launcher says. */
+/* Return the process's rank and the job's size, or -1 if no launcher gives them. */
 int launcher_rank(char *const *environment);
 int launcher_ranks(char *const *environment);
 
-/* Its rank among those on this host; -1 if no launcher says. */
+/* Returns the process's rank among those on this host, or -1 if no launcher gives it. */
 int launcher_local_rank(char *const *environment);
 
-/* An id that all ranks of one launch arrive at alike, or a fresh one without a launcher. */
+/* Makes a run id. All ranks of one launch compute the same id; without a launcher it is a new
+ * one. */
 void launcher_run_id(char *const *environment, char id[SETTINGS_RUN_ID_SIZE]);
 
 #endif

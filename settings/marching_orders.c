@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/* An argument is U (microseconds), C (a counter), O (its overflow), or N: a number that chose among
- * IRIX's timers and bin widths, and means nothing here. */
+/* Each letter of `arguments` is one argument: U is microseconds, C a counter and O its overflow
+ * value. N is a number that selected one of IRIX's timers or bin widths, and is ignored here. */
 static const struct form {
     const char *word, *arguments, *experiment;
 } forms[] = {

@@ -1,4 +1,5 @@
-/* SpeedShop's marching orders, such as "ut,10000,2:cu": its terse way to ask for a sampler. */
+/* Parses and writes marching orders, such as "ut,10000,2:cu". They are SpeedShop's short notation
+ * for a sampling experiment and its interval. */
 #ifndef SETTINGS_MARCHING_ORDERS_H
 #define SETTINGS_MARCHING_ORDERS_H
 
@@ -10,19 +11,20 @@
 enum { MARCHING_ORDERS_COUNTER_SIZE = 192 };
 
 struct marching_orders {
-    const char *experiment; /* the name of the one they ask for */
+    const char *experiment; /* the name of the experiment that they ask for */
     uint64_t interval_us;   /* 0 if they give none */
     uint64_t overflow;
     char counter[MARCHING_ORDERS_COUNTER_SIZE];
 };
 
-/* False unless the text has one of MARCHING_ORDERS_FORMS. Async-signal-safe. */
+/* Returns false unless the text has one of MARCHING_ORDERS_FORMS. Async-signal-safe. */
 bool marching_orders_parse(const char *text, struct marching_orders *orders);
 
-/* Whether both start with the same word. */
+/* Whether both start with the same word, such as "ut". */
 bool marching_orders_are_alike(const char *one, const char *other);
 
-/* Writes an experiment's default orders, `model`, with other values. */
+/* Writes marching orders of the same form as an experiment's `defaults`, but with the values in
+ * `orders`. */
 void marching_orders_write(struct strbuf *out, const char *defaults,
                            const struct marching_orders *orders);
 

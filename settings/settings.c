@@ -17,7 +17,7 @@
 /* Leaves room in a file's name for the type, the rank, the pid and a suffix. */
 enum { FILENAME_LENGTH_MAX = 180 };
 
-/* A variable's value on its way into `field`, which is a member of `settings`. */
+/* A request to parse `value` and store it in `field`, which is a member of `settings`. */
 struct assignment {
     struct settings *settings;
     void *field;
@@ -26,7 +26,7 @@ struct assignment {
     struct strbuf *problem;
 };
 
-/* Each setter changes nothing when it fails. */
+/* A setter that fails changes nothing. */
 typedef bool setter(const struct assignment *to);
 
 static bool choose(const struct experiment **chosen, const char *name, size_t length,
@@ -44,7 +44,7 @@ static bool choose(const struct experiment **chosen, const char *name, size_t le
     }
     const struct experiment *earlier = chosen[experiment->module];
     if (earlier && (earlier->traits ^ experiment->traits) & EXPERIMENT_TRACES) {
-        /* A trace holds its profile. */
+        /* A trace includes the profile, so the tracing experiment replaces the other. */
         chosen[experiment->module] = earlier->traits & EXPERIMENT_TRACES ? earlier : experiment;
         return true;
     }
@@ -118,7 +118,7 @@ static bool set_interval(const struct assignment *to) {
         return strbuf_add(to->problem,
                           "give a time " INTERVAL_RANGE " with its unit (us, ms or s), as in 4ms");
     to->settings->interval_ns = interval - interval % VALUES_MICROSECOND;
-    to->settings->marching_orders[0] = '\0'; /* they no longer hold */
+    to->settings->marching_orders[0] = '\0'; /* the marching orders gave another interval */
     return true;
 }
 
@@ -205,7 +205,8 @@ static bool accept_any(const struct assignment *to) {
 
 #define FIELD(member) offsetof(struct settings, member), sizeof((struct settings *)0)->member
 
-/* Applied in this order, so a row may depend on, or override, those above it. */
+/* The variables are applied in this order, so a row may depend on those above it, or override
+ * them. */
 static const struct variable {
     const char *name;
     setter *set;

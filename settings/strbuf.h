@@ -14,13 +14,15 @@ struct strbuf {
 
 struct strbuf strbuf_in(char *buffer, size_t capacity);
 
-/* Adds the strings. Returns false, so that a failing parser can end with it. */
+/* Adds the strings. It always returns false, so that a parser can add its error message and fail in
+ * one statement. */
 #define strbuf_add(out, ...) strbuf_add_parts(out, (const char *const[]){__VA_ARGS__, NULL})
 bool strbuf_add_parts(struct strbuf *out, const char *const *parts);
 
 void strbuf_add_number(struct strbuf *out, uint64_t number, unsigned base);
 
-/* Adds the user's text, escaped, and shortened if it would crowd out the rest of a message. */
+/* Adds text that the user supplied. It is escaped, and shortened so that it leaves room for the
+ * rest of a message. */
 void strbuf_add_untrusted(struct strbuf *out, const char *data, size_t size);
 
 #endif

@@ -21,7 +21,8 @@ static bool is_digit(char character) {
     return character >= '0' && character <= '9';
 }
 
-/* What follows `capitals` at the start of the text, or NULL. strncasecmp obeys the locale. */
+/* If the text starts with `capitals` in any letter case, returns what follows; otherwise NULL.
+ * strncasecmp is not used because it depends on the locale. */
 static const char *after(const char *text, const char *capitals) {
     for (; *capitals; text++, capitals++)
         if ((*text >= 'a' && *text <= 'z' ? *text - 'a' + 'A' : *text) != *capitals)
@@ -67,7 +68,7 @@ bool values_boolean(const char *text, bool *value) {
     return true;
 }
 
-/* A decimal number times its unit, rounded down. */
+/* Parses a decimal number and its unit, and gives their product rounded down. */
 static bool quantity(const char *text, const struct word *units, uint64_t unit, uint64_t *result) {
     uint64_t whole = 0, fraction = 0;
     if (!(text[0] == '.' && is_digit(text[1])) && !values_digits(&text, &whole))
@@ -107,7 +108,7 @@ bool values_size(const char *text, uint64_t *bytes) {
     return quantity(text, units, 1, bytes);
 }
 
-/* RTMIN+N or RTMAX-N. */
+/* Parses RTMIN+N or RTMAX-N. */
 static bool real_time_signal(const char *text, uint64_t *number) {
     const char *up = after(text, "RTMIN"), *rest = up ? up : after(text, "RTMAX");
     uint64_t first = (uint64_t)SIGRTMIN, last = (uint64_t)SIGRTMAX, step = 0;

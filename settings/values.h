@@ -1,5 +1,5 @@
-/* The kinds of value that settings have. A parser takes the whole text, and on failure leaves its
- * result alone. Async-signal-safe. */
+/* Parses the kinds of value that settings have. Each parser must match the whole text, and leaves
+ * its result unchanged if it fails. Async-signal-safe. */
 #ifndef SETTINGS_VALUES_H
 #define SETTINGS_VALUES_H
 
@@ -10,22 +10,24 @@
 #define VALUES_MILLISECOND UINT64_C(1000000)
 #define VALUES_SECOND UINT64_C(1000000000)
 
-/* As getenv(), but in any environment, and NULL for an empty value too. */
+/* Like getenv(), but for any environment. It also returns NULL for an empty value. */
 const char *values_lookup(char *const *environment, const char *name);
 
-/* Reads the digits at *at, and moves it past them. False if there are none, or they overflow. */
+/* Reads the digits at *at, and moves *at past them. Returns false if there are none, or if the
+ * number overflows. */
 bool values_digits(const char **at, uint64_t *number);
 
 bool values_number(const char *text, uint64_t lowest, uint64_t highest, uint64_t *number);
 bool values_boolean(const char *text, bool *value);
 
-/* "4ms", "0.5s", "250us". A bare number counts `bare_unit` nanoseconds, and is refused for 0. */
+/* Parses a time such as "4ms", "0.5s" or "250us". A number without a unit is multiplied by
+ * `bare_unit` nanoseconds, or refused if that is 0. */
 bool values_duration(const char *text, uint64_t bare_unit, uint64_t *nanoseconds);
 
-/* "4096", "500M", "1.5G", "2GiB": the units are powers of 1024. */
+/* Parses a size such as "4096", "500M", "1.5G" or "2GiB". The units are powers of 1024. */
 bool values_size(const char *text, uint64_t *bytes);
 
-/* "10", "USR1", "SIGUSR1", "RTMIN+3", in any letter case. */
+/* Parses a signal such as "10", "USR1", "SIGUSR1" or "RTMIN+3", in any letter case. */
 bool values_signal(const char *text, int *number);
 
 #endif

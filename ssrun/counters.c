@@ -13,7 +13,7 @@
 
 typedef ARRAY(char *) words;
 
-/* Every machine that allows perf_event at all has these. */
+/* Every machine that allows perf_event at all has these events. */
 static const char *const software_events[] = {"perf::TASK-CLOCK", "perf::PAGE-FAULTS"};
 
 static bool spawn_helper(const words *command, int output, pid_t *helper, struct error *error) {
@@ -32,7 +32,8 @@ static bool spawn_helper(const words *command, int output, pid_t *helper, struct
     return !cause || error_set(error, "cannot run %s: %s", command->items[0], strerror(cause));
 }
 
-/* The program must not inherit the helper's SIGCHLD as a pending signal. */
+/* Waits for the helper and discards its SIGCHLD, which the program would otherwise inherit as a
+ * pending signal. */
 static void reap(pid_t helper, bool was_pending) {
     sigset_t child;
     sigemptyset(&child);
@@ -54,7 +55,8 @@ static void read_lines(int descriptor, words *lines) {
         fclose(in);
 }
 
-/* Gives one of the helper's lines for each event. */
+/* Runs the helper. For each event it answers with one line: '+' and the encoding, or '-' and the
+ * reason. */
 static bool ask(const char *libraries, const char *const *events, size_t count, words *answers,
                 struct error *error) {
     int ends[2];
@@ -81,7 +83,8 @@ static bool ask(const char *libraries, const char *const *events, size_t count, 
     return answers->count == count;
 }
 
-/* The events of the table of experiments, then the software ones. They are asked about once. */
+/* The helper's answers for the events in the table of experiments, followed by the software events.
+ * It is asked only once. */
 static struct probe {
     ARRAY(const char *) events;
     words answers;

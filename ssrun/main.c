@@ -1,5 +1,5 @@
-/* ssrun: puts an experiment's settings and the runtime into the environment, then becomes the
- * program. Everything else that a process inherits reaches the program as it reached ssrun. */
+/* ssrun puts an experiment's settings and the runtime into the environment, and then execs the
+ * program. The program inherits everything else exactly as ssrun did. */
 #include "settings/launcher.h"
 #include "settings/values.h"
 #include "ssrun/counters.h"
@@ -15,7 +15,8 @@
 
 #define DEFAULT_EXPERIMENT "usertime"
 
-/* A closed pipe or a file-size limit on stderr must not end the job before it starts. */
+/* Prints a message. It discards the signal that a closed pipe or a file-size limit on stderr would
+ * raise, which would end the job before it starts. */
 __attribute__((format(printf, 1, 2))) static void say(const char *format, ...) {
     static const int raised_by_writing[] = {SIGPIPE, SIGXFSZ};
     char message[2 * PATH_MAX];
@@ -46,7 +47,7 @@ static int fail(int status, const struct error *error) {
     return status;
 }
 
-/* NULL removes the variable. */
+/* Sets a _SPEEDSHOP_ variable, or removes it if `value` is NULL. */
 static void set(const char *variable, const char *value) {
     char *name = memory_printf(SETTINGS_PREFIX "%s", variable);
     if (value)
@@ -89,8 +90,8 @@ static void warn_of_unused_settings(const struct request *request,
             counting->name, counting->counter);
 }
 
-/* Lays the command line over the environment. All ranks have the same settings, so only the first
- * remarks on them. */
+/* Applies the command line on top of the environment's settings. All ranks have the same settings,
+ * so only the first warns about them. */
 static void merge_settings(const struct request *request, struct settings *settings) {
     if (request_value(request, "MARCHING_ORDERS"))
         set("INTERVAL", NULL);
@@ -128,13 +129,14 @@ static void show(const struct settings *settings, const char *path, const char *
     say("LD_PRELOAD=%s", getenv("LD_PRELOAD"));
 }
 
-/* A job that waited in a queue is worth more than its profile, so it runs all the same. The cause
- * may be one host's alone, so the first rank of each host tells it. */
+/* Lets the program run without the runtime, because a job that waited in a queue is worth more than
+ * its profile. The cause may affect only one host, so the first rank on each host reports it. */
 static void run_unmeasured(const struct error *cause) {
     int local_rank = launcher_local_rank(environ);
     if (local_rank == 0 || (local_rank < 0 && launcher_rank(environ) <= 0))
         say("the program runs unmeasured: %s", cause->text);
-    /* A program linked with -lss would otherwise try, and say it again. */
+    /* Otherwise a program linked with -lss would start the experiment itself, and report the
+     * problem again. */
     set("EXPERIMENT_TYPE", NULL);
     set("MARCHING_ORDERS", NULL);
 }

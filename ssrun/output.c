@@ -11,11 +11,12 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-/* With less room, not even a file's first page fits. With more, the runtime records what it can and
- * says when it stops, so a warning here would be a second message. */
+/* With less room than this, not even a file's first page fits. With more, the runtime records what
+ * it can and says when it stops, so ssrun need not warn too. */
 enum { ROOM_NEEDED = 4096 };
 
-/* As mkdir -p; other ranks do the same at the same moment. Returns 0 or the cause. */
+/* Does what mkdir -p does, allowing for other ranks that do the same at the same moment. Returns 0
+ * or an errno value. */
 static int make_folders(const char *folder) {
     char *path = memory_printf("%s/", folder);
     int cause = 0;
@@ -34,13 +35,13 @@ static bool is_full(const char *folder) {
     struct statvfs system;
     if (statvfs(folder, &system) != 0)
         return false;
-    /* A file system that counts no blocks, or no files, has no limit on them. */
+    /* A file system that reports zero blocks or zero files in total has no limit on them. */
     fsblkcnt_t blocks = geteuid() == 0 ? system.f_bfree : system.f_bavail;
     return (system.f_blocks && blocks < ROOM_NEEDED && blocks * system.f_frsize < ROOM_NEEDED) ||
            (system.f_files && !system.f_ffree);
 }
 
-/* 0, or why no file can be made in it. */
+/* Returns 0, or the errno value that says why no file can be created in the folder. */
 static int check_folder(const char *folder, char absolute[PATH_MAX]) {
     struct stat file;
     if (!realpath(folder, absolute) || stat(absolute, &file) != 0)

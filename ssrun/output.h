@@ -6,8 +6,8 @@
 
 #include <limits.h>
 
-/* Gives the absolute path of `folder` ("" for the current one), having made it if `create` says so.
- * False, with the cause, if no file could be started there. */
+/* Writes the absolute path of `folder` ("" for the current one) to `absolute`, and first makes the
+ * folder if `create` is set. Returns false if no file could be created there. */
 bool output_prepare(const char *folder, bool create, char absolute[PATH_MAX], struct error *error);
 
 #endif

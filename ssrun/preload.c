@@ -14,7 +14,7 @@
 /* LD_PRELOAD has no quoting, and the loader replaces words that start with a dollar. */
 #define UNSAFE_IN_PRELOAD SEPARATORS "$"
 
-/* The hooks in libss must come before anything that libssrt links. */
+/* libss is listed first, because its hooks must come before any library that libssrt links. */
 static const char *const runtime[] = {"libss.so.0", "libssrt.so.0"};
 enum { RUNTIME_FILES = sizeof runtime / sizeof *runtime };
 
@@ -51,7 +51,8 @@ bool preload_has_module(const char *libraries, enum module_id module, struct err
                      module_infos[module].package);
 }
 
-/* Whoever can change the folder decides what the program loads, so it must be the user's alone. */
+/* Anyone who can change this folder decides what the program loads, so it must belong to the user
+ * and be writable by nobody else. */
 static bool make_own_folder(const char *path) {
     struct stat folder;
     return (mkdir(path, 0755) == 0 || errno == EEXIST) && lstat(path, &folder) == 0 &&
@@ -59,8 +60,8 @@ static bool make_own_folder(const char *path) {
            !(folder.st_mode & (S_IWGRP | S_IWOTH));
 }
 
-/* Makes PLACE/ssrt-UID/HASH a symbolic link to the libraries. It stays, since the program may exec
- * at any time, and later runs use it again. */
+/* Makes PLACE/ssrt-UID/HASH a symbolic link to the libraries. The link is never removed, because
+ * the program may exec at any time. Later runs reuse it. */
 static bool link_in(const char *place, const char *libraries, char link[PATH_MAX]) {
     if (!place || place[0] != '/' || strpbrk(place, UNSAFE_IN_PRELOAD) ||
         strlen(place) > PATH_MAX / 2)
@@ -88,7 +89,7 @@ static bool make_link(const char *libraries, char link[PATH_MAX], struct error *
                      libraries);
 }
 
-/* An outer ssrun's entry, perhaps from another installation. */
+/* Whether an outer ssrun added this entry of LD_PRELOAD, perhaps from another installation. */
 static bool is_ours(const char *entry) {
     const char *slash = strrchr(entry, '/');
     for (size_t i = 0; i < RUNTIME_FILES; i++)
@@ -97,7 +98,7 @@ static bool is_ours(const char *entry) {
     return fnmatch("*/ssrt/ssrt_*.so", entry, 0) == 0;
 }
 
-/* Takes `entry` over. */
+/* Appends `entry` to a colon-separated list, and frees it. */
 static void append(char **list, char *entry) {
     char *longer = memory_printf("%s%s%s", *list ? *list : "", *list ? ":" : "", entry);
     free(*list);
@@ -105,9 +106,9 @@ static void append(char **list, char *entry) {
     *list = longer;
 }
 
-/* AddressSanitizer refuses to start unless it is the first library. The sanitized program may be a
- * descendant, so this does not depend on the program. The user's own options come later, and win.
- */
+/* AddressSanitizer refuses to start unless it is the first library, so this turns its check off. It
+ * does so for every program, because the sanitized one may be a descendant. The user's own options
+ * come later, and take precedence. */
 static void allow_sanitizer(void) {
     const char *options = getenv("ASAN_OPTIONS");
     if (options && strstr(options, "verify_asan_link_order"))

@@ -1,17 +1,18 @@
-/* Finds the runtime beside ssrun, and has the loader put it into the program. */
+/* Finds the runtime in ssrun's installation, and makes the loader preload it into the program. */
 #ifndef SSRUN_PRELOAD_H
 #define SSRUN_PRELOAD_H
 
 #include "common/error.h"
 #include "settings/settings.h"
 
-/* The folder of the libraries. False if ssrun cannot tell where it is, or they are not there. */
+/* Finds the folder of the libraries. Returns false if ssrun cannot find its own path, or if the
+ * libraries are missing. */
 bool preload_find(char libraries[PATH_MAX], struct error *error);
 
-/* False, naming the package to install, if the build left the module out. */
+/* Whether the module was built. If not, the error names the package to install. */
 bool preload_has_module(const char *libraries, enum module_id module, struct error *error);
 
-/* Sets LD_PRELOAD, and what lets a sanitized program start with it. */
+/* Sets LD_PRELOAD, and the option that lets a program with AddressSanitizer start under it. */
 bool preload_apply(const char *libraries, const struct settings *settings, struct error *error);
 
 #endif

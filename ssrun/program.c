@@ -16,10 +16,11 @@
 /* The kernel's limits on scripts that interpret scripts, and on a #! line. */
 enum { INTERPRETERS_MAX = 5, FIRST_LINE_MAX = 256 };
 
-/* ssrun's own ELF header, from the linker. The runtime is built for the same machine. */
+/* ssrun's own ELF header, which the linker provides. The runtime is built for the same
+ * architecture. */
 extern const ElfW(Ehdr) __ehdr_start;
 
-/* What the start of a file says about it. */
+/* The kind of a program file, as its first bytes show it. */
 struct image {
     enum {
         IMAGE_UNKNOWN,
@@ -29,10 +30,10 @@ struct image {
         IMAGE_STATIC,
         IMAGE_DYNAMIC
     } kind;
-    char interpreter[PATH_MAX]; /* a script's, or a dynamic program's loader */
+    char interpreter[PATH_MAX]; /* a script's interpreter, or a dynamic program's loader */
 };
 
-/* 0, or why exec would refuse it. */
+/* Returns 0, or the errno value with which exec would refuse the file. */
 static int check_executable(const char *path) {
     struct stat file;
     if (stat(path, &file) != 0)
@@ -115,8 +116,8 @@ static void inspect_elf(int file, struct image *image) {
             return;
         if (segment.p_type == PT_INTERP && segment.p_filesz < sizeof image->interpreter)
             read_at(file, image->interpreter, segment.p_filesz, segment.p_offset);
-        /* The loader, run by hand, has no interpreter either; unlike a static PIE, it has a soname.
-         */
+        /* When the loader itself is the program, it has no interpreter. Its soname tells it from a
+         * static PIE. */
         dynamic |= segment.p_type == PT_INTERP ||
                    (segment.p_type == PT_DYNAMIC && has_soname(file, &segment));
     }
@@ -124,7 +125,7 @@ static void inspect_elf(int file, struct image *image) {
         image->kind = dynamic ? IMAGE_DYNAMIC : IMAGE_STATIC;
 }
 
-/* A file that cannot be read may still run, so it is merely unknown. */
+/* An unreadable file may still be executable, so it is classed as unknown and not as an error. */
 static void inspect(const char *path, struct image *image) {
     *image = (struct image){0};
     int file = check_executable(path) ? -1 : open(path, O_RDONLY | O_CLOEXEC);

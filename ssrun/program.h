@@ -1,4 +1,4 @@
-/* Finds the program as a shell would, tells whether it can be measured, and becomes it. */
+/* Finds the program as a shell would, checks that it can be measured, and execs it. */
 #ifndef SSRUN_PROGRAM_H
 #define SSRUN_PROGRAM_H
 
@@ -6,13 +6,16 @@
 
 enum { STATUS_OWN_ERROR = 125, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
-/* The path, which the caller frees; or NULL, with the exit status and the cause. */
+/* Returns the program's path, which the caller frees. On failure it returns NULL, and sets the exit
+ * status and the error. */
 char *program_find(const char *name, int *status, struct error *error);
 
-/* False if the loader would not preload the runtime into it, or into a script's interpreter. */
+/* Returns false if the loader would not preload the runtime into the program, or into a script's
+ * interpreter. */
 bool program_measurable(const char *path, struct error *error);
 
-/* Returns only on failure, with the exit status. `name` stands for words[0] unless it is NULL. */
+/* Execs the program. It returns only on failure, with the exit status. If `name` is not NULL, it
+ * replaces words[0]. */
 int program_exec(const char *path, const char *name, char *const *words, struct error *error);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "settings/settings.h"
 
-/* The first ids index `variables`. */
+/* The options' ids. Those before EXP are also indexes of `variables`. */
 enum {
     OUTPUT,
     INTERVAL,
@@ -103,7 +103,8 @@ static bool add_setting(struct request *request, const struct options *options, 
     return true;
 }
 
-/* Such as -ideal, which is not offered, or -mpi+usertime. */
+/* Whether an unknown option names experiments after all, as -mpi+usertime does, or -ideal, which is
+ * not offered. */
 static bool names_experiments(const char *name) {
     size_t length = strcspn(name, ",+");
     return experiment_find(name, length) || experiment_nearest(name, length);

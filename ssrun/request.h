@@ -1,4 +1,4 @@
-/* ssrun's command line: what the user asked for, checked but not yet acted on. */
+/* Parses and checks ssrun's command line, without acting on it. */
 #ifndef SSRUN_REQUEST_H
 #define SSRUN_REQUEST_H
 
@@ -12,22 +12,22 @@ struct request_setting {
 
 enum request_action { REQUEST_RUN, REQUEST_LIST, REQUEST_HELP, REQUEST_VERSION };
 
-/* Owns `settings` and `types`; all other text is argv's. */
+/* A request owns `settings` and `types`. All its other strings point into argv. */
 struct request {
     enum request_action action;
     ARRAY(struct request_setting) settings;
-    char *types;        /* with commas between them, or NULL */
+    char *types;        /* the experiments' names, separated by commas, or NULL */
     const char *name;   /* the program's argv[0], or NULL */
     char *const *words; /* the program and its arguments */
 };
 
 const struct options_command *request_command(void);
 
-/* Release the request whether or not this succeeds. */
+/* Call request_free() afterwards, whether or not parsing succeeded. */
 bool request_parse(struct request *request, char *const *argv, struct error *error);
 void request_free(struct request *request);
 
-/* The value that the command line gives a variable, or NULL. */
+/* Returns the value that the command line gives a variable, or NULL. */
 const char *request_value(const struct request *request, const char *variable);
 
 #endif

@@ -1,4 +1,5 @@
-/* The API of SpeedShop/api.h. libss exports the same names and forwards them here. */
+/* Implements the API of SpeedShop/api.h. Each routine first starts the experiment, since a
+ * library's constructor may call it before libssrt's own has run. */
 #include "libssrt/api/api.h"
 
 #include "libssrt/api/public_names.h"

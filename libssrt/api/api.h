@@ -1,10 +1,12 @@
-/* The API under private names. */
+/* Declares the API's routines under private names, to which the public names in libss and libssrt
+ * forward. Without an experiment they do nothing. Once the experiment has started they are
+ * async-signal-safe. */
 #ifndef LIBSSRT_API_API_H
 #define LIBSSRT_API_API_H
 
 #include "libssrt/sdk/system.h"
 
-/* The routines of the API that take and give nothing. */
+/* The routines of the API that have no arguments and no result. */
 #define SSRT_PLAIN_ROUTINES(X)                                                                     \
     X(buffer_clear)                                                                                \
     X(experiment_stop)                                                                             \

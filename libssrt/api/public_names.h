@@ -1,5 +1,6 @@
-/* Defines the API's public C names. Both libraries include it once, so that either can be linked:
- * a program that names only libss needs them there, and SpeedShop's libssrt had them too. */
+/* Defines the API's public C names. libss and libssrt each include this once, so that a program can
+ * link either: one that names only -lss needs them in libss, and SpeedShop's libssrt had them
+ * too. */
 #ifndef LIBSSRT_API_PUBLIC_NAMES_H
 #define LIBSSRT_API_PUBLIC_NAMES_H
 

@@ -33,7 +33,8 @@ uint64_t ssrt_ticks_since_start(uint64_t ticks) {
     return ticks > clock_origin.ticks ? ticks - clock_origin.ticks : 0;
 }
 
-/* The kernel uses the cycle counter only where it is steady and agrees between processors. */
+/* The runtime uses the cycle counter only if it is the kernel's clock source. The kernel has then
+ * checked that it runs at a constant rate and agrees between processors. */
 static void choose_ticks(void *unused) {
     (void)unused;
     char source[32];
@@ -55,7 +56,8 @@ void clock_after_fork(void) {
 struct format_anchor clock_now(void) {
     enum { TRIES = 4, CLOSE_ENOUGH_TICKS = 2000 };
     struct format_anchor now;
-    /* An interruption between the readings would skew the rate of a short run. */
+    /* Read again if the thread was interrupted between the readings, since the gap would distort
+     * the tick rate of a short run. */
     for (int i = 0; i < TRIES; i++) {
         uint64_t before = ssrt_ticks();
         now.monotonic_ns = ssrt_monotonic_ns();

@@ -1,5 +1,5 @@
-/* Errands: file work done in a momentary thread, so that the runtime need not take a descriptor
- * number from the program, and the signals that a failed write raises reach nobody. */
+/* Runs file operations in a short-lived helper thread. The runtime then takes no descriptor number
+ * away from the program, and the signals that a failed write raises do not reach the program. */
 #include "libssrt/base/process.h"
 
 #include <linux/futex.h>
@@ -10,6 +10,9 @@
 #endif
 
 enum { UNSHARE_TABLE = 2, STACK_SIZE = 64 << 10, EXIT_POLLS_MAX = 1000 };
+
+/* The helper thread's descriptor table: a new empty one, a copy of the program's, or the program's
+ * own. */
 enum table { TABLE_EMPTY, TABLE_COPIED, TABLE_SHARED };
 
 struct task {
@@ -24,12 +27,14 @@ static void run_in_thread(void *argument) {
     if (task->table == TABLE_EMPTY && sys(close_range, 0, ~0u, UNSHARE_TABLE) < 0)
         return;
     if (task->table == TABLE_COPIED)
-        sys(close, 0); /* the copy may be full */
+        sys(close, 0); /* the copied table may be full, so make room for one descriptor */
     task->run(task->argument);
     task->done = true;
 }
 
-/* One stack serves all: the lock is held, and only a message starts a thread from a thread. */
+/* Runs the task in a new thread and waits for it. Returns false if no thread can be created. The
+ * lock is held, so one static stack serves every task. Messages have a second stack, because a
+ * helper thread may itself write a message. */
 static bool try_thread(struct task *task) {
     static _Alignas(16) char stack[STACK_SIZE], message_stack[STACK_SIZE / 8];
     char *top = task->is_message ? message_stack + sizeof message_stack : stack + sizeof stack;
@@ -40,10 +45,12 @@ static bool try_thread(struct task *task) {
     long thread = arch_run_thread(run_in_thread, task, top, flags, &runs);
     if (thread < 0)
         return false;
-    /* Not CLONE_VFORK: a thread that waits that way cannot stop, and SIGSTOP would never finish. */
+    /* Wait on a futex rather than with CLONE_VFORK. A thread that waits for a vfork cannot be
+     * stopped, so a SIGSTOP would never complete. */
     while (__atomic_load_n(&runs, __ATOMIC_ACQUIRE))
         sys(futex, &runs, FUTEX_WAIT, 1);
-    /* unshare and setns refuse a process that has a second thread, even a dying one. */
+    /* Wait until the thread is really gone: unshare and setns refuse a process that has a second
+     * thread, even one that is exiting. */
     for (int i = 0; i < EXIT_POLLS_MAX && sys(tgkill, process->pid, thread, 0) == 0; i++)
         sys(sched_yield);
     return true;

@@ -24,7 +24,8 @@ static bool grow(struct id_table *table) {
     return true;
 }
 
-/* A signal handler that jumped out of this would leave the table pointing to unmapped memory. */
+/* Grows the table, or else empties it. Signals are blocked meanwhile: a handler that jumped out
+ * would leave the table pointing to unmapped memory. */
 static bool make_room(struct id_table *table) {
     uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
     if (!grow(table) && table->slots) {

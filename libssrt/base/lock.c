@@ -1,4 +1,4 @@
-/* The runtime's one lock. */
+/* Implements the runtime's one lock, on a futex. */
 #include "libssrt/base/process.h"
 #include "libssrt/sdk/module.h"
 

@@ -14,7 +14,8 @@ void ssrt_unmap(void *memory, size_t size) {
         sys(munmap, memory, size);
 }
 
-/* The kernel reads the set before it looks at the invalid operation. */
+/* rt_sigprocmask reads the signal set at `address` before it rejects the invalid operation, so it
+ * fails with EFAULT exactly when the address is unreadable. */
 bool ssrt_readable(uintptr_t address) {
     address &= ~(uintptr_t)7;
     return address && sys(rt_sigprocmask, -1, address, 0, sizeof(uint64_t)) != -EFAULT;

@@ -20,7 +20,7 @@ void message_start(enum message_level most) {
 static void write_line(void *argument) {
     const struct text *line = argument;
     struct stat now = {0};
-    /* The lock is held, so a pipe that nobody reads must not keep us. */
+    /* The lock is held, so wait at most a second for room in a pipe that nobody reads. */
     struct pollfd room = {STDERR_FILENO, POLLOUT, 0};
     if (sys(fstat, STDERR_FILENO, &now) == 0 && now.st_dev == first_stderr.st_dev &&
         now.st_ino == first_stderr.st_ino &&

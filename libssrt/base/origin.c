@@ -11,15 +11,17 @@
 
 #define ENTRY SETTINGS_LINEAGE "="
 
-/* The variable's value: an origin ('-' from ssrun), two flags and a pid. The name of a file to
- * remove may follow. */
+/* The layout of the variable's value: the origin ('-' when ssrun set it), a flag for "inside
+ * system()", a flag for "an error was reported", and a pid. The name of a file to remove may
+ * follow. */
 enum { AT_ORIGIN, AT_IN_SYSTEM, AT_COMPLAINED, AT_PID, WIDTH = sizeof SETTINGS_LINEAGE_FIRST - 1 };
 
 static char own_entry[] = ENTRY SETTINGS_LINEAGE_FIRST;
 static char *const value = own_entry + sizeof ENTRY - 1;
 static enum origin origin;
 
-/* Not getenv: shells replace it with their own, which is not ready before main. */
+/* Finds the variable in the environment. getenv cannot be used: shells replace it with their own,
+ * which does not work before main. */
 static char **find_inherited(void) {
     for (char **at = environ; *at; at++)
         if (text_starts_with(*at, ENTRY))
@@ -65,7 +67,8 @@ static enum origin origin_from_value(const char *command, const char *own_pid) {
     return same_process && before != ORIGIN_FORK_EXEC ? ORIGIN_EXEC : ORIGIN_FORK_EXEC;
 }
 
-/* The name comes from the environment, so it must be one that this very process had. */
+/* Removes the file that this process wrote before its exec. The name comes from the environment and
+ * cannot be trusted, so it must hold this process's pid and no slash. */
 static void remove_predecessor(const char *folder, const char *name) {
     static char path[PATH_MAX];
     struct text text = TEXT_IN(path);
@@ -84,7 +87,7 @@ void origin_start(struct settings *settings, const char *command) {
     complete_settings(settings);
     char **inherited = find_inherited();
     const char *predecessor = inherited ? *inherited + sizeof own_entry - 1 : "";
-    if (inherited) { /* not changed where it lies: a program may write its title there */
+    if (inherited) { /* use a copy, since a program may write its title over the original */
         memcpy(own_entry, *inherited, sizeof own_entry - 1);
         *inherited = own_entry;
     } else {
@@ -103,7 +106,8 @@ void origin_start(struct settings *settings, const char *command) {
 
 static int system_calls;
 
-/* The value keeps the parent's pid, which is how a later program knows of the fork. */
+/* The variable keeps the parent's pid. A program that this child execs sees that the pid is not its
+ * own, and so knows that there was a fork. */
 void origin_after_fork(void) {
     if (origin != ORIGIN_SYSTEM)
         origin = ORIGIN_FORK;

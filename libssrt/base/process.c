@@ -24,7 +24,7 @@ bool process_start(void) {
 }
 
 void process_after_fork(void) {
-    memset(process, 0, sizeof *process); /* kernels before 4.14 do not */
+    memset(process, 0, sizeof *process); /* kernels before 4.14 lack MADV_WIPEONFORK */
     process->pid = (int)sys(getpid);
 }
 

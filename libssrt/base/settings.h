@@ -4,7 +4,7 @@
 
 #include "settings/settings.h"
 
-/* Fixed once the experiment has started. */
+/* The settings do not change once the experiment has started. */
 extern struct settings experiment_settings;
 
 #endif

@@ -3,7 +3,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-/* Address space only: a sample touches a few pages of each. */
+/* These sizes cost only address space: a sample touches a few pages of each stack. */
 enum { WORK_STACK_SIZE = 64 << 10, SIGNAL_STACK_SIZE = 128 << 10 };
 
 SSRT_THREAD_LOCAL struct ssrt_recorders *ssrt_self;
@@ -15,7 +15,8 @@ struct thread *thread_self(void) {
     return ssrt_self == &thread_ended ? NULL : (struct thread *)ssrt_self;
 }
 
-/* One mapping: the work stack and the signal stack, each above a guard page, and the structure. */
+/* One mapping holds, from the bottom: a guard page, the work stack, a guard page, the signal stack
+ * and the structure. */
 struct thread *thread_make(void) {
     size_t page = getauxval(AT_PAGESZ);
     char *memory = ssrt_map(2 * page + WORK_STACK_SIZE + SIGNAL_STACK_SIZE + sizeof(struct thread));

@@ -1,3 +1,4 @@
+/* Implements sdk/jumps.h. Each module that uses it compiles its own copy. */
 #include "libssrt/sdk/jumps.h"
 
 #include "libssrt/sdk/arch/frames.h"
@@ -13,7 +14,8 @@ NEXT_DEFINE(static, FUNCTIONS)
     HOOK_UNTYPED(name, jumps_before((const void *)a); return next_call_untyped(real, arguments);)
 FUNCTIONS(JUMP)
 
-/* A target that is not between here and the frame may be another coroutine's. */
+/* The frame survives only if the target lies between it and the current frame. Any other target is
+ * above the frame, or on another coroutine's stack. */
 bool jumps_leave(const sigjmp_buf target, uintptr_t frame) {
     uintptr_t sp = arch_jump_sp(target);
     return !ssrt_stack_is_deeper(sp, frame) ||

@@ -1,3 +1,4 @@
+/* Implements sdk/preloaded.h. Each module that uses it compiles its own copy. */
 #include "libssrt/sdk/preloaded.h"
 
 #include <errno.h>
@@ -22,7 +23,7 @@ static int holds_both(struct dl_phdr_info *object, size_t size, void *pair) {
     return holds(object, addresses[0]) && holds(object, addresses[1]);
 }
 
-/* Not by dladdr, which reads every symbol of the object. */
+/* dladdr would be slower, because it reads every symbol of the object. */
 bool preloaded_same_object(uintptr_t one, uintptr_t other) {
     return dl_iterate_phdr(holds_both, (uintptr_t[]){one, other});
 }
@@ -38,7 +39,8 @@ __attribute__((constructor)) static void start_runtime(void) {
     __atomic_store_n(&preloaded_has_started, true, __ATOMIC_RELAXED);
 }
 
-/* libc and the loader may hold a lock that starting needs, or be halfway through a change. */
+/* A call from libc or the loader does not start the runtime. They may hold a lock that starting
+ * needs, or be in the middle of changing their state. */
 bool preloaded_start_runtime(uintptr_t caller) {
     int error = errno;
     if (environ && !preloaded_is_libc(caller) && !preloaded_same_object(caller, getauxval(AT_BASE)))

@@ -1,3 +1,4 @@
+/* Implements sdk/stdio_slots.h. Each module that uses it compiles its own copy. */
 #include "libssrt/sdk/stdio_slots.h"
 
 #include "libssrt/sdk/system.h"
@@ -7,13 +8,13 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-/* How many words of a table precede the slots. The tables of wide streams and of popen's lie within
- * REACH bytes of the exported one. */
+/* SLOTS_OFFSET is the number of words before the slots in one of glibc's tables. The tables for
+ * wide streams and for popen are not exported, but lie within REACH bytes of the one that is. */
 enum { SLOTS_OFFSET = 14, REACH = 8192 };
 
 struct segments {
     uintptr_t address;
-    uintptr_t start, end;             /* of the segment that holds it */
+    uintptr_t start, end;             /* the segment that holds `address` */
     uintptr_t relro_start, relro_end; /* the part that the loader made read-only */
 };
 
@@ -46,7 +47,7 @@ static void replace(struct stdio_slots *slots, const struct stdio_slots *wrapper
         slots->close = wrappers->close;
 }
 
-/* glibc accepts no table but its own, so these are changed in place. */
+/* glibc rejects a stream whose table is not one of its own, so its tables are changed in place. */
 bool stdio_slots_wrap(const struct stdio_slots *wrappers, struct stdio_slots *inner) {
     void **exported = dlsym(RTLD_NEXT, "_IO_file_jumps");
     struct segments libc = {.address = (uintptr_t)exported};

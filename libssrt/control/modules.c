@@ -14,7 +14,8 @@ const char *ssrt_module_folder(void) {
     return folder;
 }
 
-/* The path is made absolute, since a module may load another after the program changed folder. */
+/* Finds the folder of the modules, next to libssrt. The path is made absolute, because a module may
+ * load another after the program has changed its working directory. */
 static void find_folder(void) {
     Dl_info self;
     if (!dladdr(folder, &self))
@@ -61,7 +62,8 @@ static const struct ssrt_module *load(const struct experiment *experiment) {
     return NULL;
 }
 
-/* From the last, so that what modules wrap at their start nests as their preloaded hooks do. */
+/* Modules start in reverse order. Wrappers that they install while starting then nest in the same
+ * order as their preloaded hooks. */
 bool modules_start(const struct settings *settings) {
     bool any = false;
     find_folder();

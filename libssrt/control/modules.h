@@ -1,16 +1,17 @@
-/* Loads the capture modules of this run. */
+/* Loads the capture modules of this run, and calls their callbacks. */
 #ifndef LIBSSRT_CONTROL_MODULES_H
 #define LIBSSRT_CONTROL_MODULES_H
 
 #include "libssrt/sdk/module.h"
 
-/* NULL for one that is not running. Fixed once the experiment has started. */
+/* The modules by id, with NULL for those that are not running. The list does not change once the
+ * experiment has started. */
 extern const struct ssrt_module *modules[MODULE_COUNT];
 
-/* False if none could start. */
+/* Loads and starts the modules that the settings ask for. Returns false if none could start. */
 bool modules_start(const struct settings *settings);
 
-/* Calls a function of each running module that has it. */
+/* Calls one callback in each running module that defines it. */
 #define modules_call(function, ...)                                                                \
     for (int module_ = 0; module_ < MODULE_COUNT; module_++)                                       \
         if (modules[module_] && modules[module_]->function)                                        \

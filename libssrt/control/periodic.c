@@ -12,7 +12,7 @@
 
 enum { SHORTEST_NS = 100 * NS_PER_US, HEARTBEAT_NS = 10 * NS_PER_MS, TICK_NS = 4 * NS_PER_MS };
 
-static uint64_t next_point_ns; /* on the polled clock */
+static uint64_t next_point_ns; /* on the clock that the user chose for periodic points */
 static uint64_t next_sync_ns;
 
 static uint64_t polled_ns(const struct format_anchor *now) {
@@ -29,7 +29,7 @@ static uint64_t polled_ns(const struct format_anchor *now) {
 void periodic_start(void) {
     next_point_ns = polled_ns(&clock_origin) + experiment_settings.poll_ns;
     next_sync_ns = 0;
-    process->live.due_ticks = 1; /* so that the time 0 is never due */
+    process->live.due_ticks = 1; /* not 0: modules pass the time 0 to mean that nothing is due */
 }
 
 void periodic_record_points(const struct format_anchor *now) {
@@ -62,7 +62,8 @@ void periodic_tick(void) {
 }
 
 static uint64_t time_to_next(const struct format_anchor *now) {
-    /* A young process beats faster, so that even a short life has a known rate of ticks. */
+    /* Heartbeats are more frequent at first, so that even a very short run has a known tick
+     * rate. */
     uint64_t wait = now->monotonic_ns - clock_origin.monotonic_ns + SHORTEST_NS;
     if (wait > HEARTBEAT_NS)
         wait = HEARTBEAT_NS;
@@ -70,7 +71,7 @@ static uint64_t time_to_next(const struct format_anchor *now) {
         return wait;
     uint64_t point = __atomic_load_n(&next_point_ns, __ATOMIC_RELAXED);
     uint64_t left = point > now->monotonic_ns ? point - now->monotonic_ns : 0;
-    left -= left / 16; /* the rate is an estimate: arrive early, and look again */
+    left -= left / 16; /* the tick rate is an estimate, so come back early and check again */
     return left < wait ? left : wait;
 }
 

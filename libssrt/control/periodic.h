@@ -1,21 +1,23 @@
-/* Periodic work: the heartbeat and the periodic caliper points. A wall-clock timer would cut the
- * program's sleeps short, so events and CPU-time ticks drive it, and points that fell due while the
- * program slept are recorded afterwards, at their own times. Async-signal-safe. */
+/* Does the periodic work: it writes the heartbeat, which shows when the process was last alive, and
+ * records periodic caliper points. A wall-clock timer would cut the program's sleeps short, so
+ * recorded events and CPU timers drive this instead. Points that fell due while the program slept
+ * are recorded afterwards, dated when they were due. Async-signal-safe. */
 #ifndef LIBSSRT_CONTROL_PERIODIC_H
 #define LIBSSRT_CONTROL_PERIODIC_H
 
 #include "format/layout.h"
 
-/* At the start and in a forked child. */
+/* Sets the first deadlines, at the start of the experiment and again in a forked child. */
 void periodic_start(void);
 
-/* Does what is due, and sets when to come back. */
+/* Does the work that is due, and sets the next deadline. */
 void periodic_run_due(void);
 
 /* Records the periodic points that are due by `now`. The caller holds the lock. */
 void periodic_record_points(const struct format_anchor *now);
 
-/* The CPU time between the ticks that periodic points need from each thread; 0 for none. */
+/* Returns the CPU time after which each thread must call periodic_tick() again, or 0 if there are
+ * no periodic points. */
 uint64_t periodic_tick_ns(void);
 void periodic_tick(void);
 

@@ -19,7 +19,8 @@ bool ssrt_recorder_catch_up(struct ssrt_recorder *recorder, uint64_t now) {
         state_need_file();
     if (now >= __atomic_load_n(&process->live.due_ticks, __ATOMIC_RELAXED))
         periodic_run_due();
-    /* The epoch changes after what it stands for, so a value that is too new here is harmless. */
+    /* Writers change the epoch after the interval and the counts that it stands for. So the values
+     * read below may be newer than this epoch, which is harmless, but never older. */
     uint64_t epoch = __atomic_load_n(&process->live.epoch, __ATOMIC_ACQUIRE);
     if (!epoch || !ssrt_recorder_follow(recorder))
         return false;

@@ -24,7 +24,7 @@
 enum { BRIEF_CPU_NS = 100 * NS_PER_MS };
 
 static long first_child_faults;
-static bool is_final; /* or else only expected */
+static bool is_final; /* false if the recorded end is only expected */
 
 static long child_faults(void) {
     struct rusage usage = {0};
@@ -53,8 +53,9 @@ bool termination_is_brief_child(void) {
            clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) < BRIEF_CPU_NS;
 }
 
-/* A launcher or a descendant leaves nothing. The program itself leaves a file, so that prof can
- * say why it is empty. */
+/* Decides whether a process that never started MPI keeps its file in an MPI-only experiment, and
+ * warns the user. A launcher or a descendant keeps none. The program itself keeps its file, so that
+ * prof can say why it is empty. */
 static bool keeps_file_without_mpi(void) {
     if (!is_first_process())
         return false;
@@ -95,8 +96,9 @@ static void record_last_point(enum format_ending ending, int detail) {
     file_publish_status();
 }
 
-/* An exec may still fail, and an exit may still be cut short by a signal. Nothing else changes:
- * the signals that follow MPI_Abort are its doing. */
+/* Whether a new end replaces the one already recorded. An exec may still fail, and a signal may
+ * still interrupt an exit. Any other end stands: the signals that follow MPI_Abort, for example,
+ * are caused by the abort. */
 static bool replaces_ending(enum format_ending ending) {
     return file_status.ending == FORMAT_ENDING_NONE || file_status.ending == FORMAT_ENDING_EXEC ||
            (file_status.ending == FORMAT_ENDING_EXIT && is_final && ending == FORMAT_ENDING_SIGNAL);
@@ -127,7 +129,8 @@ static void end(enum format_ending ending, int detail, bool final) {
 
 void termination_record(enum format_ending ending, int detail) {
     end(ending, detail, true);
-    /* Unmeasured, a fatal signal would have stopped this thread by now: let it win the race. */
+    /* Another thread has received a fatal signal, which without the runtime would have killed this
+     * thread by now. Wait, so that the signal ends the process and not this exit. */
     if (ending == FORMAT_ENDING_EXIT && file_status.ending == FORMAT_ENDING_SIGNAL)
         sys(nanosleep, &(struct timespec){.tv_sec = 1});
 }

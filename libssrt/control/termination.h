@@ -1,5 +1,6 @@
-/* How the process ends: the last caliper point, and whether it leaves a file. Other threads record
- * on into the last interval until the kernel stops them. Async-signal-safe. */
+/* Records the end of the process: it writes the last caliper point, and decides whether to keep the
+ * file. Other threads go on recording into the last interval until the kernel stops them.
+ * Async-signal-safe. */
 #ifndef LIBSSRT_CONTROL_TERMINATION_H
 #define LIBSSRT_CONTROL_TERMINATION_H
 
@@ -7,20 +8,23 @@
 
 #include <stdbool.h>
 
-/* Notes what the process has inherited from earlier children. */
+/* Notes the resource usage of earlier children, so that the end can tell whether this program had
+ * children of its own. */
 void termination_start(void);
 
-/* The calling thread will never go back to what it was doing. */
+/* Records a certain end. The calling thread will never return to what it was doing. */
 void termination_record(enum format_ending ending, int detail);
 
-/* The process is about to end, unless the call that ends it fails: then termination_cancel(). */
+/* Records an end that is about to happen through a call that may fail, such as exec. If the call
+ * fails, use termination_cancel(). */
 void termination_expect(enum format_ending ending, int detail);
 void termination_cancel(void);
 
 /* Ends collection and keeps the file. */
 void termination_shutdown(void);
 
-/* A forked child that has done too little for its file to be worth keeping past an exec. */
+/* Whether this is a forked child that has done so little that its file is not worth keeping if it
+ * execs. */
 bool termination_is_brief_child(void);
 
 #endif

@@ -1,11 +1,13 @@
-/* dlclose: a caliper point when it is the program's own, and always news for the load map. */
+/* Handles dlclose. It tells the load map, and records a caliper point if the call is the program's
+ * own rather than MPI's. */
 #include "libssrt/control/experiment.h"
 #include "libssrt/control/state.h"
 #include "libssrt/lifecycle/hooks.h"
 #include "libssrt/lifecycle/mpi.h"
 #include "libssrt/stack/loadmap.h"
 
-/* The destructors of what MPI closes may close more. */
+/* True inside a dlclose that MPI made. The destructors that it runs may close more libraries, and
+ * those get no caliper point either. */
 static SSRT_THREAD_LOCAL bool is_unnumbered;
 
 int ssrt_dlclose(int (*real)(void *), void *handle, const void *caller) {

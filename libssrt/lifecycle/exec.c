@@ -1,4 +1,5 @@
-/* Prepares for exec. */
+/* Handles exec and system(). Before an exec it records the end of this program, and it undoes that
+ * if the exec fails. */
 #include "libssrt/base/origin.h"
 #include "libssrt/base/process.h"
 #include "libssrt/control/modules.h"
@@ -11,7 +12,7 @@
 #include "libssrt/store/disk.h"
 #include "libssrt/store/file.h"
 
-/* A copy of the environment is made on the stack. */
+/* The environment is copied on the stack, so a larger one is not copied. */
 enum { COPIED_VARIABLES_MAX = 1024 };
 
 void ssrt_in_system(bool inside) {
@@ -26,7 +27,8 @@ static size_t count_variables(char *const *environment) {
     return count;
 }
 
-/* Only the next program knows that the exec worked, so it is the one to remove the file. */
+/* Execs, and asks the next program to remove this process's file. Only that program knows that the
+ * exec succeeded. */
 static int exec_passing_on_removal(int (*exec)(void *, char *const *), void *call,
                                    char *const *environment) {
     size_t count = environment ? count_variables(environment) : 0;
@@ -41,7 +43,8 @@ int ssrt_exec(int (*exec)(void *, char *const *), void *call, char *const *envir
     bool own = process_is_own();
     if (own)
         termination_expect(FORMAT_ENDING_EXEC, 0);
-    /* An overflow's signal, unlike a timer's, would stay pending and kill the next program. */
+    /* Stop the hardware counter. Its signal, unlike a timer's, would stay pending across the exec
+     * and kill the next program. */
     struct thread *thread = own ? thread_self() : NULL;
     if (thread)
         overflow_stop(thread);

@@ -1,4 +1,4 @@
-/* Sets up a forked child. */
+/* Sets the runtime up again in a forked child, which gets a file of its own. */
 #include "libssrt/base/clock.h"
 #include "libssrt/base/origin.h"
 #include "libssrt/base/process.h"

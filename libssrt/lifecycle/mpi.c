@@ -1,5 +1,5 @@
-/* What every experiment must know of MPI: when it starts, which rank this is, and which dlclose
- * calls are the library's own rather than the program's. */
+/* Keeps what every experiment must know about MPI: when it starts, which rank this process is, and
+ * which dlclose calls are the MPI library's rather than the program's. */
 #include "libssrt/lifecycle/mpi.h"
 #include "libssrt/base/process.h"
 #include "libssrt/base/settings.h"
@@ -42,7 +42,7 @@ void ssrt_mpi_rank(int rank, int ranks) {
     if (state_is_over())
         return;
     ssrt_lock();
-    /* A program that runs alone keeps a name without a rank. */
+    /* Put the rank in the file's name, unless the program runs alone without a launcher. */
     if (rank != file_status.rank && (ranks > 1 || file_status.rank >= 0) &&
         file_state() == FILE_OPEN)
         disk_rename(settings->output_directory, identity_file_name(settings, rank));
@@ -81,7 +81,8 @@ static bool is_mpi_library(const char *path) {
         "libmpi.",  "libmpi_", "libmpich", "libmpifort", "libmpicxx", "libopen-pal", "libopen-rte",
         "libprrte", "libpmi",  "libmca_",  "mca_",       "pmix_mca_", "libompi",     "libpals",
     };
-    /* These also serve programs without MPI. Their constructors close objects as MPI is loaded. */
+    /* Programs without MPI use these libraries too, so they count only if MPI is present. Their
+     * constructors close objects while MPI is being loaded. */
     static const char *const helpers[] = {
         "libucs.", "libucp.", "libuct",     "libucm",    "libucc",   "libfabric", "libhwloc",
         "hwloc_",  "libpsm",  "libibverbs", "librdmacm", "libhcoll", "libltdl",

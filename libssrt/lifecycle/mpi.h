@@ -1,10 +1,11 @@
-/* The part of mpi.c that libssrt itself uses; module.h has the rest. */
+/* Tells MPI's dlclose calls from the program's. sdk/module.h declares the rest of mpi.c. */
 #ifndef LIBSSRT_LIFECYCLE_MPI_H
 #define LIBSSRT_LIFECYCLE_MPI_H
 
 #include <stdbool.h>
 
-/* Whether a dlclose from that address is MPI's or the runtime's. Not for signal handlers. */
+/* Whether a dlclose called from that address belongs to MPI or to the runtime. Not for signal
+ * handlers. */
 bool mpi_owns_dlclose(const void *caller);
 
 #endif

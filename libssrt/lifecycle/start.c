@@ -1,4 +1,4 @@
-/* The process's life: the start of the experiment, fork, exec and exit. */
+/* Starts the experiment when a program is loaded: it reads the settings and sets up each layer. */
 #include "libssrt/base/clock.h"
 #include "libssrt/base/message.h"
 #include "libssrt/base/origin.h"
@@ -58,7 +58,7 @@ static bool start_measuring(const struct settings *settings) {
     exit_register_handlers();
     uint64_t timer_bit = signal_bit(TIMER_SIGNAL), pending = 0;
     sys(rt_sigpending, &pending, sizeof pending);
-    if (pending & timer_bit) /* from before an exec */
+    if (pending & timer_bit) /* left pending by the program that ran before an exec */
         timer_take_signal();
     sys(rt_sigprocmask, SIG_UNBLOCK, &timer_bit, 0, sizeof timer_bit);
     experiment_begin();
@@ -69,7 +69,7 @@ static bool start_measuring(const struct settings *settings) {
 
 static void start(void) {
     struct settings *settings = &experiment_settings;
-    /* A privileged program must not write files where its caller says. */
+    /* AT_SECURE marks a privileged program, which must not write files where its caller says. */
     if (!has_variables() || getauxval(AT_SECURE) || !process_start())
         return;
     message_start(MESSAGE_FATAL);
@@ -88,7 +88,7 @@ static void start(void) {
     bool measured = start_measuring(settings);
     if (!measured)
         file_remove();
-    /* A signal meant for the experiment must not kill a rank that is not measured. */
+    /* Even an unmeasured rank catches the control signals, which would otherwise kill it. */
     relay_start(measured);
 }
 

@@ -1,4 +1,4 @@
-/* The creating thread's side of the calls that start a thread. */
+/* Handles the creating thread's side of the calls that start a thread. */
 #include "libssrt/base/process.h"
 #include "libssrt/control/state.h"
 #include "libssrt/lifecycle/hooks.h"
@@ -20,8 +20,9 @@ void ssrt_thread_created(void *state, bool succeeded) {
     ssrt_timer_reclaim_signal();
 }
 
-/* Even an empty table starts as a copy of the first 64 descriptors. Closing a copy of a queue's, on
- * any thread, would cancel the notification. */
+/* Even a helper thread's empty descriptor table starts as a copy of the first 64 descriptors.
+ * Closing a copy of a message queue's descriptor, on any thread, would cancel the program's
+ * notification. */
 void ssrt_before_mq_notify(void) {
     ssrt_start();
     if (!process_is_own())

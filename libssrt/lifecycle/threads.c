@@ -48,7 +48,8 @@ void threads_release(struct thread *thread) {
     ssrt_unlock();
 }
 
-/* The creator does this: the new thread may not run until much later. */
+/* The creating thread assigns the number and the start time, since the new thread may not run until
+ * much later. */
 static void assign_number(struct thread *thread) {
     thread->number = thread_count++;
     thread->created_ticks = ssrt_ticks();
@@ -71,7 +72,8 @@ struct thread *threads_allocate(void) {
     return thread;
 }
 
-/* Under the lock, so that no signal finds the thread half made. */
+/* Starts measuring the calling thread. The caller holds the lock, so no signal handler can see the
+ * state half set up. */
 static void begin(struct thread *thread) {
     ssrt_self = &thread->recorders;
     thread->destructor_rounds = 0;
@@ -96,7 +98,8 @@ static void begin(struct thread *thread) {
     ssrt_timer_reclaim_signal();
 }
 
-/* Not under the lock: for a key past the first 32, this allocates. */
+/* Arranges for end() to run when the thread exits. The lock must not be held, because
+ * pthread_setspecific allocates for any key after the first 32. */
 static void register_destructor(void) {
     pthread_setspecific(key, thread_self());
 }
@@ -108,8 +111,9 @@ static void record_end(const struct thread *thread, uint64_t cpu_ns, const char 
                                                                cpu_ns, format_text_of(name)});
 }
 
-/* One of libc's own threads may first be seen among or after its destructors, as when it frees
- * another's thread-local storage. It then never comes to end(). */
+/* Frees the states of threads that exited without running end(). That happens when one of libc's
+ * own threads is first seen during or after its destructors, for example while it frees another
+ * thread's thread-local storage. */
 static void reap(void) {
     for (struct thread *thread = all_threads; thread; thread = thread->next) {
         if (!thread->adopted_tid || sys(tgkill, process->pid, thread->adopted_tid, 0) != -ESRCH)
@@ -121,6 +125,7 @@ static void reap(void) {
     }
 }
 
+/* Starts measuring a thread that the runtime did not see being created. */
 static void adopt(void) {
     ssrt_lock();
     if (!ssrt_self) {
@@ -143,13 +148,15 @@ struct ssrt_recorder *ssrt_recorder_adopt(enum module_id module) {
     return ssrt_self->of[module];
 }
 
-/* The key's destructor, which runs however the thread ends. A value that was set after a thread's
- * destructors stays in its stack's memory, and reaches the next thread that libc starts there. */
+/* Ends the measurement of the calling thread. It is the key's destructor, so it runs however the
+ * thread ends. `state` may be stale: a value set after a thread's destructors stays in its stack's
+ * memory, and reaches the next thread that libc starts on that stack. */
 static void end(void *state) {
     struct thread *thread = state;
     if (!thread || thread != thread_self() || !process_is_own())
         return;
-    /* Going last keeps the program's own destructors in the measurement. */
+    /* Wait for the last round of destructors, so that the program's own destructors are
+     * measured. */
     if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS &&
         pthread_setspecific(key, thread) == 0)
         return;
@@ -177,8 +184,8 @@ bool threads_start(void) {
     return true;
 }
 
-/* The thread keeps its stacks, which it may be running on. Its old recorders are left to whatever
- * the fork interrupted. */
+/* The child's thread keeps its private stacks, since it may be running on them. It gets new
+ * recorders, because code that the fork interrupted may still be using the old ones. */
 void threads_after_fork(void) {
     struct thread *thread = thread_self();
     all_threads = thread;
@@ -189,7 +196,7 @@ void threads_after_fork(void) {
         thread->next = NULL;
         thread->adopted_tid = 0;
         thread->recorders = (struct ssrt_recorders){0};
-        /* A child has neither its parent's timers nor its counters' pages. */
+        /* A child inherits neither its parent's timers nor the mapped pages of its counters. */
         memset(thread->timers, 0, sizeof thread->timers);
         thread->overflow = (struct thread_overflow){0};
     }
@@ -207,7 +214,7 @@ struct ssrt_thread_start ssrt_thread_begin(void *state) {
     struct thread *thread = state;
     struct ssrt_thread_start start = thread->start;
     ssrt_lock();
-    if (ssrt_self) /* a signal handler came first, and recorded something */
+    if (ssrt_self) /* a signal handler ran first, and has given the thread a state */
         threads_release(thread);
     else
         begin(thread);

@@ -1,5 +1,6 @@
-/* A hash table that gives ids to pairs of numbers. Unlike common/map.h it needs no allocator, so
- * it is async-signal-safe. A zeroed one is empty; its user keeps other threads out. */
+/* A hash table that maps a pair of numbers (a scope and a key) to an id. Unlike common/map.h it
+ * needs no allocator, so it is async-signal-safe. A zeroed table is empty. The caller must keep
+ * other threads out. A module that uses it compiles base/id_table.c in. */
 #ifndef LIBSSRT_SDK_ID_TABLE_H
 #define LIBSSRT_SDK_ID_TABLE_H
 
@@ -25,12 +26,13 @@ static inline struct id_table_slot *id_table_slot(const struct id_table *table, 
     }
 }
 
-/* 0 if the pair has no id. */
+/* Returns the pair's id, or 0 if it has none. */
 static inline uint32_t id_table_find(const struct id_table *table, uint32_t scope, uint64_t key) {
     return table->slots ? id_table_slot(table, scope, key)->id : 0;
 }
 
-/* Adds a pair that has no id. A table that may not or cannot grow forgets all others first. */
+/* Adds a pair that is not in the table. If the table is full and cannot grow, it is emptied
+ * first. */
 void id_table_add(struct id_table *table, uint32_t scope, uint64_t key, uint32_t id);
 
 #endif

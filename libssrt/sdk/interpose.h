@@ -1,6 +1,7 @@
-/* For an object that replaces functions: finds the definitions that its hooks pass on to. All are
- * looked up together, before main or at the first hook, because dlsym is unfit for a signal handler
- * and would wipe the program's dlerror. This is inline because RTLD_NEXT depends on the caller. */
+/* Helps a shared object to replace library functions. Each replacement, or hook, passes the call on
+ * to the next definition of its name. All those definitions are looked up together, before main or
+ * in the first hook, because dlsym is unsafe in a signal handler and would clear the program's
+ * dlerror. The code is inline because the result of RTLD_NEXT depends on which object asks. */
 #ifndef LIBSSRT_SDK_INTERPOSE_H
 #define LIBSSRT_SDK_INTERPOSE_H
 
@@ -12,16 +13,18 @@
 
 #define HOOK __attribute__((visibility("default")))
 
-/* For a list of functions in the form X(name) X(name). */
+/* Turn a list of the form X(name) X(name) into enum constants, and into strings. */
 #define NEXT_INDEX(name) NEXT_##name,
 #define NEXT_NAME(name) #name,
 
 static inline void *next_find(const char *name) {
     void *function = dlsym(RTLD_NEXT, name);
-    /* When only a library of the program links -lss, libc comes before us. */
+    /* If only a library of the program links -lss, libc comes before us and RTLD_NEXT finds
+     * nothing. Ask libc directly then. */
     const char *owner = function ? NULL : LIBC_SO;
 #if !__GLIBC_PREREQ(2, 36)
-    /* RTLD_NEXT gave a symbol's oldest version; its object's handle gives the default one. */
+    /* Here RTLD_NEXT returns a symbol's oldest version. Asking the object that defines the symbol
+     * returns the default version. */
     Dl_info info;
     if (function && dladdr(function, &info))
         owner = info.dli_fname;
@@ -30,7 +33,7 @@ static inline void *next_find(const char *name) {
     return object ? dlsym(object, name) : function;
 }
 
-/* Defines next_function(NEXT_name), with the given storage class. */
+/* Defines next_function(NEXT_name), with the given storage class, for the functions in LIST. */
 #define NEXT_DEFINE(storage, LIST)                                                                 \
     static const char *const next_names[] = {LIST(NEXT_NAME)};                                     \
     static void *next_functions[sizeof next_names / sizeof *next_names];                           \
@@ -55,8 +58,9 @@ static inline void *next_find(const char *name) {
 
 enum { HOOK_ARGUMENTS = 7 }; /* as many as syscall() takes */
 
-/* A hook that needs no types: it passes on that many integers or pointers, and gives back whatever
- * came. The body sees `real` and `arguments`. */
+/* Defines a hook without declaring the function's types. It takes HOOK_ARGUMENTS integers or
+ * pointers and returns one. The body can use `real`, which is the next definition, and
+ * `arguments`. */
 #define HOOK_UNTYPED(name, ...)                                                                    \
     HOOK long hook_##name(long, long, long, long, long, long, long) __asm__(#name);                \
     long hook_##name(long a, long b, long c, long d, long e, long f, long g) {                     \

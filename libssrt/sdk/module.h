@@ -1,5 +1,6 @@
 /* The interface between libssrt and a capture module. A module is a shared object that exports one
- * `const struct ssrt_module ssrt_module_NAME`, and records through recorder.h. */
+ * `const struct ssrt_module ssrt_module_NAME`, and records through recorder.h. "The lock" is the
+ * runtime's one lock, ssrt_lock(). */
 #ifndef LIBSSRT_SDK_MODULE_H
 #define LIBSSRT_SDK_MODULE_H
 
@@ -7,81 +8,88 @@
 #include "settings/counter.h"
 #include "settings/settings.h"
 
-/* Any function may be NULL. All but `start` must be async-signal-safe. Suspension needs no action:
- * ssrt_ready() is false meanwhile. */
+/* The module's callbacks. Any of them may be NULL, and all but `start` must be async-signal-safe. A
+ * module need not act on a suspension, because ssrt_ready() returns false during one. */
 struct ssrt_module {
-    size_t thread_size; /* of each recorder's `state` */
+    size_t thread_size; /* the size of each recorder's `state` */
 
-    /* Once, before main and before any recorder exists. `settings` lives for ever. A module that
-     * returns false has said why with ssrt_warn(), and is left out. */
+    /* Called once, before main and before any recorder exists. `settings` stays valid for the whole
+     * run. A module that cannot run says why with ssrt_warn() and returns false; it is then left
+     * out. */
     bool (*start)(const struct settings *settings);
 
-    /* In a forked child that is measured, before its one thread gets a new recorder. The child has
-     * a new, empty file: what `start` or earlier events told the old one must be told again. */
+    /* Called in a measured child after a fork, before its one thread gets a new recorder. The child
+     * has a new, empty file, so the module must write again any record that later data refers
+     * to. */
     void (*after_fork)(void);
 
-    /* On the thread itself. */
+    /* Called on the thread that starts or ends. */
     void (*thread_start)(struct ssrt_recorder *recorder);
     void (*thread_end)(struct ssrt_recorder *recorder);
 
-    /* A timer from ssrt_timer_start() fired `periods` times. All signals are blocked, and the stack
-     * is the runtime's. */
+    /* Called when the timer from ssrt_timer_start() has expired `periods` times. It runs on a stack
+     * of the runtime's, with all signals blocked. */
     void (*tick)(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods);
 
-    /* Likewise for the counter from ssrt_timer_count(), and for the timer of ssrt_timer_set_wall().
-     */
+    /* Called in the same way for the counter from ssrt_timer_count(), and for the timer from
+     * ssrt_timer_set_wall(). */
     void (*overflow)(struct ssrt_recorder *recorder, const ucontext_t *context);
     void (*wall_tick)(struct ssrt_recorder *recorder, const ucontext_t *context);
 
-    /* A module with this hears of SIGFPE and SIGTRAP first, whatever the program's action for them.
-     * It runs like `tick`, on any thread, and gives true if the program is not to see the signal.
-     */
+    /* Receives SIGFPE and SIGTRAP before the program does, whatever the program's action for them
+     * is. It runs like `tick`, on any thread. Returns true to keep the signal from the program. */
     bool (*trap)(int signal, siginfo_t *info, ucontext_t *context);
 
-    /* Under the lock, on any thread, just before a caliper point, a clear, a suspend or a restart
-     * takes effect as of `at`. */
+    /* Called just before a caliper point, a clear, a suspend or a restart takes effect. `at` is the
+     * time of that change. It runs on any thread, with the lock held. */
     void (*boundary)(const struct format_anchor *at);
 
-    void (*exec)(bool has_failed); /* before an exec, also in a child of vfork, and if it returns */
+    /* Called before an exec, even in a child of vfork, and again if the exec fails. */
+    void (*exec)(bool has_failed);
     void (*suspend)(bool suspended);
-    void (*stop)(void); /* collection has ended for good */
+    void (*stop)(void); /* collection has ended and will not resume */
 
-    /* For ssrt_interface_routine(); false for an op that the module does not know. */
+    /* Handles an operation of ssrt_interface_routine(). Returns false if the module does not know
+     * `op`. */
     bool (*interface)(int op, void *context, long *result);
 };
 
-/* Starts the experiment if libssrt's constructor has not run yet: another library's may be first.
- * Not for signal handlers. */
+/* Starts the experiment if libssrt's constructor has not run yet, which happens when another
+ * library's constructor runs first. Not for signal handlers. */
 SSRT_PRIVATE void ssrt_start(void);
 
-/* The folder of the modules. */
+/* Returns the absolute path of the folder that holds the modules. */
 SSRT_PRIVATE const char *ssrt_module_folder(void);
 
-/* Says the parts, joined, once on stderr and in the file for the report. Async-signal-safe. */
+/* Joins the strings into a warning, prints it on stderr and stores it in the file for the report. A
+ * repeated warning is dropped. Async-signal-safe. */
 #define ssrt_warn(...) ssrt_warn_parts((const char *const[]){__VA_ARGS__, NULL})
 SSRT_PRIVATE void ssrt_warn_parts(const char *const *parts);
 
-/* The same for the report alone, and on stderr only with _SPEEDSHOP_VERBOSE. */
+/* Like ssrt_warn(), but prints on stderr only if _SPEEDSHOP_VERBOSE is set. */
 #define ssrt_note(...) ssrt_note_parts((const char *const[]){__VA_ARGS__, NULL})
 SSRT_PRIVATE void ssrt_note_parts(const char *const *parts);
 
-/* Calls the module's `tick` for every `period_ns` of the calling thread's CPU time, until the
- * thread ends. The program cannot see, block or catch the signal behind it. Gives the CPU time
- * until the first is due, or 0 if there is no timer. */
+/* Calls the module's `tick` after every `period_ns` of the calling thread's CPU time, until the
+ * thread ends. The program cannot see, block or catch the signal that this uses. Returns the CPU
+ * time until the first call, or 0 if no timer could be created. */
 SSRT_PRIVATE uint64_t ssrt_timer_start(enum module_id module, uint64_t period_ns);
 
-/* Calls the module's `overflow` for every `period` counts of the calling thread in user mode, until
- * the thread ends. Gives NULL, or why it cannot. */
+/* Calls the module's `overflow` after every `period` events that the calling thread causes in user
+ * mode, until the thread ends. Returns NULL on success, or else the reason for the failure. */
 SSRT_PRIVATE const char *ssrt_timer_count(enum module_id module, const struct counter *counter,
                                           uint64_t period);
 
-/* Gives the calling thread a timer for `wall_tick`, and a time within `period_ns` to start it at.
- * It fires at `first_ns` of the monotonic clock and then every period, or with 0 never. Setting it
- * fails in a child that the runtime has not taken on. */
+/* ssrt_timer_make_wall() creates the calling thread's timer for `wall_tick`, and returns a suitable
+ * first expiry within `period_ns` from now. ssrt_timer_set_wall() makes it expire at `first_ns` on
+ * the monotonic clock and then every period, or stops it if `first_ns` is 0. It fails in a child
+ * process in which the runtime was not set up. */
 SSRT_PRIVATE uint64_t ssrt_timer_make_wall(uint64_t period_ns);
 SSRT_PRIVATE bool ssrt_timer_set_wall(uint64_t first_ns, uint64_t period_ns);
 
-/* The CPU clocks of a thread, or with tid 0 of the caller, and a reading; 0 if it has ended. */
+/* ssrt_timer_clock() returns the id of a thread's CPU clock; tid 0 means the caller. The TICKED
+ * clocks advance only on the kernel's tick. ssrt_timer_read() reads such a clock in nanoseconds,
+ * and returns 0 if the thread has ended. */
 enum ssrt_cpu_clock { SSRT_CLOCK_TICKED_CPU, SSRT_CLOCK_TICKED_USER, SSRT_CLOCK_EXACT_CPU };
 static inline int ssrt_timer_clock(int tid, enum ssrt_cpu_clock kind) {
     enum { OF_THREAD = 4 };
@@ -89,21 +97,24 @@ static inline int ssrt_timer_clock(int tid, enum ssrt_cpu_clock kind) {
 }
 SSRT_PRIVATE uint64_t ssrt_timer_read(int clock);
 
-/* Under the lock: the mask that the calling thread goes back to, which the caller may change. */
+/* Returns the signal mask that ssrt_unlock() will restore. The caller holds the lock, and may
+ * change the mask. */
 SSRT_PRIVATE uint64_t *ssrt_signal_mask_outside_lock(void);
 
-/* These bracket each call that starts or ends MPI, in every experiment; they nest. A dlclose in
- * between is MPI's own. `starts` marks the process as a rank and creates its file. */
+/* Every experiment calls these around each call that starts or ends MPI. They may nest. A dlclose
+ * between them counts as MPI's, not the program's. `starts` marks the process as a rank and creates
+ * its file. */
 SSRT_PRIVATE void ssrt_mpi_enter(bool starts);
 SSRT_PRIVATE void ssrt_mpi_leave(void);
 
-/* Gives the rank as MPI itself tells it. A rank that -ranks leaves out stops here. */
+/* Reports the rank and the job's size as MPI gives them. If -ranks leaves this rank out, its
+ * measurement stops and its file is removed. */
 SSRT_PRIVATE void ssrt_mpi_rank(int rank, int ranks);
 
-/* What MPI_Pcontrol does. */
+/* Acts on MPI_Pcontrol: level 0 suspends, 1 restarts, and 2 records a caliper point. */
 SSRT_PRIVATE void ssrt_mpi_pcontrol(int level);
 
-/* MPI_Abort is about to end the job, perhaps by a SIGKILL. */
+/* Records that MPI_Abort is about to end the job, which it may do with SIGKILL. */
 SSRT_PRIVATE void ssrt_mpi_abort(int code);
 
 #endif

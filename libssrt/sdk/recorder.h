@@ -1,12 +1,13 @@
-/* What a capture module records through: one recorder for each thread and module, so a sample that
- * interrupts a wrapper shares nothing with it. A module must not re-enter its own recorder.
+/* The interface through which a capture module records events. Each thread has one recorder for
+ * each module, so a sample that interrupts a wrapper shares no data with it. A module must not
+ * re-enter its own recorder.
  *
  *     struct ssrt_recorder *recorder = ssrt_recorder(MODULE_MPI);
  *     if (recorder && ssrt_ready(recorder, ssrt_ticks()))
  *         ssrt_count(recorder, FORMAT_TABLE_MPI_CALLS, ssrt_site(recorder, caller), call, values);
  *
- * Everything here is async-signal-safe and keeps errno. The inline paths take no lock and make no
- * system call. libssrt owns the recorders; they stay mapped for the life of the process. */
+ * Everything here is async-signal-safe and preserves errno. The inline paths take no lock and make
+ * no system call. libssrt owns the recorders, and they stay mapped until the process ends. */
 #ifndef LIBSSRT_SDK_RECORDER_H
 #define LIBSSRT_SDK_RECORDER_H
 
@@ -20,10 +21,13 @@
 #define SSRT_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SSRT_INLINE static inline __attribute__((always_inline))
 
-/* What every event must check. The kernel zeroes it in a forked child, however that was made. */
+/* The two words that every event checks. The kernel zeroes them in a child process, however that
+ * was created. */
 struct ssrt_live {
-    uint64_t epoch;     /* changes with the interval, a clear or an unload; 0 while not recording */
-    uint64_t due_ticks; /* when the next heartbeat or periodic point is due */
+    /* Changes at each caliper point, clear and library unload. It is 0 while nothing is being
+     * recorded. */
+    uint64_t epoch;
+    uint64_t due_ticks; /* when the next heartbeat or periodic caliper point is due */
 };
 
 struct ssrt_log {
@@ -33,7 +37,7 @@ struct ssrt_log {
 };
 
 struct ssrt_table {
-    struct format_row **slots; /* an index of the rows, at most half full; never NULL */
+    struct format_row **slots; /* a hash index of the rows, at most half full; never NULL */
     uint32_t mask, capacity;
     struct format_table *file;
 };
@@ -52,17 +56,18 @@ struct ssrt_recorder {
     struct ssrt_table tables[FORMAT_TABLE_TYPES];
     struct ssrt_log log;
     uint32_t thread, interval, clears;
-    int pid;                    /* tells a recorder that a forked child inherited */
-    uint64_t unloads;           /* the load map's count when `sites` was last emptied */
-    struct ssrt_stacks *stacks; /* libssrt/stack's state, NULL at first */
+    int pid; /* the owning process; in a forked child it shows that the recorder is the parent's */
+    uint64_t unloads;           /* loadmap_unloads() when `sites` was last emptied */
+    struct ssrt_stacks *stacks; /* private to libssrt/stack; NULL at first */
     struct ssrt_site sites[1 << SSRT_SITE_BITS];
     struct ssrt_log trace_log;
-    struct format_trace_writer trace; /* ready for use if the module's experiment traces */
-    /* The module's own `thread_size` bytes: zero at first, then as the last thread left them. */
+    struct format_trace_writer trace; /* set up only if the module's experiment writes a trace */
+    /* `thread_size` bytes for the module's own use. They are zero in a new recorder. A recorder
+     * that is reused holds what the previous thread left there. */
     _Alignas(64) char state[];
 };
 
-/* The start of a thread's state; thread.h has the rest. */
+/* The first member of a thread's state. The rest, in base/thread.h, is private to libssrt. */
 struct ssrt_recorders {
     struct ssrt_recorder *of[MODULE_COUNT];
 };
@@ -70,10 +75,11 @@ struct ssrt_recorders {
 SSRT_PRIVATE extern SSRT_THREAD_LOCAL struct ssrt_recorders *ssrt_self;
 SSRT_PRIVATE extern bool ssrt_ticks_are_cycles;
 
-/* Raised around the runtime's and the modules' own calls of libc, which heap and io must not book.
- */
+/* The runtime and the modules increment this around their own calls of libc, so that the heap and
+ * io experiments do not record those calls. */
 SSRT_PRIVATE extern SSRT_THREAD_LOCAL unsigned ssrt_thread_in_runtime;
 
+/* The slow paths of the inline functions below. */
 SSRT_PRIVATE struct ssrt_recorder *ssrt_recorder_adopt(enum module_id module);
 SSRT_PRIVATE bool ssrt_recorder_catch_up(struct ssrt_recorder *recorder, uint64_t now);
 SSRT_PRIVATE struct format_row *ssrt_table_insert(struct ssrt_recorder *recorder,
@@ -81,7 +87,7 @@ SSRT_PRIVATE struct format_row *ssrt_table_insert(struct ssrt_recorder *recorder
                                                   uint64_t key1);
 SSRT_PRIVATE uint64_t ssrt_monotonic_ns(void);
 
-/* The calling thread's recorder; NULL if the module is not running in this process. */
+/* Returns the calling thread's recorder, or NULL if the module is not running in this process. */
 SSRT_INLINE struct ssrt_recorder *ssrt_recorder(enum module_id module) {
     struct ssrt_recorders *self = ssrt_self;
     return SSRT_LIKELY(self) ? self->of[module] : ssrt_recorder_adopt(module);
@@ -91,35 +97,40 @@ SSRT_INLINE uint64_t ssrt_ticks(void) {
     return SSRT_LIKELY(ssrt_ticks_are_cycles) ? arch_cycles() : ssrt_monotonic_ns();
 }
 
-/* A time as records hold it: counted from the process's first anchor. */
+/* Converts ticks to the form that records hold, which counts from the start of the experiment in
+ * this process. */
 SSRT_PRIVATE uint64_t ssrt_ticks_since_start(uint64_t ticks);
 
-/* The part of ssrt_ready() that changes nothing. */
+/* Whether the recorder can be used as it is. This is the fast path of ssrt_ready(), and changes
+ * nothing. */
 SSRT_INLINE bool ssrt_is_up_to_date(const struct ssrt_recorder *recorder, uint64_t now) {
     const struct ssrt_live *live = recorder->live;
     return SSRT_LIKELY(recorder->epoch == __atomic_load_n(&live->epoch, __ATOMIC_RELAXED) &&
                        now < __atomic_load_n(&live->due_ticks, __ATOMIC_RELAXED));
 }
 
-/* Whether to record an event that ends `now`. Must precede each event's use of the recorder: it
- * moves to the current caliper interval, and creates the file if that was put off. */
+/* Whether to record an event that ends at `now`. Call it before each event's use of the recorder:
+ * it moves the recorder to the current caliper interval, and creates the file if that was
+ * postponed. */
 SSRT_INLINE bool ssrt_ready(struct ssrt_recorder *recorder, uint64_t now) {
     return ssrt_is_up_to_date(recorder, now) || ssrt_recorder_catch_up(recorder, now);
 }
 
-/* In place of ssrt_ready(), for what must be counted during a suspension too, such as the release
- * of a block that was recorded before it. */
+/* Like ssrt_ready(), but also succeeds while the experiment is suspended. It is for events that
+ * must always be counted, such as the release of a block that was recorded earlier. */
 SSRT_PRIVATE bool ssrt_recorder_follow(struct ssrt_recorder *recorder);
 
-/* Whether no caliper point or clear has come since either was last called. */
+/* Whether there has been no caliper point or clear since the last ssrt_ready() or
+ * ssrt_recorder_follow(). */
 SSRT_PRIVATE bool ssrt_recorder_is_current(const struct ssrt_recorder *recorder);
 
 SSRT_INLINE uint32_t ssrt_table_hash(uint64_t key0, uint64_t key1) {
     return (uint32_t)((key0 * 0x9e3779b97f4a7c15u + key1 * 0xd6e8feb86659fd93u) >> 40);
 }
 
-/* This interval's row, until the next use of the recorder; NULL if the file can take no more. Here
- * and below, `type` should be a constant. */
+/* Returns the row with these keys in the current interval, or NULL if the file can take no more.
+ * The pointer is valid until the next use of the recorder. For speed, `type` should be a constant
+ * here and below. */
 SSRT_INLINE struct format_row *ssrt_row(struct ssrt_recorder *recorder, enum format_table_type type,
                                         uint64_t key0, uint64_t key1) {
     const struct ssrt_table *table = &recorder->tables[type];
@@ -135,6 +146,9 @@ SSRT_INLINE const uint64_t *ssrt_row_values(const struct format_row *row,
     return row->values + (row->updates & 1) * format_table_shapes[type].values;
 }
 
+/* A row holds two copies of its values, and the low bit of `updates` says which is current. The
+ * merge writes the other copy and then switches, so the row is whole even if the process is killed
+ * halfway. */
 SSRT_INLINE void ssrt_row_merge(struct format_row *row, enum format_table_type type,
                                 const uint64_t *values) {
     const struct format_table_shape *shape = &format_table_shapes[type];
@@ -147,7 +161,7 @@ SSRT_INLINE void ssrt_row_merge(struct format_row *row, enum format_table_type t
     __atomic_store_n(&row->updates, updates + 1, __ATOMIC_RELEASE);
 }
 
-/* Merges `values` into this interval's row. */
+/* Merges `values` into the row with these keys in the current interval. */
 SSRT_INLINE void ssrt_count(struct ssrt_recorder *recorder, enum format_table_type type,
                             uint64_t key0, uint64_t key1, const uint64_t *values) {
     struct format_row *row = ssrt_row(recorder, type, key0, key1);
@@ -155,16 +169,17 @@ SSRT_INLINE void ssrt_count(struct ssrt_recorder *recorder, enum format_table_ty
         ssrt_row_merge(row, type, values);
 }
 
-/* Appends a record to the recorder's stream; false if the file can take no more. */
+/* Appends a record to the recorder's stream. Returns false if the file can take no more. */
 SSRT_PRIVATE bool ssrt_record(struct ssrt_recorder *recorder, enum format_record_type type,
                               const void *fields);
 
-/* Appends a record to stream 0, under the runtime's lock. It does not create a file that was put
- * off: the record waits in memory. */
+/* Appends a record to stream 0, the process's own stream, taking the runtime's lock. If the file is
+ * postponed, this does not create it: the record waits in memory. */
 SSRT_PRIVATE void ssrt_record_for_process(enum format_record_type type, const void *fields);
 
-/* A zeroed state chunk's payload, which stays mapped; NULL if the file can take no more. In a
- * forked child it is harmless private memory. `recorder` is NULL for a chunk of stream 0. */
+/* Adds a state chunk to the file and returns its zeroed payload, which stays mapped. Returns NULL
+ * if the file can take no more. In a forked child the payload turns into private memory, so writing
+ * to it is harmless. Pass NULL as `recorder` for a chunk of stream 0. */
 SSRT_PRIVATE void *ssrt_state_chunk(struct ssrt_recorder *recorder, uint16_t type, size_t size);
 
 #endif

@@ -1,11 +1,12 @@
-/* What the modules that sample have in common. Async-signal-safe but for sampler_start(). */
+/* Records samples, for the modules that take them. Everything but sampler_start() is
+ * async-signal-safe. */
 #ifndef LIBSSRT_SDK_SAMPLER_H
 #define LIBSSRT_SDK_SAMPLER_H
 
 #include "libssrt/sdk/module.h"
 #include "libssrt/sdk/stack.h"
 
-/* Each such module includes this in one source file. */
+/* These are static, so a module includes this header in only one source file. */
 static const struct settings *sampler_settings;
 static const struct experiment *sampler_experiment;
 
@@ -27,7 +28,8 @@ static inline void sampler_start(const struct settings *settings, enum module_id
     sampler_describe();
 }
 
-/* The recorder must be ready. `values` is a row of FORMAT_TABLE_SAMPLES. */
+/* Records a sample at `context`. ssrt_ready() must have returned true. `values` is a row of
+ * FORMAT_TABLE_SAMPLES. */
 static inline void sampler_record(struct ssrt_recorder *recorder, const ucontext_t *context,
                                   uint64_t ticks, const uint64_t *values) {
     struct ssrt_stack stack = {.end = FORMAT_STACK_WHOLE};

@@ -1,4 +1,4 @@
-/* Signal masks and actions in the kernel's form, read and set without libc. Async-signal-safe. */
+/* Reads and sets signal masks and actions in the kernel's form, without libc. Async-signal-safe. */
 #ifndef LIBSSRT_SDK_SIGNALS_H
 #define LIBSSRT_SDK_SIGNALS_H
 
@@ -10,7 +10,7 @@ static inline uint64_t signal_bit(int signal) {
     return (uint64_t)1 << (signal - 1);
 }
 
-/* Gives the mask as it was. */
+/* Changes the calling thread's mask, and returns the previous one. */
 static inline uint64_t signal_mask_change(int how, uint64_t set) {
     uint64_t before = 0;
     sys(rt_sigprocmask, how, &set, &before, sizeof set);
@@ -29,7 +29,7 @@ static inline bool signal_is_function(signal_handler *handler) {
     return !signal_is(handler, SIG_DFL) && !signal_is(handler, SIG_IGN);
 }
 
-/* Sets the kernel's action unless `action` is NULL, and gives the one before. */
+/* Sets the kernel's action unless `action` is NULL, and returns the previous one. */
 static inline struct arch_action signal_swap(int signal, const struct arch_action *action) {
     struct arch_action old = {0};
     sys(rt_sigaction, signal, action, &old, sizeof old.mask);

@@ -21,8 +21,10 @@ static bool is_on(const stack_t *stack) {
     return holds(stack, (uintptr_t)__builtin_frame_address(0));
 }
 
-/* If a handler arms again the SS_AUTODISARM stack that it runs on, the kernel would put the next
- * sample over it. */
+/* Decides whether the kernel keeps the program's alternate stack or gets ours. The program's is
+ * hidden if it is too small for a sample. It is also hidden if it has SS_AUTODISARM and a handler
+ * that runs on it has installed it again, because the kernel would then put the next sample's frame
+ * over that handler's. */
 static void choose_stack(struct thread *thread) {
     stack_t now = {.ss_flags = SS_DISABLE};
     sys(sigaltstack, 0, &now);
@@ -51,7 +53,8 @@ void altstack_disarm(ucontext_t *context) {
     signal_mask_change(SIG_SETMASK, mask);
 }
 
-/* The handler may have changed the context, or have been resumed on another thread. */
+/* The handler may have changed the stack in its context, or may have been resumed on another
+ * thread, so both are read again here. */
 void altstack_rearm(ucontext_t *context) {
     struct thread *thread = thread_self();
     if (!thread)
@@ -88,7 +91,8 @@ uintptr_t altstack_place_for(const ucontext_t *context, bool wants_alternate) {
     return fits ? (uintptr_t)own->ss_sp + own->ss_size : 0;
 }
 
-/* Handlers nest in this order: the ordinary stack, a hidden or disarmed one, the kernel's. */
+/* Returns how deeply nested the stack that holds `address` is: 0 for the ordinary stack, 1 for a
+ * hidden or disarmed alternate stack, and 2 for the one that the kernel has. */
 static int level_of(uintptr_t address, const stack_t *in_place) {
     const struct thread *thread = thread_self();
     if (holds(in_place, address))
@@ -119,7 +123,7 @@ int ssrt_sigaltstack(int (*real)(const stack_t *, stack_t *), const stack_t *sta
         errno = EPERM;
         return -1;
     }
-    ssrt_lock(); /* no sample may land on a stack that is too small for it */
+    ssrt_lock(); /* block signals, so that no sample lands on a stack too small for it */
     int result = real(stack, old);
     if (result == 0 && old && is_ours(thread, old)) {
         *old = thread->hidden_stack;

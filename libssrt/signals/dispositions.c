@@ -1,4 +1,5 @@
-/* The program's calls that show or set a signal's action: each hides the runtime's part. */
+/* Handles the program's calls that read or set a signal's action, so that the program sees its own
+ * actions and never the relay. */
 #include "libssrt/base/process.h"
 #include "libssrt/signals/hooks.h"
 #include "libssrt/signals/relay.h"
@@ -10,7 +11,8 @@ static struct arch_action action_of(sighandler_t handler, unsigned long flags, u
                           mask & ~(signal_bit(SIGKILL) | signal_bit(SIGSTOP)));
 }
 
-/* They outlast the relay where SA_RESETHAND has removed it. */
+/* Whether the action that the kernel reported has flags that were added for the relay. They remain
+ * even after SA_RESETHAND has removed the relay itself. */
 static bool has_our_flags(const struct sigaction *seen, const struct arch_action *wanted) {
     bool was_reset = seen->sa_handler == SIG_DFL && !wanted->handler &&
                      ((unsigned)seen->sa_flags & wanted->flags & SA_RESETHAND);

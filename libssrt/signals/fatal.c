@@ -10,7 +10,8 @@
 #include <link.h>
 #include <string.h>
 
-/* abort's frame lies within this many words of the system call that raises the signal. */
+/* When abort() raises its signal, a return address into it lies within this many words of the stack
+ * pointer. */
 enum { ABORT_REACH = 64 };
 
 static uintptr_t abort_start, abort_size;
@@ -29,7 +30,7 @@ bool fatal_by_default(int signal) {
     const uint64_t harmless = signal_bit(SIGCHLD) | signal_bit(SIGCONT) | signal_bit(SIGURG) |
                               signal_bit(SIGWINCH) | signal_bit(SIGTSTP) | signal_bit(SIGTTIN) |
                               signal_bit(SIGTTOU) | signal_bit(SIGSTOP);
-    /* The kernel shields a namespace's first process from signals that it does not catch. */
+    /* The first process of a pid namespace is never killed by a default action. */
     return !(harmless & signal_bit(signal)) && sys(getpid) != 1;
 }
 
@@ -61,8 +62,9 @@ static bool is_in_abort(uintptr_t address) {
     return address > abort_start && address <= abort_start + abort_size;
 }
 
-/* Only an earlier abort can have left its return address lying about, and that one showed where
- * the live one lies. */
+/* Looks on the stack for a return address into abort(). A stale one can only come from an earlier
+ * abort, so the position found the first time is remembered, and only that word is checked
+ * later. */
 bool fatal_is_in_abort(const ucontext_t *context) {
     static int place = -1;
     const uintptr_t *word = (const uintptr_t *)arch_context_sp(context);
@@ -75,7 +77,8 @@ bool fatal_is_in_abort(const ucontext_t *context) {
     return known >= 0 && is_in_abort(word[known]);
 }
 
-/* The kernel writes the mask there, below anything live, and grows the stack if it may. */
+/* Tests an address by letting the kernel write the signal mask there. The address is below all live
+ * data, and the kernel grows the stack if it can. */
 static bool is_writable(uintptr_t address) {
     return sys(rt_sigprocmask, SIG_BLOCK, 0, address, sizeof(uint64_t)) != -EFAULT;
 }

@@ -1,5 +1,5 @@
-/* Death by a signal: records the last point, then lets that same signal end the process.
- * All but fatal_start() is async-signal-safe. */
+/* Handles a fatal signal: it records the last caliper point, and then lets the same signal end the
+ * process. Everything but fatal_start() is async-signal-safe. */
 #ifndef LIBSSRT_SIGNALS_FATAL_H
 #define LIBSSRT_SIGNALS_FATAL_H
 
@@ -10,17 +10,18 @@ void fatal_start(void);
 /* Whether the signal's default action ends this process. */
 bool fatal_by_default(int signal);
 
-/* Records the ending and restores the default action. */
+/* Records that the signal ends the process, and restores its default action. */
 void fatal_prepare(int signal);
 
-/* For a handler, which must then return: the process dies in the interrupted context, so a core
- * dump shows what it would have shown. */
+/* Makes the signal kill the process as soon as the calling handler returns. The process then dies
+ * in the interrupted context, so a core dump shows what it would have shown without the runtime. */
 void fatal_on_return(int signal, const siginfo_t *info, ucontext_t *context);
 
-/* Whether the context is inside abort(), which resets SIGABRT unseen if a handler returns. */
+/* Whether the signal was raised by abort(). If a handler returns there, abort() resets SIGABRT's
+ * action and raises it again, and no hook sees that. */
 bool fatal_is_in_abort(const ucontext_t *context);
 
-/* Whether there is no room below `top` for the handler that has this context. */
+/* Whether the stack below `top` has no room for the signal frame that holds this context. */
 bool fatal_is_stack_overflow(const ucontext_t *context, uintptr_t top);
 
 #endif

@@ -1,10 +1,12 @@
-/* What libss's signal hooks call. */
+/* Declares what libss calls when the program reads or sets a signal's action or its alternate
+ * stack, or sends a signal. Async-signal-safe. */
 #ifndef LIBSSRT_SIGNALS_HOOKS_H
 #define LIBSSRT_SIGNALS_HOOKS_H
 
 #include "libssrt/sdk/system.h"
 
-/* Each runs the real call and hides the runtime's part in the result. */
+/* Each of these makes the real call, and reports the program's own settings in place of the
+ * runtime's. */
 typedef int ssrt_sigaction_function(int, const struct sigaction *, struct sigaction *);
 SSRT_PRIVATE int ssrt_sigaction(ssrt_sigaction_function *real, int signal,
                                 const struct sigaction *action, struct sigaction *old);
@@ -16,10 +18,12 @@ SSRT_PRIVATE int ssrt_siginterrupt(int (*real)(int, int), int signal, int interr
 SSRT_PRIVATE int ssrt_sigaltstack(int (*real)(const stack_t *, stack_t *), const stack_t *stack,
                                   stack_t *old);
 
-/* Whether the caller runs on an alternate stack of the program's that the kernel does not know. */
+/* Whether the caller is running on an alternate stack of the program's that the runtime has hidden
+ * from the kernel. */
 SSRT_PRIVATE bool ssrt_signal_stack_is_hidden(void);
 
-/* Before kill(), which must not return if it is fatal to the caller. */
+/* Called before kill(). If the signal will kill the caller, this records the end and restores the
+ * default action, so that kill() does not return. */
 SSRT_PRIVATE void ssrt_before_kill(int pid, int signal);
 
 #endif

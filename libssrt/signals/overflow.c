@@ -8,7 +8,8 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-/* A storm is STORM_CHECKS checks in a row that found the next overflow already waiting. */
+/* Every CHECK_EVERY overflows, the handler checks whether the next one is already pending.
+ * STORM_CHECKS such results in a row mean that overflows come faster than they are handled. */
 enum { CHECK_EVERY = 64, STORM_CHECKS = 16 };
 
 /* Only one module samples, and it gives every thread the same counter. */
@@ -16,7 +17,8 @@ static enum module_id sampler;
 static struct counter counter;
 static uint64_t period;
 
-/* It outlives the thread's state: a SIGIO may still be pending when the counter is stopped. */
+/* Whether this thread has ever had a counter. It is not part of the thread's state, because a SIGIO
+ * may still be pending after the counter has stopped. */
 static SSRT_THREAD_LOCAL bool has_counted;
 
 struct opening {
@@ -24,7 +26,7 @@ struct opening {
     int tid, error;
 };
 
-/* Gives the page, or -errno. */
+/* Opens and enables one event. Returns the address of its mapped page, or -errno. */
 static long open_event(const struct counter_event *event, int tid) {
     struct perf_event_attr attributes = counter_attributes(event, period);
     long file = sys(perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
@@ -78,7 +80,8 @@ void overflow_after_fork(void) {
     has_counted = false;
 }
 
-/* Taking a sample counts too, so with a small period the program might never run again. */
+/* Stops a counter that overflows too often. Taking a sample causes events too, so with a small
+ * period the program might never run again. */
 static void check_for_storm(struct thread *thread) {
     uint64_t pending = 0;
     sys(rt_sigpending, &pending, sizeof pending);

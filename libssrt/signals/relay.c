@@ -15,10 +15,13 @@
 
 enum { LAST_SIGNAL = 64, FIRST_LIBC_SIGNAL = 32 };
 
-/* What the program asked for, where the kernel has a handler of ours. Changed under the lock. */
+/* The actions that the program set, for the signals whose kernel action is the relay. They change
+ * only under the lock. */
 static struct arch_action program_actions[LAST_SIGNAL + 1];
 
-/* `controls` steer the experiment, and `traps` are the fpe module's: both are always caught. */
+/* Sets of signals. The runtime follows the actions of those in `watched`. Those in `controls`
+ * control the experiment, and those in `traps` belong to the fpe module; the relay always catches
+ * both. */
 static uint64_t watched, controls, traps;
 static bool measuring;
 
@@ -32,6 +35,7 @@ static bool is_in(uint64_t set, int signal) {
     return signal >= 1 && signal <= LAST_SIGNAL && (set & signal_bit(signal));
 }
 
+/* Returns the action that the kernel should have: the program's own, or the relay. */
 static struct arch_action action_for_kernel(int signal) {
     struct arch_action action = program_actions[signal];
     bool is_caught = is_in(controls | traps, signal);
@@ -40,9 +44,10 @@ static struct arch_action action_for_kernel(int signal) {
         return is_caught || (can_kill && signal_is(action.handler, SIG_DFL))
                    ? arch_action_of(relay, SA_SIGINFO | SA_ONSTACK | SA_RESTART, UINT64_MAX)
                    : action;
-    /* These go back to the default action without a call that a hook could see. */
+    /* These signals can return to their default action without any call that a hook sees. */
     bool resets = (action.flags & SA_RESETHAND) || signal == SIGABRT;
-    /* With no room for a handler, the kernel would kill the process unseen. */
+    /* After a stack overflow there is no room for a handler, and the kernel would kill the process
+     * before the runtime could record it. */
     bool may_overflow = signal == SIGSEGV;
     bool may_get_our_stack = measuring && (action.flags & SA_ONSTACK);
     if (!is_caught && !may_get_our_stack && !(can_kill && (resets || may_overflow)))
@@ -54,7 +59,8 @@ static struct arch_action action_for_kernel(int signal) {
     return action;
 }
 
-/* SA_RESETHAND resets the handler alone, and leaves the flags that were added for the relay. */
+/* Whether SA_RESETHAND has removed the relay. It resets only the handler, and leaves the flags that
+ * were added for the relay. */
 static bool was_reset(int signal, const struct arch_action *now) {
     struct arch_action reset = action_for_kernel(signal);
     bool was_relayed = relay_is_handler(reset.handler) && (reset.flags & SA_RESETHAND);
@@ -78,7 +84,8 @@ void relay_update(int signal) {
         struct arch_action replaced = signal_swap(signal, &action);
         if (relay_is_handler(replaced.handler) || memcmp(&replaced, &now, sizeof now) == 0)
             break;
-        /* Another thread's call came in between, and is the newer one. */
+        /* Another thread set an action in the meantime. Its action is the newer one, so put it back
+         * and start again. */
         signal_swap(signal, &replaced);
         now = replaced;
     }
@@ -107,19 +114,21 @@ static void call_trap_handler(void *argument) {
     trap->is_taken = modules[MODULE_FPE]->trap(trap->signal, trap->info, trap->context);
 }
 
-/* If so, signals stay blocked until the handler returns. */
+/* Offers the signal to the fpe module, and returns whether the module handled it. If it did, all
+ * signals stay blocked until the handler returns. */
 static bool module_takes(int signal, siginfo_t *info, void *context) {
     struct trap trap = {signal, info, context, false};
     uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
     thread_switch_to_work_stack(call_trap_handler, &trap);
-    if (!trap.is_taken) /* it may come from a step, which ran with more blocked */
+    if (!trap.is_taken) /* restore the mask; a single step may have run with more blocked */
         signal_mask_change(SIG_SETMASK, *signal_mask_in(context) | program_actions[signal].mask |
                                             (mask & signal_bit(signal)));
     return trap.is_taken;
 }
 
-/* A library that goes past the hooks sees the relay as the old handler, and may call it. That is
- * taken to mean the default action only for a signal that tells a process to end. */
+/* Whether another handler called the relay for a signal that should not end the process. A library
+ * that bypasses the hooks sees the relay as the previous handler, and may chain to it. Such a call
+ * triggers the default action only for the signals that ask a process to end. */
 static bool is_harmless_chained_call(int signal) {
     const uint64_t terminating = signal_bit(SIGHUP) | signal_bit(SIGINT) | signal_bit(SIGQUIT) |
                                  signal_bit(SIGILL) | signal_bit(SIGABRT) | signal_bit(SIGBUS) |
@@ -133,14 +142,14 @@ static void act_by_default(int signal, siginfo_t *info, void *context) {
         return;
     if (fatal_by_default(signal))
         fatal_on_return(signal, info, context);
-    else if (!is_in(traps, signal) || info->si_code > 0) /* a fault must not come here for ever */
+    else if (!is_in(traps, signal) || info->si_code > 0) /* a fault would repeat for ever */
         signal_swap(signal, &(struct arch_action){0});
 }
 
 static void call(int signal, siginfo_t *info, void *context, void *function) {
     signal_handler *handler = (signal_handler *)function;
     if (signal != SIGABRT) {
-        handler(signal, info, context); /* a tail call: no frame of ours stays in a backtrace */
+        handler(signal, info, context); /* a tail call, so backtraces show no frame of ours */
         return;
     }
     bool is_in_abort = fatal_is_in_abort(context);
@@ -168,7 +177,7 @@ static void relay(int signal, siginfo_t *info, void *context) {
     if (is_control && process_is_own())
         thread_run_on_work_stack(act_on_control_signal, &signal);
     if (!signal_is_function(handler)) {
-        bool is_fault = is_in(traps, signal) && info->si_code > 0; /* which cannot be ignored */
+        bool is_fault = is_in(traps, signal) && info->si_code > 0; /* a fault cannot be ignored */
         if (!is_control && (is_fault || signal_is(handler, SIG_DFL)))
             act_by_default(signal, info, context);
         return;
@@ -213,7 +222,7 @@ void relay_start(bool measured) {
 }
 
 void relay_after_fork(void) {
-    if (process->pid == 1) /* no default action ends a namespace's first process */
+    if (process->pid == 1) /* no default action kills the first process of a pid namespace */
         update_all(watched);
 }
 
@@ -241,7 +250,8 @@ struct arch_action relay_program_action(int signal) {
     return action;
 }
 
-/* A control signal's default action is fatal, and a module's trap may come at any moment. */
+/* The relay cannot be removed even briefly in two cases: a control signal would kill the process by
+ * default, and a floating-point trap may come at any moment. */
 bool relay_must_stay(int signal, sighandler_t handler) {
     return (is_in(traps, signal) || (is_in(controls, signal) && handler == SIG_DFL)) &&
            process_is_own();
@@ -259,8 +269,9 @@ void relay_set_program_action(int signal, struct arch_action action) {
     ssrt_unlock();
 }
 
-/* Unmeasured, the caller would be dead before kill() returned. With a handler standing in, another
- * thread might get the signal while the caller ran on. */
+/* Without the runtime, the caller would be dead before kill() returned. With the relay installed,
+ * another thread might receive the signal while the caller ran on, so the relay is removed
+ * first. */
 void ssrt_before_kill(int pid, int signal) {
     if (!is_in(watched & ~(controls | traps), signal) || !process_is_own() ||
         (pid != process->pid && pid != 0 && pid != -sys(getpgid, 0)))

@@ -51,7 +51,9 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
         thread_switch_to_work_stack(deliver, &tick);
 }
 
-/* From 2.34, glibc installs its handler when the first thread is made. That one ignores ticks. */
+/* From version 2.34, glibc installs its own handler for the signal when the first thread is
+ * created. That handler ignores timer signals, so ours is put back and passes glibc's signals on to
+ * it. */
 void ssrt_timer_reclaim_signal(void) {
     if (!__atomic_load_n(&signal_in_use, __ATOMIC_RELAXED))
         return;
@@ -59,15 +61,15 @@ void ssrt_timer_reclaim_signal(void) {
     if (now.handler == on_signal)
         return;
     ssrt_lock();
-    /* Swapped, not set: glibc may put its handler in at any moment. */
+    /* Swap the actions in one step, because glibc may install its handler at any moment. */
     now = signal_install(TIMER_SIGNAL, on_signal, SA_ONSTACK | SA_RESTART, UINT64_MAX);
     if (now.handler != on_signal)
         __atomic_store_n(&libc_handler, now.handler, __ATOMIC_RELEASE);
     ssrt_unlock();
 }
 
-/* Threads start at evenly spread points of the period, so that many short ones get their fair
- * share of samples. The first thread waits a whole period. */
+/* Each thread's timer starts at a different, evenly spread point of the period, so that many short
+ * threads together get their fair share of samples. The first thread waits a whole period. */
 static uint64_t first_expiry(const struct thread *thread, uint64_t period_ns) {
     uint32_t golden_fraction = thread->number * 0x9e3779b9u;
     return period_ns - (uint64_t)((unsigned __int128)period_ns * golden_fraction >> 32);

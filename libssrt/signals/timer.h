@@ -1,21 +1,24 @@
-/* Per-thread timers, on a signal that the program cannot see. Async-signal-safe. */
+/* Runs per-thread timers and counters, on a signal that the program cannot see. sdk/module.h
+ * declares the functions that modules use. Async-signal-safe. */
 #ifndef LIBSSRT_SIGNALS_TIMER_H
 #define LIBSSRT_SIGNALS_TIMER_H
 
 #include "libssrt/base/thread.h"
 #include "libssrt/signals/timer_signal.h"
 
-/* For the calling thread, under the lock. `slot` is a module or THREAD_PERIODIC_TIMER. */
+/* Starts a CPU timer for the calling thread. `slot` is a module's id or THREAD_PERIODIC_TIMER. The
+ * caller holds the lock. */
 bool timer_start(struct thread *thread, int slot, uint64_t period_ns);
-void timers_stop(struct thread *thread); /* and its counter */
+void timers_stop(struct thread *thread); /* Stops all the thread's timers, and its counter. */
 
-/* Restarts. */
+/* Starts the calling thread's counter again after a failed exec. */
 void timer_restart_counter(struct thread *thread);
 
-/* Installs the handler, for good. */
+/* Installs the handler for TIMER_SIGNAL. It is never removed. */
 void timer_take_signal(void);
 
-/* After any call that may have made the process's first thread. */
+/* Installs the handler again if glibc has replaced it. libss calls this after any call that may
+ * have created the process's first extra thread. */
 SSRT_PRIVATE void ssrt_timer_reclaim_signal(void);
 
 #endif

@@ -1,5 +1,5 @@
-# Only libunwind's headers are needed here: the library is loaded at run time, apart from the
-# program, by its soname or else from where it was found.
+# Only libunwind's headers are needed here. The runtime loads a private copy of the library, from
+# the folder where it was found or else by its soname.
 find_path(UNWIND_INCLUDE_DIR libunwind-dynamic.h)
 find_library(UNWIND_LIBRARY unwind-${CMAKE_SYSTEM_PROCESSOR})
 if(NOT UNWIND_INCLUDE_DIR OR NOT UNWIND_LIBRARY)

@@ -1,12 +1,13 @@
-/* libunwind's interface yields registers, not rules. So it steps once through a make-believe frame
- * whose registers and stack words are symbols: numbers too far apart for any offset to bridge. Each
- * register of the caller comes out as a symbol plus an offset, which is its rule. libunwind never
- * sees the real stack. */
+/* libunwind's interface returns register values, but the cache needs rules. So libunwind steps once
+ * through an imaginary frame whose registers and stack words hold symbols: numbers so far apart
+ * that no offset can turn one into another. Each of the caller's registers then comes out as a
+ * symbol plus an offset, and that is its rule. libunwind never sees the real stack. */
 #include "libssrt/stack/cfi.h"
 
 #include "libssrt/stack/unwinder.h"
 
-/* Symbol 0 is real memory, then come the registers, then the words that were loaded. */
+/* Symbol 0 stands for real memory. The next symbols stand for the registers, and the rest for the
+ * stack words that libunwind has loaded. */
 enum { SYMBOL_SHIFT = 48, FIRST_REGISTER = 1, FIRST_LOAD = FIRST_REGISTER + ARCH_REGISTERS };
 enum { LOADS_MAX = 32 };
 
@@ -53,7 +54,8 @@ static int access_register(unw_addr_space_t unused, unw_regnum_t number, unw_wor
     return 0;
 }
 
-/* Never answers UNW_ENOINFO, which would set libunwind guessing. */
+/* Finds the unwind information for an address. It never returns UNW_ENOINFO, because libunwind
+ * would then start guessing. */
 static int find_procedure(unw_addr_space_t unused, unw_word_t address, unw_proc_info_t *procedure,
                           int need_unwind_info, void *argument) {
     (void)unused;
@@ -77,7 +79,8 @@ static int find_procedure(unw_addr_space_t unused, unw_word_t address, unw_proc_
                   .table_data = start + sizeof header,
                   .table_len = header.count * sizeof(int32_t[2]) / sizeof(unw_word_t)},
     };
-    /* libunwind leaks its notes on a procedure that turns out not to hold the address. */
+    /* Search first without asking for the unwind information. libunwind leaks that information if
+     * the procedure turns out not to contain the address. */
     int result = unwinder.search_unwind_table(space, address, &table, procedure, 0, argument);
     if (result >= 0 && need_unwind_info)
         result = unwinder.search_unwind_table(space, address, &table, procedure, 1, argument);
@@ -107,7 +110,8 @@ bool cfi_start(void) {
     return space && unwinder.set_caching_policy(space, UNW_CACHE_NONE) == 0;
 }
 
-/* `caller_sp` is 0 when that is the value to explain. */
+/* Turns a symbolic value into a rule. `caller_sp` is the caller's symbolic stack pointer, or 0 when
+ * `value` is that stack pointer. */
 static struct rule_value explain(const struct symbolic_frame *frame, unw_word_t value,
                                  unw_word_t caller_sp) {
     const struct rule_value lost = {.base = RULE_LOST};

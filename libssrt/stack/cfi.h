@@ -1,15 +1,16 @@
-/* Gets the rule for an address out of an object's unwind tables, through libunwind. */
+/* Derives the unwind rule for an address from an object's call frame information (CFI), using
+ * libunwind. */
 #ifndef LIBSSRT_STACK_CFI_H
 #define LIBSSRT_STACK_CFI_H
 
 #include "libssrt/stack/objects.h"
 #include "libssrt/stack/rule.h"
 
-/* Warns if it fails. Not for signal handlers. */
+/* Loads and sets up libunwind, and warns if that fails. Not for signal handlers. */
 bool cfi_start(void);
 
-/* Gives RULE_GENERAL with the rule, RULE_ROOT, or RULE_UNKNOWN. Async-signal-safe, under the
- * runtime's lock and on the work stack. */
+/* Returns RULE_GENERAL and fills in `rule`, or returns RULE_ROOT or RULE_UNKNOWN. The caller holds
+ * the runtime's lock and runs on the work stack. Async-signal-safe. */
 enum rule_kind cfi_rule(const struct object *object, uintptr_t address, struct rule *rule);
 
 #endif

@@ -10,8 +10,9 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
-/* Objects from dlmopen are not on the list that we watch, so unexplained addresses do cause a new
- * search now and then: after this many times what the last one took. */
+/* An address in no known object normally causes a search only if the loader's list has changed. But
+ * objects from dlmopen are not on that list, so the search is also repeated after a pause of this
+ * many times its last duration. */
 enum { SEARCH_PAUSE_FACTOR = 200 };
 
 /* The scopes of `ids`. */
@@ -60,7 +61,8 @@ static bool search(uintptr_t address, uint64_t unloads) {
     if (start < next_search_ns && unloads_at_search == unloads && !maps_had_code_at(address) &&
         loader_end_unchanged())
         return false;
-    /* The kernel takes a millisecond to list a large program's mappings. */
+    /* Try the loader's list first, since the kernel takes a millisecond to list a large program's
+     * mappings. */
     if (loader_find(address, &info) && maps_name(&info))
         return true;
     unloads_at_search = unloads;
@@ -71,13 +73,16 @@ static bool search(uintptr_t address, uint64_t unloads) {
         found = true;
     }
     uint64_t end = ssrt_monotonic_ns();
-    /* Without /proc nothing says which other addresses are in objects. */
+    /* Without /proc the search says nothing about other addresses, so there must be no pause after
+     * it. */
     bool complete = !found || maps_had_code_at(address);
     next_search_ns = complete ? end + (end - start) * SEARCH_PAUSE_FACTOR : 0;
     return found;
 }
 
-/* An object that is loaded again, wherever, keeps its id: frames hold addresses as in the file. */
+/* Returns the id of the object in `info`, and records the object if it is new. An object that is
+ * loaded again keeps its id even at another address, because frames hold addresses relative to the
+ * ELF file. */
 static uint32_t id_of_found_object(void) {
     const struct image *image = &info.image;
     struct format_object_record record = {

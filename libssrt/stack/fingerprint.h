@@ -1,6 +1,7 @@
-/* The words of the stack that decided a walk's course. While they are unchanged, a walk from the
- * same place finds the same frames, and checking them is many times faster than walking: no load
- * waits for the one before it. Async-signal-safe. */
+/* Recognises a stack that was walked before. Its fingerprint is the list of stack words that
+ * decided the walk: the return addresses and some frame pointers. While those words are unchanged,
+ * a walk from the same place would find the same frames. Comparing them is many times faster than
+ * walking, because no load depends on the one before it. Async-signal-safe. */
 #ifndef LIBSSRT_STACK_FINGERPRINT_H
 #define LIBSSRT_STACK_FINGERPRINT_H
 
@@ -15,11 +16,13 @@ enum {
 
 struct fingerprint {
     uintptr_t sp;
-    uintptr_t fp;        /* the first frame pointer, if a frame was found through it; or else 0 */
-    uintptr_t fp_source; /* during the walk: where the current one was read, or 0 */
+    uintptr_t fp; /* The frame pointer at the start of the walk if the walk used it, or else 0. */
+    /* During the walk, the address that the current frame pointer was read from, or 0. */
+    uintptr_t fp_source;
     unsigned count;
-    uint64_t words[FINGERPRINT_WORDS_MAX]; /* each a distance from `sp` in words, above the value
-                                              there */
+    /* Each entry holds a distance from `sp`, in words, in its high bits, and the value found there
+     * in its low bits. */
+    uint64_t words[FINGERPRINT_WORDS_MAX];
 };
 
 SSRT_INLINE void fingerprint_begin(struct fingerprint *fingerprint, uintptr_t sp) {
@@ -38,7 +41,8 @@ SSRT_INLINE void fingerprint_add(struct fingerprint *fingerprint, uintptr_t addr
         fingerprint->words[fingerprint->count++] = distance << FINGERPRINT_VALUE_BITS | value;
 }
 
-/* A step by a plain rule, from a frame with `fp` to the caller's `sp` and `pc`. */
+/* Adds the words used by one step with a plain rule, from a frame whose frame pointer is `fp` to
+ * the caller's `sp` and `pc`. */
 SSRT_INLINE void fingerprint_add_step(struct fingerprint *fingerprint, bool through_fp,
                                       int32_t fp_offset, uintptr_t fp, uintptr_t sp, uintptr_t pc) {
     if (through_fp && fingerprint->fp_source)
@@ -50,7 +54,8 @@ SSRT_INLINE void fingerprint_add_step(struct fingerprint *fingerprint, bool thro
         fingerprint->fp_source = sp + (uintptr_t)fp_offset;
 }
 
-/* The trail must lie on the calling thread's own stack, and not be spoilt. */
+/* Whether the stack still holds the fingerprint's words. The fingerprint must be valid, and come
+ * from the calling thread's own stack. */
 SSRT_INLINE bool fingerprint_matches(const struct fingerprint *fingerprint,
                                      struct arch_registers from) {
     if (fingerprint->sp != from.sp || (fingerprint->fp && fingerprint->fp != from.fp))

@@ -7,7 +7,8 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-/* Ends a walk that a change to the list has led astray. */
+/* Limits a pass over the list, which could otherwise loop if another thread changed the list
+ * meanwhile. */
 enum { LINKS_MAX = 1 << 14 };
 
 static struct link_map *program, *last_permanent;
@@ -20,7 +21,8 @@ void loader_start(void) {
     void *handle = dlopen(NULL, RTLD_LAZY);
     if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &program) != 0)
         return;
-    /* An earlier constructor may have called dlopen, but those objects follow the loader's own. */
+    /* The objects up to the loader's own entry came with the program. An earlier constructor may
+     * already have called dlopen, but those objects come later in the list. */
     last_permanent = program;
     uintptr_t loader_bias = getauxval(AT_BASE);
     for (struct link_map *link = program; link && loader_bias; link = link->l_next)
@@ -59,7 +61,7 @@ void loader_name(struct object_info *info) {
     path[length] = '\0';
 }
 
-/* The nearest header below the address is the only one that can fit. */
+/* Only the object whose header is nearest below the address can contain it. */
 bool loader_find(uintptr_t address, struct object_info *info) {
     uintptr_t header = program_header <= address ? program_header : 0;
     found_name = program_name;

@@ -1,5 +1,6 @@
-/* The dynamic loader's list of objects, read without its lock and so without trusting it. All but
- * loader_start() is async-signal-safe, and for holders of the runtime's lock. */
+/* Searches the dynamic loader's list of objects. The loader's lock is not taken, so the list may
+ * change at any moment and every read is checked. For everything but loader_start(), the caller
+ * holds the runtime's lock and may be a signal handler. */
 #ifndef LIBSSRT_STACK_LOADER_H
 #define LIBSSRT_STACK_LOADER_H
 
@@ -7,17 +8,19 @@
 
 void loader_start(void);
 
-/* Whether the object is known to have come with the program, which means that it stays. */
+/* Whether the object is known to have been loaded with the program, and so cannot be unloaded. */
 bool loader_is_permanent(const struct image *image);
 
-/* Fills in the image of the object that has code at `address`. */
+/* Fills in `info->image` for the object that has code at `address`. */
 bool loader_find(uintptr_t address, struct object_info *info);
 
-/* Fills in the rest for the object just found, by the name it was loaded under. That may be
- * relative to a folder that the program has left, so it is for when /proc does not tell. */
+/* Fills in the rest of `info` for the object just found, using the name that it was loaded under.
+ * That name may be relative to a directory that the program has since left, so use this only when
+ * /proc gives no answer. */
 void loader_name(struct object_info *info);
 
-/* Notes where the list ends; the second tells whether it still ends so. */
+/* loader_note_end() remembers the list's last entry, and loader_end_unchanged() tells whether the
+ * list still ends with it. */
 void loader_note_end(void);
 bool loader_end_unchanged(void);
 

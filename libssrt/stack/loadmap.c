@@ -11,8 +11,9 @@
 enum { OBJECTS_MAX = 4096 };
 #define NEVER UINT64_MAX
 
-/* Written under the runtime's lock. A reader without it checks a slot's ticket before and after.
- * A ticket is a serial number times OBJECTS_MAX, plus the slot. */
+/* The slots change under the runtime's lock. A reader without the lock checks a slot's load id
+ * before and after reading it. A load id is a serial number times OBJECTS_MAX, plus the slot's
+ * index. */
 static struct object objects[OBJECTS_MAX];
 static size_t slots_used;
 static uint64_t last_serial;
@@ -49,7 +50,8 @@ static void forget(struct object *object) {
         discover_unloaded(object);
 }
 
-/* Under the lock, which keeps a dlclose from starting. */
+/* Checks that the object is still loaded, and forgets it if not. The caller holds the lock, so no
+ * dlclose can start meanwhile. */
 static bool confirm(struct object *object) {
     if (discover_confirm(object)) {
         STORE(object->checked, closing || object->unwatched ? NEVER : unloads);
@@ -64,8 +66,8 @@ static bool confirm(struct object *object) {
     return false;
 }
 
-/* From here until each object is confirmed again, nothing that was learnt about it is trusted:
- * another thread may load its successor before this dlclose returns. */
+/* From here on, no object is trusted until it has been confirmed again: another thread may load a
+ * new object at the same address before this dlclose returns. */
 void loadmap_unload_begin(void) {
     ssrt_lock();
     closing++;
@@ -133,7 +135,8 @@ bool objects_locate(uintptr_t address, bool verify, struct location *location) {
     return find_known(address, verify, location);
 }
 
-/* When every slot is taken, objects take turns: one that is put out is discovered again. */
+/* When every slot is taken, the objects are evicted in turn. An evicted object is simply discovered
+ * again. */
 static size_t free_slot(void) {
     for (size_t i = 0; i < slots_used; i++)
         if (!objects[i].load_id)

@@ -6,7 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* lld packs its segments, so each of a small object's may map the file's first page. */
+/* A search remembers several places where an ELF header may be. lld packs segments tightly, so
+ * every segment of a small object may map the file's first page. */
 enum { HEADERS_MAX = 8, CODE_SPANS_MAX = 4096 };
 
 struct mapping {
@@ -20,8 +21,8 @@ struct search {
     uintptr_t address;
     struct object_info *info;
     bool found;
-    uint64_t inode;                 /* of the latest file in the list, */
-    uintptr_t headers[HEADERS_MAX]; /* and the latest mappings of its start */
+    uint64_t inode;                 /* the latest file in the list */
+    uintptr_t headers[HEADERS_MAX]; /* the latest mappings of that file's start */
     unsigned header_count;
 };
 
@@ -37,7 +38,7 @@ static uint64_t take_number(const char **at, unsigned base) {
     return value;
 }
 
-/* START-END rwxp OFFSET MAJOR:MINOR INODE PATH */
+/* Parses a line of the form START-END rwxp OFFSET MAJOR:MINOR INODE PATH. */
 static bool parse(const char *at, struct mapping *mapping) {
     mapping->span.start = take_number(&at, 16);
     mapping->span.end = take_number(&at, 16);
@@ -60,7 +61,9 @@ static bool exists(const char *path) {
     return sys(newfstatat, AT_FDCWD, path, &status, 0) == 0;
 }
 
-/* The list writes a newline as \012 and marks a removed file, but escapes neither spelling. */
+/* Copies a path from the list. The kernel writes a newline as \012, and appends " (deleted)" to a
+ * removed file. A real name may contain the same text, so the file system decides which is
+ * meant. */
 static void take_path(const char *listed, struct object_info *info) {
     static const char newline[] = "\\012", mark[] = " (deleted)";
     char *path = info->path;
@@ -114,7 +117,7 @@ static void consider(struct search *search, const char *line) {
 }
 
 static void read_list(void *search) {
-    static char text[5 * PATH_MAX]; /* holds a line whose path is all newlines */
+    static char text[5 * PATH_MAX]; /* enough for a path of nothing but newlines */
     long file = sys(openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return;

@@ -1,4 +1,5 @@
-/* An object as the kernel's or the loader's list shows it, before the load map takes it in. */
+/* Describes an object that was just found in the kernel's or the loader's list, before it is added
+ * to the load map. */
 #ifndef LIBSSRT_STACK_OBJECT_INFO_H
 #define LIBSSRT_STACK_OBJECT_INFO_H
 
@@ -8,8 +9,8 @@
 
 struct object_info {
     struct image image;
-    struct span mapping; /* one of its file mappings, exactly; zero if unknown */
-    bool deleted;        /* what is at `path` now is another file */
+    struct span mapping; /* the exact range of one of its mappings; zero if unknown */
+    bool deleted;        /* the file was removed, so `path` may now name another */
     char path[PATH_MAX];
 };
 

@@ -13,7 +13,8 @@ bool peek(uintptr_t address, void *out, size_t size) {
     if (copied >= 0 || copied == -EFAULT)
         return copied == (long)size;
 
-    /* Some containers forbid that call. This way leaves another thread a moment to unmap. */
+    /* Some containers forbid that call. Probe and then copy instead, although another thread could
+     * unmap the memory in between. */
     for (uintptr_t page = peek_page_of(address); page < address + size; page += PEEK_PAGE)
         if (!ssrt_readable(page))
             return false;
@@ -22,7 +23,7 @@ bool peek(uintptr_t address, void *out, size_t size) {
 }
 
 bool peek_equals(uintptr_t address, uint32_t value) {
-    /* With nobody to wake and nobody to move, all that is left of this call is its comparison. */
+    /* This futex call wakes no waiter and moves none, so all that it does is compare the word. */
     static uint32_t nowhere;
     return sys(futex, address, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &nowhere, value) == 0;
 }

@@ -1,4 +1,5 @@
-/* An unwind rule: how to get from a frame at one address to its caller's. */
+/* Defines unwind rules. The rule for a code address says how to compute the caller's registers from
+ * those of a frame at that address. */
 #ifndef LIBSSRT_STACK_RULE_H
 #define LIBSSRT_STACK_RULE_H
 
@@ -6,22 +7,23 @@
 
 enum rule_kind {
     RULE_UNKNOWN,
-    RULE_PLAIN, /* nearly all: see rule_is_plain() */
+    RULE_PLAIN, /* the common, simple case: see rule_is_plain() */
     RULE_GENERAL,
     RULE_SIGNAL,         /* the frame that the kernel made for a handler */
     RULE_ROOT,           /* a thread's first frame */
-    RULE_COROUTINE_ROOT, /* no frame: where a coroutine would return to */
+    RULE_COROUTINE_ROOT, /* not a real frame: the address that a coroutine would return to */
 };
 
-/* Bases other than registers. */
+/* Values of `base` that are not registers: the caller's stack pointer, and a value that cannot be
+ * recovered. */
 enum { RULE_CALLER_SP = ARCH_REGISTERS, RULE_LOST };
 
-/* A register of the caller is `base` + `offset`, or the word at that address. */
+/* One of the caller's registers is `base` + `offset`, or with `load` the word at that address. */
 struct rule_value {
     int32_t offset;
     uint8_t base;
     bool load;
-    int16_t addend; /* to the word that was loaded */
+    int16_t addend; /* added to the word that was loaded */
 };
 
 struct rule {
@@ -32,8 +34,9 @@ static inline struct rule_value rule_saved_at(int32_t offset) {
     return (struct rule_value){.base = RULE_CALLER_SP, .offset = offset, .load = true};
 }
 
-/* Such a rule needs four numbers: the frame is at a distance from the stack or frame pointer, and
- * the registers are unchanged (offset 0) or saved in it, within RULE_PLAIN_REACH of its top. */
+/* A plain rule needs only four numbers. The caller's stack pointer is at a fixed distance from the
+ * stack or frame pointer. Each other register is either unchanged (offset 0) or saved within
+ * RULE_PLAIN_REACH bytes of the frame's top. */
 enum { RULE_PLAIN_REACH = 128 };
 
 static inline bool rule_value_is_plain(struct rule_value value, unsigned own_register) {

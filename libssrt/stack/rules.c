@@ -4,7 +4,8 @@
 #include "libssrt/stack/cfi.h"
 #include "libssrt/stack/peek.h"
 
-/* The loader's entry code has no unwind tables, and calls the constructors within this span. */
+/* The loader's entry code has no unwind tables. It calls the constructors from within this many
+ * bytes of its start. */
 enum { ENTRY_CODE_SIZE = 80 };
 
 struct rules_entry rules_cache[1 << RULES_BITS];
@@ -22,7 +23,7 @@ bool rules_start(void) {
     return cfi_start();
 }
 
-/* Copies the code around `pc`; what lies outside the object's code stays zero. */
+/* Copies the machine code around `pc`. Bytes outside the object's code stay zero. */
 static bool copy_code(const struct object *object, uintptr_t pc, uint8_t *at_pc) {
     struct span code = object->image.code;
     uintptr_t start = pc - code.start < ARCH_CODE_BEFORE ? code.start : pc - ARCH_CODE_BEFORE;
@@ -62,7 +63,8 @@ static enum rule_kind derive_rule(const struct object *object, uintptr_t pc, uin
     return kind;
 }
 
-/* Of its two slots a key takes its own, else a free one, else each in turn. */
+/* A key has two possible slots. It takes one that is free or already holds it, and otherwise evicts
+ * each in turn. */
 static struct rules_entry *slot_for(uint64_t key) {
     static unsigned turn;
     size_t slot = rules_slot(key);
@@ -81,7 +83,8 @@ static void publish(struct rules_entry *filled) {
     __atomic_store_n(&entry->version, filled->version + 1, __ATOMIC_RELEASE);
 }
 
-/* An address in no object is not cached: one may be loaded there at any time. */
+/* Computes an entry and caches it. An address in no object is not cached, because an object may be
+ * loaded there at any time. */
 static void fill_entry(void *argument) {
     struct rules_entry *entry = argument;
     uintptr_t pc = entry->key & ~RULES_INTERRUPTED;

@@ -1,3 +1,4 @@
+/* Implements sdk/stack.h: it walks a stack or finds it in a cache, and interns its frames. */
 #include "libssrt/sdk/stack.h"
 
 #include "libssrt/base/thread.h"
@@ -10,18 +11,20 @@
 
 enum { CACHED_WALK_BITS = 6 };
 
-/* What a walk from a measured call came to, for as long as its trail holds. */
+/* The result of a walk from a measured call. It stays valid while its fingerprint matches the
+ * stack. */
 struct cached_walk {
-    uintptr_t return_address; /* 0 if there is none */
+    uintptr_t return_address; /* 0 in an unused entry */
     uint64_t unloads;
     uint32_t thread, depth;
     struct ssrt_stack stack;
     struct fingerprint fingerprint;
 };
 
-/* Only the pages that a thread's deepest stack reaches are ever touched. */
+/* A recorder's state for stacks. It is large, but only the pages that the deepest stack needs are
+ * ever touched. */
 struct ssrt_stacks {
-    uint32_t thread; /* whose `home` it is */
+    uint32_t thread; /* the thread that `bounds` describes */
     struct stack_bounds bounds;
     unsigned turn;
     struct tree tree;
@@ -48,7 +51,7 @@ void ssrt_stacks_prepare(void) {
     errno = saved_errno;
 }
 
-/* NULL if there is no memory. */
+/* Returns the recorder's state, creating it on first use, or NULL if there is no memory. */
 SSRT_INLINE struct ssrt_stacks *stacks_of(struct ssrt_recorder *recorder) {
     if (!SSRT_LIKELY(recorder->stacks))
         recorder->stacks = ssrt_map(sizeof *recorder->stacks);
@@ -91,12 +94,13 @@ void ssrt_site_fill(struct ssrt_recorder *recorder, struct ssrt_site *site,
     site->return_address = 0;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     site->stack = one_frame(recorder, lookup.location);
-    /* Nothing would tell us when generated code, or an object about to go, has a successor. */
+    /* Do not cache a site in generated code, or in an object that is being unloaded. Nothing would
+     * report that other code had taken its place. */
     bool cacheable = lookup.in_object && objects_stay_loaded(lookup.location.load_id);
     site->return_address = cacheable ? return_address : 0;
 }
 
-/* Gives stack 0 if no frame was found. */
+/* Returns stack 0 if no frame was found. */
 SSRT_INLINE struct ssrt_stack walk_and_intern(struct ssrt_recorder *recorder, struct walk *walk) {
     struct ssrt_stacks *stacks = stacks_of(recorder);
     if (!SSRT_LIKELY(stacks && __atomic_load_n(&can_unwind, __ATOMIC_ACQUIRE)))
@@ -131,7 +135,8 @@ SSRT_INLINE bool is_cache_hit(const struct cached_walk *cached,
            fingerprint_matches(&cached->fingerprint, walk->registers);
 }
 
-/* Each place has two slots, since a wrapper such as xmalloc has many callers at one depth. */
+/* Returns a cached stack if its fingerprint matches, and otherwise walks. Each call site and stack
+ * pointer has two slots, because a wrapper such as xmalloc has many callers at the same depth. */
 SSRT_INLINE struct ssrt_stack look_up_or_walk(struct ssrt_recorder *recorder,
                                               struct ssrt_stacks *stacks, struct walk *walk) {
     size_t slot = ssrt_table_hash(walk->first, walk->registers.sp) % (1 << CACHED_WALK_BITS);

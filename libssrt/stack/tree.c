@@ -2,9 +2,9 @@
 
 #include "libssrt/stack/objects.h"
 
-/* Deep recursion that never repeats itself would add thousands of nodes with each stack. So a stack
- * is allowed NODES_PER_STACK on average; once DEBT_MAX more than that have been made, one that
- * needs more keeps its innermost CUT_DEPTH frames only. */
+/* Deep recursion that never repeats itself would add thousands of nodes with each stack. So each
+ * stack may add NODES_PER_STACK on average. Once the total exceeds that allowance by DEBT_MAX, a
+ * stack that needs more keeps only its innermost CUT_DEPTH frames. */
 enum { NODES_PER_STACK = 64, DEBT_MAX = 1 << 17, CUT_DEPTH = NODES_PER_STACK / 2 };
 
 static uint32_t add_node(struct tree *tree, struct ssrt_recorder *recorder, uint32_t caller,
@@ -20,7 +20,8 @@ static uint32_t add_node(struct tree *tree, struct ssrt_recorder *recorder, uint
     return tree->last_id;
 }
 
-/* False if the stack needs more new nodes than it may have. */
+/* Follows the frames down from the root, adding the missing nodes. Returns false if the stack needs
+ * more new nodes than it is allowed. */
 static bool descend(struct tree *tree, struct ssrt_recorder *recorder, const uint64_t *frames,
                     unsigned count, uint32_t *result) {
     unsigned level = 0, comparable = count < tree->path_length ? count : tree->path_length;
@@ -38,7 +39,8 @@ static bool descend(struct tree *tree, struct ssrt_recorder *recorder, const uin
             if (!id)
                 break;
         }
-        /* A signal handler may jump out at any point. */
+        /* Keep the saved path valid after every store, since a signal handler may jump out at any
+         * point. */
         tree->path_length = level;
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
         tree->path[level].frame = frame;

@@ -1,4 +1,5 @@
-/* A recorder's prefix tree of stacks. Async-signal-safe. */
+/* Keeps a recorder's stacks in a prefix tree, so that frames which stacks share are recorded once.
+ * Async-signal-safe. */
 #ifndef LIBSSRT_STACK_TREE_H
 #define LIBSSRT_STACK_TREE_H
 
@@ -6,12 +7,13 @@
 #include "libssrt/sdk/stack.h"
 #include "libssrt/stack/walk.h"
 
-/* Zero at first. */
+/* A zeroed tree is empty. */
 struct tree {
-    struct id_table nodes; /* by caller's id and frame */
+    struct id_table nodes; /* keyed by the caller's node and the frame */
     uint32_t last_id;
-    uint32_t debt; /* new nodes beyond what the stacks so far were allowed */
-    /* The last stack, outermost frame first: the next one mostly starts the same. */
+    uint32_t debt; /* the nodes added beyond the allowance of the stacks so far */
+    /* The previous stack, outermost frame first. The next stack usually starts with the same
+     * frames. */
     unsigned path_length;
     struct {
         uint64_t frame;
@@ -19,7 +21,8 @@ struct tree {
     } path[WALK_FRAMES_MAX];
 };
 
-/* Names the stack of these frames, innermost first, and records the nodes that are new. */
+/* Returns the id of the stack with these frames, given innermost first, and records any new
+ * nodes. */
 struct ssrt_stack tree_intern(struct tree *tree, struct ssrt_recorder *recorder,
                               const uint64_t *frames, unsigned count, enum format_stack_end end);
 

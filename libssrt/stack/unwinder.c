@@ -20,9 +20,10 @@ static int fail(void) {
     return -1;
 }
 
-/* What libunwind gets in place of libc's functions. Its pipe would take two of the program's
- * descriptors, a forked child could inherit its mutexes held, and glibc's sigprocmask would unblock
- * the signals that glibc keeps for itself. The runtime's lock does the work of both. */
+/* These replace some of libc's functions for libunwind. Its pipe would take two of the program's
+ * descriptors. A forked child could inherit its mutexes while they are locked. And glibc's
+ * sigprocmask would unblock the signals that glibc reserves. The runtime's lock already excludes
+ * other threads and blocks signals. */
 static const struct {
     const char *name;
     int (*function)(void);
@@ -42,7 +43,8 @@ static uintptr_t dynamic_value(const struct link_map *library, long tag) {
     return 0;
 }
 
-/* The loader has added the bias unless the dynamic section is read-only. */
+/* The loader has already added the load bias to the address, unless the dynamic section is
+ * read-only. */
 static const void *dynamic_table(const struct link_map *library, long tag) {
     uintptr_t address = dynamic_value(library, tag);
     return (const void *)(address < library->l_addr ? library->l_addr + address : address);
@@ -84,8 +86,8 @@ static bool find_functions(void *handle, struct unwinder *unwinder) {
            FIND(search_unwind_table, UNW_OBJ(dwarf_search_unwind_table));
 }
 
-/* A namespace of its own, because RTLD_LOCAL would still share the library, and the liblzma that it
- * needs, with a program that asks for either by name. */
+/* The library gets a namespace of its own. With RTLD_LOCAL alone, a program that loads libunwind or
+ * its dependency liblzma by name would share our copy. */
 bool unwinder_load(struct unwinder *unwinder) {
     void *handle = dlmopen(LM_ID_NEWLM, SSRT_UNWIND_FOLDER "/" SSRT_UNWIND_SONAME, RTLD_NOW);
     if (!handle)

@@ -10,24 +10,24 @@ enum {
     STACK_SWITCHES_MAX = 16,
     NEAR_SP = 4 * PEEK_PAGE,
     BOUNDS_ATTEMPTS_MAX = 8,
-    ROOT_TO_TOP_MAX = 64 << 20, /* thread-local data or the arguments lie in between */
+    ROOT_TO_TOP_MAX = 64 << 20, /* thread-local data or arguments lie above the root frame */
 };
 
 struct cursor {
     struct arch_registers at;
-    uintptr_t context;  /* holds all registers of an interrupted frame; 0 in a frame that called */
-    uint64_t key;       /* of the frame's rule */
+    uintptr_t context;  /* the ucontext_t of an interrupted frame; 0 if the frame made a call */
+    uint64_t key;       /* the key of the frame's rule */
     struct span window; /* memory that is known to be readable */
     struct span bounds;
-    uintptr_t lowest_sp; /* since the last change of stack */
+    uintptr_t lowest_sp; /* the lowest since the last change of stack */
     unsigned switches;
 };
 
-/* Where the frames go, and which. */
+/* Where the frames are stored, and which ones are skipped. */
 struct output {
     uint64_t *next, *end;
-    uintptr_t skip_until; /* the return address of the first frame to keep; 0 once it was seen */
-    bool innermost;       /* no frame of the program's has come yet, so ours are kept */
+    uintptr_t skip_until; /* the return address of the first frame to keep; 0 once it is reached */
+    bool innermost; /* no frame of the program has come yet, so the runtime's frames are kept */
     struct fingerprint *fingerprint;
 };
 
@@ -41,7 +41,8 @@ static bool holds_word(struct span span, uintptr_t address) {
     return span_holds(span, address) && span.end - address >= sizeof(uintptr_t);
 }
 
-/* Memory near the stack pointer is a stack in use, which nobody unmaps. Anything else may be. */
+/* Reads a word without faulting. Memory near the stack pointer is a stack in use, which nobody
+ * unmaps, so one probe for each page is enough. Any other memory may be unmapped at any time. */
 static bool read_word(struct cursor *cursor, uintptr_t address, uintptr_t *word) {
     if (holds_word(cursor->bounds, address)) {
         cursor->window = cursor->bounds;
@@ -79,11 +80,13 @@ static bool evaluate(struct cursor *cursor, struct rule_value value, uintptr_t c
     return true;
 }
 
-/* A register that cannot be recovered matters only if an outer frame needs it. */
+/* Returns a register of the caller, or 0 if it cannot be recovered. That matters only if an outer
+ * frame needs the register. */
 static uintptr_t restore(struct cursor *cursor, struct rule_value value, uintptr_t caller_sp,
                          uintptr_t current) {
-    /* At the end of a function that realigns its stack, GCC's tables go on finding registers
-     * through the frame pointer after it, and they, have been popped. */
+    /* In the epilogue of a function that realigns its stack, GCC's tables still locate saved
+     * registers through the frame pointer, although it and they have already been popped. Keep the
+     * current value then. */
     struct span frame = {cursor->at.sp - ARCH_RED_ZONE, caller_sp};
     if (value.load && value.base == ARCH_FP && !span_holds(frame, cursor->at.fp))
         return current;
@@ -142,8 +145,8 @@ SSRT_INLINE uintptr_t word_at(uintptr_t address, int32_t offset) {
     return word;
 }
 
-/* The walk's inner loop: steps for as long as rules are cached and plain, objects are permanent or
- * as `trusted`, and the stack is known to be readable. */
+/* The walk's fast loop. It continues while the rules are cached and plain, the object is permanent
+ * or has the load id `trusted`, and the stack is known to be readable. */
 static void run(struct cursor *cursor, struct output *output, uint64_t trusted) {
     struct arch_registers at = cursor->at;
     struct output out = *output;
@@ -180,8 +183,9 @@ static void run(struct cursor *cursor, struct output *output, uint64_t trusted) 
     *output = out;
 }
 
-/* The walk reached a root. If unbroken memory leads from its frames to the top of the thread's own
- * stack, they are on that stack, and not on a coroutine's, which may be unmapped later. */
+/* Extends the known bounds of the thread's stack, after a walk has reached a root frame. The walk
+ * was on that stack only if readable memory runs without a gap from its frames to the stack's top.
+ * Otherwise it was on a coroutine's stack, which may be unmapped later. */
 static void widen_bounds(struct stack_bounds *bounds, uintptr_t lowest_sp, uintptr_t root_sp) {
     struct span known = bounds->readable;
     if (!known.end) {
@@ -219,7 +223,8 @@ static bool step(struct cursor *cursor, const struct rules_entry *entry,
     return true;
 }
 
-/* Gives the kind of the rule at which the walk ended; RULE_PLAIN if it ran out of room. */
+/* Walks outwards. Returns the kind of the rule at which the walk ended, or RULE_PLAIN if there was
+ * no room for more frames. */
 static enum rule_kind walk_out(struct cursor *cursor, struct output *out, bool verify) {
     uint64_t trusted = 0;
     for (unsigned steps = 0; steps < STEPS_MAX; steps++) {
@@ -256,7 +261,8 @@ enum format_stack_end walk_stack(struct walk *walk) {
     if (!span_holds(bounds->readable, sp)) {
         if (!walk->context)
             cursor.window = (struct span){peek_page_of(sp), peek_page_of(sp) + PEEK_PAGE};
-        /* Even a short walk goes to the root at first, so that later ones need no system call. */
+        /* The first walks go to the root even if few frames are wanted. That finds the stack's
+         * bounds, so later walks need no system call. */
         exploring = bounds->attempts < BOUNDS_ATTEMPTS_MAX;
         bounds->attempts += exploring;
     }

@@ -1,4 +1,5 @@
-/* Walks the calling thread's stack by the cached rules. Async-signal-safe, and never faults. */
+/* Walks the calling thread's stack, using the cached unwind rules. It is async-signal-safe and
+ * never faults. */
 #ifndef LIBSSRT_STACK_WALK_H
 #define LIBSSRT_STACK_WALK_H
 
@@ -7,27 +8,28 @@
 #include "libssrt/stack/fingerprint.h"
 #include "libssrt/stack/image.h"
 
-/* What a thread's walks have learnt about its own stack; zero at first. */
+/* The part of a thread's own stack that its walks have found to be readable. It starts zeroed. */
 struct stack_bounds {
-    struct span readable; /* for as long as the thread lives */
-    unsigned attempts;    /* to widen that, since the last one that did */
+    struct span readable; /* stays readable for as long as the thread lives */
+    unsigned attempts;    /* tries to widen it since the last success */
 };
 
 struct walk {
     struct arch_registers registers;
-    uintptr_t context; /* the ucontext_t that they come from, or 0 */
-    uintptr_t first;   /* if not 0, the frames inside this return address are left out */
+    uintptr_t context; /* the ucontext_t that the registers come from, or 0 */
+    uintptr_t first;   /* if not 0, frames are skipped until this return address */
     unsigned depth;    /* how many frames are wanted */
     struct stack_bounds *bounds;
-    uint64_t *frames; /* the result, innermost first; room for WALK_FRAMES_MAX */
+    uint64_t *frames; /* the result, innermost first, with room for WALK_FRAMES_MAX */
     unsigned count;
-    struct fingerprint
-        *fingerprint; /* gets the walk's, which is spoilt if it cannot be relied on; or NULL */
+    /* If not NULL, receives the walk's fingerprint. Its count is FINGERPRINT_INVALID if it cannot
+     * be relied on. */
+    struct fingerprint *fingerprint;
 };
 
 enum { WALK_FRAMES_MAX = 4096 };
 
-/* Once, before any walk. */
+/* Call this once, before any walk. */
 void walk_start(void);
 
 enum format_stack_end walk_stack(struct walk *walk);

@@ -19,7 +19,7 @@ static char path[PATH_MAX];
 static struct stat identity;
 static bool plain_writes;
 
-/* One step's arguments and result. */
+/* The arguments and the result of one operation that runs in a helper thread. */
 struct operation {
     long (*step)(long file, struct operation *operation);
     const char *folder, *name;
@@ -43,7 +43,8 @@ static bool make_path(char (*buffer)[PATH_MAX], const struct operation *operatio
     return text.size + 1 < text.capacity;
 }
 
-/* Leaves the name that was free in `buffer`, and the new file open. */
+/* Creates a file under the first free name. Returns its descriptor or -errno, and leaves the name
+ * in `buffer`. */
 static long claim_name(char (*buffer)[PATH_MAX], const struct operation *operation) {
     long file = -EEXIST;
     for (unsigned attempt = 1; file == -EEXIST && attempt < SUFFIXES; attempt++) {
@@ -155,7 +156,8 @@ bool disk_has_newer(const char *folder, const char *type, uint64_t realtime_ns) 
     return operation.result;
 }
 
-/* Checked beforehand, because an errand without a thread would leave SIGXFSZ to the program. */
+/* The limit is checked before writing. If no helper thread can be created, the write runs on the
+ * program's thread, and its SIGXFSZ would reach the program. */
 static bool within_size_limit(uint64_t size) {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     sys(prlimit64, 0, RLIMIT_FSIZE, 0, &limit);
@@ -175,7 +177,8 @@ static long write_step(long file, struct operation *operation) {
     return 0;
 }
 
-/* A store to a page without disk space behind it would be SIGBUS. */
+/* Allocates disk space for a range of the file. A store to a mapped page without space behind it
+ * would raise SIGBUS. */
 static long reserve(long file, struct operation *operation) {
     if (!within_size_limit(operation->offset + operation->size))
         return -EFBIG;

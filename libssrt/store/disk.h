@@ -1,6 +1,6 @@
-/* The experiment file as the file system sees it: its name and its space. No descriptor is kept;
- * each step opens the file in an errand. The caller holds the lock. Async-signal-safe.
- * Functions that can fail return 0 or an errno value. */
+/* Does the file-system operations on the experiment file: creating, renaming, extending and mapping
+ * it. No descriptor is kept: each operation opens the file again in a helper thread. The caller
+ * holds the lock. Async-signal-safe. Functions that can fail return 0 or an errno value. */
 #ifndef LIBSSRT_STORE_DISK_H
 #define LIBSSRT_STORE_DISK_H
 
@@ -8,19 +8,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Creates FOLDER/NAME, with a suffix if that is taken. Nothing is ever replaced or followed. */
+/* Creates FOLDER/NAME, with a numeric suffix if that name is taken. It never replaces a file or
+ * follows a symbolic link. */
 int disk_create(const char *folder, const char *name);
 int disk_rename(const char *folder, const char *name);
 void disk_remove(void);
 
-/* The last path tried or created. */
+/* Returns the path that was last created or tried. */
 const char *disk_path(void);
 
-/* Whether the folder has a file of that experiment type, changed since about that time. */
+/* Whether the folder holds a file of that experiment type that was modified at about that time or
+ * later. */
 bool disk_has_newer(const char *folder, const char *type, uint64_t realtime_ns);
 
-/* Reserves a range of the file and maps it. Where the file system refuses that, the memory is
- * private, disk_is_mapped() turns false, and the caller must disk_write() it. */
+/* Reserves a range of the file and maps it. If the file system refuses shared mappings, the memory
+ * is private, disk_is_mapped() returns false, and the caller must write it out with
+ * disk_write(). */
 int disk_map(uint64_t offset, size_t size, char **memory);
 bool disk_is_mapped(void);
 int disk_write(uint64_t offset, const char *memory, size_t size);

@@ -10,10 +10,10 @@
 enum { FIRST_SIZE = 32 << 10, LARGEST_SIZE = 1 << 20, EXTENTS_MAX = 16384 };
 
 struct extent {
-    char *memory; /* NULL in a free entry; stored last */
+    char *memory; /* NULL in a free entry; set after the other fields */
     uint64_t offset;
     size_t size, used;
-    unsigned users; /* being the current extent counts as one */
+    unsigned users; /* the chunks in use, plus one if this is the current extent */
 };
 
 static struct extent extents[EXTENTS_MAX], *current;
@@ -58,7 +58,8 @@ static int grow(size_t needed) {
     size_t size = page_above(needed > next_size ? needed : next_size);
     char *memory;
     error = disk_map(offset, size, &memory);
-    if (error && size > page_above(needed)) { /* use the last of the space */
+    /* The disk may still have room for a smaller extent. */
+    if (error && size > page_above(needed)) {
         next_size = size = page_above(needed);
         error = disk_map(offset, size, &memory);
     }
@@ -90,7 +91,8 @@ int extent_release(void *memory, size_t size) {
     for (struct extent *extent = extents; extent < extents + extent_count; extent++) {
         if (!extent->memory || start - (uintptr_t)extent->memory >= extent->size)
             continue;
-        /* Another chunk may keep the extent mapped for long: these pages need not stay resident. */
+        /* Another chunk may keep the extent mapped for a long time, so let the kernel drop this
+         * chunk's pages now. */
         uintptr_t first = page_above(start), end = (start + size) & ~(page - 1);
         if (extent->users > 1 && first < end && disk_is_mapped())
             sys(madvise, first, end - first, MADV_DONTNEED);
@@ -105,7 +107,7 @@ uint64_t extent_file_size(void) {
 
 int extent_sync(void) {
     int error = 0;
-    /* The first extent goes last: its header tells how much there is. */
+    /* The first extent is written last, because it holds the header that gives the file's size. */
     for (size_t i = extent_count; i-- && !error;)
         if (extents[i].memory)
             error = write_out(&extents[i]);

@@ -1,27 +1,28 @@
-/* Hands out the file's space. The file grows by extents, each one mapping, which is dropped when
- * nothing in it is in use. The caller holds the lock. Async-signal-safe. Functions that can fail
- * return 0 or an errno value. */
+/* Allocates space in the file. The file grows by extents. Each is one mapping, which is removed
+ * once no chunk in it is in use. The caller holds the lock. Async-signal-safe. Functions that can
+ * fail return 0 or an errno value. */
 #ifndef LIBSSRT_STORE_EXTENT_H
 #define LIBSSRT_STORE_EXTENT_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* The next `size` zeroed bytes of the file, mapped until extent_release(). */
+/* Allocates the next `size` bytes of the file. They are zeroed, and stay mapped until
+ * extent_release(). */
 int extent_take(size_t size, void **memory);
 int extent_release(void *memory, size_t size);
 
-/* The end of what was taken. */
+/* Returns the offset at which the allocated space ends. */
 uint64_t extent_file_size(void);
 
-/* Writes out what is in use, if the file is not mapped. */
+/* Writes out the extents in use, if the file has no shared mapping. */
 int extent_sync(void);
 
-/* Gives the unused end of the file back. More can still be taken. */
+/* Truncates the file to the allocated space. More can still be allocated afterwards. */
 int extent_trim(void);
 
-/* In a forked child: puts private memory over the parent's file, in case the fork interrupted a
- * write, and starts anew. */
+/* Starts afresh in a forked child. It maps private memory over the parent's extents, so that a
+ * write that the fork interrupted cannot reach the parent's file. */
 void extent_after_fork(void);
 
 #endif

@@ -1,5 +1,6 @@
-/* The process's experiment file: its header and its chunks. The caller holds the lock unless noted.
- * Async-signal-safe. When the file can take no more, this says so once and stops the recording. */
+/* Manages the process's experiment file: its header and its chunks. When the file can take no more,
+ * this module says so once and stops the recording. The caller holds the lock unless noted.
+ * Async-signal-safe. */
 #ifndef LIBSSRT_STORE_FILE_H
 #define LIBSSRT_STORE_FILE_H
 
@@ -9,36 +10,40 @@
 enum file_state {
     FILE_POSTPONED, /* not created yet */
     FILE_OPEN,
-    FILE_CUT_SHORT, /* the chunks it has can still be written */
+    FILE_CUT_SHORT, /* it cannot grow, but its existing chunks can still be written */
     FILE_NONE,      /* removed, or it could not be created */
 };
 
-/* Needs no lock. */
+/* Returns the file's state. It needs no lock. */
 enum file_state file_state(void);
 
-/* Change it, then call file_publish_status(). It is kept while the file is put off. */
+/* The status that the header shows. After changing it, call file_publish_status(). Changes made
+ * while the file is postponed appear once it is created. */
 extern struct format_status file_status;
 
 void file_create(const char *folder, const char *name, const struct format_process_record *record);
 void file_publish_status(void);
 
-/* Needs no lock, but only one thread at a time may call it. */
+/* Writes the current time to the header. It needs no lock, but only one thread at a time may call
+ * it. */
 void file_heartbeat(const struct format_anchor *now);
 
-/* A zeroed chunk with room for `payload` bytes or more, or NULL. */
+/* Adds a zeroed chunk with room for at least `payload` bytes. Returns NULL if the file can take no
+ * more. */
 struct format_chunk *file_chunk(enum format_chunk_kind kind, uint16_t type, uint32_t stream,
                                 size_t payload);
 
-/* The chunk will not be touched again. */
+/* Gives up a chunk that the caller will not touch again, so that it can be unmapped. */
 void file_release(struct format_chunk *chunk);
 
-/* Brings a file without a shared mapping up to date. */
+/* Writes the data out, if the file has no shared mapping. */
 void file_sync(void);
 
-/* The process is about to end: trims and syncs. The file can still grow afterwards. */
+/* Trims the file and writes it out, because the process is about to end. The file can still grow
+ * afterwards. */
 void file_prepare_for_exit(void);
 
-/* Stops the recording, for a cause outside this module. */
+/* Stops the recording because of an error outside this module, such as a lack of memory. */
 void file_fail(int error);
 
 void file_remove(void);

@@ -13,7 +13,7 @@
 #include <sys/statfs.h>
 #include <sys/utsname.h>
 
-/* The program's part of a file name leaves room for the rest within NAME_MAX. */
+/* PROGRAM_MAX limits the program's part of a file name, so that the whole name fits in NAME_MAX. */
 enum { COMMAND_MAX = 4096, PROGRAM_MAX = 160, START_TIME_FIELD = 22 };
 
 static char command[COMMAND_MAX], path[PATH_MAX], program[NAME_MAX + 1];
@@ -24,7 +24,8 @@ static void read_command(void *unused) {
     command_size = process_read_file("/proc/self/cmdline", command, sizeof command);
 }
 
-/* The name that was given to exec is the script's, or the link's, which is what the user typed. */
+/* The program is named after the path given to exec rather than /proc/self/exe. For a script or a
+ * link, that is the name that the user typed. */
 void identity_start(void) {
     const char *executed = (const char *)getauxval(AT_EXECFN);
     if (!executed)
@@ -49,7 +50,7 @@ const char *identity_file_name(const struct settings *settings, int rank) {
     static char name[NAME_MAX + 1];
     const char *stem = settings->output_filename[0] ? settings->output_filename : program;
     size_t length = strnlen(stem, PROGRAM_MAX);
-    while (length && (stem[length] & 0xc0) == 0x80) /* not inside a UTF-8 character */
+    while (length && (stem[length] & 0xc0) == 0x80) /* do not cut inside a UTF-8 character */
         length--;
     struct text text = TEXT_IN(name);
     text_add_some(&text, stem, length);
@@ -68,7 +69,7 @@ const char *identity_file_name(const struct settings *settings, int rank) {
 static uint64_t start_time(void) {
     char line[1024];
     process_read_file("/proc/self/stat", line, sizeof line);
-    const char *at = strrchr(line, ')'); /* ends field 2 */
+    const char *at = strrchr(line, ')'); /* field 2, the name, ends here */
     for (int field = 2; at && field < START_TIME_FIELD; field++)
         at = strchr(at + 1, ' ');
     return at ? text_number(at + 1) : 0;
@@ -80,7 +81,7 @@ static uint64_t inode_of(const char *file) {
     return status.st_ino;
 }
 
-/* The processors that are online, from a list such as "0-3,8". */
+/* Counts the processors that are online, from a list such as "0-3,8". */
 static uint64_t count_cpus(void) {
     char list[1024];
     uint64_t count = 0;

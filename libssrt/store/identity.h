@@ -1,21 +1,22 @@
-/* Who this process is: its file's name and its process record. */
+/* Describes this process: it builds the file's name and the process record. Everything but
+ * identity_start() is async-signal-safe. The results point to static buffers. */
 #ifndef LIBSSRT_STORE_IDENTITY_H
 #define LIBSSRT_STORE_IDENTITY_H
 
 #include "format/records.h"
 #include "settings/settings.h"
 
-/* Notes the program and its arguments before it can overwrite them. */
+/* Saves the program's name and arguments, before the program can overwrite them. */
 void identity_start(void);
 
-/* The rest is async-signal-safe. Results point into static buffers, so the last two need the lock.
- */
+/* Returns the program's name, without its folder. */
 const char *identity_program(void);
 
-/* The arguments, each ended by a zero byte. */
+/* Returns the program's arguments, each ended by a zero byte. */
 const char *identity_command(void);
 
-/* `rank` is -1 if there is none. */
+/* These two rewrite their buffers, so the caller holds the lock. `rank` is -1 if the process has
+ * none. */
 const char *identity_file_name(const struct settings *settings, int rank);
 const struct format_process_record *identity_record(const struct settings *settings);
 

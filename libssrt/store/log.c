@@ -66,7 +66,7 @@ bool ssrt_record(struct ssrt_recorder *recorder, enum format_record_type type, c
 
 static struct ssrt_log process_log;
 
-/* Stream 0's records while the file is put off. */
+/* Holds the records of stream 0 while the file is postponed. */
 static struct {
     uint8_t *bytes;
     size_t size, capacity;
@@ -119,7 +119,8 @@ void log_process_seal(void) {
     log_seal(&process_log);
 }
 
-/* The parent's buffer is left alone: another thread may have been replacing it. */
+/* The parent's buffer is not unmapped, because another thread may have been replacing it at the
+ * time of the fork. */
 void log_process_after_fork(void) {
     memset(&pending, 0, sizeof pending);
     process_log = (struct ssrt_log){0};

@@ -1,18 +1,20 @@
-/* Appends records to a stream. A log belongs to one writer at a time: a recorder's to its thread,
- * and stream 0 to the holder of the lock. Async-signal-safe. */
+/* Appends records to a stream of the file. A log has one writer at a time. A recorder's log belongs
+ * to its thread, and the process's log (stream 0) to the holder of the lock. Async-signal-safe. */
 #ifndef LIBSSRT_STORE_LOG_H
 #define LIBSSRT_STORE_LOG_H
 
 #include "libssrt/sdk/recorder.h"
 
-/* Room for `size` bytes, or NULL. They count once log_publish() is given their end. */
+/* log_reserve() returns room for `size` bytes, or NULL. The bytes become part of the log when
+ * log_publish() is called with their end. */
 uint8_t *log_reserve(struct ssrt_log *log, size_t size);
 void log_publish(struct ssrt_log *log, const uint8_t *end);
 
 /* Checksums what the log holds so far. Any thread that holds the lock may call it. */
 void log_seal(struct ssrt_log *log);
 
-/* For stream 0, under the lock. The first moves the waiting records into the new file. */
+/* These work on stream 0, and the caller holds the lock. log_process_open() moves the records that
+ * waited in memory into the new file. */
 void log_process_open(void);
 void log_process_seal(void);
 void log_process_after_fork(void);

@@ -8,7 +8,8 @@
 
 #include <errno.h>
 
-/* A table of the largest size is emptied into the log when it fills; the reader merges. */
+/* A table of the largest size does not grow. When it fills, its rows move to the log, and the
+ * reader merges the rows that have the same keys. */
 enum { FIRST_CAPACITY = 16, GROWTH = 4, LARGEST_CAPACITY = 1 << 20 };
 
 static const uint64_t SERIAL_STEP = (uint64_t)1 << 32;
@@ -31,7 +32,7 @@ static size_t slots_size(uint32_t capacity) {
     return 2 * (size_t)capacity * sizeof(void *);
 }
 
-/* Measures the row, and encodes it too if `out` is not NULL. */
+/* Returns the row's encoded size, and also encodes it if `out` is not NULL. */
 static size_t put_row(uint8_t *out, const struct format_row *row, unsigned values) {
     const uint64_t *current = row->values + (row->updates & 1) * values;
     size_t size = 0;
@@ -54,7 +55,8 @@ static bool log_rows(struct ssrt_recorder *recorder, enum format_table_type type
                                         .clears = file->clears,
                                         .values = values,
                                         .count = (uint32_t)file->fill};
-    /* Only a thread that was interrupted for good leaves an empty row, and only as the last. */
+    /* Skip a row that was never updated. Only a thread that was interrupted and never resumed
+     * leaves one, and it is always the last row. */
     if (!row_at(file, values, (uint32_t)record.count - 1)->updates)
         record.count--;
     for (uint32_t i = 0; i < record.count; i++)
@@ -77,7 +79,8 @@ static bool flush(struct ssrt_recorder *recorder, enum format_table_type type) {
     if (!process_owns(recorder) || !log_rows(recorder, type))
         return false;
     __atomic_store_n(&table->file->fill, table->file->fill - count + SERIAL_STEP, __ATOMIC_RELEASE);
-    /* Clearing by row keeps a short interval cheap after a long one has grown the table. */
+    /* Clear the index row by row rather than all at once. A short interval then stays cheap after a
+     * long one has grown the table. */
     for (uint32_t i = 0; i < count; i++) {
         const struct format_row *row = row_at(table->file, format_table_shapes[type].values, i);
         for (uint32_t at = ssrt_table_hash(row->key[0], row->key[1]);
@@ -88,7 +91,8 @@ static bool flush(struct ssrt_recorder *recorder, enum format_table_type type) {
 }
 
 bool tables_flush(struct ssrt_recorder *recorder) {
-    /* A signal handler might end the process and log the same rows again, or jump out for good. */
+    /* Block signals. A handler might end the process and log the same rows again, or jump out and
+     * never return here. */
     uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
     bool flushed = true;
     for (int type = 0; type < FORMAT_TABLE_TYPES && flushed; type++)

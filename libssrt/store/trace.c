@@ -7,7 +7,7 @@
 
 enum { SMALLEST_CHUNK = 2 * FORMAT_TRACE_ROOM, FIRST_CHUNK = 4096, LARGEST_CHUNK = 128 << 10 };
 
-/* 0 once there is no room for another. */
+/* Returns the size of the next chunk, or 0 if -max-size leaves no room for one. */
 static size_t next_size(const struct ssrt_log *log) {
     size_t size = log->next_size ? log->next_size : FIRST_CHUNK;
     uint64_t most = experiment_settings.max_size;
@@ -36,7 +36,8 @@ static struct format_chunk *refill(struct format_trace_writer *writer) {
     struct format_chunk *chunk =
         size ? file_chunk(FORMAT_CHUNK_TRACE, 0, recorder->log.stream, size - sizeof *chunk) : NULL;
     if (chunk) {
-        /* A handler that waited for the lock may never return to the writer. */
+        /* Detach the writer from the old chunk before releasing it. A signal handler that runs once
+         * the lock is released may jump out, and never return to the writer. */
         writer->chunk = NULL;
         writer->limit = 0;
         log_seal(log);

@@ -1,10 +1,11 @@
-/* Gives a recorder's trace writer its chunks, until the process's trace has reached -max-size. */
+/* Supplies chunks to a recorder's trace writer, until the process's trace reaches -max-size.
+ * Async-signal-safe. */
 #ifndef LIBSSRT_STORE_TRACE_H
 #define LIBSSRT_STORE_TRACE_H
 
 #include "libssrt/sdk/recorder.h"
 
-/* Called under the lock when a thread takes the recorder over. */
+/* Sets the writer up when a thread starts using the recorder. The caller holds the lock. */
 void trace_thread_start(struct ssrt_recorder *recorder);
 
 #endif

@@ -1,4 +1,5 @@
-/* Warnings that go both to stderr and to the report. */
+/* Implements ssrt_warn() and ssrt_note(), which write each warning once, to stderr and to the
+ * file. */
 #include "format/checksum.h"
 #include "libssrt/base/message.h"
 #include "libssrt/sdk/module.h"

@@ -1,4 +1,4 @@
-/* The functions of x86_64.h that C cannot express. */
+/* The functions of cpu.h that cannot be written in C. */
 #include <sys/syscall.h>
 
 #define FUNCTION(name) .globl name; .hidden name; .type name, @function; name:
@@ -52,8 +52,8 @@ FUNCTION(arch_jump_to_frame)
     .cfi_endproc
 END(arch_jump_to_frame)
 
-/* Unwinders know a signal frame by these very instructions, provided that the byte before them
- * belongs to no function. */
+/* Unwinders recognise a signal frame by exactly these instructions, but only if the byte before
+ * them belongs to no function. The nop is that byte. */
     nop
 FUNCTION(arch_signal_return)
     movq $SYS_rt_sigreturn, %rax

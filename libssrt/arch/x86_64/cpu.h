@@ -1,4 +1,5 @@
-/* x86-64's part of the runtime; arch.h lists what it provides. All of it is async-signal-safe. */
+/* Implements sdk/arch/cpu.h for x86-64: system calls, the cycle counter, and changes of stack.
+ * Everything here is async-signal-safe. */
 #ifndef LIBSSRT_ARCH_X86_64_CPU_H
 #define LIBSSRT_ARCH_X86_64_CPU_H
 
@@ -43,10 +44,12 @@ struct arch_action {
     uint64_t mask;
 };
 
-/* These are in x86_64.S, inside libssrt. `top` is 16-byte aligned. */
+/* The next four functions are in cpu.S, so only libssrt can call them. `top` is the upper end of
+ * the new stack, and must be 16-byte aligned. */
 void arch_call_on_stack(void (*function)(void *), void *argument, void *top);
 
-/* clone(2) with `flags`; the thread ends when `function` returns. Gives its id or -errno. */
+/* Calls clone(2) with `flags`. The new thread runs `function` and ends when that returns. Returns
+ * the thread's id, or -errno. */
 long arch_run_thread(void (*function)(void *), void *argument, void *top, unsigned long flags,
                      uint32_t *child_tid);
 void arch_signal_return(void);
@@ -55,11 +58,12 @@ typedef void arch_continuation(int signal, siginfo_t *info, void *context, void 
 _Noreturn void arch_jump_to_frame(int signal, siginfo_t *info, void *context, void *argument,
                                   arch_continuation *function);
 
-/* In a handler: whether the kernel called it, and not another handler. */
+/* Tells a signal handler whether the kernel called it directly, rather than another handler. */
 #define arch_is_called_by_kernel(context) (__builtin_dwarf_cfa() == (void *)(context))
 
-/* Moves a handler's frame, which ends `size` bytes above its context, to just below `top`, and
- * goes on there as if the kernel had called `function`. */
+/* Moves a running signal handler to another stack. It copies the kernel's signal frame, which ends
+ * `size` bytes above `context`, to just below `top`, and continues there as if the kernel had
+ * called `function`. */
 static inline _Noreturn void arch_move_handler(int signal, siginfo_t *info, ucontext_t *context,
                                                size_t size, uintptr_t top,
                                                arch_continuation *function, void *argument) {

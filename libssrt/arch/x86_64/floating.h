@@ -1,6 +1,7 @@
-/* x86-64's floating-point traps; floating.h lists what this provides. Only SSE and AVX are made to
- * trap. The x87 control word is never changed, and so tells which traps the program wants: the C
- * and Fortran libraries set both alike. All of it is async-signal-safe. */
+/* Implements sdk/arch/floating.h for x86-64: control of floating-point traps. Only SSE and AVX
+ * instructions are made to trap, through the MXCSR register. The x87 control word is never changed,
+ * so it shows which traps the program itself wants: the C and Fortran libraries set both registers
+ * alike. Everything here is async-signal-safe. */
 #ifndef LIBSSRT_ARCH_X86_64_FLOATING_H
 #define LIBSSRT_ARCH_X86_64_FLOATING_H
 
@@ -22,8 +23,9 @@ struct arch_fp_step {
     uint32_t flags;
 };
 
-/* A trap that the x87 unit has enabled is the program's, and stays as it is: libm, for one, masks
- * it for a while in MXCSR alone. */
+/* Returns `mxcsr` with the traps in `kinds` enabled. A trap that is enabled in the x87 control word
+ * belongs to the program, and keeps its current MXCSR setting, because libm sometimes masks it for
+ * a while in MXCSR alone. */
 static inline uint32_t arch_fp_with_traps(uint32_t mxcsr, uint16_t x87_control, unsigned kinds) {
     uint32_t own = ~(uint32_t)x87_control & mxcsr >> MXCSR_MASK_SHIFT;
     uint32_t masked = ((x87_control & ~kinds) | own) & ARCH_FP_KINDS;
@@ -62,7 +64,8 @@ static inline bool arch_fp_is_trap(const ucontext_t *context) {
     return context->uc_mcontext.gregs[REG_TRAPNO] == TRAP_SIMD;
 }
 
-/* The instruction runs again as the program would have it, with clear flags, and then traps. */
+/* Prepares the interrupted instruction to run again with the program's own trap settings and with
+ * clear flags, and to raise SIGTRAP afterwards. */
 static inline struct arch_fp_step arch_fp_step_begin(ucontext_t *context) {
     fpregset_t unit = context->uc_mcontext.fpregs;
     struct arch_fp_step step = {unit->mxcsr & MXCSR_FLAGS};
@@ -75,7 +78,8 @@ static inline bool arch_fp_is_stepping(const ucontext_t *context) {
     return context->uc_mcontext.gregs[REG_EFL] & EFLAGS_TRAP;
 }
 
-/* Gives the kinds that the instruction raised, and puts the earlier flags back beside them. */
+/* Returns the kinds of exception that the stepped instruction raised, and adds the earlier flags
+ * back to them in the context. */
 static inline unsigned arch_fp_step_end(ucontext_t *context, struct arch_fp_step step) {
     unsigned raised = arch_fp_context_flags(context);
     context->uc_mcontext.fpregs->mxcsr |= step.flags;

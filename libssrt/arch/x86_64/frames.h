@@ -1,4 +1,5 @@
-/* x86-64's part of stack walking; frames.h lists what it provides. Async-signal-safe. */
+/* Implements sdk/arch/frames.h for x86-64: the registers and instructions that a stack walk must
+ * know. Everything here is async-signal-safe. */
 #ifndef LIBSSRT_ARCH_X86_64_FRAMES_H
 #define LIBSSRT_ARCH_X86_64_FRAMES_H
 
@@ -9,11 +10,11 @@
 #include <string.h>
 #include <ucontext.h>
 
-/* Besides rsp and rbp, frames are found through rbx: the loader's lazy binding and Intel's
- * compilers do so when they realign the stack. */
+/* A frame is usually found through rsp or rbp. ARCH_BASE is rbx, which the loader's lazy binding
+ * and Intel's compilers use instead when they realign the stack. */
 enum { ARCH_BASE = 3, ARCH_FP = 6, ARCH_SP = 7, ARCH_REGISTERS = 16 };
 
-/* Where a call leaves the return address, from the caller's stack pointer. */
+/* The offset of the return address from the caller's stack pointer. */
 enum { ARCH_RETURN_OFFSET = -8 };
 
 struct arch_registers {
@@ -44,7 +45,8 @@ static inline uintptr_t arch_thread_pointer(void) {
     return pointer;
 }
 
-/* glibc scrambles the saved pointers with a word of the thread's control block. */
+/* Returns the stack pointer that a longjmp to `target` restores. glibc scrambles the saved pointers
+ * with a word of the thread's control block, and this undoes that. */
 static inline uintptr_t arch_jump_sp(const sigjmp_buf target) {
     enum { SAVED_SP = 6, ROTATION = 17 };
     uintptr_t word = (uintptr_t)target->__jmpbuf[SAVED_SP], guard;
@@ -52,23 +54,27 @@ static inline uintptr_t arch_jump_sp(const sigjmp_buf target) {
     return (word >> ROTATION | word << (64 - ROTATION)) ^ guard;
 }
 
-/* `context` is fresh from makecontext. */
+/* Returns the address that a coroutine's function returns to. `context` must come straight from
+ * makecontext. */
 static inline uintptr_t arch_coroutine_return(const ucontext_t *context) {
     return *(const uintptr_t *)context->uc_mcontext.gregs[REG_RSP];
 }
 
-/* The functions below take a pointer into a copy of the code, with this much on either side. */
+/* The functions below take a pointer into a copy of the machine code. The copy has this many bytes
+ * before and after that pointer. */
 enum { ARCH_CODE_BEFORE = 16, ARCH_CODE_AFTER = 96 };
 
-/* At such code the stack pointer points to the interrupted context. */
+/* Whether the code is the sigreturn sequence that ends a signal handler. There, the stack pointer
+ * points to the interrupted context. */
 static inline bool arch_is_signal_return(const uint8_t *code) {
     static const uint8_t sigreturn[] = {0x48, 0xc7, 0xc0, 15, 0, 0, 0, 0x0f, 0x05};
     return !memcmp(code, sigreturn, sizeof sigreturn) ||
            !memcmp(code - 7, sigreturn, sizeof sigreturn);
 }
 
-/* The lazy half of a PLT entry pushes an index and jumps to the first entry, which pushes once
- * more and jumps to the loader. Gives the bytes pushed so far, or -1 elsewhere. */
+/* If the code is the lazy-binding part of a PLT entry, returns the bytes that it has pushed so far;
+ * otherwise -1. Such an entry pushes an index and jumps to the first entry, which pushes once more
+ * and jumps to the loader. */
 static inline int arch_pushed_by_plt(const uint8_t *code) {
     const uint8_t *jump = code + (code[0] == 0xf2); /* past a bnd prefix */
     if (code[0] == 0x68 && (code[5] == 0xe9 || code[5] == 0xf2))
@@ -80,9 +86,10 @@ static inline int arch_pushed_by_plt(const uint8_t *code) {
     return -1;
 }
 
-/* Follows the code to its return or tail call, knowing only the instructions of PLTs, .init, .fini
- * and the compiler's start files. Gives the distance from the stack pointer to the caller's, or 0.
- * `fp_offset` gets where rbp is saved, from the caller's stack pointer, or 0. */
+/* Works out the frame of code that has no unwind tables, by following it to its return or tail
+ * call. It knows only the instructions of PLTs, .init, .fini and the compiler's start files.
+ * Returns the distance from the stack pointer to the caller's stack pointer, or 0 if it is unknown.
+ * Sets `fp_offset` to the offset of the saved rbp from the caller's stack pointer, or to 0. */
 static inline int arch_guess_frame_size(const uint8_t *code, int *fp_offset) {
     enum effect { NONE, LEAVES, PUSH_FP, POP_FP, GROW, SHRINK };
     static const struct {

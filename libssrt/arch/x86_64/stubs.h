@@ -1,4 +1,4 @@
-/* x86-64's entry stubs; stubs.h lists what they provide. A stub passes its number in r11. */
+/* Implements sdk/arch/stubs.h for x86-64: the entry stubs. A stub passes its number in r11. */
 #ifndef LIBSSRT_ARCH_X86_64_STUBS_H
 #define LIBSSRT_ARCH_X86_64_STUBS_H
 
@@ -8,7 +8,7 @@
 
 enum { ARCH_STUB_SIZE = 16, ARCH_ARGUMENT_REGISTERS = 6, ARCH_ARGUMENTS_MAX = 16 };
 
-/* A call as a gatherer found it. */
+/* The arguments of a call, as ARCH_GATHERER saves them on the stack. */
 struct arch_arguments {
     uintptr_t registers[ARCH_ARGUMENT_REGISTERS];
     uintptr_t padding;
@@ -35,7 +35,7 @@ struct arch_arguments {
     "add $" frame ", %rsp; .cfi_adjust_cfa_offset -" frame "\n" ending                             \
     "; .cfi_endproc; .size " name ", .-" name "; .popsection\n"
 
-/* rax and the vector registers belong to a variadic call. */
+/* The resolver also preserves rax and the vector registers, which a variadic call uses. */
 #define ARCH_RESOLVER(name, choose)                                                                \
     ARCH_THUNK(name, "200",                                                                        \
         "mov %rax, 48(%rsp); mov %r11, 56(%rsp)\n"                                                 \
@@ -54,7 +54,7 @@ static inline uintptr_t arch_argument(const struct arch_arguments *arguments, un
                                            : arguments->stack[index - ARCH_ARGUMENT_REGISTERS];
 }
 
-/* Calls `function` with the first `count` arguments of a gathered call. */
+/* Calls `function` with the first `count` of the saved arguments. */
 static inline uintptr_t arch_invoke(void (*function)(void), const struct arch_arguments *arguments,
                                     unsigned count) {
     uintptr_t (*call)(uintptr_t, ...) = (uintptr_t(*)(uintptr_t, ...))function;
@@ -69,7 +69,8 @@ static inline uintptr_t arch_invoke(void (*function)(void), const struct arch_ar
                 s[8], s[9]);
 }
 
-/* Whether a relocation makes its word the address of its symbol. */
+/* Whether the relocation sets a word to the address of its symbol, as that of an imported function
+ * does. */
 static inline bool arch_is_import(const Elf64_Rela *relocation) {
     uint64_t type = ELF64_R_TYPE(relocation->r_info);
     return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT ||

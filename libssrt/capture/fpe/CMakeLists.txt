@@ -1,4 +1,4 @@
 ssrt_sources(sources *.c)
 ssrt_add_module(fpe ${sources} ../jumps.c)
-# The hooks pass on to libm, which nothing here calls by name.
+# The hooks find libm's functions with dlsym, so the linker must not drop libm as unused.
 target_link_libraries(ssrt_fpe PRIVATE ${CMAKE_DL_LIBS} -Wl,--no-as-needed m -Wl,--as-needed)

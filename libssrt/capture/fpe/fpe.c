@@ -1,8 +1,8 @@
-/* The fpe experiment: counts floating-point exceptions by kind and stack.
+/* The fpe experiment counts floating-point exceptions by kind and stack.
  *
- * Exceptions are made to trap. On SIGFPE the instruction is run again for one step, with the
+ * It makes the exceptions trap. On SIGFPE, the instruction is run again as a single step with the
  * program's own settings, so that its result and flags are what they would have been. The SIGTRAP
- * after the step records what it raised, and arms the thread again. */
+ * after the step records the exceptions that it raised, and enables the traps again. */
 #include "libssrt/capture/fpe/traps.h"
 #include "libssrt/sdk/arch/floating.h"
 #include "libssrt/sdk/arch/frames.h"
@@ -10,8 +10,8 @@
 #include "libssrt/sdk/signals.h"
 #include "libssrt/sdk/stack.h"
 
-/* A trap costs microseconds. A thread may take BURST of each kind at once, and then PER_TICK for
- * each tick of its CPU time. */
+/* A trap costs microseconds, so their rate is limited. A thread may take BURST traps of each kind
+ * at once, and after that PER_TICK for every TICK_NS of its CPU time. */
 enum { BURST = 100000, PER_TICK = 20, TICK_NS = 4000000, BLOCKED_TICKS_WORTH_A_NOTE = 25 };
 
 static const unsigned kind_bits[FORMAT_FPE_KINDS] = {
@@ -21,7 +21,8 @@ static const unsigned kind_bits[FORMAT_FPE_KINDS] = {
     [FORMAT_FPE_UNDERFLOW] = ARCH_FP_UNDERFLOW,
 };
 
-/* Not in the recorder: a child that the runtime has not taken on inherits the traps too. */
+/* This state is thread-local rather than in the recorder, because a child process without recorders
+ * inherits the traps too. */
 static SSRT_THREAD_LOCAL struct {
     bool is_stepping;
     struct arch_fp_step step;
@@ -65,7 +66,8 @@ static void end_step(ucontext_t *context) {
     unsigned raised = arch_fp_step_end(context, self.step), pausing = 0;
     self.is_stepping = false;
     *signal_mask_in(context) = self.mask;
-    /* A tiny but exact result traps and sets the flag, though it is no underflow. */
+    /* A tiny but exact result traps and sets the underflow flag, although it is not an underflow.
+     * Clear the flag unless it was already set. */
     if (!raised && !traps.has_underflowed)
         arch_fp_context_clear(context, ARCH_FP_UNDERFLOW);
     traps.has_underflowed = arch_fp_context_flags(context) & ARCH_FP_UNDERFLOW;
@@ -85,7 +87,8 @@ static bool trap(int signal, siginfo_t *info, ucontext_t *context) {
             traps_enable_in_context(context);
             return true;
         }
-        /* It trapped with the program's own settings. */
+        /* The step trapped even with the program's own settings, so this signal is the
+         * program's. */
     } else if (is_fault && signal == SIGFPE && arch_fp_is_trap(context)) {
         begin_step(context);
         return true;
@@ -93,7 +96,8 @@ static bool trap(int signal, siginfo_t *info, ucontext_t *context) {
     return traps_defer_signal(signal, info, context);
 }
 
-/* Also arms a thread that lost its traps unseen, as by a longjmp out of a signal handler. */
+/* Renews the thread's allowance of traps. It also enables them again if the thread lost them
+ * without a hook noticing, as after a longjmp out of a signal handler. */
 static void tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods) {
     (void)recorder;
     uint64_t earned = periods * PER_TICK;

@@ -1,4 +1,5 @@
-/* fpe's hooks: each runs its call with the program's own traps and signal mask in place. */
+/* The fpe experiment's hooks. Each runs its call with the program's own traps and signal mask in
+ * place, so that the call neither shows ours nor passes them on. */
 #include "libssrt/capture/fpe/traps.h"
 #include "libssrt/sdk/interpose.h"
 
@@ -9,14 +10,16 @@
 #define MASKS(X)                                                                                   \
     X(sigprocmask) X(pthread_sigmask) X(sigblock) X(sigsetmask) X(siggetmask) X(sighold)           \
     X(sigrelse) X(sigset)
-#define SPAWNERS(X) X(pthread_create) X(thrd_create) X(posix_spawn) X(posix_spawnp) X(system) X(popen)
+#define SPAWNERS(X)                                                                                \
+    X(pthread_create) X(thrd_create) X(posix_spawn) X(posix_spawnp) X(system) X(popen)
 
-/* These may start a thread that no hook sees, with every signal blocked. */
-#define HIDDEN_SPAWNERS(X)                                                                            \
+/* These may start a thread that no hook sees, and that thread has every signal blocked. */
+#define HIDDEN_SPAWNERS(X)                                                                         \
     X(timer_create) X(mq_notify) X(aio_read) X(aio_read64) X(aio_write) X(aio_write64)             \
     X(aio_fsync) X(aio_fsync64) X(lio_listio) X(lio_listio64) X(getaddrinfo_a)
 #define FUNCTIONS(X)                                                                               \
-    ENVIRONMENT(X) MASKS(X) SPAWNERS(X) HIDDEN_SPAWNERS(X) X(syscall) X(setcontext) X(swapcontext)
+    ENVIRONMENT(X) MASKS(X) SPAWNERS(X) HIDDEN_SPAWNERS(X)                                         \
+    X(syscall) X(setcontext) X(swapcontext)
 // clang-format on
 
 enum { FUNCTIONS(NEXT_INDEX) };
@@ -51,7 +54,7 @@ HOOK int setcontext(const ucontext_t *next) {
     return NEXT(setcontext)(next);
 }
 
-/* A tail call, since the saved context may be resumed more than once. */
+/* This must end in a tail call, because the saved context may be resumed more than once. */
 HOOK int swapcontext(ucontext_t *restrict saved, const ucontext_t *restrict next) {
     traps_check_saved_context((ucontext_t *)next);
     return NEXT(swapcontext)(saved, next);

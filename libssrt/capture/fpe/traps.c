@@ -16,7 +16,8 @@ static unsigned wanted_kinds(void) {
     return wanted ? ARCH_FP_KINDS & ~traps.paused : 0;
 }
 
-/* Arms the thread for the mask that the program wants, and gives the signals to leave open. */
+/* Enables or disables the traps to suit the mask that the program wants. Returns the signals that
+ * must be unblocked despite that mask. */
 static uint64_t enable_for_mask(uint64_t mask) {
     traps.unblocked = mask & SENTINEL ? mask & TRAP_SIGNALS : 0;
     traps.has_underflowed = arch_fp_flags() & ARCH_FP_UNDERFLOW;
@@ -26,7 +27,7 @@ static uint64_t enable_for_mask(uint64_t mask) {
 
 void traps_start_thread(void) {
     uint64_t *mask = ssrt_signal_mask_outside_lock();
-    if (*mask & SENTINEL) /* in a forked child */
+    if (*mask & SENTINEL) /* a forked child: recover the mask that the program set */
         *mask |= traps.unblocked;
     traps = (struct traps){.pid = (int)sys(getpid), .is_measured = true};
     *mask &= ~enable_for_mask(*mask);
@@ -66,7 +67,8 @@ void traps_restore_program_state(void) {
         signal_mask_change(SIG_BLOCK, traps.unblocked);
 }
 
-/* Arming comes first: a pending signal that the unblocking lets in disarms the thread again. */
+/* Enable the traps before unblocking. If the unblocking lets a pending signal in, its handler
+ * disables them again, and that must not be undone. */
 void traps_apply_own_state(void) {
     if (!traps.is_measured || traps.pid != sys(getpid))
         return;
@@ -88,7 +90,8 @@ void traps_check_saved_context(ucontext_t *context) {
         arch_fp_disable_saved_traps(context);
 }
 
-/* The jump may bring back a mask that forbids traps, and may leave a hook that holds them off. */
+/* The jump may restore a mask that blocks the trap signals. It may also abandon a hook that has
+ * suspended the traps. */
 void jumps_before(const sigjmp_buf target) {
     uint64_t blocked = target->__mask_was_saved ? target->__saved_mask.__val[0] & TRAP_SIGNALS : 0;
     if (blocked && traps.is_measured) {
@@ -101,7 +104,8 @@ void jumps_before(const sigjmp_buf target) {
 bool traps_defer_signal(int signal, const siginfo_t *info, ucontext_t *context) {
     uint64_t *mask = signal_mask_in(context);
     bool is_fault = info->si_code > 0;
-    /* A fault recurs by itself; a breakpoint would not. */
+    /* A fault happens again when the handler returns. A breakpoint does not, so it cannot be
+     * deferred. */
     if (!(traps.unblocked & signal_bit(signal)) || !(*mask & SENTINEL) ||
         (is_fault && signal == SIGTRAP))
         return false;

@@ -10,7 +10,7 @@
     __atomic_compare_exchange_n(&(variable), expected, value, false, __ATOMIC_RELAXED,             \
                                 __ATOMIC_RELAXED)
 
-/* How far a thread's live bytes may drift before it tells the others. */
+/* A thread adds its change in live bytes to the shared total only when the change exceeds this. */
 enum { PENDING_MAX = 4096 };
 
 enum { PEAK_BITS = 44 };
@@ -18,9 +18,11 @@ static const uint64_t PEAK_MASK = (UINT64_C(1) << PEAK_BITS) - 1;
 
 static struct {
     _Alignas(64) int64_t live;
-    /* The low bits of a stamp, above the highest mark of that interval: its live bytes + 1. */
+    /* The high bits hold the low bits of an interval's stamp (see struct block). The low PEAK_BITS
+     * hold that interval's high-water mark, which is its peak of live bytes + 1. */
     _Alignas(64) uint64_t peak;
-    /* The number of clears, above the first stamp since the last of them. */
+    /* The high half holds the number of clears, and the low half the first stamp since the last
+     * clear. */
     _Alignas(64) uint64_t cleared;
 } shared;
 
@@ -28,7 +30,8 @@ SSRT_INLINE uint32_t stamp_of(const struct ssrt_recorder *recorder) {
     return recorder->interval + recorder->clears;
 }
 
-/* Blocks from before a clear are forgotten. Every thread comes here before it books a later one. */
+/* Resets the live bytes after a clear, which forgets all earlier blocks. Every thread calls this
+ * before it records a later block. */
 static void note_clear(struct ssrt_recorder *recorder, struct accounting_thread *own) {
     *own = (struct accounting_thread){.clears = recorder->clears};
     uint64_t mine = (uint64_t)recorder->clears << 32 | stamp_of(recorder);
@@ -63,12 +66,14 @@ SSRT_INLINE void change_live(struct accounting_thread *own, int64_t bytes) {
         publish(own);
 }
 
-/* 0 if the word is another interval's. */
+/* Returns the high-water mark in `peak`, or 0 if it belongs to another interval. */
 SSRT_INLINE uint64_t mark_in(uint64_t peak, const struct ssrt_recorder *recorder) {
     return (peak ^ (uint64_t)stamp_of(recorder) << PEAK_BITS) >> PEAK_BITS ? 0 : peak & PEAK_MASK;
 }
 
-/* Each peak is followed by a release, so a heap that only grows writes nothing shared here. */
+/* Raises the high-water mark to the current live bytes, and returns the mark. Only releases call
+ * this: every peak is followed by one, and a heap that only grows then writes nothing shared
+ * here. */
 SSRT_INLINE uint64_t mark_peak(struct ssrt_recorder *recorder,
                                const struct accounting_thread *own) {
     int64_t live = LOAD(shared.live) + own->pending;
@@ -77,7 +82,8 @@ SSRT_INLINE uint64_t mark_peak(struct ssrt_recorder *recorder,
         uint64_t mark = mark_in(peak, recorder);
         if (SSRT_LIKELY(mark >= mine))
             return mark;
-        /* A thread that is late must not replace the next interval's mark. */
+        /* A thread that is still in the previous interval must not replace the next interval's
+         * mark. */
         if (!mark && !ssrt_recorder_is_current(recorder))
             return 0;
         if (SWAP(shared.peak, &peak, (uint64_t)stamp_of(recorder) << PEAK_BITS | mine))
@@ -85,7 +91,8 @@ SSRT_INLINE uint64_t mark_peak(struct ssrt_recorder *recorder,
     }
 }
 
-/* `values` holds the change in its last two places, which start afresh after each new peak. */
+/* Merges `values` into a row. The two _SINCE values count from the latest peak, so they restart
+ * when the high-water mark has risen. */
 SSRT_INLINE void add_to_row(struct ssrt_recorder *recorder, uint32_t stack, uint64_t key,
                             uint64_t *values) {
     struct format_row *row = ssrt_row(recorder, FORMAT_TABLE_HEAP, stack, key);
@@ -114,7 +121,8 @@ SSRT_INLINE void record_release(struct ssrt_recorder *recorder, const struct blo
     change_live(own, -(int64_t)block->size);
 }
 
-/* A block that was recorded must not look leaked because it was freed during a suspension. */
+/* Releases are recorded even during a suspension. Otherwise a recorded block that was freed then
+ * would look leaked. */
 bool accounting_release(const struct block *block) {
     struct ssrt_recorder *recorder = ssrt_recorder(MODULE_HEAP);
     if (!SSRT_LIKELY(recorder &&

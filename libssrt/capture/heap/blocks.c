@@ -1,5 +1,6 @@
-/* A tier has a slot for each granule of the address space, and holds blocks at least a granule
- * long, so large blocks touch little shadow memory. Its slots are the leaves of a radix tree. */
+/* Blocks are sorted into tiers by size. Each tier divides the address space into granules of one
+ * size, has a slot for each granule, and holds only blocks that are at least a granule long. Large
+ * blocks therefore touch little shadow memory. A tier's slots are in the leaves of a radix tree. */
 #include "libssrt/capture/heap/blocks.h"
 
 #include <sys/mman.h>
@@ -10,13 +11,13 @@
 
 enum { LEAF_BITS = 16, BRANCH_BITS = 14, ROOT_BITS = 15, BRANCH_SIZE = 1 << BRANCH_BITS };
 
-/* In the order in which they are searched. */
+/* The tiers, in the order in which they are searched. */
 enum tier { SMALL, MEDIUM, LARGE, TINY, TIERS };
 static const unsigned granule_bits[TIERS] = {[TINY] = 3, [SMALL] = 5, [MEDIUM] = 9, [LARGE] = 15};
 
-/* A slot of the large tier is twice as long, and has the whole size next. */
+/* In the LARGE tier each slot is followed by a second one, which holds the block's full size. */
 struct slot {
-    uint32_t tag; /* 0 if free; or else tag_of() above the size's low half */
+    uint32_t tag; /* 0 if free; otherwise tag_of() in the high half and the size's low 16 bits */
     uint32_t stack, thread, stamp;
 };
 
@@ -37,7 +38,8 @@ SSRT_INLINE uint32_t tag_of(enum tier tier, uintptr_t address) {
     return TAG_USED | (uint32_t)(address & ((1u << granule_bits[tier]) - 1));
 }
 
-/* Gives the node that is in place afterwards, which another thread may have made. */
+/* Maps a node of the tree and links it in. Returns the linked node, which is another thread's if
+ * that thread was faster. */
 static void *install(void **link, size_t size, bool leaf) {
     void *node = ssrt_map(size), *other = NULL;
     if (!node)
@@ -52,7 +54,7 @@ static void *install(void **link, size_t size, bool leaf) {
     return other;
 }
 
-/* Bits above the root's are left out: they are a pointer's tag, on processors that have one. */
+/* Address bits above 48 are ignored, because some processors keep a pointer's tag there. */
 SSRT_INLINE struct slot *slot_for(enum tier tier, uintptr_t address, bool create) {
     uintptr_t granule = (address & ((UINT64_C(1) << 48) - 1)) >> granule_bits[tier];
     size_t index = granule >> (LEAF_BITS + BRANCH_BITS);
@@ -108,7 +110,8 @@ enum blocks_outcome blocks_add(uintptr_t address, const struct block *block, siz
     return add_to(TINY, address, block, old);
 }
 
-/* The slot may be a neighbour's that another thread is changing; its tag then differs. */
+/* The slot may belong to a neighbouring block that another thread is changing. Its tag then
+ * differs, so nothing else is read. */
 SSRT_INLINE bool take_from(enum tier tier, uintptr_t address, struct block *block) {
     struct slot *slot = slot_for(tier, address, false);
     if (!slot ||
@@ -124,7 +127,8 @@ bool blocks_take(uintptr_t address, struct block *block) {
            take_from(LARGE, address, block) || take_from(TINY, address, block);
 }
 
-/* The leaves stay mapped, for the sake of a hook that the fork interrupted. */
+/* Zeroes a branch's leaves. They stay mapped, because a hook that the fork interrupted may still
+ * use them. */
 static void empty_branch(enum tier tier, void *const *branch) {
     for (size_t i = 0; i < BRANCH_SIZE; i++)
         if (branch[i])

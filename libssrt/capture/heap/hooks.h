@@ -1,26 +1,29 @@
-/* What the hooks of malloc's family and of C++'s operators share. */
+/* Declares the state and helpers that the hooks of malloc's family and of C++'s operators share. */
 #ifndef LIBSSRT_CAPTURE_HEAP_HOOKS_H
 #define LIBSSRT_CAPTURE_HEAP_HOOKS_H
 
 #include "libssrt/capture/heap/accounting.h"
 #include "libssrt/sdk/preloaded.h"
 
-/* An operator new that is under way. The allocation that it makes through malloc's family, if it
- * does, is booked as its own and takes this. An exception may pass, so it is no flag to restore. */
+/* Describes an operator new that is in progress. If the operator calls malloc, that hook records
+ * the block with this caller and size, and clears the entry. The operator may throw, so it cannot
+ * be relied on to restore a flag itself. */
 struct hooks_operator {
-    uintptr_t caller; /* 0 if there is none */
+    uintptr_t caller; /* 0 if no operator is in progress */
     size_t size;
 };
 
 struct hooks_thread {
-    uintptr_t inside; /* the frame that is in the allocator or the ledger: other calls pass */
+    /* The frame of the hook that is calling the allocator or recording, or 0. Calls nested in it
+     * are not recorded. */
+    uintptr_t inside;
     struct hooks_operator operator_new;
-    const void *deleted; /* the block that an operator delete has booked, and passes on */
+    const void *deleted; /* a block that operator delete has recorded, so free must not */
 };
 
 extern SSRT_THREAD_LOCAL struct hooks_thread hooks_thread;
 
-/* Whether to book a call. If so, hooks_leave() must follow. */
+/* Whether to record this call. If so, the hook must call hooks_leave() afterwards. */
 SSRT_INLINE bool hooks_enter(uintptr_t caller) {
     if (hooks_thread.inside || !preloaded_may_record(caller))
         return false;
@@ -34,10 +37,11 @@ SSRT_INLINE void hooks_leave(void) {
     hooks_thread.inside = 0;
 }
 
-/* Books the release of a block, before the allocator can hand its address to another thread. */
+/* Records the release of a block. Call it before freeing, because the allocator may then give the
+ * address to another thread. */
 void hooks_release(const void *address);
 
-/* Whether the program's calls of malloc come here. */
+/* Whether the program's calls of malloc reach these hooks. */
 bool hooks_are_in_effect(void);
 
 /* Looks up the next definitions of the operators. Not for signal handlers. */

@@ -1,5 +1,5 @@
-/* Hooks for malloc's family, which Fortran's `allocate` uses too. Each passes on to the next
- * definition, so any allocator in a shared library serves. */
+/* Hooks for malloc's family, which Fortran's `allocate` uses too. Each calls the next definition of
+ * its name, so they work with any allocator in a shared library. */
 #include "libssrt/capture/heap/hooks.h"
 
 #include <dlfcn.h>
@@ -24,8 +24,9 @@ static struct {
 static bool found;
 static size_t spacing;
 
-/* Before glibc 2.34, dlsym allocates. What it asks for on the way to the allocator comes from here.
- * The first call comes before a second thread can, since making one allocates. */
+/* Before glibc 2.34, dlsym allocates. This buffer serves those allocations while dlsym is looking
+ * up the real allocator. It needs no lock: creating a thread allocates, so the lookup is over
+ * before there is a second thread. */
 static struct {
     _Alignas(max_align_t) char bytes[1024];
     size_t used;
@@ -61,7 +62,7 @@ SSRT_INLINE bool has_next(void) {
     return SSRT_LIKELY(__atomic_load_n(&found, __ATOMIC_ACQUIRE)) || find_next();
 }
 
-/* Ends a call that hooks_enter() let in. */
+/* Records the allocation, and ends a call that hooks_enter() accepted. */
 SSRT_INLINE void *finish(void *block, size_t size, uintptr_t caller) {
     struct hooks_operator *outer = &hooks_thread.operator_new;
     if (outer->caller) {
@@ -117,7 +118,8 @@ static void put_back(const void *address, const struct block *block) {
     blocks_add((uintptr_t)address, block, spacing, &none);
 }
 
-/* A thread that has ended frees a little more. Such a block waits until its address is reused. */
+/* A thread may still free blocks after its measurement has ended. Such a block stays in the table,
+ * and its release is recorded when its address is reused. */
 void hooks_release(const void *address) {
     struct block block;
     if (blocks_take((uintptr_t)address, &block) && !accounting_release(&block))
@@ -142,12 +144,13 @@ static void *move_out_of_early(const char *old, size_t size) {
     return block ? memcpy(block, old, size < most ? size : most) : NULL;
 }
 
-/* glibc's reallocarray calls realloc, which may be the program's own. */
+/* reallocarray is passed on as itself, because glibc's calls realloc, and the program may have its
+ * own. */
 SSRT_INLINE void *resize_by_next(void *old, size_t size, bool as_array) {
     return as_array ? next.reallocarray(old, 1, size) : next.realloc(old, size);
 }
 
-/* It counts as a release and then an allocation, whether the block moves or not. */
+/* A resize counts as a release followed by an allocation, whether or not the block moves. */
 SSRT_INLINE void *resize(void *old, size_t size, bool as_array, uintptr_t caller) {
     if (is_early(old))
         return move_out_of_early(old, size);
@@ -177,7 +180,8 @@ HOOK void *reallocarray(void *old, size_t count, size_t size) {
     return NULL;
 }
 
-/* A program may have a malloc of its own, or only a stub that stands for ours: a call tells. */
+/* The program's `malloc` symbol may be its own allocator, or just a PLT stub that leads to ours.
+ * Only a test call can tell. */
 bool hooks_are_in_effect(void) {
     void *(*allocate)(size_t) = dlsym(RTLD_DEFAULT, "malloc");
     void (*release)(void *) = dlsym(RTLD_DEFAULT, "free");

@@ -1,4 +1,4 @@
-/* The heap module: allocations by stack, the peak, and leaks. */
+/* The heap experiment records allocations by stack, the heap's peak, and leaks. */
 #include "libssrt/capture/heap/hooks.h"
 #include "libssrt/sdk/jumps.h"
 #include "libssrt/sdk/stack.h"

@@ -1,12 +1,14 @@
-/* Hooks for C++'s operators new and delete, which allocators such as jemalloc serve without malloc.
- * Alignments, sizes and std::nothrow all travel as one word each. */
+/* Hooks for C++'s operators new and delete. They are needed because allocators such as jemalloc
+ * implement these without calling malloc. An alignment, a size and std::nothrow are each passed as
+ * one word, so one signature fits every form. */
 #include "libssrt/capture/heap/hooks.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 
-/* The mangled name, whether its second word is an alignment, and whether it may return NULL. */
+/* Each form has its mangled name, whether its second argument is an alignment, and whether it may
+ * return NULL. */
 #define NEW_FORMS(X, name)                                                                         \
     X(name, false, false)                                                                          \
     X(name##RKSt9nothrow_t, false, true)                                                           \
@@ -30,8 +32,9 @@ enum { NEWS(INDEX) DELETES(INDEX) OPERATORS };
 #define NAME(name, ...) #name,
 static const char *const names[OPERATORS] = {NEWS(NAME) DELETES(NAME)};
 
-/* NULL where the program started without a C++ library. One that comes later is not in our scope,
- * so these hooks then do what the standard's operators do. */
+/* The next definitions, or NULL if the program started without a C++ library. RTLD_NEXT cannot find
+ * a library that is loaded later, so the hooks then do the work of the standard operators
+ * themselves. */
 static void *next[OPERATORS];
 static bool found;
 
@@ -54,7 +57,8 @@ SSRT_INLINE void *next_operator(int index) {
     return next[index];
 }
 
-/* Out of memory, only the C++ library can call the new-handler and throw. */
+/* Finds the C++ library's own operator. When memory runs out, only that one can call the
+ * new-handler and throw. */
 static new_function *library_operator(int index, uintptr_t caller) {
     Dl_info object = {0};
     dladdr((const void *)caller, &object);
@@ -89,7 +93,7 @@ SSRT_INLINE void *new_block(int index, uintptr_t caller, size_t size, size_t sec
     void *block = SSRT_LIKELY(real) ? real(size, second, third)
                                     : standard_new(index, caller, size, second, third, aligned);
     if (!block && !real && !may_fail)
-        abort(); /* as an operator new does that has no exceptions to throw */
+        abort(); /* what operator new does when it cannot throw */
     if (!outermost || !under_way->caller)
         return block;
     under_way->caller = 0;

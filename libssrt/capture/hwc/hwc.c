@@ -1,5 +1,6 @@
-/* The counter experiments: a sample at every overflow of each thread's counter. PAPI has named and
- * tried the event before the program started (tools/counters), and is not loaded into it. */
+/* The hardware-counter experiments take a sample at each overflow of a thread's counter. PAPI is
+ * not loaded into the program: tools/counters used it to encode and test the event before the
+ * program started. */
 #include "libssrt/sdk/sampler.h"
 
 static struct counter counter;

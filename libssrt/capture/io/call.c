@@ -21,7 +21,8 @@ static void add_to_row(struct ssrt_recorder *recorder, const struct call_event *
     recorder->events++;
 }
 
-/* The handlers have returned, and their stacks are gone. More may come meanwhile. */
+/* Records the calls that signal handlers queued. The handlers have returned and their stacks are
+ * gone, so each call gets only its call site. More calls may be queued meanwhile. */
 static void record_queued(struct ssrt_recorder *recorder, struct call_thread *own, bool ready) {
     unsigned done = 0, count = __atomic_load_n(&own->queue_length, __ATOMIC_RELAXED);
     do {
@@ -50,7 +51,9 @@ void jumps_before(const sigjmp_buf target) {
         own->recording_frame = 0;
 }
 
-/* A handler may also leave in a way that no hook sees, and the booking then never ends. */
+/* Whether this call comes from a signal handler that interrupted the recording of another.
+ * `recording_frame` alone does not tell, because it stays set if a handler left in a way that no
+ * hook sees. */
 static bool interrupts(const struct call_thread *own, uintptr_t frame) {
     return own->recording_frame && ssrt_stack_is_deeper(frame, own->recording_frame);
 }
@@ -84,12 +87,14 @@ static void record(struct call_event *call, int descriptor, uint64_t now) {
     }
 }
 
-/* A thread may move to a processor whose counter is a little behind. */
+/* Never negative, although a thread may move to a processor whose cycle counter is a little
+ * behind. */
 static uint64_t ticks_until(const struct call *call, uint64_t now) {
     return now > call->start ? now - call->start : 0;
 }
 
-/* Another thread may get the descriptor as soon as it is closed, so it is forgotten before too. */
+/* The descriptor's file is forgotten before the close as well as after it, because another thread
+ * may get the same number as soon as it is closed. */
 struct call call_begin_close(uintptr_t caller, int descriptor) {
     struct ssrt_recorder *recorder = preloaded_may_record(caller) ? ssrt_recorder(MODULE_IO) : NULL;
     bool recording = recorder && __atomic_load_n(&recorder->live->epoch, __ATOMIC_RELAXED);

@@ -1,17 +1,19 @@
-/* Times and books one I/O call. Nothing is held while the call runs, so it may be cancelled, or
- * left by a longjmp. Async-signal-safe, and keeps errno. */
+/* Times and records one I/O call. No state is held while the call runs, so the thread may be
+ * cancelled in it or leave it by longjmp. Everything here is async-signal-safe and preserves
+ * errno. */
 #ifndef LIBSSRT_CAPTURE_IO_CALL_H
 #define LIBSSRT_CAPTURE_IO_CALL_H
 
 #include "libssrt/sdk/preloaded.h"
 
 struct call {
-    uintptr_t caller; /* the return address; 0 if the call is not to be booked */
+    uintptr_t caller; /* the return address; 0 if the call is not to be recorded */
     uint64_t start;
-    uint32_t file; /* if it had to be named beforehand */
+    uint32_t file; /* the file's id, if it had to be looked up before the call */
 };
 
-/* What a signal handler did while its thread was booking another call. */
+/* A finished call. If a signal handler makes it while its thread is recording another call, it
+ * waits in the thread's queue. */
 struct call_event {
     uintptr_t caller;
     uint64_t ticks;
@@ -22,7 +24,7 @@ struct call_event {
 
 enum { CALL_QUEUE_MAX = 64 };
 
-/* A recorder's state. */
+/* The module's state in each recorder. */
 struct call_thread {
     uintptr_t recording_frame; /* the frame that is using the recorder, or 0 */
     unsigned queue_length;
@@ -33,13 +35,15 @@ SSRT_INLINE struct call call_begin(uintptr_t caller) {
     return preloaded_may_record(caller) ? (struct call){caller, ssrt_ticks(), 0} : (struct call){0};
 }
 
-/* For a call that closes the descriptor. call_end() forgets it again. */
+/* Begins a call that closes the descriptor. It looks the file up while that is still possible. */
 struct call call_begin_close(uintptr_t caller, int descriptor);
 
-/* `result` is negative for a failure, and for a transfer its bytes. */
+/* Records the call. `result` is negative for a failure, and for a transfer it is the number of
+ * bytes. */
 void call_end(const struct call *call, enum format_io_kind kind, int descriptor, int64_t result);
 
-/* A transfer from one descriptor to another is a read and a write, each with half the time. */
+/* Records a transfer from one descriptor to another as a read and a write, each with half the
+ * time. */
 void call_end_copy(const struct call *call, int from, int to, int64_t result);
 
 #endif

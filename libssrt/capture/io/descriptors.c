@@ -1,5 +1,6 @@
-/* Hooks for the calls that open and close descriptors. Those that touch no file are not booked, but
- * a descriptor's old name is forgotten: it may have been closed in a way that no hook sees. */
+/* Hooks for the calls that open and close descriptors. Calls that open no file, such as pipe, are
+ * not recorded. They still clear the cached file of each new descriptor, whose number may have been
+ * closed earlier without any hook seeing it. */
 #include "libssrt/capture/io/call.h"
 #include "libssrt/capture/io/files.h"
 
@@ -39,7 +40,8 @@ NEXT_DEFINE(static, FUNCTIONS)
         return descriptor;                                                                         \
     }
 
-/* Within a hook of open's kind: its mode, which only some flags bring. */
+/* In a hook for a variant of open, this is the mode argument, which is passed only with certain
+ * flags. */
 #define MODE                                                                                       \
     ({                                                                                             \
         va_list rest_;                                                                             \
@@ -50,7 +52,7 @@ NEXT_DEFINE(static, FUNCTIONS)
         mode_;                                                                                     \
     })
 
-/* `forget` is a statement, run if the call succeeds. */
+/* `forget` is a statement that runs if the call succeeds. */
 #define CHANGE_HOOK(forget, name, parameters, ...)                                                 \
     HOOK int name parameters {                                                                     \
         int result = NEXT(name)(__VA_ARGS__);                                                      \
@@ -100,7 +102,8 @@ HOOK int close(int descriptor) {
     return result;
 }
 
-/* glibc answers a null pointer with EINVAL, though it declares otherwise. */
+/* glibc's closedir fails with EINVAL for a null pointer, although it is declared nonnull. The
+ * volatile keeps the compiler from removing the check. */
 HOOK int closedir(DIR *folder) {
     DIR *volatile checked = folder;
     if (checked)

@@ -11,11 +11,12 @@ uint32_t files_by_descriptor[FILES_DESCRIPTORS];
 
 /* These change under the runtime's lock. */
 static unsigned descriptors_used;
-static struct id_table ids; /* by the hash of a name */
+static struct id_table ids; /* keyed by the hash of a file's name */
 static uint32_t last_id;
 static char link_target[PATH_MAX], description[64];
 
-/* A pipe's or socket's number means nothing to a user, and would make each a file of its own. */
+/* Describes a pipe or socket without its inode number. The number means nothing to a user, and
+ * would make each one a separate file in the report. */
 static const char *describe(int descriptor, char *kind) {
     static const char *const standard[] = {"stdin (", "stdout (", "stderr ("};
     struct text text = TEXT_IN(description);
@@ -27,7 +28,7 @@ static const char *describe(int descriptor, char *kind) {
     return description;
 }
 
-/* NULL if the descriptor is not open. */
+/* Returns the name of the descriptor's file, or NULL if the descriptor is not open. */
 static const char *name_of(int descriptor) {
     static const char deleted[] = " (deleted)";
     struct text text = TEXT_IN(description);
@@ -86,7 +87,8 @@ void files_forget_range(unsigned first, unsigned last) {
         __atomic_store_n(&files_by_descriptor[descriptor], 0, __ATOMIC_RELAXED);
 }
 
-/* The parent's table is left alone: another thread may have been replacing it. */
+/* The parent's table is not unmapped, because another thread may have been replacing it at the time
+ * of the fork. */
 void files_after_fork(void) {
     files_forget_range(0, UINT_MAX);
     ids = (struct id_table){0};

@@ -1,4 +1,4 @@
-/* The io module: calls, bytes and time by file and by stack. */
+/* The io experiment records calls, bytes and time, by file and by stack. */
 #include "libssrt/capture/io/call.h"
 #include "libssrt/capture/io/files.h"
 #include "libssrt/capture/io/streams.h"

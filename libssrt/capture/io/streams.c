@@ -21,7 +21,8 @@ static ssize_t stream_read(FILE *stream, void *data, ssize_t size) {
     return result;
 }
 
-/* It gives the bytes that were written before a failure. */
+/* On failure glibc's function returns the bytes written so far, not -1, so writing nothing counts
+ * as the error. */
 static ssize_t stream_write(FILE *stream, const void *data, ssize_t size) {
     struct call call = call_begin(PRELOADED_CALLER);
     ssize_t result = original.write(stream, data, size);
@@ -66,7 +67,8 @@ OPEN_HOOK(freopen64, (const char *path, const char *mode, FILE *old), path, mode
 OPEN_HOOK(tmpfile, (void), )
 OPEN_HOOK(tmpfile64, (void), )
 
-/* Such a stream is closed by a function of its own, which may flush first. */
+/* A stream from popen has its own close function, which is not wrapped. It may flush first, so the
+ * descriptor is forgotten afterwards. */
 HOOK int pclose(FILE *stream) {
     int descriptor = stream->_fileno, status = NEXT(pclose)(stream);
     files_forget(descriptor);

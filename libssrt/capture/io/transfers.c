@@ -1,4 +1,5 @@
-/* Hooks for the calls that use a descriptor. C++ streams and Fortran I/O come through these. */
+/* Hooks for the calls that read, write, seek or sync a descriptor. C++ streams and Fortran I/O use
+ * these calls too. */
 #include "libssrt/capture/io/call.h"
 
 #include <fcntl.h>
@@ -20,7 +21,8 @@
 enum { FUNCTIONS(NEXT_INDEX) };
 NEXT_DEFINE(static, FUNCTIONS)
 
-/* The descriptor is `fd`, and `outcome` is call_end()'s result, as an expression in `result`. */
+/* Defines a hook whose descriptor parameter is named `fd`. `outcome` is the value to pass to
+ * call_end(), and may use the call's `result`. */
 #define IO_HOOK_WITH(kind, outcome, type, name, parameters, ...)                                   \
     HOOK type name parameters {                                                                    \
         __auto_type real = NEXT(name);                                                             \
@@ -69,7 +71,7 @@ IO_HOOK_WITH(READ, bytes_of(messages, result), int, recvmmsg,
              (int fd, struct mmsghdr *messages, unsigned count, int flags, struct timespec *limit),
              fd, messages, count, flags, limit)
 
-/* What _FORTIFY_SOURCE calls instead. */
+/* Programs built with _FORTIFY_SOURCE call these instead. */
 IO_HOOK(READ, ssize_t, __read_chk, (int fd, BUFFER, size_t room), fd, data, size, room)
 IO_HOOK(READ, ssize_t, __pread_chk, (int fd, BUFFER, off_t at, size_t room),
         fd, data, size, at, room)

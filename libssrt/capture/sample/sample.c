@@ -1,22 +1,22 @@
-/* usertime and the pcsamp family: a sample for every interval of each thread's CPU time.
+/* The usertime and pcsamp experiments take a sample for every interval of each thread's CPU time.
  *
- * A CPU timer fires only on the kernel's tick. For a shorter interval, the kernel's task clock
- * samples user time, and the timer is left with system time, which that clock must not interrupt.
- */
+ * A CPU timer fires only on the kernel's tick. For a shorter interval the module uses its fast
+ * mode: the kernel's task clock samples user time, and the timer samples only system time, because
+ * a signal from the task clock would interrupt system calls. */
 #include "libssrt/sdk/sampler.h"
 
 #include <time.h>
 
 struct state {
     bool is_fast;
-    uint64_t seen_system_ns, charged_ns; /* if it is fast */
-    uint64_t due_ns;                     /* on the thread's CPU clock; 0 if it is not followed */
-    uint64_t owed;                       /* periods that earlier threads left over */
+    uint64_t seen_system_ns, charged_ns; /* used only in the fast mode */
+    uint64_t due_ns; /* the thread's CPU time at which the next sample is due; 0 if not tracked */
+    uint64_t owed;   /* unsampled periods of earlier threads that used this recorder */
 };
 
 static bool wants_fast;
 
-/* These are the clocks that the kernel advances on its tick. */
+/* Returns the thread's system time, from the two clocks that the kernel advances on its tick. */
 static uint64_t system_ns(void) {
     return ssrt_timer_read(ssrt_timer_clock(0, SSRT_CLOCK_TICKED_CPU)) -
            ssrt_timer_read(ssrt_timer_clock(0, SSRT_CLOCK_TICKED_USER));
@@ -54,8 +54,9 @@ static void thread_start(struct ssrt_recorder *recorder) {
     state->due_ns = first_ns && !state->is_fast ? cpu_ns() + first_ns : 0;
 }
 
-/* A sample that is due waits for the kernel's tick, so a short thread would lose its last
- * milliseconds. It has no stack left to charge; its successor most likely does the same work. */
+/* A sample that is due is delivered only at the kernel's next tick, so a short thread would lose
+ * its last milliseconds. The thread has no stack left to charge them to. They are added to the
+ * first sample of the next thread, which most likely does the same work. */
 static void thread_end(struct ssrt_recorder *recorder) {
     struct state *state = (struct state *)recorder->state;
     uint64_t now = state->due_ns ? cpu_ns() : 0;
@@ -63,11 +64,13 @@ static void thread_end(struct ssrt_recorder *recorder) {
         state->owed += 1 + (now - state->due_ns) / sampler_settings->interval_ns;
 }
 
-/* The ticks tell where system time is spent, but on a busy machine not how much. That is the CPU
- * time for which the task clock gave no sample. */
+/* Returns the periods of system time to charge to this sample. The kernel's ticks show where system
+ * time is spent, but on a busy machine not how much. The amount is the CPU time that the task clock
+ * did not sample. */
 static uint64_t system_periods(struct state *state) {
     uint64_t now = system_ns();
-    if ((int64_t)(now - state->seen_system_ns) <= 0) /* a tick between its readings sets it back */
+    /* A tick between the two readings can lower it. */
+    if ((int64_t)(now - state->seen_system_ns) <= 0)
         return 0;
     state->seen_system_ns = now;
     int64_t uncharged = (int64_t)(cpu_ns() - state->charged_ns);

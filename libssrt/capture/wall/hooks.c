@@ -1,5 +1,6 @@
-/* totaltime's hooks: the calls that a signal would end early in spite of SA_RESTART, with EINTR or
- * a short count. Other waits restart, and are simply sampled. */
+/* The totaltime experiment's hooks. They cover the calls that a signal would end early despite
+ * SA_RESTART, with EINTR or a short count. Other waiting calls restart, so they are simply
+ * sampled. */
 #include "libssrt/capture/wall/wall.h"
 #include "libssrt/sdk/interpose.h"
 #include "libssrt/sdk/stdio_slots.h"
@@ -23,7 +24,8 @@
     X(accept) X(accept4) X(connect) X(recv) X(__recv_chk) X(recvfrom) X(__recvfrom_chk) X(recvmsg) \
     X(recvmmsg) X(send) X(sendto) X(sendmsg) X(sendmmsg)
 
-/* A hook on a function that the C library lacks would answer a program's probe for it. */
+/* Hook only the functions that this C library has. A program that probes for a missing one would
+ * otherwise find our hook. */
 #if __GLIBC_PREREQ(2, 35)
 #define NEWER(X) X(sem_clockwait) X(aio_suspend) X(aio_suspend64) X(gai_suspend) X(epoll_pwait2)
 #elif __GLIBC_PREREQ(2, 34)
@@ -44,7 +46,8 @@ NEXT_DEFINE(static, FUNCTIONS)
 #define WAIT(name) HOOK_UNTYPED(name, return wall_call(real, arguments);)
 WAITS(WAIT)
 
-/* A thread that ends this way runs no destructor, and nobody may read its stack afterwards. */
+/* A thread that ends with a raw exit system call runs no destructor. Its call in progress is ended
+ * here, so that no other thread reads its stack afterwards. */
 static long exit_thread(void *real, const long *arguments) {
     wall_abandon_call();
     return next_call_untyped(real, arguments);

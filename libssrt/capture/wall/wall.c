@@ -1,9 +1,10 @@
-/* totaltime: each thread's stack at evenly spaced moments of wall time.
+/* The totaltime experiment samples each thread's stack at evenly spaced moments of wall time.
  *
  * A timer interrupts the thread at each moment, except during a call that a signal would cut short.
- * There the timer is off, and the moments that passed are charged to the call: when it returns, or
- * by whichever thread ends the caliper interval first. Masking the signal would be cheaper, but a
- * setuid in another thread would then wait for the call to return. */
+ * During such a call the timer is off, and the moments that pass are charged to the call. That
+ * happens when the call returns, or earlier if any thread ends the caliper interval. Blocking the
+ * signal would be cheaper, but a setuid in another thread would then wait for the call to
+ * return. */
 #include "libssrt/capture/wall/wall.h"
 
 #include "libssrt/sdk/arch/frames.h"
@@ -12,17 +13,18 @@
 #include "libssrt/sdk/sampler.h"
 #include "libssrt/sdk/stack.h"
 
-/* While `call.sp` is set, the recorder and the rest of this are guarded by the runtime's lock. */
+/* A thread's state. While `call.sp` is set, the thread is in a hooked call, and the runtime's lock
+ * guards this structure and the recorder. */
 struct state {
-    struct arch_registers call; /* as the function saw them on entry */
-    bool is_being_read;         /* another thread is reading the stack */
+    struct arch_registers call; /* the registers on entry to the hooked function */
+    bool is_being_read;         /* another thread is walking this thread's stack */
     bool is_listed;
-    bool is_timer_off; /* the timer is off for good */
+    bool is_timer_off; /* the timer has been stopped permanently */
     struct ssrt_recorder *next;
     int cpu_clock;
     uint64_t due_ns; /* the first moment that is not yet charged */
     uint64_t charged_cpu_ns, ticked_cpu_ns;
-    ucontext_t context; /* kept off the program's stack */
+    ucontext_t context; /* kept here so as not to use the program's stack */
 };
 
 static struct ssrt_recorder *recorders;
@@ -40,14 +42,15 @@ static uint64_t due_ns(const struct state *state) {
     return __atomic_load_n(&state->due_ns, __ATOMIC_RELAXED);
 }
 
-/* Charges the moments up to `ns`. With `now` 0, it records no periodic caliper point. */
+/* Charges the moments up to `ns` to the stack of `context`. If `now` is 0, no periodic caliper
+ * point is recorded meanwhile. */
 static void charge(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t ns,
                    uint64_t now) {
     struct state *state = state_of(recorder);
     if (ns < due_ns(state))
         return;
     bool ready = ssrt_ready(recorder, now);
-    if (ns < due_ns(state)) /* a periodic point took them */
+    if (ns < due_ns(state)) /* a periodic point in ssrt_ready() has charged them */
         return;
     uint64_t moments = 1 + (ns - state->due_ns) / sampler_settings->interval_ns;
     __atomic_store_n(&state->due_ns, state->due_ns + moments * sampler_settings->interval_ns,
@@ -60,7 +63,7 @@ static void charge(struct ssrt_recorder *recorder, const ucontext_t *context, ui
                        (const uint64_t[FORMAT_VALUES_MAX]){moments, moments, used_ns});
 }
 
-/* Under the lock. */
+/* Charges the moments up to `ns` to the call in progress. The caller holds the lock. */
 static void charge_call(struct ssrt_recorder *recorder, uint64_t ns, uint64_t now) {
     struct state *state = state_of(recorder);
     uintptr_t context = (uintptr_t)&state->context;
@@ -83,7 +86,8 @@ static void boundary(const struct format_anchor *at) {
     }
 }
 
-/* Not inlined, so that the callee's return address lies where the measured function's did. */
+/* Ends the call in progress and restarts the timer. This must not be inlined: its return address
+ * then lies where the hooked function's did, so the stack can still be walked from `call.sp`. */
 __attribute__((noinline)) static void end_call(struct ssrt_recorder *recorder) {
     struct state *state = state_of(recorder);
     uint64_t ns = ssrt_monotonic_ns();
@@ -102,8 +106,8 @@ __attribute__((noinline)) static void end_call(struct ssrt_recorder *recorder) {
         ssrt_timer_set_wall(due_ns(state), sampler_settings->interval_ns);
 }
 
-/* Whether code with that stack pointer is a signal handler on top of the call under way. If not,
- * the call was left by some way that no hook sees. */
+/* Whether code with that stack pointer is a signal handler that interrupted the call in progress.
+ * If not, the thread left the call in a way that no hook sees. */
 static bool is_inside_call(const struct state *state, uintptr_t sp) {
     return sp == call_sp(state) || ssrt_stack_is_deeper(sp, call_sp(state));
 }
@@ -124,7 +128,8 @@ long wall_call(void *function, const long *arguments) {
     if (!recorder)
         return invoke(function, arguments);
     struct state *state = state_of(recorder);
-    if (__atomic_load_n(&has_stopped, __ATOMIC_RELAXED)) { /* one more tick would still come */
+    /* Stop the timer, or it would fire once more. */
+    if (__atomic_load_n(&has_stopped, __ATOMIC_RELAXED)) {
         if (!state->is_timer_off)
             ssrt_timer_set_wall(0, 0);
         state->is_timer_off = true;
@@ -135,7 +140,8 @@ long wall_call(void *function, const long *arguments) {
         ssrt_timer_set_wall(0, 0);
         return invoke(function, arguments);
     }
-    /* The call is announced before the timer stops, or a handler's call could start it again. */
+    /* Publish the call before stopping the timer. Otherwise a hooked call in a signal handler could
+     * start the timer again. */
     struct arch_registers here = arch_registers_here();
     state->call.pc = (uintptr_t)function;
     state->call.fp = here.fp;
@@ -150,7 +156,7 @@ long wall_call(void *function, const long *arguments) {
     return result;
 }
 
-/* NULL unless the calling thread is inside a call. */
+/* Returns the calling thread's recorder if the thread is in a hooked call, or else NULL. */
 static struct ssrt_recorder *recorder_in_call(void) {
     struct ssrt_recorder *recorder = ssrt_self ? ssrt_self->of[MODULE_WALL] : NULL;
     return recorder && call_sp(state_of(recorder)) ? recorder : NULL;
@@ -173,8 +179,9 @@ static void wall_tick(struct ssrt_recorder *recorder, const ucontext_t *context)
         charge(recorder, context, ssrt_monotonic_ns(), ssrt_ticks());
 }
 
-/* A thread that uses CPU time during a call may be in a signal handler, or have left for good. The
- * CPU time since the last tick is that code's; the rest of the wall time is the call's. */
+/* A thread that uses CPU time during a call may be in a signal handler, or may have abandoned the
+ * call. The CPU time since the last tick is charged to the running code, and the rest of the wall
+ * time to the call. */
 static void cpu_tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods) {
     (void)periods;
     struct state *state = state_of(recorder);

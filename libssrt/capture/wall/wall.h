@@ -1,4 +1,5 @@
-/* Between totaltime and its hooks. What the hooks call is async-signal-safe, and keeps errno. */
+/* Connects the totaltime experiment and its hooks. The functions that the hooks call are
+ * async-signal-safe and preserve errno. */
 #ifndef LIBSSRT_CAPTURE_WALL_WALL_H
 #define LIBSSRT_CAPTURE_WALL_WALL_H
 
@@ -7,10 +8,11 @@
 /* Calls a function that a signal would cut short, and charges the time to its stack. */
 long wall_call(void *function, const long *arguments);
 
-/* The thread will never return from any such call that is under way. */
+/* Ends any such call in progress, because the thread will never return from it. */
 void wall_abandon_call(void);
 
-/* Once, and not in a signal handler. False if stdio's reads and writes cannot be hooked. */
+/* Wraps stdio's reads and writes, and returns false if that is not possible. Call it once, and not
+ * in a signal handler. */
 bool wall_hook_streams(void);
 
 #endif

@@ -1,12 +1,12 @@
-/* Picks the header that holds the runtime's processor-specific code. Each one defines:
+/* Includes the basic processor-specific code. Each arch/NAME/cpu.h defines:
  *
- *   arch_syscall        a system call that returns -errno and touches neither errno nor libc
- *   arch_cycles         the cycle counter, and ARCH_CLOCK_SOURCE, the kernel's name for it
- *   arch_context_pc/sp  registers of an interrupted context
+ *   arch_syscall        makes a system call that returns -errno, without errno or libc
+ *   arch_cycles         reads the cycle counter, which the kernel calls ARCH_CLOCK_SOURCE
+ *   arch_context_pc/sp  read registers of an interrupted context
  *   arch_call_on_stack  calls a function on another stack
- *   arch_run_thread     runs a function in a bare thread
+ *   arch_run_thread     runs a function in a thread that libc does not know
  *   arch_move_handler   moves a signal handler to another stack, if arch_is_called_by_kernel
- *   arch_action_of      a handler in the kernel's form, for installing it without libc */
+ *   arch_action_of      describes a handler in the kernel's form, to install it without libc */
 #ifndef LIBSSRT_SDK_ARCH_CPU_H
 #define LIBSSRT_SDK_ARCH_CPU_H
 

@@ -1,12 +1,14 @@
-/* Picks the header that controls the processor's floating-point traps. Each one defines:
+/* Includes the code that controls floating-point traps. Each arch/NAME/floating.h defines:
  *
- *   ARCH_FP_INVALID ... ARCH_FP_KINDS   the kinds of exception, as bits of a set
- *   arch_fp_set_traps, arch_fp_set_context_traps    make a set trap, beside those that the program
- * wants to arch_fp_flags, arch_fp_context_flags, arch_fp_context_clear   the sticky flags
- *   arch_fp_disable_saved_traps                for a context that getcontext() filled
- *   arch_fp_is_trap                     whether a SIGFPE may be one of ours
- *   arch_fp_step, arch_fp_step_begin, arch_fp_is_stepping, arch_fp_step_end   run the instruction
- */
+ *   ARCH_FP_INVALID ... ARCH_FP_KINDS  the kinds of exception, as bits of a set
+ *   arch_fp_set_traps                  makes a set trap, in addition to the program's own traps
+ *   arch_fp_set_context_traps          does the same in an interrupted context
+ *   arch_fp_disable_saved_traps        removes our traps from a context that getcontext() filled
+ *   arch_fp_flags                      reads the sticky exception flags
+ *   arch_fp_context_flags/clear        read and clear them in an interrupted context
+ *   arch_fp_is_trap                    tells whether a SIGFPE may come from one of our traps
+ *   arch_fp_step_begin/end             run the trapping instruction again as a single step
+ *   arch_fp_is_stepping                tells whether such a step is under way */
 #ifndef LIBSSRT_SDK_ARCH_FLOATING_H
 #define LIBSSRT_SDK_ARCH_FLOATING_H
 

@@ -1,10 +1,10 @@
-/* Picks the header that holds what stack walking must know of the processor. Each one defines:
+/* Includes what a stack walk must know of the processor. Each arch/NAME/frames.h defines:
  *
- *   ARCH_REGISTERS, ARCH_SP, ARCH_FP, ARCH_BASE   registers, by libunwind's numbers
- *   arch_registers, arch_registers_here           those that a walk follows from frame to frame
- *   arch_register_in_context, arch_pc_in_context  where a ucontext_t keeps them
+ *   ARCH_REGISTERS, ARCH_SP, ARCH_FP, ARCH_BASE   registers, numbered as libunwind does
+ *   arch_registers, arch_registers_here           the registers that a walk restores in each frame
+ *   arch_register_in_context, arch_pc_in_context  the address of a register in a ucontext_t
  *   arch_is_signal_return                         recognises the code that ends a signal handler
- *   arch_guess_frame_size                         reads the stubs that have no unwind tables
+ *   arch_guess_frame_size                         analyses small stubs that have no unwind tables
  *   arch_coroutine_return                         where a makecontext function returns to
  *   arch_jump_sp                                  the stack pointer after a longjmp
  *   arch_thread_pointer                           an address just above a new thread's stack */

@@ -1,15 +1,18 @@
-/* Picks the header that holds entry stubs: exported functions that work for any signature of
- * integers and pointers. The stubs of one object are numbered from 0 as they are written, and each
- * jumps through its slot of a table. Each header defines, as text for one top-level asm statement:
+/* Includes the macros that make entry stubs. A stub is an exported function that jumps through its
+ * slot of a table, so it works for any signature of integers and pointers. The stubs of one object
+ * are numbered from 0 in the order in which they are written. Each arch/NAME/stubs.h defines these,
+ * as text for one top-level asm statement:
  *
  *   ARCH_STUBS_BEGIN(first)      starts the stubs, at the label `first`, ARCH_STUB_SIZE bytes apart
- *   ARCH_STUB(slots, label)      the next stub; `label` is ARCH_STUB_EXPORT(name) or ""
- *   ARCH_STUBS_END
- *   ARCH_RESOLVER(name, choose)  a slot's value that jumps to the function `choose(slot)` gives,
- *                                with the caller's arguments and return address untouched
- *   ARCH_GATHERER(name, handle)  a slot's value that returns `handle(slot, arguments)`
+ *   ARCH_STUB(slots, label)      makes the next stub; `label` is ARCH_STUB_EXPORT(name) or ""
+ *   ARCH_STUBS_END               ends the stubs
+ *   ARCH_RESOLVER(name, choose)  makes a target for a slot, which calls `choose(slot)` and jumps to
+ *                                the result with the arguments and return address untouched
+ *   ARCH_GATHERER(name, handle)  makes a target for a slot, which saves the arguments in a struct
+ *                                arch_arguments and returns `handle(slot, arguments)`
  *
- * and struct arch_arguments, arch_argument, arch_invoke, and arch_is_import for relocations. */
+ * It also defines arch_argument and arch_invoke, which use saved arguments, and arch_is_import,
+ * which recognises the relocation of an imported function. */
 #ifndef LIBSSRT_SDK_ARCH_STUBS_H
 #define LIBSSRT_SDK_ARCH_STUBS_H
 

@@ -1,11 +1,11 @@
-# libssrt/stack, over a stand-in for the rest of the runtime that keeps the records in memory.
+# Builds libssrt/stack with a mock of the rest of the runtime.
 ssrt_sources(sources ${PROJECT_SOURCE_DIR}/libssrt/stack/*.c)
 add_library(stack_alone STATIC runtime.c ${sources} ${PROJECT_SOURCE_DIR}/libssrt/base/id_table.c)
 target_include_directories(stack_alone PRIVATE $<TARGET_PROPERTY:ssrt,INCLUDE_DIRECTORIES>)
 target_compile_definitions(stack_alone PRIVATE $<TARGET_PROPERTY:ssrt,COMPILE_DEFINITIONS>)
 target_link_libraries(stack_alone PUBLIC ${CMAKE_DL_LIBS})
 
-# Two libraries that only their paths and symbol tables tell apart.
+# Two libraries that differ only in their paths and symbol tables.
 foreach(name first second)
   add_library(stack_${name} MODULE ${PROJECT_SOURCE_DIR}/tests/programs/stacks/plugin.c)
   target_compile_definitions(stack_${name} PRIVATE NAME=${name})

@@ -112,7 +112,8 @@ void thread_run_on_work_stack(void (*function)(void *), void *argument) {
     function(argument);
 }
 
-/* One tick a reading, so that how often the load map searches does not depend on the machine. */
+/* The clock advances by one at each reading, so that how often the load map searches does not
+ * depend on the machine's speed. */
 uint64_t ssrt_monotonic_ns(void) {
     static uint64_t now;
     return ++now;

@@ -1,4 +1,4 @@
-/* A one-threaded stand-in for the runtime around libssrt/stack, which keeps what is recorded. */
+/* A single-threaded mock of the runtime around libssrt/stack. It keeps the records in memory. */
 #ifndef TESTS_UNIT_STACK_RUNTIME_H
 #define TESTS_UNIT_STACK_RUNTIME_H
 
@@ -10,7 +10,8 @@
 
 #include <cmocka.h>
 
-/* A function with a frame of its own, which makes no tail call if it ends with STAY(). */
+/* FRAME gives a function a frame of its own. Ending the function with STAY() prevents a tail
+ * call. */
 #define FRAME __attribute__((noinline))
 #define STAY() __asm__ volatile("" ::: "memory")
 #define CALLER() ((uintptr_t)__builtin_return_address(0))
@@ -22,17 +23,18 @@ struct recorded {
 extern struct recorded recorded;
 extern struct ssrt_recorder recorder;
 
-/* A cmocka group's set-up. */
+/* The set-up function of a cmocka group. */
 int runtime_start(void **state);
 
 uint32_t caller_of(uint32_t stack);
 unsigned depth_of(uint32_t stack);
 
-/* Of the innermost frame: its object's path ("" for none), and its address in the first load. */
+/* These describe a stack's innermost frame: the path of its object ("" for none), and the address
+ * that the frame had when the object was first loaded. */
 const char *path_of(uint32_t stack);
 uintptr_t address_of(uint32_t stack);
 
-/* The whole stack of whoever calls this. */
+/* Returns the whole stack of its caller. */
 struct ssrt_stack stack_here(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* Objects that take each other's place, at the worst moments. */
+/* Tests the load map with objects that replace each other at the worst moments. */
 #include "runtime.h"
 
 #include <dlfcn.h>
@@ -17,7 +17,8 @@ FRAME static void take_stacks(void) {
     stack = ssrt_stack_of_caller(&recorder, CALLER(), 100);
 }
 
-/* Loads a plugin and checks that a call from it is put down to it. Gives its address. */
+/* Loads a plugin and checks that a call from it is attributed to it. Returns the address of its
+ * function. */
 static void *visit(int which, void **handle) {
     *handle = dlopen(plugins[which], RTLD_NOW);
     assert_non_null(*handle);
@@ -102,7 +103,7 @@ static int find_code(struct dl_phdr_info *object, size_t size, void *argument) {
     return module->code != 0;
 }
 
-/* The loader's list leaves such an object out, so the kernel's must find it. */
+/* The loader's list omits an object in another namespace, so it must be found in the kernel's. */
 static void test_other_namespace(void **state) {
     (void)state;
     void *handle = dlmopen(LM_ID_NEWLM, PLUGIN_first, RTLD_NOW);
@@ -116,7 +117,7 @@ static void test_other_namespace(void **state) {
     unload(handle);
 }
 
-/* glibc unloads a converter, without dlclose, after a few others were closed. */
+/* glibc unloads a converter without calling dlclose, once a few others have been closed. */
 static void test_iconv_modules(void **state) {
     (void)state;
     static const char *const sets[] = {"ISO8859-2", "ISO8859-3", "ISO8859-4",

@@ -1,4 +1,4 @@
-/* Walks of this program's own stack, whose return addresses it knows. */
+/* Tests stack walks on this program's own stack, whose return addresses it knows. */
 #include "runtime.h"
 
 #include "libssrt/stack/walk.h"
@@ -58,8 +58,8 @@ static void test_warm_walk_stays_out_of_the_kernel(void **state) {
     assert_memory_equal(&before, &recorded, sizeof before);
 }
 
-/* Frames whose sizes vary but add up alike, so that stacks which differ start at one address, and
- * lie over the return addresses that earlier ones left behind. */
+/* Makes frames whose sizes vary but have a constant sum. Different stacks then start at the same
+ * address, and overlie the return addresses that earlier stacks left behind. */
 FRAME static void shuffle(unsigned level, unsigned room, unsigned *seed) {
     unsigned own = level ? (unsigned)rand_r(seed) % (room + 1) : room;
     char padding[1 + 64 * own];
@@ -123,7 +123,7 @@ static void on_step(int signal, siginfo_t *info, void *context) {
     uint32_t outer = stack.id;
     while (outer && outer != stepper_caller)
         outer = caller_of(outer);
-    /* A walk from inside the handler must come to the same frames. */
+    /* A walk from inside the handler must reach the same frames. */
     uint32_t through = stack_here().id;
     steps++;
     if (stack.end != FORMAT_STACK_WHOLE || !outer || caller_of(through) != stack.id) {
@@ -162,7 +162,8 @@ FRAME static void step_through_everything(size_t size) {
     use(varying);
 }
 
-/* Prologues, epilogues, PLTs, lazy binding, the vDSO, the loader, .init and .fini. */
+/* Single-steps through prologues, epilogues, PLTs, lazy binding, the vDSO, the loader, .init and
+ * .fini, and walks the stack at every instruction. */
 static void test_every_instruction_unwinds(void **state) {
     (void)state;
     static volatile size_t size = 100;
