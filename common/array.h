@@ -74,4 +74,12 @@ static inline void *array_grown(void *items, size_t *count, size_t *capacity, si
 
 #define array_free(array) (free((array)->items), (void)memset(array, 0, sizeof *(array)))
 
+/* Frees an array of pointers, and the blocks that they point to. */
+#define array_free_pointers(array)                                                                 \
+    do {                                                                                           \
+        array_each (pointer_, array)                                                               \
+            free(*pointer_);                                                                       \
+        array_free(array);                                                                         \
+    } while (0)
+
 #endif

@@ -22,6 +22,10 @@ void *memory_resize(void *block, size_t count, size_t size) {
     return checked(reallocarray(block, count ? count : 1, size ? size : 1));
 }
 
+void *memory_copy(const void *data, size_t size) {
+    return memcpy(memory_resize(NULL, size, 1), data, size);
+}
+
 char *memory_text(const char *data, size_t size) {
     char *text = memory_zeroed(size + 1, 1);
     if (size)

@@ -9,8 +9,9 @@
 
 MEMORY_RESULT void *memory_zeroed(size_t count, size_t size);
 MEMORY_RESULT void *memory_resize(void *block, size_t count, size_t size);
+MEMORY_RESULT void *memory_copy(const void *data, size_t size);
 
-/* A terminated copy of `size` bytes. */
+/* Returns a copy of `size` bytes, with a zero byte after them. */
 MEMORY_RESULT char *memory_text(const char *data, size_t size);
 MEMORY_RESULT char *memory_printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -12,10 +12,14 @@ const char *names_intern(struct names *names, const char *text) {
     return text ? names_intern_sized(names, text, strlen(text)) : NULL;
 }
 
+const char *names_take(struct names *names, char *text) {
+    const char *interned = names_intern(names, text);
+    free(text);
+    return interned;
+}
+
 void names_free(struct names *names) {
-    array_each (text, &names->texts)
-        free(*text);
-    array_free(&names->texts);
+    array_free_pointers(&names->texts);
     map_free(&names->index);
 }
 

@@ -13,6 +13,9 @@ struct names {
 /* NULL stays NULL. */
 const char *names_intern(struct names *names, const char *text);
 const char *names_intern_sized(struct names *names, const char *data, size_t size);
+
+/* Interns a string from malloc(), and frees it. */
+const char *names_take(struct names *names, char *text);
 void names_free(struct names *names);
 
 /* Like strcmp, with NULL last. */

@@ -1,267 +1,267 @@
-/* Puts the verdicts into sentences. */
-#include "analysis/stuck/words.h"
-#include "common/order.h"
+/* Writes the findings: a sentence for each cause of the hang, with its evidence. */
+#include "analysis/stuck/phrases.h"
+#include "common/text.h"
 
 enum { FINDINGS_OF_A_KIND = 5, PATH_SHOWN = 8, RANKS_DESCRIBED = 2 };
 
 struct finder {
-    struct job *job;
+    struct world *world;
     struct stuck *stuck;
-    size_t counts[STUCK_FINDING_KINDS];
-    struct stuck_finding *last; /* NULL if it was omitted */
+    size_t counts[STUCK_FINDING_KINDS]; /* these include the omitted findings */
+    struct stuck_finding kept[STUCK_FINDING_KINDS][FINDINGS_OF_A_KIND];
+    struct stuck_finding *last; /* the one that details go to; NULL if it was omitted */
 };
 
-static void add(struct finder *finder, enum stuck_finding_kind kind, const int *ranks, size_t count,
+static void add(struct finder *finder, enum stuck_finding_kind kind, const rank_list *ranks,
                 const char *text) {
-    finder->last = NULL;
-    if (finder->counts[kind]++ >= FINDINGS_OF_A_KIND) {
-        finder->stuck->findings_omitted++;
+    size_t at = finder->counts[kind]++;
+    finder->last = at < FINDINGS_OF_A_KIND ? &finder->kept[kind][at] : NULL;
+    finder->stuck->findings_omitted += !finder->last;
+    if (!finder->last)
         return;
-    }
-    struct stuck_finding finding = {.kind = kind, .text = text};
-    for (size_t i = 0; i < count; i++)
-        array_push(&finding.ranks, ranks[i]);
-    rank_list_tidy(&finding.ranks);
-    __auto_type findings = &finder->stuck->findings;
-    size_t at = order_first_after(findings->count, i, findings->items[i].kind <= kind);
-    array_extend(findings, 1);
-    memmove(findings->items + at + 1, findings->items + at,
-            (findings->count - 1 - at) * sizeof finding);
-    findings->items[at] = finding;
-    finder->last = &findings->items[at];
+    *finder->last = (struct stuck_finding){.kind = kind, .text = phrase_keep(finder->world, text)};
+    array_each (rank, ranks)
+        array_push(&finder->last->ranks, *rank);
+    rank_list_sort(&finder->last->ranks);
 }
 
-static void add_detail(struct finder *finder, const char *text) {
+__attribute__((format(printf, 2, 3))) static void add_detail(struct finder *finder,
+                                                             const char *format, ...) {
     if (finder->last)
-        array_push(&finder->last->details, text);
+        array_push(&finder->last->details,
+                   names_take(&finder->world->profile->names, TEXT_OF_ARGUMENTS(format)));
 }
 
-/* "rank 3 waits", "ranks 0-2 wait". */
-static const char *subject(const struct job *job, const rank_list *ranks, const char *singular,
-                           const char *plural) {
-    return words(job, "%s %s", words_ranks(job, ranks), ranks->count == 1 ? singular : plural);
+/* "rank 3 has", or "ranks 0-2 have". */
+static const char *ranks_and_verb(const rank_list *ranks, const char *singular,
+                                  const char *plural) {
+    return scratch_printf("%s %s", phrase_ranks(ranks), ranks->count == 1 ? singular : plural);
 }
 
-/* Says where the first few of the ranks are. */
+static const char *ranks_wait(const rank_list *ranks) {
+    return ranks_and_verb(ranks, "waits", "wait");
+}
+
+/* Adds details that say where the first few of the ranks are. */
 static void describe(struct finder *finder, const rank_list *ranks) {
     for (size_t i = 0; i < ranks->count && i < RANKS_DESCRIBED; i++) {
-        const struct job_rank *rank = job_rank(finder->job, ranks->items[i]);
-        add_detail(finder, words(finder->job, "rank %d %s", ranks->items[i],
-                                 rank ? words_whereabouts(finder->job, rank) : "has no file here"));
+        const struct world_rank *rank = world_rank(finder->world, ranks->items[i]);
+        add_detail(finder, "rank %d %s", ranks->items[i],
+                   rank ? phrase_whereabouts(rank) : "has no file here");
     }
 }
 
-static void add_cycle(struct finder *finder, const struct job_cycle *cycle) {
-    const struct job *job = finder->job;
-    add(finder, cycle->certain ? STUCK_DEADLOCK : STUCK_POSSIBLE_DEADLOCK, cycle->ranks.items,
-        cycle->ranks.count,
-        words(job, "%s: %s.%s", cycle->certain ? "Deadlock" : "Possible deadlock",
-              subject(job, &cycle->ranks, "waits for itself", "wait for each other"),
-              cycle->certain ? "" : " Only a thread that is outside MPI can end this."));
-    size_t length = cycle->path.count;
-    for (size_t i = 0; i < length && i < PATH_SHOWN; i++) {
-        const struct stuck_thread *thread = &cycle->path.items[i]->shown;
-        add_detail(finder, words(job, "rank %d waits for rank %d in %s", thread->rank,
-                                 cycle->path.items[(i + 1) % length]->shown.rank,
-                                 words_site(job, &thread->call)));
+static void add_deadlock(struct finder *finder, const struct deadlock *deadlock) {
+    const struct world *world = finder->world;
+    const char *who = ranks_and_verb(&deadlock->ranks, "waits for itself", "wait for each other");
+    if (deadlock->certain) {
+        add(finder, STUCK_DEADLOCK, &deadlock->ranks, scratch_printf("Deadlock: %s.", who));
+        array_each (rank, &deadlock->ranks)
+            array_push(&finder->stuck->deadlock, *rank);
+    } else {
+        add(finder, STUCK_POSSIBLE_DEADLOCK, &deadlock->ranks,
+            scratch_printf("Possible deadlock: %s. Only a thread that is outside MPI can end this.",
+                           who));
     }
+    const struct world_thread **path = deadlock->path.items;
+    size_t length = deadlock->path.count;
+    for (size_t i = 0; i < length && i < PATH_SHOWN; i++)
+        add_detail(finder, "rank %d waits for rank %d in %s", path[i]->shown.rank,
+                   path[(i + 1) % length]->shown.rank, phrase_site(&path[i]->shown.call));
     if (length > PATH_SHOWN)
-        add_detail(finder, words(job, "and so on through %zu more, back to rank %d",
-                                 length - PATH_SHOWN, cycle->path.items[0]->shown.rank));
-    if (cycle->behind.count)
-        add_detail(finder, words(job, "%s in vain too, outside the cycle",
-                                 subject(job, &cycle->behind, "waits", "wait")));
-    for (size_t i = 0; cycle->certain && i < cycle->ranks.count; i++)
-        array_push(&finder->stuck->deadlock, cycle->ranks.items[i]);
+        add_detail(finder, "and so on through %zu more, back to rank %d", length - PATH_SHOWN,
+                   path[0]->shown.rank);
+    if (deadlock == world->deadlocks.items && world->waiting_in_vain.count)
+        add_detail(finder, "%s in vain too, outside the cycle",
+                   ranks_wait(&world->waiting_in_vain));
 }
 
-static void add_near_miss(struct finder *finder, const struct job_near_miss *miss) {
-    const struct job *job = finder->job;
-    const struct job_operation *receive = miss->receive, *send = miss->send;
+static void add_near_miss(struct finder *finder, const struct near_miss *miss) {
+    const struct operation *receive = miss->receive, *send = miss->send;
     bool tags = receive->shown.comm == send->shown.comm;
     const char *what = tags ? "tag" : "communicator";
-    add(finder, tags ? STUCK_TAG_MISMATCH : STUCK_COMM_MISMATCH, (int[]){receive->rank, send->rank},
-        2,
+    const char *text =
         miss->guessed
-            ? words(job,
-                    "Probably the wrong %s: rank %d has not received all that rank %d "
-                    "sent it, and the last send differs from the receive only in its %s.",
-                    what, receive->rank, send->rank, what)
-            : words(job, "Wrong %s: a send and a receive differ only in their %s.", what, what));
-    add_detail(finder,
-               words(job, "rank %d: %s", send->rank, words_operation(job, &send->shown, NULL)));
-    add_detail(finder, words(job, "rank %d: %s", receive->rank,
-                             words_operation(job, &receive->shown, NULL)));
+            ? scratch_printf(
+                  "Probably the wrong %s: rank %d has not received all that rank %d sent "
+                  "it, and the last send differs from the receive only in its %s.",
+                  what, receive->rank, send->rank, what)
+            : scratch_printf("Wrong %s: a send and a receive differ only in their %s.", what, what);
+    rank_list ranks = {.items = (int[]){receive->rank, send->rank}, .count = 2};
+    add(finder, tags ? STUCK_TAG_MISMATCH : STUCK_COMM_MISMATCH, &ranks, text);
+    add_detail(finder, "rank %d: %s", send->rank, phrase_operation(&send->shown, NULL));
+    add_detail(finder, "rank %d: %s", receive->rank, phrase_operation(&receive->shown, NULL));
 }
 
-/* Both sides of a mismatch have a gate; `told` keeps the second quiet. */
-static void add_gate(struct finder *finder, const struct job_gate *gate, struct map *told) {
-    const struct job *job = finder->job;
-    const struct stuck_operation *call = &gate->call->shown;
-    bool finalizes = call->kind == FORMAT_MPI_FINALIZE;
-    if (!gate->waiting.count || (call->kind != FORMAT_MPI_COLLECTIVE && !finalizes))
+/* When collectives differ, each side has its own comm_wait. `reported` holds the communicators and
+ * ordinals that have a finding, so that the second side adds none. */
+static void add_comm_wait(struct finder *finder, const struct comm_wait *wait,
+                          struct map *reported) {
+    const struct stuck_operation *call = &wait->call->shown, *other = wait->other;
+    bool finalizes = call->kind == FORMAT_MPI_FINALIZE, first = false;
+    if (!wait->waiting.count || (call->kind != FORMAT_MPI_COLLECTIVE && !finalizes))
         return;
-    const char *waiting = words(job, "%s in %s", subject(job, &gate->waiting, "waits", "wait"),
-                                words_operation(job, call, NULL));
-    bool first = false;
-    if (gate->other)
-        map_add(told, (uint64_t[]){call->comm, call->ordinal}, 2 * sizeof(uint64_t), &first);
+    const char *who = ranks_wait(&wait->waiting), *where = phrase_operation(call, NULL);
+    if (other)
+        map_add(reported, (uint64_t[]){call->comm, call->ordinal}, 2 * sizeof(uint64_t), &first);
     if (first) {
-        bool roots = strcmp(gate->other->call, call->call) == 0;
-        add(finder, STUCK_COLLECTIVE_MISMATCH, gate->different.items, gate->different.count,
-            words(job, "Collectives differ: %s %s %s.", words_ranks(job, &gate->different),
-                  roots ? "gave another root to" : "entered another in place of", call->call));
-        add_detail(finder, waiting);
-        add_detail(
-            finder,
-            words(job, "rank %d entered %s%s", gate->other_rank, words_site(job, gate->other),
-                  gate->other->peer >= 0 ? words(job, " (root %d)", gate->other->peer) : ""));
+        bool roots = strcmp(other->call, call->call) == 0;
+        add(finder, STUCK_COLLECTIVE_MISMATCH, &wait->different,
+            scratch_printf("Collectives differ: %s %s %s.", phrase_ranks(&wait->different),
+                           roots ? "gave another root to" : "entered another in place of",
+                           call->call));
+        add_detail(finder, "%s in %s", who, where);
+        add_detail(finder, "rank %d entered %s%s", wait->other_rank, phrase_site(other),
+                   other->peer >= 0 ? scratch_printf(" (root %d)", other->peer) : "");
     }
-    /* That others wait for the finalizing ranks is the news then. */
-    if (!gate->missing.count || (finalizes && finder->counts[STUCK_FINISHED_PEER]))
+    /* If some ranks wait for those that are finalizing, that finding already gives the cause. */
+    if (!wait->missing.count || (finalizes && finder->counts[STUCK_FINISHED_PEER]))
         return;
-    add(finder, STUCK_COLLECTIVE_MISSING, gate->missing.items, gate->missing.count,
-        words(job, "A collective is incomplete: %s not entered %s.",
-              subject(job, &gate->missing, "has", "have"), call->call));
-    add_detail(finder, waiting);
-    describe(finder, &gate->missing);
+    add(finder, STUCK_COLLECTIVE_MISSING, &wait->missing,
+        scratch_printf("A collective is incomplete: %s not entered %s.",
+                       ranks_and_verb(&wait->missing, "has", "have"), call->call));
+    add_detail(finder, "%s in %s", who, where);
+    describe(finder, &wait->missing);
 }
 
-static bool is_finalizing(const struct job_rank *rank) {
-    return rank->snapshot->process.phase == FORMAT_MPI_CLOSING;
-}
-
-/* A receive from any source needs none of its possible senders in particular. */
-static bool needs_each(const struct job_thread *thread) {
-    array_each (need, &thread->needs)
-        if ((*need)->shown.peer == FORMAT_MPI_ANY && !(*need)->hopeless)
+/* Whether the thread depends on each of the ranks that it waits for. A receive from any source, or
+ * a wait for any request, does so only when none of them can satisfy it. */
+static bool needs_each_peer(const struct world_thread *thread) {
+    array_each (operation, &thread->pending)
+        if ((*operation)->shown.peer == FORMAT_MPI_ANY && !(*operation)->hopeless)
             return false;
-    return thread->needs_all || thread->needs.count == 1 ||
-           (thread->needs.count && thread->needs.items[0]->hopeless);
+    return thread->waits_for_all || thread->pending.count == 1 ||
+           (thread->pending.count && thread->pending.items[0]->hopeless);
 }
 
-/* Who waits for the ranks of one sort. */
+/* The reasons why a peer keeps a thread waiting. Each gets at most one finding. */
+enum cause { PEER_DIED, PEER_FINISHED, PEER_SLOW, PEER_UNKNOWN, NO_CAUSE };
+
+static const struct {
+    enum stuck_finding_kind kind;
+    const char *lead;
+} causes[] = {{STUCK_DEAD_PEER, "A rank has died"},
+              {STUCK_FINISHED_PEER, "A rank is done with MPI"},
+              {STUCK_SLOW, "A rank is slow, or stuck in its own code"},
+              {STUCK_UNDECIDED, "A rank's state is not known"}};
+
 struct waits {
-    rank_list waiting, awaited;
+    rank_list waiting[NO_CAUSE], awaited[NO_CAUSE];
+    rank_list unexplained;
 };
 
-struct waits_by_sort {
-    struct waits dead, finished, slow, absent;
-    rank_list undecided;
-    size_t blocked;
-};
+static bool has_blocked_thread(const struct world_rank *rank) {
+    for (size_t i = 0; rank && i < rank->threads.count; i++)
+        if (rank->threads.items[i].blocked)
+            return true;
+    return false;
+}
 
-static void sort_waits(const struct job *job, const struct job_thread *thread,
-                       struct waits_by_sort *sorts) {
+static enum cause cause_of(const struct world_thread *thread, const struct world_rank *peer) {
+    if (!peer || peer->state == STUCK_UNKNOWN)
+        return thread->blocked ? PEER_UNKNOWN : NO_CAUSE;
+    if (peer->state == STUCK_DIED)
+        return needs_each_peer(thread) ? PEER_DIED : NO_CAUSE;
+    if (peer->state == STUCK_FINISHED && world_left_mpi_open(peer))
+        return needs_each_peer(thread) ? PEER_FINISHED : NO_CAUSE;
+    if (peer->state == STUCK_FINISHED || peer->snapshot.process.phase == FORMAT_MPI_CLOSING)
+        return thread->blocked && needs_each_peer(thread) ? PEER_FINISHED : NO_CAUSE;
+    return thread->blocked && !has_blocked_thread(peer) ? PEER_SLOW : NO_CAUSE;
+}
+
+static void note_causes(const struct world *world, const struct world_thread *thread,
+                        struct waits *waits) {
     int own = thread->shown.rank;
     bool explained = false;
     if (thread->shown.rank_state == STUCK_DIED || thread->shown.activity == STUCK_WORKING)
         return;
     array_each (number, &thread->shown.waits_for) {
-        const struct job_rank *peer = job_rank(job, *number);
-        struct waits *waits = NULL;
-        bool waits_too = false;
-        for (size_t i = 0; peer && i < peer->threads.count; i++)
-            waits_too |= peer->threads.items[i].blocked;
-        if (!peer || peer->fate == STUCK_UNKNOWN)
-            waits = thread->blocked ? &sorts->absent : NULL;
-        else if (peer->fate == STUCK_DIED)
-            waits = needs_each(thread) ? &sorts->dead : NULL;
-        else if (peer->fate == STUCK_FINISHED && job_left_mpi_open(peer))
-            waits = needs_each(thread) ? &sorts->finished : NULL;
-        else if (peer->fate == STUCK_FINISHED || is_finalizing(peer))
-            waits = thread->blocked && needs_each(thread) ? &sorts->finished : NULL;
-        else if (thread->blocked && !waits_too)
-            waits = &sorts->slow;
-        explained |= waits || waits_too;
-        if (waits &&
-            (!waits->waiting.count || waits->waiting.items[waits->waiting.count - 1] != own))
-            array_push(&waits->waiting, own);
-        if (waits)
-            array_push(&waits->awaited, *number);
+        const struct world_rank *peer = world_rank(world, *number);
+        enum cause cause = cause_of(thread, peer);
+        explained |= cause != NO_CAUSE || has_blocked_thread(peer);
+        if (cause == NO_CAUSE)
+            continue;
+        rank_list *waiting = &waits->waiting[cause];
+        if (!waiting->count || waiting->items[waiting->count - 1] != own)
+            array_push(waiting, own);
+        array_push(&waits->awaited[cause], *number);
     }
-    sorts->blocked += thread->blocked;
     if (thread->blocked && !explained)
-        array_push(&sorts->undecided, own);
+        array_push(&waits->unexplained, own);
 }
 
-static void add_waits(struct finder *finder, enum stuck_finding_kind kind, const char *lead,
-                      struct waits *waits, bool wanted) {
-    const struct job *job = finder->job;
-    rank_list_tidy(&waits->awaited);
-    if (wanted && waits->waiting.count) {
-        add(finder, kind, waits->awaited.items, waits->awaited.count,
-            words(job, "%s: %s for %s.", lead, subject(job, &waits->waiting, "waits", "wait"),
-                  words_ranks(job, &waits->awaited)));
-        describe(finder, &waits->awaited);
-    }
-    array_free(&waits->waiting);
-    array_free(&waits->awaited);
-}
-
-/* True if any thread has waited for long. */
-static bool add_all_waits(struct finder *finder) {
-    const struct job *job = finder->job;
-    struct waits_by_sort sorts = {0};
-    array_each (rank, &job->ranks)
+static void add_waits(struct finder *finder) {
+    const struct world *world = finder->world;
+    struct waits waits = {0};
+    array_each (rank, &world->ranks)
         array_each (thread, &rank->threads)
-            sort_waits(job, thread, &sorts);
-    add_waits(finder, STUCK_DEAD_PEER, "A rank has died", &sorts.dead, true);
-    add_waits(finder, STUCK_FINISHED_PEER, "A rank is done with MPI", &sorts.finished, true);
-    add_waits(finder, STUCK_SLOW, "A rank is slow, or stuck in its own code", &sorts.slow,
-              !job->cycles.count);
-    add_waits(finder, STUCK_UNDECIDED, "A rank's state is not known", &sorts.absent, true);
-    rank_list_tidy(&sorts.undecided);
-    if (sorts.undecided.count) {
-        add(finder, STUCK_UNDECIDED, sorts.undecided.items, sorts.undecided.count,
-            words(job,
-                  "The files do not show what %s for: perhaps a long transfer, a lock, a stopped "
-                  "process or a rank without a file.",
-                  subject(job, &sorts.undecided, "waits", "wait")));
-        describe(finder, &sorts.undecided);
+            note_causes(world, thread, &waits);
+    for (enum cause cause = 0; cause < NO_CAUSE; cause++) {
+        rank_list *waiting = &waits.waiting[cause], *awaited = &waits.awaited[cause];
+        rank_list_sort(awaited);
+        if (waiting->count && (cause != PEER_SLOW || !world->deadlocks.count)) {
+            add(finder, causes[cause].kind, awaited,
+                scratch_printf("%s: %s for %s.", causes[cause].lead, ranks_wait(waiting),
+                               phrase_ranks(awaited)));
+            describe(finder, awaited);
+        }
+        array_free(waiting);
+        array_free(awaited);
     }
-    array_free(&sorts.undecided);
-    return sorts.blocked;
+    rank_list_sort(&waits.unexplained);
+    if (waits.unexplained.count) {
+        add(finder, STUCK_UNDECIDED, &waits.unexplained,
+            scratch_printf("The files do not show what %s for: perhaps a long transfer, a lock, a "
+                           "stopped process or a rank without a file.",
+                           ranks_wait(&waits.unexplained)));
+        describe(finder, &waits.unexplained);
+    }
+    array_free(&waits.unexplained);
 }
 
-static void add_all_clear(struct finder *finder) {
-    const struct job *job = finder->job;
+/* Adds the one finding of a report that has no other. */
+static void add_no_cause(struct finder *finder) {
     rank_list dead = {0};
-    size_t known = 0, finished = 0;
-    array_each (rank, &job->ranks) {
-        known += rank->fate != STUCK_UNKNOWN;
-        finished += rank->fate == STUCK_FINISHED;
-        if (rank->fate == STUCK_DIED)
+    size_t known = 0, finished = 0, blocked = 0;
+    array_each (rank, &finder->world->ranks) {
+        known += rank->state != STUCK_UNKNOWN;
+        finished += rank->state == STUCK_FINISHED;
+        blocked += has_blocked_thread(rank);
+        if (rank->state == STUCK_DIED)
             array_push(&dead, rank->rank);
     }
-    if (!known)
-        add(finder, STUCK_UNDECIDED, NULL, 0,
+    if (blocked) {
+        add(finder, STUCK_UNDECIDED, &(rank_list){0},
+            "No cause is certain: some of what the ranks wait for may still come.");
+    } else if (!known) {
+        add(finder, STUCK_UNDECIDED, &(rank_list){0},
             "These files hold no MPI state. Run the job under ssrun -mpi or -mpi_trace.");
-    else if (finished == known)
-        add(finder, STUCK_NO_HANG, NULL, 0, "No hang: every rank has finished.");
-    else
-        add(finder, STUCK_NO_HANG, dead.items, dead.count,
-            words(job, "No hang: no rank is known to have waited in MPI for %g s.",
-                  JOB_SETTLED_SECONDS));
-    describe(finder, &dead);
+    } else if (finished == known) {
+        add(finder, STUCK_NO_HANG, &(rank_list){0}, "No hang: every rank has finished.");
+    } else {
+        add(finder, STUCK_NO_HANG, &dead,
+            scratch_printf("No hang: no rank is known to have waited in MPI for %g s.",
+                           BLOCKED_SECONDS));
+        describe(finder, &dead);
+    }
     array_free(&dead);
 }
 
-void job_find(struct job *job, struct stuck *stuck) {
-    struct finder finder = {.job = job, .stuck = stuck};
-    struct map told = {0};
-    array_each (cycle, &job->cycles)
-        add_cycle(&finder, cycle);
-    rank_list_tidy(&stuck->deadlock);
-    array_each (miss, &job->near_misses)
+void world_write_findings(struct world *world, struct stuck *stuck) {
+    struct finder finder = {.world = world, .stuck = stuck};
+    struct map reported = {0};
+    array_each (deadlock, &world->deadlocks)
+        add_deadlock(&finder, deadlock);
+    rank_list_sort(&stuck->deadlock);
+    array_each (miss, &world->near_misses)
         add_near_miss(&finder, miss);
-    bool blocked = add_all_waits(&finder);
-    array_each (gate, &job->gates)
-        add_gate(&finder, gate, &told);
-    map_free(&told);
-    if (!stuck->findings.count && blocked)
-        add(&finder, STUCK_UNDECIDED, NULL, 0,
-            "No cause is certain: some of what the ranks wait for may still come.");
-    if (!stuck->findings.count)
-        add_all_clear(&finder);
+    add_waits(&finder);
+    array_each (wait, &world->comm_waits)
+        add_comm_wait(&finder, wait, &reported);
+    map_free(&reported);
+    if (!finder.last && !stuck->findings_omitted)
+        add_no_cause(&finder);
+    for (size_t kind = 0; kind < STUCK_FINDING_KINDS; kind++)
+        for (size_t i = 0; i < finder.counts[kind] && i < FINDINGS_OF_A_KIND; i++)
+            array_push(&stuck->findings, finder.kept[kind][i]);
 }

@@ -2,38 +2,39 @@
 
 #include "common/map.h"
 
-size_t graph_add(struct graph *graph, size_t needed) {
-    array_push(&graph->nodes, {.needed = needed});
+size_t graph_add(struct graph *graph, size_t needed, const void *owner) {
+    array_push(&graph->nodes, {.needed = needed, .owner = owner});
     return graph->nodes.count - 1;
 }
 
-void graph_link(struct graph *graph, size_t waiter, size_t awaited, bool firm) {
-    if (firm)
+void graph_link(struct graph *graph, size_t waiter, size_t awaited, bool may_cycle) {
+    if (may_cycle)
         array_push(&graph->nodes.items[waiter].waits_for, awaited);
     array_push(&graph->nodes.items[awaited].waiters, waiter);
 }
 
-static void spread_freedom(struct graph *graph) {
+/* Reduces the graph: finds the nodes that can go on, starting from those that need nothing. */
+static void reduce(struct graph *graph) {
     struct graph_node *nodes = graph->nodes.items;
-    size_t *gained = memory_zeroed(graph->nodes.count + 1, sizeof *gained);
-    node_list freed = {0};
+    size_t *satisfied = memory_zeroed(graph->nodes.count, sizeof *satisfied);
+    node_list ready = {0};
     for (size_t i = 0; i < graph->nodes.count; i++) {
         nodes[i].cycle = 0;
-        nodes[i].free = !nodes[i].needed;
-        if (nodes[i].free)
-            array_push(&freed, i);
+        nodes[i].can_go_on = !nodes[i].needed;
+        if (nodes[i].can_go_on)
+            array_push(&ready, i);
     }
-    while (freed.count) {
-        const struct graph_node *node = &nodes[freed.items[--freed.count]];
+    while (ready.count) {
+        const struct graph_node *node = &nodes[ready.items[--ready.count]];
         array_each (waiter, &node->waiters) {
-            if (++gained[*waiter] != nodes[*waiter].needed)
+            if (++satisfied[*waiter] != nodes[*waiter].needed)
                 continue;
-            nodes[*waiter].free = true;
-            array_push(&freed, *waiter);
+            nodes[*waiter].can_go_on = true;
+            array_push(&ready, *waiter);
         }
     }
-    array_free(&freed);
-    free(gained);
+    array_free(&ready);
+    free(satisfied);
 }
 
 /* Tarjan's search for strongly connected components, without recursion. */
@@ -74,7 +75,7 @@ static void step(struct graph *graph, struct search *search) {
     }
     size_t next = edges->items[visit->next_edge];
     const struct visit *other = &search->visits[next];
-    if (!other->order && !graph->nodes.items[next].free) {
+    if (!other->order && !graph->nodes.items[next].can_go_on) {
         enter(search, next);
         return;
     }
@@ -84,10 +85,10 @@ static void step(struct graph *graph, struct search *search) {
 }
 
 void graph_solve(struct graph *graph) {
-    spread_freedom(graph);
-    struct search search = {.visits = memory_zeroed(graph->nodes.count + 1, sizeof(struct visit))};
+    reduce(graph);
+    struct search search = {.visits = memory_zeroed(graph->nodes.count, sizeof(struct visit))};
     for (size_t node = 0; node < graph->nodes.count; node++) {
-        if (!graph->nodes.items[node].free && !search.visits[node].order)
+        if (!graph->nodes.items[node].can_go_on && !search.visits[node].order)
             enter(&search, node);
         while (search.path.count)
             step(graph, &search);
@@ -97,9 +98,10 @@ void graph_solve(struct graph *graph) {
     free(search.visits);
 }
 
-node_list graph_way(const struct graph *graph, size_t start, size_t goal) {
+node_list graph_path(const struct graph *graph, size_t start, size_t goal) {
     struct map reached = {0};
-    node_list before = {0}, way = {0}; /* `before` is by the index in `reached`, and holds such */
+    node_list before = {0}; /* for each index in `reached`, the index that it was reached from */
+    node_list path = {0};
     map_add(&reached, &start, sizeof start, NULL);
     array_push(&before, SIZE_MAX);
     size_t last = SIZE_MAX;
@@ -116,12 +118,12 @@ node_list graph_way(const struct graph *graph, size_t start, size_t goal) {
         }
     }
     for (size_t i = last; i != SIZE_MAX; i = before.items[i])
-        array_extend(&way, 1);
-    for (size_t i = last, place = way.count; place; i = before.items[i])
-        way.items[--place] = *(const size_t *)map_key(&reached, i);
+        array_extend(&path, 1);
+    for (size_t i = last, place = path.count; place; i = before.items[i])
+        path.items[--place] = *(const size_t *)map_key(&reached, i);
     array_free(&before);
     map_free(&reached);
-    return way;
+    return path;
 }
 
 void graph_free(struct graph *graph) {

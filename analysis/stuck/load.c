@@ -1,57 +1,58 @@
-/* From each rank's snapshot to operations with names, places and times. */
+/* Reads the ranks' files into the world, and gives each operation its name, place and time. */
 #include "analysis/parallel/pool.h"
-#include "analysis/stuck/backlog.h"
-#include "analysis/stuck/words.h"
+#include "analysis/stuck/phrases.h"
 #include "common/order.h"
+#include "format/mpi_calls.h"
 
-/* One moment in ticks and on the job's axis. Ranks that share a clock share one. */
-struct dating {
+/* A rank with more peers keeps no message counts. Otherwise memory would grow with the square of
+ * the ranks when every rank talks to every other. */
+enum { COUNTED_PEERS_MAX = 256 };
+
+/* Turns a clock's ticks into the world's time: the clock read `ticks` at the time `at`. */
+struct clock {
     uint64_t ticks;
     double at, tick_seconds;
 };
 
 struct loading {
-    struct job *job;
-    struct map clocks;
-    ARRAY(struct dating) datings;
-    uint64_t origin_ns;
-    /* Of the file that is being merged. */
-    struct job_rank *rank;
+    struct world *world;
+    struct map clock_index;
+    ARRAY(struct clock) clocks;
+    uint64_t origin_ns; /* the world's time 0, on the wall clock */
+    /* The rank that is being added, and its file. */
+    struct world_rank *rank;
     struct file_data *data;
 };
 
-static double date(const struct loading *loading, uint64_t ticks) {
-    const struct dating *dating = &loading->datings.items[loading->rank->clock];
-    return dating->at + (double)(int64_t)(ticks - dating->ticks) * dating->tick_seconds;
+static double time_of(const struct loading *loading, uint64_t ticks) {
+    const struct clock *clock = &loading->clocks.items[loading->rank->clock];
+    return clock->at + (double)(int64_t)(ticks - clock->ticks) * clock->tick_seconds;
 }
 
-/* The same, for a time at which the rank lived. */
-static double witness(struct loading *loading, uint64_t ticks) {
-    double at = date(loading, ticks);
-    if (ticks && at > loading->rank->seen)
-        loading->rank->seen = at;
+/* Like time_of(), and also notes that the rank was alive then. */
+static double time_alive(struct loading *loading, uint64_t ticks) {
+    double at = time_of(loading, ticks);
+    if (ticks && at > loading->rank->last_seen)
+        loading->rank->last_seen = at;
     return at;
 }
 
 static void choose_clock(struct loading *loading) {
-    struct job_rank *rank = loading->rank;
-    const struct snapshot *snapshot = rank->snapshot;
+    struct world_rank *rank = loading->rank;
+    const struct snapshot *snapshot = &rank->snapshot;
     const struct timeline *timeline = &loading->data->timeline;
-    if (!loading->datings.count)
+    if (!loading->clocks.count)
         loading->origin_ns = snapshot->last_seen.realtime_ns;
-    bool added;
-    rank->clock = map_add(&loading->clocks, snapshot->clock, strlen(snapshot->clock), &added);
-    if (added)
-        array_push(&loading->datings,
-                   {snapshot->last_seen.ticks,
-                    (double)(int64_t)(snapshot->last_seen.realtime_ns - loading->origin_ns) / 1e9,
-                    timeline->tick_seconds});
-    rank->seen = date(loading, snapshot->first_ticks + timeline->end_ticks);
-    rank->horizon = date(loading, snapshot->first_ticks);
+    double at = (double)(int64_t)(snapshot->last_seen.realtime_ns - loading->origin_ns) / 1e9;
+    rank->clock = map_add(&loading->clock_index, snapshot->clock, strlen(snapshot->clock), NULL);
+    if (rank->clock == loading->clocks.count)
+        array_push(&loading->clocks, {snapshot->last_seen.ticks, at, timeline->tick_seconds});
+    rank->last_seen = time_of(loading, snapshot->first_ticks + timeline->end_ticks);
+    rank->receives_known_since = time_of(loading, snapshot->first_ticks);
 }
 
 static struct stuck_operation site_of(struct loading *loading, struct format_mpi_site site) {
-    struct profile *profile = loading->job->profile;
+    struct profile *profile = loading->world->profile;
     const struct file_call *call = file_data_call(loading->data, site.call);
     uint32_t node = stacks_import_id(&profile->stacks, loading->data, site.stream, site.stack);
     return (struct stuck_operation){.call = call ? names_intern(&profile->names, call->name)
@@ -62,39 +63,35 @@ static struct stuck_operation site_of(struct loading *loading, struct format_mpi
 }
 
 static int compare_comms(const void *left, const void *right) {
-    const struct job_comm *a = left, *b = right;
+    const struct world_comm *a = left, *b = right;
     return ORDER(a->state->id, b->state->id);
 }
 
-static void add_comms(struct loading *loading) {
-    array_each (item, &loading->rank->snapshot->comms) {
-        const struct format_mpi_comm *state = *item;
-        struct job_comm *comm = array_extend(&loading->rank->comms, 1);
-        comm->state = state;
-        comm->origin = site_of(loading, state->origin);
-        comm->origin.comm = state->id;
-        comm->origin.comm_name = comm->name = words_comm(loading->job, comm);
-        for (uint64_t i = 0; i < state->collectives && i < FORMAT_MPI_COLLECTIVES; i++)
-            comm->recent[i] = site_of(loading, state->recent[i]);
-    }
-    array_sort(&loading->rank->comms, compare_comms);
+static void add_comm(struct loading *loading, const struct format_mpi_comm *state) {
+    struct world_comm *comm = array_extend(&loading->rank->comms, 1);
+    comm->state = state;
+    comm->origin = site_of(loading, state->origin);
+    comm->origin.comm = state->id;
+    comm->origin.comm_name = phrase_keep(loading->world, phrase_comm(comm));
+    for (uint64_t i = 0; i < state->collectives && i < FORMAT_MPI_COLLECTIVES; i++)
+        comm->recent[i] = site_of(loading, state->recent[i]);
 }
 
-static struct job_operation operation_of(struct loading *loading, uint32_t stream,
-                                         struct format_mpi_step step, uint64_t ordinal) {
-    struct job_operation operation = {
+static struct operation operation_of(struct loading *loading, uint32_t stream,
+                                     struct format_mpi_step step, uint64_t ordinal) {
+    struct operation operation = {
         .shown = site_of(loading, (struct format_mpi_site){stream, step.stack, step.call, 0, -1}),
         .rank = loading->rank->rank,
-        .at = witness(loading, step.ticks)};
+        .at = time_alive(loading, step.ticks)};
     struct stuck_operation *shown = &operation.shown;
     shown->kind = step.kind < FORMAT_MPI_KINDS ? step.kind : FORMAT_MPI_OTHER;
     if (shown->kind == FORMAT_MPI_COLLECTIVE || shown->kind == FORMAT_MPI_FINALIZE)
         shown->ordinal = ordinal;
     if (shown->kind < FORMAT_MPI_SEND || shown->kind > FORMAT_MPI_COLLECTIVE)
         return operation;
-    const struct job_comm *comm = job_comm(loading->rank, step.comm);
+    const struct world_comm *comm = world_comm(loading->rank, step.comm);
     shown->comm = step.comm;
-    shown->comm_name = comm        ? comm->name
+    shown->comm_name = comm        ? comm->origin.comm_name
                        : step.comm ? "a freed communicator"
                                    : "an unknown communicator";
     shown->peer = step.peer;
@@ -102,143 +99,152 @@ static struct job_operation operation_of(struct loading *loading, uint32_t strea
     return operation;
 }
 
-static struct job_operation *keep(struct loading *loading, struct job_operation operation) {
-    struct job_operation *kept = memory_zeroed(1, sizeof *kept);
-    *kept = operation;
-    array_push(&loading->rank->operations, kept);
-    return kept;
+static struct operation *add_operation(struct loading *loading, uint32_t stream,
+                                       struct format_mpi_step step, uint64_t ordinal) {
+    return world_add_operation(loading->rank, operation_of(loading, stream, step, ordinal));
 }
 
+/* Adds the last few sends, or the last few receives, that a thread completed. */
 static void add_recent(struct loading *loading, uint32_t stream,
                        const struct format_mpi_recent *recent, enum format_mpi_kind kind) {
     uint64_t count = recent->count < FORMAT_MPI_RECENT ? recent->count : FORMAT_MPI_RECENT - 1;
     for (uint64_t back = count; back; back--) {
         struct format_mpi_step step = recent->steps[(recent->count - back) % FORMAT_MPI_RECENT];
         step.kind = (uint16_t)kind;
-        struct job_operation *operation = keep(loading, operation_of(loading, stream, step, 0));
-        operation->over = true;
+        struct operation *operation = add_operation(loading, stream, step, 0);
+        operation->completed = true;
         if (kind == FORMAT_MPI_RECEIVE && back == count && count < recent->count &&
-            operation->at > loading->rank->horizon)
-            loading->rank->horizon = operation->at;
+            operation->at > loading->rank->receives_known_since)
+            loading->rank->receives_known_since = operation->at;
     }
 }
 
 static void add_thread(struct loading *loading, const struct snapshot_thread *stored) {
     const struct format_mpi_thread *state = &stored->state;
+    add_recent(loading, stored->stream, &state->sent, FORMAT_MPI_SEND);
+    add_recent(loading, stored->stream, &state->received, FORMAT_MPI_RECEIVE);
+    if (!stored->alive)
+        return;
     const struct format_mpi_current *current = format_mpi_current_of(state);
     const struct format_mpi_polls *polls = &state->polls;
-    struct job_thread *thread = array_extend(&loading->rank->threads, 1);
+    struct world_thread *thread = array_extend(&loading->rank->threads, 1);
     thread->stored = stored;
-    thread->ran = witness(loading, state->seen_ticks);
+    thread->last_ran = time_alive(loading, state->seen_ticks);
     if (current) {
         thread->call = operation_of(loading, stored->stream, current->step, current->detail);
-        thread->ended =
-            format_mpi_inside(state) ? thread->call.at : witness(loading, current->ended_ticks);
+        thread->call_ended =
+            format_mpi_inside(state) ? thread->call.at : time_alive(loading, current->ended_ticks);
     }
     if (!polls->count)
         return;
-    thread->poll = operation_of(loading, stored->stream, polls->first, 0);
-    thread->last_poll = witness(loading, polls->last_ticks);
+    thread->first_poll = operation_of(loading, stored->stream, polls->first, 0);
+    thread->last_poll = time_alive(loading, polls->last_ticks);
     for (uint32_t i = 0; i < polls->probe_count && i < FORMAT_MPI_PROBES; i++)
-        array_push(&thread->probes,
-                   keep(loading, operation_of(loading, stored->stream, polls->probes[i], 0)));
+        array_push(&thread->probes, add_operation(loading, stored->stream, polls->probes[i], 0));
 }
 
-static void add_threads(struct loading *loading) {
-    struct job_rank *rank = loading->rank;
-    const struct snapshot *snapshot = rank->snapshot;
-    struct map callers = {0};
-    array_each (stored, &snapshot->threads) {
-        uint64_t number = stored->state.thread;
-        add_recent(loading, stored->stream, &stored->state.sent, FORMAT_MPI_SEND);
-        add_recent(loading, stored->stream, &stored->state.received, FORMAT_MPI_RECEIVE);
-        map_add(&callers, &number, sizeof number, NULL);
-        if (snapshot_lives(snapshot, number))
-            add_thread(loading, stored);
+/* Returns false if some messages may not have been counted, or there are too many peers. */
+static bool count_messages(struct world_rank *rank, const struct file_data *data) {
+    const struct recording *recordings = data->timeline.recordings.items;
+    if (data->outcome != FILE_READ || data->damage_count || data->timeline.recordings.count != 1 ||
+        recordings->start || recordings->end != UINT64_MAX)
+        return false;
+    struct map peers = {0};
+    array_each (row, &data->rows) {
+        uint64_t kind = row->key.words[1] >> FORMAT_MESSAGE_KIND_SHIFT;
+        if (row->key.table != FORMAT_TABLE_MPI_MESSAGES ||
+            (kind != FORMAT_MESSAGE_SENT && kind != FORMAT_MESSAGE_RECEIVED))
+            continue;
+        uint64_t peer = row->key.words[0] - 1;
+        struct message_count *count =
+            array_entry(&rank->message_counts, map_add(&peers, &peer, sizeof peer, NULL));
+        count->peer = peer;
+        *(kind == FORMAT_MESSAGE_SENT ? &count->sent : &count->received) +=
+            row->values[FORMAT_MESSAGES_COUNT];
     }
-    array_each (life, &snapshot->lives) {
-        bool of_library = life->started_ticks >= snapshot->process.starting_ticks &&
-                          life->started_ticks <= snapshot->process.started_ticks;
-        rank->has_bystanders |=
-            !of_library && map_find(&callers, &life->number, sizeof life->number) == MAP_MISSING;
-    }
-    map_free(&callers);
+    map_free(&peers);
+    if (rank->message_counts.count <= COUNTED_PEERS_MAX)
+        return true;
+    array_free(&rank->message_counts);
+    return false;
 }
 
-/* The names are read after the state, so that they cover it. */
+/* The snapshot is taken first. The process may still be running, and the names and stacks that are
+ * read afterwards then include all those that the snapshot refers to. */
 static void *read_rank(void *context, size_t index) {
-    struct job_rank *rank = &((struct loading *)context)->job->ranks.items[index];
+    struct world_rank *rank = &((struct loading *)context)->world->ranks.items[index];
     rank->snapshot = snapshot_take(rank->process->file);
     return file_data_read(rank->process->file, &(struct read_options){0});
 }
 
-static void merge_rank(void *context, size_t index, void *data) {
+static void add_rank(void *context, size_t index, void *data) {
     struct loading *loading = context;
-    loading->rank = &loading->job->ranks.items[index];
+    struct world_rank *rank = loading->rank = &loading->world->ranks.items[index];
     loading->data = data;
-    stacks_begin(&loading->job->profile->stacks, data);
+    stacks_begin(&loading->world->profile->stacks, data);
     choose_clock(loading);
-    add_comms(loading);
-    add_threads(loading);
+    array_each (state, &rank->snapshot.comms)
+        add_comm(loading, *state);
+    array_sort(&rank->comms, compare_comms);
+    array_each (stored, &rank->snapshot.threads)
+        add_thread(loading, stored);
+    array_each (request, &rank->snapshot.requests)
+        add_operation(loading, request->stream, request->step, request->ordinal)->wait_mark =
+            request->awaited;
     array_each (call, &loading->data->calls)
-        loading->rank->aborted |= strcmp(call->name, "MPI_Abort") == 0;
-    backlog_load(loading->rank, data);
-    array_each (request, &loading->rank->snapshot->requests)
-        keep(loading, operation_of(loading, request->stream, request->step, request->ordinal))
-            ->awaited = request->awaited;
+        rank->aborted |= mpi_call_find(call->name) == CALL_Abort;
+    rank->counted_all_messages = count_messages(rank, data);
     file_data_free(data);
 }
 
-static bool has_moved(const struct format_mpi_thread *before, const struct format_mpi_thread *now) {
+static bool has_progressed(const struct format_mpi_thread *before,
+                           const struct format_mpi_thread *now) {
     if (before->thread != now->thread)
         return true;
     return before->polls.count ? !now->polls.count || now->polls.awaited != before->polls.awaited
                                : now->sequence != before->sequence;
 }
 
-/* Files are read one after another. The threads that two readings find in the same call were all in
- * those calls at one moment. */
-static void *look_again(void *context, size_t index) {
-    struct job_rank *rank = &((struct job *)context)->ranks.items[index];
+/* The files are read one after another, so they show different moments of a running program. But
+ * the threads that a second reading finds in the same calls were all in those calls at once. */
+static void *read_again(void *context, size_t index) {
+    struct world_rank *rank = &((struct world *)context)->ranks.items[index];
     if (rank->process->ending != ENDING_RUNNING && rank->process->ending != ENDING_UNFINISHED)
         return NULL;
-    struct snapshot *now = snapshot_take(rank->process->file);
+    struct snapshot now = snapshot_take(rank->process->file);
     array_each (thread, &rank->threads) {
-        size_t at = (size_t)(thread->stored - rank->snapshot->threads.items);
-        thread->moved = at >= now->threads.count ||
-                        has_moved(&thread->stored->state, &now->threads.items[at].state);
+        size_t at = (size_t)(thread->stored - rank->snapshot.threads.items);
+        thread->progressed = at >= now.threads.count ||
+                             has_progressed(&thread->stored->state, &now.threads.items[at].state);
     }
-    snapshot_free(now);
+    snapshot_free(&now);
     return NULL;
 }
 
-static void merge_nothing(void *context, size_t index, void *result) {
-    (void)context, (void)index, (void)result;
-}
-
+/* Of several processes with one rank, the newest comes first. */
 static int compare_ranks(const void *left, const void *right) {
-    const struct job_rank *a = left, *b = right;
+    const struct world_rank *a = left, *b = right;
     return ORDER(a->rank, b->rank) ?: ORDER(b->process->started_ns, a->process->started_ns);
 }
 
-void job_load(struct job *job) {
-    array_each (process, &job->profile->processes)
+void world_load(struct world *world) {
+    array_each (process, &world->profile->processes)
         if ((*process)->rank >= 0)
-            array_push(&job->ranks, {.process = *process, .rank = (*process)->rank});
-    array_sort(&job->ranks, compare_ranks);
+            array_push(&world->ranks, {.process = *process, .rank = (*process)->rank});
+    array_sort(&world->ranks, compare_ranks);
     size_t kept = 0;
-    array_each (rank, &job->ranks) {
-        if (!kept || rank->rank != job->ranks.items[kept - 1].rank)
-            job->ranks.items[kept++] = *rank;
+    array_each (rank, &world->ranks) {
+        if (!kept || rank->rank != world->ranks.items[kept - 1].rank)
+            world->ranks.items[kept++] = *rank;
         else
-            warnings_about(&job->profile->warnings, process_subject(rank->process),
+            warnings_about(&world->profile->warnings, process_subject(rank->process),
                            "-stuck looks only at the newest process with this rank");
     }
-    job->ranks.count = kept;
+    world->ranks.count = kept;
 
-    struct loading loading = {.job = job};
-    parallel_run(&(struct parallel_jobs){kept, &loading, read_rank, merge_rank});
-    parallel_run(&(struct parallel_jobs){kept, job, look_again, merge_nothing});
-    map_free(&loading.clocks);
-    array_free(&loading.datings);
+    struct loading loading = {.world = world};
+    parallel_run(&(struct parallel_jobs){kept, &loading, read_rank, add_rank});
+    parallel_run(&(struct parallel_jobs){kept, world, read_again, NULL});
+    map_free(&loading.clock_index);
+    array_free(&loading.clocks);
 }

@@ -6,22 +6,22 @@
 #include "format/reader.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum { GROUP_MAX = 1 << 22, BOOT_ID_MAX = 64 };
 
 struct reading {
-    struct snapshot *snapshot;
-    struct map ended;
+    struct snapshot snapshot;
+    ARRAY(struct format_thread_record) started;
+    struct map ended; /* threads' numbers */
 };
 
 static void on_record(void *context, const struct format_record *record) {
     struct reading *reading = context;
-    const union format_fields *fields = &record->fields;
     if (record->type == FORMAT_RECORD_THREAD)
-        array_push(&reading->snapshot->lives,
-                   {fields->thread.number, reading->snapshot->first_ticks + fields->thread.ticks});
+        array_push(&reading->started, record->fields.thread);
     if (record->type == FORMAT_RECORD_THREAD_END)
-        map_add(&reading->ended, &fields->thread_end.number, sizeof(uint64_t), NULL);
+        map_add(&reading->ended, &record->fields.thread_end.number, sizeof(uint64_t), NULL);
 }
 
 static void add_request(struct snapshot *snapshot, const char *entry, size_t size) {
@@ -42,7 +42,7 @@ static void add_comm(struct snapshot *snapshot, const char *entry, size_t size) 
     size_t listed = (comm.local.listed ? local : 0) + (comm.remote.listed ? remote : 0);
     size_t whole = sizeof comm + listed * sizeof(int32_t);
     if (comm.id && local <= GROUP_MAX && remote <= GROUP_MAX && whole <= size)
-        array_push(&snapshot->comms, memcpy(memory_zeroed(whole, 1), entry, whole));
+        array_push(&snapshot->comms, memory_copy(entry, whole));
 }
 
 static void add_pool(struct snapshot *snapshot, const char *payload, size_t size,
@@ -58,7 +58,7 @@ static void add_pool(struct snapshot *snapshot, const char *payload, size_t size
 
 static void on_state(void *context, const struct format_chunk *chunk, const void *payload,
                      size_t size) {
-    struct snapshot *snapshot = ((struct reading *)context)->snapshot;
+    struct snapshot *snapshot = &((struct reading *)context)->snapshot;
     if (chunk->type == FORMAT_STATE_MPI_PROCESS && size >= sizeof snapshot->process) {
         memcpy(&snapshot->process, payload, sizeof snapshot->process);
         snapshot->has_process = true;
@@ -73,60 +73,57 @@ static void on_state(void *context, const struct format_chunk *chunk, const void
     }
 }
 
-static int compare_lives(const void *left, const void *right) {
-    const struct snapshot_life *a = left, *b = right;
-    return ORDER(a->number, b->number);
-}
-
 static int compare_threads(const void *left, const void *right) {
     const struct snapshot_thread *a = left, *b = right;
     return ORDER(a->state.thread, b->state.thread) ?: ORDER(a->stream, b->stream);
 }
 
-struct snapshot *snapshot_take(const char *file) {
-    struct snapshot *snapshot = memory_zeroed(1, sizeof *snapshot);
-    struct error error;
-    bool foreign;
-    struct format_reader *reader = format_open(file, &foreign, &error);
-    if (!reader) {
-        snapshot->clock = memory_text("", 0);
-        return snapshot;
+/* A thread that started during the call that initialized MPI belongs to the MPI library. */
+static void find_live_threads(struct reading *reading) {
+    struct snapshot *snapshot = &reading->snapshot;
+    struct snapshot_thread *threads = snapshot->threads.items;
+    size_t count = snapshot->threads.count;
+    array_each (thread, &reading->started) {
+        if (map_find(&reading->ended, &thread->number, sizeof thread->number) != MAP_MISSING)
+            continue;
+        size_t at = order_first_after(count, i, threads[i].state.thread < thread->number);
+        bool called_mpi = at < count && threads[at].state.thread == thread->number;
+        uint64_t ticks = snapshot->first_ticks + thread->ticks;
+        snapshot->has_non_mpi_threads |= !called_mpi && (ticks < snapshot->process.starting_ticks ||
+                                                         ticks > snapshot->process.started_ticks);
+        for (; at < count && threads[at].state.thread == thread->number && !threads[at].alive; at++)
+            threads[at].alive = true;
     }
+}
+
+struct snapshot snapshot_take(const char *file) {
+    struct reading reading = {0};
+    struct snapshot *snapshot = &reading.snapshot;
+    struct error error;
+    struct format_reader *reader = format_open(file, NULL, &error);
+    if (!reader)
+        return *snapshot;
     const struct format_summary *summary = format_summary(reader);
     const struct format_process_record *process = &summary->process;
     struct format_text boot = process->boot_id;
-    snapshot->clock = memory_printf("%.*s %" PRIu64 " %" PRIu64 " %" PRIu64,
-                                    boot.size < BOOT_ID_MAX ? (int)boot.size : BOOT_ID_MAX,
-                                    boot.size ? boot.data : "", process->clock,
-                                    process->time_namespace, process->pid_namespace);
+    snprintf(snapshot->clock, sizeof snapshot->clock, "%.*s %" PRIu64 " %" PRIu64 " %" PRIu64,
+             boot.size < BOOT_ID_MAX ? (int)boot.size : BOOT_ID_MAX, boot.size ? boot.data : "",
+             process->clock, process->time_namespace, process->pid_namespace);
     snapshot->this_host = liveness_same_host(process);
     snapshot->first_ticks = process->ticks;
 
-    struct reading reading = {.snapshot = snapshot};
     format_read(reader, &(struct format_visitor){&reading, .record = on_record, .state = on_state});
     snapshot->last_seen = summary->last_seen;
-    array_keep(&snapshot->lives, life,
-               map_find(&reading.ended, &life->number, sizeof life->number) == MAP_MISSING);
-    array_sort(&snapshot->lives, compare_lives);
     array_sort(&snapshot->threads, compare_threads);
+    find_live_threads(&reading);
+    array_free(&reading.started);
     map_free(&reading.ended);
     format_close(reader);
-    return snapshot;
-}
-
-bool snapshot_lives(const struct snapshot *snapshot, uint64_t thread) {
-    const struct snapshot_life *lives = snapshot->lives.items;
-    size_t at = order_first_after(snapshot->lives.count, i, lives[i].number < thread);
-    return at < snapshot->lives.count && lives[at].number == thread;
+    return *snapshot;
 }
 
 void snapshot_free(struct snapshot *snapshot) {
-    array_each (comm, &snapshot->comms)
-        free(*comm);
-    array_free(&snapshot->comms);
+    array_free_pointers(&snapshot->comms);
     array_free(&snapshot->threads);
     array_free(&snapshot->requests);
-    array_free(&snapshot->lives);
-    free(snapshot->clock);
-    free(snapshot);
 }

@@ -1,4 +1,5 @@
-/* One file's MPI state, as it is stored. Snapshots share nothing, so they are taken on threads. */
+/* Copies the MPI state out of one experiment file, as it is stored there. Snapshots share nothing,
+ * so several threads may take them at once. */
 #ifndef ANALYSIS_STUCK_SNAPSHOT_H
 #define ANALYSIS_STUCK_SNAPSHOT_H
 
@@ -7,31 +8,25 @@
 
 struct snapshot_thread {
     uint32_t stream;
+    bool alive;
     struct format_mpi_thread state;
-};
-
-/* Of any thread, whether it has called MPI or not. */
-struct snapshot_life {
-    uint64_t number, started_ticks;
 };
 
 struct snapshot {
     bool has_process;
     struct format_mpi_process process;
-    ARRAY(struct snapshot_thread) threads;
+    ARRAY(struct snapshot_thread) threads;     /* those that have called MPI, by number */
+    bool has_non_mpi_threads;                  /* the program has a live thread besides them */
     ARRAY(struct format_mpi_request) requests; /* the active ones */
-    ARRAY(struct format_mpi_comm *) comms;     /* each holds the members that its groups list */
-    ARRAY(struct snapshot_life) lives;         /* of the threads that have not ended, by number */
-    char *clock;                               /* equal where ticks can be compared */
+    ARRAY(struct format_mpi_comm *) comms;     /* each with its `members` */
+    char clock[128]; /* a text that is equal for the files whose ticks can be compared */
     bool this_host;
     uint64_t first_ticks;
     struct format_anchor last_seen;
 };
 
-/* A file that cannot be read gives an empty one. */
-struct snapshot *snapshot_take(const char *file);
+/* A file that cannot be read gives an empty snapshot. */
+struct snapshot snapshot_take(const char *file);
 void snapshot_free(struct snapshot *snapshot);
-
-bool snapshot_lives(const struct snapshot *snapshot, uint64_t thread);
 
 #endif

@@ -1,47 +1,16 @@
-#include "analysis/stuck/backlog.h"
-
-/* The threads' `shown` have gone to the result. */
-static void job_free(struct job *job) {
-    array_each (rank, &job->ranks) {
-        array_each (thread, &rank->threads) {
-            array_free(&thread->probes);
-            array_free(&thread->needs);
-        }
-        array_each (operation, &rank->operations)
-            free(*operation);
-        array_free(&rank->threads);
-        array_free(&rank->operations);
-        array_free(&rank->comms);
-        backlog_free(rank);
-        snapshot_free(rank->snapshot);
-    }
-    array_each (gate, &job->gates) {
-        array_free(&gate->waiting);
-        array_free(&gate->missing);
-        array_free(&gate->different);
-    }
-    array_each (cycle, &job->cycles) {
-        array_free(&cycle->ranks);
-        array_free(&cycle->path);
-        array_free(&cycle->behind);
-    }
-    array_free(&job->ranks);
-    array_free(&job->gates);
-    array_free(&job->cycles);
-    array_free(&job->near_misses);
-}
+#include "analysis/stuck/world.h"
 
 struct stuck *stuck_load(struct profile *profile) {
     struct stuck *stuck = memory_zeroed(1, sizeof *stuck);
-    struct job job = {.profile = profile};
-    job_load(&job);
-    job_judge_fates(&job);
-    job_match(&job);
-    job_solve(&job);
-    job_find_near_misses(&job);
-    job_find(&job, stuck);
-    job_fold(&job, stuck);
-    job_free(&job);
+    struct world world = {.profile = profile};
+    world_load(&world);
+    world_decide_states(&world);
+    world_match_messages(&world);
+    world_find_deadlocks(&world);
+    world_find_near_misses(&world);
+    world_write_findings(&world, stuck);
+    world_group_threads(&world, stuck);
+    world_free(&world);
     return stuck;
 }
 
@@ -91,9 +60,9 @@ const char *stuck_finding_name(enum stuck_finding_kind kind) {
     return names[kind];
 }
 
-const char *stuck_rank_state_name(enum stuck_rank_state fate) {
+const char *stuck_rank_state_name(enum stuck_rank_state state) {
     static const char *const names[] = {"running", "killed", "died", "finished", "unknown"};
-    return names[fate];
+    return names[state];
 }
 
 const char *stuck_activity_name(enum stuck_activity activity) {

@@ -1,5 +1,5 @@
-/* Where each rank is now or was last, and why it waits: the result that `prof -stuck` prints. Its
- * texts are not escaped. They and its places belong to the profile. */
+/* The hang analysis behind `prof -stuck`: where each MPI rank is now or was last, and why it waits.
+ * The texts of a result are not escaped. The profile owns them, and the places too. */
 #ifndef ANALYSIS_STUCK_STUCK_H
 #define ANALYSIS_STUCK_STUCK_H
 
@@ -9,37 +9,38 @@
 typedef ARRAY(int) rank_list; /* ranks in MPI_COMM_WORLD, ascending */
 
 enum stuck_rank_state {
-    STUCK_RUNNING,  /* or it may be, on another host */
-    STUCK_KILLED,   /* along with the job */
-    STUCK_DIED,     /* before the others */
-    STUCK_FINISHED, /* it exited, or has left MPI_Finalize */
+    STUCK_RUNNING,  /* it runs, or it is on another host and may be running */
+    STUCK_KILLED,   /* it was killed together with the other ranks */
+    STUCK_DIED,     /* it ended abnormally, before the other ranks */
+    STUCK_FINISHED, /* it exited, or has returned from MPI_Finalize */
     STUCK_UNKNOWN,  /* its file does not tell where it is */
 };
 
+/* What a thread is doing. This also tells which of its calls is the `call` of its stuck_thread. */
 enum stuck_activity {
-    STUCK_OUTSIDE, /* the call is its last, if it has one */
-    STUCK_INSIDE,
-    STUCK_POLLING, /* the call is the first of the polls */
-    STUCK_WORKING, /* the same, but it computes between them */
+    STUCK_OUTSIDE, /* it is outside MPI; `call` is its last call, if it has made one */
+    STUCK_INSIDE,  /* it is inside `call` */
+    STUCK_POLLING, /* it repeats tests or probes that fail; `call` is the first of them */
+    STUCK_WORKING, /* like STUCK_POLLING, but it computes between the calls */
 };
 
-/* A call, or an operation that it began. */
+/* An MPI call, or an operation that a call began, such as the receive of an MPI_Irecv. */
 struct stuck_operation {
     enum format_mpi_kind kind;
-    const char *call; /* NULL if there is none */
+    const char *call; /* the function's name; NULL if the thread has made no call */
     const struct place *place;
-    uint32_t node;         /* of the profile's stacks: the place, and its callers */
-    uint64_t comm;         /* an id, or 0 */
-    const char *comm_name; /* its name, or where it was made; NULL if the kind has none */
+    uint32_t node;         /* the call stack, as a node of the profile's stacks */
+    uint64_t comm;         /* the communicator's id, or 0 */
+    const char *comm_name; /* its name, or where it was made; NULL if this kind has none */
     int peer, tag;         /* as in format/mpi_state.h */
-    uint64_t ordinal;      /* of a collective; for FORMAT_MPI_FINALIZE, the session */
-    bool matched;          /* the other side has been posted */
+    uint64_t ordinal;      /* a collective's number on `comm`, or the session being finalized */
+    bool matched;          /* the other side has posted its part */
 };
 
-/* A communicator that a finalizing call still has. */
+/* A communicator that is still connected when its rank finalizes MPI. */
 struct stuck_attachment {
-    struct stuck_operation origin;
-    bool freed; /* but not disconnected */
+    struct stuck_operation origin; /* the call that made it */
+    bool freed;                    /* it was freed, but not disconnected */
 };
 
 enum { STUCK_WAITS_FOR_MAX = 1000 };
@@ -50,21 +51,22 @@ struct stuck_thread {
     enum stuck_rank_state rank_state;
     enum stuck_activity activity;
     struct stuck_operation call;
-    double seconds; /* in the call, in the polls, or since the call */
+    double seconds; /* the time spent in the call, in the polls, or since the call returned */
     uint64_t polls;
-    ARRAY(struct stuck_operation) pending; /* what the call waits for, if it is not itself */
+    /* The operations that the call waits for. Empty if the call is itself the one operation. */
+    ARRAY(struct stuck_operation) pending;
     ARRAY(struct stuck_attachment) attached;
     rank_list waits_for;
 };
 
-/* Threads in the same state. */
+/* The threads whose state reads the same, which the report shows as one row. */
 struct stuck_group {
     const char *ranks, *state;
     ARRAY(const char *) details;
-    double least_seconds, most_seconds; /* negative where there is no time to give */
+    double least_seconds, most_seconds; /* negative if there is no time to give */
 };
 
-/* In the order of their importance. */
+/* The kinds of finding, the most important first. */
 #define STUCK_FINDINGS(X)                                                                          \
     X(DEADLOCK, "deadlock")                                                                        \
     X(DEAD_PEER, "dead_peer")                                                                      \
@@ -88,8 +90,8 @@ enum stuck_finding_kind {
 struct stuck_finding {
     enum stuck_finding_kind kind;
     const char *text;            /* the verdict, in a sentence */
-    ARRAY(const char *) details; /* its evidence, a line each */
-    rank_list ranks;             /* those to look at */
+    ARRAY(const char *) details; /* the evidence, one line for each item */
+    rank_list ranks;             /* the ranks that the user should look at */
 };
 
 struct stuck {
@@ -106,9 +108,11 @@ struct profile;
 struct stuck *stuck_load(struct profile *profile);
 void stuck_free(struct stuck *stuck);
 
-/* In its place: points to -stuck, in a warning, if some rank has not run to its end. */
-void stuck_suggest(struct profile *profile);
+/* Whether some rank that started MPI is still running, or was ended by a signal. */
 bool stuck_is_unended(const struct profile *profile);
+
+/* For a report without this analysis: adds a warning that points to -stuck, if that would help. */
+void stuck_suggest(struct profile *profile);
 
 const char *stuck_finding_name(enum stuck_finding_kind kind);
 const char *stuck_rank_state_name(enum stuck_rank_state state);

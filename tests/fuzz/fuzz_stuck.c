@@ -1,5 +1,6 @@
-/* Jobs whose MPI state is well formed but senseless, or mutated, through the report of -stuck. */
+/* Runs the report of -stuck on files whose MPI state is well formed but random, or is mutated. */
 #include "analysis/model/profile.h"
+#include "common/scratch.h"
 #include "format/checksum.h"
 #include "prof/reports/stuck.h"
 #include "tests/fuzz/fuzz.h"
@@ -7,7 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* A round here costs as much as this many of another fuzzer. */
+/* One try costs as much as ROUNDS_PER_TRY rounds of another fuzzer, so the other rounds are
+ * skipped. */
 enum { ROUNDS_PER_TRY = 30, RANKS = 4, THREADS = 2, ENTRIES = 3, SECOND = 1000000000 };
 
 #define CHUNK(name, ...)                                                                           \
@@ -173,4 +175,5 @@ void fuzz_round(void) {
     stuck_text(&(struct view){.profile = &profile}, out);
     fclose(out);
     profile_free(&profile);
+    scratch_free();
 }

@@ -1,0 +1,139 @@
+/* The working state of the hang analysis: the ranks of MPI_COMM_WORLD, with their threads,
+ * communicators and operations. Each step of the analysis adds to it.
+ *
+ * Times are seconds on the wall clock, counted from an arbitrary moment that all ranks share. */
+#ifndef ANALYSIS_STUCK_WORLD_H
+#define ANALYSIS_STUCK_WORLD_H
+
+#include "analysis/model/profile.h"
+#include "analysis/stuck/snapshot.h"
+#include "analysis/stuck/stuck.h"
+
+/* A thread counts as blocked once it has waited this long. A shorter wait proves nothing, because
+ * a message may be on its way. */
+#define BLOCKED_SECONDS 0.5
+
+/* A call, a request, or a message that was recently sent or received. */
+struct operation {
+    struct stuck_operation shown; /* what the result says about it */
+    int rank;
+    double at;          /* when it began; for a completed receive, when it ended */
+    uint64_t wait_mark; /* the same for all the requests that one wait or test was given */
+    bool completed;     /* on this rank's side */
+    bool awaited;       /* a thread waits for it */
+    bool hopeless;      /* the wait-for graph shows that this thread can never go on */
+    const struct operation *partner; /* the operation that it matches, unless that is completed */
+};
+
+typedef ARRAY(struct operation *) operation_list;
+
+/* One member's view of a communicator. */
+struct world_comm {
+    const struct format_mpi_comm *state;
+    struct stuck_operation origin;                         /* the call that made it */
+    struct stuck_operation recent[FORMAT_MPI_COLLECTIVES]; /* indexed as `state->recent` is */
+};
+
+struct world_thread {
+    const struct snapshot_thread *stored;
+    struct stuck_thread shown;         /* what the result says about it */
+    struct operation call, first_poll; /* its current or last call; the first of its failed polls */
+    operation_list probes;             /* the probes among those polls */
+    operation_list pending;            /* the operations that it waits for */
+    double call_ended, last_poll;
+    double last_ran;        /* when it last used a processor */
+    bool waits_for_all;     /* it needs all of `pending`, rather than any one */
+    bool waits_for_unknown; /* it waits for something that the file does not describe */
+    bool progressed;        /* it went on to another call while the files were being read */
+    bool blocked;           /* it has waited for BLOCKED_SECONDS */
+    size_t node;            /* in the wait-for graph */
+};
+
+/* How many messages a rank has exchanged with one peer since it started. A thread records only its
+ * last few messages one by one, so only these counts tell whether an older one was never received.
+ */
+struct message_count {
+    uint64_t peer, sent, received;
+};
+
+struct world_rank {
+    const struct process *process;
+    struct snapshot snapshot;
+    int rank;
+    size_t clock;     /* equal for the ranks whose times can be compared exactly */
+    double last_seen; /* when it ended, or was last known to be alive */
+    enum stuck_rank_state state;
+    bool aborted; /* it called MPI_Abort, which in some libraries returns before the process ends */
+    bool
+        presumed_dead; /* the only evidence of its death is that it fell silent before the others */
+    ARRAY(struct world_thread) threads; /* those that have called MPI and have not ended */
+    operation_list operations;          /* owns all but the threads' `call` and `first_poll` */
+    double receives_known_since;    /* every receive that ended after this is among `operations` */
+    ARRAY(struct world_comm) comms; /* sorted by id */
+    ARRAY(struct message_count) message_counts;
+    bool counted_all_messages;
+};
+
+/* A wait that depends on all the members of a communicator: a collective, a finalizing call, or a
+ * receive from any source. The threads that wait for the same thing share one comm_wait. */
+struct comm_wait {
+    const struct operation *call;
+    rank_list waiting;
+    rank_list missing;   /* they have not entered the call; for a receive, the possible senders */
+    rank_list different; /* they entered a different collective in its place */
+    const struct stuck_operation *other; /* the first such collective, made by `other_rank` */
+    int other_rank;
+    bool incomplete; /* the state of some members is not known */
+    size_t node;     /* in the wait-for graph */
+};
+
+/* A send and a receive that would match, but for either their tags or their communicators. */
+struct near_miss {
+    const struct operation *receive, *send;
+    bool guessed; /* only the counts show that a send was not received; `send` is the latest one */
+};
+
+/* Ranks that wait for each other. */
+struct deadlock {
+    bool certain; /* false if a thread that is now outside MPI could still end the wait */
+    rank_list ranks;
+    ARRAY(const struct world_thread *) path; /* each thread waits for the next one's rank */
+};
+
+struct world {
+    struct profile *profile;
+    ARRAY(struct world_rank) ranks; /* ascending */
+    ARRAY(struct comm_wait) comm_waits;
+    struct map comm_wait_index;
+    uint64_t members_visited; /* by all the comm_waits together, which is limited */
+    ARRAY(struct deadlock) deadlocks;
+    rank_list waiting_in_vain; /* ranks that can never go on, yet are part of no deadlock */
+    ARRAY(struct near_miss) near_misses;
+};
+
+/* The steps of the analysis, in their order. Each names the file that holds and explains it. */
+void world_load(struct world *world);                                /* load.c */
+void world_decide_states(struct world *world);                       /* rank_states.c */
+void world_match_messages(struct world *world);                      /* matching.c */
+void world_find_deadlocks(struct world *world);                      /* deadlocks.c */
+void world_find_near_misses(struct world *world);                    /* matching.c */
+void world_write_findings(struct world *world, struct stuck *stuck); /* findings.c */
+void world_group_threads(struct world *world, struct stuck *stuck);  /* grouping.c */
+
+/* Leaves the arrays within each thread's `shown`, which the last step hands to the result. */
+void world_free(struct world *world);
+
+/* Both return NULL if there is none. */
+struct world_rank *world_rank(const struct world *world, int64_t rank);
+const struct world_comm *world_comm(const struct world_rank *rank, uint64_t id);
+
+/* Adds a copy of the operation to those that the rank owns, and returns the copy. */
+struct operation *world_add_operation(struct world_rank *rank, struct operation operation);
+
+/* Whether the rank has started MPI, or a session, and has not begun to finalize it. */
+bool world_left_mpi_open(const struct world_rank *rank);
+
+/* Sorts the list, and drops repeats. */
+void rank_list_sort(rank_list *list);
+
+#endif
