@@ -41,7 +41,8 @@ static inline void *array_grown(void *items, size_t *count, size_t *capacity, si
     (__builtin_expect((array)->count < (array)->capacity, 1) ? &(array)->items[(array)->count++]   \
                                                              : array_extend(array, 1))
 
-/* The item at the index that map_add() gave for its key, which is new and zeroed if the key was. */
+/* For an array that holds a map's values: gives the address of the item at the index that map_add()
+ * returned. For a new key, it first adds a zeroed item. */
 #define array_entry(array, index)                                                                  \
     ({                                                                                             \
         size_t index_ = (index);                                                                   \

@@ -26,7 +26,7 @@ size_t escape_decode(const char *data, size_t size, uint32_t *code) {
     return *code < lowest[length] || *code > 0x10ffff || surrogate ? 0 : length;
 }
 
-/* C1 controls, direction marks, line separators, overrides and isolates. */
+/* True for C1 controls, line separators, and the characters that change the direction of text. */
 static bool disturbs_line(uint32_t code) {
     return (code >= 0x80 && code <= 0x9f) || code == 0x61c || code == 0x200e || code == 0x200f ||
            (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
@@ -40,7 +40,7 @@ static size_t put_escape(char *piece, char letter, uint32_t value, size_t digits
     return 2 + digits;
 }
 
-/* Writes what stands for the next character, and returns its length. */
+/* Writes the next character or its escape to `piece`, and returns the length written. */
 static size_t next_piece(char *piece, const char *data, size_t size, size_t *taken) {
     uint32_t code;
     size_t length = escape_decode(data, size, &code);

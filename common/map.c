@@ -15,7 +15,7 @@ static uint64_t hash_of(const char *key, size_t size) {
     return hash ^ hash >> 32;
 }
 
-/* The slot that holds the key, or the empty one where it belongs. */
+/* Returns the slot that holds the key, or the empty one where it belongs. */
 static size_t *slot_of(const struct map *map, const void *key, size_t size, uint64_t hash) {
     for (size_t at = hash;; at++) {
         size_t *slot = &map->slots[at & (map->slot_count - 1)];

@@ -23,11 +23,13 @@ struct map {
     size_t slot_count;
 };
 
-/* The key's index. `added` may be NULL. */
+/* Both return the key's index. If the key is not there, map_add() adds it, and map_find() returns
+ * MAP_MISSING. `added` tells whether the key was new, and may be NULL. */
 size_t map_add(struct map *map, const void *key, size_t size, bool *added);
 size_t map_find(const struct map *map, const void *key, size_t size);
 
-/* The key at an index, 8-byte aligned and followed by a zero byte. Valid until the next map_add. */
+/* Returns the key at an index, aligned to 8 bytes and followed by a zero byte. It is valid until
+ * the next map_add(). */
 const void *map_key(const struct map *map, size_t index);
 void map_free(struct map *map);
 

@@ -1,5 +1,5 @@
-/* Allocation for the commands, never for the runtime: running out ends the command with a message.
- * The caller owns each result and releases it with free(). */
+/* Allocates memory for the commands, never for the runtime. If memory runs out, the command ends
+ * with a message. The caller owns each result and releases it with free(). */
 #ifndef COMMON_MEMORY_H
 #define COMMON_MEMORY_H
 

@@ -1,4 +1,4 @@
-/* Interned strings: equal texts get the same pointer, which lives until names_free(). A zeroed set
+/* Interns strings: equal texts get the same pointer, which lives until names_free(). A zeroed set
  * is empty. */
 #ifndef COMMON_NAMES_H
 #define COMMON_NAMES_H
@@ -10,7 +10,7 @@ struct names {
     ARRAY(char *) texts;
 };
 
-/* NULL stays NULL. */
+/* Returns NULL for NULL. */
 const char *names_intern(struct names *names, const char *text);
 const char *names_intern_sized(struct names *names, const char *data, size_t size);
 
@@ -18,13 +18,13 @@ const char *names_intern_sized(struct names *names, const char *data, size_t siz
 const char *names_take(struct names *names, char *text);
 void names_free(struct names *names);
 
-/* Like strcmp, with NULL last. */
+/* Compares as strcmp() does, and puts NULL last. */
 int names_compare(const char *a, const char *b);
 
-/* `starts` ends with NULL. */
+/* Whether the name begins with one of `starts`, a list that ends with NULL. */
 bool names_start_with_any(const char *name, const char *const *starts);
 
-/* The part of a path after its last slash. */
+/* Returns the part of a path after its last slash. */
 const char *names_base(const char *path);
 
 #endif

@@ -13,7 +13,7 @@ static const struct options_row standard_rows[] = {
     {.id = OPTIONS_VERSION, .names = "V version", .help = "show the version"},
 };
 
-/* The command's rows, then the standard ones, then NULL. */
+/* Indexes the command's rows followed by the standard ones. Returns NULL past the last. */
 static const struct options_row *row_at(const struct options_command *command, size_t index) {
     if (index < command->count)
         return &command->rows[index];
@@ -34,7 +34,8 @@ static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-/* Letters to insert, drop, change or swap with their neighbour. */
+/* Returns the edit distance: how many letters must be inserted, dropped, changed, or swapped with
+ * their neighbour. */
 static size_t edits_between(const char *a, size_t a_length, const char *b, size_t b_length) {
     size_t edits[NAME_MAX_LENGTH + 1][NAME_MAX_LENGTH + 1];
     if (a_length > NAME_MAX_LENGTH || b_length > NAME_MAX_LENGTH)

@@ -19,8 +19,8 @@
 struct options_row {
     int id;            /* from 0; what options_next() returns */
     const char *names; /* without dashes, aliases after spaces: "butterfly b gprof" */
-    const char *value; /* its name in the help: "DIR"; NULL if it takes none */
-    const char *help;  /* with NULL `names`, a heading */
+    const char *value; /* the value's name in the help, such as "DIR"; NULL if it takes none */
+    const char *help;  /* if `names` is NULL, this is a heading in the help */
     /* For `-calipers [A] B`: whether the word after the value belongs to the option too. */
     bool (*takes_second)(const char *value, const char *next);
 };
@@ -32,14 +32,14 @@ struct options_command {
     const struct options_row *rows;
     size_t count;
     bool stop_at_operand;         /* the first operand gives OPTIONS_END, and is rest[0] */
-    void (*more_help)(FILE *out); /* ends the help; may be NULL */
+    void (*more_help)(FILE *out); /* prints the end of the help; may be NULL */
 };
 
 struct options {
     const struct options_command *command;
     char *const *rest;  /* the words still to read, up to a NULL */
     const char *name;   /* the last option as it was typed, without its dashes */
-    int name_length;    /* up to any `=` */
+    int name_length;    /* the length of `name` before any `=` */
     const char *value;  /* its value, or the operand */
     const char *second; /* its second word, or NULL */
     bool only_operands;
@@ -58,7 +58,7 @@ enum {
 struct options options_start(const struct options_command *command, char *const *argv);
 int options_next(struct options *options, struct error *error);
 
-/* Prints the help or the version on stdout; false if that could not be written. */
+/* Prints the help or the version on stdout. Returns false if that could not be written. */
 bool options_answer(const struct options_command *command, int id);
 
 /* Flushes standard output, and complains if anything that was printed there is lost. */

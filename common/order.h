@@ -4,11 +4,11 @@
 
 #include <stddef.h>
 
-/* -1, 0 or 1, for a comparison function; chain them with ?:. */
+/* Gives -1, 0 or 1, for a comparison function. Chain several with ?: to compare by several keys. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* Binary search: how many of `count` items satisfy `holds`, an expression in `index` that is true
- * up to some item and false from there on. */
+/* A binary search that gives how many of `count` items satisfy `holds`, an expression in `index`
+ * that is true up to some item and false from there on. */
 #define order_first_after(count, index, holds)                                                     \
     ({                                                                                             \
         size_t low_ = 0, high_ = (count);                                                          \

@@ -41,7 +41,8 @@ static bool is_stdout(const char *path) {
                                       file.st_dev == out.st_dev && file.st_ino == out.st_ino);
 }
 
-/* Whoever forgets an option's value gives it the first operand, which is one of these. */
+/* Refuses to replace an experiment file or a program. If the user forgets an option's value, the
+ * option takes the first operand as its value, and that operand is such a file. */
 static bool may_replace(const char *path, struct error *error) {
     char start[sizeof FORMAT_MAGIC - 1] = {0};
     int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK), cause = errno;
@@ -62,7 +63,7 @@ static bool may_replace(const char *path, struct error *error) {
     return !cause || cannot_write(path, cause, error);
 }
 
-/* With its slash; empty for the current one. */
+/* Returns the path's folder with its final slash, or an empty text for the current folder. */
 static char *folder_of(const char *path) {
     const char *slash = strrchr(path, '/');
     return memory_text(path, slash ? (size_t)(slash + 1 - path) : 0);
@@ -85,7 +86,7 @@ bool output_file_check(const char *path, struct error *error) {
     return ok;
 }
 
-/* Beside the file that a symbolic link leads to, so that the link stays. */
+/* The temporary file goes beside the target of a symbolic link, so that the link stays. */
 static int open_temporary(struct output_file *file, const struct stat *old) {
     file->target = realpath(file->path, NULL) ?: memory_printf("%s", file->path);
     char *folder = folder_of(file->target);

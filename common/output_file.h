@@ -1,6 +1,6 @@
-/* A file that a command writes for its user. It appears whole or not at all, and never in place of
+/* Writes a file that the user asked for. It appears whole or not at all, and never in place of
  * an experiment file or a program. A pipe, a device and "-" (stdout) are written directly.
- * One may be open at a time.
+ * Only one such file may be open at a time.
  *
  *     struct output_file file;
  *     if (!output_file_open(&file, path, error))
@@ -22,11 +22,12 @@ struct output_file {
     char *target, *temporary; /* NULL if it is written directly */
 };
 
-/* Whether `path` may be written, to fail before long work. Opening checks it again. */
+/* Checks that `path` may be written, so that a command can fail before it does long work. Opening
+ * checks it again. */
 bool output_file_check(const char *path, struct error *error);
 bool output_file_open(struct output_file *file, const char *path, struct error *error);
 
-/* Either closes the file. Unless the commit succeeds, what was at the path stays as it was. */
+/* Both close the file. Only a successful commit replaces what was at the path. */
 bool output_file_commit(struct output_file *file, struct error *error);
 void output_file_discard(struct output_file *file);
 

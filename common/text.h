@@ -1,4 +1,4 @@
-/* A string that grows, for the commands. A zeroed text is empty. */
+/* Builds a string piece by piece, for the commands. A zeroed text is empty. */
 #ifndef COMMON_TEXT_H
 #define COMMON_TEXT_H
 
@@ -17,7 +17,7 @@ void text_add_list(struct text *text, const char *format, va_list arguments)
 /* Hands the string to the caller, who frees it, and leaves the text empty. */
 MEMORY_RESULT char *text_take(struct text *text);
 
-/* Within a function that takes `format, ...`: the formatted string, which the caller frees. */
+/* In a function that takes `format, ...`, gives the formatted string. The caller frees it. */
 #define TEXT_OF_ARGUMENTS(format)                                                                  \
     ({                                                                                             \
         struct text text_ = {0};                                                                   \

@@ -33,7 +33,8 @@ bool liveness_same_host(const struct format_process_record *process) {
            memcmp(process->boot_id.data, id, length) == 0;
 }
 
-/* The second field is the program's name, which may hold spaces and parentheses. */
+/* Finds a field of /proc/PID/stat. Counting starts after the second field, because that is the
+ * program's name, which may hold spaces and parentheses. */
 static const char *stat_field(const char *text, int number) {
     const char *at = strrchr(text, ')');
     for (int field = 2; at && field < number; field++)

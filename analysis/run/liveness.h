@@ -1,4 +1,5 @@
-/* Whether the process that wrote a file is provably still running, as seen from this machine. */
+/* Tells whether the process that wrote a file is still running. That can be proved only on its own
+ * host, so a process on another host never counts as running. */
 #ifndef ANALYSIS_RUN_LIVENESS_H
 #define ANALYSIS_RUN_LIVENESS_H
 
@@ -7,7 +8,7 @@
 bool liveness_same_host(const struct format_process_record *process);
 bool liveness_running(const struct format_process_record *process);
 
-/* Seconds from the process's first anchor until now; for a process on this host. */
+/* Returns the seconds since the process began to record. The process must be on this host. */
 double liveness_age(const struct format_process_record *process);
 
 #endif

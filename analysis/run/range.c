@@ -5,7 +5,7 @@
 
 enum { CHOICES_MAX = 16 };
 
-/* Reads up to the next bare colon, and returns where it stopped. */
+/* Reads up to the next colon that no backslash precedes, and returns where it stopped. */
 static const char *parse_bound(struct range_bound *bound, const char *at) {
     size_t digits = strspn(at, "0123456789");
     if (!at[digits] || at[digits] == ':') {

@@ -1,10 +1,12 @@
-/* The part of a process's life that -calipers and -phase select. */
+/* Parses the argument of -calipers, and finds the caliper intervals of a process that -calipers and
+ * -phase select. */
 #ifndef ANALYSIS_RUN_RANGE_H
 #define ANALYSIS_RUN_RANGE_H
 
 #include "analysis/run/timeline.h"
 
-/* A number, a label, or with neither, the start or the end. */
+/* One end of a range: a caliper point's number or label. With neither, it is the start or the end
+ * of the run. */
 struct range_bound {
     bool numbered;
     uint64_t number;
@@ -21,7 +23,8 @@ struct range {
 bool range_parse(struct range *range, const char *text, struct error *error);
 void range_free(struct range *range);
 
-/* The intervals from `first` up to `last`, and with a phase, only those that it labels. */
+/* The intervals from `first` up to, but not including, `last`. With a phase, only those among them
+ * that start at a point with that label. */
 struct selection {
     size_t first, last;
     const char *phase; /* one of the timeline's labels */
@@ -38,7 +41,7 @@ static inline bool selection_holds(const struct selection *selection,
            (!selection->phase || timeline->points.items[interval].label == selection->phase);
 }
 
-/* What could be selected, for the message after a failure. The caller frees it. */
+/* Lists the timeline's labels and points, for the message after a failure. The caller frees it. */
 char *range_choices(const struct timeline *timeline);
 
 #endif

@@ -4,7 +4,7 @@
 #include "settings/ranks.h"
 #include "settings/values.h"
 
-/* A job larger than this is taken for a damaged count, and not searched for missing ranks. */
+/* A larger number of ranks is assumed to be damage, and missing ranks are then not reported. */
 enum { RANKS_MAX = 1 << 22 };
 
 struct run {
@@ -26,7 +26,7 @@ static int compare_processes(const void *left, const void *right) {
                ?: ORDER(a->started_ns, b->started_ns) ?: strcmp(a->file, b->file);
 }
 
-/* The newest comes first. */
+/* The newest run comes first. */
 static run_array group_by_run(const process_array *all) {
     run_array runs = {0};
     struct map ids = {0};
@@ -44,8 +44,8 @@ static run_array group_by_run(const process_array *all) {
     return runs;
 }
 
-/* What the launcher started is a rank too if nothing in its place started MPI: it may have crashed
- * first, or not use MPI at all. */
+/* The process that the launcher started counts as the rank if no process with that rank started
+ * MPI. It may have crashed first, or may not use MPI at all. */
 static bool stands_for_rank(const struct process *process) {
     return (strcmp(process->origin, "m") == 0 || strcmp(process->origin, "e") == 0) &&
            process->status.ending != FORMAT_ENDING_EXEC;
@@ -74,7 +74,8 @@ static void assign_ranks(struct run *run, struct warnings *warnings) {
     array_sort(&run->processes, compare_processes);
 }
 
-/* One byte a rank; ranks_contain() would read the list anew for each. */
+/* Returns a flag for each rank that says whether the list holds it. This is faster than
+ * ranks_contain(), which would read the whole list again for every rank. */
 static char *mark_ranks(const char *list, size_t count) {
     char *marks = memory_zeroed(count, 1);
     if (!list || !*list || ranks_check(list))

@@ -1,4 +1,5 @@
-/* Chooses the processes to report: the newest run's, with ranks told from launchers and helpers. */
+/* Chooses the processes to report, by default those of the newest run, and tells the MPI ranks
+ * apart from launchers and helper processes. */
 #ifndef ANALYSIS_RUN_RUNS_H
 #define ANALYSIS_RUN_RUNS_H
 
@@ -9,8 +10,8 @@ struct run_choice {
     const char *ranks; /* a valid rank list, or NULL for all processes */
 };
 
-/* Sets each process's rank, and fills `chosen` run by run: ranks in order, then the others. Says
- * which runs were passed over and which ranks are missing. Fails if no process is left. */
+/* Sets each process's rank, and fills `chosen` run by run: first the ranks in order, then the other
+ * processes. Warns of runs that were left out and of missing ranks. Fails if no process is left. */
 bool runs_choose(const process_array *all, const struct run_choice *choice, process_array *chosen,
                  struct warnings *warnings, struct error *error);
 

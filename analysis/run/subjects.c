@@ -3,7 +3,7 @@
 #include "common/order.h"
 #include "common/text.h"
 
-enum { STRETCHES_MAX = 32, FILES_MAX = 8 };
+enum { RANGES_MAX = 32, FILES_MAX = 8 };
 
 static int compare_subjects(const void *left, const void *right) {
     const struct subject *a = left, *b = right;
@@ -15,11 +15,11 @@ static int compare_subjects(const void *left, const void *right) {
 /* Adds the first `count` subjects, which are distinct ranks, and returns how many it named. */
 static size_t add_ranks(struct text *text, const struct subject *ranks, size_t count) {
     size_t at = 0;
-    for (size_t stretch = 0; at < count && stretch < STRETCHES_MAX; stretch++) {
+    for (size_t range = 0; at < count && range < RANGES_MAX; range++) {
         size_t first = at++;
         while (at < count && ranks[at].rank - 1 == ranks[at - 1].rank)
             at++;
-        text_add(text, "%s%d", stretch ? "," : count > 1 ? "ranks " : "rank ", ranks[first].rank);
+        text_add(text, "%s%d", range ? "," : count > 1 ? "ranks " : "rank ", ranks[first].rank);
         if (at - first > 1)
             text_add(text, "-%d", ranks[at - 1].rank);
     }

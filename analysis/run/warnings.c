@@ -2,7 +2,7 @@
 
 #include "common/text.h"
 
-/* Frees the sentence. */
+/* Returns the list of the sentence's subjects, and frees the sentence. */
 static subject_array *add(struct warnings *warnings, char *sentence) {
     size_t index = map_add(&warnings->sentences, sentence, strlen(sentence), NULL);
     free(sentence);

@@ -1,5 +1,5 @@
-/* What a report must say about its own figures. The same sentence about many ranks or files becomes
- * one warning. A zeroed list is empty. */
+/* Collects the warnings that a report prints about its own figures. The same sentence about many
+ * ranks or files becomes one warning. A zeroed list is empty. */
 #ifndef ANALYSIS_RUN_WARNINGS_H
 #define ANALYSIS_RUN_WARNINGS_H
 
@@ -22,7 +22,7 @@ static inline size_t warnings_count(const struct warnings *warnings) {
     return warnings->subjects.count;
 }
 
-/* "SUBJECTS: sentence", not escaped. The caller frees it. */
+/* Returns "SUBJECTS: sentence", not escaped. The caller frees it. */
 char *warnings_text(const struct warnings *warnings, size_t index);
 void warnings_free(struct warnings *warnings);
 

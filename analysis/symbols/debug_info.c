@@ -2,6 +2,7 @@
 
 #include "analysis/symbols/demangle.h"
 #include "analysis/symbols/spans.h"
+#include "common/text.h"
 
 #include <dwarf.h>
 
@@ -30,7 +31,7 @@ static bool add_ranges(span_array *spans, Dwarf_Die *die, size_t item) {
     return spans->count > before;
 }
 
-/* The units' own ranges are used, because clang writes no .debug_aranges. */
+/* Indexes the units by their own address ranges, because clang writes no .debug_aranges. */
 struct debug_info *debug_info_open(Dwarf *dwarf, struct names *names) {
     struct debug_info *info = memory_zeroed(1, sizeof *info);
     info->names = names;
@@ -44,7 +45,8 @@ struct debug_info *debug_info_open(Dwarf *dwarf, struct names *names) {
     return info;
 }
 
-/* Functions nest in namespaces, modules, classes and other functions, outside their ranges. */
+/* The whole tree is searched, because a function's entry may be nested in a namespace, a module, a
+ * class or another function whose address ranges do not cover it. */
 static void index_functions(struct unit *unit, Dwarf_Die *parent, int depth) {
     Dwarf_Die die;
     if (depth > DEBUG_INFO_DEPTH_MAX || dwarf_child(parent, &die) != 0)
@@ -75,14 +77,13 @@ static const char *full_path(struct debug_info *info, struct unit *unit, const c
     const char *folder = path && *path != '/' ? text_of(&unit->lines, DW_AT_comp_dir) : NULL;
     if (!folder || *folder != '/')
         return names_intern(info->names, path);
-    char *joined = memory_printf("%s/%s", folder, strncmp(path, "./", 2) ? path : path + 2);
-    const char *name = names_intern(info->names, joined);
-    free(joined);
-    return name;
+    return names_take(info->names,
+                      memory_printf("%s/%s", folder, strncmp(path, "./", 2) ? path : path + 2));
 }
 
-/* Unlike dwarf_decl_file(), this accepts file 0, which DWARF 5 allows and clang uses. The number
- * is one of the unit that holds the attribute, which after link-time optimisation is another. */
+/* Unlike dwarf_decl_file(), this accepts file 0, which DWARF 5 allows and clang uses. The file's
+ * number refers to the table of the unit that holds the attribute. After link-time optimisation,
+ * that is not the unit of the code. */
 static const char *file_of(struct debug_info *info, struct unit *unit, Dwarf_Die *die,
                            unsigned name) {
     Dwarf_Attribute attribute;
@@ -110,7 +111,8 @@ static Dwarf_Die declaration_of(Dwarf_Die die) {
     return die;
 }
 
-/* Moves to the child that is, or holds, the entry at `offset`: the last that starts no later. */
+/* Moves to the child of `scope` that is or holds the entry at `offset`, which is the last child
+ * that starts no later. Returns false once it has reached that entry. */
 static bool step_towards(Dwarf_Die *scope, Dwarf_Off offset) {
     Dwarf_Die next;
     if (dwarf_child(scope, &next) != 0)
@@ -121,7 +123,7 @@ static bool step_towards(Dwarf_Die *scope, Dwarf_Off offset) {
     return dwarf_dieoffset(scope) < offset;
 }
 
-static const char *scope_name(Dwarf_Die *scope, bool in_cxx) {
+static const char *scope_name(Dwarf_Die *scope, bool with_functions) {
     switch (dwarf_tag(scope)) {
     case DW_TAG_namespace:
         return dwarf_diename(scope) ?: "(anonymous namespace)";
@@ -132,30 +134,26 @@ static const char *scope_name(Dwarf_Die *scope, bool in_cxx) {
     case DW_TAG_module:
         return dwarf_diename(scope);
     case DW_TAG_subprogram:
-        return in_cxx ? dwarf_diename(scope) : NULL;
+        return with_functions ? dwarf_diename(scope) : NULL;
     default:
         return NULL;
     }
 }
 
-/* For functions that get no linkage name: gcc gives none to those that are private to a unit. */
+/* Builds "namespace::class::name" from the enclosing scopes. gcc gives no linkage name, from which
+ * this could be demangled, to a function that is private to its unit. */
 static char *qualified_name(Dwarf_Die *die, const char *name) {
     Dwarf_Die declaration = declaration_of(*die), scope;
-    char *prefix = memory_text("", 0);
-    if (dwarf_diecu(&declaration, &scope, NULL, NULL)) {
-        bool in_cxx = strcmp(name, "operator()") == 0;
+    struct text text = {0};
+    bool is_lambda = strcmp(name, "operator()") == 0;
+    if (dwarf_diecu(&declaration, &scope, NULL, NULL))
         while (step_towards(&scope, dwarf_dieoffset(&declaration))) {
-            const char *part = scope_name(&scope, in_cxx);
-            if (!part)
-                continue;
-            char *longer = memory_printf("%s%s::", prefix, part);
-            free(prefix);
-            prefix = longer;
+            const char *part = scope_name(&scope, is_lambda);
+            if (part)
+                text_add(&text, "%s::", part);
         }
-    }
-    char *whole = memory_printf("%s%s", prefix, name);
-    free(prefix);
-    return whole;
+    text_add(&text, "%s", name);
+    return text_take(&text);
 }
 
 static bool is_c(struct unit *unit) {
@@ -167,21 +165,16 @@ static bool is_c(struct unit *unit) {
 static const char *function_name(struct debug_info *info, struct unit *unit, Dwarf_Die *die) {
     const char *linkage = text_of(die, DW_AT_linkage_name) ?: text_of(die, DW_AT_MIPS_linkage_name);
     const char *plain = text_of(die, DW_AT_name);
-    char *name;
     if (linkage && (!plain || strncmp(linkage, "_Z", 2) == 0))
-        name = demangle(linkage);
-    else if (plain && strncmp(plain, "_Z", 2) == 0)
-        name = demangle(plain);
-    else if (plain && !is_c(unit))
-        name = qualified_name(die, plain);
-    else
-        return names_intern(info->names, plain);
-    const char *interned = names_intern(info->names, name);
-    free(name);
-    return interned;
+        return names_take(info->names, demangle(linkage));
+    if (plain && strncmp(plain, "_Z", 2) == 0)
+        return names_take(info->names, demangle(plain));
+    if (plain && !is_c(unit))
+        return names_take(info->names, qualified_name(die, plain));
+    return names_intern(info->names, plain);
 }
 
-/* Moves to the inlined call within `scope` that holds the address, through any blocks. */
+/* Moves to the inlined call within `scope` that holds the address, looking inside blocks too. */
 static bool enter_inlined_call(Dwarf_Die *scope, uint64_t address, int depth) {
     Dwarf_Die die;
     if (depth > DEBUG_INFO_DEPTH_MAX || dwarf_child(scope, &die) != 0)
@@ -231,7 +224,7 @@ size_t debug_info_frames(struct debug_info *info, uint64_t address,
     if (span)
         count = describe_functions(info, unit, unit->functions.items[span->item], address, frames);
 
-    /* An assembler declares nothing, but its unit is one file. */
+    /* An assembler records no declarations, so the unit's one source file is used. */
     if (!frames[0].declared_file && dwarf_srclang(&unit->entries) == DW_LANG_Mips_Assembler)
         frames[0].declared_file = full_path(info, unit, dwarf_diename(&unit->entries));
 

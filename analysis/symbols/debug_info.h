@@ -1,4 +1,5 @@
-/* Functions, inlined calls and source lines from DWARF. Units are indexed when first needed. */
+/* Looks up functions, inlined calls and source lines in DWARF. A compilation unit is indexed when
+ * an address first needs it. */
 #ifndef ANALYSIS_SYMBOLS_DEBUG_INFO_H
 #define ANALYSIS_SYMBOLS_DEBUG_INFO_H
 

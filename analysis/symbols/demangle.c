@@ -37,7 +37,7 @@ static bool is_operator(const char *name, const char *at) {
            at[8] && strchr(" ()[]<>=!+-*/%&|^~,\"", at[8]);
 }
 
-/* Only a function template's name carries its return type. */
+/* Only the demangled name of a function template starts with its return type. */
 static void cut_return_type(char *name) {
     size_t length = strlen(name);
     if (!length || name[length - 1] != '>')
@@ -64,8 +64,8 @@ static char *cxx_name(const char *symbol) {
     return name;
 }
 
-/* gfortran writes __module_MOD_procedure and flang _QMmodulePprocedure; the names are lower case.
- */
+/* gfortran writes __module_MOD_procedure, and flang writes _QMmodulePprocedure. Both put the names
+ * in lower case, so the separator cannot occur within a name. */
 static char *fortran_name(const char *symbol) {
     static const struct {
         const char *prefix, *separator;
@@ -89,9 +89,7 @@ char *demangle(const char *symbol) {
     /* What is left after a dot names a part of the function, such as an OpenMP region. */
     size_t stem = strcspn(plain, ".");
     char *head = memory_text(plain, stem);
-    char *name = cxx_name(head);
-    if (!name)
-        name = fortran_name(head);
+    char *name = cxx_name(head) ?: fortran_name(head);
     char *whole = memory_printf("%s%s", name ? name : head, plain + stem);
     free(name);
     free(head);

@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_SYMBOLS_DEMANGLE_H
 #define ANALYSIS_SYMBOLS_DEMANGLE_H
 
-/* The qualified name, without parameters, return type, symbol version or the suffix of a compiler's
- * clone: `ns::Class::method` or `module::procedure`. The caller frees it. */
+/* Returns the qualified name, without parameters, return type, symbol version or the suffix of a
+ * compiler's clone: `ns::Class::method` or `module::procedure`. The caller frees it. */
 char *demangle(const char *symbol);
 
 #endif

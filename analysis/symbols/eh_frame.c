@@ -5,7 +5,8 @@
 #include <dwarf.h>
 #include <string.h>
 
-/* The form in which every linker writes .eh_frame_hdr. Entries count from its address. */
+/* The form in which every linker writes .eh_frame_hdr. The entries that follow it hold offsets from
+ * its own address. */
 struct search_header {
     uint8_t version, pointer_encoding, count_encoding, table_encoding;
     int32_t eh_frame;
@@ -16,7 +17,7 @@ struct search_entry {
     int32_t start, description;
 };
 
-/* The head of a frame description entry; `start` counts from its own address. */
+/* The first fields of a frame description entry. `start` is an offset from that field's address. */
 struct description {
     uint32_t length, common;
     int32_t start;
@@ -31,7 +32,7 @@ static bool find_segment(Elf *elf, uint32_t type, const uint64_t *address, GElf_
     return false;
 }
 
-/* The file's bytes that are loaded at an address, or NULL. */
+/* Returns the file's bytes that are loaded at an address, or NULL. */
 static const char *bytes_at(Elf *elf, uint64_t address, uint64_t size) {
     GElf_Phdr segment;
     size_t file_size;
@@ -72,7 +73,8 @@ bool eh_frame_function_start(Elf *elf, uint64_t address, uint64_t *start) {
     if (!after)
         return false;
 
-    /* That both places give the same start proves the description's encoding. */
+    /* A description may use another encoding than the one assumed here. If it gives the same start
+     * as the search table does, it uses this one. */
     struct search_entry entry = entry_at(table, after - 1);
     struct description description;
     uint64_t at = base + (uint64_t)entry.description;

@@ -14,7 +14,7 @@
 
 enum { BUILD_ID_MAX = 64 };
 
-/* Before any thread opens a file. */
+/* libelf must be initialized before any thread opens a file. */
 __attribute__((constructor)) static void start_libelf(void) {
     elf_version(EV_CURRENT);
 }
@@ -36,7 +36,8 @@ static bool has_build_id(Elf *elf, struct format_text wanted) {
            memcmp(id, wanted.data, wanted.size) == 0;
 }
 
-/* A debug link's checksum stands in for the size and date, which are the stripped file's. */
+/* Without a build id, a debug file is checked by the checksum in the debug link, because the
+ * recorded size and date are those of the stripped file. */
 static bool matches(Elf *elf, const struct stat *status, const struct format_object_record *object,
                     const GElf_Word *checksum) {
     if (object->build_id.size)
@@ -77,11 +78,10 @@ enum elf_match elf_file_open(struct elf_file *file, const char *path,
     return open_matching(file, path, object, NULL);
 }
 
-bool elf_file_open_image(struct elf_file *file, char *image, size_t size) {
+void elf_file_open_image(struct elf_file *file, char *image, size_t size) {
     *file = (struct elf_file){.elf = elf_memory(image, size)};
     if (file->elf && elf_kind(file->elf) != ELF_K_ELF)
         elf_file_close(file);
-    return file->elf;
 }
 
 static bool open_by_build_id(struct elf_file *file, const struct format_object_record *object) {
@@ -96,13 +96,13 @@ static bool open_by_build_id(struct elf_file *file, const struct format_object_r
     return found;
 }
 
-bool elf_file_open_debug(struct elf_file *file, const struct elf_file *stripped, const char *path,
+void elf_file_open_debug(struct elf_file *file, const struct elf_file *stripped, const char *path,
                          const struct format_object_record *object) {
     static const struct {
         const char *root, *subfolder;
     } places[] = {{"", ""}, {"", ".debug/"}, {DEBUG_ROOT, ""}};
     if (open_by_build_id(file, object))
-        return true;
+        return;
     GElf_Word checksum;
     const char *link = stripped->elf ? dwelf_elf_gnu_debuglink(stripped->elf, &checksum) : NULL;
     const char *slash = strrchr(path, '/');
@@ -114,13 +114,12 @@ bool elf_file_open_debug(struct elf_file *file, const struct elf_file *stripped,
         open_matching(file, candidate, object, &checksum);
         free(candidate);
     }
-    return file->elf;
 }
 
 void elf_file_close(struct elf_file *file) {
     dwarf_end(file->dwarf);
     elf_end(file->elf);
-    sections_free(&file->buffers);
+    array_free_pointers(&file->buffers);
     *file = (struct elf_file){0};
 }
 

@@ -18,15 +18,17 @@ struct elf_file {
 
 enum elf_match { ELF_MATCHES, ELF_DIFFERS, ELF_UNREADABLE /* errno says why */ };
 
-/* Opens `path` only if it has the object's build id or, lacking one, its size and date. */
+/* Opens `path` only if it has the object's build id or, if there is none, its size and date. */
 enum elf_match elf_file_open(struct elf_file *file, const char *path,
                              const struct format_object_record *object);
 
-/* `image` must outlive the file. */
-bool elf_file_open_image(struct elf_file *file, char *image, size_t size);
+/* Opens an object that was copied into the experiment file, as the vDSO is. `image` must outlive
+ * the file. */
+void elf_file_open_image(struct elf_file *file, char *image, size_t size);
 
-/* Looks by build id, then by the debug link of `stripped`, which lies at `path` or is closed. */
-bool elf_file_open_debug(struct elf_file *file, const struct elf_file *stripped, const char *path,
+/* Opens the separate debug file: by build id, or else by the debug link in `stripped`. `stripped`
+ * is the file at `path`, and may be closed. */
+void elf_file_open_debug(struct elf_file *file, const struct elf_file *stripped, const char *path,
                          const struct format_object_record *object);
 void elf_file_close(struct elf_file *file);
 

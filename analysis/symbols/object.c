@@ -6,17 +6,19 @@
 #include <errno.h>
 #include <inttypes.h>
 
-/* Copies on different hosts have different dates, which matter only without a build id. */
-char *object_key(const char *path, const struct format_object_record *record, size_t *size) {
+/* Size and date count only without a build id, because copies on different hosts differ in date. */
+size_t object_index(struct map *map, const char *path, const struct format_object_record *record,
+                    bool add) {
     struct format_text content = record->build_id.size ? record->build_id : record->image;
     uint64_t head[] = {(uintptr_t)path, content.size ? 0 : record->file_size,
                        content.size ? 0 : record->modified_ns};
-    *size = sizeof head + content.size;
-    char *key = memory_zeroed(*size, 1);
-    memcpy(key, head, sizeof head);
+    size_t size = sizeof head + content.size;
+    char *key = memcpy(memory_zeroed(size, 1), head, sizeof head);
     if (content.size)
         memcpy(key + sizeof head, content.data, content.size);
-    return key;
+    size_t index = add ? map_add(map, key, size, NULL) : map_find(map, key, size);
+    free(key);
+    return index;
 }
 
 struct object *object_new(const char *path, const struct format_object_record *record) {
@@ -76,16 +78,13 @@ static const char *name_without_dwarf(struct object *object, uint64_t address,
     } else {
         start = address;
     }
-    char *plain = symbol ? demangle(symbol->name) : NULL;
-    char *name = symbol ? memory_printf("%s%s", plain, symbol->plt ? "@plt" : "")
-                        : memory_printf("%s+0x%" PRIx64, names_base(object->path), start);
-    const char *interned = names_intern(names, name);
-    free(name);
-    free(plain);
-    return interned;
+    if (!symbol)
+        return names_take(names, memory_printf("%s+0x%" PRIx64, names_base(object->path), start));
+    const char *plain = names_take(names, demangle(symbol->name));
+    return symbol->plt ? names_take(names, memory_printf("%s@plt", plain)) : plain;
 }
 
-/* The C library defines malloc as __libc_malloc; its users know the alias. */
+/* Debug information names malloc as __libc_malloc, but its users know it by its exported alias. */
 static bool has_plainer_symbol(struct object *object, uint64_t address, const char *name) {
     const struct symbol *symbol = *name == '_' ? symbol_table_find(&object->table, address) : NULL;
     return symbol && !symbol->local && *symbol->name != '_';

@@ -1,4 +1,4 @@
-/* One program or shared library that a run used: finds its files and names its addresses. */
+/* Finds the files of one program or shared library that a run used, and names its addresses. */
 #ifndef ANALYSIS_SYMBOLS_OBJECT_H
 #define ANALYSIS_SYMBOLS_OBJECT_H
 
@@ -9,25 +9,27 @@
 struct object {
     const char *path;                   /* interned */
     struct format_object_record record; /* owns its build id and image */
-    size_t stored;                      /* as stored_object() gives it */
-    bool loaded;
-    char *problem; /* why its code has no names, until that is reported */
+    size_t stored; /* its index among the aggregates' objects, or MAP_MISSING */
+    bool expected, loaded;
+    char *problem; /* why its code has no names; NULL once that has been reported */
     struct elf_file file, debug;
     struct symbol_table table;
     struct debug_info *info;
 };
 
-/* Bytes that are equal for records of the same object. `path` is interned. The caller frees them.
- */
-char *object_key(const char *path, const struct format_object_record *record, size_t *size);
+/* Returns the object's index in the map, which is the same for all records of one object. An object
+ * that is not there is added, or without `add` gives MAP_MISSING. `path` must be interned. */
+size_t object_index(struct map *map, const char *path, const struct format_object_record *record,
+                    bool add);
 
 struct object *object_new(const char *path, const struct format_object_record *record);
 
-/* Tries the offered paths, then the recorded one. Threads may each load an object of their own. */
+/* Opens the first file that matches, trying the offered paths before the recorded one. Several
+ * threads may each load a different object. */
 void object_load(struct object *object, const char *const *offers, size_t offer_count,
                  struct names *names);
 
-/* Like debug_info_frames(), but there is always a frame, and each has a function's name. */
+/* Works like debug_info_frames(), but there is always a frame, and each has a function's name. */
 size_t object_frames(struct object *object, uint64_t address, struct names *names,
                      struct debug_frame frames[DEBUG_INFO_DEPTH_MAX]);
 void object_free(struct object *object);

@@ -39,15 +39,19 @@ static bool starts_with(const char *name, const char *start) {
     return strncmp(name, start, strlen(start)) == 0;
 }
 
-void sections_prepare(Elf *elf, section_buffers *buffers) {
+const char *sections_next(Elf *elf, Elf_Scn **section, GElf_Shdr *header) {
     size_t names;
-    if (elf_getshdrstrndx(elf, &names) != 0)
-        return;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        if (!name || !(header.sh_flags & SHF_COMPRESSED) || !starts_with(name, ".debug_"))
+    while (elf && (*section = elf_nextscn(elf, *section)))
+        if (gelf_getshdr(*section, header))
+            return elf_getshdrstrndx(elf, &names) ? "" : elf_strptr(elf, names, header->sh_name) ?: "";
+    return NULL;
+}
+
+void sections_prepare(Elf *elf, section_buffers *buffers) {
+    Elf_Scn *section = NULL;
+    GElf_Shdr header;
+    for (const char *name; (name = sections_next(elf, &section, &header));) {
+        if (!(header.sh_flags & SHF_COMPRESSED) || !starts_with(name, ".debug_"))
             continue;
         if (starts_with(name, ".debug_loc") || starts_with(name, ".debug_mac")) {
             header.sh_type = SHT_NOBITS;
@@ -56,10 +60,4 @@ void sections_prepare(Elf *elf, section_buffers *buffers) {
             inflate_section(elf, section, &header, buffers);
         }
     }
-}
-
-void sections_free(section_buffers *buffers) {
-    array_each (buffer, buffers)
-        free(*buffer);
-    array_free(buffers);
 }

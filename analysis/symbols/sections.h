@@ -1,5 +1,6 @@
-/* Readies a file's compressed debug sections for libdw, which would inflate them all, and slowly:
- * that is most of prof's time where the C library's debug package is installed. */
+/* Walks the sections of an ELF file, and prepares its compressed debug sections for libdw. Left
+ * alone, libdw inflates all of those, and slowly. That would be most of prof's time on a machine
+ * that has the C library's debug package. */
 #ifndef ANALYSIS_SYMBOLS_SECTIONS_H
 #define ANALYSIS_SYMBOLS_SECTIONS_H
 
@@ -7,12 +8,15 @@
 
 #include <gelf.h>
 
-/* What was inflated, which must outlive the Elf. */
+/* Moves `*section`, which starts as NULL, to the next section, and reads its header. Returns its
+ * name, which is "" if it has none, or NULL after the last section. `elf` may be NULL. */
+const char *sections_next(Elf *elf, Elf_Scn **section, GElf_Shdr *header);
+
+/* The inflated sections. The caller frees each of them, after it has closed the Elf. */
 typedef ARRAY(void *) section_buffers;
 
 /* Hides the sections that no name or line needs, and inflates the others if the build has
- * libdeflate. What it cannot do is left to libdw. */
+ * libdeflate. A section that it cannot inflate is left to libdw. */
 void sections_prepare(Elf *elf, section_buffers *buffers);
-void sections_free(section_buffers *buffers);
 
 #endif

@@ -1,4 +1,4 @@
-/* Address ranges that are sorted once and then searched. */
+/* Finds the address range that holds an address. The ranges may overlap, and are sorted once. */
 #ifndef ANALYSIS_SYMBOLS_SPANS_H
 #define ANALYSIS_SYMBOLS_SPANS_H
 
@@ -8,16 +8,16 @@
 
 struct span {
     uint64_t start, end;
-    size_t item;    /* the owner's index of what lies there */
-    uint64_t reach; /* the highest end so far, set by spans_sort() */
+    size_t item;    /* the caller's index of what lies there */
+    uint64_t reach; /* the highest end up to this span; spans_sort() sets it */
 };
 
 typedef ARRAY(struct span) span_array;
 
 void spans_sort(span_array *spans);
 
-/* Of the spans that hold the address, the one that starts last, then has the lowest item; or NULL.
- */
+/* Returns NULL if no span holds the address. Among several it picks the one that starts last, and
+ * then the one with the lowest item. */
 const struct span *spans_find(const span_array *spans, uint64_t address);
 
 #endif

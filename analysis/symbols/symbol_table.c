@@ -1,5 +1,6 @@
 #include "analysis/symbols/symbol_table.h"
 
+#include "analysis/symbols/sections.h"
 #include "common/map.h"
 #include "common/order.h"
 
@@ -21,9 +22,8 @@ static const char *name_of(Elf *elf, Elf_Scn *section, size_t index, GElf_Sym *s
 
 static void add_symbols(struct symbol_table *table, Elf *elf) {
     GElf_Shdr header;
-    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
-        if (!gelf_getshdr(section, &header) ||
-            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+    for (Elf_Scn *section = NULL; sections_next(elf, &section, &header);) {
+        if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM)
             continue;
         GElf_Sym symbol;
         const char *name;
@@ -39,8 +39,8 @@ static void add_symbols(struct symbol_table *table, Elf *elf) {
 
 static void read_slots(struct slots *slots, Elf *elf) {
     GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA)
+    for (Elf_Scn *section = NULL; sections_next(elf, &section, &header);) {
+        if (header.sh_type != SHT_RELA)
             continue;
         Elf_Data *data = elf_getdata(section, NULL);
         GElf_Rela relocation;
@@ -59,7 +59,8 @@ static void read_slots(struct slots *slots, Elf *elf) {
     }
 }
 
-/* An entry is named after the slot in its `jmp *slot(%rip)`, whatever prefixes the linker added. */
+/* Names a PLT entry after the slot that its `jmp *slot(%rip)` reads. The jump is searched for,
+ * because linkers put different instructions before it. */
 static void add_plt_entry(struct symbol_table *table, const struct slots *slots,
                           const uint8_t *code, uint64_t start, uint64_t size) {
     for (uint64_t at = 0; at + JUMP_SIZE <= size; at++) {
@@ -76,20 +77,17 @@ static void add_plt_entry(struct symbol_table *table, const struct slots *slots,
     }
 }
 
-/* On other processors, PLT entries are code without a symbol. */
+/* Only the PLT of x86-64 is decoded. On other processors, its entries are code without a symbol. */
 static void add_plt(struct symbol_table *table, Elf *elf) {
     GElf_Ehdr file;
-    size_t strings;
-    if (!gelf_getehdr(elf, &file) || file.e_machine != EM_X86_64 ||
-        elf_getshdrstrndx(elf, &strings) != 0)
+    if (!gelf_getehdr(elf, &file) || file.e_machine != EM_X86_64)
         return;
     struct slots slots = {0};
     read_slots(&slots, elf);
     GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, strings, header.sh_name) : NULL;
-        Elf_Data *data = name && strncmp(name, ".plt", 4) == 0 ? elf_getdata(section, NULL) : NULL;
+    Elf_Scn *section = NULL;
+    for (const char *name; (name = sections_next(elf, &section, &header));) {
+        Elf_Data *data = strncmp(name, ".plt", 4) == 0 ? elf_getdata(section, NULL) : NULL;
         if (!data || !data->d_buf)
             continue;
         uint64_t size = header.sh_entsize ? header.sh_entsize : PLT_ENTRY_SIZE;

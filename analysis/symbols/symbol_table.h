@@ -1,5 +1,5 @@
-/* An object's functions as its ELF symbol tables and PLT name them. A zeroed table is empty. Names
- * point into the ELF files, which must stay open. */
+/* Finds an object's functions by address, in its ELF symbol tables and its PLT. A zeroed table is
+ * empty. The names point into the ELF files, which must stay open. */
 #ifndef ANALYSIS_SYMBOLS_SYMBOL_TABLE_H
 #define ANALYSIS_SYMBOLS_SYMBOL_TABLE_H
 
@@ -22,8 +22,8 @@ struct symbol_table {
 /* Either file may be NULL. */
 void symbol_table_load(struct symbol_table *table, Elf *object, Elf *debug);
 
-/* The symbol that covers the address, under its most public name; or NULL. One without a size
- * covers its first byte only. */
+/* Returns the symbol that covers the address, or NULL. Among aliases it picks the most public name.
+ * A symbol without a size covers only its first byte. */
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
 void symbol_table_free(struct symbol_table *table);
 

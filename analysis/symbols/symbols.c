@@ -1,10 +1,11 @@
 #include "analysis/symbols/symbols.h"
 
 #include "analysis/parallel/pool.h"
+#include "analysis/symbols/aggregate_names.h"
 #include "analysis/symbols/object.h"
-#include "analysis/symbols/stored.h"
 #include "common/order.h"
 
+/* The places at one address. */
 struct resolved {
     size_t first, count; /* in `chains` */
     bool found;
@@ -14,7 +15,7 @@ struct symbols {
     struct names *names;
     struct warnings *warnings;
     ARRAY(const char *) offers;
-    struct stored stored;
+    struct aggregate_names stored;
     struct map object_index, function_index, place_index, address_index;
     ARRAY(struct object *) objects, expected;
     ARRAY(struct function *) functions;
@@ -49,13 +50,14 @@ void symbols_check_offers(struct symbols *symbols) {
 }
 
 void symbols_use_aggregate(struct symbols *symbols, const char *path) {
-    stored_load(&symbols->stored, names_intern(symbols->names, path), symbols->names,
-                symbols->warnings);
+    aggregate_names_load(&symbols->stored, names_intern(symbols->names, path), symbols->names,
+                         symbols->warnings);
 }
 
-/* An offered file may have debug information that the aggregate's maker lacked. */
-static size_t find_stored(const struct symbols *symbols, const struct object *object) {
-    size_t stored = stored_object(&symbols->stored, object->path, &object->record);
+/* An offered file with debug information is used in place of an aggregate's names, because the
+ * aggregate may have been made without that information. */
+static size_t find_stored(struct symbols *symbols, const struct object *object) {
+    size_t stored = object_index(&symbols->stored.objects, object->path, &object->record, false);
     for (size_t i = 0; stored != MAP_MISSING && i < symbols->offers.count; i++) {
         struct elf_file file = {0};
         elf_file_open(&file, symbols->offers.items[i], &object->record);
@@ -68,12 +70,8 @@ static size_t find_stored(const struct symbols *symbols, const struct object *ob
 
 struct object *symbols_object(struct symbols *symbols, const struct format_object_record *record) {
     const char *path = names_intern_sized(symbols->names, record->path.data, record->path.size);
-    size_t size;
-    char *key = object_key(path, record, &size);
-    bool added;
-    size_t index = map_add(&symbols->object_index, key, size, &added);
-    free(key);
-    if (added) {
+    size_t index = object_index(&symbols->object_index, path, record, true);
+    if (index == symbols->objects.count) {
         struct object *object = object_new(path, record);
         object->stored = find_stored(symbols, object);
         array_push(&symbols->objects, object);
@@ -82,12 +80,9 @@ struct object *symbols_object(struct symbols *symbols, const struct format_objec
 }
 
 void symbols_expect(struct symbols *symbols, struct object *object) {
-    if (object->loaded || object->stored != MAP_MISSING)
-        return;
-    array_each (other, &symbols->expected)
-        if (*other == object)
-            return;
-    array_push(&symbols->expected, object);
+    if (!object->loaded && !object->expected && object->stored == MAP_MISSING)
+        array_push(&symbols->expected, object);
+    object->expected = true;
 }
 
 static void *load_one(void *context, size_t index) {
@@ -103,34 +98,28 @@ void symbols_load_expected(struct symbols *symbols) {
     symbols->expected.count = 0;
 }
 
-static const struct function *function_of(struct symbols *symbols, const char *dso,
-                                          const struct debug_frame *frame) {
-    struct function key = {frame->function, dso, frame->declared_file, frame->declared_line, 0};
-    bool added;
-    key.id = (uint32_t)map_add(&symbols->function_index, &key, sizeof key, &added);
-    if (added)
-        array_push(&symbols->functions, memcpy(memory_zeroed(1, sizeof key), &key, sizeof key));
-    return symbols->functions.items[key.id];
-}
-
 static const struct place *place_of(struct symbols *symbols, const char *dso,
                                     const struct debug_frame *frame) {
-    struct place key = {function_of(symbols, dso, frame), frame->file, frame->line, 0};
-    bool added;
-    key.id = (uint32_t)map_add(&symbols->place_index, &key, sizeof key, &added);
-    if (added)
-        array_push(&symbols->places, memcpy(memory_zeroed(1, sizeof key), &key, sizeof key));
-    return symbols->places.items[key.id];
+    struct function function = {frame->function, dso, frame->declared_file, frame->declared_line,
+                                0};
+    function.id = (uint32_t)map_add(&symbols->function_index, &function, sizeof function, NULL);
+    if (function.id == symbols->functions.count)
+        array_push(&symbols->functions, memory_copy(&function, sizeof function));
+
+    struct place place = {symbols->functions.items[function.id], frame->file, frame->line, 0};
+    place.id = (uint32_t)map_add(&symbols->place_index, &place, sizeof place, NULL);
+    if (place.id == symbols->places.count)
+        array_push(&symbols->places, memory_copy(&place, sizeof place));
+    return symbols->places.items[place.id];
 }
 
 static struct resolved look_up(struct symbols *symbols, struct object *object, uint64_t address) {
     struct debug_frame frames[DEBUG_INFO_DEPTH_MAX];
-    struct resolved resolved = {symbols->chains.count, 1, false};
+    struct resolved resolved = {symbols->chains.count, 1, object != NULL};
     if (object)
-        resolved.count = stored_frames(&symbols->stored, object->stored, address, frames);
+        resolved.count = aggregate_names_frames(&symbols->stored, object->stored, address, frames);
     else
         frames[0] = (struct debug_frame){.function = names_intern(symbols->names, "[unknown]")};
-    resolved.found = object;
     if (object && !resolved.count) {
         if (!object->loaded)
             object_load(object, symbols->offers.items, symbols->offers.count, symbols->names);
@@ -175,16 +164,12 @@ void symbols_free(struct symbols *symbols) {
         return;
     array_each (object, &symbols->objects)
         object_free(*object);
-    array_each (function, &symbols->functions)
-        free(*function);
-    array_each (place, &symbols->places)
-        free(*place);
-    stored_free(&symbols->stored);
+    aggregate_names_free(&symbols->stored);
     array_free(&symbols->offers);
     array_free(&symbols->objects);
     array_free(&symbols->expected);
-    array_free(&symbols->functions);
-    array_free(&symbols->places);
+    array_free_pointers(&symbols->functions);
+    array_free_pointers(&symbols->places);
     array_free(&symbols->addresses);
     array_free(&symbols->chains);
     map_free(&symbols->object_index);

@@ -1,6 +1,8 @@
-/* Addresses to functions and source lines. An object is opened when an address first needs it, and
- * only if it is the one that ran. For one thread at a time. All results live until symbols_free(),
- * and equal ones are the same pointer. */
+/* Turns addresses into functions and source lines. An object (a program or a shared library) is
+ * opened when an address first needs it, and is used only if it is the one that ran.
+ *
+ * One thread at a time may use a struct symbols. All results live until symbols_free(), and equal
+ * results are the same pointer. An unknown text is NULL, and an unknown line is 0. */
 #ifndef ANALYSIS_SYMBOLS_SYMBOLS_H
 #define ANALYSIS_SYMBOLS_SYMBOLS_H
 
@@ -8,13 +10,12 @@
 #include "common/names.h"
 #include "format/records.h"
 
-/* Throughout, an unknown text is NULL and an unknown line 0. */
 struct function {
     const char *name; /* never NULL */
     const char *dso;  /* the object's path */
     const char *file; /* where it is declared */
     uint32_t line;
-    uint32_t id; /* from 0 */
+    uint32_t id; /* counts from 0 */
 };
 
 /* A source line within a function. */
@@ -22,7 +23,7 @@ struct place {
     const struct function *function;
     const char *file;
     uint32_t line;
-    uint32_t id; /* from 0 */
+    uint32_t id; /* counts from 0 */
 };
 
 struct symbols;
@@ -34,32 +35,34 @@ struct symbols *symbols_new(struct names *names, struct warnings *warnings);
 /* Offers a file to use for any object that it matches, such as a program that was moved. */
 void symbols_offer(struct symbols *symbols, const char *path);
 
-/* Takes names from an aggregate in place of the objects that it knows. This and the offers come
- * before the first object. */
+/* Uses the names that an aggregate stores, in place of the objects that it covers. Call this and
+ * symbols_offer() before the first symbols_object(). */
 void symbols_use_aggregate(struct symbols *symbols, const char *path);
 
 /* Warns of each offered file that matches none of the objects. */
 void symbols_check_offers(struct symbols *symbols);
 
-/* The object that a record names; the record is copied. */
+/* Returns the object that a record describes. The record is copied. */
 struct object *symbols_object(struct symbols *symbols, const struct format_object_record *record);
 
-/* Optional: names objects whose addresses are about to be resolved, and opens them on all cores. */
+/* These two only save time. The first notes an object whose addresses will soon be resolved, and
+ * the second opens all the noted objects in parallel. */
 void symbols_expect(struct symbols *symbols, struct object *object);
 void symbols_load_expected(struct symbols *symbols);
 
-/* The places at an address: the function that holds it, then the calls inlined there. There is at
- * least one. `object` is NULL if there is none. The array is valid until the next call. */
+/* Returns the places at an address: first in the function that holds it, then in each function that
+ * is inlined there. There is at least one. `object` is NULL for an address outside every object.
+ * The array is valid until the next call. */
 const struct place *const *symbols_resolve(struct symbols *symbols, struct object *object,
                                            uint64_t address, size_t *count);
 
-/* False if the places at an address only stand in for an object that is missing. */
+/* Returns false if the object is missing, so that the address's places are only placeholders. */
 bool symbols_found(struct symbols *symbols, struct object *object, uint64_t address);
 
 size_t symbols_function_count(const struct symbols *symbols);
 void symbols_free(struct symbols *symbols);
 
-/* Orders by name, object, file and line, for output that does not depend on the input's order. */
+/* Both order by name, object, file and line, so that no output depends on the input's order. */
 int function_compare(const struct function *a, const struct function *b);
 int place_compare(const struct place *a, const struct place *b);
 

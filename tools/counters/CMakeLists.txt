@@ -3,7 +3,8 @@ if(NOT PAPI_FOUND)
   return()
 endif()
 add_executable(ssrt-counters counters.c)
-# It exports its syscall() to PAPI, which a module system often keeps outside the loader's path.
+# ENABLE_EXPORTS lets PAPI see this program's syscall(). The RPATH is there because environment
+# modules often keep PAPI outside the loader's path.
 set_target_properties(ssrt-counters PROPERTIES ENABLE_EXPORTS ON INSTALL_RPATH_USE_LINK_PATH ON
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${SSRT_MODULEDIR})
 target_link_libraries(ssrt-counters PRIVATE settings common PkgConfig::PAPI ${CMAKE_DL_LIBS})

@@ -1,8 +1,9 @@
-/* ssrt-counters EVENT...: ssrun's way to PAPI. For each event it prints a line: "+" and the
- * kernel's encoding (settings/counter.h), or "-" and why this machine cannot sample it.
+/* ssrt-counters EVENT...: the helper through which ssrun asks PAPI about hardware counters. For
+ * each event it prints one line: "+" and the kernel's encoding (see settings/counter.h), or "-" and
+ * the reason why this machine cannot sample the event.
  *
- * PAPI has no call that gives the encoding, so it is read off the system calls that PAPI makes
- * when the event is added to a set. */
+ * PAPI has no call that gives the encoding. So this program replaces syscall(), and reads the
+ * encoding from the perf_event_open calls that PAPI makes when the event is added to a set. */
 #include "common/error.h"
 #include "settings/counter.h"
 
@@ -19,7 +20,7 @@
 
 enum { SYSCALL_ARGUMENTS = 6, TRIAL_PERIOD = 1000003 };
 
-/* The last group of events that was opened. Its count may pass what it holds. */
+/* The last group of events that was opened. Its count may exceed COUNTER_EVENTS_MAX. */
 static struct counter opened;
 
 static void note_opening(const struct perf_event_attr *event, int group) {
@@ -44,7 +45,7 @@ __attribute__((visibility("default"))) long syscall(long number, ...) {
     return real(number, a[0], a[1], a[2], a[3], a[4], a[5]);
 }
 
-/* Gives errno, or 0. */
+/* Returns 0 if the kernel can sample the event, or else errno. */
 static int try_sampling(struct counter_event event) {
     struct perf_event_attr attributes = counter_attributes(&event, TRIAL_PERIOD);
     long file = syscall(SYS_perf_event_open, &attributes, 0L, -1L, -1L, 0L, 0L);
@@ -71,7 +72,8 @@ static bool explain_refusal(int status, struct error *error) {
     return error_set(error, "this processor cannot count it (PAPI: %s)", PAPI_strerror(status));
 }
 
-/* Overflows of several events add up; a difference or a weighted sum has none. */
+/* PAPI derives some events from several counters. A plain sum can be sampled, by sampling each
+ * counter. A difference or a weighted sum cannot. */
 static bool check_is_sum(int code, struct error *error) {
     PAPI_event_info_t info;
     if (!(code & PAPI_PRESET_MASK) || PAPI_get_event_info(code, &info) != PAPI_OK ||

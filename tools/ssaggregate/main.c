@@ -23,21 +23,18 @@ static const struct options_command command = {
     .count = sizeof rows / sizeof *rows,
 };
 
-struct plan {
+struct merger {
     ARRAY(const char *) operands;
     const char *output;
-};
-
-struct merger {
     struct inputs inputs;
     struct warnings warnings;
     struct names names;
-    struct glossary glossary;
+    struct name_table name_table;
     struct writer writer;
     const struct process *running;
 };
 
-static void take_tally(void *context, size_t index, void *result) {
+static void add_file(void *context, size_t index, void *result) {
     struct merger *merger = context;
     struct file_data *data = result;
     const struct process *process = merger->inputs.processes.items[index];
@@ -46,19 +43,19 @@ static void take_tally(void *context, size_t index, void *result) {
     array_each (sentence, &data->damage)
         warnings_about(&merger->warnings, process_subject(process), "%s", *sentence);
     if (!merger->running)
-        glossary_add(&merger->glossary, data);
+        name_table_add(&merger->name_table, data);
     file_data_free(data);
 }
 
 static bool name_addresses(struct merger *merger, struct error *error) {
     struct symbols *symbols = symbols_new(&merger->names, &merger->warnings);
-    merger->glossary.symbols = symbols;
+    merger->name_table.symbols = symbols;
     array_each (path, &merger->inputs.executables)
         symbols_offer(symbols, *path);
     array_each (path, &merger->inputs.aggregates.texts)
         symbols_use_aggregate(symbols, *path);
-    file_data_read_all(&merger->inputs.processes, &(struct read_options){0}, take_tally, merger);
-    glossary_finish(&merger->glossary);
+    file_data_read_all(&merger->inputs.processes, &(struct read_options){0}, add_file, merger);
+    name_table_finish(&merger->name_table);
     symbols_check_offers(symbols);
     symbols_free(symbols);
     return !merger->running ||
@@ -78,46 +75,45 @@ static void count_runs(struct merger *merger) {
     map_free(&runs);
 }
 
-static bool merge(struct merger *merger, const struct plan *plan, struct error *error) {
-    if (!output_file_check(plan->output, error) ||
-        !inputs_open(&merger->inputs, plan->operands.items, plan->operands.count, &merger->warnings,
-                     error))
+static bool merge(struct merger *merger, struct error *error) {
+    if (!output_file_check(merger->output, error) ||
+        !inputs_open(&merger->inputs, merger->operands.items, merger->operands.count,
+                     &merger->warnings, error))
         return false;
     count_runs(merger);
     array_each (process, &merger->inputs.processes)
         if (!writer_add(&merger->writer, (*process)->file, error))
             return false;
     struct output_file file;
-    if (!name_addresses(merger, error) || !output_file_open(&file, plan->output, error))
+    if (!name_addresses(merger, error) || !output_file_open(&file, merger->output, error))
         return false;
     if (isatty(fileno(file.out)))
         error_set(error, "an aggregate is not text, and is not written to a terminal");
-    else if (writer_write(&merger->writer, &merger->glossary, file.out, error))
+    else if (writer_write(&merger->writer, &merger->name_table, file.out, error))
         return output_file_commit(&file, error);
     output_file_discard(&file);
     return false;
 }
 
-static int carry_out(const struct plan *plan) {
-    struct merger merger = {0};
+static int carry_out(struct merger *merger) {
     struct error error;
-    bool ok = merge(&merger, plan, &error);
-    for (size_t i = 0; i < warnings_count(&merger.warnings); i++) {
-        char *text = warnings_text(&merger.warnings, i);
+    bool ok = merge(merger, &error);
+    for (size_t i = 0; i < warnings_count(&merger->warnings); i++) {
+        char *text = warnings_text(&merger->warnings, i);
         options_complain(&command, "%s", text);
         free(text);
     }
     if (!ok)
         options_complain(&command, "%s", error.text);
-    writer_free(&merger.writer);
-    glossary_free(&merger.glossary);
-    warnings_free(&merger.warnings);
-    inputs_free(&merger.inputs);
-    names_free(&merger.names);
+    writer_free(&merger->writer);
+    name_table_free(&merger->name_table);
+    warnings_free(&merger->warnings);
+    inputs_free(&merger->inputs);
+    names_free(&merger->names);
     return ok ? 0 : STATUS_FAILED;
 }
 
-static int run(struct plan *plan, char **argv) {
+static int run(struct merger *merger, char **argv) {
     struct error error;
     struct options options = options_start(&command, argv);
     for (int id; (id = options_next(&options, &error)) != OPTIONS_END;) {
@@ -128,21 +124,21 @@ static int run(struct plan *plan, char **argv) {
             return STATUS_USAGE;
         }
         if (id == OPTIONS_OPERAND)
-            array_push(&plan->operands, options.value);
+            array_push(&merger->operands, options.value);
         if (id == OUTPUT)
-            plan->output = options.value;
+            merger->output = options.value;
     }
-    if (plan->operands.count && plan->output)
-        return carry_out(plan);
+    if (merger->operands.count && merger->output)
+        return carry_out(merger);
     options_complain(&command, "name the %s: ssaggregate -e FILE... -o OUT",
-                     plan->operands.count ? "file to write" : "experiment files to merge");
+                     merger->operands.count ? "file to write" : "experiment files to merge");
     return STATUS_USAGE;
 }
 
 int main(int argc, char **argv) {
     (void)argc;
-    struct plan plan = {0};
-    int status = run(&plan, argv);
-    array_free(&plan.operands);
+    struct merger merger = {0};
+    int status = run(&merger, argv);
+    array_free(&merger.operands);
     return status;
 }

@@ -4,7 +4,7 @@
 
 enum { HEADER_BYTES = sizeof(struct format_header) + FORMAT_ALIGN, COPY_BYTES = 1 << 20 };
 
-static bool look_at(struct member *member, struct error *error) {
+static bool read_status(struct member *member, struct error *error) {
     struct format_reader *reader = format_open(member->path, NULL, error);
     if (!reader)
         return error_wrap(error, "%s", member->path);
@@ -15,7 +15,7 @@ static bool look_at(struct member *member, struct error *error) {
     return true;
 }
 
-/* Files in different folders may have one name. */
+/* Files in different folders may have the same name, so the later ones get a number. */
 static void choose_name(struct writer *writer, struct member *member) {
     enum { SUFFIX_MAX = sizeof ".4294967295" };
     const char *base = names_base(member->path);
@@ -36,7 +36,7 @@ bool writer_add(struct writer *writer, const char *path, struct error *error) {
     struct member *member = array_extend(&writer->members, 1);
     member->path = path;
     choose_name(writer, member);
-    return look_at(member, error);
+    return read_status(member, error);
 }
 
 static void write_header(FILE *out, const struct format_aggregate_record *record) {
@@ -61,7 +61,7 @@ static void write_header(FILE *out, const struct format_aggregate_record *record
 
 static void pad(FILE *out, uint64_t written) {
     static const uint8_t zeros[FORMAT_ALIGN];
-    fwrite(zeros, 1, glossary_align(written) - written, out);
+    fwrite(zeros, 1, aggregate_align(written) - written, out);
 }
 
 static bool copy(const struct member *member, uint8_t *buffer, FILE *out, struct error *error) {
@@ -76,7 +76,7 @@ static bool copy(const struct member *member, uint8_t *buffer, FILE *out, struct
     }
     format_close(reader);
     struct member now = *member;
-    if (!look_at(&now, error))
+    if (!read_status(&now, error))
         return false;
     if (now.entry.size != size || now.sequence != member->sequence ||
         now.last_seen_ns != member->last_seen_ns)
@@ -91,19 +91,19 @@ static int compare_members(const void *left, const void *right) {
     return strcmp(a->entry.name, b->entry.name);
 }
 
-bool writer_write(struct writer *writer, const struct glossary *glossary, FILE *out,
+bool writer_write(struct writer *writer, const struct name_table *table, FILE *out,
                   struct error *error) {
     struct format_aggregate_record record = {writer->members.count,
-                                             HEADER_BYTES + glossary->chunks.count};
+                                             HEADER_BYTES + table->chunks.count};
     write_header(out, &record);
-    if (glossary->chunks.count)
-        fwrite(glossary->chunks.items, 1, glossary->chunks.count, out);
+    if (table->chunks.count)
+        fwrite(table->chunks.items, 1, table->chunks.count, out);
 
     uint64_t written = record.directory + record.members * sizeof(struct format_member);
     uint64_t end = written;
     array_sort(&writer->members, compare_members);
     array_each (member, &writer->members) {
-        member->entry.offset = glossary_align(end);
+        member->entry.offset = aggregate_align(end);
         member->entry.checksum = format_member_checksum(&member->entry);
         fwrite(&member->entry, sizeof member->entry, 1, out);
         end = member->entry.offset + member->entry.size;

@@ -37,7 +37,7 @@ static double seconds_of(struct timeval time) {
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
-/* One write, so that the lines of several ranks do not mix. */
+/* The line is one write, so that the lines of several ranks do not mix. */
 static void print_usage(double real, const struct rusage *used) {
     dprintf(STDERR_FILENO,
             "%.2f real, %.2f user, %.2f sys, %ld majf, %ld minf, %ld sw, %ld rb, %ld wb, "
@@ -47,7 +47,8 @@ static void print_usage(double real, const struct rusage *used) {
             used->ru_nivcsw, used->ru_maxrss);
 }
 
-/* Job control must stop this process too, or the shell would wait for it. */
+/* All signals are blocked and passed on to the child, except those of job control. Those must stop
+ * this process too, or the shell would go on waiting for it. */
 static void choose_awaited(sigset_t *signals) {
     static const int own[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
     sigfillset(signals);
@@ -55,7 +56,8 @@ static void choose_awaited(sigset_t *signals) {
         sigdelset(signals, own[i]);
 }
 
-/* The terminal signals the whole group, but for a hangup, which goes to the session's leader. */
+/* Whether a signal must be passed on. The terminal's signals reach the child directly, because they
+ * go to the whole process group. A hangup is the exception: only the session's leader gets it. */
 static bool is_for_child(const siginfo_t *info, pid_t child) {
     if (info->si_code == SI_KERNEL)
         return info->si_signo == SIGALRM || (info->si_signo == SIGHUP && getsid(0) == getpid());
@@ -72,7 +74,8 @@ static bool wait_for(pid_t child, const sigset_t *awaited, int *status, struct r
     return ended == child;
 }
 
-/* Without a core dump, which would replace the command's. */
+/* Dies of the signal that ended the command. It writes no core dump, which would replace the
+ * command's. */
 static int die_of(int number) {
     sigset_t only;
     prctl(PR_SET_DUMPABLE, 0);
@@ -89,17 +92,17 @@ static int measure(const char *path, char *const *words) {
     sigset_t awaited, mask;
     choose_awaited(&awaited);
     sigprocmask(SIG_BLOCK, &awaited, &mask);
-    sighandler_t on_child = signal(SIGCHLD, SIG_DFL); /* if ignored, the status would be lost */
-    bool *refused =
-        mmap(NULL, sizeof *refused, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    sighandler_t on_child = signal(SIGCHLD, SIG_DFL); /* SIG_IGN would discard the status */
+    bool *exec_failed =
+        mmap(NULL, sizeof *exec_failed, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
     double start = now();
-    pid_t child = refused == MAP_FAILED ? -1 : fork();
+    pid_t child = exec_failed == MAP_FAILED ? -1 : fork();
     if (!child) {
         signal(SIGCHLD, on_child);
         sigprocmask(SIG_SETMASK, &mask, NULL);
         int status = program_exec(path, NULL, words, &error);
-        *refused = true;
+        *exec_failed = true;
         _exit(fail(status, &error));
     }
     int status;
@@ -109,7 +112,7 @@ static int measure(const char *path, char *const *words) {
                   strerror(errno));
         return fail(STATUS_OWN_ERROR, &error);
     }
-    if (!*refused)
+    if (!*exec_failed)
         print_usage(now() - start, &used);
     return WIFSIGNALED(status) ? die_of(WTERMSIG(status)) : WEXITSTATUS(status);
 }

@@ -1,65 +1,55 @@
-#include "analysis/symbols/stored.h"
+#include "analysis/symbols/aggregate_names.h"
 
 #include "analysis/symbols/object.h"
 #include "format/reader.h"
 
-/* What one aggregate's ids stand for. After damage, an id may stand for nothing. */
-struct ids {
-    struct map index;
-    ARRAY(size_t) values;
-};
-
 struct loading {
-    struct stored *stored;
+    struct aggregate_names *stored;
     const char *path;
     struct names *names;
     struct warnings *warnings;
-    struct ids text_ids, object_ids, place_ids;
+    /* From a record's type and id to the index of the text, object or place that it defined. */
+    struct map ids;
+    ARRAY(size_t) indices;
     ARRAY(const char *) texts;
 };
 
-static void define(struct ids *ids, uint64_t id, size_t value) {
-    bool added = false;
-    if (id)
-        map_add(&ids->index, &id, sizeof id, &added);
-    if (added)
-        array_push(&ids->values, value);
+static void define(struct loading *loading, enum format_record_type type, uint64_t id,
+                   size_t index) {
+    uint64_t key[] = {type, id};
+    if (id && map_add(&loading->ids, key, sizeof key, NULL) == loading->indices.count)
+        array_push(&loading->indices, index);
 }
 
-static size_t value_of(const struct ids *ids, uint64_t id) {
-    size_t index = map_find(&ids->index, &id, sizeof id);
-    return index == MAP_MISSING ? MAP_MISSING : ids->values.items[index];
+/* Returns MAP_MISSING for the id 0, and for an id whose record was lost to damage. */
+static size_t index_of(const struct loading *loading, enum format_record_type type, uint64_t id) {
+    uint64_t key[] = {type, id};
+    size_t at = map_find(&loading->ids, key, sizeof key);
+    return at == MAP_MISSING ? MAP_MISSING : loading->indices.items[at];
 }
 
-static void ids_free(struct ids *ids) {
-    map_free(&ids->index);
-    array_free(&ids->values);
-}
-
-/* False if the id was lost; 0 gives NULL. */
+/* Returns false if the text was lost. The id 0 stands for NULL. */
 static bool text_of(const struct loading *loading, uint64_t id, const char **text) {
-    size_t index = value_of(&loading->text_ids, id);
+    size_t index = index_of(loading, FORMAT_RECORD_NAME, id);
     *text = index == MAP_MISSING ? NULL : loading->texts.items[index];
     return *text || !id;
 }
 
 static void add_object(struct loading *loading, const struct format_named_object_record *named) {
+    const char *path = names_intern_sized(loading->names, named->path.data, named->path.size);
     struct format_object_record record = {.build_id = named->build_id,
                                           .file_size = named->file_size,
                                           .modified_ns = named->modified_ns};
-    size_t size;
-    char *key = object_key(names_intern_sized(loading->names, named->path.data, named->path.size),
-                           &record, &size);
-    define(&loading->object_ids, named->id, map_add(&loading->stored->objects, key, size, NULL));
-    free(key);
+    define(loading, FORMAT_RECORD_NAMED_OBJECT, named->id,
+           object_index(&loading->stored->objects, path, &record, true));
 }
 
 static void add_place(struct loading *loading, const struct format_place_record *record) {
-    struct stored *stored = loading->stored;
+    struct aggregate_names *stored = loading->stored;
     struct stored_place place = {
         {.declared_line = (uint32_t)record->declared_line, .line = (uint32_t)record->line},
-        value_of(&loading->place_ids, record->inlined_at),
-        1};
+        .depth = 1,
+        .inlined_at = index_of(loading, FORMAT_RECORD_PLACE, record->inlined_at)};
     if (place.inlined_at != MAP_MISSING)
         place.depth += stored->places.items[place.inlined_at].depth;
     if ((record->inlined_at && place.depth == 1) || place.depth > DEBUG_INFO_DEPTH_MAX ||
@@ -67,25 +57,25 @@ static void add_place(struct loading *loading, const struct format_place_record 
         !text_of(loading, record->declared_file, &place.frame.declared_file) ||
         !text_of(loading, record->file, &place.frame.file))
         return;
-    define(&loading->place_ids, record->id, stored->places.count);
+    define(loading, FORMAT_RECORD_PLACE, record->id, stored->places.count);
     array_push(&stored->places, place);
 }
 
 static void add_address(struct loading *loading, const struct format_address_record *record) {
-    uint64_t key[] = {value_of(&loading->object_ids, record->object), record->address};
-    size_t place = value_of(&loading->place_ids, record->place);
-    bool added = false;
-    if (key[0] != MAP_MISSING && place != MAP_MISSING)
-        map_add(&loading->stored->address_index, key, sizeof key, &added);
-    if (added)
-        array_push(&loading->stored->addresses, place);
+    struct aggregate_names *stored = loading->stored;
+    uint64_t key[] = {index_of(loading, FORMAT_RECORD_NAMED_OBJECT, record->object),
+                      record->address};
+    size_t place = index_of(loading, FORMAT_RECORD_PLACE, record->place);
+    if (key[0] != MAP_MISSING && place != MAP_MISSING &&
+        map_add(&stored->addresses, key, sizeof key, NULL) == stored->place_of_address.count)
+        array_push(&stored->place_of_address, place);
 }
 
 static void on_record(void *context, const struct format_record *record) {
     struct loading *loading = context;
     const union format_fields *fields = &record->fields;
     if (record->type == FORMAT_RECORD_NAME) {
-        define(&loading->text_ids, fields->name.id, loading->texts.count);
+        define(loading, FORMAT_RECORD_NAME, fields->name.id, loading->texts.count);
         array_push(&loading->texts, names_intern_sized(loading->names, fields->name.text.data,
                                                        fields->name.text.size));
     } else if (record->type == FORMAT_RECORD_NAMED_OBJECT) {
@@ -103,8 +93,8 @@ static void on_damage(void *context, const char *message) {
                    "names may be missing: %s", message);
 }
 
-void stored_load(struct stored *stored, const char *path, struct names *names,
-                 struct warnings *warnings) {
+void aggregate_names_load(struct aggregate_names *stored, const char *path, struct names *names,
+                          struct warnings *warnings) {
     struct loading loading = {stored, path, names, .warnings = warnings};
     struct error error;
     struct format_reader *reader = format_open(path, NULL, &error);
@@ -114,36 +104,26 @@ void stored_load(struct stored *stored, const char *path, struct names *names,
     else
         on_damage(&loading, error.text);
     format_close(reader);
-    ids_free(&loading.text_ids);
-    ids_free(&loading.object_ids);
-    ids_free(&loading.place_ids);
+    map_free(&loading.ids);
+    array_free(&loading.indices);
     array_free(&loading.texts);
 }
 
-size_t stored_object(const struct stored *stored, const char *path,
-                     const struct format_object_record *record) {
-    size_t size;
-    char *key = object_key(path, record, &size);
-    size_t index = map_find(&stored->objects, key, size);
-    free(key);
-    return index;
-}
-
-size_t stored_frames(const struct stored *stored, size_t object, uint64_t address,
-                     struct debug_frame frames[DEBUG_INFO_DEPTH_MAX]) {
+size_t aggregate_names_frames(const struct aggregate_names *stored, size_t object, uint64_t address,
+                              struct debug_frame frames[DEBUG_INFO_DEPTH_MAX]) {
     uint64_t key[] = {object, address};
-    size_t index = map_find(&stored->address_index, key, sizeof key);
+    size_t index = map_find(&stored->addresses, key, sizeof key);
     if (index == MAP_MISSING)
         return 0;
-    size_t at = stored->addresses.items[index], count = stored->places.items[at].depth;
+    size_t at = stored->place_of_address.items[index], count = stored->places.items[at].depth;
     for (size_t i = count; i--; at = stored->places.items[at].inlined_at)
         frames[i] = stored->places.items[at].frame;
     return count;
 }
 
-void stored_free(struct stored *stored) {
+void aggregate_names_free(struct aggregate_names *stored) {
     map_free(&stored->objects);
-    map_free(&stored->address_index);
-    array_free(&stored->addresses);
+    map_free(&stored->addresses);
+    array_free(&stored->place_of_address);
     array_free(&stored->places);
 }
