@@ -21,8 +21,8 @@ enum call_class {
     CLASS_COMPLETES = 1 << 8,
     CLASS_POLLS = 1 << 9, /* returns at once, with a flag */
     CLASS_NEW_COMM = 1 << 10,
-    /* The runtime sees only the classes above. It takes a call that has any of them to communicate.
-     */
+    /* The runtime sees only the classes above, because it treats a call that has any class as one
+     * that may communicate. */
     CLASSES_OF_RUNTIME = (1 << 11) - 1,
 
     CLASS_INITIALIZES = 1 << 11,
@@ -755,8 +755,7 @@ enum call_id mpi_call_find(const char *name);
 unsigned mpi_call_classes(const char *name);
 enum collective_op mpi_call_collective_op(const char *name);
 
-/* Whether the two names are equal, or are one call and its large-count form. Neither may be NULL.
- */
+/* Whether two names, neither NULL, are equal or are a call and its large-count form. */
 bool mpi_calls_are_same(const char *a, const char *b);
 
 #endif

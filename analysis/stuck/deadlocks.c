@@ -64,8 +64,7 @@ static struct target target_of(struct world *world, struct graph *graph,
 }
 
 /* A wait for all is held up by at least one of its operations, but it is seldom certain by which.
- * So the thread is stuck only if one that is certainly unsatisfied is stuck, or if all of them are.
- */
+ * So the thread's node needs every target that is certain or, if none is, any one target. */
 static void link_thread(struct world *world, struct graph *graph, struct world_thread *thread) {
     ARRAY(struct target) targets = {0};
     size_t unmatched = 0, certain = 0;

@@ -195,8 +195,7 @@ void world_match_messages(struct world *world) {
     array_free(&receives);
 }
 
-/* Returns an unmatched send that the receive would fit on another communicator or with another tag.
- */
+/* Returns an unmatched send that fits the receive, but for its communicator or its tag. */
 static const struct operation *near_send(const struct queues *queues,
                                          const struct operation *receive) {
     return first_send(queues, receive, 0, receive->shown.tag)

@@ -62,8 +62,7 @@ static enum stuck_rank_state state_of(const struct world_rank *rank, const struc
                    ? STUCK_DIED
                    : STUCK_KILLED;
     case ENDING_UNFINISHED:
-        /* A rank sleeps in MPI_Finalize and seldom notes the time, so its silence proves nothing.
-         */
+        /* A rank sleeps in MPI_Finalize, so its silence there is no sign of death. */
         if (host->has_running ||
             (mpi->phase != FORMAT_MPI_CLOSING && isfinite(host->first_terminated) &&
              host->first_terminated - rank->last_seen > EARLY_SECONDS))

@@ -50,8 +50,7 @@ struct world_thread {
 };
 
 /* How many messages a rank has exchanged with one peer since it started. A thread records only its
- * last few messages one by one, so only these counts tell whether an older one was never received.
- */
+ * last few messages, so only these counts tell whether an older one was never received. */
 struct message_count {
     uint64_t peer, sent, received;
 };
