@@ -186,17 +186,17 @@ static void decide_rank(struct world_rank *rank, const struct host *host) {
 }
 
 void world_decide_states(struct world *world) {
-    ARRAY(struct host) hosts = {0}; /* clocks are numbered in the order of their first ranks */
+    struct host *hosts = memory_zeroed(world->ranks.count, sizeof *hosts);
+    for (size_t i = 0; i < world->ranks.count; i++)
+        hosts[i] = (struct host){false, -INFINITY, INFINITY};
     array_each (rank, &world->ranks) {
-        if (rank->clock == hosts.count)
-            array_push(&hosts, {false, rank->last_seen, INFINITY});
-        struct host *host = &hosts.items[rank->clock];
+        struct host *host = &hosts[rank->clock];
         host->has_running |= rank->process->ending == ENDING_RUNNING;
         host->last_seen = fmax(host->last_seen, rank->last_seen);
         if (was_terminated(rank->process))
             host->first_terminated = fmin(host->first_terminated, rank->last_seen);
     }
     array_each (rank, &world->ranks)
-        decide_rank(rank, &hosts.items[rank->clock]);
-    array_free(&hosts);
+        decide_rank(rank, &hosts[rank->clock]);
+    free(hosts);
 }
