@@ -20,6 +20,15 @@ struct task_run {
     void *sum;
 };
 
+void task_free_result(const struct task *task, void *result) {
+    if (task->free_result) {
+        task->free_result(result);
+    } else {
+        buffer_free_owned(task->pack_result, result);
+        free(result);
+    }
+}
+
 /* Tells the other ranks which task comes next, and its input. A NULL task releases them. */
 static void announce(const struct task *task, const void *input) {
     struct buffer request = {0};
@@ -33,7 +42,7 @@ static void announce(const struct task *task, const void *input) {
 
 static void send_result(const struct task *task, struct team *team, void *result) {
     task->pack_result(team_outgoing(team, 0, TOPIC_RESULTS), result);
-    task->free_result(result);
+    task_free_result(task, result);
 }
 
 static void *receive_result(const struct task *task, struct team *team, size_t from) {
@@ -109,7 +118,7 @@ static void work_and_reduce(struct team *team, void *context) {
     for (size_t from = 1; !team->me && from < team->size; from++) {
         result = receive_result(task, team, from);
         task->add_result(run->sum, result);
-        task->free_result(result);
+        task_free_result(task, result);
     }
 }
 

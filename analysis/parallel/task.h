@@ -13,7 +13,8 @@ struct task {
     size_t input_size;
     pack_function *pack_input;
 
-    /* A result is one block from malloc(), which may own others. `free_result` frees them all. */
+    /* A result is one block from malloc(), which may own others. `free_result` frees them all. It
+     * may be NULL if buffer_free_owned() can free the others. */
     size_t result_size;
     pack_function *pack_result;
     void (*free_result)(void *result);
@@ -21,11 +22,12 @@ struct task {
     /* For task_run_on_files(): returns the result for one file. It runs on any thread or rank. */
     void *(*read_file)(const char *file, const void *input);
 
-    /* For task_run_on_team(): returns one worker's result. `context` is NULL except in the leader.
-     */
+    /* For task_run_on_team(): returns one worker's result. Only the leader gets `context`. */
     void *(*work)(struct team *team, const void *input, void *context);
     void (*add_result)(void *sum, const void *result);
 };
+
+void task_free_result(const struct task *task, void *result);
 
 /* Takes over the result for the file with that index. */
 typedef void task_merge(void *context, size_t index, void *result);

@@ -14,8 +14,7 @@ struct team {
     struct buffer *outgoing, *incoming; /* by worker, then topic */
 
     /* All workers call this together, as they would MPI_Alltoallv. It moves every outgoing buffer
-     * to its receiver, where it replaces the incoming one, and leaves the outgoing buffers empty.
-     */
+     * to its receiver, where it replaces the incoming one, and leaves the outgoing ones empty. */
     void (*exchange)(struct team *team);
     void *transport; /* what `exchange` needs */
 };

@@ -1,51 +1,29 @@
-/* The words of a trace's analysis, shared by its steps and its result. */
+/* The small types that the steps of the trace analysis share with its result and its options. */
 #ifndef ANALYSIS_TRACE_KINDS_H
 #define ANALYSIS_TRACE_KINDS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The wait states, as Scalasca names them. */
 enum wait_kind { WAIT_LATE_SENDER, WAIT_LATE_RECEIVER, WAIT_COLLECTIVE, WAIT_KINDS };
 
-/* One rank's side of an operation. */
+static inline const char *wait_kind_name(enum wait_kind kind) {
+    static const char *const names[WAIT_KINDS] = {"late_sender", "late_receiver", "collective"};
+    return names[kind];
+}
+
+/* A "half" is one rank's side of a message, or its part in a collective. */
 enum half_kind { HALF_SEND, HALF_RECEIVE, HALF_PROBE, HALF_COLLECTIVE };
 
 enum unmatched_reason {
-    UNMATCHED_NO_PARTNER, /* the peer's trace is whole, and has none */
+    UNMATCHED_NO_PARTNER, /* the peer's trace is complete, and has no matching half */
     UNMATCHED_NO_FILE,    /* the peer has no trace, or belongs to another job */
-    UNMATCHED_PEER_CUT,   /* the peer was killed, suspended, cut short or damaged */
-    UNMATCHED_UNFINISHED, /* both were posted, but the trace ends before the receive does */
+    UNMATCHED_PEER_CUT,   /* the peer was killed or suspended, or its trace is cut or damaged */
+    UNMATCHED_UNFINISHED, /* both halves were posted, but the trace ends before the receive does */
 };
 
-/* X(NAME, name without MPI_, whether a rank that gets data needs every rank that gives some). */
-#define COLLECTIVES(X)                                                                             \
-    X(BARRIER, "barrier", true)                                                                    \
-    X(BCAST, "bcast", true)                                                                        \
-    X(GATHER, "gather", true)                                                                      \
-    X(GATHERV, "gatherv", true)                                                                    \
-    X(SCATTER, "scatter", true)                                                                    \
-    X(SCATTERV, "scatterv", true)                                                                  \
-    X(ALLGATHER, "allgather", true)                                                                \
-    X(ALLGATHERV, "allgatherv", true)                                                              \
-    X(ALLTOALL, "alltoall", true)                                                                  \
-    X(ALLTOALLV, "alltoallv", false)                                                               \
-    X(ALLTOALLW, "alltoallw", false)                                                               \
-    X(ALLREDUCE, "allreduce", true)                                                                \
-    X(REDUCE, "reduce", true)                                                                      \
-    X(REDUCE_SCATTER, "reduce_scatter", true)                                                      \
-    X(REDUCE_SCATTER_BLOCK, "reduce_scatter_block", true)                                          \
-    X(SCAN, "scan", false)                                                                         \
-    X(EXSCAN, "exscan", false)
-
-enum collective_kind {
-    COLLECTIVE_OTHER,
-#define X(NAME, name, binding) COLLECTIVE_##NAME,
-    COLLECTIVES(X)
-#undef X
-        COLLECTIVE_KINDS
-};
-
-/* Seconds; zeroed, it is the whole run. */
+/* The option -time, in seconds. A zeroed window is the whole run. */
 struct trace_window {
     bool set;
     double from, to;
@@ -56,13 +34,7 @@ enum trace_need { TRACE_UNWANTED, TRACE_IF_RECORDED, TRACE_REQUIRED };
 struct match_counts {
     uint64_t matched, unmatched_sends, unmatched_receives, cancelled;
     uint64_t collectives, incomplete_collectives;
-    uint64_t backwards; /* ends that the clocks still put before their causes */
+    uint64_t backwards; /* messages and collectives that seem to end before they began */
 };
-
-/* From a call's name, in any of its forms: MPI_Ibcast, MPI_Bcast_init_c. */
-enum collective_kind collective_kind_of(const char *call);
-bool collective_binds(enum collective_kind kind);
-
-const char *wait_kind_name(enum wait_kind kind);
 
 #endif

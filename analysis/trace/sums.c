@@ -1,20 +1,13 @@
-/* Adds up the findings under their names, and puts each list in its order. */
+/* Turns the raw totals into the lists of a struct trace. Rows whose sites have the same name are
+ * added up, and each list is sorted. */
 #include "analysis/trace/state.h"
 #include "common/order.h"
 
-/* Sorts a list by `compare`, and folds each row into the first that equals it. */
-#define FOLD(list, compare, add)                                                                   \
-    do {                                                                                           \
-        array_sort(list, compare);                                                                 \
-        size_t kept = 0;                                                                           \
-        array_each (row, list) {                                                                   \
-            if (kept && compare(&(list)->items[kept - 1], row) == 0)                               \
-                add(&(list)->items[kept - 1], row);                                                \
-            else                                                                                   \
-                (list)->items[kept++] = *row;                                                      \
-        }                                                                                          \
-        (list)->count = kept;                                                                      \
-    } while (0)
+/* Returns the rank that has one of the world's sites, or NULL for WORLD_NONE. */
+static struct trace_rank *rank_at(struct trace *trace, uint32_t site) {
+    return site == WORLD_NONE ? NULL
+                              : &trace->ranks.items[trace->state->world.sites.items[site].member];
+}
 
 static int compare_ranks(const struct process *a, const struct process *b) {
     return ORDER(a ? a->rank : -1, b ? b->rank : -1);
@@ -53,44 +46,36 @@ static void add_indirect(struct trace_indirect *sum, const struct trace_indirect
         sum->site = part->site;
         sum->most = part->most;
     }
-    findings_add(&sum->time, part->time);
+    time_add(&sum->time, part->time);
 }
 
 static void add_wait(struct trace_wait_sum *sum, const struct trace_wait_sum *wait) {
     sum->count += wait->count;
-    findings_add(&sum->time, wait->time);
+    time_add(&sum->time, wait->time);
     add_indirect(&sum->indirect, &wait->indirect);
     sum->longest = wait->longest > sum->longest ? wait->longest : sum->longest;
 }
 
-static void list_waits(struct trace *trace, const struct findings *findings) {
-    const struct job_site *sites = trace->state->job.sites.items;
-    array_each (found, &findings->waits) {
-        struct trace_rank *rank = &trace->ranks.items[sites[found->key.site].member];
-        struct trace_rank *cause = found->key.cause_site == JOB_NONE
-                                       ? NULL
-                                       : &trace->ranks.items[sites[found->key.cause_site].member];
-        const struct found_indirect *detour = &found->indirect;
+static void list_waits(struct trace *trace, const struct replay_totals *totals) {
+    array_each (row, &totals->waits) {
+        struct trace_rank *rank = rank_at(trace, row->key.site);
+        struct trace_rank *cause = rank_at(trace, row->key.cause_site);
+        uint32_t held_up_at = row->indirect.time ? row->indirect.site : WORLD_NONE;
+        struct trace_indirect indirect = {row->indirect.time, trace_site_of(trace, held_up_at),
+                                          row->indirect.time};
         array_push(&trace->waits,
-                   {found->key.kind,
-                    rank->process,
-                    cause ? cause->process : NULL,
-                    trace_site_of(trace, found->key.site),
-                    trace_site_of(trace, found->key.cause_site),
-                    found->count,
-                    found->time,
-                    found->longest,
-                    {detour->time, trace_site_of(trace, detour->time ? detour->site : JOB_NONE),
-                     detour->time}});
-        findings_add(&trace->waited[found->key.kind], found->time);
-        findings_add(&rank->waited, found->time);
+                   {row->key.kind, rank->process, cause ? cause->process : NULL,
+                    trace_site_of(trace, row->key.site), trace_site_of(trace, row->key.cause_site),
+                    row->count, row->time, row->longest, indirect});
+        time_add(&trace->waited[row->key.kind], row->time);
+        time_add(&rank->waited, row->time);
         if (cause)
-            findings_add(&cause->caused, found->time);
+            time_add(&cause->caused, row->time);
     }
-    FOLD(&trace->waits, by_waiter, add_wait);
+    array_fold(&trace->waits, by_waiter, add_wait);
 }
 
-/* The rows are one site's, by waiter. Leaves them by cause. */
+/* Sums the waits at one site. The rows must be sorted by waiter, and are left sorted by cause. */
 static struct trace_wait_site sum_site(struct trace_wait_sum *rows, size_t count) {
     struct trace_wait_site site = {rows->kind, .site = rows->site};
     int64_t time = 0, longest = -1;
@@ -99,9 +84,9 @@ static struct trace_wait_site sum_site(struct trace_wait_sum *rows, size_t count
         time = first ? 0 : time;
         site.ranks += first;
         site.count += rows[i].count;
-        findings_add(&site.time, rows[i].time);
-        findings_add(&site.direct, rows[i].time - rows[i].indirect.time);
-        findings_add(&time, rows[i].time);
+        time_add(&site.time, rows[i].time);
+        time_add(&site.direct, rows[i].time - rows[i].indirect.time);
+        time_add(&time, rows[i].time);
         if (time > longest) {
             longest = time;
             site.process = rows[i].process;
@@ -112,7 +97,7 @@ static struct trace_wait_site sum_site(struct trace_wait_sum *rows, size_t count
         time = 0;
         struct trace_indirect indirect = {0};
         for (to = from; to < count && !compare_causes(&rows[from], &rows[to]); to++) {
-            findings_add(&time, rows[to].time);
+            time_add(&time, rows[to].time);
             add_indirect(&indirect, &rows[to].indirect);
         }
         if (rows[from].cause && time > site.caused) {
@@ -160,18 +145,54 @@ static void add_unmatched(struct trace_unmatched *sum, const struct trace_unmatc
     sum->tag = row->tag < sum->tag ? row->tag : sum->tag;
 }
 
-static void list_unmatched(struct trace *trace, const struct findings *findings) {
-    const struct trace_state *state = trace->state;
-    array_each (found, &findings->unmatched) {
-        const struct found_unmatched_key *key = &found->key;
+static void list_unmatched(struct trace *trace, const struct replay_totals *totals) {
+    array_each (row, &totals->unmatched) {
+        const struct unmatched_key *key = &row->key;
         array_push(&trace->unmatched,
-                   {key->kind, key->reason,
-                    state->processes.items[state->job.sites.items[key->site].member],
-                    trace_site_of(trace, key->site), key->peer, found->tag, found->count,
-                    found->bytes});
+                   {key->kind, key->reason, rank_at(trace, key->site)->process,
+                    trace_site_of(trace, key->site), key->peer, row->tag, row->count, row->bytes});
     }
-    FOLD(&trace->unmatched, compare_unmatched, add_unmatched);
+    array_fold(&trace->unmatched, compare_unmatched, add_unmatched);
     array_sort(&trace->unmatched, by_count);
+}
+
+static int compare_late_sites(const struct trace_late_function *a,
+                              const struct trace_late_function *b) {
+    return compare_ranks(a->process, b->process) ?: compare_sites(a->site, b->site);
+}
+
+static int compare_late_functions(const void *left, const void *right) {
+    const struct trace_late_function *a = left, *b = right;
+    return compare_late_sites(a, b) ?: function_compare(a->function, b->function);
+}
+
+static int by_periods(const void *left, const void *right) {
+    const struct trace_late_function *a = left, *b = right;
+    return ORDER(b->periods, a->periods) ?: compare_late_functions(a, b);
+}
+
+static void add_late_function(struct trace_late_function *sum,
+                              const struct trace_late_function *row) {
+    sum->periods += row->periods;
+}
+
+static void list_late_functions(struct trace *trace, const struct replay_totals *totals) {
+    const struct function **function = trace->state->sample_functions.items;
+    array_each (sample, &totals->samples)
+        array_push(&trace->late_functions,
+                   {rank_at(trace, sample->site)->process, trace_site_of(trace, sample->site),
+                    *function++, .periods = sample->periods});
+    array_fold(&trace->late_functions, compare_late_functions, add_late_function);
+    struct trace_late_function *rows = trace->late_functions.items;
+    for (size_t from = 0, to; from < trace->late_functions.count; from = to) {
+        uint64_t periods = 0;
+        for (to = from;
+             to < trace->late_functions.count && !compare_late_sites(&rows[from], &rows[to]); to++)
+            periods += rows[to].periods;
+        for (size_t i = from; periods && i < to; i++)
+            rows[i].share = (double)rows[i].periods / (double)periods;
+    }
+    array_sort(&trace->late_functions, by_periods);
 }
 
 static int compare_code(const struct trace_stretch *a, const struct trace_stretch *b) {
@@ -189,10 +210,10 @@ static int by_length(const void *left, const void *right) {
 }
 
 static void add_stretch(struct trace_stretch *sum, const struct trace_stretch *stretch) {
-    findings_add(&sum->time, stretch->time);
+    time_add(&sum->time, stretch->time);
 }
 
-/* The path's stretches must be in the order of their code. */
+/* Sums trace.path over the ranks. It must be sorted by compare_stretches(). */
 static void list_path_code(struct trace *trace) {
     struct trace_code *code = NULL;
     array_each (stretch, &trace->path) {
@@ -202,7 +223,7 @@ static void list_path_code(struct trace *trace) {
             code->stretch.time = 0;
         }
         code->ranks++;
-        findings_add(&code->stretch.time, stretch->time);
+        time_add(&code->stretch.time, stretch->time);
         if (stretch->time > code->most) {
             code->most = stretch->time;
             code->stretch.process = stretch->process;
@@ -211,26 +232,26 @@ static void list_path_code(struct trace *trace) {
     array_sort(&trace->path_code, by_length);
 }
 
-static void list_path(struct trace *trace, const struct findings *findings) {
-    array_each (found, &findings->stretches) {
-        struct trace_rank *rank = &trace->ranks.items[found->key.member];
-        array_push(&trace->path,
-                   {rank->process, trace_site_of(trace, found->key.from),
-                    trace_site_of(trace, found->key.to), found->key.inside, found->time});
-        findings_add(&rank->on_path, found->time);
-        findings_add(&trace->path_time, found->time);
-        findings_add(&trace->path_in_mpi, found->key.inside ? found->time : 0);
+static void list_path(struct trace *trace, const path_time_array *path) {
+    array_each (row, path) {
+        struct trace_rank *rank = &trace->ranks.items[row->code.member];
+        array_push(&trace->path, {rank->process, trace_site_of(trace, row->code.from),
+                                  trace_site_of(trace, row->code.to), row->code.inside, row->time});
+        time_add(&rank->on_path, row->time);
+        time_add(&trace->path_time, row->time);
+        time_add(&trace->path_in_mpi, row->code.inside ? row->time : 0);
     }
-    FOLD(&trace->path, compare_stretches, add_stretch);
+    array_fold(&trace->path, compare_stretches, add_stretch);
     list_path_code(trace);
     array_sort(&trace->path, by_length);
 }
 
-void trace_sum_up(struct trace *trace, const struct findings *findings,
-                  const struct findings *path) {
-    trace->counts = findings->counts;
-    list_waits(trace, findings);
+void trace_sum_up(struct trace *trace, const struct replay_totals *totals,
+                  const path_time_array *path) {
+    trace->counts = totals->counts;
+    list_waits(trace, totals);
     list_wait_sites(trace);
-    list_unmatched(trace, findings);
+    list_unmatched(trace, totals);
+    list_late_functions(trace, totals);
     list_path(trace, path);
 }

@@ -1,25 +1,28 @@
-/* A traced run on one coherent timeline: who waited for whom, and a walk over all that happened.
- * Times are nanoseconds from the start of the run's first process. */
+/* The result of analysing a run's traces: who waited for whom, the critical path, and a way to
+ * visit every event. Times are nanoseconds from the start of the run's first process, on a time
+ * axis that all hosts share. docs/internals/traces.md describes the steps. */
 #ifndef ANALYSIS_TRACE_TRACE_H
 #define ANALYSIS_TRACE_TRACE_H
 
 #include "analysis/diagnostics/efficiency.h"
 #include "analysis/model/profile.h"
 #include "analysis/trace/kinds.h"
+#include "format/mpi_calls.h"
 
-/* A call at a source line, whichever rank made it. */
+/* What an event is and where it happens: a name at a source line. All ranks share the sites. */
 struct trace_site {
-    const char *call;
+    const char *call; /* the event's name, such as "MPI_Send" */
     const struct place *place;
-    uint32_t id; /* its index in trace.sites */
+    uint32_t id;            /* its index in trace.sites */
+    const char *experiment; /* the one that recorded its events, such as "mpi" */
 };
 
-/* A thread that called MPI. Those of a process are adjacent, and ranks are in order. */
+/* A thread that has events. Tracks are sorted by rank, so those of a process are adjacent. */
 struct trace_track {
     const struct process *process;
     uint32_t thread;
     uint32_t id;        /* its index in trace.tracks */
-    bool shown;         /* its process is among those that were asked for */
+    bool shown;         /* the user asked for its rank */
     int64_t start, end; /* of its process */
 };
 
@@ -27,40 +30,44 @@ static inline bool trace_track_is_first(const struct trace_track *track) {
     return !track->id || track[-1].process != track->process;
 }
 
-/* For how much of a wait its cause was itself held up in an MPI call, and in which for most. */
+/* The part of some waits for which the late rank was itself held up in an MPI call. */
 struct trace_indirect {
     int64_t time;
-    const struct trace_site *site; /* NULL without any time */
-    int64_t most;                  /* the largest of the parts that were added up: `site`'s */
+    const struct trace_site *site; /* the call that held it up most; NULL if `time` is 0 */
+    int64_t most;                  /* the time that made `site` win */
 };
 
 /* All the waits of one rank at one site for one cause. */
 struct trace_wait_sum {
     enum wait_kind kind;
-    const struct process *process, *cause; /* no cause: the lighter ones of a large job together */
+    const struct process *process;
+    const struct process *cause; /* NULL for the sum of the lighter causes, in a large job */
     const struct trace_site *site, *cause_site;
     uint64_t count;
     int64_t time, longest;
     struct trace_indirect indirect;
 };
 
-/* The same, over all ranks. */
+/* All the waits of one kind at one site, over all ranks and causes. */
 struct trace_wait_site {
     enum wait_kind kind;
     const struct trace_site *site;
     uint64_t count;
     int64_t time;
-    size_t ranks;                  /* that waited here */
+    size_t ranks;                  /* how many waited here */
     const struct process *process; /* the one that waited longest */
-    const struct process *cause;   /* the one that caused most, or NULL */
+
+    /* The rank and site that caused most of `time`, or NULL, and the waits that they caused. */
+    const struct process *cause;
     const struct trace_site *cause_site;
-    int64_t caused;                 /* by `cause` at `cause_site` */
-    size_t caused_ranks;            /* how many waited for that */
-    struct trace_indirect indirect; /* of `caused` */
-    int64_t direct;                 /* `time`, less the indirect part of all its causes */
+    int64_t caused;
+    size_t caused_ranks;
+    struct trace_indirect indirect;
+
+    int64_t direct; /* `time`, less the indirect part of all its causes */
 };
 
-/* Where a rank was sampled while others waited for it to reach a site. */
+/* A function in which a rank was sampled while others waited for it to reach a site. */
 struct trace_late_function {
     const struct process *process;
     const struct trace_site *site;
@@ -69,17 +76,19 @@ struct trace_late_function {
     double share; /* of that rank's samples on the way to that site */
 };
 
+/* The halves of one rank at one site that found no partner, for one peer and reason. */
 struct trace_unmatched {
     enum half_kind kind;
     enum unmatched_reason reason;
     const struct process *process;
     const struct trace_site *site;
-    int peer, tag; /* FORMAT_TRACE_ANY or FORMAT_TRACE_NOBODY if so; the lowest tag */
+    int peer; /* a rank, FORMAT_TRACE_ANY or FORMAT_TRACE_NOBODY */
+    int tag;  /* the lowest, which may be FORMAT_TRACE_ANY */
     uint64_t count, bytes;
 };
 
-/* Code on the critical path: between two calls, or `inside` the call `to`. A NULL site is the
- * process's start or end. */
+/* The time that the critical path spends in one piece of code on one rank: between two calls, or
+ * `inside` the call `to`. A NULL site is the process's start or end. */
 struct trace_stretch {
     const struct process *process;
     const struct trace_site *from, *to;
@@ -87,32 +96,35 @@ struct trace_stretch {
     int64_t time;
 };
 
-/* The same, over all ranks. */
+/* One such piece of code, summed over all ranks. */
 struct trace_code {
-    struct trace_stretch stretch; /* its process is the one with most of the time */
+    struct trace_stretch stretch; /* its process is the one with the most time */
     size_t ranks;
-    int64_t most;
+    int64_t most; /* the time of that process */
 };
 
 struct trace_rank {
     const struct process *process;
     bool shown;
-    int64_t waited, caused, on_path;
+    int64_t waited;
+    int64_t caused;  /* how long other ranks waited for it */
+    int64_t on_path; /* its time on the critical path */
 };
 
 struct trace_clock {
-    const struct process *process; /* the first that has it */
+    const struct process *process; /* the first that reads this clock */
     size_t ranks;
-    double offset; /* seconds by which its wall clock was ahead of the first one's */
+    double offset; /* seconds by which its wall clock was ahead of the first clock's */
     double drift;  /* how much faster it ran, as a fraction */
     double error;  /* seconds; infinite if messages do not bound it */
 };
 
-/* It points into the profile, which must outlive it. Lists are heaviest first. */
+/* A trace points into its profile. Lists of times or counts are sorted with the largest first. */
 struct trace {
     int64_t start, end; /* of what is selected */
-    uint64_t calls;     /* selected ones; a run of polls is one */
-    /* Of the shown ranks together, without starting and ending MPI. */
+    uint64_t calls;     /* the selected ones; a run of polls counts as one */
+    /* The shown ranks' total time, and their time in MPI. Both leave out initializing and
+     * finalizing. */
     int64_t running, communicating;
     ARRAY(struct trace_site) sites;
     ARRAY(struct trace_track) tracks;
@@ -130,8 +142,8 @@ struct trace {
     struct efficiency efficiency; /* of the time window, if there is one; else the profile's */
 
     ARRAY(struct trace_clock) clocks;
-    double clock_error; /* the largest */
-    uint64_t repaired;  /* messages and collectives that the fitted clocks left out of order */
+    double clock_error; /* the largest error of any clock */
+    uint64_t repaired;  /* messages and collectives that only a repair of the clocks put in order */
     double largest_repair;
 
     struct trace_state *state;
@@ -140,33 +152,33 @@ struct trace {
 /* Whether any of the profile's ranks recorded a trace. */
 bool trace_recorded(const struct profile *profile);
 
-/* `options` are those that the profile was loaded with. Ranks that they leave out still count as
- * causes. Adds to the profile's warnings. Free the trace either way. */
-bool trace_load(struct trace *trace, struct profile *profile, const struct profile_options *options,
-                struct trace_window window, struct error *error);
-void trace_free(struct trace *trace);
-
-/* For profile_load(): sets profile->trace, as far as the options ask for one. */
+/* For profile_load(): sets profile->trace if the options ask for one, and adds to the profile's
+ * warnings. Ranks that the options leave out still count as causes of waits. */
 bool trace_attach(struct profile *profile, const struct profile_options *options,
                   struct error *error);
+
+/* Frees profile->trace, if there is one. */
 void trace_detach(struct profile *profile);
 
+/* A dated event of a thread. Its site gives its name, its place and its experiment. Nothing in it
+ * is specific to MPI, although MPI calls are so far the only such events. */
 struct trace_call {
     const struct trace_track *track;
     const struct trace_site *site;
     int64_t start, end;
-    uint64_t polls;  /* if it stands for that many tests or probes that found nothing */
+    uint64_t polls;  /* 0, or the number of fruitless tests or probes that it stands for */
     bool unfinished; /* the process was killed in it, or still is in it */
 };
 
-/* The other end of a non-blocking operation. The track is NULL if the operation was blocking, or if
- * that end is unknown or not selected. */
+/* Where and when a non-blocking operation was posted or completed. The track is NULL if the
+ * operation was blocking, or if that moment is unknown or not selected. */
 struct trace_moment {
     const struct trace_track *track;
     int64_t time;
 };
 
-/* From the start of the call that sent it to the end of the one that completed its receive. */
+/* A message lasts from the start of the call that sent it to the end of the call that completed its
+ * receive. */
 struct trace_message {
     const struct trace_track *from, *to;
     const struct trace_site *send_site, *receive_site;
@@ -179,7 +191,7 @@ struct trace_message {
 /* One rank's part in a collective, with the times of the call that completed it. */
 struct trace_collective {
     const struct trace_track *track;
-    enum collective_kind kind;
+    enum collective_op kind;
     int64_t start, end;
     uint64_t comm, sent, received;
     int root; /* a world rank, or -1 */
@@ -187,7 +199,7 @@ struct trace_collective {
     struct trace_moment posted;
 };
 
-/* The cause's track may be one that is not shown. */
+/* One wait of one call. The cause's track may be one that is not shown. */
 struct trace_wait {
     enum wait_kind kind;
     const struct trace_track *track, *cause;
@@ -196,10 +208,10 @@ struct trace_wait {
     int64_t indirect; /* as in trace_indirect */
 };
 
-/* Any callback may be NULL. All run on the caller's thread, and get only what is selected, cut to
- * the time window; a message needs both its ends. One track's calls come in order, and so does the
- * path; nothing else is sorted. Points come first, each process's in order, and only if the profile
- * was loaded with `points`. */
+/* Any callback may be NULL. All run on the caller's thread. They get only what is selected, cut to
+ * the time window, and a message only if both its ends are selected. The calls of one track come in
+ * order, and so do the segments of the critical path. Caliper points come before all else, in order
+ * for each process, if the profile was loaded with `points`. Nothing else is sorted. */
 struct trace_visitor {
     void *context;
     void (*call)(void *context, const struct trace_call *call);
@@ -207,7 +219,7 @@ struct trace_visitor {
     void (*collective)(void *context, const struct trace_collective *collective);
     void (*wait)(void *context, const struct trace_wait *wait);
     void (*path)(void *context, const struct trace_track *track, int64_t start, int64_t end);
-    /* `track` is the process's first. */
+    /* `track` is the first track of the point's process. */
     void (*point)(void *context, const struct trace_track *track, const struct point *point,
                   int64_t time);
 };
@@ -217,7 +229,7 @@ typedef ARRAY(int) trace_rank_list;
 /* Replaces the list with the world ranks of a communicator that have a trace, in order. */
 void trace_comm_ranks(const struct trace *trace, uint64_t comm, trace_rank_list *ranks);
 
-/* Reads the files again, in bounded memory. */
+/* Reads the files again. The memory that it needs does not grow with the number of events. */
 bool trace_visit(const struct trace *trace, const struct trace_visitor *visitor,
                  struct error *error);
 

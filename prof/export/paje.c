@@ -1,8 +1,9 @@
-/* A trace in Paje's format, sorted by time: hosts, ranks and threads are containers, calls are
- * states, messages are links, and caliper points are events. */
-#include "analysis/trace/sorter.h"
+/* Writes a trace in Paje's format, sorted by time: hosts, ranks and threads are containers, calls
+ * are states, messages are links, and caliper points are events. */
+#include "analysis/trace/spill/sorter.h"
 #include "common/escape.h"
 #include "common/progress.h"
+#include "common/scratch.h"
 #include "common/text.h"
 #include "prof/export/trace_exports.h"
 #include "prof/render/show.h"
@@ -45,7 +46,7 @@ static const struct {
     [END_LINK] = {"EndLink", TIMED ",Value string,EndContainer string,Key string"},
 };
 
-/* The key's major half is the time. */
+/* A line of the file, as it is sorted. `key.major` is its time. */
 struct event {
     struct sorter_key key;
     uint32_t kind, track;
@@ -60,13 +61,13 @@ struct paje {
     struct sorter sorter;
     int64_t first, last;
     uint64_t links;
-    ARRAY(char *) states; /* beside the trace's sites: a value and a site */
-    ARRAY(const struct point *) points;
+    ARRAY(const char *) states; /* for each of the trace's sites, the fields Value and Site */
+    ARRAY(const char *) points; /* their quoted names */
     struct map hosts;
 };
 
-/* Paje has no way to put a quote in a string, and no empty string. Frees `raw`. */
-static char *quoted(char *raw) {
+/* Paje has no way to put a quote in a string, and no empty string. */
+static const char *quoted(const char *raw) {
     char *safe = escape_text(raw, strlen(raw));
     struct text text = {0};
     text_add(&text, "\"%s", *safe ? "" : " ");
@@ -74,14 +75,7 @@ static char *quoted(char *raw) {
         text_add(&text, *at == '"' ? "\\x%02x" : "%c", *at);
     text_add(&text, "\"");
     free(safe);
-    free(raw);
-    return text_take(&text);
-}
-
-static void end_with(FILE *out, char *raw) {
-    char *text = quoted(raw);
-    fprintf(out, " %s\n", text);
-    free(text);
+    return scratch_keep(text_take(&text));
 }
 
 static void begin_line(FILE *out, uint32_t kind, int64_t time) {
@@ -116,7 +110,7 @@ static void on_point(void *context, const struct trace_track *track, const struc
     struct paje *paje = context;
     add(paje, time,
         (struct event){.kind = POINT, .track = track->id, .subject = paje->points.count});
-    array_push(&paje->points, point);
+    array_push(&paje->points, quoted(scratch_keep(trace_words_point(point))));
 }
 
 static void print_event(void *context, const void *record) {
@@ -135,8 +129,8 @@ static void print_event(void *context, const void *record) {
     } else if (event->kind == END_LINK) {
         fprintf(out, " L 0 message t%" PRIu32 " %" PRIu64 "\n", event->track, event->subject);
     } else {
-        fprintf(out, " E r%d", paje->trace->tracks.items[event->track].process->rank);
-        end_with(out, trace_words_point(paje->points.items[event->subject]));
+        fprintf(out, " E r%d %s\n", paje->trace->tracks.items[event->track].process->rank,
+                paje->points.items[event->subject]);
     }
 }
 
@@ -156,11 +150,14 @@ static void print_header(FILE *out) {
             EVENT_TYPE, LINK_TYPE);
 }
 
+/* Red is for the two families MPI_Wait and MPI_Test, which are not quite the calls of
+ * CLASS_COMPLETES. */
 static const char *colour_of(const char *call) {
-    return collective_kind_of(call) != COLLECTIVE_OTHER       ? "0.55 0.35 0.75"
+    unsigned classes = mpi_call_classes(call);
+    return mpi_call_collective_op(call) != COLLECTIVE_OP_NONE ? "0.55 0.35 0.75"
            : strstr(call, "_Wait") || strstr(call, "_Test")   ? "0.85 0.30 0.25"
-           : strcasestr(call, "recv") || strstr(call, "robe") ? "0.95 0.65 0.15"
-           : strcasestr(call, "send")                         ? "0.20 0.50 0.85"
+           : classes & (CLASS_RECEIVES | CLASS_PROBES)        ? "0.95 0.65 0.15"
+           : classes & CLASS_SENDS                            ? "0.20 0.50 0.85"
                                                               : "0.55 0.55 0.55";
 }
 
@@ -169,13 +166,11 @@ static void print_values(struct paje *paje) {
     array_each (site, &paje->trace->sites) {
         bool added;
         size_t value = map_add(&calls, site->call, strlen(site->call), &added);
-        char *call = quoted(memory_printf("%s", site->call)),
-             *place = quoted(show_site(site->place));
         if (added)
-            fprintf(paje->out, "%d c%zu S %s \"%s\"\n", VALUE, value, call, colour_of(site->call));
-        array_push(&paje->states, memory_printf("c%zu %s", value, place));
-        free(call);
-        free(place);
+            fprintf(paje->out, "%d c%zu S %s \"%s\"\n", VALUE, value, quoted(site->call),
+                    colour_of(site->call));
+        const char *place = quoted(scratch_keep(show_site(site->place)));
+        array_push(&paje->states, scratch_printf("c%zu %s", value, place));
     }
     map_free(&calls);
 }
@@ -187,8 +182,7 @@ static void create_containers(struct paje *paje, const struct trace_track *track
     size_t host = map_add(&paje->hosts, process->host, strlen(process->host), &added);
     if (added) {
         begin_line(out, CREATE, paje->first);
-        fprintf(out, " H 0 h%zu", host);
-        end_with(out, memory_printf("%s", process->host));
+        fprintf(out, " H 0 h%zu %s\n", host, quoted(process->host));
     }
     if (trace_track_is_first(track)) {
         begin_line(out, CREATE, paje->first);
@@ -235,8 +229,6 @@ bool paje_write(const struct view *view, FILE *out, struct error *error) {
         destroy_containers(&paje);
     }
     sorter_free(&paje.sorter);
-    array_each (state, &paje.states)
-        free(*state);
     array_free(&paje.states);
     array_free(&paje.points);
     map_free(&paje.hosts);

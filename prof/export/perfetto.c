@@ -1,5 +1,6 @@
-/* A trace as Trace Event JSON, for Perfetto: a rank is a process, calls are slices and messages are
- * flows. Each thread's waits have a row of their own, and so has the critical path. */
+/* Writes a trace as Trace Event JSON, for Perfetto. A rank is a process, calls are slices and
+ * messages are flows. Each thread's waits have a row of their own, as does the critical path. */
+#include "common/scratch.h"
 #include "prof/export/trace_exports.h"
 #include "prof/render/show.h"
 #include "prof/reports/trace_reports.h"
@@ -7,14 +8,13 @@
 struct perfetto {
     const struct trace *trace;
     FILE *out;
-    ARRAY(char *) calls, places; /* beside the trace's sites, as JSON */
-    int path_pid;                /* above every rank */
+    ARRAY(const char *) calls, places; /* for each of the trace's sites, as JSON strings */
+    int path_pid; /* the process that shows the critical path; it is above every rank */
     uint64_t flows;
     int64_t *ends; /* of each track's last call */
 };
 
-/* Frees `raw`. */
-static char *quoted(char *raw) {
+static const char *quoted(const char *raw) {
     char *text = NULL;
     size_t size;
     struct json json = {.out = open_memstream(&text, &size)};
@@ -22,10 +22,7 @@ static char *quoted(char *raw) {
         json_text(&json, NULL, raw);
         fclose(json.out);
     }
-    char *line = text ? memory_text(text, strcspn(text, "\n")) : memory_printf("null");
-    free(text);
-    free(raw);
-    return line;
+    return text ? scratch_keep(strsep(&text, "\n")) : "null";
 }
 
 /* Perfetto wants a thread's id to be unique in the trace, and not 0. */
@@ -54,8 +51,9 @@ static void on_call(void *context, const struct trace_call *recorded) {
     struct trace_call call = trace_exports_drawn(*recorded, &perfetto->ends[recorded->track->id]);
     begin_on(perfetto, 'X', call.track, call.start);
     print_time(perfetto->out, "dur", call.end - call.start);
-    fprintf(perfetto->out, ",\"cat\":\"mpi\",\"name\":%s,\"args\":{\"site\":%s",
-            perfetto->calls.items[call.site->id], perfetto->places.items[call.site->id]);
+    fprintf(perfetto->out, ",\"cat\":\"%s\",\"name\":%s,\"args\":{\"site\":%s",
+            call.site->experiment, perfetto->calls.items[call.site->id],
+            perfetto->places.items[call.site->id]);
     if (call.polls)
         fprintf(perfetto->out, ",\"calls\":%" PRIu64, call.polls);
     fputs(call.unfinished ? ",\"unfinished\":true}}" : "}}", perfetto->out);
@@ -99,19 +97,16 @@ static void on_path(void *context, const struct trace_track *track, int64_t star
 static void on_point(void *context, const struct trace_track *track, const struct point *point,
                      int64_t time) {
     const struct perfetto *perfetto = context;
-    char *name = quoted(trace_words_point(point));
+    const char *name = quoted(scratch_keep(trace_words_point(point)));
     begin_on(perfetto, 'i', track, time);
     fprintf(perfetto->out,
             ",\"cat\":\"caliper\",\"name\":%s,\"s\":\"p\",\"args\":{\"number\":%" PRIu32 "}}", name,
             point->number);
-    free(name);
 }
 
-static void print_name(FILE *out, const char *what, int pid, uint64_t tid, char *raw) {
-    char *name = quoted(raw);
+static void print_name(FILE *out, const char *what, int pid, uint64_t tid, const char *name) {
     begin(out, 'M', pid, tid, 0);
-    fprintf(out, ",\"name\":\"%s_name\",\"args\":{\"name\":%s}}", what, name);
-    free(name);
+    fprintf(out, ",\"name\":\"%s_name\",\"args\":{\"name\":%s}}", what, quoted(name));
 }
 
 static void print_names(const struct perfetto *perfetto, const struct trace_track *track) {
@@ -119,11 +114,11 @@ static void print_names(const struct perfetto *perfetto, const struct trace_trac
     uint64_t tid = tid_of(perfetto, track, false);
     if (trace_track_is_first(track))
         print_name(perfetto->out, "process", process->rank, tid,
-                   memory_printf("rank %d (%s)", process->rank, process->host));
+                   scratch_printf("rank %d (%s)", process->rank, process->host));
     print_name(perfetto->out, "thread", process->rank, tid,
-               memory_printf("thread %" PRIu32, track->thread));
+               scratch_printf("thread %" PRIu32, track->thread));
     print_name(perfetto->out, "thread", process->rank, tid_of(perfetto, track, true),
-               memory_printf("thread %" PRIu32 " waits", track->thread));
+               scratch_printf("thread %" PRIu32 " waits", track->thread));
 }
 
 bool perfetto_write(const struct view *view, FILE *out, struct error *error) {
@@ -132,8 +127,8 @@ bool perfetto_write(const struct view *view, FILE *out, struct error *error) {
         trace, out, .path_pid = trace->ranks.items[trace->ranks.count - 1].process->rank + 1,
         .ends = memory_zeroed(trace->tracks.count, sizeof *perfetto.ends)};
     array_each (site, &trace->sites) {
-        array_push(&perfetto.calls, quoted(memory_printf("%s", site->call)));
-        array_push(&perfetto.places, quoted(show_site(site->place)));
+        array_push(&perfetto.calls, quoted(site->call));
+        array_push(&perfetto.places, quoted(scratch_keep(show_site(site->place))));
     }
     fprintf(out,
             "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":%d,\"tid\":%d,"
@@ -148,10 +143,6 @@ bool perfetto_write(const struct view *view, FILE *out, struct error *error) {
                           error);
     fputs("\n]}\n", out);
     free(perfetto.ends);
-    for (size_t i = 0; i < trace->sites.count; i++) {
-        free(perfetto.calls.items[i]);
-        free(perfetto.places.items[i]);
-    }
     array_free(&perfetto.calls);
     array_free(&perfetto.places);
     return ok;

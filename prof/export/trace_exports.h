@@ -1,4 +1,5 @@
-/* A trace in the formats of other viewers. The profile must have its trace and its points. */
+/* Writes a trace in the formats of other viewers. The profile must have been loaded with its trace
+ * and its caliper points. */
 #ifndef PROF_EXPORT_TRACE_EXPORTS_H
 #define PROF_EXPORT_TRACE_EXPORTS_H
 
@@ -7,8 +8,9 @@
 
 #include <stdio.h>
 
-/* A call may be too brief for the trace's clock, and must still enclose its messages' ends: it gets
- * a nanosecond on either side. `until` is where the track's last call ended, and 0 at first. */
+/* Returns the call as it is drawn. A call may be too brief for the trace's clock to measure, but
+ * must still enclose the ends of its messages, so it gets a nanosecond on either side. `until`
+ * keeps the end of the track's previous call, and starts at 0. */
 static inline struct trace_call trace_exports_drawn(struct trace_call call, int64_t *until) {
     int64_t margin = call.start == call.end;
     call.start = call.start - margin > *until ? call.start - margin : *until;
@@ -20,8 +22,8 @@ static inline struct trace_call trace_exports_drawn(struct trace_call call, int6
 bool paje_write(const struct view *view, FILE *out, struct error *error);
 bool perfetto_write(const struct view *view, FILE *out, struct error *error);
 
-/* An archive is a folder. The check fails if this prof lacks OTF2, or the folder holds an archive.
- */
+/* An OTF2 archive is a folder. The check fails if this prof was built without OTF2, or if the
+ * folder already holds an archive. */
 bool otf2_check(const char *folder, struct error *error);
 bool otf2_write(const struct view *view, const char *folder, struct error *error);
 

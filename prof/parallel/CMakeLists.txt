@@ -1,4 +1,5 @@
-# lib/ssrt/prof_FAMILY.so. It names no MPI library: prof loads the launcher's first.
+# Builds lib/ssrt/prof_FAMILY.so for each family of MPI libraries. It is not linked to an MPI
+# library, because prof first loads the one that belongs to the launcher.
 include(${PROJECT_SOURCE_DIR}/cmake/MpiHeaders.cmake)
 
 foreach(family openmpi mpich)

@@ -2,6 +2,7 @@
 
 #include "analysis/parallel/task.h"
 #include "analysis/serve.h"
+#include "common/scratch.h"
 #include "prof/parallel/mpi_link.h"
 #include "settings/launcher.h"
 
@@ -10,7 +11,8 @@
 #include <unistd.h>
 
 static const struct family {
-    const char *name, *title, *mark; /* the mark is a symbol that only its libraries have */
+    const char *name, *title;
+    const char *symbol; /* one that only this family's libraries define */
     const char *libraries[2];
 } families[] = {
     {"openmpi", "Open MPI", "ompi_mpi_comm_world", {"libmpi.so.40"}},
@@ -23,39 +25,34 @@ static struct team ranks_team; /* its size is 0 until MPI has started */
 
 static bool load_library(const struct family *family, const char *path) {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    return library && dlsym(library, family->mark) && dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+    return library && dlsym(library, family->symbol) && dlopen(path, RTLD_NOW | RTLD_GLOBAL);
 }
 
-/* Returns the prefix under which mpirun is installed, or NULL. The MPI library is likely to be
- * there, and the loader may not search it. The caller frees the result. */
-static char *launcher_prefix(void) {
-    char *list = memory_printf("%s", getenv("PATH") ?: ""), *rest = list, *prefix = NULL;
-    for (const char *folder; !prefix && (folder = strsep(&rest, ":"));) {
-        char *path = memory_printf("%s/mpirun", folder);
-        if (*folder == '/' && access(path, X_OK) == 0)
-            prefix = memory_printf("%s/..", folder);
-        free(path);
-    }
-    free(list);
-    return prefix;
+/* Returns the folder that holds mpirun, or NULL. The MPI library is likely to be in ../lib from
+ * there, where the loader may not search. */
+static const char *launcher_folder(void) {
+    char *rest = (char *)scratch_printf("%s", getenv("PATH") ?: "");
+    for (const char *folder; (folder = strsep(&rest, ":"));)
+        if (*folder == '/' && access(scratch_printf("%s/mpirun", folder), X_OK) == 0)
+            return folder;
+    return NULL;
 }
 
 static bool load_family(const struct family *family) {
-    char *prefix = launcher_prefix();
-    bool loaded = false;
-    for (size_t i = 0; !loaded && i < 2 && family->libraries[i]; i++) {
-        char *path = prefix ? memory_printf("%s/lib/%s", prefix, family->libraries[i]) : NULL;
-        loaded = (path && load_library(family, path)) || load_library(family, family->libraries[i]);
-        free(path);
+    const char *folder = launcher_folder();
+    for (size_t i = 0; i < 2 && family->libraries[i]; i++) {
+        const char *name = family->libraries[i];
+        if ((folder && load_library(family, scratch_printf("%s/../lib/%s", folder, name))) ||
+            load_library(family, name))
+            return true;
     }
-    free(prefix);
-    return loaded;
+    return false;
 }
 
 static const struct mpi_link *load_link(const struct family *family, struct error *error) {
-    char *self = realpath("/proc/self/exe", NULL) ?: memory_printf("./prof");
-    char *path = memory_printf("%.*s/../" SSRT_MODULEDIR "/prof_%s.so",
-                               (int)(strrchr(self, '/') - self), self, family->name);
+    const char *self = scratch_keep(realpath("/proc/self/exe", NULL) ?: memory_printf("./prof"));
+    const char *path = scratch_printf("%.*s/../" SSRT_MODULEDIR "/prof_%s.so",
+                                      (int)(strrchr(self, '/') - self), self, family->name);
     void *module = NULL;
     if (access(path, R_OK) != 0)
         error_set(error, "this build has no part for %s; install lib%s-dev and build ssrt again",
@@ -65,13 +62,10 @@ static const struct mpi_link *load_link(const struct family *family, struct erro
                   family->title, family->libraries[0]);
     else if (!(module = dlopen(path, RTLD_NOW)))
         error_set(error, "%s", dlerror());
-    free(path);
-    free(self);
     return module ? dlsym(module, LINK_SYMBOL) : NULL;
 }
 
-/* The launcher's environment variables show the family. Slurm can launch either, so both are tried.
- */
+/* The launcher's variables show the family. Slurm can launch either, so both are tried. */
 static const struct mpi_link *choose_link(struct error *error) {
     if (getenv("OMPI_COMM_WORLD_SIZE"))
         return load_link(&families[OPENMPI], error);

@@ -123,3 +123,22 @@ def test_runtime_calls_point_downwards(runtime_uses: dict[Path, dict[Path, str]]
 
 def test_runtime_calls_form_no_cycle(runtime_uses: dict[Path, dict[Path, str]]) -> None:
     graphlib.TopologicalSorter(runtime_uses).prepare()  # raises an error that lists a cycle
+
+
+def test_includes_between_the_steps_of_the_trace() -> None:
+    """kinds.h is below all the steps, and the other files at the top of the folder are above them."""
+    layers = ["kinds.h", "spill", "clocks", "read", "path", "replay"]
+
+    def level(file: Path) -> int:
+        step = file.parts[2]
+        assert step in layers or len(file.parts) == 3, f"{file} is in none of the trace's steps"
+        return layers.index(step) if step in layers else len(layers)
+
+    for file, header in includes("analysis/trace"):
+        if header.parts[:2] == ("analysis", "trace"):
+            assert level(header) <= level(file), f"{file} includes {header}, which is above it"
+
+
+def test_parallel_includes_no_other_part_of_the_analysis() -> None:
+    for file, header in includes("analysis/parallel"):
+        assert header.parts[0] == "common" or header.parent == file.parent, f"{file}: {header}"

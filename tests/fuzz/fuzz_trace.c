@@ -1,5 +1,6 @@
 /* Traces that are mutated, or well formed but senseless, through ssdump, the analysis, the reports
  * and the exports. */
+#include "common/scratch.h"
 #include "prof/export/trace_exports.h"
 #include "prof/html/page.h"
 #include "prof/render/reports.h"
@@ -146,6 +147,7 @@ static void report(const struct request *request, struct profile *profile) {
     fclose(out);
     free(ends);
     view_free(&view);
+    scratch_free();
 }
 
 void fuzz_round(void) {

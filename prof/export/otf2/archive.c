@@ -1,5 +1,8 @@
-/* A trace as an OTF2 archive, for Vampir and ViTE: the folder, and the library's settings. */
+/* Writes a trace as an OTF2 archive, for Vampir and ViTE. This file handles the archive's folder
+ * and sets up the OTF2 library. */
 #include "prof/export/otf2/archive.h"
+
+#include "common/scratch.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -26,17 +29,15 @@ bool otf2_check(const char *folder, struct error *error) {
         return errno == ENOENT || cannot_write(folder, errno, error);
     if (!S_ISDIR(status.st_mode))
         return cannot_write(folder, ENOTDIR, error);
-    bool ok = true;
-    for (size_t i = 0; ok && i < sizeof endings / sizeof *endings; i++) {
-        char *path = memory_printf("%s/" ARCHIVE_NAME "%s", folder, endings[i]);
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        const char *path = scratch_printf("%s/" ARCHIVE_NAME "%s", folder, endings[i]);
         if (lstat(path, &status) == 0)
-            ok = error_set(error,
-                           "%s exists, and is never overwritten; remove the old archive, or "
-                           "name another folder",
-                           path);
-        free(path);
+            return error_set(error,
+                             "%s exists, and is never overwritten; remove the old archive, or "
+                             "name another folder",
+                             path);
     }
-    return ok;
+    return true;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *where) {
@@ -45,13 +46,11 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
-/* None of it was there before. */
+/* otf2_check() has made sure that none of these files existed before. */
 static void remove_archive(const char *folder) {
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
-        char *path = memory_printf("%s/" ARCHIVE_NAME "%s", folder, endings[i]);
-        nftw(path, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
-        free(path);
-    }
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+        nftw(scratch_printf("%s/" ARCHIVE_NAME "%s", folder, endings[i]), remove_entry, 2,
+             FTW_DEPTH | FTW_PHYS);
 }
 
 static OTF2_ErrorCode on_error(void *context, const char *file, uint64_t line, const char *function,
@@ -98,7 +97,8 @@ static void release(void *context, OTF2_FileType type, OTF2_LocationRef location
 static void write_archive(struct archive *archive, const char *folder) {
     static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = always_flush};
     static const OTF2_MemoryCallbacks memory = {allocate, release};
-    /* A chunk of definitions must hold the list of all ranks, and each location pays for one. */
+    /* A chunk of definitions must be large enough for the list of all ranks. It should be no
+     * larger, because OTF2 allocates one for each location. */
     uint64_t definitions = OTF2_CHUNK_SIZE_MIN * (1 + archive->trace->ranks.count / 16384);
     archive->handle =
         OTF2_Archive_Open(folder, ARCHIVE_NAME, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,

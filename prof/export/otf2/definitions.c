@@ -1,11 +1,12 @@
-/* An archive's definitions: hosts, ranks, threads, calls, source lines and communicators. */
+/* Writes an archive's definitions: hosts, ranks, threads, calls, source lines and communicators. */
 #include "common/escape.h"
+#include "common/scratch.h"
 #include "format/mpi_state.h"
 #include "prof/export/otf2/archive.h"
 
 #include <inttypes.h>
 
-/* The group of every member's location comes before those of the communicators. */
+/* The first group lists each member's location. The groups of the communicators follow it. */
 enum { LOCATIONS_GROUP, FIRST_GROUP };
 enum { MACHINE_NODE, FIRST_HOST };
 
@@ -23,7 +24,7 @@ uint32_t archive_member(const struct archive *archive, int rank) {
     return (size_t)rank < archive->members.count ? archive->members.items[rank] : UINT32_MAX;
 }
 
-/* One that no file describes is taken to hold every rank. */
+/* A communicator that no file describes is taken to hold every rank. */
 OTF2_CommRef archive_comm(struct archive *archive, uint64_t id) {
     bool added;
     size_t index = map_add(&archive->comms, &id, sizeof id, &added);
@@ -68,13 +69,14 @@ void archive_number(struct archive *archive) {
     archive_comm(archive, FORMAT_MPI_WORLD_ID);
 }
 
-/* A string must be defined before its first use. */
 struct defining {
     struct archive *archive;
     OTF2_GlobalDefWriter *writer;
     OTF2_StringRef strings_written;
 };
 
+/* Returns a string's reference. OTF2 wants a string to be defined before its first use, so this
+ * also writes every string that has not been written yet. */
 static OTF2_StringRef string(struct defining *defining, const char *text) {
     OTF2_StringRef reference = archive_string(defining->archive, text);
     const struct map *strings = &defining->archive->strings;
@@ -85,9 +87,7 @@ static OTF2_StringRef string(struct defining *defining, const char *text) {
 }
 
 static OTF2_StringRef numbered(struct defining *defining, const char *what, uint64_t number) {
-    char text[64];
-    snprintf(text, sizeof text, "%s %" PRIu64, what, number);
-    return string(defining, text);
+    return string(defining, scratch_printf("%s %" PRIu64, what, number));
 }
 
 static void define_locations(struct defining *defining) {
@@ -131,27 +131,33 @@ static void define_locations(struct defining *defining) {
     map_free(&hosts);
 }
 
+#define ROW(op, role) [COLLECTIVE_OP_##op] = {OTF2_COLLECTIVE_OP_##op, OTF2_REGION_ROLE_##role}
+const struct archive_collective archive_collectives[COLLECTIVE_OP_COUNT] = {
+    ROW(BARRIER, BARRIER),
+    ROW(BCAST, COLL_ONE2ALL),
+    ROW(SCATTER, COLL_ONE2ALL),
+    ROW(SCATTERV, COLL_ONE2ALL),
+    ROW(GATHER, COLL_ALL2ONE),
+    ROW(GATHERV, COLL_ALL2ONE),
+    ROW(REDUCE, COLL_ALL2ONE),
+    ROW(SCAN, COLL_OTHER),
+    ROW(EXSCAN, COLL_OTHER),
+    ROW(ALLGATHER, COLL_ALL2ALL),
+    ROW(ALLGATHERV, COLL_ALL2ALL),
+    ROW(ALLTOALL, COLL_ALL2ALL),
+    ROW(ALLTOALLV, COLL_ALL2ALL),
+    ROW(ALLTOALLW, COLL_ALL2ALL),
+    ROW(ALLREDUCE, COLL_ALL2ALL),
+    ROW(REDUCE_SCATTER, COLL_ALL2ALL),
+    ROW(REDUCE_SCATTER_BLOCK, COLL_ALL2ALL),
+};
+
 static OTF2_RegionRole role_of(const char *call) {
-    switch (collective_kind_of(call)) {
-    case COLLECTIVE_OTHER:
-        return strcasestr(call, "send") || strcasestr(call, "recv") ? OTF2_REGION_ROLE_POINT2POINT
-                                                                    : OTF2_REGION_ROLE_FUNCTION;
-    case COLLECTIVE_BARRIER:
-        return OTF2_REGION_ROLE_BARRIER;
-    case COLLECTIVE_BCAST:
-    case COLLECTIVE_SCATTER:
-    case COLLECTIVE_SCATTERV:
-        return OTF2_REGION_ROLE_COLL_ONE2ALL;
-    case COLLECTIVE_GATHER:
-    case COLLECTIVE_GATHERV:
-    case COLLECTIVE_REDUCE:
-        return OTF2_REGION_ROLE_COLL_ALL2ONE;
-    case COLLECTIVE_SCAN:
-    case COLLECTIVE_EXSCAN:
-        return OTF2_REGION_ROLE_COLL_OTHER;
-    default:
-        return OTF2_REGION_ROLE_COLL_ALL2ALL;
-    }
+    enum collective_op op = mpi_call_collective_op(call);
+    if (op != COLLECTIVE_OP_NONE)
+        return archive_collectives[op].role;
+    return mpi_call_classes(call) & (CLASS_SENDS | CLASS_RECEIVES) ? OTF2_REGION_ROLE_POINT2POINT
+                                                                   : OTF2_REGION_ROLE_FUNCTION;
 }
 
 static void define_code(struct defining *defining) {

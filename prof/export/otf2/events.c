@@ -1,11 +1,12 @@
-/* An archive's events. They are sorted by track, so that one writer is open at a time. */
-#include "analysis/trace/sorter.h"
+/* Writes an archive's events, track by track, so that only one writer is open at a time. */
+#include "analysis/trace/spill/sorter.h"
 #include "common/progress.h"
+#include "common/scratch.h"
 #include "prof/export/otf2/archive.h"
-#include "prof/export/trace_exports.h"
 #include "prof/reports/trace_reports.h"
 
-/* At one time, they come in this order: what ends a call, a new call, what begins one. */
+/* Events with the same time are written in three steps: the kinds before CALL, which belong to the
+ * end of a call; then CALL itself; then the kinds after it, which belong to the start of a call. */
 enum event_kind {
     RECEIVE,
     RECEIVE_COMPLETE,
@@ -21,15 +22,15 @@ enum event_kind {
     COLLECTIVE_REQUEST,
 };
 
-/* The key is the track, then four times the time plus the kind's place. */
+/* `key.major` is the track, and `key.minor` is 4 * time + step. */
 struct event {
     struct sorter_key key;
     uint32_t kind;
     uint32_t subject;  /* a site's id, a string or a communicator */
-    uint32_t peer;     /* or root */
-    uint32_t tag;      /* or operation */
-    uint64_t amount;   /* bytes, or a run's polls */
-    uint64_t received; /* bytes, or when a call ends */
+    uint32_t peer;     /* or a collective's root */
+    uint32_t tag;      /* or a collective's operation */
+    uint64_t amount;   /* bytes, or a call's number of polls */
+    uint64_t received; /* bytes, or a call's end */
     uint64_t request;
 };
 
@@ -41,7 +42,7 @@ struct writing {
 
     OTF2_AttributeList *attributes;
     OTF2_EvtWriter *writer;
-    uint64_t next_track; /* the writer's, plus 1 */
+    uint64_t next_track; /* the track of `writer`, plus 1 */
     bool in_call;
     uint32_t region;
     uint64_t call_end;
@@ -56,8 +57,8 @@ static uint64_t stamp(struct archive *archive, int64_t time) {
 
 static void add(struct writing *writing, const struct trace_track *track, int64_t time,
                 enum event_kind kind, struct event event) {
-    uint64_t place = kind < CALL ? 0 : kind == CALL ? 1 : 2;
-    event.key = (struct sorter_key){track->id, 4 * stamp(writing->archive, time) + place};
+    uint64_t step = kind < CALL ? 0 : kind == CALL ? 1 : 2;
+    event.key = (struct sorter_key){track->id, 4 * stamp(writing->archive, time) + step};
     event.kind = kind;
     sorter_add(&writing->sorter, &event);
 }
@@ -71,8 +72,8 @@ static void on_call(void *context, const struct trace_call *recorded) {
                        .received = stamp(writing->archive, call.end)});
 }
 
-/* A request belongs to one location. One that changed threads is written as a blocking operation.
- */
+/* In OTF2 a request belongs to one location. So an operation that was posted and completed on
+ * different threads is written as a blocking one. */
 static bool has_request(struct trace_moment other, const struct trace_track *track,
                         int64_t length) {
     return other.track == track && length > 0;
@@ -101,20 +102,15 @@ static void on_message(void *context, const struct trace_message *message) {
 }
 
 static void on_collective(void *context, const struct trace_collective *part) {
-    static const OTF2_CollectiveOp operations[COLLECTIVE_KINDS] = {
-#define X(NAME, name, binding) [COLLECTIVE_##NAME] = OTF2_COLLECTIVE_OP_##NAME,
-        COLLECTIVES(X)
-#undef X
-    };
     struct writing *writing = context;
     bool posted = has_request(part->posted, part->track, part->end - part->posted.time);
     int64_t start = posted ? part->posted.time : part->start;
-    if (part->kind == COLLECTIVE_OTHER || start == part->end)
+    if (part->kind == COLLECTIVE_OP_NONE || start == part->end)
         return;
     OTF2_CommRef comm = archive_comm(writing->archive, part->comm);
     struct event event = {.subject = comm,
                           .peer = archive_member(writing->archive, part->root),
-                          .tag = operations[part->kind],
+                          .tag = archive_collectives[part->kind].operation,
                           .amount = part->sent,
                           .received = part->received,
                           .request = ++writing->requests};
@@ -126,10 +122,9 @@ static void on_collective(void *context, const struct trace_collective *part) {
 static void on_point(void *context, const struct trace_track *track, const struct point *point,
                      int64_t time) {
     struct writing *writing = context;
-    char *name = trace_words_point(point);
+    const char *name = scratch_keep(trace_words_point(point));
     add(writing, track, time, POINT,
         (struct event){.subject = archive_string(writing->archive, name)});
-    free(name);
 }
 
 static void leave_call(struct writing *writing) {
@@ -149,7 +144,8 @@ static void enter_call(struct writing *writing, const struct event *event, uint6
     OTF2_EvtWriter_Enter(writing->writer, writing->attributes, time, writing->region);
 }
 
-/* Every track that is shown gets a file, with events or without. */
+/* Closes the current writer and opens that of `track`. Every shown track in between gets a file
+ * too, even though it has no events. */
 static void go_to_track(struct writing *writing, uint64_t track) {
     struct archive *archive = writing->archive;
     for (; writing->next_track <= track && !archive->failed; writing->next_track++) {

@@ -1,7 +1,7 @@
 /* Matching, waits and the critical path, on jobs whose every answer is known. */
-#include "analysis/trace/job.h"
-#include "analysis/trace/sorter.h"
-#include "analysis/trace/wait_sums.h"
+#include "analysis/trace/read/world.h"
+#include "analysis/trace/replay/wait_sums.h"
+#include "analysis/trace/spill/sorter.h"
 #include "tests/unit/analysis/traced.h"
 #include "tests/unit/unit.h"
 
@@ -228,23 +228,23 @@ UNIT_TEST(thinning_keeps_the_heaviest_causes_and_all_the_time) {
     struct wait_sums sums = {0};
     for (uint32_t i = 0; i < 3 * CAUSES; i++) {
         uint32_t cause = i * 7 % CAUSES;
-        wait_sums_add(&sums, &(struct found_wait){{5, WAIT_COLLECTIVE, cause}, 1, .time = cause});
+        wait_sums_add(&sums, &(struct wait_sum){{5, WAIT_COLLECTIVE, cause}, 1, .time = cause});
     }
     wait_sums_thin_out(&sums, CAUSES);
     assert_int_equal(sums.count, CAUSES);
     wait_sums_thin_out(&sums, MOST);
-    struct findings findings = {0};
-    wait_sums_hand_over(&sums, &findings);
-    assert_int_equal(findings.waits.count, MOST / 2 + 1);
+    wait_sum_array kept = {0};
+    wait_sums_move(&sums, &kept);
+    assert_int_equal(kept.count, MOST / 2 + 1);
     int64_t time = 0;
-    array_each (sum, &findings.waits) {
-        bool named = sum->key.cause_site != JOB_NONE;
+    array_each (sum, &kept) {
+        bool named = sum->key.cause_site != WORLD_NONE;
         assert_true(!named || sum->key.cause_site >= CAUSES - MOST / 2);
         assert_int_equal(sum->count, named ? 3 : 3 * (CAUSES - MOST / 2));
         time += sum->time;
     }
     assert_int_equal(time, 3 * CAUSES * (CAUSES - 1) / 2);
-    findings_free(&findings);
+    array_free(&kept);
 }
 
 enum { BEHIND = 400000 };

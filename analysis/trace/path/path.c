@@ -1,0 +1,102 @@
+#include "analysis/trace/path/path.h"
+
+enum { BLOCK_ITEMS = 1 << 15, RADIX_BITS = 11, RADIX = 1 << RADIX_BITS };
+
+void path_add_edges(struct path *path, const struct buffer *edges) {
+    size_t count = path->edges.size / sizeof(struct path_edge);
+    int64_t latest = count ? path->latest.items[path->latest.count - 1] : INT64_MIN;
+    buffer_each (struct path_edge, edge, edges) {
+        latest = edge->time > latest ? edge->time : latest;
+        *array_entry(&path->latest, count++ / BLOCK_ITEMS) = latest;
+    }
+    spool_write(&path->edges, edges->bytes, edges->size);
+}
+
+static void append_block(struct spool *spool, size_t item_size, size_t block, struct buffer *to) {
+    size_t size = BLOCK_ITEMS * item_size, offset = block * size;
+    size = spool->size - offset < size ? spool->size - offset : size;
+    spool_read(spool, offset, buffer_extend(to, size), size);
+}
+
+/* Sorts the latest edge first. One thread does this for every wait of the run, so it is a radix
+ * sort. */
+static void sort_edges(struct buffer *edges, struct buffer *spare) {
+    int64_t latest = INT64_MIN, earliest = INT64_MAX;
+    buffer_each (struct path_edge, edge, edges) {
+        latest = edge->time > latest ? edge->time : latest;
+        earliest = edge->time < earliest ? edge->time : earliest;
+    }
+    uint64_t range = edges->size ? (uint64_t)latest - (uint64_t)earliest : 0;
+    for (unsigned shift = 0; shift < 64 && range >> shift; shift += RADIX_BITS) {
+        size_t starts[RADIX + 1] = {0};
+        struct path_edge *sorted = buffer_extend(spare, edges->size);
+        buffer_each (struct path_edge, edge, edges)
+            starts[((uint64_t)(latest - edge->time) >> shift) % RADIX + 1]++;
+        for (size_t i = 1; i < RADIX; i++)
+            starts[i] += starts[i - 1];
+        buffer_each (struct path_edge, edge, edges)
+            sorted[starts[((uint64_t)(latest - edge->time) >> shift) % RADIX]++] = *edge;
+        buffer_move(edges, spare);
+    }
+}
+
+static void add_segment(struct path *path, uint32_t track, int64_t from, int64_t to) {
+    if (from < to)
+        spool_write(&path->segments, &(struct path_segment){{from, to}, track},
+                    sizeof(struct path_segment));
+}
+
+/* An edge may lie in a later block than its time suggests. Such an edge stays in `edges` until no
+ * unread block can hold a later one. */
+bool path_walk(struct path *path, const struct world *world, uint32_t track, struct time_span span,
+               struct error *error) {
+    struct buffer edges = {0}, spare = {0};
+    for (size_t block = path->latest.count; block-- && !path->edges.error;) {
+        int64_t latest_unread = block ? path->latest.items[block - 1] : INT64_MIN;
+        append_block(&path->edges, sizeof(struct path_edge), block, &edges);
+        sort_edges(&edges, &spare);
+        size_t taken = 0;
+        buffer_each (struct path_edge, edge, &edges) {
+            if (edge->time <= latest_unread)
+                break;
+            taken += sizeof *edge;
+            if (edge->track != track || edge->time >= span.to || edge->time <= span.from)
+                continue;
+            add_segment(path, track, edge->time, span.to);
+            span.to = edge->time;
+            track = edge->cause;
+        }
+        memmove(edges.bytes, edges.bytes + taken, edges.size -= taken);
+    }
+    const struct world_member *first = &world->members.items[world->track_members.items[track]];
+    int64_t start = world_time(world, first, first->index.start);
+    add_segment(path, track, start > span.from ? start : span.from, span.to);
+    bool ok = spool_check(&path->edges, error) && spool_check(&path->segments, error);
+    buffer_free(&edges);
+    buffer_free(&spare);
+    spool_free(&path->edges);
+    return ok;
+}
+
+size_t path_blocks(const struct path *path) {
+    return (path->segments.size / sizeof(struct path_segment) + BLOCK_ITEMS - 1) / BLOCK_ITEMS;
+}
+
+void path_read(struct path *path, size_t block, struct buffer *segments) {
+    buffer_clear(segments);
+    append_block(&path->segments, sizeof(struct path_segment), path_blocks(path) - 1 - block,
+                 segments);
+    struct path_segment *items = (struct path_segment *)segments->bytes;
+    size_t count = segments->size / sizeof *items;
+    for (size_t i = 0; i < count / 2; i++) {
+        struct path_segment swapped = items[i];
+        items[i] = items[count - 1 - i];
+        items[count - 1 - i] = swapped;
+    }
+}
+
+void path_free(struct path *path) {
+    spool_free(&path->edges);
+    array_free(&path->latest);
+    spool_free(&path->segments);
+}

@@ -1,0 +1,188 @@
+#include "analysis/trace/read/call_reader.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { BUFFER_BYTES = 8192, PREFETCH_BYTES = 192 };
+
+/* A call with more items than this loses the rest. */
+enum { ITEMS_MAX = 1 << 22 };
+
+struct call_buffer {
+    struct format_trace_decoder decoder;
+    uint8_t bytes[BUFFER_BYTES];
+};
+
+static bool begin_extent(struct call_reader *reader) {
+    if (reader->failed || reader->next_extent >= reader->stream->extents)
+        return false;
+    const struct index_extent *extent =
+        &reader->index->extents.items[reader->stream->first_extent + reader->next_extent++];
+    if (!reader->buffer)
+        reader->buffer = memory_resize(NULL, 1, sizeof *reader->buffer);
+    format_trace_decoder_reset(&reader->buffer->decoder);
+    if (extent->after_gap)
+        reader->items.count = 0;
+    reader->offset = extent->offset;
+    reader->left = extent->size;
+    return true;
+}
+
+/* Loads more bytes, so that a whole event lies at `at`. Returns false if there are no more. */
+static bool refill(struct call_reader *reader) {
+    size_t kept = reader->at && reader->left ? (size_t)(reader->limit - reader->at) : 0;
+    if ((!reader->at || !reader->left) && !begin_extent(reader))
+        return false;
+    uint8_t *bytes = reader->buffer->bytes;
+    if (kept)
+        memmove(bytes, reader->at, kept);
+    size_t size = reader->left < BUFFER_BYTES - kept ? reader->left : BUFFER_BYTES - kept;
+    int descriptor = open(reader->index->file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    reader->failed = descriptor < 0 ||
+                     pread(descriptor, bytes + kept, size, (off_t)reader->offset) != (ssize_t)size;
+    if (descriptor >= 0)
+        close(descriptor);
+    reader->offset += size;
+    reader->left -= size;
+    reader->at = reader->failed ? NULL : bytes;
+    reader->limit = bytes + kept + size;
+    reader->safe = reader->left ? reader->limit - FORMAT_TRACE_EVENT_MAX : reader->limit;
+    return !reader->failed;
+}
+
+static bool find_site(const struct call_reader *reader, struct index_site site, uint32_t *number) {
+    size_t found = map_find(&reader->index->sites, &site, sizeof site);
+    *number = (uint32_t)found;
+    return found != MAP_MISSING;
+}
+
+/* Even in a damaged file, no call starts before its process or overlaps the call before it. */
+static void set_times(struct call_reader *reader, uint64_t start, uint64_t end) {
+    reader->start = start > reader->end ? start : reader->end;
+    reader->end = end > reader->start ? end : reader->start;
+}
+
+static void add_current(struct call_reader *reader, enum format_trace_kind kind, int32_t peer,
+                        int32_t tag) {
+    const struct format_mpi_step *step = &reader->stream->current.step;
+    if (peer != FORMAT_MPI_NULL)
+        array_push(&reader->items, {kind, peer, step->call, tag, .comm = step->comm});
+}
+
+/* At the end of the stream, makes up the call that the thread never left, if there is one. That
+ * call lasts until its process was last seen. */
+static bool take_unfinished(struct call_reader *reader) {
+    const struct index_stream *stream = reader->stream;
+    const struct format_mpi_current *current = &stream->current;
+    const struct format_mpi_step *step = &current->step;
+    free(reader->buffer);
+    reader->buffer = NULL;
+    reader->at = NULL;
+    reader->items.count = 0;
+    struct index_site site = {stream->id, stream->current_thread, step->stack, step->call};
+    if (reader->unfinished || !stream->unfinished || !find_site(reader, site, &reader->site))
+        return false;
+    reader->unfinished = true;
+    reader->call = step->call;
+    set_times(reader, step->ticks, reader->index->end);
+    if (step->kind == FORMAT_MPI_SEND)
+        add_current(reader, FORMAT_TRACE_SEND, step->peer, step->tag);
+    if (step->kind == FORMAT_MPI_EXCHANGE)
+        add_current(reader, FORMAT_TRACE_SEND, current->send_peer, current->send_tag);
+    if (step->kind == FORMAT_MPI_RECEIVE || step->kind == FORMAT_MPI_EXCHANGE)
+        add_current(reader, FORMAT_TRACE_RECEIVE, step->peer, step->tag);
+    if (step->kind == FORMAT_MPI_COLLECTIVE)
+        add_current(reader, FORMAT_TRACE_COLLECTIVE, FORMAT_TRACE_NOBODY, (int32_t)current->detail);
+    return true;
+}
+
+static void add_item(struct call_reader *reader, const struct format_trace_event *event) {
+    const struct format_trace_item *item = event->item;
+    if (event->kind == FORMAT_TRACE_NOTHING || reader->items.count == ITEMS_MAX)
+        return;
+    *array_append(&reader->items) = (struct call_item){
+        event->kind,        (int32_t)item->peer, format_trace_made_by(item) ?: event->call,
+        (int32_t)item->tag, item->comm,          item->bytes,
+        item->extra,        event->request};
+}
+
+/* Keeps the site's number, plus 1, in the decoder's item, which spares later calls the look-up. */
+static bool cache_site(struct call_reader *reader, struct format_trace_item *item, uint32_t call) {
+    struct index_site site = {reader->stream->id, reader->buffer->decoder.thread, item->stack,
+                              call};
+    if (find_site(reader, site, &item->key))
+        return ++item->key;
+    item->key = 0;
+    reader->failed = true;
+    return false;
+}
+
+/* Decodes up to the end of a call. Returns false if the buffer must be refilled first. */
+static inline bool read_call(struct call_reader *reader) {
+    struct format_trace_decoder *decoder = &reader->buffer->decoder;
+    const uint8_t *at = reader->at, *safe = reader->safe, *limit = reader->limit;
+    struct format_trace_event event;
+    do {
+        if (at >= safe || !format_trace_next(decoder, &at, limit, &event)) {
+            reader->at = at;
+            reader->failed |= !at;
+            return false;
+        }
+        if (!reader->times_only || event.kind == FORMAT_TRACE_POLLS)
+            add_item(reader, &event);
+    } while (!event.last);
+    if (__builtin_expect(!event.item->key, 0) && !cache_site(reader, event.item, event.call)) {
+        reader->at = NULL;
+        return false;
+    }
+    reader->at = at;
+    reader->site = event.item->key - 1;
+    reader->call = event.call;
+    set_times(reader, event.start, event.end);
+    return true;
+}
+
+void call_reader_open(struct call_reader *reader, const struct rank_index *index, size_t stream,
+                      bool times_only) {
+    *reader =
+        (struct call_reader){index, &index->streams.items[stream], times_only, .end = index->start};
+    call_reader_next(reader);
+}
+
+bool call_reader_next(struct call_reader *reader) {
+    reader->items.count = 0;
+    while (!reader->at || !read_call(reader))
+        if (!refill(reader))
+            return reader->present = take_unfinished(reader);
+    return reader->present = true;
+}
+
+uint32_t call_reader_skip(struct call_reader *reader, uint64_t ticks) {
+    uint32_t site;
+    do {
+        struct format_trace_skim skim = {ticks, 0, UINT64_MAX, UINT32_MAX, reader->site + 1};
+        if (reader->at) {
+            reader->at = format_trace_skim(&reader->buffer->decoder, reader->at, reader->safe,
+                                           reader->limit, &skim);
+            set_times(reader, 0, skim.ticks);
+        }
+        site = skim.key - 1;
+    } while (call_reader_next(reader) && reader->end <= ticks);
+    return site;
+}
+
+struct call_prefetch call_prefetch_begin(const struct call_reader *reader) {
+    if (!reader || !reader->at)
+        return (struct call_prefetch){0};
+    __builtin_prefetch(&reader->buffer->decoder);
+    __builtin_prefetch(reader->items.items, 1);
+    return (struct call_prefetch){
+        reader->at,
+        reader->limit - reader->at > PREFETCH_BYTES ? reader->at + PREFETCH_BYTES : reader->limit,
+        reader->buffer->decoder.slots};
+}
+
+void call_reader_free(struct call_reader *reader) {
+    free(reader->buffer);
+    array_free(&reader->items);
+}

@@ -1,0 +1,284 @@
+/* Reads a member's calls in the order of their starts. It makes a half of each operation that a
+ * call posts, and joins each request to the call that completes it. */
+#include "analysis/trace/replay/worker.h"
+#include "common/order.h"
+#include "format/mpi_calls.h"
+
+/* The time that one turn of a loop may take if it does nothing but poll, recording included. */
+#define POLL_LOOP_NS 100.0
+
+/* A loop of polls is over after a pause of this length, however long it has run. */
+#define SPIN_CREDIT_MAX_NS 5e7
+
+/* Marks the small functions that run for every call. */
+#define INLINE static inline __attribute__((always_inline))
+
+/* The call that is being read. */
+struct reading {
+    struct worker *worker;
+    struct local_member *local;
+    const struct clock *clock;
+    struct time_span window;
+    struct stream_state *stream;
+    struct dated_call call;
+    uint32_t waiting; /* its index in worker.waiting, or 0 until it completes a half */
+};
+
+INLINE void add_request(struct stream_state *stream, uint64_t request, size_t pending) {
+    *array_append(&stream->requests) = (struct open_request){request, pending};
+}
+
+INLINE struct pending *find_in(const struct worker *worker, const struct stream_state *stream,
+                               uint64_t request) {
+    const struct open_request *requests = stream->requests.items;
+    size_t count = stream->requests.count;
+    if (!count)
+        return NULL;
+    /* The requests of this round have consecutive numbers, so a search is rarely needed. */
+    size_t at = count - 1 - (requests[count - 1].request - request);
+    if (at >= count || requests[at].request != request)
+        at = order_first_after(count, i, requests[i].request < request);
+    if (at == count || requests[at].request != request)
+        return NULL;
+    struct pending *pending = &worker->pending.items[requests[at].pending];
+    return pending->state == PENDING_OPEN ? pending : NULL;
+}
+
+static const struct stream_state *stream_with_id(const struct local_member *local, uint64_t id) {
+    const struct rank_index *index = &local->member->index;
+    for (size_t i = 0; i < index->streams.count; i++)
+        if (index->streams.items[i].id == id)
+            return &local->streams[i];
+    return NULL;
+}
+
+static struct pending *find_request(const struct reading *reading, uint64_t request) {
+    uint64_t id = request >> FORMAT_TRACE_STREAM_SHIFT;
+    const struct stream_state *stream = reading->stream;
+    if (__builtin_expect(id != stream->reader.stream->id, 0))
+        stream = stream_with_id(reading->local, id);
+    return stream ? find_in(reading->worker, stream, request) : NULL;
+}
+
+INLINE void complete(struct reading *reading, struct pending *pending) {
+    struct worker *worker = reading->worker;
+    struct half *half = &pending->half;
+    pending->state = PENDING_DONE;
+    half_complete(half, reading->call.end, reading->call.site, reading->call.selected);
+    if (worker->options.fitted) {
+        half->waiting = reading->waiting = reading->waiting ?: waits_begin(worker, &reading->call);
+        worker->waiting.items[half->waiting].unanswered++;
+    }
+    if (worker->observer && half->kind == HALF_COLLECTIVE)
+        worker->observer->collective(worker->observer->context, &reading->call, pending);
+}
+
+/* Whether every rank that receives data in this collective needs every rank that sends some. */
+static bool needs_all_givers(enum collective_op op) {
+    return op != COLLECTIVE_OP_NONE && op != COLLECTIVE_OP_ALLTOALLV &&
+           op != COLLECTIVE_OP_ALLTOALLW && op != COLLECTIVE_OP_SCAN && op != COLLECTIVE_OP_EXSCAN;
+}
+
+static void describe_collective(const struct rank_index *index, const struct call_item *item,
+                                struct pending *pending) {
+    enum collective_op op = pending->collective = index_call_type(index, item->call).collective;
+    pending->received = item->extra;
+    if (needs_all_givers(op) && (op == COLLECTIVE_OP_BARRIER || item->bytes))
+        pending->half.flags |= HALF_GIVES;
+    if (needs_all_givers(op) && (op == COLLECTIVE_OP_BARRIER || item->extra))
+        pending->half.flags |= HALF_NEEDS;
+}
+
+static void post(struct reading *reading, const struct call_item *item, enum half_kind kind,
+                 bool completes) {
+    pending_array *all = &reading->worker->pending;
+    const struct call_reader *reader = &reading->stream->reader;
+    const struct recent_mpi *recent = &reading->stream->recent;
+    if (kind != HALF_COLLECTIVE &&
+        worker_ignores(reading->worker, reading->local->number, item->peer))
+        return;
+    struct pending *pending = array_append(all);
+    pending->half =
+        (struct half){.posted = reading->call.start,
+                      .done = HALF_NEVER,
+                      .comm = item->comm,
+                      .bytes = item->bytes,
+                      .member = reading->local->number,
+                      .post_site = reading->call.site,
+                      .done_site = reading->call.site,
+                      .peer = item->peer,
+                      .tag = item->tag,
+                      .held_up = {(float)(reading->call.start - recent->start),
+                                  (float)(reading->call.start - recent->end), recent->site},
+                      .kind = (uint8_t)kind,
+                      .flags = (reading->call.selected ? HALF_SELECTED | HALF_POST_SELECTED : 0) |
+                               (reader->end > reader->index->whole_until ? HALF_SUSPECT : 0)};
+    pending->request = completes ? 0 : item->request;
+    pending->post_end = reading->call.end;
+    pending->stream = reading->stream->number;
+    pending->posted_after = reading->stream->calls;
+    pending->state = PENDING_OPEN;
+    if (kind == HALF_COLLECTIVE)
+        describe_collective(reader->index, item, pending);
+    if (item->kind >= FORMAT_TRACE_START_SEND)
+        add_request(reading->stream, item->request, all->count - 1);
+    if (completes && !reader->unfinished)
+        complete(reading, pending);
+}
+
+static void end_request(struct reading *reading, const struct call_item *item) {
+    struct pending *pending = find_request(reading, item->request);
+    if (!pending)
+        return;
+    if (item->kind == FORMAT_TRACE_CANCELLED) {
+        pending->state = PENDING_DROPPED;
+        reading->worker->totals->counts.cancelled +=
+            reading->call.selected && reading->local->member->shown;
+    } else if (item->kind == FORMAT_TRACE_ABANDONED) {
+        pending->state = PENDING_DONE;
+    } else {
+        if (pending->half.kind == HALF_RECEIVE) {
+            pending->half.peer = item->peer;
+            pending->half.tag = item->tag;
+            pending->half.bytes = item->bytes;
+        }
+        complete(reading, pending);
+    }
+}
+
+static void take_item(struct reading *reading, const struct call_item *item) {
+    static const struct {
+        enum half_kind kind;
+        bool completes;
+    } posts[FORMAT_TRACE_KINDS] = {[FORMAT_TRACE_SEND] = {HALF_SEND, true},
+                                   [FORMAT_TRACE_RECEIVE] = {HALF_RECEIVE, true},
+                                   [FORMAT_TRACE_COLLECTIVE] = {HALF_COLLECTIVE, true},
+                                   [FORMAT_TRACE_PROBE] = {HALF_PROBE, true},
+                                   [FORMAT_TRACE_START_SEND] = {HALF_SEND, false},
+                                   [FORMAT_TRACE_START_RECEIVE] = {HALF_RECEIVE, false},
+                                   [FORMAT_TRACE_START_COLLECTIVE] = {HALF_COLLECTIVE, false},
+                                   [FORMAT_TRACE_MATCHED] = {HALF_RECEIVE, true}};
+    if (item->kind >= FORMAT_TRACE_COMPLETE && item->kind <= FORMAT_TRACE_ABANDONED)
+        end_request(reading, item);
+    else if (item->kind > FORMAT_TRACE_POLLS)
+        post(reading, item, posts[item->kind].kind, posts[item->kind].completes);
+}
+
+/* Returns the time at which a call began to wait, which is before its start if a loop of polls led
+ * to it. Polls count as waiting while they fill at least a third of the time. Any more than that
+ * earns credit, which bridges the moments when the thread has no core. */
+static int64_t follow_spin(struct stream_state *spin, const struct dated_call *call) {
+    const struct call_reader *reader = &spin->reader;
+    const struct call_item *polls = call_reader_polls(reader);
+    if (!polls && spin->spin_credit <= 0)
+        return call->start;
+    double credit = spin->spin_credit - (double)(call->start - spin->spin_end);
+    bool spun = spin->spin_credit > 0 && credit >= 0;
+    if (!spun)
+        spin->spin_start = call->start;
+    spin->spin_credit = 0;
+    if (polls) {
+        double length = (double)(call->end - call->start);
+        double share =
+            (double)call_reader_ticks_in_mpi(reader) / (double)(reader->end - reader->start + 1);
+        credit =
+            (spun ? credit : 0) + (3 * share - 1) * length + POLL_LOOP_NS * (double)polls->bytes;
+        spin->spin_credit = credit < SPIN_CREDIT_MAX_NS ? credit : SPIN_CREDIT_MAX_NS;
+        spin->spin_end = call->end;
+    }
+    return spin->spin_start;
+}
+
+/* Extends the span with a call that follows it closely, or starts a new span. A short call, such as
+ * one that posts the next operation, does not replace a long span. */
+static void follow_recent(struct recent_mpi *recent, const struct dated_call *call) {
+    int64_t length = call->end - call->waiting_since, gap = call->waiting_since - recent->end;
+    int64_t span = recent->end - recent->start;
+    if (gap <= length / 4) {
+        recent->end = call->end;
+        if (length > recent->call_length / 16) {
+            recent->call_length = length;
+            recent->site = call->site;
+        }
+    } else if (gap + length > span || (length > gap / 4 && length > span / 64)) {
+        *recent = (struct recent_mpi){call->waiting_since, call->end, length, call->site};
+    }
+}
+
+static void add_times(struct reading *reading) {
+    const struct call_reader *reader = &reading->stream->reader;
+    struct member_sum *sum = &reading->local->sum;
+    struct time_span span =
+        time_overlap((struct time_span){reading->call.start, reading->call.end}, reading->window);
+    bool startup = index_call_type(reader->index, reader->call).startup;
+    time_add(startup ? &sum->starting : &sum->communicating,
+             call_reader_time_in_mpi(reader, span.to - span.from));
+    sum->calls++;
+}
+
+static void take_call(struct reading *reading) {
+    struct worker *worker = reading->worker;
+    struct stream_state *from = reading->stream;
+    const struct world_member *member = reading->local->member;
+    const struct call_reader *reader = &from->reader;
+    struct dated_call *call = &reading->call;
+    call->site = member->first_site + reader->site;
+    call->start = reading->local->next;
+    call->end = clock_time(reading->clock, reader->end);
+    reading->waiting = 0;
+    if (worker->options.fitted) {
+        call->waiting_since = follow_spin(from, call);
+        if (reader->end >= from->selected_until)
+            from->selected = world_selects(member, reader->end, &from->selected_until);
+        call->selected = from->selected && call->end >= reading->window.from &&
+                         call->start <= reading->window.to;
+        if (call->selected)
+            add_times(reading);
+        if (worker->observer)
+            worker->observer->call(worker->observer->context, call, reader);
+    }
+    const struct call_item *item = reader->items.items;
+    for (size_t left = reader->items.count; left; left--)
+        take_item(reading, item++);
+    from->calls++;
+    if (worker->options.fitted)
+        follow_recent(&from->recent, call);
+}
+
+/* Finds the member's next call, and sets `due` and `next`. */
+INLINE void find_due(struct local_member *local, size_t streams, const struct clock *clock) {
+    struct stream_state *best = local->streams;
+    for (size_t i = 1; __builtin_expect(i < streams, 0); i++)
+        if (local->streams[i].reader.present &&
+            (!best->reader.present || local->streams[i].reader.start < best->reader.start))
+            best = &local->streams[i];
+    local->due = streams && best->reader.present ? best : NULL;
+    local->next = local->due ? clock_time(clock, best->reader.start) : HALF_NEVER;
+}
+
+size_t posting_read(struct worker *worker, struct local_member *local, int64_t horizon,
+                    size_t most) {
+    const struct world *world = worker->world;
+    size_t streams = local->member->index.streams.count, count = 0;
+    worker->pending.count = 0;
+    for (size_t i = 0; i < streams; i++)
+        local->streams[i].requests.count = 0;
+    array_each (pending, &local->carried) {
+        if (pending->request)
+            add_request(&local->streams[pending->stream], pending->request, worker->pending.count);
+        *array_append(&worker->pending) = *pending;
+    }
+    bool followed = local + 1 < worker->local.items + worker->local.count && local[1].due;
+    struct call_prefetch prefetch = call_prefetch_begin(followed ? &local[1].due->reader : NULL);
+    struct reading reading = {worker, local, &world->clocks.items[local->member->clock],
+                              .window = world->window};
+    for (;; count++) {
+        find_due(local, streams, reading.clock);
+        if (!local->due || local->next >= horizon || count == most)
+            return count;
+        call_prefetch_step(&prefetch);
+        reading.stream = local->due;
+        take_call(&reading);
+        call_reader_next(&reading.stream->reader);
+    }
+}
