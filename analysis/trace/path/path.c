@@ -66,7 +66,8 @@ bool path_walk(struct path *path, const struct world *world, uint32_t track, str
             span.to = edge->time;
             track = edge->cause;
         }
-        memmove(edges.bytes, edges.bytes + taken, edges.size -= taken);
+        if (taken)
+            memmove(edges.bytes, edges.bytes + taken, edges.size -= taken);
     }
     const struct world_member *first = &world->members.items[world->track_members.items[track]];
     int64_t start = world_time(world, first, first->index.start);
