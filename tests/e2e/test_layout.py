@@ -33,7 +33,7 @@ LAYERS = {
 }
 
 # No folder in these holds more than MODULES_MAX modules. A .c file and its header count as one.
-SMALL_FOLDERS = ["libss", "settings", "format", "ssrun", "ssdump"]
+SMALL_FOLDERS = ["libssrt", "libss", "settings", "format", "ssrun", "ssdump"]
 MODULES_MAX = 20
 
 

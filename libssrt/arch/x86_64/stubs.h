@@ -8,7 +8,7 @@
 
 enum { ARCH_STUB_SIZE = 16, ARCH_ARGUMENT_REGISTERS = 6, ARCH_ARGUMENTS_MAX = 16 };
 
-/* The arguments of a call, as ARCH_GATHERER saves them on the stack. */
+/* The arguments of a call, as ARCH_DISPATCHER saves them on the stack. */
 struct arch_arguments {
     uintptr_t registers[ARCH_ARGUMENT_REGISTERS];
     uintptr_t padding;
@@ -45,7 +45,7 @@ struct arch_arguments {
         "mov (%rsp), %rdi; mov 8(%rsp), %rsi; mov 16(%rsp), %rdx; mov 24(%rsp), %rcx\n"            \
         "mov 32(%rsp), %r8; mov 40(%rsp), %r9; mov 48(%rsp), %rax; mov 56(%rsp), %r11\n",          \
         "jmp *%r10")
-#define ARCH_GATHERER(name, handle)                                                                \
+#define ARCH_DISPATCHER(name, handle)                                                                \
     ARCH_THUNK(name, "56", "mov %rsp, %rsi; call *" handle "(%rip)\n", "ret")
 // clang-format on
 

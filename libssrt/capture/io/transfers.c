@@ -99,7 +99,8 @@ IO_HOOK(WRITE, ssize_t, sendto,
 IO_HOOK(WRITE, ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags),
         fd, message, flags)
 IO_HOOK_WITH(WRITE, bytes_of(messages, result), int, sendmmsg,
-             (int fd, struct mmsghdr *messages, unsigned count, int flags), fd, messages, count, flags)
+             (int fd, struct mmsghdr *messages, unsigned count, int flags),
+             fd, messages, count, flags)
 
 COPY_HOOK(sendfile, (int to, int from, off_t *at, size_t size), to, from, at, size)
 COPY_HOOK(sendfile64, (int to, int from, off64_t *at, size_t size), to, from, at, size)

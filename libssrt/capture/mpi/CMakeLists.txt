@@ -4,7 +4,7 @@ ssrt_add_module(mpi ${host_sources})
 target_link_libraries(ssrt_mpi PRIVATE format_encoding Threads::Threads ${CMAKE_DL_LIBS})
 
 include(${PROJECT_SOURCE_DIR}/cmake/MpiHeaders.cmake)
-ssrt_sources(part_sources part/*.c)
+ssrt_sources(part_sources part/*.c part/wrappers/*.c)
 ssrt_sources(transfer_sources part/transfers/*.c)
 
 function(add_part family title package)

@@ -143,7 +143,7 @@ static void start_part(void) {
         ssrt_warn(library.path, " lacks functions of MPI 3.1", outcome);
     } else {
         part = family->part;
-        stubs_handler = part->gathered;
+        stubs_handler = part->dispatch;
         imports_redirect(&library, self);
     }
 }
@@ -189,7 +189,7 @@ static mpi_function choose(unsigned slot, struct object *owner) {
     struct object other;
     bool direct = entry == ENTRY_PROFILING || (entry == ENTRY_C && owner->start == library.start &&
                                                find_target(slot_of(call, ENTRY_PROFILING), &other));
-    return direct && part->wrappers[call] ? part->wrappers[call] : stubs_gatherer;
+    return direct && part->wrappers[call] ? part->wrappers[call] : stubs_dispatcher;
 }
 
 static int answer_no(int *flag) {
@@ -203,7 +203,7 @@ static int fail(void) {
 }
 
 /* For a name that the program found only because we export it. */
-static mpi_function stand_in(unsigned slot) {
+static mpi_function fallback_for(unsigned slot) {
     static bool warned;
     if (slot % ENTRY_COUNT < ENTRY_FORTRAN &&
         (slot / ENTRY_COUNT == CALL_Initialized || slot / ENTRY_COUNT == CALL_Finalized))
@@ -257,7 +257,7 @@ mpi_function binding_resolve(unsigned slot) {
         function = part ? function : through_libss(slot, function);
         __atomic_store_n(&stubs_slots[slot], function, __ATOMIC_RELEASE);
     } else {
-        function = stand_in(slot);
+        function = fallback_for(slot);
     }
     signal_mask_change(SIG_SETMASK, mask);
     errno = saved_errno;

@@ -28,9 +28,9 @@ static void thread_end(struct ssrt_recorder *recorder) {
 static void tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods) {
     (void)context;
     const struct mpi_thread *thread = (struct mpi_thread *)recorder->state;
-    thread->shown->seen_ticks = ssrt_ticks();
+    thread->published->seen_ticks = ssrt_ticks();
     if (!thread->inside)
-        thread->shown->busy_ns += periods * SIGN_OF_LIFE_NS;
+        thread->published->busy_ns += periods * PROGRESS_NOTE_NS;
 }
 
 SSRT_PRIVATE const struct ssrt_module ssrt_module_mpi = {

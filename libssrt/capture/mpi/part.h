@@ -34,58 +34,58 @@ struct call_row {
 /* Addresses whose calls are all the program's, or all MPI's own. */
 struct code_range {
     uintptr_t start, size;
-    bool inner;
+    bool is_internal;
 };
 
 enum { THREAD_RANGES = 8, THREAD_INTERRUPTIONS = 4 };
 
 /* A thread that has called MPI notes the time whenever it has used this much CPU time. That tells
  * how long a call had lasted when SIGKILL came. */
-enum { SIGN_OF_LIFE_NS = 50000000 };
+enum { PROGRESS_NOTE_NS = 50000000 };
 
 /* A value of `inside` that sends a thread's first call down the long path. */
 enum { THREAD_IS_NEW = 1 };
 
 /* Which of a thread's polls are timed: see part/polls.h. */
-struct poll_pace {
+struct poll_timing {
     uint32_t untimed, skipped; /* those that may follow the last timed one, and those that have */
     uint64_t clock;            /* when that one ended */
     uint64_t estimate;         /* of a poll's ticks */
-    uint64_t first_ticks, dense, doubtful;
+    uint64_t first_ticks, dense, unexplained;
 };
 
 /* A site that may take the short way, while the epoch lasts: see part/steady.h. */
-struct steady_site {
+struct fast_site {
     uintptr_t caller;
     uint64_t epoch;
     uint32_t stack, call;
     uint64_t padding;
 };
 
-enum { STEADY_SITE_BITS = 7 };
+enum { FAST_SITE_BITS = 7 };
 
 /* A thread's state, in its recorder. */
 struct mpi_thread {
     uintptr_t inside; /* where on the stack the innermost call under way is, or 0 */
     uint64_t spent;   /* ticks in all counted calls, so that an outer call can leave them out */
-    struct format_mpi_thread *shown;   /* NULL before the first call */
-    struct format_mpi_thread *in_file; /* the same, or NULL if the file had no room */
+    struct format_mpi_thread *published; /* NULL before the first call */
+    struct format_mpi_thread *in_file;   /* the same, or NULL if the file had no room */
     /* From another tool's entry to the typed wrapper that it is about to call. */
     struct {
         uintptr_t caller;
         mpi_function target;
-    } relay;
+    } via_tool;
     /* A call from Fortran that has not yet reached its C function. */
-    struct announcement {
+    struct fortran_call {
         uintptr_t caller;
         enum call_id call;
-    } announced;
+    } from_fortran;
     /* When the program's error handler last returned, and to which call. */
     struct {
         uint64_t ticks;
         uintptr_t inside;
     } handled;
-    struct poll_pace pace;
+    struct poll_timing timing;
     struct code_range ranges[THREAD_RANGES];
     unsigned next_range;
     uint32_t newest_stack;
@@ -98,7 +98,7 @@ struct mpi_thread {
         uintptr_t by; /* the inner call's `inside` */
         struct format_mpi_current call;
     } interrupted[THREAD_INTERRUPTIONS];
-    struct steady_site steady[1 << STEADY_SITE_BITS];
+    struct fast_site fast_sites[1 << FAST_SITE_BITS];
 };
 
 /* What ssrt_mpi.so gives a part. It all lives for ever. */
@@ -125,7 +125,7 @@ struct mpi_part {
     void (*after_fork)(void);
     const mpi_function *wrappers; /* by call; NULL for a blind one */
     /* Handles every slot but those of C names that lead straight to a wrapper. */
-    uintptr_t (*gathered)(unsigned slot, struct arch_arguments *arguments);
+    uintptr_t (*dispatch)(unsigned slot, struct arch_arguments *arguments);
 };
 
 #endif

@@ -24,7 +24,7 @@ __asm__(ARCH_STUBS_BEGIN("stubs_first")
         CALLS_LARGE(IN_F08_LARGE)
         ARCH_STUBS_END
         ARCH_RESOLVER("stubs_resolver", "binding_resolve")
-        ARCH_GATHERER("stubs_gatherer", "stubs_handler"));
+        ARCH_DISPATCHER("stubs_dispatcher", "stubs_handler"));
 // clang-format on
 
 extern const char stubs_first[] __attribute__((visibility("hidden")));

@@ -12,7 +12,7 @@ extern const struct call_row stubs_calls[CALL_COUNT];
 extern mpi_function stubs_slots[SLOT_COUNT];
 
 /* A value for a slot, which passes the call to `stubs_handler`. */
-void stubs_gatherer(void);
+void stubs_dispatcher(void);
 extern uintptr_t (*stubs_handler)(unsigned slot, struct arch_arguments *arguments);
 
 uintptr_t stubs_address(unsigned slot);

@@ -8,7 +8,8 @@
  *   ARCH_STUBS_END               ends the stubs
  *   ARCH_RESOLVER(name, choose)  makes a target for a slot, which calls `choose(slot)` and jumps to
  *                                the result with the arguments and return address untouched
- *   ARCH_GATHERER(name, handle)  makes a target for a slot, which saves the arguments in a struct
+ *   ARCH_DISPATCHER(name, handle)
+ *                                makes a target for a slot, which saves the arguments in a struct
  *                                arch_arguments and returns `handle(slot, arguments)`
  *
  * It also defines arch_argument and arch_invoke, which use saved arguments, and arch_is_import,

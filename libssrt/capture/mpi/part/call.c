@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static bool is_inner(struct ssrt_recorder *recorder, uintptr_t caller) {
+static bool is_internal_call(struct ssrt_recorder *recorder, uintptr_t caller) {
     struct mpi_thread *thread = thread_of(recorder);
     if (thread->unloads != recorder->unloads) {
         memset(thread->ranges, 0, sizeof thread->ranges);
@@ -11,35 +11,36 @@ static bool is_inner(struct ssrt_recorder *recorder, uintptr_t caller) {
     for (const struct code_range *range = thread->ranges; range < thread->ranges + THREAD_RANGES;
          range++)
         if (caller - range->start < range->size)
-            return range->inner;
+            return range->is_internal;
     struct code_range range = library.host.classify(caller);
     thread->ranges[thread->next_range++ % THREAD_RANGES] = range;
-    return range.inner;
+    return range.is_internal;
 }
 
 static void interrupt(struct mpi_thread *thread, uintptr_t frame) {
-    const struct format_mpi_current *outer = format_mpi_current_of(thread->shown);
-    if (outer && format_mpi_inside(thread->shown) && thread->interruptions < THREAD_INTERRUPTIONS)
+    const struct format_mpi_current *outer = format_mpi_current_of(thread->published);
+    if (outer && format_mpi_inside(thread->published) &&
+        thread->interruptions < THREAD_INTERRUPTIONS)
         thread->interrupted[thread->interruptions++] = (struct interruption){frame, *outer};
 }
 
 struct call_origin call_nested(struct ssrt_recorder *recorder, enum call_id id, uintptr_t frame,
                                struct call_origin origin) {
     struct mpi_thread *thread = thread_of(recorder);
-    if (!thread->shown)
+    if (!thread->published)
         state_thread_begin(recorder);
-    if (thread->relay.caller) {
-        origin = (struct call_origin){thread->relay.caller, thread->relay.target};
-        thread->relay.caller = 0;
+    if (thread->via_tool.caller) {
+        origin = (struct call_origin){thread->via_tool.caller, thread->via_tool.target};
+        thread->via_tool.caller = 0;
     }
     if (frame >= thread->inside) {
         /* Stacks grow down, so whatever was under way has been abandoned. */
         thread->inside = thread->interruptions = 0;
-        thread->announced.caller = 0;
-    } else if (thread->announced.caller && thread->announced.call == id) {
-        origin.caller = thread->announced.caller;
-        thread->announced.caller = 0;
-    } else if (is_inner(recorder, origin.caller)) {
+        thread->from_fortran.caller = 0;
+    } else if (thread->from_fortran.caller && thread->from_fortran.call == id) {
+        origin.caller = thread->from_fortran.caller;
+        thread->from_fortran.caller = 0;
+    } else if (is_internal_call(recorder, origin.caller)) {
         origin.caller = 0;
     } else {
         interrupt(thread, frame);
@@ -52,7 +53,7 @@ void call_resume(struct mpi_thread *thread, uintptr_t frame) {
         const struct interruption *last = &thread->interrupted[--thread->interruptions];
         if (last->by != frame)
             continue;
-        thread->shown->polls.count = 0;
-        call_publish(thread->shown, last->call);
+        thread->published->polls.count = 0;
+        call_store_current(thread->published, last->call);
     }
 }

@@ -1,6 +1,6 @@
 /* The life of one call, as every wrapper goes through it:
  *
- *     call_begin, call_show or call_forward, the target, call_returned, what it moved, call_end
+ *     call_begin, call_publish or call_forward, the target, call_returned, what it moved, call_end
  *
  * A call is left alone if it is MPI's own: made, while another is under way on the thread, from the
  * code of the library, a binding or a tool. So the calls in a program's callbacks count, and a call
@@ -30,8 +30,8 @@ struct call {
     uint64_t start, end, spent_before, ticks;
     bool recording; /* false while suspended: handles are followed, but nothing is counted */
     bool tracing;
-    bool shown;  /* it is the thread's current call in the file */
-    bool steady; /* it began the short way */
+    bool published; /* it is the thread's current call in the file */
+    bool is_fast;   /* it began the short way */
     bool untimed;
     bool folded; /* into a run of polls */
     uint32_t stack;
@@ -73,7 +73,7 @@ SSRT_INLINE bool call_open(struct call *call, enum call_id id, uintptr_t caller,
     if (!SSRT_LIKELY(recorder))
         return false;
     struct mpi_thread *thread = thread_of(recorder);
-    if (!SSRT_LIKELY(!(thread->inside | thread->relay.caller))) {
+    if (!SSRT_LIKELY(!(thread->inside | thread->via_tool.caller))) {
         struct call_origin origin =
             call_nested(recorder, id, frame, (struct call_origin){caller, target});
         call->caller = origin.caller;
@@ -97,8 +97,8 @@ SSRT_INLINE void call_begin(struct call *call, enum call_id id, uintptr_t caller
     /* A hang is explained even while recording is suspended. */
     if (SSRT_LIKELY(ssrt_ready(call->recorder, 0) || thread->in_file))
         call->stack = call_stack(call->recorder, call->caller);
-    call->untimed = may_skip && !call->outer && thread->pace.skipped < thread->pace.untimed &&
-                    thread->shown->polls.count;
+    call->untimed = may_skip && !call->outer && thread->timing.skipped < thread->timing.untimed &&
+                    thread->published->polls.count;
     if (!call->untimed)
         call->start = ssrt_ticks();
 }
@@ -115,9 +115,10 @@ SSRT_INLINE struct format_mpi_site call_site(const struct call *call, int root) 
 }
 
 /* Stores only the fields that the kind has. */
-SSRT_INLINE void call_publish(struct format_mpi_thread *shown, struct format_mpi_current current) {
-    uint64_t number = shown->sequence / 2 + 1;
-    struct format_mpi_current *next = &shown->calls[number % 2];
+SSRT_INLINE void call_store_current(struct format_mpi_thread *published,
+                                    struct format_mpi_current current) {
+    uint64_t number = published->sequence / 2 + 1;
+    struct format_mpi_current *next = &published->calls[number % 2];
     struct format_mpi_step step = current.step;
     next->step.ticks = step.ticks;
     next->step.stack = step.stack;
@@ -135,31 +136,31 @@ SSRT_INLINE void call_publish(struct format_mpi_thread *shown, struct format_mpi
         next->send_peer = current.send_peer;
         next->send_tag = current.send_tag;
     }
-    __atomic_store_n(&shown->sequence, 2 * number + 1, __ATOMIC_RELEASE);
+    __atomic_store_n(&published->sequence, 2 * number + 1, __ATOMIC_RELEASE);
 }
 
 /* Makes it the thread's current call in the file. */
-SSRT_INLINE void call_show(struct call *call, struct format_mpi_current current) {
+SSRT_INLINE void call_publish(struct call *call, struct format_mpi_current current) {
     if (!SSRT_LIKELY(call->recorder))
         return;
-    struct format_mpi_thread *shown = thread_of(call->recorder)->shown;
-    if (!call->steady)
+    struct format_mpi_thread *published = thread_of(call->recorder)->published;
+    if (!call->is_fast)
         rows_name(call->id);
     if (call_classes[call->id])
-        shown->polls.count = 0;
-    call_publish(shown, current);
-    call->shown = true;
+        published->polls.count = 0;
+    call_store_current(published, current);
+    call->published = true;
 }
 
-SSRT_INLINE void call_show_plainly(struct call *call) {
-    call_show(call,
-              (struct format_mpi_current){.step = call_step(call, FORMAT_MPI_OTHER, 0, 0, 0)});
+SSRT_INLINE void call_publish_plain(struct call *call) {
+    call_publish(call,
+                 (struct format_mpi_current){.step = call_step(call, FORMAT_MPI_OTHER, 0, 0, 0)});
 }
 
 /* Just before the target. A poll is shown afterwards, and only if it found something. */
 SSRT_INLINE void call_forward(struct call *call) {
-    if (!call->shown && !(call_classes[call->id] & CLASS_POLLS))
-        call_show_plainly(call);
+    if (!call->published && !(call_classes[call->id] & CLASS_POLLS))
+        call_publish_plain(call);
 }
 
 SSRT_INLINE void call_measure(struct call *call, uint64_t now) {
@@ -228,11 +229,11 @@ CALL_STEP void call_leave(const struct call *call) {
     if (!SSRT_LIKELY(call->recorder))
         return;
     struct mpi_thread *thread = thread_of(call->recorder);
-    if (call->shown) {
-        struct format_mpi_thread *shown = thread->shown;
-        uint64_t number = shown->sequence / 2;
-        shown->calls[number % 2].ended_ticks = call->end;
-        __atomic_store_n(&shown->sequence, 2 * number, __ATOMIC_RELEASE);
+    if (call->published) {
+        struct format_mpi_thread *published = thread->published;
+        uint64_t number = published->sequence / 2;
+        published->calls[number % 2].ended_ticks = call->end;
+        __atomic_store_n(&published->sequence, 2 * number, __ATOMIC_RELEASE);
     }
     if (!SSRT_LIKELY(!call->outer) && thread->interruptions)
         call_resume(thread, thread->inside);
@@ -240,8 +241,8 @@ CALL_STEP void call_leave(const struct call *call) {
 }
 
 SSRT_INLINE void call_end(struct call *call) {
-    if (!call->shown && !call->folded)
-        call_show_plainly(call);
+    if (!call->published && !call->folded)
+        call_publish_plain(call);
     call_record(call);
     call_leave(call);
 }

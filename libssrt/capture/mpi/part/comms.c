@@ -9,39 +9,39 @@ static struct comm *entry_of(struct handles *map, uint64_t key) {
     return handles_entry(map, sizeof(struct comm), key, true);
 }
 
-struct lineage comm_members(MPI_Comm handle) {
-    struct lineage lineage = {.local = &ranks_unknown};
+struct membership comm_members(MPI_Comm handle) {
+    struct membership membership = {.local = &ranks_unknown};
     int inter = 0;
     MPI_Group group;
     if (library.Comm_group(handle, &group) == MPI_SUCCESS)
-        lineage.local = ranks_of_group(group);
+        membership.local = ranks_of_group(group);
     library.Comm_test_inter(handle, &inter);
     if (inter)
-        lineage.remote = library.Comm_remote_group(handle, &group) == MPI_SUCCESS
-                             ? ranks_of_group(group)
-                             : &ranks_unknown;
-    return lineage;
+        membership.remote = library.Comm_remote_group(handle, &group) == MPI_SUCCESS
+                                ? ranks_of_group(group)
+                                : &ranks_unknown;
+    return membership;
 }
 
-static const struct ranks *peers_of(struct lineage lineage) {
-    return lineage.remote ? lineage.remote : lineage.local;
+static const struct ranks *peers_of(struct membership membership) {
+    return membership.remote ? membership.remote : membership.local;
 }
 
 struct comm *comm_begin(const struct call *call, struct handles *map, uint64_t key,
-                        struct lineage lineage, uint16_t object) {
+                        struct membership membership, uint16_t object) {
     struct comm *comm = entry_of(map, key);
     if (!comm)
         return &comm_unknown;
     __atomic_store_n(&comm->head.known, 0, __ATOMIC_RELEASE);
-    identity_begin(&comm->identity, call, lineage, object);
-    comm->peers = peers_of(lineage);
+    identity_begin(&comm->identity, call, membership, object);
+    comm->peers = peers_of(membership);
     comm->made_ticks = ssrt_ticks();
     cached_learned(&comm->head, COMM_PEERS);
     return comm;
 }
 
-void comm_copied(const struct call *call, struct handles *map, uint64_t key, struct lineage parent,
-                 uint64_t ordinal, uint16_t object) {
+void comm_copied(const struct call *call, struct handles *map, uint64_t key,
+                 struct membership parent, uint64_t ordinal, uint16_t object) {
     if (!parent.id)
         return;
     parent.id = identity_derived(parent.id, ordinal, &parent);
@@ -52,7 +52,7 @@ void comm_copied(const struct call *call, struct handles *map, uint64_t key, str
 static void set_peers(struct comm *comm, const struct ranks *peers) {
     comm->peers = peers;
     if (!comm_is_current(comm))
-        comm->identity.lineage = (struct lineage){0};
+        comm->identity.membership = (struct membership){0};
 }
 
 /* Other threads may be reading the entry, so each of these stores only final values. */

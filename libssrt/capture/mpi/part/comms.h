@@ -37,15 +37,15 @@ extern struct comm comm_unknown;
 #pragma GCC visibility pop
 
 /* Asks the library for the groups of a new communicator. */
-struct lineage comm_members(MPI_Comm handle);
+struct membership comm_members(MPI_Comm handle);
 
 /* After the call that made it. Never NULL. */
 struct comm *comm_begin(const struct call *call, struct handles *map, uint64_t key,
-                        struct lineage lineage, uint16_t object);
+                        struct membership membership, uint16_t object);
 
 /* The same for one with its parent's members, made by the parent's collective `ordinal`. */
-void comm_copied(const struct call *call, struct handles *map, uint64_t key, struct lineage parent,
-                 uint64_t ordinal, uint16_t object);
+void comm_copied(const struct call *call, struct handles *map, uint64_t key,
+                 struct membership parent, uint64_t ordinal, uint16_t object);
 
 /* Whether the identity is that of the handle's present use. Callbacks use one that is being freed.
  */
@@ -60,7 +60,7 @@ SSRT_INLINE struct comm *comm_known(struct handles *map, uint64_t key) {
     struct comm *comm = handles_entry(map, sizeof *comm, key, false);
     if (SSRT_LIKELY(comm && cached_has(&comm->head, COMM_PEERS)))
         return comm;
-    return comm && comm->identity.lineage.id && comm_is_current(comm) ? comm : &comm_unknown;
+    return comm && comm->identity.membership.id && comm_is_current(comm) ? comm : &comm_unknown;
 }
 
 #define COMM_KNOWN(handle) comm_known(&comms, handle_key(handle))

@@ -14,6 +14,6 @@ static inline bool handlers_made_by(enum call_id id) {
 }
 
 /* For a handler of any language. Gives the handler itself if no relay is left. */
-uintptr_t handlers_relay(uintptr_t handler);
+uintptr_t handlers_proxy(uintptr_t handler);
 
 #endif

@@ -11,7 +11,7 @@ SSRT_INLINE struct operation message_on(const struct comm *comm, enum operation_
     return (struct operation){.kind = kind,
                               .peer = ranks_in_world(comm->peers, peer),
                               .tag = kind == OPERATION_RECEIVE && tag < 0 ? FORMAT_MPI_ANY : tag,
-                              .comm = comm->identity.lineage.id,
+                              .comm = comm->identity.membership.id,
                               .peers = comm->peers};
 }
 
@@ -26,7 +26,7 @@ SSRT_INLINE const struct comm *message_enter(struct call *call, enum format_mpi_
     const struct comm *comm = COMM_KNOWN(handle);
     struct operation message =
         message_on(comm, kind == FORMAT_MPI_SEND ? OPERATION_SEND : OPERATION_RECEIVE, peer, tag);
-    call_show(call, (struct format_mpi_current){.step = message_step(call, kind, message)});
+    call_publish(call, (struct format_mpi_current){.step = message_step(call, kind, message)});
     return comm;
 }
 
@@ -34,8 +34,8 @@ SSRT_INLINE const struct comm *message_enter_exchange(struct call *call, int pee
                                                       int source, int in_tag, MPI_Comm handle) {
     const struct comm *comm = COMM_KNOWN(handle);
     struct operation receive = message_on(comm, OPERATION_RECEIVE, source, in_tag);
-    call_show(call,
-              (struct format_mpi_current){.step = message_step(call, FORMAT_MPI_EXCHANGE, receive),
+    call_publish(
+        call, (struct format_mpi_current){.step = message_step(call, FORMAT_MPI_EXCHANGE, receive),
                                           .send_peer = ranks_in_world(comm->peers, peer),
                                           .send_tag = tag});
     return comm;

@@ -52,7 +52,7 @@ SSRT_INLINE bool operation_is_collective(const struct operation *operation) {
            operation->comm;
 }
 
-SSRT_INLINE enum format_mpi_kind operation_shown_kind(const struct operation *operation) {
+SSRT_INLINE enum format_mpi_kind operation_published_kind(const struct operation *operation) {
     return operation->kind == OPERATION_SEND      ? FORMAT_MPI_SEND
            : operation->matched                   ? FORMAT_MPI_OTHER
            : operation->kind == OPERATION_RECEIVE ? FORMAT_MPI_RECEIVE
@@ -64,8 +64,8 @@ SSRT_INLINE enum format_mpi_kind operation_shown_kind(const struct operation *op
 SSRT_INLINE struct operation collective_count(const struct call *call, struct comm *comm,
                                               int root) {
     struct operation operation = {.peer = root};
-    if (SSRT_LIKELY(call->recorder && comm->identity.lineage.id)) {
-        operation.comm = comm->identity.lineage.id;
+    if (SSRT_LIKELY(call->recorder && comm->identity.membership.id)) {
+        operation.comm = comm->identity.membership.id;
         operation.number = identity_enter(&comm->identity, call, root);
     }
     return operation;
@@ -75,9 +75,9 @@ SSRT_INLINE struct operation collective_count(const struct call *call, struct co
 CALL_STEP struct operation collective_enter(struct call *call, struct comm *comm, int root) {
     root = root < 0 ? FORMAT_MPI_UNKNOWN : ranks_in_world(comm->peers, root);
     struct operation operation = collective_count(call, comm, root);
-    call_show(call, (struct format_mpi_current){
-                        .step = call_step(call, FORMAT_MPI_COLLECTIVE, operation.comm, root, 0),
-                        .detail = operation.number});
+    call_publish(call, (struct format_mpi_current){
+                           .step = call_step(call, FORMAT_MPI_COLLECTIVE, operation.comm, root, 0),
+                           .detail = operation.number});
     return operation;
 }
 
@@ -98,7 +98,7 @@ SSRT_INLINE void operation_start(struct call *call, const struct operation *oper
 SSRT_INLINE void operation_remember_send(const struct call *call, const struct operation *send,
                                          uint64_t ticks, uint32_t stack, enum call_id id) {
     if (operation_is_message(send))
-        state_remember(&thread_of(call->recorder)->shown->sent,
+        state_remember(&thread_of(call->recorder)->published->sent,
                        (struct format_mpi_step){ticks, send->comm, send->peer, send->tag, stack,
                                                 (uint16_t)id, FORMAT_MPI_SEND});
 }
@@ -121,7 +121,7 @@ SSRT_INLINE struct arrival receive_finish(const struct call *call, const struct 
     struct format_mpi_step step =
         call_step(call, FORMAT_MPI_RECEIVE, receive->comm, arrival.peer, arrival.tag);
     step.ticks = call->end;
-    state_remember(&thread_of(call->recorder)->shown->received, step);
+    state_remember(&thread_of(call->recorder)->published->received, step);
     return arrival;
 }
 

@@ -1,9 +1,9 @@
 /* A part's interface, and the wrappers that know no types: those of Fortran's names,
  * and of C names that lead to another tool. */
-#include "libssrt/capture/mpi/part/blind.h"
 #include "libssrt/capture/mpi/part/call.h"
 #include "libssrt/capture/mpi/part/handlers.h"
-#include "libssrt/capture/mpi/part/lifecycle.h"
+#include "libssrt/capture/mpi/part/wrappers/generic.h"
+#include "libssrt/capture/mpi/part/wrappers/lifecycle.h"
 
 #include <string.h>
 
@@ -25,43 +25,43 @@ static uintptr_t through_tool(enum call_id id, mpi_function tool,
                               const struct arch_arguments *arguments) {
     struct ssrt_recorder *recorder = ssrt_recorder(MODULE_MPI);
     if (recorder) {
-        thread_of(recorder)->relay.target = tool;
-        thread_of(recorder)->relay.caller = arguments->return_address;
+        thread_of(recorder)->via_tool.target = tool;
+        thread_of(recorder)->via_tool.caller = arguments->return_address;
     }
     return arch_invoke(recorder ? wrappers[id] : tool, arguments, library.host.calls[id].arguments);
 }
 
 /* A binding turns the arguments into C's and calls the C function, among others. That one's wrapper
  * counts the call, at the site announced here. A call that never reaches C is counted here. */
-static uintptr_t from_fortran(enum call_id id, mpi_function binding,
-                              const struct arch_arguments *arguments) {
+static uintptr_t call_from_fortran(enum call_id id, mpi_function binding,
+                                   const struct arch_arguments *arguments) {
     unsigned count = library.host.calls[id].arguments + FORTRAN_EXTRA_ARGUMENTS;
     struct call call;
     if (!call_open(&call, id, arguments->return_address, binding))
         return arch_invoke(binding, arguments, count);
     struct mpi_thread *thread = thread_of(call.recorder);
-    struct announcement outer = thread->announced;
-    thread->announced = (struct announcement){call.caller, id};
+    struct fortran_call outer = thread->from_fortran;
+    thread->from_fortran = (struct fortran_call){call.caller, id};
     call.start = ssrt_ticks();
     uintptr_t result = arch_invoke(binding, arguments, count);
-    if (thread->announced.caller) {
+    if (thread->from_fortran.caller) {
         call_returned(&call, MPI_SUCCESS);
-        call_show_plainly(&call);
+        call_publish_plain(&call);
         call_record(&call);
     }
-    thread->announced = outer;
+    thread->from_fortran = outer;
     call_leave(&call);
     return result;
 }
 
-static uintptr_t gathered(unsigned slot, struct arch_arguments *arguments) {
+static uintptr_t dispatch(unsigned slot, struct arch_arguments *arguments) {
     enum call_id id = slot / ENTRY_COUNT;
     mpi_function target = library.host.targets[slot];
     if (handlers_made_by(id))
-        arguments->registers[0] = handlers_relay(arguments->registers[0]);
+        arguments->registers[0] = handlers_proxy(arguments->registers[0]);
     if (slot % ENTRY_COUNT >= ENTRY_FORTRAN)
-        return from_fortran(id, target, arguments);
-    return wrappers[id] ? through_tool(id, target, arguments) : blind_call(id, target, arguments);
+        return call_from_fortran(id, target, arguments);
+    return wrappers[id] ? through_tool(id, target, arguments) : generic_call(id, target, arguments);
 }
 
 static void after_fork(void) {
@@ -70,4 +70,4 @@ static void after_fork(void) {
     lifecycle_record_library();
 }
 
-SSRT_PRIVATE const struct mpi_part ssrt_mpi_part = {library_start, after_fork, wrappers, gathered};
+SSRT_PRIVATE const struct mpi_part ssrt_mpi_part = {library_start, after_fork, wrappers, dispatch};

@@ -11,7 +11,7 @@
 
 enum { POLLS_LONG_TICKS = 1 << 24 };
 
-void polls_set_pace(struct poll_pace *pace, bool in_run, uint64_t ticks, uint64_t now);
+void polls_update_timing(struct poll_timing *timing, bool in_run, uint64_t ticks, uint64_t now);
 
 /* Ends an untimed poll that found nothing; false if it must take the long way. */
 SSRT_INLINE bool poll_skipped(const struct call *call) {
@@ -23,10 +23,10 @@ SSRT_INLINE bool poll_skipped(const struct call *call) {
         return false;
     struct mpi_thread *thread = thread_of(recorder);
     rows_add_one(&rows_values(row, FORMAT_TABLE_MPI_CALLS)[FORMAT_CALLS_COUNT],
-                 thread->pace.estimate);
+                 thread->timing.estimate);
     recorder->events++;
-    thread->shown->polls.count++;
-    thread->pace.skipped++;
+    thread->published->polls.count++;
+    thread->timing.skipped++;
     thread->inside = 0;
     return true;
 }
@@ -38,11 +38,12 @@ SSRT_INLINE bool poll_returned(struct call *call, int result) {
     struct mpi_thread *thread = thread_of(call->recorder);
     uint64_t now = ssrt_ticks();
     if (call->untimed) {
-        call->start = now - thread->pace.estimate;
-        thread->pace.skipped++;
+        call->start = now - thread->timing.estimate;
+        thread->timing.skipped++;
     }
     if (!library.host.traces)
-        polls_set_pace(&thread->pace, thread->shown->polls.count, now - call->start, now);
+        polls_update_timing(&thread->timing, thread->published->polls.count, now - call->start,
+                            now);
     call_stop(call, now);
     return call_succeeded(call, result);
 }
@@ -67,15 +68,15 @@ SSRT_INLINE bool poll_returned(struct call *call, int result) {
 
 /* For a call that succeeded. Gives the run if the caller should add what it polled, or NULL. */
 SSRT_INLINE struct format_mpi_polls *poll_failed(struct call *call) {
-    struct format_mpi_thread *shown = thread_of(call->recorder)->shown;
-    struct format_mpi_polls *polls = &shown->polls;
+    struct format_mpi_thread *published = thread_of(call->recorder)->published;
+    struct format_mpi_polls *polls = &published->polls;
     uint64_t count = polls->count;
     call->folded = true;
     if (!SSRT_LIKELY(count)) {
         polls->first = call_step(call, FORMAT_MPI_OTHER, 0, 0, 0);
         polls->awaited = call->start;
         polls->probe_count = polls->flags = 0;
-        shown->busy_ns = 0;
+        published->busy_ns = 0;
     }
     polls->last_ticks = call->end;
     __atomic_store_n(&polls->count, count + 1, __ATOMIC_RELEASE);

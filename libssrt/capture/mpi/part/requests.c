@@ -22,7 +22,7 @@ void request_prepared_collective(struct call *call, MPI_Request handle, MPI_Comm
                                  struct operation operation) {
     request_prepared(call->id, handle, &operation);
     if (operation.comm)
-        comm_copied(call, &series, handle_key(handle), COMM_KNOWN(comm)->identity.lineage,
+        comm_copied(call, &series, handle_key(handle), COMM_KNOWN(comm)->identity.membership,
                     operation.number, FORMAT_MPI_PERSISTENT);
     operation_done(call,
                    (struct operation){
@@ -88,15 +88,15 @@ int WRAPPER(Request_free)(MPI_Request *handle) {
         request->persistent = false;
         __atomic_store_n(&request->started_ticks, 0, __ATOMIC_RELEASE);
     }
-    if (freed.shown)
-        freed.shown->step.ticks = 0;
+    if (freed.published)
+        freed.published->step.ticks = 0;
     if (FORWARD(handle)) {
         if (freed.started_ticks)
             request_finished(&call, &freed, NULL);
     } else if (request && result != MPI_SUCCESS) {
         *request = freed;
-        if (freed.shown)
-            freed.shown->step.ticks = freed.started_ticks;
+        if (freed.published)
+            freed.published->step.ticks = freed.started_ticks;
     }
     return END();
 }

@@ -21,8 +21,8 @@ struct request {
     /* When the request was started, which also tells it from the handle's other uses; 0 while it is
      * not active. */
     uint64_t started_ticks;
-    struct format_mpi_request *shown; /* NULL before the handle's first start */
-    uint64_t number;                  /* in the trace; 0 if its start is not there */
+    struct format_mpi_request *published; /* NULL before the handle's first start */
+    uint64_t number;                      /* in the trace; 0 if its start is not there */
     bool persistent;
     struct starter starter;
     struct operation operation;
@@ -44,19 +44,19 @@ SSRT_INLINE void request_activate(struct call *call, struct request *request,
                                   const struct operation *operation) {
     operation_start(call, operation);
     request->number = operation_trace_start(call, operation);
-    if (!SSRT_LIKELY(request->shown))
-        request->shown = state_new_request();
-    struct format_mpi_request *shown = request->shown;
-    shown->step.comm = operation->comm;
-    shown->step.peer = operation->peer;
-    shown->step.tag = operation->tag;
-    shown->step.stack = call->stack;
-    shown->step.call = (uint16_t)call->id;
-    shown->step.kind = (uint16_t)operation_shown_kind(operation);
-    shown->awaited = 0;
-    shown->ordinal = operation->number;
-    shown->stream = call->recorder->log.stream;
-    __atomic_store_n(&shown->step.ticks, call->start, __ATOMIC_RELEASE);
+    if (!SSRT_LIKELY(request->published))
+        request->published = state_new_request();
+    struct format_mpi_request *published = request->published;
+    published->step.comm = operation->comm;
+    published->step.peer = operation->peer;
+    published->step.tag = operation->tag;
+    published->step.stack = call->stack;
+    published->step.call = (uint16_t)call->id;
+    published->step.kind = (uint16_t)operation_published_kind(operation);
+    published->awaited = 0;
+    published->ordinal = operation->number;
+    published->stream = call->recorder->log.stream;
+    __atomic_store_n(&published->step.ticks, call->start, __ATOMIC_RELEASE);
     request_set_starter(call, request);
 }
 

@@ -6,7 +6,7 @@
 #include "libssrt/capture/mpi/part/handles.h"
 
 struct scratch {
-    struct mpi_thread *lender; /* NULL unless `memory` is borrowed */
+    struct mpi_thread *owner; /* NULL unless `memory` is borrowed */
     void *memory;
     size_t size;
     uint64_t small[64];
@@ -15,10 +15,10 @@ struct scratch {
 /* NULL for a size of 0, or without memory. The thread does not keep what it has lent, so a call in
  * a callback gets memory of its own. */
 SSRT_INLINE void *scratch_take(struct scratch *scratch, const struct call *call, size_t size) {
-    scratch->lender = NULL;
+    scratch->owner = NULL;
     if (SSRT_LIKELY(size <= sizeof scratch->small))
         return size ? scratch->small : NULL;
-    struct mpi_thread *thread = scratch->lender = thread_of(call->recorder);
+    struct mpi_thread *thread = scratch->owner = thread_of(call->recorder);
     scratch->memory = thread->scratch;
     scratch->size = thread->scratch_size;
     thread->scratch = NULL;
@@ -31,7 +31,7 @@ SSRT_INLINE void *scratch_take(struct scratch *scratch, const struct call *call,
 }
 
 SSRT_INLINE void scratch_return(const struct scratch *scratch) {
-    struct mpi_thread *thread = scratch->lender;
+    struct mpi_thread *thread = scratch->owner;
     if (SSRT_LIKELY(!thread))
         return;
     if (thread->scratch)

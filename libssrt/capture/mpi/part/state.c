@@ -17,22 +17,22 @@ struct session {
 };
 
 static struct pool request_pool, comm_pools[COMM_SIZES];
-static struct format_mpi_process unread_process, *process = &unread_process;
+static struct format_mpi_process dummy_process, *process = &dummy_process;
 static struct handles sessions;
 static uint32_t session_count;
 
 void state_thread_begin(struct ssrt_recorder *recorder) {
-    static struct format_mpi_thread unread;
+    static struct format_mpi_thread dummy;
     struct mpi_thread *thread = (struct mpi_thread *)recorder->state;
     if (!thread->in_file)
-        thread->in_file = ssrt_state_chunk(recorder, FORMAT_STATE_MPI_THREAD, sizeof unread);
-    thread->pace.first_ticks = ssrt_ticks();
-    thread->shown = thread->in_file ? thread->in_file : &unread;
-    thread->shown->sequence = thread->shown->polls.count = 0;
+        thread->in_file = ssrt_state_chunk(recorder, FORMAT_STATE_MPI_THREAD, sizeof dummy);
+    thread->timing.first_ticks = ssrt_ticks();
+    thread->published = thread->in_file ? thread->in_file : &dummy;
+    thread->published->sequence = thread->published->polls.count = 0;
     STATE_FENCE();
-    thread->shown->thread = recorder->thread;
+    thread->published->thread = recorder->thread;
     if (thread->in_file)
-        ssrt_timer_start(MODULE_MPI, SIGN_OF_LIFE_NS);
+        ssrt_timer_start(MODULE_MPI, PROGRESS_NOTE_NS);
 }
 
 /* `full` is the chunk that had no room; another thread may have replaced it already. */
@@ -67,22 +67,21 @@ static void *take(struct pool *pool, uint16_t type, size_t entry_size) {
 }
 
 struct format_mpi_request *state_new_request(void) {
-    static struct format_mpi_request unread;
-    struct format_mpi_request *entry =
-        take(&request_pool, FORMAT_STATE_MPI_REQUESTS, sizeof unread);
-    return entry ? entry : &unread;
+    static struct format_mpi_request dummy;
+    struct format_mpi_request *entry = take(&request_pool, FORMAT_STATE_MPI_REQUESTS, sizeof dummy);
+    return entry ? entry : &dummy;
 }
 
 struct format_mpi_comm *state_new_comm(size_t *members) {
-    static struct format_mpi_comm unread;
-    size_t needed = sizeof unread + *members * sizeof(int32_t), size = 1 << SMALLEST_COMM_BITS;
+    static struct format_mpi_comm dummy;
+    size_t needed = sizeof dummy + *members * sizeof(int32_t), size = 1 << SMALLEST_COMM_BITS;
     struct pool *pool = comm_pools;
     for (; size < needed; size *= 2)
         pool++;
     struct format_mpi_comm *entry =
         pool < comm_pools + COMM_SIZES ? take(pool, FORMAT_STATE_MPI_COMMS, size) : NULL;
-    *members = entry ? (size - sizeof unread) / sizeof(int32_t) : 0;
-    return entry ? entry : &unread;
+    *members = entry ? (size - sizeof dummy) / sizeof(int32_t) : 0;
+    return entry ? entry : &dummy;
 }
 
 void state_starting(void) {

@@ -11,7 +11,7 @@
 #ifndef LIBSSRT_CAPTURE_MPI_PART_WRAPPER_H
 #define LIBSSRT_CAPTURE_MPI_PART_WRAPPER_H
 
-#include "libssrt/capture/mpi/part/steady.h"
+#include "libssrt/capture/mpi/part/fast_path.h"
 
 #ifdef LARGE_COUNTS
 typedef MPI_Count count_type;
@@ -45,8 +45,8 @@ CALLS_LARGE(DECLARE)
     struct call call
 #define START(name)                                                                                \
     call_begin(CALL_OF(name), call_classes[WRAPPED(name)] & CLASS_POLLS);                          \
-    if (STEADY_SERVES(WRAPPED(name)) && call.recorder && !call.outer)                              \
-    steady_offer(call.recorder, call.id, call.caller)
+    if (HAS_FAST_PATH(WRAPPED(name)) && call.recorder && !call.outer)                              \
+    fast_path_enable(call.recorder, call.id, call.caller)
 #define BEGIN(name)                                                                                \
     DECLARE_CALL(name);                                                                            \
     START(name)
@@ -69,14 +69,14 @@ CALLS_LARGE(DECLARE)
 #define WRAP_STEPS(name, parameters, arguments, before, forward, success, failure, clean_up)       \
     int WRAPPER(name) parameters {                                                                 \
         DECLARE_CALL(name);                                                                        \
-        if (STEADY_SERVES(WRAPPED(name)) && steady_begin(CALL_OF(name))) {                         \
+        if (HAS_FAST_PATH(WRAPPED(name)) && fast_path_begin(CALL_OF(name))) {                      \
             SPREAD before;                                                                         \
             call_forward(&call);                                                                   \
             result = TARGET arguments;                                                             \
-            if (steady_returned(&call, result, false)) {                                           \
+            if (fast_path_returned(&call, result, false)) {                                        \
                 END_WITH(true, success, (), clean_up);                                             \
             }                                                                                      \
-            if (steady_returned(&call, result, true)) {                                            \
+            if (fast_path_returned(&call, result, true)) {                                         \
                 END_WITH(true, success, (), clean_up);                                             \
             }                                                                                      \
             END_WITH(call_returned(&call, result), success, failure, clean_up);                    \

@@ -1,6 +1,6 @@
 /* The wrappers of the calls that start, steer and end MPI, which libssrt must hear of. */
 #define SHARE_STEPS
-#include "libssrt/capture/mpi/part/lifecycle.h"
+#include "libssrt/capture/mpi/part/wrappers/lifecycle.h"
 
 #include "libssrt/capture/mpi/part/requests.h"
 #include "libssrt/capture/mpi/part/wrapper.h"
@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <string.h>
 
-static bool introduced, has_sessions;
+static bool has_reported_rank, has_sessions;
 static char version[MPI_MAX_LIBRARY_VERSION_STRING];
 
 void lifecycle_record_library(void) {
@@ -29,8 +29,8 @@ static void started(bool session) {
     library.one_at_a_time = level != MPI_THREAD_MULTIPLE;
     state_started();
     library.host.redirect_imports();
-    if (!__atomic_load_n(&introduced, __ATOMIC_RELAXED) && ranks_own(&rank, &size) &&
-        !__atomic_exchange_n(&introduced, true, __ATOMIC_RELAXED)) {
+    if (!__atomic_load_n(&has_reported_rank, __ATOMIC_RELAXED) && ranks_own(&rank, &size) &&
+        !__atomic_exchange_n(&has_reported_rank, true, __ATOMIC_RELAXED)) {
         ssrt_mpi_rank(rank, size);
         library.Get_library_version(version, &length);
         lifecycle_record_library();
@@ -39,9 +39,10 @@ static void started(bool session) {
 }
 
 static void name_predefined(const struct call *call, MPI_Comm handle, const char *name) {
-    struct lineage lineage = comm_members(handle);
-    lineage.id = handle == library.world ? FORMAT_MPI_WORLD_ID : identity_counted(0, &lineage);
-    struct comm *comm = comm_begin(call, &comms, handle_key(handle), lineage, FORMAT_MPI_COMM);
+    struct membership membership = comm_members(handle);
+    membership.id =
+        handle == library.world ? FORMAT_MPI_WORLD_ID : identity_counted(0, &membership);
+    struct comm *comm = comm_begin(call, &comms, handle_key(handle), membership, FORMAT_MPI_COMM);
     identity_set_name(&comm->identity, name);
 }
 
@@ -64,10 +65,10 @@ static void session_started(const struct call *call, MPI_Session session) {
     started(true);
 }
 
-static void show_finalize(struct call *call, uint64_t comm, uint32_t session) {
-    call_show(call, (struct format_mpi_current){
-                        .step = call_step(call, FORMAT_MPI_FINALIZE, comm, FORMAT_MPI_UNKNOWN, 0),
-                        .detail = session});
+static void publish_finalize(struct call *call, uint64_t comm, uint32_t session) {
+    call_publish(call, (struct format_mpi_current){.step = call_step(call, FORMAT_MPI_FINALIZE,
+                                                                     comm, FORMAT_MPI_UNKNOWN, 0),
+                                                   .detail = session});
 }
 
 /* The call is counted once the rank is known, so that a rank that is left out records nothing. */
@@ -98,7 +99,7 @@ int WRAPPER(Finalize)(void) {
     BEGIN(Finalize);
     struct operation collective =
         collective_count(&call, COMM_KNOWN(library.world), FORMAT_MPI_UNKNOWN);
-    show_finalize(&call, collective.comm, 0);
+    publish_finalize(&call, collective.comm, 0);
     state_set_phase(0, FORMAT_MPI_CLOSING);
     ssrt_mpi_enter(false);
     result = TARGET();
@@ -115,7 +116,7 @@ int WRAPPER(Session_finalize)(MPI_Session *session) {
     if (session)
         ranks_session_closing(*session);
     if (number) {
-        show_finalize(&call, 0, number);
+        publish_finalize(&call, 0, number);
         state_set_phase(number, FORMAT_MPI_CLOSING);
     }
     ssrt_mpi_enter(false);

@@ -46,7 +46,7 @@ SSRT_INLINE void complete(struct call *call, MPI_Request handle, const struct re
     else if (was->number)
         call_trace(call, (struct format_trace_operation){.kind = FORMAT_TRACE_ABANDONED,
                                                          .request = was->number});
-    clear_if_still(&was->shown->step.ticks, started, copy);
+    clear_if_still(&was->published->step.ticks, started, copy);
     clear_if_still(&request->started_ticks, started, copy);
 }
 
@@ -56,7 +56,7 @@ SSRT_INLINE bool mark(const MPI_Request *handles, int count, uint64_t awaited) {
     for (int i = 0; handles && i < count; i++) {
         const struct request *request = request_entry(handles[i], false);
         if (request && request->started_ticks)
-            request->shown->awaited = awaited;
+            request->published->awaited = awaited;
         else if (!(request && request->persistent) && handles[i] != library.no_request)
             known &= request_is_shared(handles[i]);
     }
@@ -69,8 +69,8 @@ SSRT_INLINE void await(struct call *call, enum format_mpi_kind kind, const MPI_R
     if (!SSRT_LIKELY(call->recorder) || call_classes[call->id] & CLASS_POLLS)
         return;
     uint64_t awaited = mark(handles, count, call->start) ? call->start : 0;
-    call_show(call, (struct format_mpi_current){.step = call_step(call, kind, 0, 0, 0),
-                                                .detail = awaited});
+    call_publish(call, (struct format_mpi_current){.step = call_step(call, kind, 0, 0, 0),
+                                                   .detail = awaited});
 }
 
 /* After a call that has completed nothing, as one on null requests has. */

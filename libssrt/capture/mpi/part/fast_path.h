@@ -1,26 +1,26 @@
 /* A second, shorter way through the wrappers of the most frequent calls, for the usual case: a
  * known site, no call around this one, and no caliper point meanwhile. It repeats the wrapper's
  * steps where the compiler knows all that, and so drops their tests. */
-#ifndef LIBSSRT_CAPTURE_MPI_PART_STEADY_H
-#define LIBSSRT_CAPTURE_MPI_PART_STEADY_H
+#ifndef LIBSSRT_CAPTURE_MPI_PART_FAST_PATH_H
+#define LIBSSRT_CAPTURE_MPI_PART_FAST_PATH_H
 
 #include "libssrt/capture/mpi/part/call.h"
 
 /* Each has three more copies of its code. None may be a poll. */
-#define STEADY_SERVES(id)                                                                          \
+#define HAS_FAST_PATH(id)                                                                          \
     ((id) == CALL_Send || (id) == CALL_Isend || (id) == CALL_Recv || (id) == CALL_Irecv ||         \
      (id) == CALL_Wait || (id) == CALL_Waitall)
 
-SSRT_INLINE struct steady_site *steady_site_of(struct mpi_thread *thread, uintptr_t caller) {
-    return &thread->steady[(uint32_t)caller * 0x9e3779b1u >> (32 - STEADY_SITE_BITS)];
+SSRT_INLINE struct fast_site *fast_site_of(struct mpi_thread *thread, uintptr_t caller) {
+    return &thread->fast_sites[(uint32_t)caller * 0x9e3779b1u >> (32 - FAST_SITE_BITS)];
 }
 
 /* After call_begin(): lets the site's next calls take the short way, if they can. */
-void steady_offer(struct ssrt_recorder *recorder, enum call_id id, uintptr_t caller);
+void fast_path_enable(struct ssrt_recorder *recorder, enum call_id id, uintptr_t caller);
 
 /* call_begin(), if this is the usual case. */
-SSRT_INLINE bool steady_begin(struct call *call, enum call_id id, uintptr_t caller,
-                              mpi_function target) {
+SSRT_INLINE bool fast_path_begin(struct call *call, enum call_id id, uintptr_t caller,
+                                 mpi_function target) {
     if (!SSRT_LIKELY(ssrt_ticks_are_cycles))
         return false;
     /* Reading the clock waits for all that came before, so the look-ups come after it, where they
@@ -32,10 +32,10 @@ SSRT_INLINE bool steady_begin(struct call *call, enum call_id id, uintptr_t call
     if (!SSRT_LIKELY(recorder))
         return false;
     struct mpi_thread *thread = thread_of(recorder);
-    const struct steady_site *site = steady_site_of(thread, caller);
+    const struct fast_site *site = fast_site_of(thread, caller);
     if (!SSRT_LIKELY(site->caller == caller && site->call == id &&
                      site->epoch == __atomic_load_n(&recorder->live->epoch, __ATOMIC_RELAXED) &&
-                     !(thread->inside | thread->relay.caller)))
+                     !(thread->inside | thread->via_tool.caller)))
         return false;
     *call = (struct call){.id = id,
                           .caller = caller,
@@ -43,7 +43,7 @@ SSRT_INLINE bool steady_begin(struct call *call, enum call_id id, uintptr_t call
                           .recorder = recorder,
                           .start = start,
                           .spent_before = thread->spent,
-                          .steady = true,
+                          .is_fast = true,
                           .stack = site->stack};
     if (!call->stack)
         __builtin_unreachable();
@@ -52,7 +52,7 @@ SSRT_INLINE bool steady_begin(struct call *call, enum call_id id, uintptr_t call
 }
 
 /* call_returned(), if the case is still the usual one, and `tracing` is right for the run. */
-SSRT_INLINE bool steady_returned(struct call *call, int result, bool tracing) {
+SSRT_INLINE bool fast_path_returned(struct call *call, int result, bool tracing) {
     const struct ssrt_recorder *recorder = call->recorder;
     if (library.host.traces != tracing)
         return false;

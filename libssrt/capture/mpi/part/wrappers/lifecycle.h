@@ -1,6 +1,6 @@
 /* What the wrappers of MPI's start and end share with the rest of a part. */
-#ifndef LIBSSRT_CAPTURE_MPI_PART_LIFECYCLE_H
-#define LIBSSRT_CAPTURE_MPI_PART_LIFECYCLE_H
+#ifndef LIBSSRT_CAPTURE_MPI_PART_WRAPPERS_LIFECYCLE_H
+#define LIBSSRT_CAPTURE_MPI_PART_WRAPPERS_LIFECYCLE_H
 
 /* Names the library in the file, if MPI has started. Async-signal-safe. */
 void lifecycle_record_library(void);

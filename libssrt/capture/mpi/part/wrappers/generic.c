@@ -1,6 +1,6 @@
 /* Most blind calls are only timed. Those that are collective, or make a handle that we follow, have
  * a row here that says which of their arguments matter. */
-#include "libssrt/capture/mpi/part/blind.h"
+#include "libssrt/capture/mpi/part/wrappers/generic.h"
 
 #include "libssrt/capture/mpi/part/polls.h"
 #include "libssrt/capture/mpi/part/requests.h"
@@ -11,11 +11,11 @@ enum subject { NO_SUBJECT, ON_COMM, ON_WINDOW, ON_FILE, ON_GROUP, ON_SESSION };
 
 enum effect {
     NO_EFFECT,
-    COPIES,  /* a communicator with its parent's members */
-    DIVIDES, /* one with some of them */
-    JOINS,   /* one whose members have no common parent */
-    GATHERS, /* one made by its members alone, with a number for a tag */
-    GATHERS_BY_NAME,
+    COPIES,     /* a communicator with its parent's members */
+    DIVIDES,    /* one with some of them */
+    JOINS,      /* one whose members have no common parent */
+    FROM_GROUP, /* one made by its members alone, with a number for a tag */
+    FROM_GROUP_BY_NAME,
     MAKES_WINDOW,
     MAKES_FILE,
     MAKES_GROUP,
@@ -49,9 +49,9 @@ static const struct role roles[CALL_COUNT] = {
     ONE(Comm_spawn_multiple, ON_COMM, 6, JOINS, 7, 0),
     ONE(Intercomm_create, ON_COMM, 0, JOINS, 5, 0),
     ONE(Comm_join, NO_SUBJECT, 0, JOINS, 1, 0),
-    ONE(Comm_create_group, ON_COMM, 0, GATHERS, 3, 2),
-    ONE(Comm_create_from_group, ON_GROUP, 0, GATHERS_BY_NAME, 4, 1),
-    ONE(Intercomm_create_from_groups, ON_GROUP, 0, GATHERS_BY_NAME, 7, 4),
+    ONE(Comm_create_group, ON_COMM, 0, FROM_GROUP, 3, 2),
+    ONE(Comm_create_from_group, ON_GROUP, 0, FROM_GROUP_BY_NAME, 4, 1),
+    ONE(Intercomm_create_from_groups, ON_GROUP, 0, FROM_GROUP_BY_NAME, 7, 4),
     ONE(Comm_set_name, ON_COMM, 0, NAMES, 1, 0),
 
     BOTH(Win_allocate, ON_COMM, 3, MAKES_WINDOW, 5, 0),
@@ -105,7 +105,7 @@ static uint32_t session_of(enum subject subject, uintptr_t handle) {
     if (subject == ON_SESSION)
         return state_session_number((MPI_Session)handle);
     if (subject != ON_GROUP)
-        return subject_of(subject, handle)->identity.lineage.session;
+        return subject_of(subject, handle)->identity.membership.session;
     struct group *group =
         handles_entry(&groups, sizeof *group, handle_key((MPI_Group)handle), false);
     return group ? group->session : 0;
@@ -118,7 +118,7 @@ static void group_made(MPI_Group handle, uint32_t session) {
 }
 
 static uint64_t label_of(const struct role *role, uint64_t parent, uintptr_t tag) {
-    if (role->effect == GATHERS)
+    if (role->effect == FROM_GROUP)
         return identity_mix(parent, (uint32_t)tag);
     uint64_t label = role->effect;
     for (const char *name = role->effect == JOINS ? "" : (const char *)tag; name && *name; name++)
@@ -128,20 +128,20 @@ static uint64_t label_of(const struct role *role, uint64_t parent, uintptr_t tag
 
 /* Where the call was no collective on a parent, it is the first on what it made. */
 static void comm_made(const struct call *call, const struct role *role, MPI_Comm handle,
-                      struct lineage parent, uintptr_t tag, struct operation *collective) {
+                      struct membership parent, uintptr_t tag, struct operation *collective) {
     if (handle == library.no_comm)
         return;
-    struct lineage lineage = comm_members(handle);
-    lineage.session = parent.session;
-    lineage.id = role->effect == DIVIDES
-                     ? identity_derived(parent.id, collective->number, &lineage)
-                     : identity_counted(label_of(role, parent.id, tag), &lineage);
-    struct comm *comm = comm_begin(call, &comms, handle_key(handle), lineage, FORMAT_MPI_COMM);
-    if (role->effect == GATHERS || role->effect == GATHERS_BY_NAME)
+    struct membership membership = comm_members(handle);
+    membership.session = parent.session;
+    membership.id = role->effect == DIVIDES
+                        ? identity_derived(parent.id, collective->number, &membership)
+                        : identity_counted(label_of(role, parent.id, tag), &membership);
+    struct comm *comm = comm_begin(call, &comms, handle_key(handle), membership, FORMAT_MPI_COMM);
+    if (role->effect == FROM_GROUP || role->effect == FROM_GROUP_BY_NAME)
         *collective = collective_count(call, comm, FORMAT_MPI_UNKNOWN);
 }
 
-static void take_effect(struct call *call, const struct role *role, struct lineage parent,
+static void take_effect(struct call *call, const struct role *role, struct membership parent,
                         const struct arch_arguments *arguments, struct operation *collective) {
     void *result = (void *)arch_argument(arguments, role->result);
     switch ((enum effect)role->effect) {
@@ -161,8 +161,8 @@ static void take_effect(struct call *call, const struct role *role, struct linea
         break;
     case DIVIDES:
     case JOINS:
-    case GATHERS:
-    case GATHERS_BY_NAME:
+    case FROM_GROUP:
+    case FROM_GROUP_BY_NAME:
         comm_made(call, role, *(MPI_Comm *)result, parent, arch_argument(arguments, role->tag),
                   collective);
         break;
@@ -189,10 +189,10 @@ static __attribute__((noinline)) uintptr_t call_with_role(enum call_id id, mpi_f
     call_begin(&call, id, arguments->return_address, target, false);
     uintptr_t handle = arch_argument(arguments, role->at);
     struct comm *subject = subject_of(role->subject, handle);
-    struct lineage parent = subject->identity.lineage;
+    struct membership parent = subject->identity.membership;
     parent.session = session_of(role->subject, handle);
     struct operation collective = {0};
-    if (call_classes[id] & CLASS_COLLECTIVE && role->effect != GATHERS)
+    if (call_classes[id] & CLASS_COLLECTIVE && role->effect != FROM_GROUP)
         collective = collective_enter(&call, subject, NO_ROOT);
     call_forward(&call);
     uintptr_t result = arch_invoke(target, arguments, library.host.calls[id].arguments);
@@ -206,7 +206,8 @@ static __attribute__((noinline)) uintptr_t call_with_role(enum call_id id, mpi_f
     return result;
 }
 
-uintptr_t blind_call(enum call_id id, mpi_function target, const struct arch_arguments *arguments) {
+uintptr_t generic_call(enum call_id id, mpi_function target,
+                       const struct arch_arguments *arguments) {
     if (roles[id].subject || roles[id].effect)
         return call_with_role(id, target, arguments);
     struct call call;

@@ -7,7 +7,7 @@
 /* The copy must not be asked about until the request completes, and need not be. */
 static void copy_started(struct call *call, MPI_Comm comm, MPI_Comm copy, MPI_Request request,
                          struct operation operation) {
-    comm_copied(call, &comms, handle_key(copy), COMM_KNOWN(comm)->identity.lineage,
+    comm_copied(call, &comms, handle_key(copy), COMM_KNOWN(comm)->identity.membership,
                 operation.number, FORMAT_MPI_COMM);
     request_started(call, request, operation);
 }
@@ -17,8 +17,8 @@ static struct operation free_begin(struct call *call, struct handles *map, uint6
                                    uint16_t life, struct cached **head) {
     struct comm *known = comm_known(map, key);
     struct operation operation = collective_enter(call, known, NO_ROOT);
-    if (known->identity.lineage.id)
-        known->identity.shown->life = life;
+    if (known->identity.membership.id)
+        known->identity.published->life = life;
     *head = handles_entry(map, sizeof(struct comm), key, true);
     cached_free_begin(*head);
     return operation;
