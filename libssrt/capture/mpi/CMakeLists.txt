@@ -1,4 +1,5 @@
-# ssrt_mpi.so, which needs no MPI, and one part for each family whose mpi.h is found.
+# Builds ssrt_mpi.so, which needs no MPI, and a part (the wrappers) for each family of MPI
+# libraries whose mpi.h is found.
 ssrt_sources(host_sources *.c)
 ssrt_add_module(mpi ${host_sources})
 target_link_libraries(ssrt_mpi PRIVATE format_encoding Threads::Threads ${CMAKE_DL_LIBS})

@@ -11,7 +11,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A family of libraries that share an ABI, known by a symbol that only they define. */
+/* A family is a set of MPI libraries that share an ABI. It is recognised by `marker`, a symbol that
+ * only they define. */
 static struct family {
     const char *marker, *name, *part_name, *package;
     const struct mpi_part *part;
@@ -25,17 +26,18 @@ enum { FAMILY_COUNT = sizeof families / sizeof *families, TOOLS_MAX = 16, VISITS
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool prepared;
 static unsigned objects_at_start;
-static unsigned self;         /* this module's position */
-static struct object library; /* its `end` is 0 until one is found */
+static unsigned self;         /* this module's position in the load order */
+static struct object library; /* the MPI library; its `end` is 0 until it is found */
 static const struct mpi_part *part;
 static mpi_function targets[SLOT_COUNT];
-static uintptr_t tools[TOOLS_MAX]; /* the starts of the other objects that targets lie in */
+static uintptr_t tools[TOOLS_MAX]; /* The start addresses of other tools that wrap MPI functions. */
 
 static void *library_function(const char *name) {
     return object_symbol(&library, name);
 }
 
-/* The program's copy of a library's variable, if it has one, is the one in use. */
+/* Finds a variable of the library. The search starts at the program, because if that has a copy of
+ * the variable, the copy is the one in use. */
 static void *variable(const char *name) {
     return objects_find(name, 0, NULL);
 }
@@ -61,7 +63,8 @@ static struct code_range classify(uintptr_t address) {
     return (struct code_range){object.start, object.end - object.start, belongs_to_mpi(&object)};
 }
 
-/* A handler may call MPI_Abort or MPI_Finalize, which would wait for its own thread. */
+/* Signals are blocked while the lock is held. A handler may call MPI_Abort or MPI_Finalize, and
+ * would then wait for a lock that its own thread holds. */
 static uint64_t lock_without_signals(void) {
     uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
     pthread_mutex_lock(&lock);
@@ -148,7 +151,8 @@ static void start_part(void) {
     }
 }
 
-/* True if this call found it. Stand-ins for serial builds have no profiling names. */
+/* Looks for the MPI library, and returns true if this call found it. The dummy MPI libraries of
+ * serial builds have no PMPI_ names, so MPI_ is tried too. */
 static bool find_library(void) {
     struct object own;
     if (library.end || !objects_at((uintptr_t)&library, &own))
@@ -170,7 +174,7 @@ static void note_tool(const struct object *object) {
         __atomic_store_n(&tools[i], object->start, __ATOMIC_RELAXED);
 }
 
-/* The next definition of a slot's name, or NULL. */
+/* Returns the next definition of a slot's name after ours, or NULL. */
 static mpi_function find_target(unsigned slot, struct object *owner) {
     char name[STUBS_NAME_SIZE];
     stubs_name(slot, name);
@@ -202,7 +206,8 @@ static int fail(void) {
     return OTHER_ERROR;
 }
 
-/* For a name that the program found only because we export it. */
+/* Returns a function for a name that no library defines. The program found the name only because
+ * this module exports it. */
 static mpi_function fallback_for(unsigned slot) {
     static bool warned;
     if (slot % ENTRY_COUNT < ENTRY_FORTRAN &&
@@ -215,7 +220,8 @@ static mpi_function fallback_for(unsigned slot) {
     return (mpi_function)fail;
 }
 
-/* Slots point into the object for good, so the program's dlclose must not unmap it. */
+/* Keeps an object loaded. Slots point into it permanently, so the program's dlclose must not unmap
+ * it. */
 static void pin(const struct object *object) {
     static uintptr_t last_pinned;
     if (object->position >= objects_at_start &&
@@ -224,8 +230,9 @@ static void pin(const struct object *object) {
         dlerror();
 }
 
-/* Without a part, the calls that libssrt must hear of go to libss's hooks, as in the other
- * experiments. Those would find our own stub again if the library was opened late and locally. */
+/* If there is no part for this library, sends the calls that libssrt must know about to libss's
+ * hooks, as in the other experiments. That is not done for a library that was opened later with
+ * dlopen, because the hooks might then find our own stub again. */
 static mpi_function through_libss(unsigned slot, mpi_function target) {
     static const bool hooked[CALL_COUNT] = {
         [CALL_Init] = true,     [CALL_Init_thread] = true,      [CALL_Session_init] = true,
@@ -246,7 +253,7 @@ mpi_function binding_resolve(unsigned slot) {
     int saved_errno = errno;
     ssrt_start();
     struct object owner;
-    uint64_t mask = lock_without_signals(); /* they stay blocked while the loader is at work too */
+    uint64_t mask = lock_without_signals(); /* signals stay blocked through pin() too */
     bool first = find_library();
     mpi_function function = choose(slot, &owner);
     pthread_mutex_unlock(&lock);

@@ -11,7 +11,8 @@ struct redirection {
     unsigned self;
 };
 
-/* SLOT_COUNT unless `name` is the C name of a call whose stub is not exported. */
+/* If `name` is the C name of a call whose stub is not exported, returns its slot. Otherwise returns
+ * SLOT_COUNT. */
 static unsigned hidden_slot(const char *name) {
     bool profiling = name[0] == 'P';
     if (strncmp(name + profiling, "MPI_", 4) != 0)
@@ -30,7 +31,8 @@ static void redirect(const struct object *object, const ElfW(Rela) * relocation,
     struct object owner;
     if (slot == SLOT_COUNT || !object_symbol(how->library, name))
         return;
-    /* A definition that would precede an exported stub precedes this one too. */
+    /* Leave the import alone if an earlier object defines the name, since that would also take
+     * precedence over an exported stub. */
     uintptr_t function = (uintptr_t)objects_find(name, 0, &owner);
     if (!function || owner.position < how->self)
         return;

@@ -1,4 +1,4 @@
-/* The `mpi` experiment as libssrt sees it. */
+/* Connects the mpi and mpi_trace experiments to libssrt. */
 #include "libssrt/sdk/module.h"
 
 #include "libssrt/capture/mpi/binding.h"
@@ -11,7 +11,7 @@ static bool start(const struct settings *settings) {
     return true;
 }
 
-/* The recorder's last thread may have ended inside a call. */
+/* Resets the state, because the recorder's previous thread may have ended inside a call. */
 static void thread_start(struct ssrt_recorder *recorder) {
     struct mpi_thread *thread = (struct mpi_thread *)recorder->state;
     *thread = (struct mpi_thread){.inside = THREAD_IS_NEW,
@@ -24,7 +24,8 @@ static void thread_end(struct ssrt_recorder *recorder) {
     format_trace_flush(&recorder->trace);
 }
 
-/* It may interrupt a wrapper, so it leaves the recorder alone. */
+/* Notes that the thread is still running. This may interrupt a wrapper, so it must not use the
+ * recorder's tables or log. */
 static void tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods) {
     (void)context;
     const struct mpi_thread *thread = (struct mpi_thread *)recorder->state;

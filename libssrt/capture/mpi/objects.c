@@ -12,7 +12,7 @@ struct walk {
 
 static void read_dynamic(struct object *object, const ElfW(Dyn) * entry) {
     for (; entry->d_tag != DT_NULL; entry++) {
-        /* The loader adds the bias in place, except where the section is read-only. */
+        /* The loader has already added the load bias, unless the dynamic section is read-only. */
         uintptr_t value = entry->d_un.d_ptr;
         const void *address = (void *)(object_holds(object, value) ? value : value + object->bias);
         switch (entry->d_tag) {

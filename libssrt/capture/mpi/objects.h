@@ -1,5 +1,5 @@
 /* Reads the dynamic symbols of the loaded objects. Unlike dlsym, it sees objects that were opened
- * RTLD_LOCAL, and leaves dlerror() alone. Not for signal handlers. */
+ * with RTLD_LOCAL, and does not change dlerror(). Not for signal handlers. */
 #ifndef LIBSSRT_CAPTURE_MPI_OBJECTS_H
 #define LIBSSRT_CAPTURE_MPI_OBJECTS_H
 
@@ -13,10 +13,11 @@ struct relocations {
     size_t size; /* in bytes */
 };
 
-/* Its pointers are the loader's, and valid while the object is loaded. */
+/* A loaded object. Its pointers belong to the loader, and are valid while the object stays
+ * loaded. */
 struct object {
     const char *path;
-    unsigned position; /* in the order of loading; the program is 0 */
+    unsigned position; /* in the load order; the program is 0 */
     uintptr_t bias, start, end;
     uintptr_t relro_start, relro_end;
     const ElfW(Sym) * symbols;
@@ -26,19 +27,21 @@ struct object {
     struct relocations relocations[2];
 };
 
-/* Visits the objects in the order of loading until `visit` returns true; false if it never did. */
+/* Calls `visit` for each object in load order until it returns true. Returns false if it never
+ * did. */
 bool objects_each(bool (*visit)(const struct object *object, void *context), void *context);
 
-/* The address of the object's own definition of `name`, in its default version; or NULL. */
+/* Returns the address of the object's own definition of `name`, in its default version, or NULL. */
 void *object_symbol(const struct object *object, const char *name);
 
-/* The first definition from position `first` on; or NULL. `owner` may be NULL. */
+/* Returns the first definition of `name` in the objects from position `first` on, or NULL. `owner`
+ * receives that object, unless it is NULL. */
 void *objects_find(const char *name, unsigned first, struct object *owner);
 
 bool objects_at(uintptr_t address, struct object *owner);
 unsigned objects_count(void);
 
-/* How many have ever been loaded. */
+/* Returns how many objects have been loaded so far, including those since unloaded. */
 uint64_t objects_loads(void);
 
 static inline bool object_holds(const struct object *object, uintptr_t address) {

@@ -1,5 +1,6 @@
-/* The interface between ssrt_mpi.so, which knows no MPI type, and a part: the wrappers, compiled
- * against one family's mpi.h. A part links no MPI library, and exports only `ssrt_mpi_part`. */
+/* The interface between ssrt_mpi.so and a part. ssrt_mpi.so, the host, exports MPI's names but
+ * knows no MPI type. A part holds the wrappers, compiled against the mpi.h of one family of
+ * libraries (Open MPI or MPICH). A part links no MPI library, and exports only `ssrt_mpi_part`. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_H
 #define LIBSSRT_CAPTURE_MPI_PART_H
 
@@ -10,8 +11,8 @@
 
 typedef void (*mpi_function)(void);
 
-/* The names by which a call is entered. Each has a stub, and a slot: see slot_of(). stubs.c has
- * the Fortran ones. */
+/* A call can be entered under several names: MPI_X, PMPI_X and the Fortran names that stubs.c
+ * lists. Each name has its own stub and slot; see slot_of(). */
 enum { FORTRAN_ENTRIES = 4 };
 enum entry {
     ENTRY_C,
@@ -31,7 +32,7 @@ struct call_row {
     unsigned classes;
 };
 
-/* Addresses whose calls are all the program's, or all MPI's own. */
+/* A range of code. Calls made from it are either all the program's, or all internal to MPI. */
 struct code_range {
     uintptr_t start, size;
     bool is_internal;
@@ -39,22 +40,24 @@ struct code_range {
 
 enum { THREAD_RANGES = 8, THREAD_INTERRUPTIONS = 4 };
 
-/* A thread that has called MPI notes the time whenever it has used this much CPU time. That tells
- * how long a call had lasted when SIGKILL came. */
+/* A thread that has called MPI notes the time in the file after each such period of CPU time. If
+ * SIGKILL ends the process, that shows how long the current call had lasted. */
 enum { PROGRESS_NOTE_NS = 50000000 };
 
-/* A value of `inside` that sends a thread's first call down the long path. */
+/* The first value of `inside`. Being nonzero, it sends a thread's first call to call_nested(),
+ * which sets the thread up. */
 enum { THREAD_IS_NEW = 1 };
 
-/* Which of a thread's polls are timed: see part/polls.h. */
+/* Decides which of a thread's polls are timed; see part/polls.h. */
 struct poll_timing {
-    uint32_t untimed, skipped; /* those that may follow the last timed one, and those that have */
-    uint64_t clock;            /* when that one ended */
-    uint64_t estimate;         /* of a poll's ticks */
+    /* Since the last timed poll: how many polls may go untimed, and how many have. */
+    uint32_t untimed, skipped;
+    uint64_t clock;    /* when the last timed poll ended */
+    uint64_t estimate; /* the ticks that an untimed poll is assumed to take */
     uint64_t first_ticks, dense, unexplained;
 };
 
-/* A site that may take the short way, while the epoch lasts: see part/steady.h. */
+/* A call site that may use the fast path until the epoch changes; see part/fast_path.h. */
 struct fast_site {
     uintptr_t caller;
     uint64_t epoch;
@@ -64,13 +67,17 @@ struct fast_site {
 
 enum { FAST_SITE_BITS = 7 };
 
-/* A thread's state, in its recorder. */
+/* The module's state for one thread, kept in its recorder. */
 struct mpi_thread {
-    uintptr_t inside; /* where on the stack the innermost call under way is, or 0 */
-    uint64_t spent;   /* ticks in all counted calls, so that an outer call can leave them out */
-    struct format_mpi_thread *published; /* NULL before the first call */
-    struct format_mpi_thread *in_file;   /* the same, or NULL if the file had no room */
-    /* From another tool's entry to the typed wrapper that it is about to call. */
+    uintptr_t inside; /* the stack address of the innermost call in progress, or 0 */
+    /* The ticks spent in all counted calls. An outer call uses it to subtract the calls nested in
+     * it. */
+    uint64_t spent;
+    /* What the thread publishes to explain a hang. It is NULL before the first call. */
+    struct format_mpi_thread *published;
+    struct format_mpi_thread *in_file; /* the same, or NULL if the file had no room for it */
+    /* If another tool wraps the call, this carries the real call site and that tool's function to
+     * the typed wrapper. */
     struct {
         uintptr_t caller;
         mpi_function target;
@@ -80,7 +87,8 @@ struct mpi_thread {
         uintptr_t caller;
         enum call_id call;
     } from_fortran;
-    /* When the program's error handler last returned, and to which call. */
+    /* When the program's error handler last returned, and the `inside` of the call that it returned
+     * to. */
     struct {
         uint64_t ticks;
         uintptr_t inside;
@@ -89,42 +97,47 @@ struct mpi_thread {
     struct code_range ranges[THREAD_RANGES];
     unsigned next_range;
     uint32_t newest_stack;
-    uint64_t unloads; /* the recorder's count when `ranges` was last emptied */
+    uint64_t unloads; /* the recorder's `unloads` when `ranges` was last emptied */
     void *scratch;    /* for long arrays of requests */
     size_t scratch_size;
-    /* The calls whose callbacks are calling MPI, to be shown again afterwards. */
+    /* The calls whose callbacks are now calling MPI. Each is published again when the nested call
+     * ends. */
     unsigned interruptions;
     struct interruption {
-        uintptr_t by; /* the inner call's `inside` */
+        uintptr_t by; /* the nested call's `inside` */
         struct format_mpi_current call;
     } interrupted[THREAD_INTERRUPTIONS];
     struct fast_site fast_sites[1 << FAST_SITE_BITS];
 };
 
-/* What ssrt_mpi.so gives a part. It all lives for ever. */
+/* What ssrt_mpi.so provides to a part. All of it stays valid for the whole run. */
 struct mpi_host {
     const struct call_row *calls;
-    /* By slot: where the call would go without us. Filled before the slot is first used. */
+    /* For each slot, the function that the call would reach without ssrt. It is filled in before
+     * the slot's first use. */
     const mpi_function *targets;
     const char *family;
     unsigned depth;
     bool traces;
-    /* These take the loader's lock for a moment, and give NULL for a name that is not defined. */
+    /* These take the loader's lock briefly. The first two return NULL for a name that is not
+     * defined. */
     void *(*library_function)(const char *name);
     void *(*variable)(const char *name);
     struct code_range (*classify)(uintptr_t address);
-    /* Catches the calls that have no exported stub, in the objects that are loaded now. */
+    /* Intercepts the calls that have no exported stub, in all the objects that are loaded now. */
     void (*redirect_imports)(void);
-    /* The same for the object of a call site alone: another thread may be loading the others. */
+    /* Does that only for the object that holds a call site, because another thread may be in the
+     * middle of loading the others. */
     void (*redirect_imports_at)(uintptr_t site);
 };
 
 struct mpi_part {
-    /* Once, before any wrapper runs; it calls no MPI function. False if the library is unfit. */
+    /* Called once, before any wrapper runs. It calls no MPI function. Returns false if the library
+     * lacks something that the part needs. */
     bool (*start)(const struct mpi_host *host);
     void (*after_fork)(void);
-    const mpi_function *wrappers; /* by call; NULL for a blind one */
-    /* Handles every slot but those of C names that lead straight to a wrapper. */
+    const mpi_function *wrappers; /* indexed by call; NULL for a generic one */
+    /* Handles a call through any slot that does not lead straight to a typed wrapper. */
     uintptr_t (*dispatch)(unsigned slot, struct arch_arguments *arguments);
 };
 

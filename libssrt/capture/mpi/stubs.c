@@ -9,7 +9,8 @@
 #define FORTRAN(name, end) NAMED("mpi_" #name end)
 #define BINDINGS(name) FORTRAN(name, "_") FORTRAN(name, "_f08_") FORTRAN(name, "_f08ts_")
 
-/* One stub for each enum entry, in the order of CALLS and of the endings in stubs_name(). */
+/* Each macro makes one stub for each value of enum entry. The order must match CALLS, and the
+ * endings in stubs_name(). */
 #define IN_ALL(name, fortran, ...) C_NAMES(#name) BINDINGS(fortran) UNNAMED
 #define WITH_POINTER(name, fortran, ...) C_NAMES(#name) BINDINGS(fortran) FORTRAN(fortran, "_cptr_")
 #define IN_C(name, ...) C_NAMES(#name) UNNAMED UNNAMED UNNAMED UNNAMED

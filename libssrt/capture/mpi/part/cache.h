@@ -1,7 +1,8 @@
-/* The head of an entry that remembers what the library said about a handle, until it is freed.
+/* Defines the common start of the entries that cache what the library said about a handle. An entry
+ * is valid until the handle is freed.
  *
- * The library is asked only after a call has accepted the handle. Another thread may have freed the
- * handle during that call; then what is remembered is used, and the library is not asked. */
+ * The library is asked about a handle only after a call has accepted it. If another thread freed
+ * the handle during that call, the library is not asked, and the cached answer is used. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_CACHE_H
 #define LIBSSRT_CAPTURE_MPI_PART_CACHE_H
 
@@ -10,16 +11,16 @@
 struct cached {
     uint64_t key;
     uint64_t freed_ticks;
-    uint32_t known; /* bits for the entry's parts; 0 once it is freed */
+    uint32_t known; /* a bit for each valid part of the entry; 0 once the handle is freed */
     uint32_t known_when_freed;
-    uint32_t freeing; /* calls under way that free it: their callbacks may still use it */
+    uint32_t freeing; /* calls in progress that free the handle; their callbacks may still use it */
 };
 
 SSRT_INLINE bool cached_has(const struct cached *head, uint32_t parts) {
     return (__atomic_load_n(&head->known, __ATOMIC_ACQUIRE) & parts) == parts;
 }
 
-/* After the parts have been written. */
+/* Marks parts of the entry as valid. Call it after writing them. */
 static inline void cached_learned(struct cached *head, uint32_t parts) {
     if (!__atomic_load_n(&head->freeing, __ATOMIC_ACQUIRE))
         __atomic_fetch_or(&head->known, parts, __ATOMIC_RELEASE);
@@ -29,8 +30,9 @@ static inline bool cached_freed_since(const struct cached *head, uint64_t ticks)
     return __atomic_load_n(&head->freed_ticks, __ATOMIC_ACQUIRE) > ticks;
 }
 
-/* These bracket a call that frees the handle, even one of MPI's own: a callback's tail call looks
- * like one. `head` may be NULL. */
+/* Call these before and after any call that frees the handle. That includes calls which seem
+ * internal to MPI, because a tail call from the program's callback looks like one. `head` may be
+ * NULL. */
 static inline void cached_free_begin(struct cached *head) {
     if (!head)
         return;

@@ -34,7 +34,8 @@ struct call_origin call_nested(struct ssrt_recorder *recorder, enum call_id id, 
         thread->via_tool.caller = 0;
     }
     if (frame >= thread->inside) {
-        /* Stacks grow down, so whatever was under way has been abandoned. */
+        /* This frame is not below the call in progress. Stacks grow down, so that call was
+         * abandoned. */
         thread->inside = thread->interruptions = 0;
         thread->from_fortran.caller = 0;
     } else if (thread->from_fortran.caller && thread->from_fortran.call == id) {

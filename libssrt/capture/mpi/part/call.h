@@ -1,10 +1,15 @@
-/* The life of one call, as every wrapper goes through it:
+/* Times and counts one MPI call. Every wrapper goes through these steps:
  *
- *     call_begin, call_publish or call_forward, the target, call_returned, what it moved, call_end
+ *     call_begin, call_publish or call_forward, the real function, call_returned,
+ *     recording what the call moved, call_end
  *
- * A call is left alone if it is MPI's own: made, while another is under way on the thread, from the
- * code of the library, a binding or a tool. So the calls in a program's callbacks count, and a call
- * that a callback abandons by longjmp or a throw cannot hide the later ones. */
+ * To publish a call is to store it in the file as the thread's current call, where it can explain a
+ * hang.
+ *
+ * A call that is internal to MPI is not measured. It counts as internal if another call is in
+ * progress on the thread and it comes from the code of the library, a language binding or a tool.
+ * So calls from the program's callbacks are measured, and a call that a callback abandons by
+ * longjmp or a throw cannot hide later ones. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_CALL_H
 #define LIBSSRT_CAPTURE_MPI_PART_CALL_H
 
@@ -12,46 +17,48 @@
 #include "libssrt/capture/mpi/part/state.h"
 #include "libssrt/sdk/stack.h"
 
-/* The wrappers of short calls have every step inlined. A file of longer ones defines SHARE_STEPS
- * first, which makes its code several times smaller. */
+/* The wrappers of short calls inline every step. A file with wrappers of longer calls defines
+ * SHARE_STEPS first, which makes its code several times smaller. */
 #ifdef SHARE_STEPS
 #define CALL_STEP static __attribute__((noinline, unused))
 #else
 #define CALL_STEP SSRT_INLINE
 #endif
 
-/* It lives on the wrapper's stack. */
+/* One call in progress. It lives on the wrapper's stack. */
 struct call {
     enum call_id id;
     uintptr_t caller;
     mpi_function target;
-    struct ssrt_recorder *recorder; /* NULL for a call that is left alone */
-    uintptr_t outer;                /* the thread's `inside` before it */
+    struct ssrt_recorder *recorder; /* NULL if the call is not measured */
+    uintptr_t outer;                /* the thread's `inside` before this call */
     uint64_t start, end, spent_before, ticks;
-    bool recording; /* false while suspended: handles are followed, but nothing is counted */
+    bool recording; /* false while suspended: handles are tracked, but nothing is counted */
     bool tracing;
     bool published; /* it is the thread's current call in the file */
-    bool is_fast;   /* it began the short way */
+    bool is_fast;   /* it began on the fast path */
     bool untimed;
-    bool folded; /* into a run of polls */
+    bool folded; /* it was merged into a run of failed polls */
     uint32_t stack;
     struct bytes bytes;
     struct format_trace_call traced;
 };
 
-/* Here, so that a typed wrapper's classes are a constant. */
+/* This table is in the header so that a typed wrapper's classes are a compile-time constant. */
 #define CALL_CLASSES(name, fortran, arguments, wrapper, classes) (classes) & CLASSES_OF_RUNTIME,
 static const uint16_t call_classes[CALL_COUNT] = {CALLS(CALL_CLASSES)};
 
 struct call_origin {
-    uintptr_t caller; /* 0 for a call of MPI's own */
+    uintptr_t caller; /* 0 if the call is internal to MPI */
     mpi_function target;
 };
 
+/* The slow path of call_open(). It handles a thread's first call, a call inside another, and a call
+ * that passes through another tool. */
 struct call_origin call_nested(struct ssrt_recorder *recorder, enum call_id id, uintptr_t frame,
                                struct call_origin origin);
 
-/* Shows the call again that the ending one interrupted, if any. */
+/* Publishes again the call that the one now ending had interrupted, if there is one. */
 void call_resume(struct mpi_thread *thread, uintptr_t frame);
 
 SSRT_INLINE struct mpi_thread *thread_of(struct ssrt_recorder *recorder) {
@@ -64,7 +71,8 @@ SSRT_INLINE uint32_t call_stack(struct ssrt_recorder *recorder, uintptr_t caller
                : ssrt_stack_of_caller(recorder, caller, library.host.depth).id;
 }
 
-/* call_begin() but for the site and the clock. False for a call that is left alone. */
+/* Does what call_begin() does, except for looking up the site and reading the clock. Returns false
+ * if the call is not measured. */
 SSRT_INLINE bool call_open(struct call *call, enum call_id id, uintptr_t caller,
                            mpi_function target) {
     struct ssrt_recorder *recorder = ssrt_recorder(MODULE_MPI);
@@ -88,13 +96,14 @@ SSRT_INLINE bool call_open(struct call *call, enum call_id id, uintptr_t caller,
     return true;
 }
 
-/* `may_skip` is for a wrapper that uses POLL(). */
+/* Begins a call. `may_skip` lets it go untimed, and is only for a wrapper that uses POLL(). */
 SSRT_INLINE void call_begin(struct call *call, enum call_id id, uintptr_t caller,
                             mpi_function target, bool may_skip) {
     if (!call_open(call, id, caller, target))
         return;
     const struct mpi_thread *thread = thread_of(call->recorder);
-    /* A hang is explained even while recording is suspended. */
+    /* Look the site up even while recording is suspended, because it is needed to explain a
+     * hang. */
     if (SSRT_LIKELY(ssrt_ready(call->recorder, 0) || thread->in_file))
         call->stack = call_stack(call->recorder, call->caller);
     call->untimed = may_skip && !call->outer && thread->timing.skipped < thread->timing.untimed &&
@@ -114,7 +123,8 @@ SSRT_INLINE struct format_mpi_site call_site(const struct call *call, int root) 
                                     root};
 }
 
-/* Stores only the fields that the kind has. */
+/* Stores the thread's current call. For speed it writes only the fields that this kind of call
+ * uses. */
 SSRT_INLINE void call_store_current(struct format_mpi_thread *published,
                                     struct format_mpi_current current) {
     uint64_t number = published->sequence / 2 + 1;
@@ -139,7 +149,7 @@ SSRT_INLINE void call_store_current(struct format_mpi_thread *published,
     __atomic_store_n(&published->sequence, 2 * number + 1, __ATOMIC_RELEASE);
 }
 
-/* Makes it the thread's current call in the file. */
+/* Makes this call the thread's current call in the file. */
 SSRT_INLINE void call_publish(struct call *call, struct format_mpi_current current) {
     if (!SSRT_LIKELY(call->recorder))
         return;
@@ -157,7 +167,8 @@ SSRT_INLINE void call_publish_plain(struct call *call) {
                  (struct format_mpi_current){.step = call_step(call, FORMAT_MPI_OTHER, 0, 0, 0)});
 }
 
-/* Just before the target. A poll is shown afterwards, and only if it found something. */
+/* Call this just before the real function. It publishes the call if that has not been done. A poll
+ * is published only afterwards, and only if it found something. */
 SSRT_INLINE void call_forward(struct call *call) {
     if (!call->published && !(call_classes[call->id] & CLASS_POLLS))
         call_publish_plain(call);
@@ -166,7 +177,7 @@ SSRT_INLINE void call_forward(struct call *call) {
 SSRT_INLINE void call_measure(struct call *call, uint64_t now) {
     call->end = now;
     struct mpi_thread *thread = thread_of(call->recorder);
-    /* The counter may step back a little when the thread moves to another processor. */
+    /* The cycle counter may step back a little when the thread moves to another processor. */
     int64_t ticks = (int64_t)(now - call->start - (thread->spent - call->spent_before));
     call->ticks = ticks > 0 ? (uint64_t)ticks : 0;
     thread->spent += call->ticks;
@@ -192,7 +203,7 @@ SSRT_INLINE bool call_succeeded(const struct call *call, int result) {
                        thread->handled.inside != thread->inside);
 }
 
-/* Stops the clock. True if the call is ours to follow, and has succeeded. */
+/* Stops the clock. Returns true if the call is measured and has succeeded. */
 CALL_STEP bool call_returned(struct call *call, int result) {
     if (!SSRT_LIKELY(call->recorder))
         return false;
@@ -200,12 +211,14 @@ CALL_STEP bool call_returned(struct call *call, int result) {
     return call_succeeded(call, result);
 }
 
-/* Gives the number of the request that the operation begins, or 0 if the call is not traced. */
+/* Adds an operation to the call's trace. Returns the number of the request that the operation
+ * begins, or 0 if the call is not traced. */
 CALL_STEP uint64_t call_trace(struct call *call, struct format_trace_operation operation) {
     return call->tracing ? format_trace_add(&call->recorder->trace, &call->traced, operation) : 0;
 }
 
-/* A call from a callback would cut the outer one short in the trace: it needs a reason. */
+/* Whether to write the call to the trace. A call from a callback would cut the outer call short
+ * there, so it is written only if it has operations. */
 SSRT_INLINE bool call_is_traced(const struct call *call) {
     return call->tracing && (SSRT_LIKELY(!call->outer) || call->traced.operations ||
                              !thread_of(call->recorder)->interruptions);

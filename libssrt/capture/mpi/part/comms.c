@@ -48,14 +48,14 @@ void comm_copied(const struct call *call, struct handles *map, uint64_t key,
     comm_begin(call, map, key, parent, object);
 }
 
-/* For a handle whose making we did not see. */
+/* Sets the peers of a handle whose creation the runtime did not see. */
 static void set_peers(struct comm *comm, const struct ranks *peers) {
     comm->peers = peers;
     if (!comm_is_current(comm))
         comm->identity.membership = (struct membership){0};
 }
 
-/* Other threads may be reading the entry, so each of these stores only final values. */
+/* Other threads may be reading the entry, so the learn_ functions store only final values in it. */
 static void learn_shape(struct comm *comm, MPI_Comm handle) {
     int inter = 0, rank = 0, size = 0, others = 0;
     library.Comm_test_inter(handle, &inter);

@@ -1,6 +1,6 @@
-/* What is known of each communicator, window and file. The call that makes one gives it its
- * identity and peers. The rest is learned when it is first needed, for a call that has succeeded.
- */
+/* Caches what is known about each communicator, window and file. The call that creates one sets its
+ * identity and its peers. Everything else is asked of the library when it is first needed, after a
+ * call has succeeded. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_COMMS_H
 #define LIBSSRT_CAPTURE_MPI_PART_COMMS_H
 
@@ -9,53 +9,55 @@
 
 enum comm_part { COMM_SHAPE = 1, COMM_PEERS = 2, COMM_NEIGHBOURS = 4 };
 
-/* The processes at the other end of a collective's blocks. */
+/* The processes that a rank exchanges blocks with in a collective. */
 struct partners {
     int count;
-    uint64_t absent; /* a bit for each of the first 64 that is MPI_PROC_NULL */
+    uint64_t absent; /* a bit for each of the first 64 partners that is MPI_PROC_NULL */
 };
 
 struct comm {
     struct cached head;
-    /* COMM_PEERS */
-    const struct ranks *peers; /* the remote group of an intercommunicator */
+    /* Valid with COMM_PEERS: */
+    const struct ranks *peers; /* for an intercommunicator, the remote group */
     struct identity identity;
     uint64_t made_ticks;
-    /* COMM_SHAPE */
+    /* Valid with COMM_SHAPE: */
     int rank, size;
     bool inter;
-    struct partners others; /* its own group, or the remote one */
-    /* COMM_NEIGHBOURS */
+    struct partners others; /* its own group, or an intercommunicator's remote group */
+    /* Valid with COMM_NEIGHBOURS: */
     struct partners sources, destinations;
 };
 
 #pragma GCC visibility push(hidden)
 extern struct handles comms, windows, files;
 
-/* It has no id and no members, and is never written. */
+/* Stands for a communicator that is not known. It has no id and no members, and is never
+ * written. */
 extern struct comm comm_unknown;
 #pragma GCC visibility pop
 
 /* Asks the library for the groups of a new communicator. */
 struct membership comm_members(MPI_Comm handle);
 
-/* After the call that made it. Never NULL. */
+/* Sets up the entry of a handle, after the call that created it. It never returns NULL. */
 struct comm *comm_begin(const struct call *call, struct handles *map, uint64_t key,
                         struct membership membership, uint16_t object);
 
-/* The same for one with its parent's members, made by the parent's collective `ordinal`. */
+/* Does the same for a handle with the same members as its parent. `ordinal` is the number of the
+ * collective on the parent that created it. */
 void comm_copied(const struct call *call, struct handles *map, uint64_t key,
                  struct membership parent, uint64_t ordinal, uint16_t object);
 
-/* Whether the identity is that of the handle's present use. Callbacks use one that is being freed.
- */
+/* Whether the entry describes the handle's current use, rather than one that was freed. A handle
+ * that is being freed still counts, because callbacks may use it. */
 static inline bool comm_is_current(const struct comm *comm) {
     return !cached_freed_since(&comm->head, comm->made_ticks) ||
            __atomic_load_n(&comm->head.freeing, __ATOMIC_ACQUIRE);
 }
 
-/* Its peers and identity before a call, when the handle may be junk and the library must not be
- * asked. Never NULL. */
+/* Returns the cached peers and identity without asking the library, so it is safe before a call,
+ * when the handle may be invalid. It never returns NULL. */
 SSRT_INLINE struct comm *comm_known(struct handles *map, uint64_t key) {
     struct comm *comm = handles_entry(map, sizeof *comm, key, false);
     if (SSRT_LIKELY(comm && cached_has(&comm->head, COMM_PEERS)))
@@ -67,7 +69,8 @@ SSRT_INLINE struct comm *comm_known(struct handles *map, uint64_t key) {
 
 const struct comm *comm_learn(MPI_Comm handle, enum comm_part part, uint64_t call_start);
 
-/* Never NULL: where nothing can be learned, it has no members. */
+/* Returns the entry with `part` filled in, asking the library if necessary. It never returns NULL:
+ * if nothing can be learned, the result has no members. */
 SSRT_INLINE const struct comm *comm_of(const struct call *call, MPI_Comm handle,
                                        enum comm_part part) {
     const struct comm *comm = handles_entry(&comms, sizeof *comm, handle_key(handle), false);

@@ -1,12 +1,13 @@
-/* A second, shorter way through the wrappers of the most frequent calls, for the usual case: a
- * known site, no call around this one, and no caliper point meanwhile. It repeats the wrapper's
- * steps where the compiler knows all that, and so drops their tests. */
+/* A fast path through the wrappers of the most frequent calls. It serves the usual case: the call
+ * site is known, the call is not nested in another, and no caliper point intervenes. It repeats the
+ * wrapper's steps in a place where the compiler knows all that, and so can drop their tests. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_FAST_PATH_H
 #define LIBSSRT_CAPTURE_MPI_PART_FAST_PATH_H
 
 #include "libssrt/capture/mpi/part/call.h"
 
-/* Each has three more copies of its code. None may be a poll. */
+/* The calls that have a fast path. Each costs three more copies of its wrapper's code. A poll
+ * cannot have one. */
 #define HAS_FAST_PATH(id)                                                                          \
     ((id) == CALL_Send || (id) == CALL_Isend || (id) == CALL_Recv || (id) == CALL_Irecv ||         \
      (id) == CALL_Wait || (id) == CALL_Waitall)
@@ -15,16 +16,16 @@ SSRT_INLINE struct fast_site *fast_site_of(struct mpi_thread *thread, uintptr_t 
     return &thread->fast_sites[(uint32_t)caller * 0x9e3779b1u >> (32 - FAST_SITE_BITS)];
 }
 
-/* After call_begin(): lets the site's next calls take the short way, if they can. */
+/* Lets later calls from this site use the fast path, if they can. Call it after call_begin(). */
 void fast_path_enable(struct ssrt_recorder *recorder, enum call_id id, uintptr_t caller);
 
-/* call_begin(), if this is the usual case. */
+/* Replaces call_begin() in the usual case. Returns false, having changed nothing, in any other. */
 SSRT_INLINE bool fast_path_begin(struct call *call, enum call_id id, uintptr_t caller,
                                  mpi_function target) {
     if (!SSRT_LIKELY(ssrt_ticks_are_cycles))
         return false;
-    /* Reading the clock waits for all that came before, so the look-ups come after it, where they
-     * overlap with the call. */
+    /* Reading the clock waits for all earlier instructions. So the look-ups come after it, where
+     * they overlap with the call. */
     uint64_t start = arch_cycles();
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     const struct ssrt_recorders *self = ssrt_self;
@@ -51,7 +52,8 @@ SSRT_INLINE bool fast_path_begin(struct call *call, enum call_id id, uintptr_t c
     return true;
 }
 
-/* call_returned(), if the case is still the usual one, and `tracing` is right for the run. */
+/* Replaces call_returned() if the case is still the usual one, and `tracing` matches the run.
+ * Otherwise it returns false. */
 SSRT_INLINE bool fast_path_returned(struct call *call, int result, bool tracing) {
     const struct ssrt_recorder *recorder = call->recorder;
     if (library.host.traces != tracing)

@@ -8,7 +8,8 @@
 
 static uintptr_t handlers[0 PROXIES(CALL_ONE)];
 
-/* A handler that leaves by longjmp or a throw takes the call along, and needs no note. */
+/* Calls the program's handler and notes that it returned. A handler that leaves by longjmp or a
+ * throw abandons the MPI call too, so it needs no note. */
 static void proxy(unsigned number, void *object, void *code, void *more, void *yet_more) {
     ((void (*)(void *, void *, ...))handlers[number])(object, code, more, yet_more);
     struct ssrt_recorder *recorder = ssrt_recorder(MODULE_MPI);

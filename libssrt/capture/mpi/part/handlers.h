@@ -1,6 +1,6 @@
-/* MPICH 5 returns MPI_SUCCESS from a failed call once the program's error handler has run, and the
- * arguments of such a call must not be trusted. So a relay stands in for each handler, and notes in
- * the thread's state that it ran. */
+/* Detects that the program's error handler has run. MPICH 5 then returns MPI_SUCCESS from the
+ * failed call, although the call's arguments cannot be trusted. So each handler is replaced by a
+ * proxy, which calls it and notes that in the thread's state. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_HANDLERS_H
 #define LIBSSRT_CAPTURE_MPI_PART_HANDLERS_H
 
@@ -13,7 +13,8 @@ static inline bool handlers_made_by(enum call_id id) {
             id == CALL_Errhandler_create);
 }
 
-/* For a handler of any language. Gives the handler itself if no relay is left. */
+/* Returns the proxy for a handler written in any language, or the handler itself if all the proxies
+ * are in use. */
 uintptr_t handlers_proxy(uintptr_t handler);
 
 #endif

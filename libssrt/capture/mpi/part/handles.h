@@ -1,9 +1,10 @@
-/* A map from MPI handles to fixed-size entries, for any number of threads, without a lock.
+/* A lock-free map from MPI handles to fixed-size entries, for any number of threads.
  *
- * Libraries reuse handles, so an entry is never removed: its owner only marks it as out of use, and
- * the map's size follows the most handles alive at once. Nothing moves either: when a level has no
- * room near a key's place, the key goes to the next and larger one. So a level can live in a state
- * chunk, and an entry's address stays valid. Only adding a level enters the kernel. */
+ * Libraries reuse handles, so an entry is never removed. Its owner only marks it as unused, and the
+ * map's size follows the largest number of handles alive at once. Entries never move either: when
+ * one level of the map has no room near a key's slot, the key goes to the next, larger level. So an
+ * entry's address stays valid, and a level can live in a state chunk. Only adding a level makes a
+ * system call. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_HANDLES_H
 #define LIBSSRT_CAPTURE_MPI_PART_HANDLES_H
 
@@ -11,12 +12,12 @@
 
 enum { HANDLES_LEVELS = 10, HANDLES_FIRST_BITS = 8 };
 
-/* A zeroed map is empty. An entry starts with a uint64_t, which is the map's. */
+/* A zeroed map is empty. Each entry must start with a uint64_t, in which the map keeps the key. */
 struct handles {
     char *levels[HANDLES_LEVELS];
 };
 
-/* A handle is an int or a pointer; no key is 0. */
+/* Turns a handle, which is an int or a pointer, into a key that is never 0. */
 #define handle_key(handle) (~(uint64_t)(uintptr_t)(handle))
 
 void *handles_search(struct handles *map, size_t entry_size, uint64_t key, bool add);
@@ -25,8 +26,8 @@ SSRT_INLINE uint64_t handles_hash(uint64_t key) {
     return key * 0x9e3779b97f4a7c15u;
 }
 
-/* The key's entry. If there is none, `add` makes a zeroed one; NULL without it, or without memory.
- */
+/* Returns the key's entry. If there is none, it adds a zeroed one when `add` is set, and otherwise
+ * returns NULL. It also returns NULL if there is no memory. */
 SSRT_INLINE void *handles_entry(struct handles *map, size_t entry_size, uint64_t key, bool add) {
     char *level = __atomic_load_n(&map->levels[0], __ATOMIC_ACQUIRE);
     if (SSRT_LIKELY(level)) {
@@ -40,7 +41,8 @@ SSRT_INLINE void *handles_entry(struct handles *map, size_t entry_size, uint64_t
     return handles_search(map, entry_size, key, add);
 }
 
-/* Zeroed pages; or NULL, after a warning that bytes will be missing. */
+/* Returns zeroed pages. If there is no memory, it warns that some bytes will not be counted and
+ * returns NULL. */
 void *handles_memory(size_t size);
 
 #endif

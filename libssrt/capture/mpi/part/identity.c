@@ -16,7 +16,7 @@ uint64_t identity_mix(uint64_t a, uint64_t b) {
     return (hash ^ hash >> 29) | (uint64_t)1 << 63;
 }
 
-/* The two sides of an intercommunicator get the same. */
+/* The sum is symmetric, so both sides of an intercommunicator get the same hash. */
 static uint64_t hash_of(const struct membership *members) {
     return members->local->hash + (members->remote ? members->remote->hash : 0);
 }

@@ -1,5 +1,5 @@
-/* The MPI library as a part sees it: its predefined handles, the functions that we call for our own
- * ends, and all that differs between the families. */
+/* Gives a part access to the MPI library: its predefined handles, the functions that the part
+ * itself calls, and everything that differs between the families. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_LIBRARY_H
 #define LIBSSRT_CAPTURE_MPI_PART_LIBRARY_H
 
@@ -8,7 +8,8 @@
 #define OMPI_WANT_MPI_INTERFACE_WARNING 0
 #include <mpi.h>
 
-/* A part built against an mpi.h of MPI 3.1 also serves the family's later versions. */
+/* A part that was built against an MPI 3.1 mpi.h also serves the family's later versions, so it
+ * needs this type. */
 #if MPI_VERSION < 4
 #ifdef OPEN_MPI
 typedef struct ompi_instance_t *MPI_Session;
@@ -17,8 +18,9 @@ typedef int MPI_Session;
 #endif
 #endif
 
-/* All of these are local: none sends a message. They get only arguments that a call of the
- * program's has just accepted, so they never run an error handler. */
+/* The functions that the part calls. All are local, so none sends a message. They only get
+ * arguments that one of the program's calls has just accepted, so they never run an error
+ * handler. */
 // clang-format off
 #define LIBRARY_QUERIES(X)                                                                         \
     X(Cart_shift) X(Cartdim_get) X(Comm_group) X(Comm_rank) X(Comm_remote_group)                   \
@@ -32,7 +34,7 @@ typedef int MPI_Session;
 
 struct library {
     struct mpi_host host;
-    bool one_at_a_time; /* it is known that no two threads are ever in MPI at once */
+    bool one_at_a_time; /* no two threads can be in MPI at once */
     MPI_Comm world, self, no_comm;
     MPI_Request no_request, complete_request;
     MPI_Op no_op;
@@ -56,7 +58,7 @@ static inline bool status_cancelled(const MPI_Status *status) {
     return status->_cancelled;
 }
 
-/* Operations that complete at once get one handle between them. */
+/* Whether this is the one handle that all operations share if they complete immediately. */
 static inline bool request_is_shared(MPI_Request request) {
     return request == library.complete_request;
 }
@@ -74,7 +76,8 @@ static inline bool status_cancelled(const MPI_Status *status) {
     return status->count_hi_and_cancelled & 1;
 }
 
-/* The top two bits say that the handle is built in, as MPI_COMM_WORLD's do. */
+/* Operations that complete immediately share built-in handles. The top two bits mark a handle as
+ * built in, as they do in MPI_COMM_WORLD. */
 static inline bool request_is_shared(MPI_Request request) {
     return (unsigned)request >> 30 == (unsigned)MPI_COMM_WORLD >> 30;
 }

@@ -17,8 +17,8 @@ struct operation message_matched(const MPI_Message *handle) {
                  : (struct operation){.kind = OPERATION_RECEIVE, .peer = FORMAT_MPI_NULL};
 }
 
-/* `taken` is NULL for a probe that leaves the message. MPI_MESSAGE_NO_PROC gets no entry, and so
- * counts as nothing. */
+/* Records a probe that found a message. `taken` is NULL if the probe leaves the message in the
+ * queue. MPI_MESSAGE_NO_PROC gets no entry, so its receive counts as nothing. */
 static void found(struct call *call, int source, MPI_Comm comm, const MPI_Message *taken,
                   const MPI_Status *status) {
     if (source == MPI_PROC_NULL || !(taken || call->tracing))
@@ -63,7 +63,7 @@ WRAP_POLL(Improbe, PROBE(int *flag, MPI_Message *message), (source, tag, comm, f
           message)
 // clang-format on
 
-/* The partitions travel as one message. */
+/* All the partitions count as one message. */
 #define WRAP_PARTITIONED(name, describe)                                                           \
     WRAP(name,                                                                                     \
          (void *buffer, int partitions, MPI_Count count, MPI_Datatype type, int peer, int tag,     \

@@ -1,11 +1,11 @@
-/* Describes point-to-point operations, and follows the messages that a matched probe has taken. */
+/* Describes point-to-point operations, and tracks the messages that a matched probe has taken. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_MESSAGES_H
 #define LIBSSRT_CAPTURE_MPI_PART_MESSAGES_H
 
 #include "libssrt/capture/mpi/part/requests.h"
 #include "libssrt/capture/mpi/part/types.h"
 
-/* What can be said without asking the library. */
+/* Describes a message as far as that is possible without asking the library. */
 SSRT_INLINE struct operation message_on(const struct comm *comm, enum operation_kind kind, int peer,
                                         int tag) {
     return (struct operation){.kind = kind,
@@ -20,7 +20,7 @@ SSRT_INLINE struct format_mpi_step message_step(const struct call *call, enum fo
     return call_step(call, kind, message.comm, message.peer, message.tag);
 }
 
-/* Before a call that may block. Gives what the functions below take as `comm`. */
+/* Publishes a call that may block. Returns the value to pass as `comm` to the functions below. */
 SSRT_INLINE const struct comm *message_enter(struct call *call, enum format_mpi_kind kind, int peer,
                                              int tag, MPI_Comm handle) {
     const struct comm *comm = COMM_KNOWN(handle);
@@ -41,7 +41,7 @@ SSRT_INLINE const struct comm *message_enter_exchange(struct call *call, int pee
     return comm;
 }
 
-/* The rest is for calls that have succeeded. */
+/* The functions from here on are only for calls that have succeeded. */
 
 SSRT_INLINE const struct comm *message_comm(const struct call *call, const struct comm *known,
                                             MPI_Comm handle) {
@@ -60,7 +60,7 @@ SSRT_INLINE struct operation message_from(int peer, int tag, const struct comm *
     return message_on(comm, OPERATION_RECEIVE, peer, tag);
 }
 
-/* A receive that is taken to fill its buffer. */
+/* Describes a receive that is assumed to fill its buffer. */
 SSRT_INLINE struct operation message_filling(const struct call *call, MPI_Count count,
                                              MPI_Datatype type, int peer, int tag,
                                              const struct comm *comm) {
@@ -70,7 +70,8 @@ SSRT_INLINE struct operation message_filling(const struct call *call, MPI_Count 
     return operation;
 }
 
-/* The receive of a probed message; to be asked before the call that releases the handle. */
+/* Returns the receive for a message that a matched probe took. Call it before the MPI call that
+ * releases the handle. */
 struct operation message_matched(const MPI_Message *handle);
 
 #endif

@@ -1,12 +1,12 @@
-/* What a call does: sends, receives, joins a collective. Books it in the profile, in the thread's
- * state and in the trace. */
+/* Describes the operations of a call, such as a send, a receive or a collective. It records them in
+ * the profile, in the thread's published state and in the trace. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_OPERATIONS_H
 #define LIBSSRT_CAPTURE_MPI_PART_OPERATIONS_H
 
 #include "libssrt/capture/mpi/part/comms.h"
 
 enum operation_kind {
-    OPERATION_OTHER, /* it moves no data that we can see */
+    OPERATION_OTHER, /* it moves no data that the runtime can see */
     OPERATION_SEND,
     OPERATION_RECEIVE,
     OPERATION_COLLECTIVE,
@@ -15,21 +15,21 @@ enum operation_kind {
     OPERATION_WRITE,
 };
 
-/* What a request does each time it is started. One that is no message and has a `comm` is a
- * collective on it, whatever its kind. */
+/* What a blocking call does, or what a request does each time it is started. An operation that is
+ * not a message but has a `comm` is a collective on that communicator, whatever its `kind`. */
 struct operation {
     enum operation_kind kind;
-    uint16_t made_by;          /* the call that made a persistent request */
-    bool size_known;           /* for a receive whose status tells nothing */
-    bool matched;              /* a probe has taken its message */
-    int peer, tag;             /* as format/mpi_state.h has them; a collective's peer is its root */
-    uint64_t comm;             /* an id, or 0 */
-    uint64_t number;           /* a collective's ordinal; in the trace, a matched probe's request */
-    const struct ranks *peers; /* of a receive */
-    struct bytes bytes;        /* for a read, the most it can get; for most receives, nothing */
+    uint16_t made_by; /* the call that made a persistent request */
+    bool size_known;  /* a receive whose size does not come from its status */
+    bool matched;     /* a probe has taken its message */
+    int peer, tag;    /* as in format/mpi_state.h; a collective's peer is its root */
+    uint64_t comm;    /* an id, or 0 */
+    uint64_t number;  /* a collective's ordinal, or a matched probe's request in the trace */
+    const struct ranks *peers; /* the possible senders of a receive */
+    struct bytes bytes;        /* for a file read, the most it can get; for most receives, zero */
 };
 
-/* What an operation turned out to receive. */
+/* What an operation actually received. */
 struct arrival {
     bool message;
     int peer, tag;
@@ -60,7 +60,8 @@ SSRT_INLINE enum format_mpi_kind operation_published_kind(const struct operation
                                                   : FORMAT_MPI_OTHER;
 }
 
-/* Takes the next ordinal on `comm`. `root` is a rank in MPI_COMM_WORLD. */
+/* Counts a collective on `comm`, and returns it with its ordinal. `root` is a rank in
+ * MPI_COMM_WORLD. */
 SSRT_INLINE struct operation collective_count(const struct call *call, struct comm *comm,
                                               int root) {
     struct operation operation = {.peer = root};
@@ -71,7 +72,7 @@ SSRT_INLINE struct operation collective_count(const struct call *call, struct co
     return operation;
 }
 
-/* Before a collective call. `root` is as the program gave it. */
+/* Counts and publishes a collective before the call. `root` is the program's own argument. */
 CALL_STEP struct operation collective_enter(struct call *call, struct comm *comm, int root) {
     root = root < 0 ? FORMAT_MPI_UNKNOWN : ranks_in_world(comm->peers, root);
     struct operation operation = collective_count(call, comm, root);
@@ -81,7 +82,7 @@ CALL_STEP struct operation collective_enter(struct call *call, struct comm *comm
     return operation;
 }
 
-/* Books what an operation sends. For a collective, that includes its one message. */
+/* Counts the bytes that an operation sends. A collective also counts here as one message. */
 SSRT_INLINE void operation_start(struct call *call, const struct operation *operation) {
     struct bytes bytes = operation->bytes;
     call->bytes.sent += bytes.sent;
@@ -94,7 +95,8 @@ SSRT_INLINE void operation_start(struct call *call, const struct operation *oper
         call_message(call, FORMAT_MESSAGE_FILE, -1, bytes.sent);
 }
 
-/* For a send that is over here, though its message may never be received. */
+/* Adds a send to the thread's recent ones. It has completed on this rank, but its message may never
+ * be received. */
 SSRT_INLINE void operation_remember_send(const struct call *call, const struct operation *send,
                                          uint64_t ticks, uint32_t stack, enum call_id id) {
     if (operation_is_message(send))
@@ -125,7 +127,7 @@ SSRT_INLINE struct arrival receive_finish(const struct call *call, const struct 
     return arrival;
 }
 
-/* Counts what has arrived, if anything. `status` is NULL where there is none to look at. */
+/* Counts what has arrived, if anything. `status` is NULL if the call has none. */
 SSRT_INLINE struct arrival operation_finish(const struct call *call,
                                             const struct operation *operation,
                                             const MPI_Status *status) {
@@ -152,7 +154,7 @@ SSRT_INLINE struct format_trace_operation operation_traced(const struct operatio
                                            .received = collective ? operation->bytes.received : 0};
 }
 
-/* Gives the number of the operation's request in the trace, or 0. */
+/* Traces the start of an operation. Returns the number of its request in the trace, or 0. */
 SSRT_INLINE uint64_t operation_trace_start(struct call *call, const struct operation *operation) {
     if (operation->matched)
         return operation->number;
@@ -165,7 +167,7 @@ SSRT_INLINE uint64_t operation_trace_start(struct call *call, const struct opera
     return call_trace(call, operation_traced(operation, kind));
 }
 
-/* For an operation that began and ended within the call. */
+/* Traces an operation that began and ended within the call. */
 SSRT_INLINE void operation_trace_whole(struct call *call, const struct operation *operation,
                                        struct arrival arrival) {
     if (!call->tracing)
@@ -191,7 +193,7 @@ SSRT_INLINE void operation_trace_whole(struct call *call, const struct operation
     call_trace(call, traced);
 }
 
-/* Books a blocking call's operation. */
+/* Records the operation of a blocking call. */
 CALL_STEP void operation_done(struct call *call, struct operation operation,
                               const MPI_Status *status) {
     operation_start(call, &operation);

@@ -1,5 +1,5 @@
-/* A part's interface, and the wrappers that know no types: those of Fortran's names,
- * and of C names that lead to another tool. */
+/* Exports the part, and dispatches the calls that do not go straight to a typed wrapper: generic
+ * calls, calls from Fortran, and C calls that another tool wraps. */
 #include "libssrt/capture/mpi/part/call.h"
 #include "libssrt/capture/mpi/part/handlers.h"
 #include "libssrt/capture/mpi/part/wrappers/generic.h"
@@ -17,10 +17,10 @@ CALLS(DECLARE)
 #define WRAPPER_OF(name, fortran, arguments, wrapper, classes) WRAPPER_##wrapper(name)
 static const mpi_function wrappers[CALL_COUNT] = {CALLS(WRAPPER_OF)};
 
-/* The error code and the lengths of two strings. */
+/* A Fortran call may also pass an error code and the lengths of two strings. */
 enum { FORTRAN_EXTRA_ARGUMENTS = 3 };
 
-/* The typed wrapper does the work, but calls the tool in place of the library. */
+/* Runs the typed wrapper, and makes it call the other tool's function in place of the library's. */
 static uintptr_t through_tool(enum call_id id, mpi_function tool,
                               const struct arch_arguments *arguments) {
     struct ssrt_recorder *recorder = ssrt_recorder(MODULE_MPI);
@@ -31,8 +31,9 @@ static uintptr_t through_tool(enum call_id id, mpi_function tool,
     return arch_invoke(recorder ? wrappers[id] : tool, arguments, library.host.calls[id].arguments);
 }
 
-/* A binding turns the arguments into C's and calls the C function, among others. That one's wrapper
- * counts the call, at the site announced here. A call that never reaches C is counted here. */
+/* Calls the library's Fortran binding, which converts the arguments and calls the C function, often
+ * among others. That function's wrapper counts the call, at the site that is saved here. A call
+ * that never reaches C is counted here. */
 static uintptr_t call_from_fortran(enum call_id id, mpi_function binding,
                                    const struct arch_arguments *arguments) {
     unsigned count = library.host.calls[id].arguments + FORTRAN_EXTRA_ARGUMENTS;

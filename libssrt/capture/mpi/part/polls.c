@@ -3,10 +3,10 @@
 #include "libssrt/capture/mpi/part/handles.h"
 
 enum {
-    DENSE_TICKS = 1024,     /* from one poll to the next */
-    TIMED_FIRST = 50000,    /* dense polls */
-    UNTIMED = 32,           /* between two that are timed, on average */
-    UNEXPLAINED_SHARE = 20, /* the doubtful time may be one part in so many */
+    DENSE_TICKS = 1024,     /* polls that are closer than this are dense */
+    TIMED_FIRST = 50000,    /* so many dense polls are timed before any is skipped */
+    UNTIMED = 32,           /* the mean number of untimed polls between timed ones */
+    UNEXPLAINED_SHARE = 20, /* unexplained pauses may take 1/20 of the time */
 };
 
 static void warn_of_estimate(void) {
@@ -27,14 +27,15 @@ void polls_update_timing(struct poll_timing *timing, bool in_run, uint64_t ticks
         timing->estimate = mean < period ? mean : period;
         timing->dense++;
     } else if (skipped) {
-        /* Nothing tells whether this time went inside a poll or between two. */
+        /* There was a pause, and nothing shows whether it was inside an untimed poll or between
+         * two. */
         timing->unexplained += window;
     }
     bool thin = dense && timing->dense >= TIMED_FIRST &&
                 timing->unexplained * UNEXPLAINED_SHARE < now - timing->first_ticks;
     if (thin && !timing->untimed)
         warn_of_estimate();
-    /* A fixed number might always pass over the same polls of a loop. */
+    /* The number varies, because a fixed one might always skip the same polls of a loop. */
     timing->untimed = thin ? UNTIMED / 2 + (uint32_t)(handles_hash(now) >> 32) % UNTIMED : 0;
     timing->skipped = 0;
     timing->clock = now;

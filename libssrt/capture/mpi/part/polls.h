@@ -1,9 +1,11 @@
-/* Tests and probes that find nothing. Programs make millions, so a run of them is only counted, in
- * the thread's state and in the trace. What it waits for is noted once it has lasted a while.
+/* Records failed polls, which are tests and probes that find nothing. Programs make millions of
+ * them, so a run of them is only counted, both in the thread's state and in the trace. What the run
+ * waits for is noted once it has lasted a while.
  *
- * Two clock reads cost more than such a call. So outside a trace, once a thread has made very many
- * in quick succession, most take the mean time of those that are timed. That stops while more than
- * a small share of the thread's time has gone in pauses that an untimed poll may have hidden. */
+ * Reading the clock twice costs more than such a call. So once a thread has made very many in quick
+ * succession, most are not timed, and get the mean time of those that are. That never happens in a
+ * trace. It also stops while more than a small share of the thread's time has gone in pauses, which
+ * an untimed poll may have hidden. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_POLLS_H
 #define LIBSSRT_CAPTURE_MPI_PART_POLLS_H
 
@@ -13,7 +15,8 @@ enum { POLLS_LONG_TICKS = 1 << 24 };
 
 void polls_update_timing(struct poll_timing *timing, bool in_run, uint64_t ticks, uint64_t now);
 
-/* Ends an untimed poll that found nothing; false if it must take the long way. */
+/* Counts and ends an untimed poll that found nothing. Returns false if the poll needs the full path
+ * after all. */
 SSRT_INLINE bool poll_skipped(const struct call *call) {
     struct ssrt_recorder *recorder = call->recorder;
     if (!SSRT_LIKELY(ssrt_ready(recorder, 0)))
@@ -31,7 +34,7 @@ SSRT_INLINE bool poll_skipped(const struct call *call) {
     return true;
 }
 
-/* call_returned() for a call that may be a poll. */
+/* Replaces call_returned() for a call that may be a poll. */
 SSRT_INLINE bool poll_returned(struct call *call, int result) {
     if (!(call_classes[call->id] & CLASS_POLLS) || !SSRT_LIKELY(call->recorder))
         return call_returned(call, result);
@@ -48,8 +51,8 @@ SSRT_INLINE bool poll_returned(struct call *call, int result) {
     return call_succeeded(call, result);
 }
 
-/* FORWARD for such a call, which may also clean up and return from the wrapper. `found` is
- * evaluated only after success. */
+/* Replaces FORWARD for such a call. After a failed, untimed poll it runs `clean_up` and returns
+ * from the wrapper. `found` is evaluated only if the call succeeded. */
 #define POLL(arguments, found, clean_up)                                                           \
     ({                                                                                             \
         call_forward(&call);                                                                       \
@@ -66,7 +69,8 @@ SSRT_INLINE bool poll_returned(struct call *call, int result) {
     WRAP_STEPS(name, parameters, arguments, before, (POLL(arguments, found, clean_up)), success,   \
                failure, clean_up)
 
-/* For a call that succeeded. Gives the run if the caller should add what it polled, or NULL. */
+/* Adds a poll that returned success but found nothing to the current run. Returns the run if it has
+ * lasted so long that the caller should note what it polled, or else NULL. */
 SSRT_INLINE struct format_mpi_polls *poll_failed(struct call *call) {
     struct format_mpi_thread *published = thread_of(call->recorder)->published;
     struct format_mpi_polls *polls = &published->polls;

@@ -4,7 +4,7 @@
 
 enum { SESSIONS_MAX = 64, BATCH = 256 };
 
-/* Keyed by a 64-bit hash of the members. */
+/* One shared list of ranks, keyed by a 64-bit hash of its members. */
 struct interned {
     uint64_t key;
     bool filled;
@@ -32,7 +32,7 @@ void ranks_session_closing(MPI_Session session) {
     replace_session(session, 0);
 }
 
-/* The caller frees it. */
+/* Gets the group of all processes, which the caller frees. */
 static bool world_group(MPI_Group *group) {
     int started = 0, ended = 0;
     library.Initialized(&started);
@@ -68,7 +68,7 @@ static void translate(MPI_Group group, MPI_Group world, int size, int *list) {
         list[i] = list[i] == MPI_UNDEFINED ? -1 : list[i];
 }
 
-/* Drops the list of ranks that are evenly spaced. */
+/* Describes evenly spaced ranks by their start and stride, without the list. */
 static struct ranks compact(const int *list, int size) {
     struct ranks ranks = {size, list[0], size > 1 ? list[1] - list[0] : 0, NULL, 0};
     for (int i = 2; i < size && !ranks.list; i++)
@@ -87,7 +87,8 @@ static uint64_t hash_of(const struct ranks *ranks) {
     return hash | 1;
 }
 
-/* Two threads may both fill an entry, with equal contents. */
+/* Returns the shared copy of a list. Two threads may fill its entry at once, which is harmless
+ * because the contents are equal. */
 static const struct ranks *intern(struct ranks ranks) {
     ranks.hash = hash_of(&ranks);
     struct interned *entry = handles_entry(&interned, sizeof *entry, ranks.hash, true);
@@ -111,7 +112,8 @@ static const struct ranks *ranks_within(MPI_Group group, MPI_Group world) {
     library.Group_size(group, &size);
     if (size <= 0)
         return &ranks_unknown;
-    /* Open MPI takes quadratic time to translate, and most large groups are the world's. */
+    /* Compare first: most large groups equal the world, and Open MPI takes quadratic time to
+     * translate them. */
     library.Group_compare(group, world, &likeness);
     if (likeness == MPI_IDENT)
         return intern((struct ranks){size, 0, size > 1, NULL, 0});

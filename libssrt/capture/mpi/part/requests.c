@@ -5,7 +5,8 @@
 
 struct handles requests;
 
-/* Persistent collectives, by request. */
+/* Each persistent collective numbers its starts as if it were a communicator. This map, keyed by
+ * request, holds those entries. */
 static struct handles series;
 
 void request_prepared(enum call_id made_by, MPI_Request handle, const struct operation *operation) {
@@ -55,7 +56,8 @@ SSRT_INLINE void restart(struct call *call, MPI_Request before, MPI_Request hand
     request_activate(call, request, &operation);
 }
 
-/* Open MPI gives a new handle to a buffered send whose last message is still on its way. */
+/* The handle is saved first, because Open MPI gives a new one to a buffered send whose previous
+ * message is still in flight. */
 int WRAPPER(Start)(MPI_Request *handle) {
     BEGIN(Start);
     MPI_Request before = handle ? *handle : library.no_request;
@@ -78,8 +80,8 @@ int WRAPPER(Startall)(int count, MPI_Request handles[]) {
     return END();
 }
 
-/* The entry is given up first: afterwards the handle may be another thread's. The bytes of a
- * receive that is freed while active are never known. */
+/* The entry is released before the call, because afterwards the handle may be another thread's. If
+ * a receive is freed while it is active, its bytes are never known. */
 int WRAPPER(Request_free)(MPI_Request *handle) {
     BEGIN(Request_free);
     struct request *request = handle ? request_entry(*handle, false) : NULL, freed = {0};

@@ -1,16 +1,17 @@
-/* Follows each request from the call that makes it to the call that completes or frees it.
+/* Tracks each request from the call that creates it to the call that completes or frees it.
  *
- * MPI lets one thread at a time use a request, so an entry needs no lock. But once the library has
- * completed a request, another thread may get the same handle before we have seen the result: see
- * completion.c. */
+ * MPI lets only one thread at a time use a request, so an entry needs no lock. But once the library
+ * has completed a request, another thread may get the same handle before the wrapper has read the
+ * entry. wrappers/completion.c deals with that. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_REQUESTS_H
 #define LIBSSRT_CAPTURE_MPI_PART_REQUESTS_H
 
 #include "libssrt/capture/mpi/part/operations.h"
 
-/* The call that started a request, to which its received bytes are booked. */
+/* The call that started a request. The bytes that the request receives are counted for that
+ * call. */
 struct starter {
-    const struct ssrt_recorder *recorder; /* whose `stack` it is */
+    const struct ssrt_recorder *recorder; /* the recorder that `stack` belongs to */
     uintptr_t caller;
     uint32_t stack;
     enum call_id call;
@@ -18,11 +19,11 @@ struct starter {
 
 struct request {
     uint64_t key;
-    /* When the request was started, which also tells it from the handle's other uses; 0 while it is
-     * not active. */
+    /* When the request was started, or 0 while it is inactive. It also distinguishes this request
+     * from other uses of the same handle. */
     uint64_t started_ticks;
-    struct format_mpi_request *published; /* NULL before the handle's first start */
-    uint64_t number;                      /* in the trace; 0 if its start is not there */
+    struct format_mpi_request *published; /* NULL until the handle is first started */
+    uint64_t number; /* its number in the trace; 0 if its start was not traced */
     bool persistent;
     struct starter starter;
     struct operation operation;
@@ -39,7 +40,8 @@ SSRT_INLINE void request_set_starter(const struct call *call, struct request *re
     __atomic_store_n(&request->started_ticks, call->start, __ATOMIC_RELEASE);
 }
 
-/* `operation` is the request's, passed apart so that it can stay in registers. */
+/* Starts a request. `operation` equals the request's own, and is passed separately so that it can
+ * stay in registers. */
 SSRT_INLINE void request_activate(struct call *call, struct request *request,
                                   const struct operation *operation) {
     operation_start(call, operation);
@@ -60,7 +62,7 @@ SSRT_INLINE void request_activate(struct call *call, struct request *request,
     request_set_starter(call, request);
 }
 
-/* For a call that gave an active request. */
+/* Records an active request that a call returned. */
 CALL_STEP void request_started(struct call *call, MPI_Request handle, struct operation operation) {
     struct request *request = request_is_shared(handle) ? NULL : request_entry(handle, true);
     if (!request) {
@@ -72,18 +74,20 @@ CALL_STEP void request_started(struct call *call, MPI_Request handle, struct ope
     request_activate(call, request, &operation);
 }
 
-/* For a call that gave a persistent request. */
+/* Records an inactive persistent request that a call returned. */
 void request_prepared(enum call_id made_by, MPI_Request handle, const struct operation *operation);
 
-/* The same for a collective on `comm`, which the call itself was one on. */
+/* Does the same for a persistent collective on `comm`. The call that creates one is itself a
+ * collective on `comm`. */
 void request_prepared_collective(struct call *call, MPI_Request handle, MPI_Comm comm,
                                  struct operation operation);
 
-/* A split collective read has no request: the file stands for one. NULL without memory. */
+/* A split collective read has no request handle, so its entry is keyed by the file. Returns NULL if
+ * there is no memory. */
 struct request *request_of_file(MPI_File file);
 
-/* Books what an active request has received, in the current interval. `status` is NULL for one that
- * was freed. */
+/* Records what an active request has received, in the current interval. `status` is NULL if the
+ * request was freed before it completed. */
 CALL_STEP void request_finished(struct call *call, const struct request *request,
                                 const MPI_Status *status) {
     const struct operation *operation = &request->operation;
@@ -100,7 +104,7 @@ CALL_STEP void request_finished(struct call *call, const struct request *request
                                                    .tag = arrival.tag,
                                                    .bytes = arrival.message ? arrival.bytes : 0,
                                                    .request = request->number});
-    /* A stack's number means something only to the recorder that gave it. */
+    /* A stack id is valid only in the recorder that issued it. */
     bool own = starter->recorder == call->recorder;
     if (operation->kind == OPERATION_SEND && !cancelled)
         operation_remember_send(call, operation, request->started_ticks, own ? starter->stack : 0,

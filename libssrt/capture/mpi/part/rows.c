@@ -15,7 +15,8 @@ void rows_record_name(enum call_id id) {
     __atomic_store_n(&rows_named[id], true, __ATOMIC_RELAXED);
 }
 
-/* A site that the thread has never seen may lie in an object that was loaded after MPI started. */
+/* A call site that is new to the thread may lie in an object that was loaded after MPI started,
+ * whose imports have not been redirected yet. */
 static void notice_site(struct mpi_thread *thread, uint32_t stack, uintptr_t caller) {
     if (!caller || stack <= thread->newest_stack)
         return;

@@ -1,5 +1,6 @@
-/* Counts calls and messages in the recorder's tables. A row must be whole whenever the process is
- * killed, so what one store can change changes in place; the rest goes to the row's other copy. */
+/* Counts calls and messages in the recorder's tables. A row must be consistent whenever the process
+ * is killed. So an update that takes a single store is made in place, and any other is written to
+ * the row's second copy. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_ROWS_H
 #define LIBSSRT_CAPTURE_MPI_PART_ROWS_H
 
@@ -17,17 +18,17 @@ _Static_assert(FORMAT_CALLS_TICKS == FORMAT_CALLS_COUNT + 1 &&
 extern bool rows_named[CALL_COUNT] __attribute__((visibility("hidden")));
 void rows_record_name(enum call_id id);
 
-/* For a site's first call in an interval; `caller` is 0 for bytes without a call. */
+/* Counts a site's first call in an interval. If `caller` is 0, it counts only bytes and no call. */
 void rows_count_new(struct ssrt_recorder *recorder, enum call_id id, uint32_t stack,
                     uintptr_t caller, uint64_t ticks, uint64_t sent, uint64_t received);
 
-/* Makes sure that the file has the name of the call's number. */
+/* Records the name for this call's id, unless the file already has it. */
 SSRT_INLINE void rows_name(enum call_id id) {
     if (!SSRT_LIKELY(__atomic_load_n(&rows_named[id], __ATOMIC_RELAXED)))
         rows_record_name(id);
 }
 
-/* NULL if this interval has none yet. */
+/* Returns the row with these keys, or NULL if this interval has none yet. */
 SSRT_INLINE struct format_row *rows_find(const struct ssrt_recorder *recorder,
                                          enum format_table_type type, uint64_t key0,
                                          uint64_t key1) {
@@ -67,7 +68,7 @@ SSRT_INLINE void rows_count_call(struct ssrt_recorder *recorder, enum call_id id
                        (uint64_t[]){1, ticks, ticks, ticks, bytes.sent, bytes.received});
 }
 
-/* For bytes that arrive after the call that asked for them. */
+/* Counts bytes that arrived after the call that asked for them had returned. */
 SSRT_INLINE void rows_count_arrival(struct ssrt_recorder *recorder, enum call_id id, uint32_t stack,
                                     uint64_t bytes) {
     struct format_row *row = rows_find(recorder, FORMAT_TABLE_MPI_CALLS, stack, id);

@@ -1,4 +1,5 @@
-/* Memory for the length of one call: on the stack, or else the thread's own, which only grows. */
+/* Provides temporary memory for one call. A small amount is on the stack, and a larger one is
+ * borrowed from the thread's buffer, which only grows. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_SCRATCH_H
 #define LIBSSRT_CAPTURE_MPI_PART_SCRATCH_H
 
@@ -12,8 +13,8 @@ struct scratch {
     uint64_t small[64];
 };
 
-/* NULL for a size of 0, or without memory. The thread does not keep what it has lent, so a call in
- * a callback gets memory of its own. */
+/* Returns NULL if `size` is 0 or there is no memory. The thread gives its buffer up until
+ * scratch_return(), so a call nested in a callback gets separate memory. */
 SSRT_INLINE void *scratch_take(struct scratch *scratch, const struct call *call, size_t size) {
     scratch->owner = NULL;
     if (SSRT_LIKELY(size <= sizeof scratch->small))

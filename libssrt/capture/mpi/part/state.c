@@ -35,7 +35,8 @@ void state_thread_begin(struct ssrt_recorder *recorder) {
         ssrt_timer_start(MODULE_MPI, PROGRESS_NOTE_NS);
 }
 
-/* `full` is the chunk that had no room; another thread may have replaced it already. */
+/* Adds a chunk to the pool. `full` is the chunk that had no room, which another thread may already
+ * have replaced. */
 static void refill(struct pool *pool, const struct format_mpi_pool *full, uint16_t type,
                    size_t entry_size) {
     ssrt_lock();

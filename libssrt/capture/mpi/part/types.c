@@ -17,7 +17,7 @@ uint64_t type_learn(MPI_Datatype handle, uint64_t call_start) {
     return type->size;
 }
 
-/* Learned now, in case another thread frees it during its first use. */
+/* The size is cached now, in case another thread frees the type during its first use. */
 WRAP(Type_commit, (MPI_Datatype * handle), (handle), type_learn(*handle, call.start))
 
 int WRAPPER(Type_free)(MPI_Datatype *handle) {

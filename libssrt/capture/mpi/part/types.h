@@ -1,4 +1,4 @@
-/* The sizes of datatypes. */
+/* Caches the sizes of datatypes. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_TYPES_H
 #define LIBSSRT_CAPTURE_MPI_PART_TYPES_H
 
@@ -20,7 +20,8 @@ SSRT_INLINE struct type *type_entry(MPI_Datatype handle, bool add) {
     return handles_entry(&types, sizeof(struct type), handle_key(handle), add);
 }
 
-/* For a call that has succeeded. Beside a count of 0 the type may be junk. */
+/* Returns the bytes in `count` elements. Use it only after the call has succeeded. With a count of
+ * 0 the type may be invalid, so it is not looked at. */
 SSRT_INLINE uint64_t type_bytes(const struct call *call, MPI_Count count, MPI_Datatype handle) {
     if (count <= 0)
         return 0;

@@ -1,13 +1,14 @@
-/* How a typed wrapper is written:
+/* Defines the macros with which typed wrappers are written:
  *
  *     int WRAPPER(Send)(const void *buffer, count_type count, ...) {
  *         BEGIN(Send);
  *         if (FORWARD(buffer, count, ...))
- *             ... what it moved, through `call` ...
+ *             ... record what it moved, through `call` ...
  *         return END();
  *     }
  *
- * The files under transfers/ are compiled twice: with LARGE_COUNTS, Send means MPI_Send_c. */
+ * The files under transfers/ are compiled twice. With LARGE_COUNTS defined, Send means
+ * MPI_Send_c. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_WRAPPER_H
 #define LIBSSRT_CAPTURE_MPI_PART_WRAPPER_H
 
@@ -25,8 +26,9 @@ typedef int offset_type;
 #define WRAPPED(name) CALL_##name
 #endif
 
-/* With these declarations the compiler holds the wrappers to mpi.h. CALLS_MPI4 is left out:
- * headers disagree on a const there, and its wrappers share their text with large-count ones. */
+/* These declarations make the compiler check each wrapper against mpi.h. CALLS_MPI4 is left out
+ * because the libraries' headers disagree on a const there. Those wrappers share their source with
+ * large-count ones, which are checked. */
 #define DECLARE_GENERIC(name)
 #define DECLARE_TYPED(name) __typeof__(PMPI_##name) wrap_##name;
 #define DECLARE(name, fortran, arguments, wrapper, classes) DECLARE_##wrapper(name)
@@ -64,8 +66,8 @@ CALLS_LARGE(DECLARE)
     clean_up;                                                                                      \
     return END()
 
-/* A whole wrapper. `forward` is an expression like FORWARD's; all but it, `name` and `clean_up` are
- * in parentheses. */
+/* Defines a whole wrapper from its steps. `forward` is an expression such as FORWARD(...). Every
+ * argument except `name`, `forward` and `clean_up` must be in parentheses. */
 #define WRAP_STEPS(name, parameters, arguments, before, forward, success, failure, clean_up)       \
     int WRAPPER(name) parameters {                                                                 \
         DECLARE_CALL(name);                                                                        \
@@ -86,22 +88,24 @@ CALLS_LARGE(DECLARE)
         END_WITH(forward, success, failure, clean_up);                                             \
     }
 
-/* The same, with a statement for before the call and more for after its success. */
+/* Defines a wrapper from one statement to run before the call, and further statements to run after
+ * it succeeds. */
 #define WRAP_AROUND(name, parameters, arguments, before, ...)                                      \
     WRAP_STEPS(name, parameters, arguments, (before), FORWARD arguments, (__VA_ARGS__), (), )
 #define WRAP(name, parameters, arguments, ...)                                                     \
     WRAP_AROUND(name, parameters, arguments, , __VA_ARGS__)
 
-/* Adds to a list in parentheses. */
+/* WITH appends items to a list in parentheses. */
 #define SPREAD(...) __VA_ARGS__
 #define WITH(list, ...) (SPREAD list, __VA_ARGS__)
 
-/* The status for a call to fill: we need one even where the program does not. */
+/* Substitutes a local status if the program ignores it, because the wrapper needs to read it. */
 #define NEED_STATUS(status)                                                                        \
     MPI_Status own_status;                                                                         \
     status = status == MPI_STATUS_IGNORE ? &own_status : status
 
-/* WRAP_AROUND for a call whose last parameter, not listed, is a status that we read. */
+/* Like WRAP_AROUND, for a call whose last parameter is a status that the wrapper reads. Leave that
+ * parameter out of the lists. */
 #define WRAP_WITH_STATUS(name, parameters, arguments, before, ...)                                 \
     WRAP_AROUND(name, WITH(parameters, MPI_Status *status), WITH(arguments, status),               \
                 NEED_STATUS(status);                                                               \

@@ -1,20 +1,21 @@
-/* The wrappers of collectives: blocking, non-blocking and persistent. A rank sends what it
- * contributes and receives what it ends up with. An argument is read only where MPI reads it. */
+/* The wrappers of blocking, non-blocking and persistent collectives. A rank counts the data that it
+ * contributes as sent, and the data that it ends up with as received. An argument is read only on
+ * the ranks where MPI reads it, since elsewhere it may be invalid. */
 #define SHARE_STEPS
 #include "libssrt/capture/mpi/part/requests.h"
 #include "libssrt/capture/mpi/part/types.h"
 #include "libssrt/capture/mpi/part/wrapper.h"
 
-/* One buffer of a collective: a block for each partner. */
+/* One buffer of a collective, which holds a block for each partner. */
 struct blocks {
     const void *buffer;
     count_type count;
-    const count_type *counts; /* in place of `count`, if not NULL */
+    const count_type *counts; /* replaces `count` if it is not NULL */
     MPI_Datatype type;
-    const MPI_Datatype *types; /* likewise */
+    const MPI_Datatype *types; /* replaces `type` if it is not NULL */
 };
 
-/* What every rule below is given. */
+/* The arguments of the functions below. Each computes the bytes of one kind of collective. */
 struct collective {
     const struct call *call;
     const struct comm *comm;
@@ -41,7 +42,7 @@ static uint64_t all_blocks(const struct collective *c, const struct blocks *bloc
     return blocks->types ? total : type_bytes(c->call, (MPI_Count)total, blocks->type);
 }
 
-/* This rank's block in `own`; or, for MPI_IN_PLACE, its share of `whole`. */
+/* Returns the size of this rank's block in `own`, or with MPI_IN_PLACE its share of `whole`. */
 static uint64_t own_block(const struct collective *c, const struct blocks *own,
                           const struct blocks *whole) {
     return own->buffer == MPI_IN_PLACE ? block(c, whole, c->comm->rank) : block(c, own, 0);
@@ -97,7 +98,7 @@ static struct bytes exclusive_scan(const struct collective *c) {
     return (struct bytes){bytes, c->comm->rank ? bytes : 0};
 }
 
-/* The counts are those of the rank's own group, also in an intercommunicator. */
+/* The counts refer to the rank's own group, even in an intercommunicator. */
 static struct bytes reduce_and_scatter(const struct collective *c) {
     return (struct bytes){all_blocks(c, &c->in, (struct partners){c->comm->size, 0}),
                           block(c, &c->in, c->comm->rank)};
@@ -120,7 +121,8 @@ static struct bytes exchange_with_neighbours(const struct collective *c) {
     operation.kind = OPERATION_COLLECTIVE;                                                         \
     operation.bytes = rule(&collective)
 
-/* The parameters and arguments are those before the communicator. */
+/* Defines all three forms of a collective. `parameters` and `arguments` list those that come before
+ * the communicator. */
 #define WRAP_FORMS(name, immediate, parameters, arguments, root, ...)                              \
     WRAP_AROUND(name, WITH(parameters, MPI_Comm comm), WITH(arguments, comm), ENTER(root),         \
                 DESCRIBE(__VA_ARGS__); operation_done(&call, operation, NULL))                     \
@@ -131,7 +133,8 @@ static struct bytes exchange_with_neighbours(const struct collective *c) {
                 WITH(arguments, comm, info, request), ENTER(root),                                 \
                 DESCRIBE(__VA_ARGS__); request_prepared_collective(&call, *request, comm, operation))
 
-/* The three ways to give a buffer: as parameters, as arguments, and as a struct blocks. */
+/* A buffer has equal blocks (EVEN), a count for each block (VARIED), or a count and a type for each
+ * (MIXED). Each form is spelled out as parameters, as arguments, and as a struct blocks. */
 #define EVEN(b, place) void *b, count_type b##_count, MPI_Datatype b##_type
 #define EVEN_ARGUMENTS(b) b, b##_count, b##_type
 #define EVEN_BLOCKS(b) .b = {.buffer = b, .count = b##_count, .type = b##_type}

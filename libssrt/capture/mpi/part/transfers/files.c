@@ -41,7 +41,7 @@ static void end_read(struct call *call, MPI_File file, const MPI_Status *status)
 #define READ moving(entered, OPERATION_READ, type_bytes(&call, count, type))
 #define WRITE moving(entered, OPERATION_WRITE, type_bytes(&call, count, type))
 
-/* The two ways to say where in the file. */
+/* A call uses either the file's current position (HERE) or an explicit offset (AT). */
 #define HERE(qualifier) (MPI_File file, qualifier void *buffer, count_type count, MPI_Datatype type)
 #define HERE_ARGUMENTS (file, buffer, count, type)
 #define AT(qualifier)                                                                              \

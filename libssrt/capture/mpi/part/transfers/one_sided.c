@@ -1,10 +1,10 @@
-/* The wrappers of one-sided transfers. Their bytes are those of the origin's buffers. */
+/* The wrappers of one-sided transfers. The bytes are counted from the origin's buffers. */
 #define SHARE_STEPS
 #include "libssrt/capture/mpi/part/requests.h"
 #include "libssrt/capture/mpi/part/types.h"
 #include "libssrt/capture/mpi/part/wrapper.h"
 
-/* A count of NONE means that nothing goes that way. */
+/* A count of NONE means that no data moves in that direction. */
 enum { NONE = -1 };
 
 static struct operation transfer(const struct call *call, MPI_Count out_count,
@@ -28,7 +28,7 @@ static struct operation transfer(const struct call *call, MPI_Count out_count,
 #define TRANSFER(...) transfer(&call, __VA_ARGS__, peer, window)
 #define UNLESS_NO_OP(count) (op == library.no_op ? NONE : count)
 
-/* The parameters and arguments are those before the window. */
+/* `parameters` and `arguments` list those that come before the window. */
 #define WRAP_BLOCKING(name, parameters, arguments, ...)                                            \
     WRAP(name, WITH(parameters, MPI_Win window), WITH(arguments, window),                          \
          operation_done(&call, TRANSFER(__VA_ARGS__), NULL))

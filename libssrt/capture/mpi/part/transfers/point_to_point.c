@@ -34,7 +34,8 @@ WRAP_WITH_REQUEST(Irecv, Recv_init, RECEIVE_PARAMETERS, RECEIVE)
 WRAP_WITH_STATUS(Recv, RECEIVE_PARAMETERS, ARGUMENTS, ENTER(FORMAT_MPI_RECEIVE),
                  operation_done(&call, RECEIVE(KNOWN), status))
 
-/* MPICH leaves the status of a non-blocking exchange empty, so its receive counts as full. */
+/* MPICH leaves the status of a non-blocking exchange empty, so its receive is assumed to fill the
+ * buffer. */
 #define WRAP_EXCHANGES(blocking, immediate, parameters, arguments, in_count, in_type)              \
     WRAP_WITH_STATUS(blocking, parameters, arguments,                                              \
          const struct comm *known = message_enter_exchange(&call, peer, tag, source, in_tag, comm),\

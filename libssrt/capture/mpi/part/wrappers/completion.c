@@ -1,18 +1,19 @@
 /* The wrappers of the calls that complete requests.
  *
- * The library overwrites the handles, so they are saved first. Where threads may be in MPI at once,
- * the entries are saved too, because a completed handle can be another thread's at once. */
+ * The library overwrites the handles of completed requests, so they are saved before the call. If
+ * several threads may be in MPI at once, their entries are saved too, because another thread can
+ * get a completed handle immediately. */
 #include "libssrt/capture/mpi/part/polls.h"
 #include "libssrt/capture/mpi/part/requests.h"
 #include "libssrt/capture/mpi/part/scratch.h"
 #include "libssrt/capture/mpi/part/wrapper.h"
 
-/* The requests of one call, as they were before it. */
+/* The requests of one call, as they were before the call. */
 struct batch {
-    int count; /* 0 if they are not followed */
+    int count; /* 0 if the requests are not tracked */
     MPI_Request *handles;
-    struct request *copies; /* NULL where one thread at a time is in MPI */
-    MPI_Status *statuses;   /* to pass on: the program's, or ours if it ignores them */
+    struct request *copies; /* NULL if only one thread at a time is in MPI */
+    MPI_Status *statuses;   /* the program's array, or ours if it ignores statuses */
 };
 
 SSRT_INLINE void save(struct request *copy, MPI_Request handle) {
@@ -30,7 +31,8 @@ SSRT_INLINE void clear_if_still(uint64_t *ticks, uint64_t started, bool contende
         *ticks = 0;
 }
 
-/* `copy` is from save(), or NULL. `status` is NULL for a request that failed. */
+/* Records that a request completed. `copy` comes from save(), or is NULL. `status` is NULL if the
+ * request failed. */
 SSRT_INLINE void complete(struct call *call, MPI_Request handle, const struct request *copy,
                           const MPI_Status *status) {
     struct request *request = request_entry(handle, false);
@@ -38,7 +40,8 @@ SSRT_INLINE void complete(struct call *call, MPI_Request handle, const struct re
         return;
     const struct request *was = copy ? copy : request;
     uint64_t started = was->started_ticks;
-    /* A later start is that of a request which a callback made with the same handle. */
+    /* A start after this call began belongs to a new request, which a callback created with the
+     * same handle. */
     if (!started || (!copy && started > call->start))
         return;
     if (status)
@@ -50,7 +53,8 @@ SSRT_INLINE void complete(struct call *call, MPI_Request handle, const struct re
     clear_if_still(&request->started_ticks, started, copy);
 }
 
-/* Tells a reader of the file which requests the thread waits for. False if one is not known. */
+/* Marks in the file the requests that the thread waits for. Returns false if any of them is not
+ * tracked. */
 SSRT_INLINE bool mark(const MPI_Request *handles, int count, uint64_t awaited) {
     bool known = true;
     for (int i = 0; handles && i < count; i++) {
@@ -63,7 +67,8 @@ SSRT_INLINE bool mark(const MPI_Request *handles, int count, uint64_t awaited) {
     return known;
 }
 
-/* A wait that includes a request we do not follow is shown without any. */
+/* Publishes a waiting call. If it includes a request that is not tracked, it is published without
+ * any requests. */
 SSRT_INLINE void await(struct call *call, enum format_mpi_kind kind, const MPI_Request *handles,
                        int count) {
     if (!SSRT_LIKELY(call->recorder) || call_classes[call->id] & CLASS_POLLS)
@@ -73,7 +78,7 @@ SSRT_INLINE void await(struct call *call, enum format_mpi_kind kind, const MPI_R
                                                    .detail = awaited});
 }
 
-/* After a call that has completed nothing, as one on null requests has. */
+/* Handles a call that completed nothing: a failed test, or any call on null requests only. */
 SSRT_INLINE void found_nothing(struct call *call, const MPI_Request *handles, int count) {
     struct format_mpi_polls *polls =
         call_classes[call->id] & CLASS_POLLS ? poll_failed(call) : NULL;
@@ -81,7 +86,8 @@ SSRT_INLINE void found_nothing(struct call *call, const MPI_Request *handles, in
         polls->flags |= FORMAT_MPI_POLLS_OTHER;
 }
 
-/* `statuses` is the program's array, or MPI_STATUSES_IGNORE if we must bring one. */
+/* Saves the requests before the call. `statuses` is the program's array. If it is
+ * MPI_STATUSES_IGNORE, the batch provides one. */
 SSRT_INLINE struct batch batch_begin(const struct call *call, struct scratch *scratch, int count,
                                      const MPI_Request *handles, MPI_Status *statuses) {
     struct batch batch = {.statuses = statuses};
@@ -117,7 +123,7 @@ static bool is_in_status(int result) {
     return class == MPI_ERR_IN_STATUS;
 }
 
-/* After a failure, the requests that the library has released are over. */
+/* After a failed call, ends the requests that the library has released. */
 SSRT_INLINE void batch_failed(struct call *call, const struct batch *batch,
                               const MPI_Request *handles) {
     for (int i = 0; i < batch->count; i++)
@@ -125,7 +131,8 @@ SSRT_INLINE void batch_failed(struct call *call, const struct batch *batch,
             batch_complete(call, batch, i, NULL);
 }
 
-/* `done` requests have a status each: those in `indices`, or the first ones if that is NULL. */
+/* Ends the `done` requests that have a status. They are those listed in `indices`, or the first
+ * ones if that is NULL. */
 SSRT_INLINE void batch_end(struct call *call, const struct batch *batch, int result, int done,
                            const int *indices) {
     for (int i = 0; i < done; i++) {
@@ -139,7 +146,7 @@ SSRT_INLINE void batch_end(struct call *call, const struct batch *batch, int res
 
 // clang-format off
 
-/* `done` is evaluated only after success. */
+/* `done` is evaluated only if the call succeeded. */
 #define WRAP_ONE(name, parameters, arguments, handle_before, done, released)                       \
     WRAP_MAY_POLL(name, parameters, arguments,                                                     \
         (NEED_STATUS(status);                                                                      \

@@ -1,10 +1,11 @@
-/* The typed wrappers of collectives that move no data: barriers, and copying and freeing handles.
- */
+/* The typed wrappers of collectives that move no data: barriers, and the calls that copy or free
+ * handles. */
 #define SHARE_STEPS
 #include "libssrt/capture/mpi/part/requests.h"
 #include "libssrt/capture/mpi/part/wrapper.h"
 
-/* The copy must not be asked about until the request completes, and need not be. */
+/* The library must not be asked about the new communicator until the request completes. Its members
+ * are the parent's, so there is no need. */
 static void copy_started(struct call *call, MPI_Comm comm, MPI_Comm copy, MPI_Request request,
                          struct operation operation) {
     comm_copied(call, &comms, handle_key(copy), COMM_KNOWN(comm)->identity.membership,
@@ -12,7 +13,8 @@ static void copy_started(struct call *call, MPI_Comm comm, MPI_Comm copy, MPI_Re
     request_started(call, request, operation);
 }
 
-/* Once the call has returned, the entry may be another thread's. */
+/* Updates the entry before the call that frees the handle, because afterwards the entry may be
+ * another thread's. */
 static struct operation free_begin(struct call *call, struct handles *map, uint64_t key,
                                    uint16_t life, struct cached **head) {
     struct comm *known = comm_known(map, key);

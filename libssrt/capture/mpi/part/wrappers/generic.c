@@ -1,5 +1,5 @@
-/* Most blind calls are only timed. Those that are collective, or make a handle that we follow, have
- * a row here that says which of their arguments matter. */
+/* Most generic calls are only counted and timed. Those that are collective, or that create a handle
+ * which the runtime tracks, have a row in `roles` that says which of their arguments matter. */
 #include "libssrt/capture/mpi/part/wrappers/generic.h"
 
 #include "libssrt/capture/mpi/part/polls.h"
@@ -11,10 +11,10 @@ enum subject { NO_SUBJECT, ON_COMM, ON_WINDOW, ON_FILE, ON_GROUP, ON_SESSION };
 
 enum effect {
     NO_EFFECT,
-    COPIES,     /* a communicator with its parent's members */
-    DIVIDES,    /* one with some of them */
-    JOINS,      /* one whose members have no common parent */
-    FROM_GROUP, /* one made by its members alone, with a number for a tag */
+    COPIES,     /* creates a communicator with its parent's members */
+    DIVIDES,    /* creates one with some of those members */
+    JOINS,      /* creates one whose members have no common parent */
+    FROM_GROUP, /* creates one among a group's members only, with a numeric tag */
     FROM_GROUP_BY_NAME,
     MAKES_WINDOW,
     MAKES_FILE,
@@ -23,7 +23,7 @@ enum effect {
     POLLS,
 };
 
-/* `at`, `result` and `tag` are places in the list of arguments. */
+/* `at`, `result` and `tag` are indexes into the call's arguments. */
 struct role {
     uint8_t subject, at, effect, result, tag;
 };
@@ -70,7 +70,7 @@ static const struct role roles[CALL_COUNT] = {
     ONE(File_set_view, ON_FILE, 0, NO_EFFECT, 0, 0),
     ONE(File_sync, ON_FILE, 0, NO_EFFECT, 0, 0),
 
-    /* A group hands its session on to the communicators that are made from it. */
+    /* A group passes its session on to the communicators that are created from it. */
     ONE(Group_from_session_pset, ON_SESSION, 0, MAKES_GROUP, 2, 0),
     ONE(Comm_group, ON_COMM, 0, MAKES_GROUP, 1, 0),
     ONE(Comm_remote_group, ON_COMM, 0, MAKES_GROUP, 1, 0),
@@ -126,7 +126,8 @@ static uint64_t label_of(const struct role *role, uint64_t parent, uintptr_t tag
     return label;
 }
 
-/* Where the call was no collective on a parent, it is the first on what it made. */
+/* Sets up a new communicator. A call that creates one from a group is not a collective on any
+ * parent, so it counts as the first collective on the new communicator. */
 static void comm_made(const struct call *call, const struct role *role, MPI_Comm handle,
                       struct membership parent, uintptr_t tag, struct operation *collective) {
     if (handle == library.no_comm)

@@ -1,4 +1,4 @@
-/* The wrapper of every call that has no typed one. */
+/* Wraps every call that has no typed wrapper. It needs only the call's number of arguments. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_WRAPPERS_GENERIC_H
 #define LIBSSRT_CAPTURE_MPI_PART_WRAPPERS_GENERIC_H
 

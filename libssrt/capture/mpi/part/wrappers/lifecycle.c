@@ -1,4 +1,5 @@
-/* The wrappers of the calls that start, steer and end MPI, which libssrt must hear of. */
+/* The wrappers of the calls that start, control and end MPI. They also report these events to
+ * libssrt. */
 #define SHARE_STEPS
 #include "libssrt/capture/mpi/part/wrappers/lifecycle.h"
 
@@ -20,7 +21,7 @@ void lifecycle_record_library(void) {
                                                                 {version, strcspn(version, "\n")}});
 }
 
-/* After each call that has started MPI, counted or not. */
+/* Runs after each call that has started MPI, whether or not that call is counted. */
 static void started(bool session) {
     int saved_errno = errno, level = MPI_THREAD_MULTIPLE, rank, size, length;
     has_sessions |= session;
@@ -71,7 +72,8 @@ static void publish_finalize(struct call *call, uint64_t comm, uint32_t session)
                                                    .detail = session});
 }
 
-/* The call is counted once the rank is known, so that a rank that is left out records nothing. */
+/* The call is counted only once the rank is known, so that a rank that -ranks leaves out records
+ * nothing. */
 #define WRAP_START(name, parameters, arguments, ...)                                               \
     int WRAPPER(name) parameters {                                                                 \
         ssrt_mpi_enter(true);                                                                      \
@@ -128,7 +130,7 @@ int WRAPPER(Session_finalize)(MPI_Session *session) {
     return END();
 }
 
-/* It is counted first, because it does not return. */
+/* MPI_Abort is counted before the real call, which does not return. */
 int WRAPPER(Abort)(MPI_Comm comm, int code) {
     BEGIN(Abort);
     call_forward(&call);
@@ -146,7 +148,8 @@ int WRAPPER(Pcontrol)(int level, void *a, void *b, void *c, void *d, void *e) {
     result = ((int (*)(int, ...))(mpi_function)TARGET)(level, a, b, c, d, e);
     call_returned(&call, result);
     call_end(&call);
-    /* A call with no caller is another tool's, which passes on the one that we have seen. */
+    /* A call without a caller comes from another tool, which is passing on a call that was already
+     * handled here. */
     if (call.caller)
         ssrt_mpi_pcontrol(level);
     return result;
