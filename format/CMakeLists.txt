@@ -1,4 +1,4 @@
-# The runtime links the encoding alone.
+# The runtime links only the encoding, not the reader.
 add_library(format_encoding STATIC checksum.c records.c trace_writer.c)
 
 ssrt_sources(sources *.c reader/*.c)

@@ -1,4 +1,5 @@
-/* Several processes in one file; docs/reference/file-format-aggregate.md specifies it to the byte.
+/* Defines an aggregate, which holds the files of several processes in one file.
+ * docs/reference/file-format-aggregate.md specifies it to the byte.
  *
  *     header | aggregate record | logs of names | directory | member | member | ...
  *
@@ -12,10 +13,10 @@
 
 enum { FORMAT_MEMBER_NAME_MAX = 255 };
 
-/* The directory is sorted by the names' bytes. */
+/* One entry of the directory, which is sorted by the bytes of the names. */
 struct format_member {
     uint64_t offset, size;
-    char name[FORMAT_MEMBER_NAME_MAX + 1]; /* without a slash; zeros fill it */
+    char name[FORMAT_MEMBER_NAME_MAX + 1]; /* has no slash, and is padded with zeros */
     uint32_t reserved;
     uint32_t checksum; /* CRC-32 of the fields above */
 };
@@ -26,8 +27,8 @@ static inline uint32_t format_member_checksum(const struct format_member *member
     return format_crc32(0, member, offsetof(struct format_member, checksum));
 }
 
-/* Calls `found` with the path of each member of the aggregate that `reader` opened, and `damage`
- * with a sentence if some cannot be listed. */
+/* Calls `found` with the path of each member of the aggregate that `reader` opened. If some members
+ * cannot be listed, it calls `damage` with a sentence that says so. */
 void format_list_members(struct format_reader *reader, void *context,
                          void (*found)(void *context, const char *path),
                          void (*damage)(void *context, const char *message));

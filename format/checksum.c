@@ -11,7 +11,7 @@
 static uint32_t slices[8][256];
 static bool slices_filled;
 
-/* Racing callers store the same values, so this needs no lock. */
+/* Fills the look-up tables. Threads that race here store the same values, so no lock is needed. */
 static void fill_slices(void) {
     for (uint32_t byte = 0; byte < 256; byte++) {
         uint32_t crc = byte;
@@ -40,7 +40,8 @@ static uint32_t add_bytes(uint32_t crc, const uint8_t *at, size_t size) {
 }
 
 #ifdef CHECKSUM_FOLDS
-/* Asking the processor takes long in a virtual machine, so a short run never does. */
+/* Whether to use carry-less multiplication. cpuid is slow in a virtual machine, so the processor is
+ * asked only once a large buffer makes that worthwhile. */
 static bool should_fold(size_t size) {
     enum { UNKNOWN, YES, NO, SHORTEST = 256, WORTH_ASKING = 16 << 10 };
     static int known;

@@ -1,4 +1,5 @@
-/* The file's checksums: CRC-32 as in zlib, which the runtime may not link. Async-signal-safe. */
+/* Computes the file's checksums. They are zlib's CRC-32, implemented here because the runtime may
+ * link only libc. Async-signal-safe. */
 #ifndef FORMAT_CHECKSUM_H
 #define FORMAT_CHECKSUM_H
 
@@ -6,7 +7,7 @@
 
 #include <stddef.h>
 
-/* Continues `crc`, which is 0 at first. */
+/* Extends the checksum `crc` over more data. Start with 0. */
 uint32_t format_crc32(uint32_t crc, const void *data, size_t size);
 
 /* The process record must follow the header in memory. */

@@ -13,9 +13,9 @@ static inline bool checksum_can_fold(void) {
     return __get_cpuid(1, &a, &b, &c, &d) && (c & bit_PCLMUL);
 }
 
-/* Reduces blocks of 16 bytes, after the register `crc`, to one block that leaves the same register
- * after a zero one. The factors are x^160 and x^96 modulo the polynomial, with their bits reversed.
- */
+/* Folds `blocks` blocks of 16 bytes into one, `rest`. The CRC of that block, starting from a zero
+ * register, equals the CRC of all the blocks starting from `crc`. The factors are x^160 and x^96
+ * modulo the polynomial, with their bits reversed. */
 __attribute__((target("pclmul"))) static inline void checksum_fold(uint32_t crc, const uint8_t *at,
                                                                    size_t blocks, uint8_t *rest) {
     const __m128i factors = _mm_set_epi64x(0xccaa009e, 0x1751997d0);

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-/* The extra last row is that of an unknown call. */
+/* The extra last row stands for an unknown call. */
 static const struct {
     const char *name, *fortran_name;
     unsigned classes;
@@ -34,7 +34,7 @@ enum collective_op mpi_call_collective_op(const char *name) {
     return (enum collective_op)(rows[mpi_call_find(name)].classes >> COLLECTIVE_OP_SHIFT);
 }
 
-/* A large-count form has the Fortran name of the call itself. */
+/* A large-count form has the same Fortran name as its ordinary form. */
 bool mpi_calls_are_same(const char *a, const char *b) {
     if (strcmp(a, b) == 0)
         return true;

@@ -1,4 +1,5 @@
-/* The order in which a file is read, which is what makes a growing file safe to read. */
+/* Reads a whole file. The order of the steps here is what makes it safe to read a file that is
+ * still growing. */
 #include "format/reader/private.h"
 
 #include <inttypes.h>
@@ -61,8 +62,9 @@ static void take_snapshots(struct reader_pass *pass) {
     }
 }
 
-/* Finds the logs that were made since, and takes the lengths that they have now. Lengths are taken
- * after the search, so a log that has a successor is whole. */
+/* Finds the log chunks that were added since the last search, and reads the current length of each
+ * log chunk. The lengths are read after the search, so any chunk that has a successor is
+ * complete. */
 static void catch_up(struct reader_pass *pass, bool stream_0_only) {
     size_t known = pass->chunks.count, kept = 0;
     reader_refresh(pass->reader);
@@ -98,7 +100,8 @@ static void deliver(struct reader_pass *pass) {
             visitor->state(visitor->context, &chunk->header, chunk->state, payload_size(chunk));
 }
 
-/* What concerns the whole file is said however much else was. */
+/* Reports damage to the file as a whole. These messages are exempt from the limit of
+ * DAMAGES_TOLD. */
 static void report_on_file(struct reader_pass *pass) {
     const struct format_reader *reader = pass->reader;
     uint64_t untold = pass->damages > DAMAGES_TOLD ? pass->damages - DAMAGES_TOLD : 0;
@@ -132,8 +135,8 @@ void format_read(struct format_reader *reader, const struct format_visitor *visi
     reader_find_chunks(&pass);
     take_snapshots(&pass);
     if (may_grow) {
-        /* Each step reaches at least as far in time as what refers to it: the tables name frames in
-         * the logs, and the logs name objects and caliper points in stream 0. */
+        /* Whatever is referred to must be read later than what refers to it. The tables refer to
+         * frames in the logs, and the logs to objects and caliper points in stream 0. */
         catch_up(&pass, false);
         catch_up(&pass, true);
     }

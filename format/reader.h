@@ -1,6 +1,6 @@
 /* The one reader of experiment files. Every file is untrusted: the reader checks each length and
- * index, and damage costs the chunk that holds it. It also reads a file that is being written.
- * A reader belongs to one thread; different readers share nothing. */
+ * index, and damage loses only the chunk that holds it. It can also read a file that is still being
+ * written. A reader belongs to one thread, and different readers share nothing. */
 #ifndef FORMAT_READER_H
 #define FORMAT_READER_H
 
@@ -10,23 +10,25 @@
 #include "format/tables.h"
 #include "format/trace_decoder.h"
 
-/* What the header says. Its text lives as long as the reader. */
+/* The contents of the header. Its text stays valid until the reader is closed. */
 struct format_summary {
     uint32_t version;
     struct format_process_record process;
     struct format_status status;    /* zero, with unknown ranks, if both copies are damaged */
-    struct format_anchor last_seen; /* absolute; the process's first anchor if there is no later */
+    struct format_anchor last_seen; /* the heartbeat, or else the first anchor; absolute */
 
-    /* An aggregate has this record and no process; its log holds names (aggregate.h). */
+    /* An aggregate has this record in place of `process`, and its log holds names (see
+     * aggregate.h). */
     bool is_aggregate;
     struct format_aggregate_record aggregate;
 
-    /* Offsets count from `base` in the file `container`; only a member's is not 0. */
+    /* Offsets count from `base` in the file `container`. `base` is 0 except for a member of an
+     * aggregate. */
     const char *container;
     uint64_t base;
 };
 
-/* A record and where it lies. It lives until the callback returns. */
+/* A record and its place in the file. It is valid until the callback returns. */
 struct format_record {
     uint64_t type; /* `fields` is filled if format_record_shape() knows the type */
     uint32_t stream;
@@ -45,37 +47,41 @@ struct format_counts {
     uint64_t offset; /* of the rows record or the table's chunk */
 };
 
-/* Any callback may be NULL. Records come in file order, so a stream's frames precede the rows that
- * use them, but records of stream 0 may come later than those that refer to them. Rows that a clear
- * made void are not delivered. Ids are as the file gives them: after damage, one may name nothing.
- * A frame's `caller` is checked to be lower than its `id`. */
+/* The callbacks of format_read(). Any of them may be NULL.
+ *
+ * Records come in file order, so a stream's frames precede the rows that use them. But a record of
+ * stream 0 may come later than the records that refer to it. Rows from before the last clear are
+ * not delivered. Ids are not checked, so after damage one may refer to nothing. The one exception
+ * is that a frame's `caller` is always lower than its `id`. */
 struct format_visitor {
     void *context;
     void (*chunk)(void *context, uint64_t offset, const struct format_chunk *chunk);
     void (*record)(void *context, const struct format_record *record);
     void (*counts)(void *context, const struct format_counts *counts);
-    /* A state chunk's payload, as it was before the logs were read. Delivered last. */
+    /* Receives a state chunk's payload, as it was before the logs were read. These come last. */
     void (*state)(void *context, const struct format_chunk *chunk, const void *payload,
                   size_t size);
-    /* A sentence on what is damaged or missing, without the file's name. */
+    /* Receives a sentence on what is damaged or missing, without the file's name. */
     void (*damage)(void *context, const char *message);
-    /* Trace chunks are read only if this is set. It gives the number of good bytes. */
+    /* Receives a trace chunk, and returns the number of bytes that were valid. Trace chunks are
+     * read only if this is set. */
     size_t (*trace)(void *context, const struct format_trace_part *part);
 };
 
 struct format_reader;
 
-/* Opens a file, or an aggregate's member as AGGREGATE/NAME, and reads its header alone. NULL, with
- * the cause (not the file's name) in `error`, if nothing can be saved; *foreign then tells whether
- * it is no experiment file at all. */
+/* Opens a file, or an aggregate's member as AGGREGATE/NAME, and reads only its header. Returns NULL
+ * if nothing in it can be used. `error` then gives the cause, without the file's name, and *foreign
+ * says whether it is not an experiment file at all. */
 struct format_reader *format_open(const char *path, bool *foreign, struct error *error);
 const struct format_summary *format_summary(const struct format_reader *reader);
 
-/* Walks the whole file, holding one log chunk and the tables in memory. May be called again.
- * For a running process, it first brings the summary's status and `last_seen` up to date. */
+/* Reads the whole file, holding only the tables and one log chunk in memory. It may be called
+ * again. For a running process, it first brings the summary's status and `last_seen` up to date. */
 void format_read(struct format_reader *reader, const struct format_visitor *visitor);
 
-/* For copying: how many bytes it has, and how many of those asked for could be read. */
+/* These are for copying a file. format_size() returns its size, and format_bytes() reads raw bytes
+ * and returns how many it got. */
 uint64_t format_size(const struct format_reader *reader);
 size_t format_bytes(struct format_reader *reader, uint64_t offset, void *out, size_t size);
 void format_close(struct format_reader *reader);

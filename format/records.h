@@ -1,9 +1,12 @@
-/* The records of a log, and their encoding: a varint type, a varint length, then the fields.
+/* Defines the records of a log, and their encoding: a varint type, a varint length, then the
+ * fields.
  *
- * N is a number (a varint), V a number that varies between identical runs, T text and B bytes (both
- * a varint length, then the bytes), and U text that varies. A record may gain fields at its end:
- * missing ones decode as zero and extra ones are skipped, as are records of an unknown type.
- * Everything here is async-signal-safe and allocates nothing. */
+ * Each field has a kind. N is a number, T is text and B is bytes. V and U are a number and text
+ * that vary between identical runs. A number is a varint; text and bytes are a varint length
+ * followed by the bytes.
+ *
+ * A record may gain fields at its end. Missing fields decode as zero, and extra fields are skipped,
+ * as are records of an unknown type. Everything here is async-signal-safe and allocates nothing. */
 #ifndef FORMAT_RECORDS_H
 #define FORMAT_RECORDS_H
 
@@ -15,7 +18,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Not terminated, and owned by whoever owns the bytes it was made or decoded from. */
+/* Text without a terminating zero. It points into the bytes that it was made or decoded from, and
+ * does not own them. */
 struct format_text {
     const char *data;
     size_t size;
@@ -36,19 +40,20 @@ enum format_clock { FORMAT_CLOCK_NANOSECONDS, FORMAT_CLOCK_CYCLES };
 
 // clang-format off
 
-/* Follows the header. `command` is the arguments, each ended by a zero byte. `experiments` is as in
- * the file's name. `origin` is m, f, e, fe or s. `start_time` is field 22 of /proc/PID/stat, and
- * the namespaces are inode numbers. `selected_ranks` is the -ranks list. `file_system` is statfs's
- * f_type. `cpu_mhz` is 0 if the kernel does not tell. The last three fields are the first anchor;
- * `ticks` and `monotonic_ns` of every other record count from it. */
+/* This record follows the header. `command` holds the arguments, each ended by a zero byte.
+ * `experiments` is as in the file's name. `origin` is m, f, e, fe or s. `start_time` is field 22 of
+ * /proc/PID/stat, and the namespaces are inode numbers. `selected_ranks` is the -ranks list.
+ * `file_system` is statfs's f_type. `cpu_mhz` is 0 if the kernel does not give it. The last three
+ * fields are the first anchor; `ticks` and `monotonic_ns` of every other record count from it. */
 #define FORMAT_FIELDS_process(N, V, T, U, B)                                                       \
     U(run_id) T(program) U(path) U(command) T(experiments) T(marching_orders) T(origin)            \
     T(selected_ranks) U(host) U(boot_id) V(pid) V(parent_pid) V(start_time) V(pid_namespace)       \
     V(time_namespace) U(machine) V(cpus) V(cpu_mhz) V(file_system) V(clock)                        \
     V(ticks) V(monotonic_ns) V(realtime_ns)
 
-/* Stream 0. Interval N runs from point N to point N + 1. `detail` is the exit status or the signal.
- * The usage is getrusage's for the whole process, not counted from point 0. */
+/* Stream 0: a caliper point. Interval N runs from point N to point N + 1. `detail` is the exit
+ * status or the signal. The usage fields are getrusage's totals for the whole process, not counted
+ * from point 0. */
 #define FORMAT_FIELDS_caliper(N, V, T, U, B)                                                       \
     N(number) N(kind) N(detail) T(label) V(ticks) V(monotonic_ns)                                  \
     V(user_us) V(system_us) V(max_rss_kib) V(minor_faults) V(major_faults) V(blocks_read)          \
@@ -57,39 +62,42 @@ enum format_clock { FORMAT_CLOCK_NANOSECONDS, FORMAT_CLOCK_CYCLES };
 /* Stream 0: a clear, suspend or restart. A forked child of a suspended process starts with one. */
 #define FORMAT_FIELDS_control(N, V, T, U, B) N(kind) V(ticks)
 
-/* Any stream. `realtime_ns` is absolute. */
+/* Any stream: an anchor. `realtime_ns` is absolute. */
 #define FORMAT_FIELDS_anchor(N, V, T, U, B) V(ticks) V(monotonic_ns) V(realtime_ns)
 
-/* Stream 0. Threads are numbered from 0 in the order in which they were seen. */
+/* Stream 0: the start and the end of a thread. Threads are numbered from 0 in the order in which
+ * the runtime first saw them. */
 #define FORMAT_FIELDS_thread(N, V, T, U, B) N(number) V(tid) V(ticks)
 #define FORMAT_FIELDS_thread_end(N, V, T, U, B) N(number) V(ticks) V(cpu_ns) T(name)
 
-/* Stream 0. An object is recorded when an address first lands in it; ids count from 1. `bias` is
- * what the loader added to its addresses. `file_size` and `modified_ns` identify an object that has
- * no build id. `image` holds an object that has no file (the vDSO). */
+/* Stream 0: a loaded object, recorded when an address first falls inside it. Ids count from 1.
+ * `bias` is what the loader added to its addresses. `file_size` and `modified_ns` identify an
+ * object that has no build id. `image` holds the contents of an object that has no file (the
+ * vDSO). */
 #define FORMAT_FIELDS_object(N, V, T, U, B)                                                        \
     N(id) T(path) B(build_id) V(bias) V(start) V(end) V(ticks) V(file_size) V(modified_ns) B(image)
 #define FORMAT_FIELDS_unload(N, V, T, U, B) N(id) V(ticks)
 
-/* A node of its stream's tree of stacks; ids count from 1, and a stack is named by its innermost
- * frame. `caller` is lower than `id`, or 0 in the outermost frame. `address` is as in the object's
- * ELF file, or absolute for object 0 (none). It lies inside the instruction: a caller's is its
- * return address less one. Stack 0 is unknown. */
+/* A node in its stream's tree of stacks. Ids count from 1. A stack's id is that of its innermost
+ * frame, and stack 0 is unknown. `caller` is lower than `id`, or 0 in the outermost frame.
+ * `address` is as in the object's ELF file, or absolute if `object` is 0 (none). It always lies
+ * inside the instruction, so in a calling frame it is the return address minus one. */
 #define FORMAT_FIELDS_frame(N, V, T, U, B) N(id) N(caller) N(object) V(address)
 
-/* A table's rows: for each, two keys and `values` values, as varints. `table` is an enum
- * format_table_type. Rows with equal keys may recur within an interval, and merge. */
+/* A table's rows. Each is two keys and `values` values, all as varints. `table` is an enum
+ * format_table_type. Rows with equal keys may recur within an interval, and are then merged. */
 #define FORMAT_FIELDS_rows(N, V, T, U, B)                                                          \
     N(table) N(serial) N(thread) N(interval) N(clears) N(values) N(count) B(rows)
 
-/* Stream 0. `unit` is "seconds", with `period` in nanoseconds, or an event's name. */
+/* Stream 0: the sampling experiment. `unit` is either "seconds", with `period` in nanoseconds, or
+ * an event's name. */
 #define FORMAT_FIELDS_sampler(N, V, T, U, B) T(experiment) T(unit) N(period)
 
-/* Stream 0: something that the report must say. */
+/* Stream 0: a warning for the report to show. */
 #define FORMAT_FIELDS_warning(N, V, T, U, B) T(text)
 
-/* Stream 0: what the io table's rows call a file; ids count from 1. A name that does not start with
- * a slash describes something else, such as a pipe. Several ids may have one name. */
+/* Stream 0: a file that the io table's rows refer to. Ids count from 1, and several may have the
+ * same name. A name that does not start with a slash describes something else, such as a pipe. */
 #define FORMAT_FIELDS_io_file(N, V, T, U, B) N(id) U(path)
 
 #define FORMAT_RECORDS(X)                                                                          \
@@ -140,16 +148,18 @@ struct format_record_shape {
     size_t count;
 };
 
-/* NULL for an unknown type. */
+/* Returns the description of a record type, or NULL for an unknown type. */
 const struct format_record_shape *format_record_shape(uint64_t type);
 
-/* `fields` points to the struct format_*_record of that type. The size is of the whole record. */
+/* Returns the encoded size of a whole record. `fields` points to the struct format_*_record of that
+ * type. */
 size_t format_record_size(enum format_record_type type, const void *fields);
 
-/* Returns the end of the record. Text whose `data` is NULL gets its room but is not written. */
+/* Encodes a record and returns its end. For text whose `data` is NULL, it leaves room but writes
+ * nothing. */
 uint8_t *format_record_encode(uint8_t *out, enum format_record_type type, const void *fields);
 
-/* Decodes the fields of a known type from a record's payload; false if they overrun it. */
+/* Decodes the fields of a known type from a record's payload. Returns false if they overrun it. */
 bool format_record_decode(enum format_record_type type, const uint8_t *payload, size_t size,
                           union format_fields *out);
 

@@ -1,4 +1,4 @@
-/* The records of the MPI module, in the notation of records.h: types 32 to 47. */
+/* Defines the records of the MPI module, types 32 to 47, in the notation of records.h. */
 #ifndef FORMAT_RECORDS_MPI_H
 #define FORMAT_RECORDS_MPI_H
 
@@ -7,7 +7,8 @@
 /* Stream 0: the MPI library in use, as it names itself. */
 #define FORMAT_FIELDS_mpi_library(N, V, T, U, B) T(family) T(version)
 
-/* Stream 0: the name of a call's number in this file, written before the first row that uses it. */
+/* Stream 0: the name of the call that has this number in this file. It is written before the first
+ * row that uses the number. */
 #define FORMAT_FIELDS_mpi_call(N, V, T, U, B) N(number) T(name)
 
 #define FORMAT_RECORDS_MPI(X)                                                                      \

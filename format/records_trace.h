@@ -1,19 +1,19 @@
-/* The records of a trace, in the notation of records.h: types 48 to 63. The calls themselves are in
- * chunks of their own: see trace.h. */
+/* Defines the records of a trace, types 48 to 63, in the notation of records.h. The calls
+ * themselves are in chunks of their own: see trace.h. */
 #ifndef FORMAT_RECORDS_TRACE_H
 #define FORMAT_RECORDS_TRACE_H
 
 // clang-format off
 
-/* Stream 0, once for each communicator that an operation names. `id` is not 0, is the same on all
- * members, and is never used again. The lists are written by format_members_put(); `remote` is
- * empty unless it is an intercommunicator. */
+/* Stream 0: a communicator, recorded once if any operation refers to it. `id` is not 0, is the same
+ * on all members, and is never reused. format_members_put() writes the lists. `remote` is empty
+ * except for an intercommunicator. */
 #define FORMAT_FIELDS_communicator(N, V, T, U, B) N(id) B(members) B(remote)
 
-/* Stream 0: the trace reached `max_size` bytes, and the profile went on alone. */
+/* Stream 0: the trace reached `max_size` bytes, and from then on only the profile was recorded. */
 #define FORMAT_FIELDS_trace_stop(N, V, T, U, B) V(ticks) N(max_size)
 
-/* The sampler's stream, in a run that traces: when a sample was taken. */
+/* The sampler's stream: the time of one sample. It is recorded only in a run that traces. */
 #define FORMAT_FIELDS_sample(N, V, T, U, B) N(thread) V(ticks) N(stack) N(periods)
 
 #define FORMAT_RECORDS_TRACE(X)                                                                    \

@@ -1,4 +1,5 @@
-/* The kinds of counter table: what a row's two keys and its values mean, and how values merge. */
+/* Defines the kinds of counter table: what a row's two keys and its values mean, and how values
+ * merge. */
 #ifndef FORMAT_TABLES_H
 #define FORMAT_TABLES_H
 
@@ -21,11 +22,11 @@ enum format_stack_end {
     FORMAT_STACK_TOO_DEEP, /* to the runtime's limit */
 };
 
-/* `periods` counts the sampler's periods, overruns included: it is the weight. A sampler of wall
+/* `periods` is the samples' weight: the sampler's periods, including overruns. A sampler of wall
  * time also gives the CPU time that the thread used meanwhile. */
 enum { FORMAT_SAMPLES_COUNT, FORMAT_SAMPLES_PERIODS, FORMAT_SAMPLES_CPU_NS };
 
-/* A row may hold bytes and no calls: a receive that was started in an earlier interval. Its
+/* A row may hold bytes but no calls, for a receive that was started in an earlier interval. Its
  * minimum is then UINT64_MAX. */
 enum {
     FORMAT_CALLS_COUNT,
@@ -64,21 +65,24 @@ enum format_fpe_kind {
     FORMAT_FPE_KINDS
 };
 
-/* A pause is a stretch in which a storm of that kind was not trapped, and so not counted. It is
- * booked to the exception before it. The ticks are ssrt_ticks_since_start()'s. */
+/* A pause is a stretch of time in which exceptions of that kind came too fast to trap, and so were
+ * not counted. It is counted in the row of the exception before it. The ticks are as
+ * ssrt_ticks_since_start() gives them. */
 enum { FORMAT_FPE_COUNT, FORMAT_FPE_PAUSES, FORMAT_FPE_FIRST_TICKS };
 
-/* A release is booked to the stack that allocated, so the stack is one of the allocating thread's
- * stream. `age` is the number of intervals since then, modulo 2^30. A release's `end` is 0. */
+/* A release is counted for the stack that allocated the block, so the stack id belongs to the
+ * allocating thread's stream. `age` is the number of intervals since the allocation, modulo 2^30. A
+ * release's `end` is 0. */
 enum { FORMAT_END_BITS = 2, FORMAT_HEAP_THREAD_BITS = 32 };
 
 static inline uint64_t format_heap_key(uint64_t age, uint32_t thread, enum format_stack_end end) {
     return (age << FORMAT_HEAP_THREAD_BITS | thread) << FORMAT_END_BITS | end;
 }
 
-/* The peaks of an interval have rising marks. A row holds the mark of the last peak before its own
- * last change, and its net change since that peak, in two's complement. So rows of this table are
- * read one by one: the last two values mean nothing once they are merged. */
+/* Each new peak of the heap within an interval has a higher mark than the one before. A row holds
+ * the mark of the last peak before the row's own last change, and its net change since that peak,
+ * in two's complement. So the rows of this table must be read one by one: the last two values mean
+ * nothing once rows are merged. */
 enum {
     FORMAT_HEAP_ALLOCATIONS,
     FORMAT_HEAP_BYTES,
@@ -115,12 +119,12 @@ static inline uint64_t format_io_key_file(uint64_t key) {
     return key >> (FORMAT_END_BITS + FORMAT_IO_KIND_BITS);
 }
 
-/* Of a heap or io key. */
+/* Extracts how far the stack walk got from a heap or io key. */
 static inline enum format_stack_end format_key_end(uint64_t key) {
     return (enum format_stack_end)(key & ((1 << FORMAT_END_BITS) - 1));
 }
 
-/* A transfer is small if it moves something, but less than this. */
+/* A transfer counts as small if it moves at least one byte but fewer than this. */
 enum { FORMAT_IO_SMALL_BYTES = 4096 };
 enum {
     FORMAT_IO_COUNT,
@@ -144,7 +148,8 @@ struct format_table_shape {
     } value[FORMAT_VALUES_MAX];
 };
 
-/* Defined here so that a constant type folds away in the recording path. */
+/* The shapes are defined in the header so that, for a constant type, the compiler folds them into
+ * the recording code. */
 static const struct format_table_shape format_table_shapes[FORMAT_TABLE_TYPES] = {
     [FORMAT_TABLE_SAMPLES] = {"samples",
                               {"stack", "end"},

@@ -1,15 +1,20 @@
-/* Writes a thread's MPI calls as dated events, as docs/reference/file-format-trace.md specifies.
+/* Writes a thread's MPI calls as timed events, as docs/reference/file-format-trace.md specifies.
  * After a call has returned, and if it is being recorded:
  *
  *     struct format_trace_call traced = {.stack = stack, .call = id};
  *     request = format_trace_add(writer, &traced, operation);    for each, in MPI's order, if any
  *     format_trace_end(writer, &traced, start_ticks, end_ticks);
  *
- * A test or probe that found nothing calls format_trace_poll() instead. A call made inside another,
- * from a callback, is best left out unless it has operations: the outer one is taken to start where
- * the inner one ended. A call that never returns is read from the thread's state in the file.
+ * A test or probe that found nothing calls format_trace_poll() instead. A call made from a callback
+ * inside another call is best left out unless it has operations, because the outer call then
+ * appears to start where the inner one ended. A call that never returns is not in the trace; it is
+ * read from the thread's state in the file.
  *
- * Nothing here takes a lock, enters the kernel or allocates, except through `refill`. */
+ * Writer and decoder keep the same table of slots, each holding a recent item. An item that its
+ * slot predicts is written as just the slot's number, and any other as its differences from the
+ * slot.
+ *
+ * Nothing here takes a lock, makes a system call or allocates, except through `refill`. */
 #ifndef FORMAT_TRACE_H
 #define FORMAT_TRACE_H
 
@@ -18,37 +23,41 @@
 
 #define FORMAT_TRACE_INLINE static inline __attribute__((always_inline))
 
-/* Beside each kind, the fields that it uses; the others are 0. MPI_PROC_NULL makes no operation. */
+/* The kinds of operation. Beside each are the fields that it uses; the others are 0. A message to
+ * or from MPI_PROC_NULL is not an operation. */
 enum format_trace_kind {
     FORMAT_TRACE_NOTHING,
     FORMAT_TRACE_POLLS, /* made by format_trace_poll() */
-    /* Begun and finished within the call, or without a request that can be followed. */
+    /* These begin and finish within the call, or have no request that can be tracked. */
     FORMAT_TRACE_SEND,       /* made_by comm peer tag bytes */
     FORMAT_TRACE_RECEIVE,    /* made_by comm peer tag bytes, from the status */
     FORMAT_TRACE_COLLECTIVE, /* made_by comm, peer: the root, tag: the ordinal, bytes received */
-    FORMAT_TRACE_PROBE,      /* comm peer tag bytes of a message that was seen and left */
+    FORMAT_TRACE_PROBE,      /* comm peer tag bytes of a message that stays in the queue */
     /* These end `request`. */
     FORMAT_TRACE_COMPLETE,  /* for a receive, also peer tag bytes, from the status */
-    FORMAT_TRACE_CANCELLED, /* the status says so */
+    FORMAT_TRACE_CANCELLED, /* the status says that it was cancelled */
     FORMAT_TRACE_ABANDONED, /* freed while it was active, or failed */
     /* These begin a request; a persistent one begins anew at each start. */
     FORMAT_TRACE_START_SEND,
     FORMAT_TRACE_START_RECEIVE, /* made_by comm peer tag, which may be FORMAT_TRACE_ANY */
     FORMAT_TRACE_START_COLLECTIVE,
-    FORMAT_TRACE_MATCHED, /* as PROBE, but taken; MPI_Mrecv, or MPI_Imrecv's wait, completes it */
+    /* Like PROBE, but takes the message; MPI_Mrecv or MPI_Imrecv's wait ends it. */
+    FORMAT_TRACE_MATCHED,
     FORMAT_TRACE_KINDS
 };
 
 enum {
-    FORMAT_TRACE_NOBODY = -1, /* a peer of another world; no root, or one that is not known here */
-    FORMAT_TRACE_ANY = -2,    /* a wildcard source or tag */
+    /* A peer outside MPI_COMM_WORLD, or a root that is absent or unknown. */
+    FORMAT_TRACE_NOBODY = -1,
+    FORMAT_TRACE_ANY = -2, /* a wildcard source or tag */
 };
 
-/* A collective's ordinal is the number of collectives begun on its communicator before it, recorded
- * or not. MPI_Finalize counts as one on MPI_COMM_WORLD. */
+/* One operation of a call. A collective's ordinal is the number of collectives begun on its
+ * communicator before it, whether or not they were recorded. MPI_Finalize counts as a collective on
+ * MPI_COMM_WORLD. */
 struct format_trace_operation {
     enum format_trace_kind kind;
-    uint32_t made_by; /* the call that described it, if not this one: MPI_Bcast_init; else 0 */
+    uint32_t made_by; /* the call that made a persistent request, such as MPI_Bcast_init; or 0 */
     uint64_t comm;    /* a communicator record's id, or 0 if it has none */
     int32_t peer;     /* a rank in MPI_COMM_WORLD */
     int32_t tag;
@@ -62,17 +71,19 @@ struct format_trace_operation {
 struct format_trace_call {
     uint32_t stack, call; /* as in the table of calls; a call's number is below 4096 */
     uint32_t operations;
-    struct format_trace_operation last; /* held back, to share a byte with the call */
+    /* Held back, so that it is encoded together with the call. */
+    struct format_trace_operation last;
 };
 
 enum {
     FORMAT_TRACE_SHIFT = 4, /* times are in units of 16 ticks */
     FORMAT_TRACE_SLOTS = 256,
-    FORMAT_TRACE_ROOM = 256,       /* enough for a start, a run of polls and an item */
-    FORMAT_TRACE_STREAM_SHIFT = 40 /* a request is its stream and a serial number */
+    FORMAT_TRACE_ROOM = 256,       /* bytes for a start, a run of polls and an item */
+    FORMAT_TRACE_STREAM_SHIFT = 40 /* a request's number is its stream above a serial number */
 };
 
-/* An operation with its call; in a slot, the one that came last there. */
+/* An item is one operation together with its call. A slot holds the last item that was written
+ * through it. */
 struct format_trace_item {
     uint32_t what, stack;
     uint64_t comm;
@@ -82,7 +93,7 @@ struct format_trace_item {
 };
 
 enum {
-    FORMAT_TRACE_MORE = 1, /* in `what`: the call has more operations, and its times follow those */
+    FORMAT_TRACE_MORE = 1, /* a flag in `what`: more operations follow, and then the call's times */
     FORMAT_TRACE_KIND_SHIFT = 1,
     FORMAT_TRACE_CALL_SHIFT = 5,
     FORMAT_TRACE_MADE_BY_SHIFT = 17,
@@ -90,39 +101,42 @@ enum {
 
 struct format_trace_writer {
     uint8_t *at;
-    uintptr_t limit; /* the short path holds while `at` is below it */
+    uintptr_t limit; /* the fast path applies while `at` is below this */
     struct format_chunk *chunk;
     uint64_t clock, next_request;
     struct {
         uint64_t count, start, end, inside;
         uint32_t stack, call;
     } polls;
-    /* Gives the stream's next trace chunk, or NULL if the trace has stopped. */
+    /* Returns the stream's next trace chunk, or NULL if the trace has stopped. */
     struct format_chunk *(*refill)(struct format_trace_writer *writer);
     uint32_t thread, chunks;
-    bool announced, stopped;
+    bool wrote_start, stopped;
     struct format_trace_item slots[FORMAT_TRACE_SLOTS];
 };
 
-/* For a zeroed writer, and again whenever another thread takes it over. `stream` is not 0. */
+/* Sets up a zeroed writer. Call it again whenever another thread takes the writer over. `stream`
+ * must not be 0. */
 void format_trace_begin(struct format_trace_writer *writer, uint32_t stream, uint32_t thread,
                         struct format_chunk *(*refill)(struct format_trace_writer *));
 
 /* Writes out the run of polls, if there is one. */
 void format_trace_flush(struct format_trace_writer *writer);
 
-/* The long path of format_trace_put(). NULL if the trace has stopped. */
+/* The slow path of format_trace_put(). Returns the end of what it wrote, or NULL if the trace has
+ * stopped. */
 uint8_t *format_trace_put_new(struct format_trace_writer *writer,
                               const struct format_trace_item *item);
 
-FORMAT_TRACE_INLINE bool format_trace_foreseen(const struct format_trace_item *slot,
-                                               const struct format_trace_item *item) {
+FORMAT_TRACE_INLINE bool format_trace_is_predicted(const struct format_trace_item *slot,
+                                                   const struct format_trace_item *item) {
     return !((slot->what ^ item->what) | (slot->stack ^ item->stack) | (slot->comm ^ item->comm) |
              (slot->peer ^ item->peer) | ((slot->tag + slot->tag_step) ^ item->tag) |
              (slot->bytes ^ item->bytes) | (slot->extra ^ item->extra));
 }
 
-/* Slot 0 foresees nothing: its number introduces what was not foreseen. */
+/* Writes the call's last operation as an item. Slot 0 never predicts anything, because a zero byte
+ * introduces an item that was not predicted. */
 FORMAT_TRACE_INLINE uint8_t *format_trace_put(struct format_trace_writer *writer,
                                               const struct format_trace_call *call, uint32_t more) {
     const struct format_trace_operation *last = &call->last;
@@ -141,11 +155,13 @@ FORMAT_TRACE_INLINE uint8_t *format_trace_put(struct format_trace_writer *writer
                0xc2b2ae35u;
     uint8_t *at = writer->at, index = (uint8_t)(item.key >> 24);
     struct format_trace_item *slot = &writer->slots[index];
-    if (__builtin_expect((uintptr_t)at < writer->limit && format_trace_foreseen(slot, &item), 1)) {
+    if (__builtin_expect((uintptr_t)at < writer->limit && format_trace_is_predicted(slot, &item),
+                         1)) {
         slot->tag = item.tag;
         *at++ = index;
     } else {
-        struct format_trace_item copy = item; /* so that the short path keeps it in registers */
+        /* A copy, so that the fast path can keep `item` in registers. */
+        struct format_trace_item copy = item;
         at = format_trace_put_new(writer, &copy);
     }
     writer->next_request += last->kind >= FORMAT_TRACE_START_SEND;
@@ -158,7 +174,8 @@ FORMAT_TRACE_INLINE void format_trace_publish(struct format_trace_writer *writer
     __atomic_store_n(&chunk->used, (uint32_t)(end - (uint8_t *)(chunk + 1)), __ATOMIC_RELEASE);
 }
 
-/* Gives the number of the request that the operation begins, if it begins one; never 0. */
+/* Adds an operation to the call. If the operation begins a request, the result is that request's
+ * number, which is never 0. */
 FORMAT_TRACE_INLINE uint64_t format_trace_add(struct format_trace_writer *writer,
                                               struct format_trace_call *call,
                                               struct format_trace_operation operation) {
@@ -172,7 +189,7 @@ FORMAT_TRACE_INLINE uint64_t format_trace_add(struct format_trace_writer *writer
     return writer->next_request;
 }
 
-/* `start` and `end` are absolute ticks. */
+/* Finishes writing a call. `start` and `end` are absolute ticks. */
 FORMAT_TRACE_INLINE void format_trace_end(struct format_trace_writer *writer,
                                           const struct format_trace_call *call, uint64_t start,
                                           uint64_t end) {
@@ -187,8 +204,9 @@ FORMAT_TRACE_INLINE void format_trace_end(struct format_trace_writer *writer,
                          format_varint_put(format_varint_put(at, start - clock), end - start));
 }
 
-/* A run of polls takes the site of its first. It is written when another call ends it, or after
- * some milliseconds, which is what a killed process can lose of it. */
+/* Adds a failed poll to the current run, which has the site of its first poll. The run is written
+ * when another call ends it, or after a few milliseconds, so a killed process loses no more of it
+ * than that. */
 FORMAT_TRACE_INLINE void format_trace_poll(struct format_trace_writer *writer, uint32_t stack,
                                            uint32_t call, uint64_t start, uint64_t end) {
     enum { LONGEST_RUN_TICKS = 1 << 24 };
@@ -205,7 +223,7 @@ FORMAT_TRACE_INLINE void format_trace_poll(struct format_trace_writer *writer, u
     writer->polls.end = end;
 }
 
-/* The most bytes that the list of a group takes; `list` as below. */
+/* Returns the most bytes that format_members_put() can write for this group. */
 static inline size_t format_members_size(int size, const int *list) {
     return (size_t)(list ? size / 2 + 1 : 1) * 3 * 5;
 }

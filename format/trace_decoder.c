@@ -31,7 +31,8 @@ static struct format_trace_spare *spare_for(struct format_trace_decoder *decoder
     return &decoder->spares[hash >> (32 - FORMAT_TRACE_SPARE_BITS)];
 }
 
-/* Puts the slot's key aside, and gives that of the item that takes its place. */
+/* Saves the key of the item that leaves a slot, and returns the saved key of the item that replaces
+ * it, or 0. */
 static uint32_t swap_key(struct format_trace_decoder *decoder, const struct format_trace_item *slot,
                          uint32_t what, uint32_t stack) {
     if (slot->key)
@@ -41,7 +42,8 @@ static uint32_t swap_key(struct format_trace_decoder *decoder, const struct form
     return spare->what == what && spare->stack == stack ? spare->key : 0;
 }
 
-/* 0 if the mask lacks the field. Clears `ok` for damage. */
+/* Decodes one field's difference, which is 0 if the mask lacks the field. Clears `ok` if the bytes
+ * are damaged. */
 FORMAT_TRACE_INLINE uint64_t difference(unsigned mask, int field, const uint8_t **at,
                                         const uint8_t *end, bool *ok) {
     uint64_t code = 0;
@@ -50,7 +52,7 @@ FORMAT_TRACE_INLINE uint64_t difference(unsigned mask, int field, const uint8_t 
     return trace_unzigzag(code);
 }
 
-/* Gives the end of the differences, or NULL. */
+/* Applies an item's differences to its slot. Returns their end, or NULL if they are damaged. */
 static const uint8_t *decode_differences(struct format_trace_decoder *decoder,
                                          struct format_trace_item *slot, const uint8_t *at,
                                          const uint8_t *end) {
@@ -104,7 +106,7 @@ const uint8_t *format_trace_skim(struct format_trace_decoder *decoder, const uin
                                  const uint8_t *safe, const uint8_t *end,
                                  struct format_trace_skim *skim) {
     uint64_t clock = decoder->clock, latest = skim->ticks >> FORMAT_TRACE_SHIFT;
-    /* Counted from the first, a request takes one comparison. */
+    /* Count requests from `first_request`, so that a range check takes one comparison. */
     uint64_t request = decoder->next_request - skim->first_request;
     uint64_t requests = skim->last_request - skim->first_request;
     uint32_t left = skim->calls;

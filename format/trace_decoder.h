@@ -1,4 +1,5 @@
-/* Decodes and checks what trace.h writes. The bytes are untrusted. Nothing is allocated. */
+/* Decodes and checks the events that trace.h writes. The bytes are untrusted. Nothing here
+ * allocates. */
 #ifndef FORMAT_TRACE_DECODER_H
 #define FORMAT_TRACE_DECODER_H
 
@@ -7,7 +8,7 @@
 enum {
     FORMAT_TRACE_EVENT_MAX = 160, /* bytes of an item, its times and a start before it */
     FORMAT_TRACE_CALLS = 1 << 12,
-    FORMAT_TRACE_TICKS_BITS = 62, /* later times are damage */
+    FORMAT_TRACE_TICKS_BITS = 62, /* a later time is treated as damage */
     FORMAT_TRACE_SPARE_BITS = 7,
 };
 
@@ -16,22 +17,22 @@ struct format_trace_decoder {
     uint32_t thread;
     bool started;
     struct format_trace_item slots[FORMAT_TRACE_SLOTS];
-    /* The keys of items that lost their slots to others, by a hash. */
+    /* A small hash table that saves the keys of items which lost their slots to others. */
     struct format_trace_spare {
         uint32_t what, stack, key;
     } spares[1 << FORMAT_TRACE_SPARE_BITS];
 };
 
-/* One item. Only the last of a call has times. */
+/* One decoded item. Only the last item of a call has times. */
 struct format_trace_event {
-    /* Valid until the next event. Its `key` is the caller's to set. It is 0, or what was set for
-     * the same site and `what` since the last start. */
+    /* It is valid until the next event. The caller may cache a value in its `key`. That is either
+     * 0, or what the caller set for the same site and `what` since the last start. */
     struct format_trace_item *item;
     enum format_trace_kind kind;
     uint32_t call, thread;
     bool last;
-    uint64_t sequence;   /* of the chunk in its stream */
-    uint64_t request;    /* the one that it begins or ends */
+    uint64_t sequence;   /* the chunk's position in its stream */
+    uint64_t request;    /* the request that it begins or ends */
     uint64_t start, end; /* absolute ticks */
 };
 
@@ -43,16 +44,16 @@ static inline enum format_trace_kind format_trace_kind_of(const struct format_tr
     return (enum format_trace_kind)(item->what >> FORMAT_TRACE_KIND_SHIFT & 15);
 }
 
-/* Before each chunk. */
+/* Call this before each chunk. */
 void format_trace_decoder_reset(struct format_trace_decoder *decoder);
 
-/* The long path of format_trace_next(): gives the item's slot, or NULL. */
+/* The slow path of format_trace_next(). Returns the item's slot, or NULL. */
 struct format_trace_item *format_trace_decode_new(struct format_trace_decoder *decoder,
                                                   const uint8_t **at, const uint8_t *end);
 
 const char *format_trace_kind_name(enum format_trace_kind kind);
 
-/* Most numbers take one or two bytes. */
+/* Decodes a varint, with fast paths for the usual one or two bytes. */
 FORMAT_TRACE_INLINE bool format_trace_number(const uint8_t **at, const uint8_t *end,
                                              uint64_t *value) {
     const uint8_t *bytes = *at;
@@ -71,7 +72,7 @@ FORMAT_TRACE_INLINE bool format_trace_number(const uint8_t **at, const uint8_t *
     return format_varint_get(at, end, value);
 }
 
-/* Takes the times that follow a call's last item, and moves the clock to the call's end. */
+/* Decodes the times that follow a call's last item, and moves the clock to the call's end. */
 FORMAT_TRACE_INLINE bool format_trace_times(const uint8_t **at, const uint8_t *end, uint64_t *clock,
                                             uint64_t *start) {
     uint64_t gap, length;
@@ -82,8 +83,8 @@ FORMAT_TRACE_INLINE bool format_trace_times(const uint8_t **at, const uint8_t *e
     return !((gap | length | *clock) >> (FORMAT_TRACE_TICKS_BITS - FORMAT_TRACE_SHIFT));
 }
 
-/* Decodes the item at *at, which is below `end`, and advances. False if there is none: *at is then
- * NULL for damage, or `end` if only a start was left. */
+/* Decodes the item at *at, which must be below `end`, and advances *at. Returns false if there is
+ * no item. *at is then NULL if the bytes are damaged, or `end` if only a start remained. */
 FORMAT_TRACE_INLINE bool format_trace_next(struct format_trace_decoder *decoder, const uint8_t **at,
                                            const uint8_t *end, struct format_trace_event *event) {
     struct format_trace_item *item;
@@ -91,7 +92,7 @@ FORMAT_TRACE_INLINE bool format_trace_next(struct format_trace_decoder *decoder,
         item = &decoder->slots[*(*at)++];
         item->tag += item->tag_step;
     } else {
-        const uint8_t *rest = *at; /* a copy, so that the caller's can stay in a register */
+        const uint8_t *rest = *at; /* a copy, so that the caller's pointer can stay in a register */
         item = format_trace_decode_new(decoder, &rest, end);
         *at = rest;
         if (!item)
@@ -116,40 +117,41 @@ FORMAT_TRACE_INLINE bool format_trace_next(struct format_trace_decoder *decoder,
     return true;
 }
 
-/* What may be passed over without a look, and then what was. */
+/* The limits of format_trace_skim() on entry, and its results on return. */
 struct format_trace_skim {
-    uint64_t ticks;                       /* calls that end by then; where the last one ended */
-    uint64_t first_request, last_request; /* the requests that they may end */
-    uint32_t calls;                       /* at most so many; how many there were */
-    uint32_t key;                         /* of the last one, if there was one */
+    uint64_t ticks; /* in: the latest end to skip; out: where the last call ended */
+    uint64_t first_request, last_request; /* in: the requests that skipped calls may end */
+    uint32_t calls;                       /* in: the most calls to skip; out: how many were */
+    uint32_t key;                         /* out: the last skipped call's key, if there was one */
 };
 
-/* Passes over items that start below `safe`, were foreseen and, if they end a call, have a key.
- * Gives the first that is left. It is several times as fast as format_trace_next(). */
+/* Skips items within the limits of `skim`, several times faster than format_trace_next() decodes
+ * them. It skips only items that start below `safe`, were predicted and, if they end a call, have a
+ * key. Returns the first item that it did not skip. */
 const uint8_t *format_trace_skim(struct format_trace_decoder *decoder, const uint8_t *at,
                                  const uint8_t *safe, const uint8_t *end,
                                  struct format_trace_skim *skim);
 
-/* What could be read of a trace chunk. */
+/* The part of a trace chunk that could be read. */
 struct format_trace_part {
     const uint8_t *bytes;
     size_t size;
-    uint64_t offset; /* of the bytes */
+    uint64_t offset; /* of `bytes` in the file */
     uint32_t stream;
     bool whole;
 };
 
-/* Calls `take` for each event. Gives the number of good bytes. */
+/* Calls `take` for each event. Returns the number of bytes that were valid. */
 size_t format_trace_walk(const struct format_trace_part *part, void *context,
                          void (*take)(void *context, uint32_t stream,
                                       const struct format_trace_event *event));
 
-/* A run of a communicator record's members. */
+/* A run of evenly spaced ranks in a communicator record's list of members. */
 struct format_members_run {
     int64_t count, first, stride;
 };
 
-/* Takes the next run off a list. False at its end, and if the rest is damaged. */
+/* Decodes the next run of a list. Returns false at the list's end, or if the rest is damaged. */
 bool format_members_next(const uint8_t **at, const uint8_t *end, struct format_members_run *run);
 
 #endif

@@ -1,4 +1,4 @@
-/* The long paths of trace.h. */
+/* Implements the slow paths of trace.h. */
 #include "format/trace_items.h"
 
 #include <string.h>
@@ -13,7 +13,7 @@ void format_trace_begin(struct format_trace_writer *writer, uint32_t stream, uin
         writer->next_request = (uint64_t)stream << FORMAT_TRACE_STREAM_SHIFT;
     writer->refill = refill;
     writer->thread = thread;
-    writer->announced = false;
+    writer->wrote_start = false;
     writer->limit = 0;
 }
 
@@ -29,7 +29,7 @@ static bool next_chunk(struct format_trace_writer *writer) {
     }
     writer->chunks++;
     writer->at = (uint8_t *)(chunk + 1);
-    writer->announced = false;
+    writer->wrote_start = false;
     memset(writer->slots, 0, sizeof writer->slots);
     writer->slots[0].what = UINT32_MAX;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -41,7 +41,7 @@ static bool make_room(struct format_trace_writer *writer) {
     if ((uintptr_t)writer->at >= limit_of(writer->chunk) && !next_chunk(writer))
         return false;
     writer->limit = limit_of(writer->chunk);
-    if (writer->announced)
+    if (writer->wrote_start)
         return true;
     const uint64_t start[] = {
         0, 0, writer->chunks, writer->thread, writer->clock, writer->next_request};
@@ -49,11 +49,11 @@ static bool make_room(struct format_trace_writer *writer) {
     for (size_t i = 0; i < sizeof start / sizeof *start; i++)
         at = format_varint_put(at, start[i]);
     format_trace_publish(writer, at);
-    writer->announced = true;
+    writer->wrote_start = true;
     return true;
 }
 
-/* The slot that has the item's key, or else an empty one, or else any. */
+/* Returns the slot that has the item's key, or else an empty one, or else an arbitrary one. */
 static uint8_t choose_slot(const struct format_trace_writer *writer, uint32_t key) {
     unsigned home = key >> 24;
     for (unsigned way = 0; way < WAYS; way++) {
@@ -93,7 +93,7 @@ uint8_t *format_trace_put_new(struct format_trace_writer *writer,
         return NULL;
     uint8_t *at = writer->at, index = choose_slot(writer, item->key);
     struct format_trace_item *slot = &writer->slots[index];
-    if (format_trace_foreseen(slot, item)) {
+    if (format_trace_is_predicted(slot, item)) {
         slot->tag = item->tag;
         *at++ = index;
         return at;

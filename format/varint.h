@@ -1,4 +1,5 @@
-/* Unsigned LEB128: seven bits a byte, low bits first. Async-signal-safe. */
+/* Encodes and decodes unsigned LEB128 numbers, which have seven bits in each byte, low bits first.
+ * Async-signal-safe. */
 #ifndef FORMAT_VARINT_H
 #define FORMAT_VARINT_H
 
@@ -20,7 +21,8 @@ static inline uint8_t *format_varint_put(uint8_t *out, uint64_t value) {
     return out;
 }
 
-/* Advances *at; false if the number runs past `end` or past 64 bits. */
+/* Decodes a number and advances *at. Returns false if the number runs past `end` or has more than
+ * 64 bits. */
 static inline bool format_varint_get(const uint8_t **at, const uint8_t *end, uint64_t *value) {
     uint64_t sum = 0;
     for (unsigned shift = 0; *at < end; shift += 7) {

@@ -1,4 +1,4 @@
-/* ssdump: prints the records of experiment files, or checks the files for damage. */
+/* ssdump prints the records of experiment files, or checks the files for damage. */
 #include "common/array.h"
 #include "common/escape.h"
 #include "common/options.h"
@@ -10,7 +10,7 @@
 #include <inttypes.h>
 
 enum { STATUS_BAD_INPUT = 1, STATUS_USAGE = 2 };
-enum { STORED, EXPANDED, HEX, INDEX, OFFSET, STEADY, CHECK };
+enum { STORED, EXPANDED, HEX, INDEX, OFFSET, REPRODUCIBLE, CHECK };
 
 static const struct options_row rows[] = {
     {STORED, "d", .help = "in detail, as stored: every chunk, and every field in full"},
@@ -18,7 +18,7 @@ static const struct options_row rows[] = {
     {HEX, "h", .help = "in hex, with each record's bytes"},
     {INDEX, "i", "INDEX", .help = "only the record with this index, from 0"},
     {OFFSET, "s", "OFFSET", .help = "only the record that holds this byte; 0x starts a hex number"},
-    {STEADY, "q", .help = "without what varies between runs: pids, times, addresses"},
+    {REPRODUCIBLE, "q", .help = "without what varies between runs: pids, times, addresses"},
     {CHECK, "check", .help = "only validate; exit with 1 on damage"},
 };
 
@@ -40,12 +40,12 @@ struct plan {
 
 typedef ARRAY(char *) path_array;
 
-/* One file's walk. */
+/* The state of the pass over one file. */
 struct dump {
     const struct plan *plan;
     const char *path;
     uint64_t records;
-    uint64_t last_offset; /* of the last record, or of the table whose rows are coming */
+    uint64_t last_offset; /* of the last record, or of the table whose rows are being printed */
     path_array *members;
     bool showing_rows, found, damaged;
 };
@@ -72,7 +72,8 @@ static void on_record(void *context, const struct format_record *record) {
 static void on_counts(void *context, const struct format_counts *counts) {
     struct dump *dump = context;
     if (counts->offset != dump->last_offset) {
-        /* A table is in no record, so its rows are all there is to show of it. */
+        /* These rows come from a table and not from a record, so they get a heading of their
+         * own. */
         dump->last_offset = counts->offset;
         dump->showing_rows = dump->plan->select == SELECT_ALL;
         if (dump->showing_rows)
@@ -110,7 +111,7 @@ static void on_damage(void *context, const char *message) {
     complain(dump->path, message);
 }
 
-/* It is record 0, though it lies in the header. */
+/* Prints the process or aggregate record. It lies in the header, but is numbered as record 0. */
 static void dump_identity(struct dump *dump, const struct format_summary *summary) {
     enum format_record_type type =
         summary->is_aggregate ? FORMAT_RECORD_AGGREGATE : FORMAT_RECORD_PROCESS;
@@ -138,14 +139,15 @@ static void on_member(void *context, const char *path) {
     array_push(dump->members, memory_printf("%s", path));
 }
 
-/* Adds an aggregate's members to `members`, unless one record is selected. */
+/* Prints or checks one file. For an aggregate it adds the members to `members`, unless a single
+ * record was selected. */
 static bool dump_file(const struct plan *plan, const char *path, path_array *members) {
     struct error error;
     struct format_reader *reader = format_open(path, NULL, &error);
     if (!reader)
         return complain(path, error.text);
     bool whole = !plan->check && plan->select == SELECT_ALL;
-    if (!plan->check && !plan->style.steady && (whole || plan->paths.count > 1))
+    if (!plan->check && !plan->style.reproducible && (whole || plan->paths.count > 1))
         print_path("file ", path, "\n");
     if (whole)
         print_summary(&plan->style, format_summary(reader));
@@ -210,7 +212,7 @@ static bool take_option(struct plan *plan, const struct options *options, int id
     if (id == EXPANDED || (id == STORED && plan->style.detail == PRINT_BRIEF))
         plan->style.detail = id == EXPANDED ? PRINT_EXPANDED : PRINT_STORED;
     plan->style.hex |= id == HEX;
-    plan->style.steady |= id == STEADY;
+    plan->style.reproducible |= id == REPRODUCIBLE;
     plan->check |= id == CHECK;
     return id != OPTIONS_UNKNOWN && id != OPTIONS_ERROR;
 }

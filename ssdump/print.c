@@ -17,11 +17,11 @@ static void print_pair(const struct print_style *style, const char *name, uint64
 }
 
 static void print_varying(const struct print_style *style, const char *name, uint64_t number) {
-    if (!style->steady)
+    if (!style->reproducible)
         print_pair(style, name, number);
 }
 
-/* In quotes, which the text cannot close. */
+/* Prints text in quotes, escaping any quote inside it. */
 static void print_text(struct format_text text, size_t most) {
     size_t at = 0;
     putchar('"');
@@ -68,7 +68,7 @@ static void print_fields(const struct print_style *style, const struct format_re
                          const union format_fields *fields) {
     for (const struct format_field *field = shape->fields; field < shape->fields + shape->count;
          field++) {
-        if (style->steady && field->varies)
+        if (style->reproducible && field->varies)
             continue;
         printf(style->detail == PRINT_BRIEF ? " %s=" : "\n    %-21s ", field->name);
         print_value(style, field, (const char *)fields + field->offset);
@@ -85,10 +85,11 @@ static bool only_varies(const struct format_record_shape *shape) {
 void print_record(const struct print_style *style, uint64_t index,
                   const struct format_record *record) {
     const struct format_record_shape *shape = format_record_shape(record->type);
-    /* How many such records there are varies too, and with it the index of every other. */
-    if (style->steady && shape && only_varies(shape))
+    /* Skip a record whose fields all vary. The number of such records varies too, which is also why
+     * no index is printed. */
+    if (style->reproducible && shape && only_varies(shape))
         return;
-    if (!style->steady) {
+    if (!style->reproducible) {
         printf("#%" PRIu64 " @", index);
         print_number(style, record->offset);
         putchar(' ');
@@ -102,7 +103,7 @@ void print_record(const struct print_style *style, uint64_t index,
     if (shape)
         print_fields(style, shape, &record->fields);
     putchar('\n');
-    if (!style->steady && (style->hex || (!shape && style->detail != PRINT_BRIEF)))
+    if (!style->reproducible && (style->hex || (!shape && style->detail != PRINT_BRIEF)))
         print_bytes(record->bytes, record->size);
 }
 
@@ -122,7 +123,7 @@ void print_summary(const struct print_style *style, const struct format_summary 
     print_varying(style, "size", status->size);
     print_varying(style, "cut_ticks", status->cut_ticks);
     putchar('\n');
-    if (style->steady)
+    if (style->reproducible)
         return;
     fputs("heartbeat", stdout);
     print_pair(style, "ticks", summary->last_seen.ticks);
@@ -133,7 +134,7 @@ void print_summary(const struct print_style *style, const struct format_summary 
 
 void print_chunk(const struct print_style *style, uint64_t offset,
                  const struct format_chunk *chunk) {
-    if (style->steady || style->detail == PRINT_BRIEF)
+    if (style->reproducible || style->detail == PRINT_BRIEF)
         return;
     fputs("chunk", stdout);
     print_pair(style, "offset", offset);
@@ -161,7 +162,7 @@ void print_row(const struct print_style *style, const struct format_counts *row)
     for (size_t i = 0; i < sizeof row->key / sizeof *row->key; i++)
         print_pair(style, shape->keys[i], row->key[i]);
     for (size_t i = 0; i < shape->values; i++)
-        if (!style->steady || !strstr(shape->value[i].name, "ticks"))
+        if (!style->reproducible || !strstr(shape->value[i].name, "ticks"))
             print_pair(style, shape->value[i].name, row->values[i]);
     putchar('\n');
 }
@@ -169,7 +170,7 @@ void print_row(const struct print_style *style, const struct format_counts *row)
 void print_event(const struct print_style *style, uint32_t stream,
                  const struct format_trace_event *event) {
     const struct format_trace_item *item = event->item;
-    if (style->steady && event->kind == FORMAT_TRACE_POLLS)
+    if (style->reproducible && event->kind == FORMAT_TRACE_POLLS)
         return;
     printf("event %s", format_trace_kind_name(event->kind));
     print_pair(style, "stream", stream);
@@ -202,6 +203,6 @@ void print_state(const struct print_style *style, const struct format_chunk *chu
     print_pair(style, "type", chunk->type);
     print_varying(style, "bytes", size);
     putchar('\n');
-    if (!style->steady && (style->hex || style->detail != PRINT_BRIEF))
+    if (!style->reproducible && (style->hex || style->detail != PRINT_BRIEF))
         print_bytes(payload, size);
 }

@@ -1,5 +1,5 @@
-/* Prints the parts of an experiment file on stdout. It knows records and tables only by their
- * shapes, so a new type needs nothing here. */
+/* Prints the parts of an experiment file on stdout. It knows records and tables only through their
+ * descriptions in format/, so a new type needs no code here. */
 #ifndef SSDUMP_PRINT_H
 #define SSDUMP_PRINT_H
 
@@ -8,7 +8,7 @@
 struct print_style {
     enum { PRINT_BRIEF, PRINT_STORED, PRINT_EXPANDED } detail;
     bool hex;
-    bool steady; /* without what varies between runs */
+    bool reproducible; /* leave out what varies between runs */
 };
 
 void print_summary(const struct print_style *style, const struct format_summary *summary);
@@ -17,7 +17,7 @@ void print_chunk(const struct print_style *style, uint64_t offset,
 void print_record(const struct print_style *style, uint64_t index,
                   const struct format_record *record);
 
-/* The line above the rows of a table that has not reached a log. */
+/* Prints the heading above the rows of a table that have not yet moved to a log. */
 void print_table(const struct print_style *style, const struct format_counts *first_row);
 void print_row(const struct print_style *style, const struct format_counts *row);
 void print_event(const struct print_style *style, uint32_t stream,

@@ -1,4 +1,4 @@
-/* Finds a file's chunks, across unused space and damage. */
+/* Finds a file's chunks, skipping unused space and damage. */
 #include "format/checksum.h"
 #include "format/reader/private.h"
 
@@ -20,7 +20,7 @@ static bool is_written(const uint8_t *block) {
     return memcmp(block, zeros, sizeof zeros) != 0;
 }
 
-/* A sparse file can be far longer than anyone could read. */
+/* Skips a hole. A sparse file can be far too long to read through. */
 static uint64_t past_hole(const struct format_reader *reader, uint64_t offset) {
     off_t data = lseek(reader->descriptor, (off_t)(reader->base + offset), SEEK_DATA);
     if (data < 0)
@@ -29,7 +29,8 @@ static uint64_t past_hole(const struct format_reader *reader, uint64_t offset) {
     return aligned > offset ? aligned : offset;
 }
 
-/* The offset of the first wanted block from `offset` on, or else the file's size. */
+/* Returns the offset of the first wanted block from `offset` on, or the file's size if there is
+ * none. */
 static uint64_t scan(struct reader_pass *pass, uint64_t offset, bool (*wanted)(const uint8_t *)) {
     for (size_t step = SCAN_FIRST; offset < pass->reader->file_size;) {
         size_t size = step;
@@ -48,8 +49,9 @@ static uint64_t scan(struct reader_pass *pass, uint64_t offset, bool (*wanted)(c
     return pass->reader->file_size;
 }
 
-/* A chunk may be made behind the scan, which would then land in its payload. Chunks are made in
- * file order, so an answer that comes twice is right. */
+/* Skips unused space. A running process may create a chunk just behind the scan, which would then
+ * stop inside that chunk's payload. Chunks are created in file order, so the scan is repeated until
+ * it gives the same answer twice. */
 static uint64_t past_zeros(struct reader_pass *pass, uint64_t offset) {
     uint64_t found = scan(pass, offset, is_written), before = UINT64_MAX;
     while (reader_may_grow(pass->reader) && found < before && found < pass->reader->file_size) {
@@ -80,7 +82,7 @@ void reader_find_chunks(struct reader_pass *pass) {
             offset += chunk.header.size;
         } else if (!chunk.header.magic && reader_may_grow(reader) && !reader->status_lost &&
                    offset >= reader->summary.status.size) {
-            return; /* it is being made, or was when the process was killed */
+            return; /* the chunk is being created, or was when the process was killed */
         } else {
             offset = scan(pass, offset + FORMAT_ALIGN, is_chunk);
             reader_damage(pass,

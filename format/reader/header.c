@@ -66,7 +66,8 @@ static void take_header(struct format_reader *reader, const struct format_header
 }
 
 void reader_refresh(struct format_reader *reader) {
-    /* A busy writer can tear both copies of the status in one read, but not time after time. */
+    /* A busy writer can change both copies of the status during one read, but is unlikely to do so
+     * several times in a row. */
     struct format_header header;
     for (int tries = 0; tries < 4; tries++) {
         if (reader_fetch(reader, 0, &header, sizeof header) == sizeof header)
@@ -74,7 +75,8 @@ void reader_refresh(struct format_reader *reader) {
         if (!reader->status_lost)
             break;
     }
-    /* After the status, so that a file that grows never seems shorter than its status says. */
+    /* Read the size after the status, so that a growing file never seems shorter than its status
+     * says. */
     struct stat file;
     if (fstat(reader->descriptor, &file) == 0)
         take_size(reader, (uint64_t)file.st_size);
@@ -95,7 +97,7 @@ static bool is_regular(const struct stat *file, struct error *error) {
 
 static bool open_regular(struct format_reader *reader, const char *path, bool *foreign,
                          struct error *error) {
-    /* Merely opening a pipe or a device has effects, so look first. */
+    /* Merely opening a pipe or a device has side effects, so check the file's type first. */
     struct stat file;
     *foreign = stat(path, &file) == 0 && !is_regular(&file, error);
     if (*foreign)
@@ -184,7 +186,8 @@ static bool read_header(struct format_reader *reader, bool *foreign, struct erro
     return true;
 }
 
-/* A path that goes on past a regular file names a member of that file. */
+/* If the path continues past a regular file, returns its last part, which names a member of that
+ * file. */
 static const char *member_name(const char *path) {
     struct stat file;
     const char *slash = strrchr(path, '/');

@@ -80,7 +80,7 @@ static void deliver_checked(struct reader_pass *pass, const struct reader_chunk 
         return;
     }
     size_t good = contents.deliver(pass, chunk, bytes, size);
-    /* A log that the file's end cuts off is reported with the file's size. */
+    /* A log that is cut off by the end of the file is reported later, as a truncated file. */
     if (good < size && size == used)
         reader_damage(pass,
                       "the %s at byte %" PRIu64 " is damaged; the last %zu bytes of its "

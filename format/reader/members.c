@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-/* Those that the file has room for. */
+/* Returns the number of directory entries, limited to those that fit in the file. */
 static uint64_t entry_count(const struct format_reader *reader) {
     const struct format_aggregate_record *aggregate = &reader->summary.aggregate;
     uint64_t room = reader->whole_size > aggregate->directory
@@ -55,7 +55,7 @@ bool reader_enter_member(struct format_reader *reader, const char *name, struct 
 void format_list_members(struct format_reader *reader, void *context,
                          void (*found)(void *context, const char *path),
                          void (*damage)(void *context, const char *message)) {
-    /* A sparse file can claim more entries than anyone could read. */
+    /* A sparse file can claim far too many entries to read through. */
     enum { DAMAGED_MAX = 1 << 16 };
     uint64_t listed = 0, count = entry_count(reader), all = reader->summary.aggregate.members;
     for (uint64_t i = 0; i < count && i - listed < DAMAGED_MAX; i++) {

@@ -1,4 +1,4 @@
-/* What the parts of the reader share. */
+/* Declares the state and functions that the parts of the reader share. */
 #ifndef FORMAT_READER_PRIVATE_H
 #define FORMAT_READER_PRIVATE_H
 
@@ -8,8 +8,8 @@
 struct format_reader {
     int descriptor;
     char *container;
-    uint64_t whole_size;          /* of the container */
-    uint64_t base, limit;         /* the part of it that is read: an offset, and a size at most */
+    uint64_t whole_size;          /* the size of the container */
+    uint64_t base, limit;         /* the offset and the largest size of the part to read */
     struct format_header *header; /* with the process record after it */
     struct format_summary summary;
     bool status_lost;
@@ -23,31 +23,31 @@ struct reader_chunk {
     void *state; /* a state chunk's payload */
 };
 
-/* A table as it was before the logs were read. Its rows are a run of reader_pass.rows. */
+/* A table as it was before the logs were read. Its rows are a range of reader_pass.rows. */
 struct reader_table {
     size_t first_row, rows;
     uint32_t clears;
     bool stale;
 };
 
-/* One call of format_read(). */
+/* The state of one call of format_read(). */
 struct reader_pass {
     struct format_reader *reader;
     const struct format_visitor *visitor;
     ARRAY(struct reader_chunk) chunks;
-    uint64_t next; /* where the search for chunks goes on */
+    uint64_t next; /* where the search for chunks continues */
     struct map table_keys;
-    ARRAY(struct reader_table) tables; /* beside `table_keys` */
+    ARRAY(struct reader_table) tables; /* indexed like `table_keys` */
     ARRAY(struct format_counts) rows;
     uint8_t *buffer;
     size_t buffer_size;
     uint64_t damages;
 };
 
-/* How many bytes could be read. */
+/* Reads from the file or member, and returns how many bytes it got. */
 size_t reader_fetch(struct format_reader *reader, uint64_t offset, void *out, size_t size);
 
-/* The same, anywhere in the container. */
+/* Does the same at an offset in the whole container. */
 size_t reader_fetch_whole(struct format_reader *reader, uint64_t offset, void *out, size_t size);
 
 /* Narrows the reader of an aggregate to one member. */
@@ -59,7 +59,8 @@ const uint8_t *reader_load(struct reader_pass *pass, uint64_t offset, size_t *si
 /* Reads the status, the heartbeat and the file's size again. */
 void reader_refresh(struct format_reader *reader);
 
-/* Whether the process may still be writing. It goes on after an exec that fails. */
+/* Whether the process may still be writing. That includes one that has called exec, which may
+ * fail. */
 bool reader_may_grow(const struct format_reader *reader);
 
 void reader_damage(struct reader_pass *pass, const char *format, ...)
@@ -68,7 +69,8 @@ void reader_damage(struct reader_pass *pass, const char *format, ...)
 /* Adds the chunks from pass->next to the file's end. */
 void reader_find_chunks(struct reader_pass *pass);
 
-/* Parses the record at `bytes`, all but its stream and offset; false unless it is whole. */
+/* Parses the record at `bytes`, and fills in all but its stream and offset. Returns false if the
+ * record is incomplete. */
 bool reader_parse_record(const uint8_t *bytes, size_t available, struct format_record *record);
 void reader_deliver_log(struct reader_pass *pass, const struct reader_chunk *chunk);
 void reader_deliver_trace(struct reader_pass *pass, const struct reader_chunk *chunk);

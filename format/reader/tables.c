@@ -1,4 +1,5 @@
-/* Delivers counts, from rows records and from the tables that have not reached a log. */
+/* Delivers counts, both from rows records and from the tables whose rows have not yet moved to a
+ * log. */
 #include "format/reader/private.h"
 #include "format/varint.h"
 
@@ -10,7 +11,8 @@ struct table_key {
     uint64_t stream, type, serial;
 };
 
-/* A value that an older writer did not store is one that changes nothing when merged. */
+/* Returns a row whose values change nothing when merged. They stand in for values that an older
+ * writer did not store. */
 static struct format_counts blank_counts(uint64_t type, uint32_t stream, uint64_t offset) {
     struct format_counts counts = {
         .table = (enum format_table_type)type, .stream = stream, .offset = offset};
@@ -40,8 +42,9 @@ static bool keep_rows(struct reader_pass *pass, const struct format_table *table
     return pass->rows.count > before;
 }
 
-/* The serial is read before the rows. If the writer uses the table again meanwhile, that serial is
- * in the log by the time the log is read, and the mixed rows are dropped as stale. */
+/* Copies a table. The serial is read before the rows. If the writer reuses the table meanwhile,
+ * that serial will be in the log by the time the log is read, and the mixed rows are dropped as
+ * stale. */
 void reader_snapshot_table(struct reader_pass *pass, const struct reader_chunk *chunk) {
     struct format_table table;
     uint64_t offset = chunk->offset + sizeof chunk->header;

@@ -9,7 +9,7 @@
 /* Starts a CPU timer for the calling thread. `slot` is a module's id or THREAD_PERIODIC_TIMER. The
  * caller holds the lock. */
 bool timer_start(struct thread *thread, int slot, uint64_t period_ns);
-void timers_stop(struct thread *thread); /* Stops all the thread's timers, and its counter. */
+void timers_stop(struct thread *thread); /* stops all the thread's timers, and its counter */
 
 /* Starts the calling thread's counter again after a failed exec. */
 void timer_restart_counter(struct thread *thread);

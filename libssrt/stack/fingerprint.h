@@ -16,7 +16,7 @@ enum {
 
 struct fingerprint {
     uintptr_t sp;
-    uintptr_t fp; /* The frame pointer at the start of the walk if the walk used it, or else 0. */
+    uintptr_t fp; /* the frame pointer at the start of the walk if the walk used it, or else 0 */
     /* During the walk, the address that the current frame pointer was read from, or 0. */
     uintptr_t fp_source;
     unsigned count;

@@ -45,7 +45,7 @@ struct arch_arguments {
         "mov (%rsp), %rdi; mov 8(%rsp), %rsi; mov 16(%rsp), %rdx; mov 24(%rsp), %rcx\n"            \
         "mov 32(%rsp), %r8; mov 40(%rsp), %r9; mov 48(%rsp), %rax; mov 56(%rsp), %r11\n",          \
         "jmp *%r10")
-#define ARCH_DISPATCHER(name, handle)                                                                \
+#define ARCH_DISPATCHER(name, handle)                                                              \
     ARCH_THUNK(name, "56", "mov %rsp, %rsi; call *" handle "(%rip)\n", "ret")
 // clang-format on
 

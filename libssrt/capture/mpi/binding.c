@@ -30,7 +30,7 @@ static unsigned self;         /* this module's position in the load order */
 static struct object library; /* the MPI library; its `end` is 0 until it is found */
 static const struct mpi_part *part;
 static mpi_function targets[SLOT_COUNT];
-static uintptr_t tools[TOOLS_MAX]; /* The start addresses of other tools that wrap MPI functions. */
+static uintptr_t tools[TOOLS_MAX]; /* the start addresses of other tools that wrap MPI functions */
 
 static void *library_function(const char *name) {
     return object_symbol(&library, name);

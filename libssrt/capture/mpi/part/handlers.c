@@ -3,7 +3,8 @@
 #include "libssrt/capture/mpi/part/call.h"
 
 // clang-format off
-#define PROXIES(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15)
+#define PROXIES(X)                                                                                 \
+    X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15)
 // clang-format on
 
 static uintptr_t handlers[0 PROXIES(CALL_ONE)];

@@ -16,23 +16,23 @@ static void copy_started(struct call *call, MPI_Comm comm, MPI_Comm copy, MPI_Re
 /* Updates the entry before the call that frees the handle, because afterwards the entry may be
  * another thread's. */
 static struct operation free_begin(struct call *call, struct handles *map, uint64_t key,
-                                   uint16_t life, struct cached **head) {
+                                   uint16_t new_state, struct cached **head) {
     struct comm *known = comm_known(map, key);
     struct operation operation = collective_enter(call, known, NO_ROOT);
     if (known->identity.membership.id)
-        known->identity.published->life = life;
+        known->identity.published->life = new_state;
     *head = handles_entry(map, sizeof(struct comm), key, true);
     cached_free_begin(*head);
     return operation;
 }
 
-#define WRAP_FREE(name, handle_type, map, life)                                                    \
+#define WRAP_FREE(name, handle_type, map, new_state)                                               \
     int WRAPPER(name)(handle_type * handle) {                                                      \
         BEGIN(name);                                                                               \
         struct cached *head = NULL;                                                                \
         struct operation operation = {0};                                                          \
         if (handle)                                                                                \
-            operation = free_begin(&call, &map, handle_key(*handle), life, &head);                 \
+            operation = free_begin(&call, &map, handle_key(*handle), new_state, &head);            \
         if (FORWARD(handle))                                                                       \
             operation_done(&call, operation, NULL);                                                \
         cached_free_end(head);                                                                     \
