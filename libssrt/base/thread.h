@@ -40,8 +40,7 @@ struct thread {
  * not give it a new state. */
 extern struct ssrt_recorders thread_ended;
 
-/* Every state that was made, in use or not, linked by `next`. The runtime's lock guards the list.
- */
+/* All states, in use or not, linked by `next`. The runtime's lock guards the list. */
 extern struct thread *all_threads;
 
 /* Maps a new state and adds it to the list, so the caller holds the lock. Returns NULL if there is

@@ -17,8 +17,14 @@ SSRT_PRIVATE struct ssrt_thread_start ssrt_thread_begin(void *state);
 /* Makes all later helper threads share the program's descriptor table. */
 SSRT_PRIVATE void ssrt_before_mq_notify(void);
 
+/* Called in the child of a fork. */
 SSRT_PRIVATE void ssrt_after_fork(void);
+
+/* Called with true before system(), and with false after it. */
 SSRT_PRIVATE void ssrt_in_system(bool inside);
+
+/* ssrt_exit() records the end of the process. ssrt_quick_exit() only saves the status, for the
+ * handler that quick_exit() runs last. */
 SSRT_PRIVATE void ssrt_exit(int status);
 SSRT_PRIVATE void ssrt_quick_exit(int status);
 

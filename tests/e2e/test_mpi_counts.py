@@ -128,7 +128,7 @@ def test_the_table_covers_the_library(sh: Shell, build: Builder, mpi: Mpi) -> No
     if mpi == OPENMPI and "Session_init" not in theirs:
         assert theirs <= exported
 
-    # A blind wrapper with too few arguments would pass junk on.
+    # A generic wrapper with too few arguments would pass junk on.
     header = header_of(sh, mpi)
     declared = dict(re.findall(r"\bPMPI_(\w+)\s*\(([^()]*)\)", header))
     assert len(declared) > 380
