@@ -3,6 +3,14 @@ pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
 ssrt_sources(sources *.c */*.c */*/*.c)
 add_library(analysis STATIC ${sources})
 
+# Each folder under experiments/ defines NAME_descriptor, and is found without an edit here.
+ssrt_sources(folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/experiments experiments/*/*.c)
+list(TRANSFORM folders REPLACE "(.*)/.*" "X(\\1)")
+list(REMOVE_DUPLICATES folders)
+list(JOIN folders " " folders)
+file(CONFIGURE OUTPUT experiments/folders.inc CONTENT "#define EXPERIMENTS(X) ${folders}\n")
+target_include_directories(analysis PRIVATE ${PROJECT_BINARY_DIR})
+
 # The C++ runtime is there for its demangler; naming it by soname needs no C++ compiler.
 target_link_libraries(analysis PUBLIC format settings common m
                       PRIVATE PkgConfig::ELFUTILS Threads::Threads -l:libstdc++.so.6)

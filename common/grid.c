@@ -57,13 +57,14 @@ void grid_columns(struct grid *grid, const char *format, ...) {
     free(headings);
 }
 
-void grid_take(struct grid *grid, char *text) {
+void grid_text(struct grid *grid, const char *text) {
     add_cell(grid, text, strlen(text));
-    free(text);
 }
 
 void grid_cell(struct grid *grid, const char *format, ...) {
-    grid_take(grid, TEXT_OF_ARGUMENTS(format));
+    char *text = TEXT_OF_ARGUMENTS(format);
+    grid_text(grid, text);
+    free(text);
 }
 
 void grid_skip(struct grid *grid, size_t cells) {

@@ -1,5 +1,6 @@
-/* The one table printer. It escapes every cell, and aligns columns by the width that a terminal
- * gives UTF-8 text, whatever the locale. A zeroed table is empty: add columns, then cells. */
+/* Prints rows of text in aligned columns. It escapes every cell, and measures text by the width
+ * that a terminal gives UTF-8, whatever the locale. A zeroed grid is empty: add columns, then
+ * cells. */
 #ifndef COMMON_GRID_H
 #define COMMON_GRID_H
 
@@ -25,8 +26,8 @@ void grid_columns(struct grid *grid, const char *format, ...) __attribute__((for
 /* Fills the next cell, row by row. */
 void grid_cell(struct grid *grid, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* As grid_cell(), for a string that the table frees. */
-void grid_take(struct grid *grid, char *text);
+void grid_text(struct grid *grid, const char *text);
+
 void grid_skip(struct grid *grid, size_t cells);
 
 /* Leaves the rest of a begun row empty. */

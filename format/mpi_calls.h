@@ -28,6 +28,7 @@ enum call_class {
     CLASS_INITIALIZES = 1 << 11,
     CLASS_FINALIZES = 1 << 12,
     CLASS_SYNCHRONIZES = 1 << 13, /* cannot complete until every member has entered it */
+    CLASS_TESTS = 1 << 14,        /* MPI_Test and its variants, including MPI_Test_cancelled */
 };
 
 /* The operation that a collective call performs. Its nonblocking, persistent and large-count forms
@@ -327,11 +328,11 @@ enum { COLLECTIVE_OP_SHIFT = 24 };
     X(Status_set_cancelled, status_set_cancelled, 2, GENERIC, 0) \
     X(Status_set_elements, status_set_elements, 3, GENERIC, 0) \
     X(Status_set_elements_x, status_set_elements_x, 3, GENERIC, 0) \
-    X(Test, test, 3, TYPED, CLASS_COMPLETES | CLASS_POLLS) \
-    X(Test_cancelled, test_cancelled, 2, GENERIC, 0) \
-    X(Testall, testall, 4, TYPED, CLASS_COMPLETES | CLASS_POLLS) \
-    X(Testany, testany, 5, TYPED, CLASS_COMPLETES | CLASS_POLLS) \
-    X(Testsome, testsome, 5, TYPED, CLASS_COMPLETES | CLASS_POLLS) \
+    X(Test, test, 3, TYPED, CLASS_COMPLETES | CLASS_POLLS | CLASS_TESTS) \
+    X(Test_cancelled, test_cancelled, 2, GENERIC, CLASS_TESTS) \
+    X(Testall, testall, 4, TYPED, CLASS_COMPLETES | CLASS_POLLS | CLASS_TESTS) \
+    X(Testany, testany, 5, TYPED, CLASS_COMPLETES | CLASS_POLLS | CLASS_TESTS) \
+    X(Testsome, testsome, 5, TYPED, CLASS_COMPLETES | CLASS_POLLS | CLASS_TESTS) \
     X(Topo_test, topo_test, 2, GENERIC, 0) \
     X(Type_commit, type_commit, 1, TYPED, 0) \
     X(Type_contiguous, type_contiguous, 3, GENERIC, 0) \

@@ -1,40 +1,36 @@
 /* prof: reports on experiment files. */
-#include "prof/export/exports.h"
+#include "analysis/load.h"
 #include "prof/export/profile_exports.h"
+#include "prof/exports.h"
 #include "prof/parallel/workers.h"
-#include "prof/render/reports.h"
+#include "prof/render/render.h"
 
 enum { STATUS_UNUSABLE = 1, STATUS_USAGE = 2 };
 
-static void tell_warnings(const struct profile *profile) {
-    for (size_t i = 0; i < warnings_count(&profile->warnings); i++) {
-        char *text = warnings_text(&profile->warnings, i);
-        options_complain(&request_command, "%s", text);
-        free(text);
-    }
-}
-
-static bool print(const struct view *view, struct error *error) {
-    const struct request *request = view->request;
-    if (!request->csv && !request->folded)
-        (request->json ? reports_json : reports_text)(view, stdout);
-    else if (!(request->csv ? csv_write : folded_write)(view, stdout, error))
+static bool print(const struct report *report, struct error *error) {
+    const struct request *request = report->request;
+    if (request->csv ? !render_csv(report, stdout, error)
+                     : request->folded && !folded_write(&report->view, stdout, error))
         return false;
+    if (!request->csv && !request->folded)
+        (request->json ? render_json : render_text)(report, stdout);
     return error_check_output(error);
 }
 
-static bool report(const struct request *request, struct error *error) {
+static bool report_on_files(const struct request *request, struct error *error) {
     struct profile profile;
-    struct view view;
+    struct report report = {0};
     bool loaded = profile_load(&profile, request->operands.items, request->operands.count,
                                &request->profile, error);
     if (loaded)
-        view_make(&view, request, &profile);
+        report_make(&report, request, &profile);
     if (!loaded || !request->listing || request->csv || request->folded)
-        tell_warnings(&profile);
-    bool ok = loaded && (!request->listing || print(&view, error)) && exports_write(&view, error);
-    if (loaded)
-        view_free(&view);
+        for (size_t i = 0; i < warnings_count(&profile.warnings); i++)
+            options_complain(&request_command, "%s",
+                             scratch_keep(warnings_text(&profile.warnings, i)));
+    bool ok = loaded && (!request->listing || print(&report, error)) &&
+              exports_write(request, &report.view, error);
+    report_free(&report);
     profile_free(&profile);
     return ok;
 }
@@ -44,8 +40,8 @@ static int run(const struct request *request) {
     enum workers_role role = request->parallel ? workers_join(&error) : WORKERS_LEADER;
     if (role == WORKERS_FAILED)
         error_wrap(&error, "-parallel");
-    bool ok = role == WORKERS_DONE ||
-              (role == WORKERS_LEADER && exports_check(request, &error) && report(request, &error));
+    bool ok = role == WORKERS_DONE || (role == WORKERS_LEADER && exports_check(request, &error) &&
+                                       report_on_files(request, &error));
     if (!ok)
         options_complain(&request_command, "%s", error.text);
     workers_release();

@@ -1,7 +1,7 @@
 #include "prof/request.h"
 
-#include "prof/export/exports.h"
 #include "prof/export/profile_exports.h"
+#include "prof/exports.h"
 #include "settings/ranks.h"
 
 /* An option without a value sets a flag, and its id is the flag's offset. */
@@ -9,7 +9,18 @@
 
 /* An export's id is this plus its kind. */
 enum { EXPORT = 2 * sizeof(struct request) };
-enum { CALIPERS = sizeof(struct request), PHASE, RANKS, TIME, QUIT, ONLY, EXCLUDE, DSO, METRIC };
+enum {
+    CALIPERS = sizeof(struct request),
+    PHASE,
+    RANKS,
+    TIME,
+    QUIT,
+    ONLY,
+    EXCLUDE,
+    DSO,
+    METRIC,
+    TABLE
+};
 
 static bool is_number(const char *word) {
     return *word && !word[strspn(word, "0123456789")];
@@ -30,8 +41,8 @@ static const struct options_row rows[] = {
     {METRIC, "metric", "NAME", "list functions and lines by this, such as leaked; may be repeated",
      NULL},
     {.help = "More reports"},
-    {FLAG(profile.read.by_interval), "phases", NULL,
-     "time by caliper interval, repeated labels summed", NULL},
+    {FLAG(profile.phases), "phases", NULL, "time by caliper interval, repeated labels summed",
+     NULL},
     {FLAG(butterfly), "butterfly b gprof", NULL, "each function's callers and callees", NULL},
     {FLAG(heavy), "heavy", NULL, "the costliest source lines", NULL},
     {FLAG(lines), "lines", NULL, "source lines by function", NULL},
@@ -45,13 +56,15 @@ static const struct options_row rows[] = {
     {QUIT, "quit q", "N", "N rows; N% those of at least N percent; Ncum% up to N percent in all",
      NULL},
     {FLAG(inclusive), "inclusive", NULL, "sort functions by inclusive time", NULL},
-    {FLAG(calls), "calls", NULL, "sort MPI calls and sites by their number of calls", NULL},
+    {FLAG(profile.by_calls), "calls", NULL, "sort MPI calls and sites by their number of calls",
+     NULL},
     {ONLY, "only", "F", "list only this function or MPI call; may be repeated", NULL},
     {EXCLUDE, "exclude", "F", "leave this function or MPI call out; may be repeated", NULL},
     {DSO, "dso", "NAME", "list only this program's or library's code; may be repeated", NULL},
     {.help = "Output"},
     {FLAG(json), "json", NULL, "JSON instead of text", NULL},
     {FLAG(csv), "csv", NULL, "one list as comma-separated values", NULL},
+    {TABLE, "table", "NAME", "with -csv, this table of an experiment, such as heap.sites", NULL},
     {FLAG(folded), "folded", NULL, "folded stacks, for a flame graph", NULL},
     {EXPORT + EXPORT_HTML, "html", "FILE", "write a report to open in a browser", NULL},
     {EXPORT + EXPORT_PPROF, "pprof", "FILE", "write the stacks in pprof's format", NULL},
@@ -136,6 +149,9 @@ static bool take_option(struct request *request, int id, const struct options *o
     case PHASE:
         request->profile.read.phase = value;
         return true;
+    case TABLE:
+        request->table = value;
+        return true;
     case RANKS: {
         const char *problem = *value ? ranks_check(value) : "it is empty";
         request->profile.runs.ranks = value;
@@ -144,16 +160,16 @@ static bool take_option(struct request *request, int id, const struct options *o
     case TIME:
         return parse_window(&request->profile.window, value, error);
     case QUIT:
-        return parse_quit(&request->quit, value, error);
+        return parse_quit(&request->filter.quit, value, error);
     case METRIC:
-        array_push(&request->metrics, value);
+        array_push(&request->filter.metrics, value);
         return true;
     case ONLY:
     case EXCLUDE:
     case DSO:
-        array_push(id == ONLY  ? &request->only
-                   : id == DSO ? &request->dsos
-                               : &request->exclude,
+        array_push(id == ONLY  ? &request->filter.only
+                   : id == DSO ? &request->filter.dsos
+                               : &request->filter.exclude,
                    value);
         return true;
     default:
@@ -169,7 +185,7 @@ static bool names_a_report(const struct request *request) {
     const struct profile_options *profile = &request->profile;
     return request->json || request->csv || request->folded || request->waits ||
            request->butterfly || request->heavy || request->lines || request->source ||
-           request->dsolist || request->usage || profile->stuck || profile->read.by_interval ||
+           request->dsolist || request->usage || profile->stuck || profile->phases ||
            profile->read.by_thread;
 }
 
@@ -191,8 +207,8 @@ bool request_parse(struct request *request, char *const *argv, struct error *err
 void request_free(struct request *request) {
     range_free(&request->profile.read.range);
     array_free(&request->operands);
-    array_free(&request->only);
-    array_free(&request->exclude);
-    array_free(&request->dsos);
-    array_free(&request->metrics);
+    array_free(&request->filter.only);
+    array_free(&request->filter.exclude);
+    array_free(&request->filter.dsos);
+    array_free(&request->filter.metrics);
 }

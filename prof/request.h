@@ -2,15 +2,9 @@
 #ifndef PROF_REQUEST_H
 #define PROF_REQUEST_H
 
+#include "analysis/layout/filter.h"
 #include "analysis/model/profile.h"
 #include "common/options.h"
-
-struct quit {
-    enum { QUIT_NEVER, QUIT_ROWS, QUIT_PERCENT, QUIT_CUMULATIVE } kind;
-    double amount;
-};
-
-typedef ARRAY(const char *) word_array;
 
 enum export_kind {
     EXPORT_HTML,
@@ -25,10 +19,11 @@ enum export_kind {
 struct request {
     int answer; /* OPTIONS_HELP, OPTIONS_VERSION, or 0 for a report */
     struct profile_options profile;
-    word_array operands, only, exclude, dsos, metrics;
-    struct quit quit;
+    word_array operands;
+    struct filter filter;
+    const char *table; /* for -csv, or NULL */
     bool csv, folded;
-    bool json, butterfly, heavy, lines, source, usage, inclusive, calls, dsolist;
+    bool json, butterfly, heavy, lines, source, usage, inclusive, dsolist;
     bool waits, parallel;
     const char *exports[EXPORT_KINDS]; /* where each goes, or NULL */
     bool listing;                      /* on stdout; with an export, only if a report is named */

@@ -1,24 +1,24 @@
-/* The POP metrics. Useful time is that outside MPI, and a rank's run time leaves out starting and
- * ending MPI. */
+/* The efficiencies that the POP project defines. Useful time is the time outside MPI. A rank's run
+ * time leaves out starting and ending MPI. */
 #ifndef ANALYSIS_DIAGNOSTICS_EFFICIENCY_H
 #define ANALYSIS_DIAGNOSTICS_EFFICIENCY_H
 
 #include "analysis/model/spread.h"
 
-#include <math.h>
-
-/* Fractions; NAN if there is nothing to divide by. */
+/* Fractions, each NAN if there is nothing to divide by. */
 struct efficiency {
     double load_balance;  /* the mean useful time over the longest */
     double communication; /* the longest useful time over the longest run time */
     double parallel;      /* their product */
 };
 
-static inline struct efficiency efficiency_of(const struct spread *useful,
-                                              const struct spread *running) {
-    return (struct efficiency){useful->max > 0 ? useful->mean / useful->max : NAN,
-                               running->max > 0 ? useful->max / running->max : NAN,
-                               running->max > 0 ? useful->mean / running->max : NAN};
-}
+struct efficiency efficiency_of(const struct spread *useful, const struct spread *running);
+
+/* Returns NULL if the efficiencies are unknown. See scratch.h for the result's lifetime. */
+const char *efficiency_sentence(const struct efficiency *efficiency);
+
+/* Adds the member "efficiency" to the open object. */
+struct json;
+void efficiency_json(struct json *json, const struct efficiency *efficiency);
 
 #endif

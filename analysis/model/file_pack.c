@@ -1,5 +1,6 @@
 #include "analysis/model/file_pack.h"
 
+#include "analysis/model/descriptor.h"
 #include "common/progress.h"
 
 void read_options_pack(struct buffer *buffer, void *value) {
@@ -8,6 +9,8 @@ void read_options_pack(struct buffer *buffer, void *value) {
     buffer_text(buffer, &options->range.from.label);
     buffer_text(buffer, &options->range.to.label);
     buffer_text(buffer, (char **)&options->phase);
+    buffer_array(buffer, &options->segments.marks); /* a reader does not use their labels */
+    buffer_map(buffer, &options->segments.labels);
 }
 
 void files_run_task(const struct task *task, const char *step, const process_array *processes,
@@ -21,7 +24,7 @@ void files_run_task(const struct task *task, const char *step, const process_arr
     array_free(&files);
 }
 
-/* A text that `names` owns on either side. */
+/* Packs a text that `names` owns, both before packing and after unpacking. */
 static void pack_name(struct buffer *buffer, struct names *names, const char **name) {
     char *text = (char *)*name;
     buffer_text(buffer, &text);
@@ -38,6 +41,12 @@ static void pack_names(struct buffer *buffer, struct names *names) {
         buffer_text(buffer, text);
 }
 
+static void pack_texts(struct buffer *buffer, struct names *names, text_list *texts) {
+    buffer_array(buffer, texts);
+    array_each (text, texts)
+        pack_name(buffer, names, text);
+}
+
 static void pack_timeline(struct buffer *buffer, struct timeline *timeline) {
     pack_names(buffer, &timeline->labels);
     buffer_array(buffer, &timeline->points);
@@ -47,47 +56,56 @@ static void pack_timeline(struct buffer *buffer, struct timeline *timeline) {
         pack_name(buffer, &timeline->labels, &point->label);
 }
 
-// clang-format off
-#define TALLY_PARTS(LIST, MAP)                                                                     \
-    LIST(damage) LIST(notices) LIST(intervals) LIST(rows) LIST(frames) LIST(objects) LIST(calls)   \
-    LIST(threads) LIST(files) LIST(heap.intervals) LIST(heap.streams) LIST(heap.stacks)            \
-    MAP(row_index) MAP(frame_index) MAP(object_index) MAP(call_index) MAP(thread_index)            \
-    MAP(file_index) MAP(heap.interval_index) MAP(heap.thread_index) MAP(heap.stack_index)
-// clang-format on
+/* Packs any table from its shape. The unpacked table has its rows, but no index. */
+static void pack_table(struct buffer *buffer, struct table *table, const struct shape *shape,
+                       struct names *names) {
+    if (buffer->unpacking)
+        *table = (struct table){.shape = shape};
+    buffer_array(buffer, &table->rows);
+    array_each (row, &table->rows) {
+        buffer_block(buffer, row, shape->size);
+        for (const struct column *column = shape->columns; column->name; column++)
+            if (column->type == CELL_TEXT)
+                pack_name(buffer, names, &CELL(const char *, *row, column));
+        if (buffer->unpacking)
+            array_push(&table->numbered, *row);
+    }
+}
 
-static void pack_texts(struct buffer *buffer, struct file_data *data) {
+static void pack_data(struct buffer *buffer, void *value) {
+    struct file_data *data = value;
     struct names *names = &data->names;
+    buffer_value(buffer, *data);
+    pack_names(buffer, names);
+    pack_timeline(buffer, &data->timeline);
     pack_name(buffer, &data->timeline.labels, &data->selection.phase);
-    pack_name(buffer, names, &data->sampler);
-    pack_name(buffer, names, &data->unit);
-    pack_name(buffer, names, &data->mpi_library);
-    array_each (sentence, &data->damage)
-        pack_name(buffer, names, sentence);
-    array_each (sentence, &data->notices)
-        pack_name(buffer, names, sentence);
-    array_each (path, &data->files)
-        pack_name(buffer, names, path);
-    array_each (call, &data->calls)
-        pack_name(buffer, names, &call->name);
+    buffer_array(buffer, &data->intervals);
+    buffer_map(buffer, &data->frame_index);
+    buffer_array(buffer, &data->frames);
+
+    pack_texts(buffer, names, &data->damage);
+    pack_texts(buffer, names, &data->notices);
+    buffer_map(buffer, &data->numbered_index);
+    pack_texts(buffer, names, &data->numbered);
+
+    buffer_map(buffer, &data->thread_index);
+    buffer_array(buffer, &data->threads);
     array_each (thread, &data->threads)
         pack_name(buffer, names, &thread->name);
+
+    buffer_map(buffer, &data->object_index);
+    buffer_array(buffer, &data->objects);
     array_each (object, &data->objects) {
         pack_name(buffer, names, &object->path.data);
         buffer_block(buffer, &object->build_id.data, object->build_id.size + 1);
         buffer_block(buffer, &object->image.data, object->image.size + 1);
     }
-}
 
-/* Every pointer in a tally must be named here. */
-static void pack_data(struct buffer *buffer, void *value) {
-    struct file_data *data = value;
-    buffer_value(buffer, *data);
-    pack_names(buffer, &data->names);
-    pack_timeline(buffer, &data->timeline);
-#define PACK_LIST(name) buffer_array(buffer, &data->name);
-#define PACK_MAP(name) buffer_map(buffer, &data->name);
-    TALLY_PARTS(PACK_LIST, PACK_MAP)
-    pack_texts(buffer, data);
+    buffer_array(buffer, &data->experiments);
+    for (size_t i = 0; i < descriptor_count; i++)
+        for (size_t at = 0; at < SOURCES_MAX && descriptors()[i]->sources[at].shape; at++)
+            pack_table(buffer, &data->experiments.items[i].sources[at],
+                       descriptors()[i]->sources[at].shape, names);
 }
 
 static void *read_data(const char *file, const void *options) {

@@ -1,80 +1,66 @@
-/* Reads a file twice: first for its timeline, which decides what is selected, then for the rest. */
-#include "analysis/model/file_data.h"
+/* Reads a file in two passes, and runs the experiments' decoders. The first pass finds the caliper
+ * points, which decide what is selected. The second pass decodes the selected rows. */
+#include "analysis/model/descriptor.h"
 #include "analysis/run/liveness.h"
-#include "settings/experiments.h"
 
-/* A thread that spent less of its life on a CPU only idled. */
-#define IDLE_FRACTION 0.01
-
-enum { DAMAGE_MAX = 5, NOTICES_MAX = 50, LIBRARY_NAME_MAX = 60 };
+enum { DAMAGE_MAX = 5, NOTICES_MAX = 50 };
 
 struct reading {
     struct file_data *data;
-    const struct read_options *options;
-    uint64_t mpi_thread; /* the number + 1 of the last that called MPI */
-    bool drops_idle_threads;
-    tally_watch *watch; /* or NULL */
-    void *watcher;
+    const struct descriptor *const *descriptors;
+    struct decoder *decoders; /* one for each descriptor */
 };
 
 static const char *keep(struct file_data *data, struct format_text text) {
     return names_intern_sized(&data->names, text.data, text.size);
 }
 
-static void add_call(struct file_data *data, const struct format_mpi_call_record *record) {
-    static const char *const startup[] = {"MPI_Init", "MPI_Init_thread", "MPI_Finalize",
-                                          "MPI_Session_init", "MPI_Session_finalize"};
-    struct file_call *call = TALLY_ENTRY(&data->call_index, &data->calls, record->number);
-    *call = (struct file_call){keep(data, record->name), false};
-    for (size_t i = 0; i < sizeof startup / sizeof *startup; i++)
-        call->startup |= strcmp(call->name, startup[i]) == 0;
+/* Keeps the text of any record that consists of a number and a text. */
+static void add_name(struct file_data *data, const struct format_record *record) {
+    const struct format_record_shape *shape = format_record_shape(record->type);
+    if (!shape || shape->count != 2 || shape->fields[0].kind != FORMAT_FIELD_NUMBER ||
+        shape->fields[1].kind != FORMAT_FIELD_TEXT)
+        return;
+    const char *fields = (const char *)&record->fields;
+    uint64_t key[] = {record->type, *(const uint64_t *)(fields + shape->fields[0].offset)};
+    *INDEXED_ENTRY(&data->numbered_index, &data->numbered, key) =
+        keep(data, *(const struct format_text *)(fields + shape->fields[1].offset));
 }
 
-static struct file_thread *thread_numbered(struct file_data *data, uint64_t number) {
-    return TALLY_ENTRY(&data->thread_index, &data->threads, number);
-}
-
-/* What decides which rows count. */
 static void on_first_record(void *context, const struct format_record *record) {
-    struct file_data *data = context;
+    struct reading *reading = context;
+    struct file_data *data = reading->data;
     const union format_fields *fields = &record->fields;
+    if (record->type == FORMAT_RECORD_FRAME || record->type == FORMAT_RECORD_ROWS)
+        return;
     timeline_add(&data->timeline, record);
-    if (record->type == FORMAT_RECORD_MPI_CALL) {
-        add_call(data, &fields->mpi_call);
-    } else if (record->type == FORMAT_RECORD_THREAD) {
-        thread_numbered(data, fields->thread.number)->tid = fields->thread.tid;
-    } else if (record->type == FORMAT_RECORD_THREAD_END) {
-        struct file_thread *thread = thread_numbered(data, fields->thread_end.number);
-        thread->name = fields->thread_end.name.size ? keep(data, fields->thread_end.name) : NULL;
-    } else if (record->type == FORMAT_RECORD_SAMPLER) {
-        data->sampler = keep(data, fields->sampler.experiment);
-        data->unit = keep(data, fields->sampler.unit);
-        data->period = fields->sampler.period;
-    }
+    add_name(data, record);
+    if (record->type == FORMAT_RECORD_THREAD)
+        INDEXED_ENTRY(&data->thread_index, &data->threads, fields->thread.number)->tid =
+            fields->thread.tid;
+    if (record->type == FORMAT_RECORD_THREAD_END)
+        INDEXED_ENTRY(&data->thread_index, &data->threads, fields->thread_end.number)->name =
+            fields->thread_end.name.size ? keep(data, fields->thread_end.name) : NULL;
+    for (size_t i = 0; i < descriptor_count; i++)
+        if (reading->descriptors[i]->record)
+            reading->descriptors[i]->record(&reading->decoders[i], record);
 }
 
-static void on_first_counts(void *context, const struct format_counts *counts) {
-    struct file_data *data = context;
-    if (counts->table == FORMAT_TABLE_HEAP) {
-        heap_tally_survey(&data->heap, counts);
-    } else if (counts->table == FORMAT_TABLE_SAMPLES) {
-        struct file_thread *thread = thread_numbered(data, counts->thread);
-        thread->periods += counts->values[FORMAT_SAMPLES_PERIODS];
-        thread->cpu_ns += counts->values[FORMAT_SAMPLES_CPU_NS];
-    }
+static void on_first_row(void *context, const struct format_counts *row) {
+    struct reading *reading = context;
+    for (size_t i = 0; i < descriptor_count; i++)
+        if (reading->descriptors[i]->file_tables & 1u << row->table &&
+            reading->descriptors[i]->scan)
+            reading->descriptors[i]->scan(&reading->decoders[i], row);
 }
 
-static void note_experiments(struct file_data *data, struct format_text list) {
-    for (const char *name = keep(data, list); name && *name; name += *name == '+') {
-        size_t length = strcspn(name, "+");
-        const struct experiment *experiment = experiment_find(name, length);
-        if (experiment)
-            data->modules |= 1u << experiment->module;
-        name += length;
-    }
+static void on_damage(void *context, const char *message) {
+    struct file_data *data = ((struct reading *)context)->data;
+    if (data->damage_count++ < DAMAGE_MAX)
+        array_push(&data->damage, names_intern(&data->names, message));
 }
 
-/* A point's readings end the interval before it and start the one after. */
+/* A caliper point's counters end the interval before it, and start the interval after it. */
 static void add_usage(struct file_data *data, const struct format_caliper_record *caliper) {
     const struct timeline *timeline = &data->timeline;
     size_t index = timeline_index(timeline, caliper->number);
@@ -99,131 +85,62 @@ static void add_object(struct file_data *data, const struct format_object_record
     if (!record->id || file_data_object(data, record->id))
         return;
     struct format_object_record *object =
-        TALLY_ENTRY(&data->object_index, &data->objects, record->id);
+        INDEXED_ENTRY(&data->object_index, &data->objects, record->id);
     *object = *record;
     object->path = format_text_of(keep(data, record->path));
     object->build_id.data = memory_text(record->build_id.data, record->build_id.size);
     object->image.data = memory_text(record->image.data, record->image.size);
 }
 
-/* The name and number from a text such as "Open MPI v4.1.4, package: ..." or "MPICH Version:\t4".
- */
-static void add_library(struct file_data *data, const struct format_mpi_library_record *record) {
-    struct format_text text = record->version.size ? record->version : record->family;
-    char name[LIBRARY_NAME_MAX];
-    size_t length = 0;
-    for (size_t i = 0; i < text.size && text.data[i] != ',' && length < sizeof name; i++) {
-        if (!strchr(" \t:", text.data[i]))
-            name[length++] = text.data[i];
-        else if (length && name[length - 1] != ' ')
-            name[length++] = ' ';
-    }
-    data->mpi_library = names_intern_sized(&data->names, name, length);
-}
-
 static void on_record(void *context, const struct format_record *record) {
     struct file_data *data = ((struct reading *)context)->data;
     const union format_fields *fields = &record->fields;
-    switch (record->type) {
-    case FORMAT_RECORD_FRAME: {
+    if (record->type == FORMAT_RECORD_FRAME) {
         uint64_t key[] = {record->stream, fields->frame.id};
-        *TALLY_ENTRY(&data->frame_index, &data->frames, key) = (struct file_frame){
+        *INDEXED_ENTRY(&data->frame_index, &data->frames, key) = (struct file_frame){
             fields->frame.caller, fields->frame.object, fields->frame.address, 0};
-        break;
-    }
-    case FORMAT_RECORD_CALIPER:
+    } else if (record->type == FORMAT_RECORD_CALIPER) {
         add_usage(data, &fields->caliper);
-        break;
-    case FORMAT_RECORD_OBJECT:
+    } else if (record->type == FORMAT_RECORD_OBJECT) {
         add_object(data, &fields->object);
-        break;
-    case FORMAT_RECORD_WARNING:
-        if (data->notices.count < NOTICES_MAX)
-            array_push(&data->notices, keep(data, fields->warning.text));
-        break;
-    case FORMAT_RECORD_IO_FILE:
-        *TALLY_ENTRY(&data->file_index, &data->files, fields->io_file.id) =
-            keep(data, fields->io_file.path);
-        break;
-    case FORMAT_RECORD_MPI_LIBRARY:
-        add_library(data, &fields->mpi_library);
-        break;
-    case FORMAT_RECORD_MPI_CALL:
-        add_call(data, &fields->mpi_call);
-        break;
-    default:
-        break;
+    } else if (record->type == FORMAT_RECORD_WARNING && data->notices.count < NOTICES_MAX) {
+        array_push(&data->notices, keep(data, fields->warning.text));
+    } else if (data->timeline.open) {
+        add_name(data, record); /* a running process may have written it since the first pass */
     }
 }
 
-static void add_sums(struct file_sums *sums, const struct file_data *data,
-                     const struct format_counts *counts) {
-    if (counts->table == FORMAT_TABLE_SAMPLES)
-        sums->periods += counts->values[FORMAT_SAMPLES_PERIODS];
-    if (counts->table != FORMAT_TABLE_MPI_CALLS)
-        return;
-    const struct file_call *call = file_data_call(data, counts->key[1]);
-    sums->mpi_ticks += counts->values[FORMAT_CALLS_TICKS];
-    if (call && call->startup)
-        sums->mpi_startup_ticks += counts->values[FORMAT_CALLS_TICKS];
+bool decoder_selects(const struct decoder *decoder, uint64_t number, uint64_t *segment) {
+    const struct timeline *timeline = &decoder->data->timeline;
+    size_t interval = timeline_interval(timeline, number);
+    *segment = segments_find(&decoder->options->segments, &timeline->points.items[interval]);
+    return selection_holds(&decoder->data->selection, timeline, interval);
 }
 
-static void add_row(struct file_data *data, const struct format_counts *counts, bool by_thread) {
-    struct file_row row = {.key = {counts->table,
-                                   counts->stream,
-                                   by_thread ? counts->thread : 0,
-                                   {counts->key[0], counts->key[1]}}};
-    bool added;
-    size_t index = map_add(&data->row_index, &row.key, sizeof row.key, &added);
-    if (added)
-        array_push(&data->rows, row);
-    uint64_t *values = data->rows.items[index].values;
-    const struct format_table_shape *shape = &format_table_shapes[counts->table];
-    for (unsigned i = 0; i < shape->values; i++)
-        values[i] = added ? counts->values[i]
-                          : format_merge(shape->value[i].merge, values[i], counts->values[i]);
-}
-
-static bool only_idled(const struct file_data *data, uint64_t number) {
-    const struct file_thread *thread = number ? file_data_thread(data, number) : NULL;
-    return thread &&
-           (double)thread->cpu_ns < IDLE_FRACTION * (double)thread->periods * (double)data->period;
-}
-
-static void on_counts(void *context, const struct format_counts *counts) {
+static void on_row(void *context, const struct format_counts *row) {
     struct reading *reading = context;
     struct file_data *data = reading->data;
-    if (counts->table == FORMAT_TABLE_HEAP) {
-        heap_tally_add(&data->heap, counts, &data->timeline, &data->selection);
-        if (reading->watch)
-            reading->watch(reading->watcher, data, counts);
-        return;
-    }
-    size_t interval = timeline_interval(&data->timeline, counts->interval);
-    if (!selection_holds(&data->selection, &data->timeline, interval))
-        return;
-    if (reading->drops_idle_threads && counts->table == FORMAT_TABLE_SAMPLES &&
-        only_idled(data, counts->thread)) {
-        data->dropped_idle_threads = true;
-        return;
-    }
-    if (reading->watch)
-        reading->watch(reading->watcher, data, counts);
-    add_row(data, counts, reading->options->by_thread);
-    add_sums(&data->sums, data, counts);
-    if (interval < data->intervals.count)
-        add_sums(&data->intervals.items[interval], data, counts);
-    if (counts->table == FORMAT_TABLE_MPI_CALLS) {
-        uint64_t thread = (uint64_t)counts->thread + 1;
-        data->mpi_on_several_threads |= reading->mpi_thread && reading->mpi_thread != thread;
-        reading->mpi_thread = thread;
+    for (size_t i = 0; i < descriptor_count; i++) {
+        const struct descriptor *descriptor = reading->descriptors[i];
+        struct decoder *decoder = &reading->decoders[i];
+        if (!(descriptor->file_tables & 1u << row->table) ||
+            !(decoder_selects(decoder, row->interval, &decoder->keys.segment) ||
+              descriptor->decodes_all))
+            continue;
+        decoder->keys.stack = decoder_stack(row->stream, row->key[0]);
+        decoder->keys.thread = decoder->options->by_thread ? row->thread : 0;
+        decoder->times = &data->intervals.items[timeline_interval(&data->timeline, row->interval)];
+        descriptor->decode(decoder, row);
     }
 }
 
-static void on_damage(void *context, const char *message) {
-    struct file_data *data = context;
-    if (data->damage_count++ < DAMAGE_MAX)
-        array_push(&data->damage, names_intern(&data->names, message));
+static void convert_ticks(struct table *source, double tick_seconds) {
+    if (!source->rows.count)
+        return;
+    for (const struct column *column = source->shape->columns; column->name; column++)
+        if (column->type == CELL_SECONDS || column->type == CELL_MOMENT)
+            array_each (row, &source->rows)
+                CELL(double, *row, column) *= tick_seconds;
 }
 
 static bool is_network_file_system(uint64_t type) {
@@ -237,15 +154,15 @@ static bool is_network_file_system(uint64_t type) {
     return type == NFS || type == LUSTRE || type == GPFS || type == BEEGFS || type == CEPH;
 }
 
-static void read_file(struct file_data *data, struct format_reader *reader,
-                      const struct read_options *options, tally_watch *watch, void *watcher) {
+static void read_passes(struct reading *reading, struct format_reader *reader,
+                        const struct read_options *options) {
+    struct file_data *data = reading->data;
     const struct format_summary *summary = format_summary(reader);
     struct timeline *timeline = &data->timeline;
     bool running =
         summary->status.ending == FORMAT_ENDING_NONE && liveness_running(&summary->process);
-    note_experiments(data, summary->process.experiments);
-    format_read(reader, &(struct format_visitor){data, .record = on_first_record,
-                                                 .counts = on_first_counts, .damage = on_damage});
+    format_read(reader, &(struct format_visitor){reading, .record = on_first_record,
+                                                 .counts = on_first_row, .damage = on_damage});
     timeline_finish(timeline, summary, running);
     data->status = summary->status;
     data->maybe_stale = timeline->ending == ENDING_UNFINISHED &&
@@ -255,31 +172,44 @@ static void read_file(struct file_data *data, struct format_reader *reader,
         data->outcome = FILE_UNSELECTED;
         return;
     }
-    heap_tally_find_peak(&data->heap, timeline, &data->selection);
-    if (options->by_interval)
-        array_extend(&data->intervals, timeline->intervals);
-    struct reading reading = {
-        data, options, 0, !options->by_thread && data->modules & 1u << MODULE_WALL, watch, watcher};
-    format_read(reader,
-                &(struct format_visitor){&reading, .record = on_record, .counts = on_counts});
+    array_extend(&data->intervals, timeline->intervals);
+    for (size_t i = 0; i < descriptor_count; i++)
+        if (reading->descriptors[i]->start)
+            reading->descriptors[i]->start(&reading->decoders[i]);
+    format_read(reader, &(struct format_visitor){reading, .record = on_record, .counts = on_row});
     if (timeline->ending == ENDING_RUNNING)
         timeline_extend(timeline, liveness_age(&summary->process));
 }
 
 struct file_data *file_data_read(const char *file, const struct read_options *options) {
-    return file_data_read_watched(file, options, NULL, NULL);
-}
-
-struct file_data *file_data_read_watched(const char *file, const struct read_options *options,
-                                         tally_watch *watch, void *context) {
     struct file_data *data = memory_zeroed(1, sizeof *data);
-    bool foreign;
-    struct format_reader *reader = format_open(file, &foreign, &data->error);
+    array_extend(&data->experiments, descriptor_count);
+    struct format_reader *reader = format_open(file, NULL, &data->error);
     if (!reader) {
         data->outcome = FILE_UNREADABLE;
         return data;
     }
-    read_file(data, reader, options, watch, context);
+    data->modules =
+        process_modules(keep(data, format_summary(reader)->process.experiments), &data->traits);
+    struct decoder decoders[descriptor_count];
+    struct reading reading = {data, descriptors(), decoders};
+    for (size_t i = 0; i < descriptor_count; i++) {
+        const struct descriptor *descriptor = reading.descriptors[i];
+        struct decoded *decoded = &data->experiments.items[i];
+        decoded->ran = data->modules & descriptor->modules;
+        for (size_t at = 0; at < SOURCES_MAX && descriptor->sources[at].shape; at++)
+            decoded->sources[at] = table_make(descriptor->sources[at].shape, NULL);
+        decoders[i] = (struct decoder){data, options, decoded,
+                                       .state = memory_zeroed(1, descriptor->state_size)};
+    }
+    read_passes(&reading, reader, options);
+    for (size_t i = 0; i < descriptor_count; i++) {
+        if (reading.descriptors[i]->end)
+            reading.descriptors[i]->end(&decoders[i]);
+        free(decoders[i].state);
+        for (size_t at = 0; at < SOURCES_MAX; at++)
+            convert_ticks(&decoders[i].decoded->sources[at], data->timeline.tick_seconds);
+    }
     format_close(reader);
     return data;
 }

@@ -1,64 +1,134 @@
 #include "analysis/model/metric.h"
 
-#include "common/order.h"
+#include "analysis/model/profile.h"
+#include "common/scratch.h"
+#include "common/text.h"
 
-static const struct {
-    const char *name, *experiment, *unit, *title, *heading, *events;
-    bool primary;
-} descriptions[METRIC_COUNT] = {
-    [METRIC_SAMPLES] = {"samples", NULL, NULL, "counts", "counts", "samples", true},
-    [METRIC_ALLOCATED] = {"allocated", "heap", "bytes", "bytes allocated", "bytes", "blocks", true},
-    [METRIC_ALLOCATIONS] = {"allocations", "heap", "allocations", "allocations", "allocs", "blocks",
-                            false},
-    [METRIC_PEAK] = {"peak", "heap", "bytes", "bytes live at the peak", "bytes", "blocks", false},
-    [METRIC_LEAKED] = {"leaked", "heap", "bytes", "bytes leaked", "bytes", "blocks", false},
-    [METRIC_IO_TIME] = {"io_time", "io", "seconds", "time in I/O", "secs", "calls", true},
-    [METRIC_IO_CALLS] = {"io_calls", "io", "calls", "I/O calls", "calls", "calls", false},
-    [METRIC_READ] = {"read", "io", "bytes", "bytes read", "bytes", "calls", false},
-    [METRIC_WRITTEN] = {"written", "io", "bytes", "bytes written", "bytes", "calls", false},
-    [METRIC_EXCEPTIONS] = {"exceptions", "fpe", "exceptions", "floating-point exceptions", "fpes",
-                           "trapped", true},
+const struct metric *metrics_find(const metric_list *metrics, const char *name) {
+    array_each (metric, metrics)
+        if (strcmp((*metric)->name, name) == 0)
+            return *metric;
+    return NULL;
+}
+
+const char *metrics_names(const metric_list *metrics) {
+    struct text text = {0};
+    array_each (metric, metrics)
+        text_add(&text, "%s%s", metric > metrics->items ? ", " : "", (*metric)->name);
+    return metrics->count ? scratch_keep(text_take(&text)) : "none";
+}
+
+// clang-format off
+static const struct shape shape = SHAPE(metric_row,
+    COLUMN(metric_row, metric, TEXT, FIRST),
+    COLUMN(metric_row, unit, TEXT, FIRST),
+    COLUMN(metric_row, callee, FUNCTION, KEY),
+    COLUMN(metric_row, path, TEXT, KEY),
+    COLUMN(metric_row, dso, TEXT, FIRST),
+    COLUMN(metric_row, exclusive, REAL, SUM, .rounded = true),
+    COLUMN(metric_row, inclusive, REAL, SUM, .rounded = true),
+    COLUMN(metric_row, exclusive_count, COUNT, SUM),
+    COLUMN(metric_row, inclusive_count, COUNT, SUM));
+// clang-format on
+
+struct metric_tables metric_tables_make(bool by_segment) {
+    if (by_segment)
+        return (struct metric_tables){table_make(&shape, "segment function"),
+                                      .lines = table_make(&shape, "segment place")};
+    return (struct metric_tables){table_make(&shape, "function"), table_make(&shape, "place"),
+                                  table_make(&shape, "function callee"),
+                                  table_make(&shape, "path")};
+}
+
+void metric_tables_free(struct metric_tables *tables) {
+    table_free(&tables->functions);
+    table_free(&tables->lines);
+    table_free(&tables->calls);
+    table_free(&tables->dsos);
+}
+
+/* A node of the stack tree with its weights, and with links to those children that have any. */
+struct branch {
+    struct weight own, below; /* `below` includes `own` */
+    uint32_t first_child, next_sibling;
+    struct metric_row *function, *call;
 };
 
-static int compare_ids(const void *left, const void *right) {
-    return ORDER((*(struct metric *const *)left)->id, (*(struct metric *const *)right)->id);
+struct walk {
+    struct metric_tables *tables;
+    const struct stack_node *nodes;
+    struct branch *branches;
+    struct metric_row blank; /* what all new rows have in common */
+};
+
+/* A function or a call gets a node's weight only where it first appears on the stack. */
+static struct metric_row *add_inclusive(struct table *table, const struct metric_row *row,
+                                        struct weight below) {
+    struct metric_row *own = table_add(table, row);
+    if (!own->depth++) {
+        own->inclusive += below.value;
+        own->inclusive_count += below.count;
+    }
+    return own;
 }
 
-void metric_start(struct metric *metric, enum metric_id id, bool by_thread, metric_list *list) {
-    metric->id = id;
-    metric->name = descriptions[id].name;
-    metric->experiment = descriptions[id].experiment ?: metric->experiment;
-    metric->unit = descriptions[id].unit ?: metric->unit;
-    bool sampled_time = id == METRIC_SAMPLES && metric_is_seconds(metric);
-    metric->title = sampled_time ? "time" : descriptions[id].title;
-    metric->heading = sampled_time ? "secs" : descriptions[id].heading;
-    metric->events = descriptions[id].events;
-    metric->primary = descriptions[id].primary;
-    metric->by_thread = by_thread;
-    array_push(list, metric);
-    array_sort(list, compare_ids);
+static void enter(struct walk *walk, uint32_t node) {
+    struct metric_tables *tables = walk->tables;
+    struct branch *branch = &walk->branches[node];
+    struct metric_row row = walk->blank;
+    row.keys.site = row.callee = walk->nodes[node].place;
+    row.path = row.callee->function->dso;
+    row.dso = row.path ? names_base(row.path) : NULL;
+    row.exclusive = branch->own.value;
+    row.exclusive_count = branch->own.count;
+    branch->function = add_inclusive(&tables->functions, &row, branch->below);
+    if (!weight_is_empty(branch->own))
+        table_add(&tables->lines, &row);
+    if (!weight_is_empty(branch->own) && tables->dsos.shape)
+        table_add(&tables->dsos, &row);
+    row.keys.site = walk->nodes[walk->nodes[node].caller].place;
+    if (row.keys.site && tables->calls.shape)
+        branch->call = add_inclusive(&tables->calls, &row, branch->below);
 }
 
-void metric_add(struct metric *metric, uint32_t node, uint64_t thread, struct weight weight) {
-    if (weight_is_empty(weight))
-        return;
-    if (node >= metric->by_node.count)
-        array_extend(&metric->by_node, node + 1 - metric->by_node.count);
-    weight_add(&metric->by_node.items[node], weight);
-    weight_add(&metric->total, weight);
-    if (metric->by_thread)
-        array_push(&metric->charges, {thread, node, weight});
+/* The walk is depth first, and uses no recursion, because a file decides how deep the tree is. */
+static void walk_tree(struct walk *walk) {
+    for (uint32_t node = walk->branches[0].first_child, next; node; node = next) {
+        enter(walk, node);
+        for (next = walk->branches[node].first_child; !next && node;
+             node = walk->nodes[node].caller) {
+            struct branch *branch = &walk->branches[node];
+            branch->function->depth--;
+            if (branch->call)
+                branch->call->depth--;
+            next = branch->next_sibling;
+        }
+    }
 }
 
-bool metric_is_seconds(const struct metric *metric) {
-    return names_compare(metric->unit, "seconds") == 0;
-}
-
-void metric_free(struct metric *metric) {
-    array_free(&metric->by_node);
-    array_free(&metric->functions);
-    array_free(&metric->lines);
-    array_free(&metric->calls);
-    array_free(&metric->dsos);
-    array_free(&metric->charges);
+void metric_tables_add(struct metric_tables *tables, const struct metric *metric,
+                       const row_list *rows) {
+    const struct stacks *stacks = &metric->results->profile->stacks;
+    struct walk walk = {tables,
+                        stacks->nodes.items,
+                        memory_zeroed(stacks->nodes.count, sizeof(struct branch)),
+                        {.metric = metric->name, .unit = metric->unit}};
+    uint64_t highest = 0;
+    rows_each (const struct row_keys, row, rows) {
+        weight_add(&walk.branches[row->stack].own, metric_weight(metric, row));
+        walk.blank.keys.segment = row->segment;
+        highest = row->stack > highest ? row->stack : highest;
+    }
+    for (uint32_t node = (uint32_t)highest; node; node--) {
+        struct branch *branch = &walk.branches[node];
+        struct branch *caller = &walk.branches[walk.nodes[node].caller];
+        weight_add(&branch->below, branch->own);
+        if (weight_is_empty(branch->below))
+            continue;
+        weight_add(&caller->below, branch->below);
+        branch->next_sibling = caller->first_child;
+        caller->first_child = node;
+    }
+    walk_tree(&walk);
+    free(walk.branches);
 }

@@ -1,97 +1,54 @@
-/* Something that an experiment measures by call stack: weights on the stack tree, and from them by
- * function, line, call and object. Zeroed, it was not measured. */
+/* A metric is something that an experiment measures by call stack, such as bytes allocated. It gets
+ * the lists of functions, lines, calls and objects, the flame graph, the exports and sscompare. */
 #ifndef ANALYSIS_MODEL_METRIC_H
 #define ANALYSIS_MODEL_METRIC_H
 
-#include "analysis/model/stacks.h"
+#include "analysis/model/table.h"
 
-enum metric_id {
-    METRIC_SAMPLES, /* of whichever sampler ran: time, or a counter's events */
-    METRIC_ALLOCATED,
-    METRIC_ALLOCATIONS,
-    METRIC_PEAK,
-    METRIC_LEAKED,
-    METRIC_IO_TIME,
-    METRIC_IO_CALLS,
-    METRIC_READ,
-    METRIC_WRITTEN,
-    METRIC_EXCEPTIONS,
-    METRIC_COUNT
-};
+#include <stdio.h>
 
-struct weight {
-    uint64_t count; /* of samples, calls or blocks */
-    double value;   /* in the metric's unit */
-};
+struct results;
+struct stacks;
 
-/* Recursion counts once in whatever is inclusive. */
-struct function_weight {
-    const struct function *function;
-    struct weight exclusive, inclusive;
-};
-
-struct line_weight {
-    const struct place *place;
-    struct weight weight;
-};
-
-/* What was spent in a callee and below it, while that caller had called it. */
-struct call_weight {
-    const struct function *caller, *callee;
-    struct weight weight;
-};
-
-struct dso_weight {
-    const char *path; /* NULL for code outside any object */
-    struct weight weight;
-};
-
-struct metric_charge {
-    uint64_t thread;
-    uint32_t node;
-    struct weight weight;
-};
-
-/* Its texts are constants or the profile's. */
+/* A descriptor sets the fields up to the first blank line. */
 struct metric {
-    enum metric_id id;
-    const char *name;              /* for -metric, and in JSON */
-    const char *experiment, *unit; /* NULL if it was not measured */
-    const char *title;             /* as in "in descending order by ..." */
-    const char *heading, *events;  /* of the columns of a weight's value and count */
-    bool primary;                  /* its experiment's lists are by this one unless asked */
-    bool stackless;                /* a sampler that keeps the interrupted address alone */
-    double period;                 /* a sampler's, in the unit; the first file's */
-    struct weight total;
-    uint64_t incomplete;          /* of the count: stacks that do not reach the root */
-    ARRAY(struct weight) by_node; /* exclusive; may be shorter than the tree */
+    const char *name; /* for -metric, and in JSON */
+    const char *unit;
+    const char *title;            /* as in "in descending order by ..." */
+    const char *heading, *events; /* of the text columns for a weight's value and for its count */
+    /* Columns of the first source: the value, the number of events behind it, and the number of
+     * those whose stacks are incomplete. The last two may be NULL. */
+    const char *value, *count, *incomplete;
+    bool primary;      /* it is listed unless -metric chooses others */
+    bool counts_calls; /* its value is a number of calls */
+    bool sampled;      /* its value is estimated from samples */
+    void (*print_summary)(const struct metric *metric, FILE *out); /* above its function list */
+    /* A peak cannot be added up over segments. The page takes each process's highest row from the
+     * table `peaks`, and then the stacks of that row's moment from the table `peak_stacks`. */
+    const char *peaks, *peak_stacks;
 
-    /* After metric_finish(), each heaviest first; functions by their exclusive weight. */
-    ARRAY(struct function_weight) functions;
-    ARRAY(struct line_weight) lines;
-    ARRAY(struct call_weight) calls;
-    ARRAY(struct dso_weight) dsos;
+    /* The descriptor's finish() may change the next four. */
+    const char *experiment; /* its name for ssrun */
+    const char *subject;    /* as in "30% of the ..." */
+    bool stackless;         /* its samples have no callers */
+    double period;          /* what one sample is worth */
 
-    bool by_thread;
-    ARRAY(struct metric_charge) charges; /* the current file's, until threads_add() takes them */
+    const struct results *results;
+    bool by_call; /* each of its stacks ends in a frame that names a call, such as MPI_Send */
+    const struct column *value_column, *count_column;
+    struct weight {
+        uint64_t count;
+        double value;
+    } total;
+    uint64_t total_incomplete;
 };
 
-/* In the order of their ids. */
-typedef ARRAY(struct metric *) metric_list;
+typedef ARRAY(const struct metric *) metric_list;
 
-/* Describes the metric and adds it to the list. A sampler's experiment and unit are set before. */
-void metric_start(struct metric *metric, enum metric_id id, bool by_thread, metric_list *list);
-void metric_add(struct metric *metric, uint32_t node, uint64_t thread, struct weight weight);
-void metric_finish(struct metric *metric, const struct stacks *stacks);
-void metric_free(struct metric *metric);
-
-bool metric_is_seconds(const struct metric *metric);
-
-/* For sorting `functions` the other way. */
-int metric_compare_inclusive(const void *left, const void *right);
-
-static inline struct weight weight_of(uint64_t count, double value) {
-    return (struct weight){count, value};
+/* The metric's weight in a row of the experiment's first source, or of a table made from it. */
+static inline struct weight metric_weight(const struct metric *metric, const void *row) {
+    return (struct weight){metric->count_column ? CELL(uint64_t, row, metric->count_column) : 0,
+                           cell_number(row, metric->value_column)};
 }
 
 static inline void weight_add(struct weight *sum, struct weight weight) {
@@ -102,5 +59,39 @@ static inline void weight_add(struct weight *sum, struct weight weight) {
 static inline bool weight_is_empty(struct weight weight) {
     return !weight.count && !(weight.value > 0);
 }
+
+static inline bool metric_is_seconds(const struct metric *metric) {
+    return strcmp(metric->unit, "seconds") == 0;
+}
+
+/* Returns NULL if the list has no metric of that name. */
+const struct metric *metrics_find(const metric_list *metrics, const char *name);
+
+/* The names with commas between them, or "none". See scratch.h for the result's lifetime. */
+const char *metrics_names(const metric_list *metrics);
+
+/* A row of any of the tables in struct metric_tables. Recursion counts once in `inclusive`. */
+struct metric_row {
+    struct row_keys keys;
+    const char *metric, *unit;
+    const struct place *callee; /* in a call, whose caller is the row's function */
+    const char *path, *dso;     /* of the object; NULL for code outside any */
+    double exclusive, inclusive;
+    uint64_t exclusive_count, inclusive_count;
+    uint64_t depth; /* how often the function or call is on the stack that is being visited */
+};
+
+/* A metric's weights by function, source line, call and object. */
+struct metric_tables {
+    struct table functions, lines, calls, dsos;
+};
+
+/* With `by_segment`, the tables keep segments apart, and there are no calls or objects. */
+struct metric_tables metric_tables_make(bool by_segment);
+
+/* Adds rows of the experiment's table "stacks", which must all have the same segment. */
+void metric_tables_add(struct metric_tables *tables, const struct metric *metric,
+                       const row_list *rows);
+void metric_tables_free(struct metric_tables *tables);
 
 #endif

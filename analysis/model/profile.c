@@ -1,217 +1,212 @@
+/* Merges each file's sources and times into the profile's parts. */
 #include "analysis/model/profile.h"
 
-#include "analysis/diagnostics/caveats.h"
-#include "analysis/diagnostics/overhead.h"
-#include "analysis/experiments/samples/samples.h"
-#include "analysis/model/file_pack.h"
-#include "analysis/slices/slices.h"
-#include "analysis/trace/trace.h"
-#include "settings/experiments.h"
+#include "analysis/model/sites.h"
 
-#include <inttypes.h>
+#include <math.h>
 
-/* How many pairs of ranks are kept apart in all, and at least for each process. */
-enum { PEER_PAIRS_MAX = 1 << 20, PEERS_MIN = 8 };
+// clang-format off
+static const struct shape thread_shape = SHAPE(thread_row,
+    COLUMN(thread_row, position, COUNT, FIRST),
+    COLUMN(thread_row, file, TEXT, FIRST),
+    COLUMN(thread_row, tid, NUMBER, FIRST),
+    COLUMN(thread_row, name, TEXT, FIRST),
+    COLUMN(thread_row, metric, TEXT, FIRST),
+    COLUMN(thread_row, unit, TEXT, FIRST),
+    COLUMN(thread_row, total, REAL, FIRST),
+    COLUMN(thread_row, count, COUNT, FIRST));
+// clang-format on
 
-struct left_out {
-    const struct process *process;
-    const char *reason;
-};
-
-struct loading {
-    struct profile *profile;
-    const struct profile_options *options;
-    bool has_ranks;
-    struct caveats caveats;
-    ARRAY(struct left_out) left_out;
-    struct error *error; /* why the first process was left out */
-};
-
-static void leave_out(struct loading *loading, const struct process *process,
-                      const struct file_data *data, const char *reason) {
-    if (!loading->left_out.count && data->outcome == FILE_UNSELECTED) {
-        char *choices = range_choices(&data->timeline);
-        error_set(loading->error, "%s: %s; %s", process->file, data->error.text, choices);
-        free(choices);
-    } else if (!loading->left_out.count) {
-        error_set(loading->error, "%s: %s", process->file, reason);
-    }
-    array_push(&loading->left_out, {process, names_intern(&loading->profile->names, reason)});
-}
-
-static void fill_process(struct loading *loading, struct process *process,
-                         const struct file_data *data) {
-    process->included = true;
-    process->ending = data->timeline.ending;
-    process->ending_detail = data->timeline.ending_detail;
-    process->tick_seconds = data->timeline.tick_seconds;
-    if (!process->cpu_mhz && data->timeline.counts_cycles && process->tick_seconds > 1e-12)
-        process->cpu_mhz = (uint64_t)(1e-6 / process->tick_seconds + 0.5);
-    process->times = file_data_times(data);
-    process->usage = data->usage;
-    process->overhead_seconds = overhead_seconds(process, data);
-    if (!loading->options->points)
-        return;
-    array_each (point, &data->timeline.points) {
-        array_push(&process->points,
-                   {point->number, point->kind,
-                    names_intern(&loading->profile->names, point->label), point->ticks});
-    }
-}
-
-static void add_samples(struct profile *profile, struct process *process, struct file_data *data,
-                        bool by_thread) {
-    struct metric *samples = &profile->samples;
-    if (!samples->unit) {
-        samples->experiment = names_intern(&profile->names, data->sampler);
-        samples->unit = names_intern(&profile->names, data->unit);
-        samples->period = tally_period_value(data);
-        samples->stackless = samples_are_stackless(data->sampler);
-        metric_start(samples, METRIC_SAMPLES, by_thread, &profile->metrics);
-    }
-    if (strcmp(samples->unit, data->unit) == 0 && strcmp(samples->experiment, data->sampler) == 0)
-        samples_add(samples, &profile->stacks, data);
-    else
-        warnings_about(&profile->warnings, (struct subject){-1, process->file},
-                       "samples of %s cannot be added to those of %s, and are left out",
-                       data->sampler, samples->experiment);
-}
-
-static void add_metrics(struct profile *profile, struct process *process, struct file_data *data,
-                        bool by_thread) {
-    if (data->unit)
-        add_samples(profile, process, data, by_thread);
-    if (data->dropped_idle_threads)
-        warnings_about(&profile->warnings, process_subject(process),
-                       "threads that only idled (under 1%% of their time on a CPU) are left out of "
-                       "the samples; -threads includes them");
-    if (data->modules & 1u << MODULE_HEAP) {
-        if (!profile->heap.processes)
-            heap_profile_start(&profile->heap, by_thread, &profile->metrics);
-        heap_profile_add(&profile->heap, process, data, &profile->stacks, &profile->names);
-    }
-    if (data->modules & 1u << MODULE_IO) {
-        if (!profile->io.processes)
-            io_profile_start(&profile->io, by_thread, &profile->metrics);
-        io_profile_add(&profile->io, data, &profile->stacks, &profile->names);
-    }
-    if (data->modules & 1u << MODULE_FPE) {
-        if (!profile->fpe.processes)
-            metric_start(&profile->fpe.exceptions, METRIC_EXCEPTIONS, by_thread, &profile->metrics);
-        fpe_profile_add(&profile->fpe, process, data, &profile->stacks);
-    }
-}
-
-static void finish_metrics(struct profile *profile) {
-    array_each (metric, &profile->metrics)
-        metric_finish(*metric, &profile->stacks);
-    heap_profile_finish(&profile->heap, &profile->stacks);
-    io_profile_finish(&profile->io, &profile->stacks);
-    fpe_profile_finish(&profile->fpe, &profile->warnings);
-}
-
-static void add_process(struct loading *loading, struct process *process, struct file_data *data,
-                        bool bystander) {
-    struct profile *profile = loading->profile;
-    fill_process(loading, process, data);
-    process->bystander = bystander;
-    caveats_of_process(&loading->caveats, profile, process, data);
-    profile->has_labels |= !bystander && data->timeline.labels.texts.count;
-    stacks_begin(&profile->stacks, data);
-    add_metrics(profile, process, data, loading->options->read.by_thread);
-    profile->mpi.measured |= process_measures_mpi(process);
-    if (data->calls.count || data->sums.mpi_ticks ||
-        (process_measures_mpi(process) && process_started_mpi(process)))
-        mpi_profile_add(&profile->mpi, process, data, &profile->stacks, &profile->names);
-    if (loading->options->read.by_interval && !bystander)
-        phases_add(&profile->phases, process, data, &profile->names);
-    if (loading->options->read.by_thread)
-        threads_add(&profile->threads, process, data, &profile->metrics, &profile->stacks,
-                    &profile->names);
-}
-
-static void merge_process(void *context, size_t index, void *result) {
-    struct loading *loading = context;
-    struct file_data *data = result;
-    struct process *process = loading->profile->processes.items[index];
-
-    /* A launcher or a rank's helper has implicit points too, but they are not the program's. */
-    bool bystander = loading->has_ranks && process->rank < 0 && !process_started_mpi(process) &&
-                     !data->timeline.has_user_points;
-    if (data->outcome != FILE_UNREADABLE)
-        caveats_of_file(loading->profile, process, data);
-    if (data->outcome != FILE_UNREADABLE && bystander && loading->caveats.selects)
-        leave_out(loading, process, data, "not a rank, and without the program's caliper points");
-    else if (data->outcome != FILE_READ)
-        leave_out(loading, process, data, data->error.text);
-    else
-        add_process(loading, process, data, bystander);
-    file_data_free(data);
-}
-
-static void read_processes(struct profile *profile, const struct profile_options *options,
-                           struct error *error) {
-    struct loading loading = {
-        profile, options, .caveats.selects = read_options_select(&options->read), .error = error};
+void profile_start(struct profile *profile) {
+    const struct segments *segments = &profile->options.read.segments;
+    profile->started_ns = UINT64_MAX;
     array_each (process, &profile->processes)
-        loading.has_ranks |= (*process)->rank >= 0;
-    size_t peers = PEER_PAIRS_MAX / profile->processes.count;
-    profile->mpi.peers_per_process = peers > PEERS_MIN ? peers : PEERS_MIN;
-    file_data_read_all(&profile->processes, &options->read, merge_process, &loading);
-
-    array_keep(&profile->processes, process, (*process)->included);
-    if (profile->processes.count)
-        array_each (item, &loading.left_out)
-            warnings_about(&profile->warnings, process_subject(item->process), "left out: %s",
-                           item->reason);
-    array_free(&loading.left_out);
-    finish_metrics(profile);
-    mpi_profile_finish(&profile->mpi);
-    phases_finish(&profile->phases);
-    caveats_finish(&loading.caveats, profile);
+        if ((*process)->started_ns < profile->started_ns)
+            profile->started_ns = (*process)->started_ns;
+    profile->phases = table_make(&time_shape, "label unlabelled");
+    profile->threads = table_make(&thread_shape, "process thread");
+    part_start(&profile->whole, PART_WHOLE, profile);
+    if (!segments->marks.count)
+        return;
+    part_start(&profile->by_segment, PART_SEGMENTS, profile);
+    array_extend(&profile->by_label, map_count(&segments->labels));
+    array_each (part, &profile->by_label)
+        part_start(part, PART_PHASE, profile);
 }
 
-bool profile_load(struct profile *profile, const char *const *operands, size_t count,
-                  const struct profile_options *options, struct error *error) {
-    *profile = (struct profile){0};
-    if (!inputs_open(&profile->inputs, operands, count, &profile->warnings, error) ||
-        !runs_choose(&profile->inputs.processes, &options->runs, &profile->processes,
-                     &profile->warnings, error))
-        return false;
-    profile->symbols = symbols_new(&profile->names, &profile->warnings);
-    array_each (path, &profile->inputs.executables)
-        symbols_offer(profile->symbols, *path);
-    array_each (path, &profile->inputs.aggregates.texts)
-        symbols_use_aggregate(profile->symbols, *path);
-    stacks_init(&profile->stacks, profile->symbols);
-    read_processes(profile, options, error);
-    if (options->stuck || (options->stuck_if_unended && stuck_is_unended(profile)))
-        profile->stuck = stuck_load(profile);
-    if (!options->stuck)
-        stuck_suggest(profile);
-    bool ok = profile->processes.count && trace_attach(profile, options, error) &&
-              slices_attach(profile, options, error);
-    symbols_check_offers(profile->symbols);
-    return ok;
+/* The part for the label of a segment, or NULL. */
+static struct part *label_part(const struct profile *profile, uint64_t segment) {
+    size_t kind = segment % segments_kinds(&profile->options.read.segments);
+    return kind < SEGMENTS_LABELS ? NULL : &profile->by_label.items[kind - SEGMENTS_LABELS];
 }
 
-void profile_free(struct profile *profile) {
-    slices_detach(profile);
-    trace_detach(profile);
-    stuck_free(profile->stuck);
-    threads_free(&profile->threads);
-    phases_free(&profile->phases);
-    mpi_profile_free(&profile->mpi);
-    array_each (metric, &profile->metrics)
-        metric_free(*metric);
-    array_free(&profile->metrics);
-    heap_profile_free(&profile->heap);
-    io_profile_free(&profile->io);
-    fpe_profile_free(&profile->fpe);
-    stacks_free(&profile->stacks);
-    symbols_free(profile->symbols);
-    array_free(&profile->processes);
-    warnings_free(&profile->warnings);
-    inputs_free(&profile->inputs);
-    names_free(&profile->names);
+static struct time_row time_row_of(const struct process *process, struct times times) {
+    double outside = times_outside_mpi(&times);
+    return (struct time_row){{.process = process},
+                             .intervals = 1,
+                             .times = times,
+                             .outside_seconds = outside,
+                             .running_seconds = outside + times_communicating(&times)};
+}
+
+static void add_times(struct profile *profile, struct process *process,
+                      const struct file_data *data) {
+    const struct segments *segments = &profile->options.read.segments;
+    struct time_row row = time_row_of(process, process->times);
+    table_add(&profile->whole.times, &row);
+    bool phases = profile->options.phases && !process->bystander;
+    if (phases) {
+        profile->phases.member = profile->phase_members.count;
+        array_push(&profile->phase_members, process);
+    } else if (!segments->marks.count) {
+        return;
+    }
+    for (size_t i = data->selection.first; i < data->selection.last; i++) {
+        if (!selection_holds(&data->selection, &data->timeline, i))
+            continue;
+        const struct point *point = &data->timeline.points.items[i];
+        row = time_row_of(process, file_data_times(data, i, i + 1));
+        row.phase = phase_of(point);
+        row.phase.label = names_intern(&profile->names, point->label);
+        if (phases)
+            table_add(&profile->phases, &row);
+        if (!segments->marks.count)
+            continue;
+        row.keys.segment =
+            process->bystander ? segments_aside(segments) : segments_find(segments, point);
+        table_add(&profile->by_segment.times, &row);
+        struct part *part = label_part(profile, row.keys.segment);
+        if (part)
+            table_add(&part->times, &row);
+    }
+}
+
+struct import {
+    struct profile *profile;
+    struct process *process;
+    struct file_data *data;
+};
+
+static uint32_t import_stack(const struct import *import, uint64_t stack) {
+    return stacks_import_id(&import->profile->stacks, import->data, (uint32_t)(stack >> 32),
+                            (uint32_t)stack);
+}
+
+/* Replaces the file's own texts, stacks and clock in a row with the profile's. `call` is the column
+ * that the source's `call` names, or NULL. */
+static void import_row(const struct import *import, const struct source_spec *source,
+                       const struct column *call, struct row_keys *row) {
+    struct profile *profile = import->profile;
+    struct stacks *stacks = &profile->stacks;
+    row->process = import->process;
+    if (import->process->bystander && profile->options.read.segments.marks.count)
+        row->segment = segments_aside(&profile->options.read.segments);
+    for (const struct column *column = source->shape->columns; column->name; column++) {
+        if (column->type == CELL_TEXT)
+            CELL(const char *, row, column) =
+                names_intern(&profile->names, CELL(const char *, row, column));
+        else if (column->type == CELL_STACK && column->merge != MERGE_FIRST)
+            CELL(uint64_t, row, column) = import_stack(import, CELL(uint64_t, row, column));
+        else if (column->type == CELL_PROCESS)
+            CELL(const struct process *, row, column) = import->process;
+        else if (column->type == CELL_MOMENT)
+            CELL(double, row, column) +=
+                (double)(import->process->started_ns - profile->started_ns) / 1e9;
+    }
+    if (!source->by_stack)
+        return;
+    uint32_t node = import_stack(import, row->stack);
+    node = source->own_sites ? sites_trim(stacks, node) : node;
+    row->site = stacks->nodes.items[node].place;
+    if (call)
+        node = stacks_add_named(stacks, node, CELL(const char *, row, call), source->call_object);
+    row->stack = node;
+}
+
+static void add_thread(const struct import *import, const struct results *results,
+                       const struct row_keys *row) {
+    struct profile *profile = import->profile;
+    bool weighs = false;
+    for (size_t i = 0; results->metrics[i].name; i++)
+        weighs |= !weight_is_empty(metric_weight(&results->metrics[i], row));
+    const struct file_thread *known = file_data_thread(import->data, row->thread);
+    if (weighs)
+        table_add(&profile->threads,
+                  &(struct thread_row){
+                      *row, profile->whole.times.rows.count, profile->threads.rows.count,
+                      row->process->file, known && known->tid ? (int64_t)known->tid : -1,
+                      .name = known ? names_intern(&profile->names, known->name) : NULL});
+}
+
+static void add_source(const struct import *import, size_t experiment, size_t index) {
+    struct profile *profile = import->profile;
+    struct results *whole = &profile->whole.results.items[experiment];
+    const struct source_spec *source = &whole->descriptor->sources[index];
+    const struct column *call = source->call ? shape_column(source->shape, source->call) : NULL;
+    const struct table *table = &import->data->experiments.items[experiment].sources[index];
+    rows_each (struct row_keys, row, &table->rows) {
+        import_row(import, source, call, row);
+        results_add(whole, index, row);
+        if (!index && profile->options.read.by_thread)
+            add_thread(import, whole, row);
+        if (!profile->by_segment.results.count)
+            continue;
+        results_add(&profile->by_segment.results.items[experiment], index, row);
+        struct part *part = label_part(profile, row->segment);
+        if (part)
+            results_add(&part->results.items[experiment], index, row);
+    }
+}
+
+void profile_add(struct profile *profile, struct process *process, struct file_data *data) {
+    add_times(profile, process, data);
+    stacks_begin(&profile->stacks, data);
+    for (size_t i = 0; i < descriptor_count; i++) {
+        struct results *whole = &profile->whole.results.items[i];
+        const struct descriptor *descriptor = whole->descriptor;
+        const struct decoded *decoded = &data->experiments.items[i];
+        bool admitted =
+            descriptor->admit ? descriptor->admit(whole, process, data, decoded) : decoded->ran;
+        whole->measured |= admitted || decoded->ran;
+        if (!admitted)
+            continue;
+        results_add_member(whole, process);
+        if (profile->by_segment.results.count)
+            results_add_member(&profile->by_segment.results.items[i], process);
+        array_each (part, &profile->by_label)
+            if (table_find(&part->times, &(struct row_keys){.process = process}))
+                results_add_member(&part->results.items[i], process);
+        for (size_t source = 0; source < SOURCES_MAX && descriptor->sources[source].shape; source++)
+            add_source(&(struct import){profile, process, data}, i, source);
+    }
+}
+
+const struct results *profile_account(const struct profile *profile, enum account account) {
+    array_each (results, &profile->whole.results)
+        if (results->measured && results->descriptor->account == account)
+            return results;
+    return NULL;
+}
+
+static void forget_unmeasured(const struct profile *profile, struct times *times) {
+    if (!profile_account(profile, ACCOUNT_MPI))
+        times->mpi_seconds = times->mpi_startup_seconds = NAN;
+    if (!profile_account(profile, ACCOUNT_SAMPLES))
+        times->sampled = NAN;
+}
+
+void profile_finish(struct profile *profile) {
+    part_finish(&profile->whole);
+    array_each (part, &profile->by_label)
+        part_finish(part);
+    array_each (results, &profile->whole.results)
+        for (size_t i = 0; results->measured && results->metrics[i].name; i++)
+            array_push(&profile->metrics, &results->metrics[i]);
+    table_sort(&profile->threads, &profile->threads.rows, "position");
+    table_finish(&profile->phases, &profile->phase_members);
+    table_sort(&profile->phases, &profile->phases.rows, "point");
+    rows_each (struct time_row, phase, &profile->phases.rows)
+        forget_unmeasured(profile, &phase->times);
+    array_each (process, &profile->processes)
+        forget_unmeasured(profile, &(*process)->times);
 }

@@ -1,56 +1,86 @@
-/* From files to the one computed result that every report prints. */
+/* The profile: the one result that every report prints. analysis/load.h makes it from files. */
 #ifndef ANALYSIS_MODEL_PROFILE_H
 #define ANALYSIS_MODEL_PROFILE_H
 
-#include "analysis/experiments/fpe/fpe_profile.h"
-#include "analysis/experiments/heap/heap_profile.h"
-#include "analysis/experiments/io/io_profile.h"
-#include "analysis/experiments/mpi/mpi_profile.h"
-#include "analysis/model/phases.h"
-#include "analysis/model/threads.h"
+#include "analysis/model/results.h"
+#include "analysis/model/stacks.h"
 #include "analysis/run/runs.h"
-#include "analysis/stuck/stuck.h"
-#include "analysis/trace/kinds.h"
+
+enum trace_need { TRACE_UNWANTED, TRACE_IF_RECORDED, TRACE_REQUIRED };
+
+/* A time window in seconds. Zeroed, it is the whole run. */
+struct trace_window {
+    bool set;
+    double from, to;
+};
 
 /* Zeroed options ask for the whole of the newest run. */
 struct profile_options {
     struct run_choice runs;
-    struct read_options read; /* `by_interval` gives phases, and `by_thread` threads */
-    bool points;              /* keep each process's caliper points */
-    bool stuck;               /* find out where each rank is, and why it waits */
-    bool stuck_if_unended;    /* the same, unless every rank has run to its end */
-    bool slices;              /* cut the figures by caliper range; it needs `points` */
+    struct read_options read;
+    bool phases;           /* fill the profile's table of phases */
+    bool by_calls;         /* order MPI's lists by the number of calls, and not by time */
+    bool points;           /* keep each process's caliper points */
+    bool stuck;            /* find out where each rank is, and why it waits */
+    bool stuck_if_unended; /* the same, unless every rank has run to its end */
+    bool segments;         /* fill `by_segment` and `by_label`, for the HTML page */
     enum trace_need trace;
-    struct trace_window window; /* it cuts the trace alone */
+    struct trace_window window; /* it cuts only the trace */
+};
+
+/* A thread that recorded anything. */
+struct thread_row {
+    struct row_keys keys;
+    uint64_t position; /* of its process in the report */
+    uint64_t number;   /* of the row, from 0 */
+    const char *file;
+    int64_t tid;
+    const char *name;
+
+    /* Filled for one metric at a time, for CSV. */
+    const char *metric, *unit;
+    double total;
+    uint64_t count;
 };
 
 /* It owns everything that it points to, and must not be moved. */
 struct profile {
+    struct profile_options options; /* a copy, with `read.segments` filled in */
     struct warnings warnings;
     process_array processes; /* those in the report; ranks come first */
+    uint64_t started_ns;     /* when the earliest of them started */
     bool has_labels;
     struct stacks stacks;
-    metric_list metrics; /* all that were measured; they lie in the next four members */
-    struct metric samples;
-    struct heap_profile heap;
-    struct io_profile io;
-    struct fpe_profile fpe;
-    struct mpi_profile mpi;
-    struct phases phases;
-    thread_array threads;
-    struct stuck *stuck;   /* NULL unless it was asked for */
-    struct trace *trace;   /* likewise; see analysis/trace/trace.h */
-    struct slices *slices; /* likewise; see analysis/slices/slices.h */
+
+    struct part whole;
+    metric_list metrics;         /* those of `whole` that were measured */
+    struct table phases;         /* of struct time_row, in the order of their first points */
+    process_array phase_members; /* the processes in `phases` */
+    struct table threads;        /* of struct thread_row, if the threads were kept apart */
+    struct part by_segment;
+    ARRAY(struct part) by_label; /* one for each label of the segments */
+
+    struct stuck *stuck; /* NULL unless it was asked for; see analysis/stuck/stuck.h */
+    struct trace *trace; /* likewise; see analysis/trace/trace.h */
 
     struct inputs inputs;
     struct names names;
     struct symbols *symbols;
 };
 
-/* The operands are experiment files, directories and executables. After a failure only the warnings
- * are of use. Free the profile either way. */
-bool profile_load(struct profile *profile, const char *const *operands, size_t count,
-                  const struct profile_options *options, struct error *error);
-void profile_free(struct profile *profile);
+/* These three merge the files, once the profile has its options, processes and stacks. */
+void profile_start(struct profile *profile);
+void profile_add(struct profile *profile, struct process *process, struct file_data *data);
+void profile_finish(struct profile *profile);
+
+/* The results of the experiment that fills that part of the time account; NULL if it did not run.
+ */
+const struct results *profile_account(const struct profile *profile, enum account account);
+
+/* The metric that was sampled, or NULL. */
+static inline const struct metric *profile_sampled(const struct profile *profile) {
+    const struct results *results = profile_account(profile, ACCOUNT_SAMPLES);
+    return results ? results->metrics : NULL;
+}
 
 #endif

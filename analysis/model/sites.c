@@ -1,10 +1,5 @@
 #include "analysis/model/sites.h"
 
-struct site_key {
-    const char *function, *file;
-    uint64_t line, kind;
-};
-
 /* Templates and fortified wrappers are the library's too, though compiled into the program. */
 static bool is_library(const struct function *function) {
     static const char *const objects[] = {"libc.so",      "libc-2.",   "ld-linux",  "ld-2.",
@@ -25,29 +20,4 @@ uint32_t sites_trim(const struct stacks *stacks, uint32_t node) {
         if (!is_library(nodes[at].place->function))
             return at;
     return node;
-}
-
-static struct site_key key_of(const struct place *place, uint64_t kind) {
-    return (struct site_key){place->function->name, place->file, place->line, kind};
-}
-
-size_t sites_add(struct map *index, const struct place *place, uint64_t kind, bool *added) {
-    struct site_key key = key_of(place, kind);
-    return map_add(index, &key, sizeof key, added);
-}
-
-uint32_t *sites_heaviest(const struct map *index, const struct stacks *stacks,
-                         const struct metric *metric) {
-    uint32_t *heaviest = memory_zeroed(map_count(index), sizeof *heaviest);
-    const struct weight *weights = metric->by_node.items;
-    for (uint32_t node = 1; node < metric->by_node.count; node++) {
-        if (weight_is_empty(weights[node]))
-            continue;
-        struct site_key key = key_of(stacks->nodes.items[node].place, 0);
-        size_t site = map_find(index, &key, sizeof key);
-        if (site != MAP_MISSING &&
-            (!heaviest[site] || weights[node].value > weights[heaviest[site]].value))
-            heaviest[site] = node;
-    }
-    return heaviest;
 }

@@ -23,18 +23,27 @@ void stacks_begin(struct stacks *stacks, const struct file_data *data) {
     symbols_load_expected(stacks->symbols);
 }
 
+static uint32_t child_of(struct stacks *stacks, uint32_t caller, const struct place *place) {
+    uint32_t key[] = {caller, place->id};
+    bool added;
+    uint32_t node = (uint32_t)map_add(&stacks->index, key, sizeof key, &added) + 1;
+    if (added)
+        array_push(&stacks->nodes, {place, caller});
+    return node;
+}
+
 static uint32_t descend(struct stacks *stacks, uint32_t node, struct object *object,
                         uint64_t address) {
     size_t count;
     const struct place *const *places = symbols_resolve(stacks->symbols, object, address, &count);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t key[] = {node, places[i]->id};
-        bool added;
-        node = (uint32_t)map_add(&stacks->index, key, sizeof key, &added) + 1;
-        if (added)
-            array_push(&stacks->nodes, {places[i], key[0]});
-    }
+    for (size_t i = 0; i < count; i++)
+        node = child_of(stacks, node, places[i]);
     return node;
+}
+
+uint32_t stacks_add_named(struct stacks *stacks, uint32_t caller, const char *name,
+                          const char *object) {
+    return child_of(stacks, caller, symbols_named(stacks->symbols, name, object, NULL, 0));
 }
 
 /* The walk ends because the reader lets through no frame whose caller is not lower than itself. */
@@ -53,10 +62,6 @@ uint32_t stacks_import_id(struct stacks *stacks, struct file_data *data, uint32_
         node = frame->node = descend(stacks, node, object_of(stacks, data, frame), frame->address);
     }
     return node;
-}
-
-uint32_t stacks_import(struct stacks *stacks, struct file_data *data, const struct file_row *row) {
-    return stacks_import_id(stacks, data, row->key.stream, row->key.words[0]);
 }
 
 void stacks_free(struct stacks *stacks) {

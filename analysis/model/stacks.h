@@ -17,20 +17,21 @@ struct stacks {
     ARRAY(struct stack_node) nodes;
     struct map index;
     ARRAY(struct file_frame *) pending;
-    ARRAY(struct object *) objects; /* of the tally that is being merged */
+    ARRAY(struct object *) objects; /* of the file that is being merged */
 };
 
 void stacks_init(struct stacks *stacks, struct symbols *symbols);
 
-/* Before a tally's first stacks_import(). */
+/* Call this before importing a file's first stack. */
 void stacks_begin(struct stacks *stacks, const struct file_data *data);
 
-/* The node of a row whose first key is a stack; never the root. */
-uint32_t stacks_import(struct stacks *stacks, struct file_data *data, const struct file_row *row);
-
-/* The same for a frame id of a stream. */
+/* Returns the node for a frame id of one of the file's streams. It is never the root. */
 uint32_t stacks_import_id(struct stacks *stacks, struct file_data *data, uint32_t stream,
                           uint64_t id);
+
+/* Returns the node below `caller` for a frame that has a name in place of an address. */
+uint32_t stacks_add_named(struct stacks *stacks, uint32_t caller, const char *name,
+                          const char *object);
 
 void stacks_free(struct stacks *stacks);
 

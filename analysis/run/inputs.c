@@ -1,15 +1,17 @@
 #include "analysis/run/inputs.h"
 
 #include "analysis/parallel/pool.h"
-#include "analysis/symbols/elf_file.h"
 #include "common/text.h"
 #include "format/aggregate.h"
 #include "settings/experiments.h"
 
 #include <dirent.h>
+#include <elf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct candidate {
     const char *path;
@@ -77,11 +79,25 @@ static bool has_experiment_name(const char *path) {
     return false;
 }
 
+/* Whether the path is a regular file that starts as an ELF file does. */
+static bool is_program(const char *path) {
+    struct stat status;
+    char magic[SELFMAG];
+    int descriptor =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return false;
+    bool is_elf =
+        read(descriptor, magic, SELFMAG) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
+    close(descriptor);
+    return is_elf;
+}
+
 static void *open_candidate(void *context, size_t index) {
     struct scan *scan = context;
     struct opened *opened = memory_zeroed(1, sizeof *opened);
-    opened->process =
-        process_open(scan->candidates.items[index].path, &opened->foreign, &opened->error);
+    opened->process = process_open(scan->candidates.items[index].path, scan->inputs->timelines,
+                                   &opened->foreign, &opened->error);
     return opened;
 }
 
@@ -152,7 +168,7 @@ bool inputs_open(struct inputs *inputs, const char *const *operands, size_t coun
         struct stat status;
         if (stat(operands[i], &status) == 0 && S_ISDIR(status.st_mode))
             add_directory(&scan, directory = operands[i]);
-        else if (!has_experiment_name(operands[i]) && elf_file_recognise(operands[i]))
+        else if (!has_experiment_name(operands[i]) && is_program(operands[i]))
             array_push(&inputs->executables, operands[i]);
         else
             array_push(&scan.candidates, {names_intern(&inputs->paths, operands[i]), true});

@@ -6,10 +6,9 @@
 #include "analysis/run/process.h"
 #include "analysis/run/warnings.h"
 
-typedef ARRAY(struct process *) process_array;
-
 /* Owns all it holds, but for the executables' names, which are the operands. */
 struct inputs {
+    bool timelines;          /* set by the caller: also read each process's timeline */
     process_array processes; /* a file that was given twice, or copied, is here once */
     ARRAY(const char *) executables;
     struct names paths;
@@ -18,7 +17,7 @@ struct inputs {
 
 /* A directory or an aggregate stands for the experiment files in it, and no file or directory for
  * the current one. What cannot be used becomes a warning; it fails only if nothing is left.
- * `inputs` starts zeroed and must be freed either way. */
+ * `inputs` starts zeroed, but for `timelines`, and must be freed either way. */
 bool inputs_open(struct inputs *inputs, const char *const *operands, size_t count,
                  struct warnings *warnings, struct error *error);
 void inputs_free(struct inputs *inputs);

@@ -16,7 +16,13 @@ static char *command_line(struct format_text arguments) {
     return line;
 }
 
-struct process *process_open(const char *file, bool *foreign, struct error *error) {
+static void add_to_timeline(void *context, const struct format_record *record) {
+    struct process *process = context;
+    timeline_add(process->timeline, record);
+    process->frames += record->type == FORMAT_RECORD_FRAME;
+}
+
+struct process *process_open(const char *file, bool timeline, bool *foreign, struct error *error) {
     struct format_reader *reader = format_open(file, foreign, error);
     if (!reader)
         return NULL;
@@ -44,8 +50,20 @@ struct process *process_open(const char *file, bool *foreign, struct error *erro
     process->is_aggregate = summary->is_aggregate;
     if (summary->base)
         process->aggregate = memory_printf("%s", summary->container);
+    if (timeline && !summary->is_aggregate) {
+        process->timeline = memory_zeroed(1, sizeof *process->timeline);
+        format_read(reader, &(struct format_visitor){process, .record = add_to_timeline});
+        timeline_finish(process->timeline, summary, false);
+    }
     format_close(reader);
     return process;
+}
+
+void process_forget_timeline(struct process *process) {
+    if (process->timeline)
+        timeline_free(process->timeline);
+    free(process->timeline);
+    process->timeline = NULL;
 }
 
 void process_free(struct process *process) {
@@ -55,35 +73,35 @@ void process_free(struct process *process) {
                      process->selected_ranks, process->machine,         process->aggregate};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         free(texts[i]);
+    process_forget_timeline(process);
     array_free(&process->points);
     free(process);
 }
 
-enum { MEASURES_MPI = 1, MEASURES_OTHER = 2, MEASURES_TRACE = 4 };
-
-static unsigned what_it_measures(const struct process *process) {
-    unsigned found = 0;
-    for (const char *at = process->experiments; *at; at += *at == '+') {
-        size_t length = strcspn(at, "+");
-        const struct experiment *experiment = experiment_find(at, length);
-        found |= experiment && experiment->module == MODULE_MPI ? MEASURES_MPI : MEASURES_OTHER;
-        if (experiment && experiment->traits & EXPERIMENT_TRACES)
-            found |= MEASURES_TRACE;
-        at += length;
+unsigned process_modules(const char *names, unsigned *traits) {
+    unsigned modules = *traits = 0;
+    for (; *names; names += *names == '+') {
+        size_t length = strcspn(names, "+");
+        const struct experiment *experiment = experiment_find(names, length);
+        modules |= 1u << (experiment ? experiment->module : MODULE_COUNT);
+        *traits |= experiment ? experiment->traits : 0;
+        names += length;
     }
-    return found;
+    return modules;
 }
 
 bool process_measures_mpi(const struct process *process) {
-    return what_it_measures(process) & MEASURES_MPI;
+    return process_modules(process->experiments, &(unsigned){0}) & 1u << MODULE_MPI;
 }
 
 bool process_measures_only_mpi(const struct process *process) {
-    return (what_it_measures(process) & (MEASURES_MPI | MEASURES_OTHER)) == MEASURES_MPI;
+    return process_modules(process->experiments, &(unsigned){0}) == 1u << MODULE_MPI;
 }
 
 bool process_keeps_trace(const struct process *process) {
-    return what_it_measures(process) & MEASURES_TRACE;
+    unsigned traits;
+    process_modules(process->experiments, &traits);
+    return traits & EXPERIMENT_TRACES;
 }
 
 void times_add(struct times *sum, const struct times *times) {

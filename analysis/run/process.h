@@ -5,7 +5,7 @@
 #include "analysis/run/subjects.h"
 #include "analysis/run/timeline.h"
 
-/* getrusage's counters, as a caliper record names them, and the columns that show them. */
+/* The counters of getrusage(): each one's name in a caliper record, and its heading in text. */
 #define PROCESS_COUNTERS(X)                                                                        \
     X(minor_faults, "minor.faults")                                                                \
     X(major_faults, "major.faults")                                                                \
@@ -14,7 +14,7 @@
     X(voluntary_switches, "waits")                                                                 \
     X(involuntary_switches, "preempted")
 
-/* Known only between caliper points, so an open last interval adds nothing. */
+/* Resource usage. It is recorded at caliper points, so an interval without an end adds nothing. */
 struct usage {
     bool known;
     int64_t user_us, system_us;
@@ -24,7 +24,8 @@ struct usage {
 #undef X
 };
 
-/* MPI's seconds are summed over threads, and include those of starting and ending MPI. */
+/* The time account of some caliper intervals. MPI's seconds are summed over the threads, and
+ * include starting and ending MPI. In a finished profile, what was not measured is NAN. */
 struct times {
     double seconds;
     double recorded_seconds; /* less the time that was cleared, suspended or lost to a full disk */
@@ -42,6 +43,10 @@ struct process {
     struct format_status status;
     int rank; /* -1 unless it is a rank itself; status.rank is also set in a rank's descendants */
 
+    /* Only if process_open() was asked for them, and until process_forget_timeline(). */
+    struct timeline *timeline;
+    size_t frames; /* how many stack frames the file has */
+
     /* Filled by profile_load(). */
     bool included;  /* false if it could not be read, or lacks what was selected */
     bool bystander; /* a launcher or a rank's helper, which no caliper range selects */
@@ -54,11 +59,18 @@ struct process {
     ARRAY(struct point) points; /* all of them, if they were asked for */
 };
 
-/* Reads the header. NULL on failure, as format_open() tells it. */
-struct process *process_open(const char *file, bool *foreign, struct error *error);
+typedef ARRAY(struct process *) process_array;
+
+/* Reads the file's header, and its timeline if asked. Returns NULL on failure, with `foreign` and
+ * `error` as format_open() sets them. */
+struct process *process_open(const char *file, bool timeline, bool *foreign, struct error *error);
+void process_forget_timeline(struct process *process);
 void process_free(struct process *process);
 
-/* Whether its experiments include one that profiles MPI, and whether they include any other. */
+/* Takes experiments' names joined by "+". Returns a bit for each enum module_id that they use, and
+ * the bit MODULE_COUNT for an unknown name. Sets `traits` to the union of their traits. */
+unsigned process_modules(const char *names, unsigned *traits);
+
 bool process_measures_mpi(const struct process *process);
 bool process_measures_only_mpi(const struct process *process);
 bool process_keeps_trace(const struct process *process);

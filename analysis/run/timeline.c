@@ -155,6 +155,11 @@ size_t timeline_index(const struct timeline *timeline, uint64_t number) {
     return order_first_after(timeline->points.count, i, points[i].number <= number) - 1;
 }
 
+size_t timeline_interval(const struct timeline *timeline, uint64_t number) {
+    size_t interval = timeline_index(timeline, number);
+    return interval < timeline->intervals ? interval : timeline->intervals - 1;
+}
+
 static uint64_t ticks_at(const struct timeline *timeline, size_t index) {
     return index < timeline->points.count ? timeline->points.items[index].ticks
                                           : timeline->end_ticks;

@@ -55,6 +55,10 @@ void timeline_extend(struct timeline *timeline, double seconds);
 /* The index of the last point whose number is at most `number`. */
 size_t timeline_index(const struct timeline *timeline, uint64_t number);
 
+/* The index of the interval with that caliper number. A running process may have begun an interval
+ * since its timeline was read; that one counts as the last known interval. */
+size_t timeline_interval(const struct timeline *timeline, uint64_t number);
+
 /* The seconds that an interval lasted, and those in which it was not cleared, suspended or cut. */
 double timeline_seconds(const struct timeline *timeline, size_t interval);
 double timeline_recorded_seconds(const struct timeline *timeline, size_t interval);

@@ -1,4 +1,5 @@
 /* Reads the ranks' files into the world, and gives each operation its name, place and time. */
+#include "analysis/experiments/mpi/mpi.h"
 #include "analysis/parallel/pool.h"
 #include "analysis/stuck/phrases.h"
 #include "common/order.h"
@@ -53,9 +54,9 @@ static void choose_clock(struct loading *loading) {
 
 static struct stuck_operation site_of(struct loading *loading, struct format_mpi_site site) {
     struct profile *profile = loading->world->profile;
-    const struct file_call *call = file_data_call(loading->data, site.call);
+    const char *call = file_data_name(loading->data, FORMAT_RECORD_MPI_CALL, site.call);
     uint32_t node = stacks_import_id(&profile->stacks, loading->data, site.stream, site.stack);
-    return (struct stuck_operation){.call = call ? names_intern(&profile->names, call->name)
+    return (struct stuck_operation){.call = call ? names_intern(&profile->names, call)
                                                  : "an unknown call",
                                     .place = profile->stacks.nodes.items[node].place,
                                     .node = node,
@@ -150,17 +151,14 @@ static bool count_messages(struct world_rank *rank, const struct file_data *data
         recordings->start || recordings->end != UINT64_MAX)
         return false;
     struct map peers = {0};
-    array_each (row, &data->rows) {
-        uint64_t kind = row->key.words[1] >> FORMAT_MESSAGE_KIND_SHIFT;
-        if (row->key.table != FORMAT_TABLE_MPI_MESSAGES ||
-            (kind != FORMAT_MESSAGE_SENT && kind != FORMAT_MESSAGE_RECEIVED))
+    rows_each (const struct mpi_peer_row, row,
+               &file_data_decoded(data, &mpi_descriptor)->sources[MPI_PEERS].rows) {
+        if (row->one_sided)
             continue;
-        uint64_t peer = row->key.words[0] - 1;
-        struct message_count *count =
-            array_entry(&rank->message_counts, map_add(&peers, &peer, sizeof peer, NULL));
-        count->peer = peer;
-        *(kind == FORMAT_MESSAGE_SENT ? &count->sent : &count->received) +=
-            row->values[FORMAT_MESSAGES_COUNT];
+        struct message_count *count = INDEXED_ENTRY(&peers, &rank->message_counts, row->partner);
+        count->peer = (uint64_t)row->partner;
+        count->sent += row->messages_sent;
+        count->received += row->messages_received;
     }
     map_free(&peers);
     if (rank->message_counts.count <= COUNTED_PEERS_MAX)
@@ -191,8 +189,8 @@ static void add_rank(void *context, size_t index, void *data) {
     array_each (request, &rank->snapshot.requests)
         add_operation(loading, request->stream, request->step, request->ordinal)->wait_mark =
             request->awaited;
-    array_each (call, &loading->data->calls)
-        rank->aborted |= mpi_call_find(call->name) == CALL_Abort;
+    array_each (name, &loading->data->numbered)
+        rank->aborted |= mpi_call_find(*name) == CALL_Abort;
     rank->counted_all_messages = count_messages(rank, data);
     file_data_free(data);
 }

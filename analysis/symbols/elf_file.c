@@ -122,15 +122,3 @@ void elf_file_close(struct elf_file *file) {
     array_free_pointers(&file->buffers);
     *file = (struct elf_file){0};
 }
-
-bool elf_file_recognise(const char *path) {
-    struct stat status;
-    char magic[SELFMAG];
-    int descriptor = open_regular(path, &status);
-    if (descriptor < 0)
-        return false;
-    bool is_elf =
-        read(descriptor, magic, SELFMAG) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
-    close(descriptor);
-    return is_elf;
-}

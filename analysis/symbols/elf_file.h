@@ -32,7 +32,4 @@ void elf_file_open_debug(struct elf_file *file, const struct elf_file *stripped,
                          const struct format_object_record *object);
 void elf_file_close(struct elf_file *file);
 
-/* Whether `path` is a regular file that starts as an ELF file does. */
-bool elf_file_recognise(const char *path);
-
 #endif

@@ -155,6 +155,13 @@ bool symbols_found(struct symbols *symbols, struct object *object, uint64_t addr
     return resolve(symbols, object, address).found;
 }
 
+const struct place *symbols_named(struct symbols *symbols, const char *name, const char *dso,
+                                  const char *file, uint32_t line) {
+    return place_of(
+        symbols, dso,
+        &(struct debug_frame){.function = name, .declared_file = file, .file = file, .line = line});
+}
+
 size_t symbols_function_count(const struct symbols *symbols) {
     return symbols->functions.count;
 }

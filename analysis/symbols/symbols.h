@@ -59,6 +59,11 @@ const struct place *const *symbols_resolve(struct symbols *symbols, struct objec
 /* Returns false if the object is missing, so that the address's places are only placeholders. */
 bool symbols_found(struct symbols *symbols, struct object *object, uint64_t address);
 
+/* The place for a frame that has a name in place of an address. The texts must live as long as the
+ * symbols, and equal texts must be the same pointer. */
+const struct place *symbols_named(struct symbols *symbols, const char *name, const char *dso,
+                                  const char *file, uint32_t line);
+
 size_t symbols_function_count(const struct symbols *symbols);
 void symbols_free(struct symbols *symbols);
 

@@ -23,14 +23,6 @@ enum unmatched_reason {
     UNMATCHED_UNFINISHED, /* both halves were posted, but the trace ends before the receive does */
 };
 
-/* The option -time, in seconds. A zeroed window is the whole run. */
-struct trace_window {
-    bool set;
-    double from, to;
-};
-
-enum trace_need { TRACE_UNWANTED, TRACE_IF_RECORDED, TRACE_REQUIRED };
-
 struct match_counts {
     uint64_t matched, unmatched_sends, unmatched_receives, cancelled;
     uint64_t collectives, incomplete_collectives;

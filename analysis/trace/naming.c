@@ -34,8 +34,8 @@ static const struct function *function_of(struct naming *naming, struct file_dat
 
 static uint32_t name_site(struct naming *naming, struct file_data *data,
                           const struct index_site *site) {
-    const struct file_call *known = file_data_call(data, site->call);
-    const char *call = names_intern(&naming->profile->names, known ? known->name : "[unknown]");
+    const char *known = file_data_name(data, FORMAT_RECORD_MPI_CALL, site->call);
+    const char *call = names_intern(&naming->profile->names, known ?: "[unknown]");
     struct stacks *stacks = &naming->profile->stacks;
     uint32_t node = stacks_import_id(stacks, data, site->stream_id, site->stack);
     const struct place *place = stacks->nodes.items[node].place;

@@ -1,4 +1,5 @@
 /* Runs the steps that lead from a profile's files to its trace. */
+#include "analysis/experiments/mpi/mpi.h"
 #include "analysis/trace/state.h"
 #include "common/progress.h"
 
@@ -119,7 +120,8 @@ static bool load(struct profile *profile, const struct profile_options *options,
                                  : error_set(error, "the trace holds no MPI call");
     progress_end();
     if (!window.set)
-        trace->efficiency = profile->mpi.efficiency;
+        trace->efficiency =
+            ((struct mpi_summary *)profile_account(profile, ACCOUNT_MPI)->summary)->efficiency;
     return ok;
 }
 

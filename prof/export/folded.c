@@ -6,7 +6,7 @@
 
 #define MICROSECONDS 1e6
 
-/* The stack tree by name alone: lines of one function, and functions of one name, fall together. */
+/* A node of the stack tree by name alone, in which all functions of one name are the same. */
 struct branch {
     const char *name; /* interned */
     size_t caller, first_child, next_sibling;
@@ -27,21 +27,15 @@ static size_t descend(struct tree *tree, size_t caller, const char *name) {
     return index;
 }
 
-static void grow(struct tree *tree, const struct measure *measure, const struct profile *profile) {
+static void grow(struct tree *tree, const struct metric *metric, const struct profile *profile) {
     const struct stack_node *nodes = profile->stacks.nodes.items;
     size_t *branch_of = memory_zeroed(profile->stacks.nodes.count, sizeof *branch_of);
     array_extend(&tree->branches, 1);
     for (size_t node = 1; node < profile->stacks.nodes.count; node++)
         branch_of[node] =
             descend(tree, branch_of[nodes[node].caller], nodes[node].place->function->name);
-    measured_stacks stacks = measure_stacks(measure, profile);
-    array_each (stack, &stacks) {
-        size_t branch = descend(tree, branch_of[stack->caller], stack->place->function->name);
-        if (stack->call)
-            branch = descend(tree, branch, stack->call);
-        tree->branches.items[branch].value += stack->value;
-    }
-    array_free(&stacks);
+    rows_each (const struct row_keys, row, &results_table(metric->results, "stacks")->rows)
+        tree->branches.items[branch_of[row->stack]].value += metric_weight(metric, row).value;
     free(branch_of);
 }
 
@@ -106,26 +100,25 @@ static void print(const struct tree *tree, double scale, FILE *out) {
 }
 
 bool folded_write(const struct view *view, FILE *out, struct error *error) {
-    measure_list measures;
-    if (!profile_exports_measures(view, &measures, error))
+    metric_list metrics;
+    if (!profile_exports_metrics(view, &metrics, error))
         return false;
-    bool ok = measures.count == 1 || !view->request->metrics.count;
-    array_keep(&measures, measure, measure->primary || view->request->metrics.count);
-    char *names = measures_names(&measures);
-    if (ok && measures.count > 1)
+    bool chosen = view->filter->metrics.count, ok = metrics.count == 1 || !chosen;
+    array_keep(&metrics, metric, (*metric)->primary || chosen);
+    if (ok && metrics.count > 1)
         options_complain(&request_command, "these are the stacks of %s; -metric chooses among %s",
-                         measures.items->name, names);
+                         metrics.items[0]->name, metrics_names(&metrics));
     if (ok) {
         struct tree tree = {0};
-        grow(&tree, measures.items, view->profile);
+        grow(&tree, metrics.items[0], view->profile);
         link_in_order(&tree);
-        print(&tree, measure_is_seconds(measures.items) ? MICROSECONDS : 1, out);
+        print(&tree, metric_is_seconds(metrics.items[0]) ? MICROSECONDS : 1, out);
         array_free(&tree.branches);
         map_free(&tree.index);
     } else {
-        error_set(error, "-folded writes one metric; give -metric one of: %s", names);
+        error_set(error, "-folded writes one metric; give -metric one of: %s",
+                  metrics_names(&metrics));
     }
-    free(names);
-    array_free(&measures);
+    array_free(&metrics);
     return ok;
 }

@@ -6,7 +6,6 @@
 #include "common/scratch.h"
 #include "common/text.h"
 #include "prof/export/trace_exports.h"
-#include "prof/render/show.h"
 #include "prof/reports/trace_reports.h"
 
 enum {
@@ -110,7 +109,7 @@ static void on_point(void *context, const struct trace_track *track, const struc
     struct paje *paje = context;
     add(paje, time,
         (struct event){.kind = POINT, .track = track->id, .subject = paje->points.count});
-    array_push(&paje->points, quoted(scratch_keep(trace_words_point(point))));
+    array_push(&paje->points, quoted(trace_words_point(point)));
 }
 
 static void print_event(void *context, const void *record) {
@@ -150,12 +149,11 @@ static void print_header(FILE *out) {
             EVENT_TYPE, LINK_TYPE);
 }
 
-/* Red is for the two families MPI_Wait and MPI_Test, which are not quite the calls of
- * CLASS_COMPLETES. */
 static const char *colour_of(const char *call) {
     unsigned classes = mpi_call_classes(call);
+    bool waits = classes & CLASS_COMPLETES && !(classes & CLASS_POLLS);
     return mpi_call_collective_op(call) != COLLECTIVE_OP_NONE ? "0.55 0.35 0.75"
-           : strstr(call, "_Wait") || strstr(call, "_Test")   ? "0.85 0.30 0.25"
+           : waits || classes & CLASS_TESTS                   ? "0.85 0.30 0.25"
            : classes & (CLASS_RECEIVES | CLASS_PROBES)        ? "0.95 0.65 0.15"
            : classes & CLASS_SENDS                            ? "0.20 0.50 0.85"
                                                               : "0.55 0.55 0.55";
@@ -169,7 +167,7 @@ static void print_values(struct paje *paje) {
         if (added)
             fprintf(paje->out, "%d c%zu S %s \"%s\"\n", VALUE, value, quoted(site->call),
                     colour_of(site->call));
-        const char *place = quoted(scratch_keep(show_site(site->place)));
+        const char *place = quoted(show_site(site->place));
         array_push(&paje->states, scratch_printf("c%zu %s", value, place));
     }
     map_free(&calls);

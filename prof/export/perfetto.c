@@ -2,7 +2,6 @@
  * messages are flows. Each thread's waits have a row of their own, as does the critical path. */
 #include "common/scratch.h"
 #include "prof/export/trace_exports.h"
-#include "prof/render/show.h"
 #include "prof/reports/trace_reports.h"
 
 struct perfetto {
@@ -97,7 +96,7 @@ static void on_path(void *context, const struct trace_track *track, int64_t star
 static void on_point(void *context, const struct trace_track *track, const struct point *point,
                      int64_t time) {
     const struct perfetto *perfetto = context;
-    const char *name = quoted(scratch_keep(trace_words_point(point)));
+    const char *name = quoted(trace_words_point(point));
     begin_on(perfetto, 'i', track, time);
     fprintf(perfetto->out,
             ",\"cat\":\"caliper\",\"name\":%s,\"s\":\"p\",\"args\":{\"number\":%" PRIu32 "}}", name,
@@ -128,7 +127,7 @@ bool perfetto_write(const struct view *view, FILE *out, struct error *error) {
         .ends = memory_zeroed(trace->tracks.count, sizeof *perfetto.ends)};
     array_each (site, &trace->sites) {
         array_push(&perfetto.calls, quoted(site->call));
-        array_push(&perfetto.places, quoted(scratch_keep(show_site(site->place))));
+        array_push(&perfetto.places, quoted(show_site(site->place)));
     }
     fprintf(out,
             "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":%d,\"tid\":%d,"

@@ -30,19 +30,13 @@ enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_LINE = 4 };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4, FUNCTION_LINE };
 
-struct sample {
-    const char *call;
-    const struct place *place;
-    uint64_t caller;
-};
-
 struct pprof {
     const struct profile *profile;
-    measure_list measures;
+    metric_list metrics;
     wire_bytes message;
     struct map strings, mappings, functions, locations;
-    struct map samples;
-    ARRAY(double) values; /* of each sample, by measure */
+    struct map samples;   /* by stack node */
+    ARRAY(double) values; /* of each sample, by metric */
 };
 
 static uint64_t string_id(struct pprof *pprof, const char *text) {
@@ -57,7 +51,7 @@ static uint64_t string_id(struct pprof *pprof, const char *text) {
     return id;
 }
 
-/* It claims all its names, so that pprof does not look for the file. */
+/* A mapping says that it has all its names already, so that pprof does not look for the file. */
 static uint64_t mapping_id(struct pprof *pprof, const char *path) {
     uint64_t file = string_id(pprof, path);
     bool added;
@@ -73,7 +67,7 @@ static uint64_t mapping_id(struct pprof *pprof, const char *path) {
     return id;
 }
 
-/* A line has no file of its own there, so a function with lines in two files is two. */
+/* In pprof a line has no file of its own, so a function with lines in two files becomes two. */
 static uint64_t function_id(struct pprof *pprof, const struct place *place) {
     const struct function *function = place->function;
     uint64_t key[] = {string_id(pprof, function->name), string_id(pprof, place->file),
@@ -91,10 +85,9 @@ static uint64_t function_id(struct pprof *pprof, const struct place *place) {
     return id;
 }
 
-/* `identity` is the address of the place, or of the name that it was made up for. */
-static uint64_t location_id(struct pprof *pprof, const void *identity, const struct place *place) {
+static uint64_t location_id(struct pprof *pprof, const struct place *place) {
     bool added;
-    uint64_t id = map_add(&pprof->locations, &identity, sizeof identity, &added) + 1;
+    uint64_t id = map_add(&pprof->locations, &place->id, sizeof place->id, &added) + 1;
     if (added) {
         wire_bytes location = {0}, line = {0};
         wire_number(&line, LINE_FUNCTION, function_id(pprof, place));
@@ -107,16 +100,16 @@ static uint64_t location_id(struct pprof *pprof, const void *identity, const str
     return id;
 }
 
-static double scale_of(const struct measure *measure) {
-    return measure_is_seconds(measure) ? NANOSECONDS : 1;
+static double scale_of(const struct metric *metric) {
+    return metric_is_seconds(metric) ? NANOSECONDS : 1;
 }
 
-static void put_type(struct pprof *pprof, unsigned field, const struct measure *measure) {
-    const char *unit = measure_is_seconds(measure)           ? "nanoseconds"
-                       : strcmp(measure->unit, "bytes") == 0 ? "bytes"
-                                                             : "count";
+static void put_type(struct pprof *pprof, unsigned field, const struct metric *metric) {
+    const char *unit = metric_is_seconds(metric)            ? "nanoseconds"
+                       : strcmp(metric->unit, "bytes") == 0 ? "bytes"
+                                                            : "count";
     wire_bytes type = {0};
-    wire_number(&type, TYPE_NAME, string_id(pprof, measure->name));
+    wire_number(&type, TYPE_NAME, string_id(pprof, metric->name));
     wire_number(&type, TYPE_UNIT, string_id(pprof, unit));
     wire_nest(&pprof->message, field, &type);
 }
@@ -129,18 +122,17 @@ static void put_comment(struct pprof *pprof, char *text) {
 static void put_heading(struct pprof *pprof) {
     const struct profile *profile = pprof->profile;
     const struct process *first = profile->processes.items[0];
-    const struct measure *leading = pprof->measures.items;
+    const struct metric *leading = pprof->metrics.items[0];
     string_id(pprof, "");
     mapping_id(pprof, first->path); /* the first is taken for the program */
-    array_each (measure, &pprof->measures)
-        put_type(pprof, PROFILE_SAMPLE_TYPE, measure);
+    array_each (metric, &pprof->metrics)
+        put_type(pprof, PROFILE_SAMPLE_TYPE, *metric);
     wire_number(&pprof->message, PROFILE_DEFAULT_TYPE, string_id(pprof, leading->name));
     put_type(pprof, PROFILE_PERIOD_TYPE, leading);
-    if (leading->metric == &profile->samples) {
+    if (leading->sampled) {
         wire_number(&pprof->message, PROFILE_PERIOD,
-                    profile_exports_whole(profile->samples.period, scale_of(leading)));
-        put_comment(
-            pprof, memory_printf("samples: %s, in %s", profile->samples.experiment, leading->unit));
+                    profile_exports_whole(leading->period, scale_of(leading)));
+        put_comment(pprof, memory_printf("samples: %s, in %s", leading->experiment, leading->unit));
     }
     double longest = 0;
     array_each (process, &profile->processes)
@@ -153,36 +145,32 @@ static void put_heading(struct pprof *pprof) {
 }
 
 static void gather_samples(struct pprof *pprof) {
-    size_t width = pprof->measures.count;
+    size_t width = pprof->metrics.count;
     for (size_t column = 0; column < width; column++) {
-        measured_stacks stacks = measure_stacks(&pprof->measures.items[column], pprof->profile);
-        array_each (stack, &stacks) {
-            struct sample sample = {stack->call, stack->place, stack->caller};
+        const struct metric *metric = pprof->metrics.items[column];
+        rows_each (const struct row_keys, row, &results_table(metric->results, "stacks")->rows) {
+            double value = metric_weight(metric, row).value;
+            if (!(value > 0))
+                continue;
             bool added;
-            size_t row = map_add(&pprof->samples, &sample, sizeof sample, &added);
+            size_t sample = map_add(&pprof->samples, &row->stack, sizeof row->stack, &added);
             if (added)
                 array_extend(&pprof->values, width);
-            pprof->values.items[row * width + column] += stack->value;
+            pprof->values.items[sample * width + column] += value;
         }
-        array_free(&stacks);
     }
 }
 
-static void put_sample(struct pprof *pprof, size_t row) {
-    const struct sample *sample = map_key(&pprof->samples, row);
+static void put_sample(struct pprof *pprof, size_t sample) {
     const struct stack_node *nodes = pprof->profile->stacks.nodes.items;
     wire_bytes entry = {0}, list = {0};
-    if (sample->call) {
-        struct function call = {.name = sample->call, .dso = "[MPI]"};
-        wire_varint(&list, location_id(pprof, sample->call, &(struct place){.function = &call}));
-    }
-    wire_varint(&list, location_id(pprof, sample->place, sample->place));
-    for (uint64_t node = sample->caller; node; node = nodes[node].caller)
-        wire_varint(&list, location_id(pprof, nodes[node].place, nodes[node].place));
+    for (uint64_t node = *(const uint64_t *)map_key(&pprof->samples, sample); node;
+         node = nodes[node].caller)
+        wire_varint(&list, location_id(pprof, nodes[node].place));
     wire_nest(&entry, SAMPLE_LOCATIONS, &list);
-    const double *value = &pprof->values.items[row * pprof->measures.count];
-    array_each (measure, &pprof->measures)
-        wire_varint(&list, profile_exports_whole(*value++, scale_of(measure)));
+    const double *value = &pprof->values.items[sample * pprof->metrics.count];
+    array_each (metric, &pprof->metrics)
+        wire_varint(&list, profile_exports_whole(*value++, scale_of(*metric)));
     wire_nest(&entry, SAMPLE_VALUES, &list);
     wire_nest(&pprof->message, PROFILE_SAMPLE, &entry);
 }
@@ -190,7 +178,7 @@ static void put_sample(struct pprof *pprof, size_t row) {
 bool pprof_write(const struct view *view, FILE *out, struct error *error) {
     struct pprof pprof = {.profile = view->profile};
     struct wire_gzip gzip;
-    if (!profile_exports_measures(view, &pprof.measures, error))
+    if (!profile_exports_metrics(view, &pprof.metrics, error))
         return false;
     bool ok = wire_gzip_start(&gzip, out) || error_set(error, "zlib cannot start: out of memory");
     if (ok) {
@@ -209,6 +197,6 @@ bool pprof_write(const struct view *view, FILE *out, struct error *error) {
     map_free(&pprof.locations);
     map_free(&pprof.samples);
     array_free(&pprof.values);
-    array_free(&pprof.measures);
+    array_free(&pprof.metrics);
     return ok;
 }

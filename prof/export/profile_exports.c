@@ -1,7 +1,5 @@
 #include "prof/export/profile_exports.h"
 
-#include "prof/render/pick.h"
-
 struct use {
     bool asked;
     const char *name;
@@ -17,29 +15,31 @@ static const char *nth_asked(const struct use *uses, size_t count, size_t n) {
 }
 
 bool profile_exports_check(const struct request *request, struct error *error) {
-    const struct read_options *data = &request->profile.read;
     const struct use formats[] = {
         {request->json, "-json"}, {request->csv, "-csv"}, {request->folded, "-folded"}};
     const struct use tables[] = {
         {request->heavy || request->lines, request->heavy ? "-heavy" : "-lines"},
         {request->butterfly, "-butterfly"},
         {request->dsolist, "-dsolist"},
-        {data->by_thread, "-threads"},
-        {data->by_interval, "-phases"},
-        {request->usage, "-usage"}};
+        {request->profile.read.by_thread, "-threads"},
+        {request->profile.phases, "-phases"},
+        {request->usage, "-usage"},
+        {request->table, "-table"}};
     const struct use others[] = {{request->source, "-source"},
                                  {request->profile.stuck, "-stuck"},
                                  {request->profile.window.set, "-time"},
                                  {request->waits, "-waits"}};
-    const struct use filters[] = {{request->quit.kind != QUIT_NEVER, "-quit"},
-                                  {request->only.count, "-only"},
-                                  {request->exclude.count, "-exclude"},
-                                  {request->dsos.count, "-dso"}};
+    const struct use filters[] = {{request->filter.quit.kind != QUIT_NEVER, "-quit"},
+                                  {request->filter.only.count, "-only"},
+                                  {request->filter.exclude.count, "-exclude"},
+                                  {request->filter.dsos.count, "-dso"}};
     const char *format = NTH_ASKED(formats, 0), *table = NTH_ASKED(tables, 0);
     const char *other = NTH_ASKED(others, 0), *filter = NTH_ASKED(filters, 0);
     if (NTH_ASKED(formats, 1))
         return error_set(error, "%s and %s both write to stdout; give one of them", format,
                          NTH_ASKED(formats, 1));
+    if (request->table && !request->csv)
+        return error_set(error, "-table chooses what -csv prints; give -csv too");
     if (request->csv && NTH_ASKED(tables, 1))
         return error_set(error, "-csv prints one table; give %s or %s", table,
                          NTH_ASKED(tables, 1));
@@ -59,16 +59,13 @@ bool profile_exports_check(const struct request *request, struct error *error) {
     return true;
 }
 
-bool profile_exports_measures(const struct view *view, measure_list *measures,
-                              struct error *error) {
-    const word_array *chosen = &view->request->metrics;
-    *measures = measures_of(view->profile);
-    if (chosen->count && !pick_holds(chosen, "all"))
-        array_keep(measures, measure, pick_holds(chosen, measure->name));
-    if (measures->count)
-        return true;
-    array_free(measures);
-    return error_set(error, "there is nothing to export: %s",
-                     chosen->count ? "the run has no metric that -metric names"
-                                   : "the run holds no samples, calls or other metric");
+bool profile_exports_metrics(const struct view *view, metric_list *metrics, struct error *error) {
+    *metrics = (metric_list){0};
+    array_each (metric, &view->profile->metrics)
+        if (filter_keeps_metric(view->filter, (*metric)->name, true))
+            array_push(metrics, *metric);
+    return metrics->count || error_set(error, "there is nothing to export: %s",
+                                       view->filter->metrics.count
+                                           ? "the run has no metric that -metric names"
+                                           : "the run holds no samples, calls or other metric");
 }

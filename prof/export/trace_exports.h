@@ -3,8 +3,8 @@
 #ifndef PROF_EXPORT_TRACE_EXPORTS_H
 #define PROF_EXPORT_TRACE_EXPORTS_H
 
+#include "analysis/layout/list.h"
 #include "analysis/trace/trace.h"
-#include "prof/render/view.h"
 
 #include <stdio.h>
 

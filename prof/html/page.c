@@ -4,7 +4,8 @@
 
 #include <zlib.h>
 
-/* Compressed. With a third more for base64, and the page, the file stays under 10 MB. */
+/* The limit on the compressed data. With a third more for base64, and with the page itself, the
+ * file stays under 10 MB. */
 enum { DATA_BYTES_MAX = 7200000 };
 enum { CELLS_MAX = 400000, CELLS_MIN = 2000, CELLS_PER_EVENT = 3 };
 
@@ -13,9 +14,10 @@ extern const unsigned char html_page_head[], html_page_tail[];
 
 typedef ARRAY(unsigned char) byte_array;
 
-static bool pack(byte_array *packed, const struct view *view, struct error *error) {
+static bool pack(byte_array *packed, const struct view *view, const struct html_figures *figures,
+                 size_t cells, struct error *error) {
     size_t size;
-    char *text = html_data_make(view, &size);
+    char *text = html_data_make(view, figures, cells, &size);
     if (!text)
         return error_set(error, "out of memory");
     uLongf length = compressBound(size);
@@ -43,13 +45,12 @@ static void put_base64(const byte_array *bytes, FILE *out) {
 }
 
 /* Leaves out ever more of the lightest rows and the shortest events. */
-static bool pack_to_fit(byte_array *packed, const struct view *view, struct error *error) {
-    struct slices *slices = view->profile->slices;
+static bool pack_to_fit(byte_array *packed, const struct view *view,
+                        const struct html_figures *figures, struct error *error) {
     for (size_t cells = CELLS_MAX;; cells /= 2) {
-        slices_trim(slices, cells);
-        if (slices->lanes)
-            lanes_trim(slices->lanes, cells / CELLS_PER_EVENT);
-        if (!pack(packed, view, error))
+        if (figures->lanes)
+            lanes_trim(figures->lanes, cells / CELLS_PER_EVENT);
+        if (!pack(packed, view, figures, cells, error))
             return false;
         if (packed->count <= DATA_BYTES_MAX || cells < CELLS_MIN)
             return true;
@@ -58,7 +59,13 @@ static bool pack_to_fit(byte_array *packed, const struct view *view, struct erro
 
 bool html_write(const struct view *view, FILE *out, struct error *error) {
     byte_array packed = {0};
-    bool ok = pack_to_fit(&packed, view, error);
+    struct lanes lanes = {0};
+    struct html_figures figures = {.lanes = view->profile->trace ? &lanes : NULL};
+    html_metrics_make(&figures, view->profile);
+    bool ok = (!figures.lanes || lanes_load(&lanes, view->profile, error)) &&
+              pack_to_fit(&packed, view, &figures, error);
+    html_metrics_free(&figures);
+    lanes_free(&lanes);
     if (ok) {
         fputs((const char *)html_page_head, out);
         put_base64(&packed, out);

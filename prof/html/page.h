@@ -2,9 +2,9 @@
 #ifndef PROF_HTML_PAGE_H
 #define PROF_HTML_PAGE_H
 
-#include "prof/render/view.h"
+#include "analysis/layout/list.h"
 
-/* The profile must have its slices, whose lightest rows this may drop. */
+/* The profile must have been loaded with the option `segments`. */
 bool html_write(const struct view *view, FILE *out, struct error *error);
 
 #endif

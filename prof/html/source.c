@@ -42,7 +42,7 @@ static void write_file(struct html_data *data, const struct quote *first, const 
                                   &changed);
     const char *problem = file ? NULL : strerror(errno);
     json_object(json, NULL);
-    html_data_name(data, "path", SHEET_TEXT, first->file);
+    html_data_name(data, "path", HTML_TEXT, first->file);
     json_text(json, "problem", problem);
     json_count(json, "changed", changed);
     json_object(json, "lines");

@@ -5,17 +5,15 @@
 enum { THREADS_MAX = 20000, GROUPS_MAX = 1000, PEERS_MAX = 8 };
 
 static void write_group(struct json *json, const struct stuck_group *group) {
-    char *duration = stuck_group_duration(group);
     json_object(json, NULL);
     json_text(json, "ranks", group->ranks);
-    json_text(json, "duration", duration);
+    json_text(json, "duration", stuck_group_duration(group));
     json_text(json, "state", group->state);
     json_array(json, "details");
     array_each (detail, &group->details)
         json_text(json, NULL, *detail);
     json_end(json);
     json_end(json);
-    free(duration);
 }
 
 static void write_thread(struct html_data *data, const struct stuck_thread *thread) {
@@ -25,8 +23,8 @@ static void write_thread(struct html_data *data, const struct stuck_thread *thre
     json_count(json, "thread", thread->number);
     json_text(json, "fate", stuck_rank_state_name(thread->rank_state));
     json_text(json, "state", stuck_activity_name(thread->activity));
-    html_data_name(data, "call", SHEET_TEXT, thread->call.call);
-    html_data_name(data, "place", SHEET_PLACE, thread->call.place);
+    html_data_name(data, "call", HTML_TEXT, thread->call.call);
+    html_data_name(data, "place", HTML_PLACE, thread->call.place);
     html_data_quote(data, thread->call.place);
     json_real(json, "seconds", thread->call.call ? thread->seconds : NAN);
     json_count(json, "peers", thread->waits_for.count);

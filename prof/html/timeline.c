@@ -14,7 +14,7 @@ enum { LATE_FUNCTIONS_MAX = 1000 };
     } while (0)
 
 static void write_events(struct html_data *data, const char *name, enum lane_event_kind kind) {
-    const struct lane_events *events = &data->lanes->events[kind];
+    const struct lane_events *events = &data->figures->lanes->events[kind];
     const struct lane_event *first = events->list.items;
     struct json *json = &data->json;
     json_object(json, name);
@@ -52,11 +52,11 @@ static void write_bins(struct json *json, const struct lanes *lanes) {
 static void write_tracks(struct html_data *data) {
     struct json *json = &data->json;
     json_array(json, "tracks");
-    array_each (track, &data->lanes->trace->tracks) {
+    array_each (track, &data->figures->lanes->trace->tracks) {
         json_object(json, NULL);
-        html_data_name(data, "process", SHEET_PROCESS, track->process);
+        html_data_name(data, "process", HTML_PROCESS, track->process);
         json_count(json, "thread", track->thread);
-        json_count_if(json, "lane", track->shown, data->lanes->of_track.items[track->id]);
+        json_count_if(json, "lane", track->shown, data->figures->lanes->of_track.items[track->id]);
         json_real(json, "start", (double)track->start);
         json_real(json, "end", (double)track->end);
         json_end(json);
@@ -66,15 +66,15 @@ static void write_tracks(struct html_data *data) {
 
 /* Of the whole trace. */
 static void write_late_functions(struct html_data *data) {
-    const struct trace *trace = data->lanes->trace;
+    const struct trace *trace = data->figures->lanes->trace;
     struct json *json = &data->json;
     json_array(json, "late");
     for (size_t i = 0; i < trace->late_functions.count && i < LATE_FUNCTIONS_MAX; i++) {
         const struct trace_late_function *late = &trace->late_functions.items[i];
         json_object(json, NULL);
-        html_data_name(data, "process", SHEET_PROCESS, late->process);
+        html_data_name(data, "process", HTML_PROCESS, late->process);
         json_count(json, "site", late->site->id);
-        html_data_name(data, "function", SHEET_FUNCTION, late->function);
+        html_data_name(data, "function", HTML_FUNCTION, late->function);
         json_real(json, "share", late->share);
         json_end(json);
     }
@@ -82,7 +82,7 @@ static void write_late_functions(struct html_data *data) {
 }
 
 void html_timeline_write(struct html_data *data) {
-    const struct lanes *lanes = data->lanes;
+    const struct lanes *lanes = data->figures->lanes;
     const struct trace *trace = lanes->trace;
     struct json *json = &data->json;
     json_object(json, "timeline");
@@ -90,14 +90,25 @@ void html_timeline_write(struct html_data *data) {
     json_real(json, "end", (double)trace->end);
     json_count(json, "lanes", lanes->count);
     json_count(json, "causes_cut", lanes->causes_cut);
+    const struct html_table waits = {&lanes->waits, "seconds count indirect",
+                                     .most_cells = data->most_cells / 2};
+    html_table_write(data, "wait_sites", waits);
+    html_table_write(
+        data, "causes",
+        (struct html_table){&lanes->causes, waits.values, .most_cells = waits.most_cells});
+    html_table_write(data, "wait_kind_times",
+                     (struct html_table){&lanes->kinds, .values = "seconds"});
+    html_table_write(data, "wait_ranks",
+                     (struct html_table){&lanes->ranks, .values = "waited=seconds caused on_path"});
     write_tracks(data);
     write_late_functions(data);
     json_array(json, "sites");
     array_each (site, &trace->sites) {
         json_object(json, NULL);
-        html_data_name(data, "call", SHEET_TEXT, site->call);
-        html_data_name(data, "place", SHEET_PLACE, site->place);
-        json_count(json, "startup", mpi_is_startup_call(site->call));
+        html_data_name(data, "call", HTML_TEXT, site->call);
+        html_data_name(data, "place", HTML_PLACE, site->place);
+        json_count(json, "startup",
+                   (mpi_call_classes(site->call) & (CLASS_INITIALIZES | CLASS_FINALIZES)) != 0);
         json_end(json);
     }
     json_end(json);

@@ -1,7 +1,7 @@
-// The report's data as prof/html_*.c write it (Raw...), and as the script holds it. In raw data a
+// The report's data as prof/html/*.c write it (Raw...), and as the script holds it. In raw data a
 // text, function, place or process is its number in the list of its kind, from 1; 0 is none.
 
-interface RawSheet {
+interface RawTable {
   dropped: number;
   rows: number;
   keys: {
@@ -9,9 +9,17 @@ interface RawSheet {
     type: "number" | "text" | "function" | "place" | "process";
     items: number[];
   }[];
-  values: { name: string; merge: "sum" | "min" | "max"; scale: number; items: number[] }[];
-  slices: number[];
+  values: {
+    name: string;
+    unit: string;
+    merge: "sum" | "min" | "max";
+    scale: number;
+    items: number[];
+  }[];
+  segments: number[];
   row_steps: number[];
+  /** For each row, over the whole run. */
+  spreads?: [min: number, max: number, least: number, most: number][];
 }
 
 interface RawEvents {
@@ -32,6 +40,10 @@ interface RawTimeline {
   end: number;
   lanes: number;
   causes_cut: number;
+  wait_sites: Table<WaitRow>;
+  causes: Table<CauseRow>;
+  wait_kind_times: Table<{ kind: string; seconds: number }>;
+  wait_ranks: Table<{ process: Process; waited: number; caused: number; on_path: number }>;
   tracks: { process: number; thread: number; lane: number | null; start: number; end: number }[];
   late: { process: number; site: number; function: number; share: number }[];
   sites: { call: number; place: number; startup: number }[];
@@ -70,15 +82,62 @@ interface RawStuck {
 
 interface Metric {
   name: string;
+  /** The name of the experiment in `experiments` that has it, and the column that it comes from. */
+  source: string;
+  value: string;
+  /** For a peak, the experiment's table of each process's peaks. */
+  peaks: string | null;
   experiment: string;
   title: string;
   unit: string;
   events: string;
-  stackless: number;
-  total: Sheet<{ value: number; count: number }>;
-  functions: Sheet<FunctionRow>;
-  lines: Sheet<LineRow>;
-  frames: Sheet<FrameRow>;
+  stackless: boolean;
+  total: Table<{ value: number; count: number }>;
+  functions: Table<FunctionRow>;
+  lines: Table<LineRow>;
+  frames: Table<FrameRow>;
+}
+
+/** These two are as in analysis/layout/list.h. */
+interface Field {
+  heading: string;
+  column: string;
+  per: string | null;
+  share: boolean;
+  hint: string | null;
+  metric: string | null;
+}
+
+interface List {
+  name: string;
+  title: string;
+  table: string;
+  weight: string | null;
+  needs: string | null;
+  fields: Field[];
+}
+
+interface Experiment {
+  name: string;
+  title: string;
+  detail: string | null;
+  members: number[];
+  tables: Record<string, Table<AnyRow>>;
+  lists: List[];
+}
+
+type MpiTables = {
+  calls: Table<CallRow>;
+  sites: Table<SiteRow>;
+  site_ranks: Table<{ call: string; site: Place; process: Process; seconds: number }>;
+  traffic: Table<PeerRow>;
+  sizes: Table<{ kind: string; min_bytes: number; messages: number; bytes: number }>;
+};
+
+interface Finding {
+  source: string;
+  kind: string;
+  text: string;
 }
 
 interface Source {
@@ -96,44 +155,26 @@ interface RawReport {
     experiments: string;
     started: number;
     overhead: number | null;
-    library: string | null;
-    several_threads: number;
     selected: number;
     phase: string | null;
     ranks: string | null;
     windowed: number;
     metric: string | null;
     processes: number[];
-    members: number[];
   };
   warnings: string[];
-  slicing: {
+  segments: {
     intervals: number;
     labels_merged: number;
-    peer_group: number;
-    peaks_by_moment: number;
+    peaks_by_moment: boolean;
     labels: number[];
     marks: { number: number; kind: string; label: number }[];
   };
-  sheets: {
-    times: Sheet<TimesRow>;
-    calls: Sheet<CallRow>;
-    sites: Sheet<SiteRow>;
-    site_ranks: Sheet<{ call: string; place: Place; process: Process; seconds: number }>;
-    peers: Sheet<PeerRow>;
-    sizes: Sheet<{ kind: string; least: number; messages: number; bytes: number }>;
-    heap_sites: Sheet<HeapRow>;
-    heap_peaks: Sheet<{ process: Process; moment: number; bytes: number }>;
-    io_files: Sheet<IoCounts & { path: string }>;
-    io_sites: Sheet<IoCounts & { place: Place }>;
-    fpe_sites: Sheet<{ kind: string; place: Place; count: number; pauses: number; first: number }>;
-    waits: Sheet<WaitRow>;
-    causes: Sheet<CauseRow>;
-    wait_kinds: Sheet<{ kind: string; seconds: number }>;
-    wait_ranks: Sheet<{ process: Process; waited: number; caused: number; on_path: number }>;
-  };
+  times: Table<TimesRow>;
+  experiments: Experiment[];
+  findings: Finding[];
+  phase_findings: Finding[][];
   metrics: Metric[];
-  spreads: { call: number; place: number; min: number; max: number; least: number; most: number }[];
   timeline?: RawTimeline;
   stuck?: RawStuck;
   sources: Source[];
@@ -143,8 +184,8 @@ interface RawReport {
   texts: string[];
 }
 
-/** A sheet whose rows, keys and merged values together, have this type. */
-type Sheet<Row> = RawSheet & { row?: Row };
+/** A table whose rows, keys and merged values together, have this type. */
+type Table<Row> = RawTable & { row?: Row };
 
 /** The lists that raw numbers index. An unknown text is empty. */
 interface Names {
@@ -184,8 +225,8 @@ interface Choice {
   phase: number;
 }
 
-/** Which slices count. */
-type Mask = (slice: number) => boolean;
+/** Which segments count. */
+type Mask = (segment: number) => boolean;
 
 interface Times {
   seconds: number;
@@ -199,14 +240,16 @@ type TimesRow = Times & { process: Process };
 type FunctionRow = { function: Func; inclusive: number; exclusive: number; count: number };
 type LineRow = { place: Place; value: number; count: number };
 type FrameRow = { id: number; caller: number; function: Func; value: number };
+type AnyRow = Record<string, any>;
 type CallRow = { call: string } & Record<
-  "startup" | "seconds" | "calls" | "sent" | "received" | "longest",
+  "startup" | "seconds" | "calls" | "bytes_sent" | "bytes_received" | "max_seconds",
   number
 >;
-type SiteRow = CallRow & { place: Place };
-type PeerRow = Record<"rank" | "peer" | "sent" | "sends" | "received" | "receives", number>;
-type HeapRow = { place: Place } & Record<"allocated" | "allocations" | "freed" | "leaked", number>;
-type IoCounts = Record<"seconds" | "calls" | "read" | "written" | "transfers" | "small", number>;
+type SiteRow = CallRow & { site: Place; index: number };
+type PeerRow = Record<
+  "rank" | "partner" | "group" | `${"bytes" | "messages"}_${"sent" | "received"}`,
+  number
+>;
 
 interface WaitRow {
   kind: string;
@@ -222,7 +265,6 @@ type CauseRow = WaitRow & { cause: Process; cause_call: string; cause_place: Pla
 
 interface Spread {
   min: number;
-  mean: number;
   max: number;
   least: Process;
   most: Process;

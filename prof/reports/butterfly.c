@@ -1,72 +1,50 @@
-/* Each function between its callers and its callees. */
-#include "prof/metric_reports.h"
-#include "prof/render/show.h"
+/* The butterfly list: each function between its callers and its callees. */
+#include "prof/reports/reports.h"
 
-static void add_wing(struct grid *grid, const struct metric_view *view, const call_list *calls,
-                     bool callers) {
-    array_each (call, calls) {
-        const struct function *other = callers ? (*call)->caller : (*call)->callee;
+static void add_calls(struct grid *grid, const struct metric_lists *lists, const row_list *calls,
+                      bool callers) {
+    rows_each (const struct metric_row, call, calls) {
+        const struct place *other = callers ? call->keys.site : call->callee;
         grid_skip(grid, 1);
-        show_share(grid, view->metric, (*call)->weight.value);
+        show_share(grid, lists->metric, call->inclusive);
         grid_skip(grid, 2);
-        grid_cell(grid, "    %s %s [%zu]", callers ? "from" : "to", other->name,
-                  metric_view_detail(view, other)->index);
+        grid_cell(grid, "    %s %s [%zu]", callers ? "from" : "to", other->function->name,
+                  function_detail(lists, other)->index);
     }
 }
 
-static void print_metric(const struct metric_view *view, FILE *out) {
-    show_title(out, "Butterfly function list, in descending order by inclusive %s",
-               view->metric->title);
+void butterfly_text(const struct metric_lists *lists, FILE *out) {
+    const struct metric *metric = lists->metric;
+    show_title(out, "Butterfly function list, in descending order by inclusive %s", metric->title);
     show_prose(out, "Above each function are its callers, and below it its callees, each with the "
                     "part that passed through that call.");
     struct grid grid = {0};
     grid_columns(&grid, "[index]|incl.%s|incl.%%|self.%s|self.%%|<procedure (dso: file, line)",
-                 view->metric->heading, view->metric->heading);
-    array_each (item, &view->butterfly) {
-        const struct function_weight *row = *item;
-        const struct function_detail *detail = metric_view_detail(view, row->function);
+                 metric->heading, metric->heading);
+    rows_each (const struct metric_row, row, &lists->butterfly.rows) {
+        const struct function_detail *detail = function_detail(lists, row->keys.site);
         grid_skip(&grid, grid.columns.count);
-        add_wing(&grid, view, &detail->callers, true);
+        add_calls(&grid, lists, &detail->callers, true);
         grid_cell(&grid, "[%zu]", detail->index);
-        show_share(&grid, view->metric, row->inclusive.value);
-        show_share(&grid, view->metric, row->exclusive.value);
-        grid_take(&grid, show_function(row->function));
-        add_wing(&grid, view, &detail->callees, false);
+        show_share(&grid, metric, row->inclusive);
+        show_share(&grid, metric, row->exclusive);
+        grid_text(&grid, show_function(row->keys.site->function));
+        add_calls(&grid, lists, &detail->callees, false);
     }
     grid_print(&grid, out);
 }
 
-static void json_wing(struct json *json, const call_list *calls, bool callers) {
-    json_array(json, callers ? "callers" : "callees");
-    array_each (call, calls) {
-        json_object(json, NULL);
-        show_json_function(json, callers ? (*call)->caller : (*call)->callee);
-        json_real(json, "inclusive", (*call)->weight.value);
-        json_end(json);
-    }
-    json_end(json);
-}
-
-void butterfly_json_of(const struct metric_view *view, struct json *json) {
+void butterfly_json(const struct metric_lists *lists, struct json *json) {
+    struct listing calls = lists->butterfly;
     json_array(json, "butterfly");
-    array_each (item, &view->butterfly) {
-        const struct function_detail *detail = metric_view_detail(view, (*item)->function);
+    rows_each (const struct metric_row, row, &lists->butterfly.rows) {
         json_object(json, NULL);
-        show_json_function(json, (*item)->function);
-        json_real(json, "inclusive", (*item)->inclusive.value);
-        json_real(json, "exclusive", (*item)->exclusive.value);
-        json_wing(json, &detail->callers, true);
-        json_wing(json, &detail->callees, false);
+        listing_json_cells(&lists->butterfly, row, "function inclusive exclusive", json);
+        calls.rows = function_detail(lists, row->keys.site)->callers;
+        listing_json_as(&calls, "callers", "function inclusive", json);
+        calls.rows = function_detail(lists, row->keys.site)->callees;
+        listing_json_as(&calls, "callees", "callee inclusive", json);
         json_end(json);
     }
     json_end(json);
-}
-
-void butterfly_text(const struct view *view, FILE *out) {
-    show_metrics(view, out, print_metric);
-}
-
-void butterfly_json(const struct view *view, struct json *json) {
-    if (view->metrics.count)
-        butterfly_json_of(view->metrics.items[0], json);
 }

@@ -1,6 +1,4 @@
 /* The critical path, by rank and stretch of code. */
-#include "prof/render/pick.h"
-#include "prof/render/show.h"
 #include "prof/reports/trace_reports.h"
 
 /* Unless -quit says otherwise, the text leaves out shorter stretches. */
@@ -10,10 +8,10 @@ void critical_path_text(const struct view *view, FILE *out) {
     const struct trace *trace = view->profile->trace;
     ARRAY(const struct trace_code *) rows = {0};
     double least =
-        view->request->quit.kind == QUIT_NEVER ? SHOWN_SHARE * (double)trace->path_time : 0;
-    PICK(view->request, &rows, &trace->path_code, (double)row->stretch.time >= least,
+        view->filter->quit.kind == QUIT_NEVER ? SHOWN_SHARE * (double)trace->path_time : 0;
+    PICK(view->filter, &rows, &trace->path_code, (double)row->stretch.time >= least,
          row->stretch.time, trace->path_time);
-    rows.count = show_most(view->request, rows.count);
+    rows.count = filter_screenful(view->filter, rows.count);
     show_title(out,
                "Critical path: %.4f s, %.1f%% of it inside MPI. Only work on it delays the end.",
                trace_seconds(trace->path_time),
@@ -24,8 +22,8 @@ void critical_path_text(const struct view *view, FILE *out) {
         grid_cell(&grid, "%.4f", trace_seconds((*row)->stretch.time));
         grid_cell(&grid, "%.1f%%",
                   show_percent((double)(*row)->stretch.time, (double)trace->path_time));
-        grid_take(&grid, trace_words_ranks(*row));
-        grid_take(&grid, trace_words_stretch(&(*row)->stretch));
+        grid_text(&grid, trace_words_ranks(*row));
+        grid_text(&grid, trace_words_stretch(&(*row)->stretch));
     }
     grid_print(&grid, out);
     show_omitted(out, rows.count, trace->path_code.count);
@@ -35,7 +33,7 @@ void critical_path_text(const struct view *view, FILE *out) {
 void critical_path_json(const struct view *view, struct json *json) {
     const struct trace *trace = view->profile->trace;
     ARRAY(const struct trace_stretch *) rows = {0};
-    PICK(view->request, &rows, &trace->path, true, row->time, trace->path_time);
+    PICK(view->filter, &rows, &trace->path, true, row->time, trace->path_time);
     json_object(json, "critical_path");
     json_real(json, "seconds", trace_seconds(trace->path_time));
     json_real(json, "mpi_seconds", trace_seconds(trace->path_in_mpi));
@@ -43,7 +41,7 @@ void critical_path_json(const struct view *view, struct json *json) {
     array_each (item, &rows) {
         const struct trace_stretch *stretch = *item;
         json_object(json, NULL);
-        show_json_rank(json, "rank", stretch->process->rank);
+        json_rank(json, "rank", stretch->process->rank);
         json_real(json, "seconds", trace_seconds(stretch->time));
         json_text(json, "kind", stretch->inside ? "call" : "code");
         trace_json_site(json, "from", stretch->from);

@@ -1,16 +1,15 @@
 /* The top of a report: what ran, how each process ended, and the warnings. */
 #include "analysis/diagnostics/overhead.h"
-#include "common/escape.h"
 #include "common/text.h"
-#include "prof/render/show.h"
+#include "prof/reports/reports.h"
 
 #include <signal.h>
 #include <time.h>
 
 enum { ENDINGS_MAX = 12 };
 
-/* The program that the user cares about: a rank, or else the last in the first process's line of
- * execs, which passes over wrappers such as env. */
+/* The program that the user cares about: a rank, or else the program that the first process ran
+ * last. Following its execs passes over wrappers such as env. */
 static const struct process *target_of(const struct profile *profile) {
     const struct process *target = profile->processes.items[0];
     array_each (process, &profile->processes)
@@ -97,23 +96,8 @@ static void add_ending(struct warnings *endings, const struct process *process) 
         warnings_about(endings, subject, "%s", phrases[process->ending]);
 }
 
-/* Each sentence stays on one line, for grep's sake. */
-static void print_sentences(const struct warnings *sentences, const char *prefix, size_t most,
-                            FILE *out) {
-    for (size_t i = 0; i < warnings_count(sentences) && i < most; i++) {
-        char *text = warnings_text(sentences, i);
-        fputs(prefix, out);
-        escape_print(out, text, strlen(text));
-        fputc('\n', out);
-        free(text);
-    }
-    if (warnings_count(sentences) > most)
-        fprintf(out, "%sin %zu more ways, which -json lists\n", prefix,
-                warnings_count(sentences) - most);
-}
-
-void heading_text(const struct view *view, FILE *out) {
-    const struct profile *profile = view->profile;
+void heading_text(const struct report *report, FILE *out) {
+    const struct profile *profile = report->profile;
     const struct process *target = target_of(profile);
     const char *machine = *target->machine ? target->machine : "unknown";
     print_title(target, out);
@@ -126,19 +110,18 @@ void heading_text(const struct view *view, FILE *out) {
     show_row(out, "Clock frequency", "%" PRIu64, target->cpu_mhz);
     print_processes(profile, out);
     show_row(out, "Estimated overhead", "%.2f%%", 100 * overhead_share(&profile->processes));
-    print_selection(&view->request->profile.read, out);
+    print_selection(&profile->options.read, out);
 
     struct warnings endings = {0};
     array_each (process, &profile->processes)
         add_ending(&endings, *process);
-    print_sentences(&endings, "  Ended: ", ENDINGS_MAX, out);
+    show_warnings(out, &endings, "  Ended: ", ENDINGS_MAX);
     warnings_free(&endings);
-    const struct read_options *data = &view->request->profile.read;
-    if (profile->has_labels && !data->by_interval && !data->phase)
+    if (profile->has_labels && !profile->options.phases && !profile->options.read.phase)
         fputs("  The program labelled its phases: -phases compares them.\n", out);
     if (warnings_count(&profile->warnings)) {
         show_rule(out);
-        print_sentences(&profile->warnings, "Warning: ", SIZE_MAX, out);
+        show_warnings(out, &profile->warnings, "Warning: ", SIZE_MAX);
     }
 }
 
@@ -151,8 +134,7 @@ static void json_experiments(struct json *json, const char *experiments) {
     free(copy);
 }
 
-static void json_process(const struct view *view, struct json *json,
-                         const struct process *process) {
+static void json_process(struct json *json, const struct process *process) {
     json_object(json, NULL);
     json_text(json, "file", process->file);
     json_text(json, "program", process->program);
@@ -162,9 +144,10 @@ static void json_process(const struct view *view, struct json *json,
     json_text(json, "origin", process->origin);
     json_count(json, "pid", process->pid);
     json_count(json, "parent_pid", process->parent_pid);
-    show_json_rank(json, "rank", process->rank);
+    json_rank(json, "rank", process->rank);
     json_text(json, "host", process->host);
-    show_json_times(json, view, &process->times);
+    listing_json_cells(&(struct listing){.table = &(struct table){.shape = &time_shape}},
+                       &(struct time_row){.times = process->times}, TIME_COLUMNS, json);
     json_real(json, "overhead_seconds", process->overhead_seconds);
     json_text(json, "ended", ending_name(process->ending));
     json_count_if(json, "exit_status", process->ending == ENDING_EXIT, process->ending_detail);
@@ -183,16 +166,10 @@ static void json_process(const struct view *view, struct json *json,
     json_end(json);
 }
 
-void heading_json(const struct view *view, struct json *json) {
-    json_array(json, "warnings");
-    for (size_t i = 0; i < warnings_count(&view->profile->warnings); i++) {
-        char *text = warnings_text(&view->profile->warnings, i);
-        json_text(json, NULL, text);
-        free(text);
-    }
-    json_end(json);
+void heading_json(const struct report *report, struct json *json) {
+    json_warnings(json, &report->profile->warnings);
     json_array(json, "processes");
-    array_each (process, &view->profile->processes)
-        json_process(view, json, *process);
+    array_each (process, &report->profile->processes)
+        json_process(json, *process);
     json_end(json);
 }

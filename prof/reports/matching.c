@@ -1,6 +1,4 @@
 /* What the timeline rests on: the operations that found no partner, and the clocks. */
-#include "prof/render/pick.h"
-#include "prof/render/show.h"
 #include "prof/reports/trace_reports.h"
 
 static const char *const kinds[] = {[HALF_SEND] = "send",
@@ -25,13 +23,13 @@ static void add_number(struct grid *grid, int number) {
 
 /* A number of rows is the only cut that means something here. */
 static size_t rows_kept(const struct view *view, size_t rows) {
-    const struct quit *quit = &view->request->quit;
+    const struct quit *quit = &view->filter->quit;
     return quit->kind == QUIT_ROWS && quit->amount < (double)rows ? (size_t)quit->amount : rows;
 }
 
 static void print_unmatched(const struct view *view, FILE *out) {
     const struct trace *trace = view->profile->trace;
-    size_t count = show_most(view->request, rows_kept(view, trace->unmatched.count));
+    size_t count = filter_screenful(view->filter, rows_kept(view, trace->unmatched.count));
     show_title(out, "Unmatched operations, in descending order by count");
     struct grid grid = {0};
     grid_columns(&grid, "count|<kind|rank|peer|tag|bytes|<why|<where");
@@ -42,9 +40,9 @@ static void print_unmatched(const struct view *view, FILE *out) {
         grid_cell(&grid, "%d", row->process->rank);
         add_number(&grid, row->peer);
         add_number(&grid, row->kind == HALF_COLLECTIVE ? -1 : row->tag);
-        grid_take(&grid, show_bytes(row->bytes));
+        grid_text(&grid, show_bytes(row->bytes));
         grid_cell(&grid, "%s", reasons[row->reason].words);
-        grid_take(&grid, trace_words_site(row->site));
+        grid_text(&grid, trace_words_site(row->site));
     }
     grid_print(&grid, out);
     show_omitted(out, count, trace->unmatched.count);
@@ -52,7 +50,7 @@ static void print_unmatched(const struct view *view, FILE *out) {
 
 static void print_clocks(const struct view *view, FILE *out) {
     const struct trace *trace = view->profile->trace;
-    size_t count = show_most(view->request, rows_kept(view, trace->clocks.count));
+    size_t count = filter_screenful(view->filter, rows_kept(view, trace->clocks.count));
     show_title(out, "Clocks, each against the first");
     struct grid grid = {0};
     grid_columns(&grid, "first rank|ranks|wall clock ahead (s)|drift (ppm)|error bound|<host");
@@ -62,8 +60,8 @@ static void print_clocks(const struct view *view, FILE *out) {
         grid_cell(&grid, "%zu", clock->ranks);
         grid_cell(&grid, "%.6f", clock->offset);
         grid_cell(&grid, "%.2f", round(clock->drift * 1e8) / 100 + 0.0);
-        grid_take(&grid, !i                    ? memory_printf("-")
-                         : isinf(clock->error) ? memory_printf("unknown")
+        grid_text(&grid, !i                    ? scratch_printf("-")
+                         : isinf(clock->error) ? scratch_printf("unknown")
                                                : show_duration(clock->error));
         grid_cell(&grid, "%s", clock->process->host);
     }
@@ -81,10 +79,10 @@ void matching_text(const struct view *view, FILE *out) {
 static void json_unmatched(struct json *json, const struct trace_unmatched *row) {
     json_object(json, NULL);
     json_text(json, "kind", kinds[row->kind]);
-    show_json_rank(json, "rank", row->process->rank);
+    json_rank(json, "rank", row->process->rank);
     json_text(json, "call", row->site->call);
-    show_json_place(json, row->site->place);
-    show_json_rank(json, "peer", row->peer);
+    json_place(json, row->site->place);
+    json_rank(json, "peer", row->peer);
     json_count_if(json, "tag", row->kind != HALF_COLLECTIVE && row->tag >= 0, (uint64_t)row->tag);
     json_count(json, "count", row->count);
     json_count(json, "bytes", row->bytes);
@@ -102,7 +100,7 @@ static void json_clocks(struct json *json, const struct trace *trace) {
     array_each (clock, &trace->clocks) {
         json_object(json, NULL);
         json_text(json, "host", clock->process->host);
-        show_json_rank(json, "first_rank", clock->process->rank);
+        json_rank(json, "first_rank", clock->process->rank);
         json_count(json, "ranks", clock->ranks);
         json_real(json, "offset_seconds", clock->offset);
         json_real(json, "drift", clock->drift);

@@ -1,79 +1,94 @@
-/* Time by caliper interval. */
-#include "prof/efficiency_words.h"
+/* The time account by phase. */
+#include "analysis/diagnostics/efficiency.h"
+#include "prof/reports/reports.h"
 
-static char *name_of(const struct phase *phase) {
-    if (phase->first.label)
-        return memory_printf("%s", phase->first.label);
-    return memory_printf("(from point %u, %s)", phase->first.number,
-                         point_kind_name(phase->first.kind));
+#include <math.h>
+
+#define COLUMNS "label point intervals " TIME_COLUMNS
+
+/* Phases keep the order of their caliper points, unless -quit needs the longest first. */
+static struct listing list_phases(const struct report *report) {
+    static const struct list by_point = {.weight = "seconds", .columns = COLUMNS};
+    static const struct list by_time = {.weight = "seconds", "-seconds point", .columns = COLUMNS};
+    return listing_of(&report->view,
+                      report->request->filter.quit.kind == QUIT_NEVER ? &by_point : &by_time,
+                      &report->profile->phases);
 }
 
-static void print_efficiencies(const struct view *view, FILE *out) {
+static const char *name_of(const struct phase *phase) {
+    return phase->label
+               ?: scratch_printf("(from point %" PRIu64 ", %s)", phase->point, phase->kind);
+}
+
+static void print_efficiencies(const struct listing *phases, FILE *out) {
     show_title(out, "Efficiency by phase: parallel is load balance times communication");
     struct grid grid = {0};
-    grid_columns(&grid, "point|" EFFICIENCY_COLUMNS "|<label");
-    array_each (phase, &view->phases) {
-        grid_cell(&grid, "%u", (*phase)->first.number);
-        efficiency_cells(&grid, &(*phase)->efficiency);
-        grid_take(&grid, name_of(*phase));
+    grid_columns(&grid, "point|parallel|load balance|communication|<label");
+    rows_each (const struct time_row, row, &phases->rows) {
+        struct efficiency of = efficiency_of(&row->outside_mpi, &row->running);
+        const double values[] = {of.parallel, of.load_balance, of.communication};
+        grid_cell(&grid, "%" PRIu64, row->phase.point);
+        for (size_t i = 0; i < sizeof values / sizeof *values; i++)
+            grid_text(&grid, isnan(values[i]) ? "-" : scratch_printf("%.1f%%", 100 * values[i]));
+        grid_text(&grid, name_of(&row->phase));
     }
     grid_print(&grid, out);
 }
 
-void phase_list_text(const struct view *view, FILE *out) {
-    const struct profile *profile = view->profile;
-    const process_array *members = &profile->phases.members;
-    bool mpi = profile->mpi.members.count, spread = mpi && members->count > 1;
-    double total = 0;
-    array_each (phase, &profile->phases.rows)
-        total += phase->times.seconds;
-
+void phases_text(const struct report *report, FILE *out) {
+    const struct results *account = profile_account(report->profile, ACCOUNT_MPI);
+    const struct metric *sampled = profile_sampled(report->profile);
+    size_t processes = report->profile->phase_members.count;
+    bool mpi = account && account->members.count, spread = mpi && processes > 1;
+    struct listing phases = list_phases(report);
     show_title(out, "Phases, %s",
-               view->request->quit.kind == QUIT_NEVER ? "in the order of their first caliper points"
-                                                      : "in descending order by time");
-    if (members->count > 1)
-        show_prose(out, "Intervals and seconds are summed over %zu processes.%s", members->count,
+               phases.list->order ? "in descending order by time"
+                                  : "in the order of their first caliper points");
+    if (processes > 1)
+        show_prose(out, "Intervals and seconds are summed over %zu processes.%s", processes,
                    spread ? " Min, mean and max are each rank's seconds outside MPI." : "");
     struct grid grid = {0};
     grid_columns(&grid, "point|intervals|secs|%%%s%s%s|<label", mpi ? "|MPI.secs|MPI%" : "",
-                 spread ? "|" SHOW_SPREAD_COLUMNS : "", profile->samples.unit ? "|sampled" : "");
-    array_each (item, &view->phases) {
-        const struct phase *phase = *item;
-        grid_cell(&grid, "%u", phase->first.number);
-        grid_cell(&grid, "%" PRIu64, phase->intervals);
-        grid_cell(&grid, "%.4f", phase->times.seconds);
-        grid_cell(&grid, "%.1f%%", show_percent(phase->times.seconds, total));
+                 spread ? "|" SHOW_SPREAD_COLUMNS : "", sampled ? "|sampled" : "");
+    rows_each (const struct time_row, row, &phases.rows) {
+        const struct times *times = &row->times;
+        grid_cell(&grid, "%" PRIu64, row->phase.point);
+        grid_cell(&grid, "%" PRIu64, row->intervals);
+        grid_cell(&grid, "%.4f", times->seconds);
+        grid_cell(&grid, "%.1f%%", show_percent(times->seconds, phases.total));
         if (mpi) {
-            grid_cell(&grid, "%.4f", phase->times.mpi_seconds);
-            grid_cell(&grid, "%.1f%%",
-                      show_percent(phase->times.mpi_seconds, phase->times.recorded_seconds));
+            grid_cell(&grid, "%.4f", times->mpi_seconds);
+            grid_cell(&grid, "%.1f%%", show_percent(times->mpi_seconds, times->recorded_seconds));
         }
         if (spread)
-            show_spread(&grid, &phase->outside, members);
-        if (profile->samples.unit)
-            grid_take(&grid, show_value(view, phase->times.sampled));
-        grid_take(&grid, name_of(phase));
+            show_spread(&grid, &row->outside_mpi);
+        if (sampled)
+            grid_text(&grid, show_amount(sampled, times->sampled));
+        grid_text(&grid, name_of(&row->phase));
     }
     grid_print(&grid, out);
-    show_omitted(out, view->phases.count, profile->phases.rows.count);
+    show_omitted(out, phases.rows.count, phases.all);
     if (spread)
-        print_efficiencies(view, out);
+        print_efficiencies(&phases, out);
+    listing_free(&phases);
 }
 
-void phase_list_json(const struct view *view, struct json *json) {
+void phases_json(const struct report *report, struct json *json) {
+    struct listing phases = list_phases(report);
+    bool mpi = profile_account(report->profile, ACCOUNT_MPI);
     json_array(json, "phases");
-    array_each (item, &view->phases) {
-        const struct phase *phase = *item;
+    rows_each (const struct time_row, row, &phases.rows) {
         json_object(json, NULL);
-        json_text(json, "label", phase->first.label);
-        json_count(json, "point", phase->first.number);
-        json_count(json, "intervals", phase->intervals);
-        show_json_times(json, view, &phase->times);
-        if (view->profile->mpi.measured) {
-            show_json_spread(json, "outside_mpi", &phase->outside, &view->profile->phases.members);
-            efficiency_json(json, &phase->efficiency);
-        }
+        listing_json_cells(&phases, row, mpi ? COLUMNS " outside_mpi" : COLUMNS, json);
+        struct efficiency efficiency = efficiency_of(&row->outside_mpi, &row->running);
+        if (mpi)
+            efficiency_json(json, &efficiency);
         json_end(json);
     }
     json_end(json);
+    listing_free(&phases);
+}
+
+void phases_csv(const struct report *report, FILE *out) {
+    listing_csv(list_phases(report), true, out);
 }

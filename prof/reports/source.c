@@ -1,6 +1,6 @@
-/* The source around a metric's lines, file by file, costliest line's file first. */
+/* Prints the source around a metric's lines, file by file, starting with the costliest line's. */
 #include "common/order.h"
-#include "prof/render/show.h"
+#include "prof/reports/reports.h"
 #include "prof/reports/source_file.h"
 
 #include <errno.h>
@@ -22,10 +22,10 @@ static int compare_marks(const void *left, const void *right) {
     return ORDER(a->line, b->line) ?: ORDER(a->value, b->value);
 }
 
-static void print_excerpts(const struct metric_view *view, const struct source *source, FILE *file,
-                           FILE *out) {
+static void print_excerpts(const struct metric_lists *lists, const struct source *source,
+                           FILE *file, FILE *out) {
     struct grid grid = {0};
-    grid_columns(&grid, "%s|%%|line|<source", view->metric->heading);
+    grid_columns(&grid, "%s|%%|line|<source", lists->metric->heading);
     const struct mark *next = source->marks.items, *end = next + source->marks.count;
     uint64_t until = 0, shown = 0;
     char text[SOURCE_FILE_LINE_BYTES];
@@ -41,8 +41,8 @@ static void print_excerpts(const struct metric_view *view, const struct source *
         for (; next < end && next->line == line; next++, until = line + CONTEXT)
             value += next->value;
         if (value > 0) {
-            grid_take(&grid, show_amount(view->metric, value));
-            grid_cell(&grid, "%.1f", show_percent(value, view->metric->total.value));
+            grid_text(&grid, show_amount(lists->metric, value));
+            grid_cell(&grid, "%.1f", show_percent(value, lists->metric->total.value));
         } else {
             grid_skip(&grid, 2);
         }
@@ -52,7 +52,7 @@ static void print_excerpts(const struct metric_view *view, const struct source *
     grid_print(&grid, out);
 }
 
-static void print_source(const struct metric_view *view, const struct source *source,
+static void print_source(const struct metric_lists *lists, const struct source *source,
                          uint64_t started_ns, FILE *out) {
     bool changed;
     FILE *file = source_file_open(source->path, started_ns, &changed);
@@ -63,39 +63,35 @@ static void print_source(const struct metric_view *view, const struct source *so
     show_prose(out, "%s", source->path);
     if (changed)
         show_prose(out, "This file was changed after the run started: its lines may have moved.");
-    print_excerpts(view, source, file, out);
+    print_excerpts(lists, source, file, out);
     fclose(file);
 }
 
-static void print_metric(const struct metric_view *view, uint64_t started_ns, FILE *out) {
+void source_text(const struct metric_lists *lists, FILE *out) {
+    uint64_t started_ns = lists->report->profile->processes.items[0]->started_ns;
     ARRAY(struct source) sources = {0};
     struct map index = {0};
-    array_each (item, &view->lines) {
-        const struct place *place = (*item)->place;
+    rows_each (const struct metric_row, row, &lists->lines.rows) {
+        const struct place *place = row->keys.site;
         if (!place->file || !place->line)
             continue;
         size_t at = map_add(&index, place->file, strlen(place->file), NULL);
         struct source *source = array_entry(&sources, at);
         source->path = place->file;
-        array_push(&source->marks, {place->line, (*item)->weight.value});
+        array_push(&source->marks, {place->line, row->exclusive});
     }
-    bool samples = view->metric->id == METRIC_SAMPLES;
+    bool samples = lists->metric->sampled;
     show_title(out, "Annotated source%s%s", samples ? "" : ", by ",
-               samples ? "" : view->metric->title);
-    if (!sources.count && (samples || view->lines.count))
+               samples ? "" : lists->metric->title);
+    if (!sources.count && (samples || lists->lines.rows.count))
         show_prose(out, "No %s has a source line; compile with -g.", samples ? "sample" : "site");
     array_each (source, &sources) {
         if (source > sources.items)
             fputc('\n', out);
         array_sort(&source->marks, compare_marks);
-        print_source(view, source, started_ns, out);
+        print_source(lists, source, started_ns, out);
         array_free(&source->marks);
     }
     array_free(&sources);
     map_free(&index);
-}
-
-void source_text(const struct view *view, FILE *out) {
-    array_each (metric, &view->metrics)
-        print_metric(*metric, view->profile->processes.items[0]->started_ns, out);
 }

@@ -1,19 +1,18 @@
 #include "prof/reports/stuck.h"
 
 #include "common/escape.h"
-#include "prof/render/show.h"
 
 /* Two durations within this ratio are shown as one. */
 #define ALIKE 0.95
 
-char *stuck_group_duration(const struct stuck_group *group) {
+const char *stuck_group_duration(const struct stuck_group *group) {
     if (group->least_seconds < 0)
-        return memory_text("", 0);
-    char *least = show_duration(group->least_seconds), *most = show_duration(group->most_seconds);
+        return "";
+    const char *least = show_duration(group->least_seconds),
+               *most = show_duration(group->most_seconds);
     bool alike = group->least_seconds >= ALIKE * group->most_seconds;
-    char *text = alike ? memory_printf("%s", least) : memory_printf("%s to %s", least, most);
-    free(least);
-    free(most);
+    const char *text =
+        alike ? scratch_printf("%s", least) : scratch_printf("%s to %s", least, most);
     return text;
 }
 
@@ -40,7 +39,7 @@ void stuck_text(const struct view *view, FILE *out) {
     grid_columns(&grid, "<who|for|<state");
     array_each (group, &stuck->groups) {
         grid_cell(&grid, "%s", group->ranks);
-        grid_take(&grid, stuck_group_duration(group));
+        grid_text(&grid, stuck_group_duration(group));
         grid_cell(&grid, "%s", group->state);
         array_each (detail, &group->details) {
             grid_skip(&grid, 2);
@@ -53,14 +52,14 @@ void stuck_text(const struct view *view, FILE *out) {
 static void json_ranks(struct json *json, const char *key, const rank_list *ranks) {
     json_array(json, key);
     array_each (rank, ranks)
-        show_json_rank(json, NULL, *rank);
+        json_rank(json, NULL, *rank);
     json_end(json);
 }
 
 static void json_site(struct json *json, const struct stuck_operation *operation) {
     json_text(json, "call", operation->call);
     if (operation->place) {
-        show_json_place(json, operation->place);
+        json_place(json, operation->place);
         return;
     }
     json_null(json, "function");
@@ -87,12 +86,12 @@ static void json_operation(struct json *json, const struct stuck_operation *oper
 static void json_thread(struct json *json, const struct view *view,
                         const struct stuck_thread *thread) {
     json_object(json, NULL);
-    show_json_rank(json, "rank", thread->rank);
+    json_rank(json, "rank", thread->rank);
     json_count(json, "thread", thread->number);
     json_text(json, "fate", stuck_rank_state_name(thread->rank_state));
     json_text(json, "state", stuck_activity_name(thread->activity));
     json_operation(json, &thread->call);
-    show_json_stack(json, view, thread->call.node);
+    json_stack(json, "stack", &view->profile->stacks, thread->call.node);
     json_real(json, "seconds", thread->call.call ? thread->seconds : __builtin_nan(""));
     json_count(json, "polls", thread->polls);
     json_ranks(json, "waits_for", &thread->waits_for);

@@ -1,117 +1,147 @@
 /* Each metric by thread, with each thread's costliest functions. */
-#include "prof/render/show.h"
+#include "prof/reports/reports.h"
 
 enum { FUNCTIONS_SHOWN = 5 };
 
-static size_t most_functions(const struct view *view, size_t otherwise) {
-    const struct quit *quit = &view->request->quit;
-    return quit->kind == QUIT_ROWS && quit->amount < 1e9 ? (size_t)quit->amount : otherwise;
+#define THREAD_COLUMNS "file process thread tid name"
+
+static struct weight weight_in(const struct metric *metric, const struct thread_row *thread) {
+    const void *row = table_find(results_table(metric->results, "threads"), thread);
+    return row ? metric_weight(metric, row) : (struct weight){0};
 }
 
-static void add_functions(struct grid *grid, const struct view *view, const struct metric *metric,
-                          const struct thread *thread) {
-    size_t left = most_functions(view, FUNCTIONS_SHOWN);
-    array_each (row, &thread->shares[metric->id].functions) {
-        if (!left || !view_shows(view, row->function))
+/* Returns the rows of the metric's functions for each thread of the profile's table, heaviest
+ * first, and at most `most` unless -quit gives a number. Free them with free_functions(). */
+static row_list *functions_by_thread(const struct report *report, const struct metric *metric,
+                                     size_t most) {
+    const struct table *threads = &report->profile->threads;
+    const struct quit *quit = &report->request->filter.quit;
+    most = quit->kind == QUIT_ROWS && quit->amount < 1e9 ? (size_t)quit->amount : most;
+    struct list list = {"thread_functions", .order = scratch_printf("-%s", metric->value)};
+    struct listing all = listing_in(&report->view, &list, metric->results);
+    row_list *functions = memory_zeroed(threads->rows.count, sizeof *functions);
+    array_each (row, &all.rows) {
+        if (weight_is_empty(metric_weight(metric, *row)))
             continue;
-        left--;
-        grid_skip(grid, grid->columns.count - 3);
-        show_share(grid, metric, row->exclusive);
-        char *function = show_function(row->function);
-        grid_cell(grid, "    %s", function);
-        free(function);
+        row_list *own = &functions[((const struct thread_row *)table_find(threads, *row))->number];
+        if (own->count < most)
+            array_push(own, *row);
     }
+    listing_free(&all);
+    return functions;
 }
 
-/* `metric` may be NULL. */
-static void print_threads(const struct view *view, const struct metric *metric, bool mpi,
-                          FILE *out) {
-    bool named = metric && metric->id != METRIC_SAMPLES;
+static void free_functions(const struct report *report, row_list *functions) {
+    for (size_t i = 0; functions && i < report->profile->threads.rows.count; i++)
+        array_free(&functions[i]);
+    free(functions);
+}
+
+/* The metric of the time in MPI, or NULL. */
+static const struct metric *mpi_time(const struct report *report) {
+    const struct results *results = profile_account(report->profile, ACCOUNT_MPI);
+    return results ? results->metrics : NULL;
+}
+
+/* Either metric may be NULL. */
+static void print_threads(const struct report *report, const struct metric *metric,
+                          const struct metric *mpi, FILE *out) {
+    bool named = metric && !metric->sampled;
+    row_list *functions = metric ? functions_by_thread(report, metric, FUNCTIONS_SHOWN) : NULL;
     show_title(out, "Threads%s%s%s", metric ? ", each with its costliest functions" : "",
                named ? " by " : "", named ? metric->title : "");
     struct grid grid = {0};
-    grid_columns(&grid, "<process|thread|tid%s", mpi ? "|MPI.calls|MPI.secs" : "");
-    if (metric)
-        grid_columns(&grid, "%s|%%", metric->heading);
-    grid_columns(&grid, "<name");
-    array_each (thread, &view->profile->threads) {
-        grid_take(&grid, show_process(thread->process));
-        grid_cell(&grid, "%" PRIu64, thread->number);
-        grid_cell(&grid, "%" PRIu64, thread->tid);
+    grid_columns(&grid, "<process|thread|tid%s%s|<name", mpi ? "|MPI.calls|MPI.secs" : "",
+                 metric ? scratch_printf("|%s|%%", metric->heading) : "");
+    rows_each (const struct thread_row, thread, &report->profile->threads.rows) {
+        grid_text(&grid, show_process(thread->keys.process));
+        grid_cell(&grid, "%" PRIu64, thread->keys.thread);
+        grid_cell(&grid, "%" PRId64, thread->tid < 0 ? 0 : thread->tid);
         if (mpi) {
-            grid_cell(&grid, "%" PRIu64, thread->mpi_calls);
-            grid_cell(&grid, "%.4f", thread->mpi_seconds);
+            grid_cell(&grid, "%" PRIu64, weight_in(mpi, thread).count);
+            grid_cell(&grid, "%.4f", weight_in(mpi, thread).value);
         }
         if (metric)
-            show_share(&grid, metric, thread->shares[metric->id].weight.value);
-        grid_cell(&grid, "%s", thread->name ? thread->name : "");
-        if (metric)
-            add_functions(&grid, view, metric, thread);
+            show_share(&grid, metric, weight_in(metric, thread).value);
+        grid_text(&grid, thread->name ?: "");
+        for (size_t i = 0; metric && i < functions[thread->number].count; i++) {
+            const struct row_keys *row = functions[thread->number].items[i];
+            grid_skip(&grid, grid.columns.count - 3);
+            show_share(&grid, metric, metric_weight(metric, row).value);
+            grid_cell(&grid, "    %s", show_function(row->site->function));
+        }
     }
     grid_print(&grid, out);
+    free_functions(report, functions);
 }
 
-void thread_list_text(const struct view *view, FILE *out) {
-    bool mpi = view->profile->mpi.measured;
-    if (!view->metrics.count)
-        print_threads(view, NULL, mpi, out);
-    array_each (item, &view->metrics)
-        print_threads(view, (*item)->metric, mpi && item == view->metrics.items, out);
+void threads_text(const struct report *report, FILE *out) {
+    if (!report->first)
+        print_threads(report, NULL, mpi_time(report), out);
+    array_each (lists, &report->metrics)
+        if (lists->chosen)
+            print_threads(report, lists->metric, lists == report->first ? mpi_time(report) : NULL,
+                          out);
 }
 
-static void json_functions(const struct view *view, struct json *json,
-                           const struct thread_share *share) {
-    size_t left = most_functions(view, SIZE_MAX);
-    json_array(json, "functions");
-    array_each (row, &share->functions) {
-        if (!left || !view_shows(view, row->function))
-            continue;
-        left--;
-        json_object(json, NULL);
-        show_json_function(json, row->function);
-        json_real(json, "exclusive", row->exclusive);
+static void json_metric(const struct metric *metric, const struct thread_row *thread,
+                        const row_list *functions, struct json *json) {
+    if (metric->sampled)
+        json_count(json, "samples", weight_in(metric, thread).count);
+    else
+        json_object(json, metric->name);
+    json_real(json, metric->sampled ? "sampled" : "total", weight_in(metric, thread).value);
+    listing_json_as(&(struct listing){.table = results_table(metric->results, "threads"),
+                                      .rows = functions[thread->number]},
+                    "functions", scratch_printf("function exclusive=%s", metric->value), json);
+    if (!metric->sampled)
         json_end(json);
-    }
-    json_end(json);
 }
 
-static void json_shares(const struct view *view, struct json *json, const struct thread *thread) {
-    bool sampled = view->profile->samples.unit;
-    if (sampled) {
-        const struct thread_share *share = &thread->shares[METRIC_SAMPLES];
-        json_count(json, "samples", share->weight.count);
-        json_real(json, "sampled", share->weight.value);
-        json_functions(view, json, share);
-    }
-    if (view->profile->metrics.count == sampled)
-        return;
-    json_object(json, "metrics");
-    array_each (metric, &view->profile->metrics) {
-        if ((*metric)->id == METRIC_SAMPLES)
-            continue;
-        json_object(json, (*metric)->name);
-        json_real(json, "total", thread->shares[(*metric)->id].weight.value);
-        json_functions(view, json, &thread->shares[(*metric)->id]);
-        json_end(json);
-    }
-    json_end(json);
-}
-
-void thread_list_json(const struct view *view, struct json *json) {
+/* The sampled metric, which is the first, has its keys in the thread itself. */
+void threads_json(const struct report *report, struct json *json) {
+    const struct listing threads = {.table = &report->profile->threads};
+    const struct metric *mpi = mpi_time(report);
+    size_t count = report->metrics.count, sampled = profile_sampled(report->profile) != NULL;
+    ARRAY(row_list *) functions = {0};
+    array_each (lists, &report->metrics)
+        array_push(&functions, functions_by_thread(report, lists->metric, SIZE_MAX));
     json_array(json, "threads");
-    array_each (thread, &view->profile->threads) {
+    rows_each (const struct thread_row, thread, &threads.table->rows) {
         json_object(json, NULL);
-        json_text(json, "file", thread->process->file);
-        show_json_rank(json, "rank", thread->process->rank);
-        json_count(json, "thread", thread->number);
-        json_count_if(json, "tid", thread->tid, thread->tid);
-        json_text(json, "name", thread->name);
-        if (view->profile->mpi.measured) {
-            json_count(json, "mpi_calls", thread->mpi_calls);
-            json_real(json, "mpi_seconds", thread->mpi_seconds);
+        listing_json_cells(&threads, thread, THREAD_COLUMNS, json);
+        if (mpi) {
+            json_count(json, "mpi_calls", weight_in(mpi, thread).count);
+            json_real(json, "mpi_seconds", weight_in(mpi, thread).value);
         }
-        json_shares(view, json, thread);
+        for (size_t i = 0; i < functions.count; i++) {
+            if (i == sampled)
+                json_object(json, "metrics");
+            json_metric(report->metrics.items[i].metric, thread, functions.items[i], json);
+        }
+        if (count > sampled)
+            json_end(json);
         json_end(json);
     }
     json_end(json);
+    array_each (own, &functions)
+        free_functions(report, *own);
+    array_free(&functions);
+}
+
+/* A metric that counts no events, such as MPI's bytes, has no rows here. */
+void threads_csv(const struct report *report, const metric_list *metrics, FILE *out) {
+    static const struct list list = {.columns = "metric unit " THREAD_COLUMNS " total count"};
+    const struct table *threads = &report->profile->threads;
+    listing_csv((struct listing){.list = &list, .table = threads}, true, out);
+    array_each (metric, metrics) {
+        rows_each (struct thread_row, thread, &threads->rows) {
+            thread->metric = (*metric)->name;
+            thread->unit = (*metric)->unit;
+            thread->total = weight_in(*metric, thread).value;
+            thread->count = weight_in(*metric, thread).count;
+        }
+        if ((*metric)->count)
+            listing_csv(listing_of(&report->view, &list, threads), false, out);
+    }
 }

@@ -2,8 +2,9 @@
 #ifndef PROF_REPORTS_TRACE_REPORTS_H
 #define PROF_REPORTS_TRACE_REPORTS_H
 
+#include "analysis/layout/json_cells.h"
+#include "analysis/layout/list.h"
 #include "analysis/trace/trace.h"
-#include "prof/render/reports.h"
 
 void wait_summary_text(const struct view *view, FILE *out);
 void wait_summary_json(const struct view *view, struct json *json);
@@ -14,7 +15,7 @@ void critical_path_json(const struct view *view, struct json *json);
 void matching_text(const struct view *view, FILE *out);
 void matching_json(const struct view *view, struct json *json);
 
-/* The caller frees each text, and none is escaped. */
+/* The texts are not escaped; see scratch.h for their lifetime. */
 
 /* Lists the waits that deserve a sentence, and gives their number. Those that only pass another
  * wait on come last. */
@@ -26,17 +27,17 @@ static inline bool trace_words_is_indirect(const struct trace_wait_site *wait) {
 }
 
 /* That sentence: who waited for whom. */
-char *trace_words_wait(const struct trace *trace, const struct trace_wait_site *wait);
+const char *trace_words_wait(const struct trace *trace, const struct trace_wait_site *wait);
 
 /* "MPI_Wait at halo.c:88"; without debug information, "MPI_Wait in exchange". */
-char *trace_words_site(const struct trace_site *site);
-char *trace_words_stretch(const struct trace_stretch *stretch);
+const char *trace_words_site(const struct trace_site *site);
+const char *trace_words_stretch(const struct trace_stretch *stretch);
 
 /* "rank 3", or "12 ranks (40% on rank 3)". */
-char *trace_words_ranks(const struct trace_code *code);
+const char *trace_words_ranks(const struct trace_code *code);
 
 /* Its label, or else "point 3 (dlclose)". */
-char *trace_words_point(const struct point *point);
+const char *trace_words_point(const struct point *point);
 
 static inline double trace_seconds(int64_t time) {
     return (double)time / 1e9;

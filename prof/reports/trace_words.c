@@ -1,6 +1,5 @@
 /* A trace's findings in plain words. */
 #include "common/text.h"
-#include "prof/render/show.h"
 #include "prof/reports/trace_reports.h"
 
 /* A wait gets a sentence from this share of the longest, and a cause or a function a mention from
@@ -12,35 +11,34 @@
 
 enum { FUNCTIONS_MAX = 3 };
 
-char *trace_words_site(const struct trace_site *site) {
+const char *trace_words_site(const struct trace_site *site) {
     const struct place *place = site->place;
     if (place->file && place->line)
-        return memory_printf("%s at %s:%u", site->call, names_base(place->file), place->line);
-    return memory_printf("%s in %s", site->call, place->function->name);
+        return scratch_printf("%s at %s:%u", site->call, names_base(place->file), place->line);
+    return scratch_printf("%s in %s", site->call, place->function->name);
 }
 
-char *trace_words_stretch(const struct trace_stretch *stretch) {
-    char *from = stretch->from ? trace_words_site(stretch->from) : memory_printf("the start");
-    char *to = stretch->to ? trace_words_site(stretch->to) : memory_printf("the end");
-    char *text =
-        stretch->inside ? memory_printf("inside %s", to) : memory_printf("from %s to %s", from, to);
-    free(from);
-    free(to);
+const char *trace_words_stretch(const struct trace_stretch *stretch) {
+    const char *from =
+        stretch->from ? trace_words_site(stretch->from) : scratch_printf("the start");
+    const char *to = stretch->to ? trace_words_site(stretch->to) : scratch_printf("the end");
+    const char *text = stretch->inside ? scratch_printf("inside %s", to)
+                                       : scratch_printf("from %s to %s", from, to);
     return text;
 }
 
-char *trace_words_ranks(const struct trace_code *code) {
+const char *trace_words_ranks(const struct trace_code *code) {
     int rank = code->stretch.process->rank;
     return code->ranks == 1
-               ? memory_printf("rank %d", rank)
-               : memory_printf("%zu ranks (%.0f%% on rank %d)", code->ranks,
-                               show_percent((double)code->most, (double)code->stretch.time), rank);
+               ? scratch_printf("rank %d", rank)
+               : scratch_printf("%zu ranks (%.0f%% on rank %d)", code->ranks,
+                                show_percent((double)code->most, (double)code->stretch.time), rank);
 }
 
-char *trace_words_point(const struct point *point) {
+const char *trace_words_point(const struct point *point) {
     return point->label
-               ? memory_printf("%s", point->label)
-               : memory_printf("point %u (%s)", point->number, point_kind_name(point->kind));
+               ? scratch_printf("%s", point->label)
+               : scratch_printf("point %u (%s)", point->number, point_kind_name(point->kind));
 }
 
 static int64_t prominence_of(const struct trace_wait_site *wait) {
@@ -64,18 +62,16 @@ size_t trace_words_leading(const struct trace *trace, const struct trace_wait_si
     return count;
 }
 
-/* Frees `words`. */
-static void add_words(struct text *text, const char *before, char *words) {
+static void add_words(struct text *text, const char *before, const char *words) {
     text_add(text, "%s%s", before, words);
-    free(words);
 }
 
 /* Long names are not repeated: a site beside the one that waited is "there". */
-static char *site_beside(const struct trace_site *site, const struct trace_site *waiting) {
+static const char *site_beside(const struct trace_site *site, const struct trace_site *waiting) {
     bool same = !site->place->line && site->place->function->dso &&
                 site->place->function == waiting->place->function;
-    return site == waiting ? memory_printf("that same call")
-           : same          ? memory_printf("%s there", site->call)
+    return site == waiting ? scratch_printf("that same call")
+           : same          ? scratch_printf("%s there", site->call)
                            : trace_words_site(site);
 }
 
@@ -117,7 +113,7 @@ static void add_cause(struct text *text, const struct trace *trace,
         add_functions(text, trace, wait);
 }
 
-char *trace_words_wait(const struct trace *trace, const struct trace_wait_site *wait) {
+const char *trace_words_wait(const struct trace *trace, const struct trace_wait_site *wait) {
     struct text text = {0};
     if (wait->ranks == 1)
         text_add(&text, "rank %d", wait->process->rank);
@@ -127,7 +123,7 @@ char *trace_words_wait(const struct trace *trace, const struct trace_wait_site *
     add_words(&text, " in ", trace_words_site(wait->site));
     if (wait->cause)
         add_cause(&text, trace, wait);
-    return text_take(&text);
+    return scratch_keep(text_take(&text));
 }
 
 void trace_json_site(struct json *json, const char *key, const struct trace_site *site) {
@@ -137,6 +133,6 @@ void trace_json_site(struct json *json, const char *key, const struct trace_site
     }
     json_object(json, key);
     json_text(json, "call", site->call);
-    show_json_place(json, site->place);
+    json_place(json, site->place);
     json_end(json);
 }

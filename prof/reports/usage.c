@@ -1,61 +1,82 @@
 /* Each process's resource usage between the selected caliper points. */
-#include "prof/render/show.h"
+#include "prof/reports/reports.h"
 
 #include <math.h>
 
-#define HEADING(name, heading) "|" heading
+struct usage_row {
+    struct row_keys keys;
+    const char *file;
+    double seconds, user_seconds, system_seconds;
+    int64_t max_rss_bytes;
+#define MEMBER(name, heading) int64_t name;
+    PROCESS_COUNTERS(MEMBER)
+};
+
+// clang-format off
+#define COUNTER_COLUMN(name, heading) , COLUMN(usage_row, name, NUMBER, FIRST)
+static const struct shape shape = SHAPE(usage_row,
+    COLUMN(usage_row, file, TEXT, KEY),
+    COLUMN(usage_row, seconds, SECONDS, FIRST),
+    COLUMN(usage_row, user_seconds, SECONDS, FIRST),
+    COLUMN(usage_row, system_seconds, SECONDS, FIRST),
+    COLUMN(usage_row, max_rss_bytes, NUMBER, FIRST)
+    PROCESS_COUNTERS(COUNTER_COLUMN));
+
+#define COUNTER_FIELD(name, heading) , {heading, .column = #name}
+static const struct list list = {.title = "Resource usage", .unabridged = true,
+    .fields = {{"<process", .column = "process"},
+               {"real.secs", "seconds", .digits = 3},
+               {"user.secs", "user_seconds", .digits = 3},
+               {"sys.secs", "system_seconds", .digits = 3},
+               {"max.rss", "max_rss_bytes", .format = FIELD_BYTES}
+               PROCESS_COUNTERS(COUNTER_FIELD)}};
+// clang-format on
 
 /* Only a damaged file gives a negative difference. */
-static uint64_t amount(int64_t difference) {
-    return difference > 0 ? (uint64_t)difference : 0;
+static int64_t amount(const struct usage *usage, int64_t difference) {
+    return !usage->known ? -1 : difference > 0 ? difference : 0;
 }
 
 static double seconds(const struct usage *usage, int64_t microseconds) {
-    return usage->known ? (double)amount(microseconds) / 1e6 : NAN;
+    return usage->known ? (double)amount(usage, microseconds) / 1e6 : NAN;
 }
 
-void usage_text(const struct view *view, FILE *out) {
-    show_title(out, "Resource usage");
-    struct grid grid = {0};
-    grid_columns(&grid, "<process|real.secs|user.secs|sys.secs|max.rss" PROCESS_COUNTERS(HEADING));
-    bool partial = false;
-    array_each (item, &view->profile->processes) {
-        const struct process *process = *item;
-        const struct usage *usage = &process->usage;
-        partial |= process->ending == ENDING_RUNNING || process->ending == ENDING_UNFINISHED;
-        grid_take(&grid, show_process(process));
-        grid_cell(&grid, "%.3f", process->times.seconds);
-        if (usage->known) {
-            grid_cell(&grid, "%.3f", seconds(usage, usage->user_us));
-            grid_cell(&grid, "%.3f", seconds(usage, usage->system_us));
-            grid_take(&grid, show_bytes(usage->max_rss_kib * 1024));
-#define X(name, heading) grid_cell(&grid, "%" PRIu64, amount(usage->name));
-            PROCESS_COUNTERS(X)
-#undef X
-        }
-        grid_end_row(&grid);
+static struct table usage_table(const struct profile *profile) {
+    struct table table = table_make(&shape, "file process");
+    array_each (process, &profile->processes) {
+        const struct usage *usage = &(*process)->usage;
+#define COUNTER(name, heading) , amount(usage, usage->name)
+        table_add(&table, &(struct usage_row){{.process = *process},
+                                              (*process)->file,
+                                              (*process)->times.seconds,
+                                              seconds(usage, usage->user_us),
+                                              seconds(usage, usage->system_us),
+                                              amount(usage, (int64_t)(usage->max_rss_kib * 1024))
+                                                  PROCESS_COUNTERS(COUNTER)});
     }
-    grid_print(&grid, out);
+    return table;
+}
+
+void usage_text(const struct report *report, FILE *out) {
+    struct table table = usage_table(report->profile);
+    listing_print(listing_of(&report->view, &list, &table), NULL, out);
+    table_free(&table);
+    bool partial = false;
+    array_each (process, &report->profile->processes)
+        partial |= (*process)->ending == ENDING_RUNNING || (*process)->ending == ENDING_UNFINISHED;
     if (partial)
         show_prose(out,
                    "For a process that has no end, usage is known up to its last caliper point.");
 }
 
-void usage_json(const struct view *view, struct json *json) {
-    json_array(json, "usage");
-    array_each (item, &view->profile->processes) {
-        const struct usage *usage = &(*item)->usage;
-        json_object(json, NULL);
-        json_text(json, "file", (*item)->file);
-        show_json_rank(json, "rank", (*item)->rank);
-        json_real(json, "seconds", (*item)->times.seconds);
-        json_real(json, "user_seconds", seconds(usage, usage->user_us));
-        json_real(json, "system_seconds", seconds(usage, usage->system_us));
-        json_count_if(json, "max_rss_bytes", usage->known, usage->max_rss_kib * 1024);
-#define X(name, heading) json_count_if(json, #name, usage->known, amount(usage->name));
-        PROCESS_COUNTERS(X)
-#undef X
-        json_end(json);
-    }
-    json_end(json);
+void usage_json(const struct report *report, struct json *json) {
+    struct table table = usage_table(report->profile);
+    listing_json(listing_of(&report->view, &list, &table), "usage", json);
+    table_free(&table);
+}
+
+void usage_csv(const struct report *report, FILE *out) {
+    struct table table = usage_table(report->profile);
+    listing_csv(listing_of(&report->view, &list, &table), true, out);
+    table_free(&table);
 }

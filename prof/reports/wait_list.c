@@ -1,7 +1,5 @@
 /* Waits by call site and by rank, and the functions that late ranks were in. */
 #include "common/order.h"
-#include "prof/render/pick.h"
-#include "prof/render/show.h"
 #include "prof/reports/trace_reports.h"
 
 #include <math.h>
@@ -14,7 +12,7 @@ static double all_waits(const struct trace *trace) {
 }
 
 static bool is_wanted(const struct view *view, const struct trace_site *site) {
-    return pick_function(view->request, site->place->function, site->call);
+    return filter_keeps_function(view->filter, site->place->function, site->call);
 }
 
 static void add_wait_site(struct grid *grid, const struct trace *trace,
@@ -28,28 +26,26 @@ static void add_wait_site(struct grid *grid, const struct trace *trace,
         grid_cell(grid, "rank %d", wait->process->rank);
     else
         grid_cell(grid, "%zu ranks", wait->ranks);
-    grid_take(grid, trace_words_site(wait->site));
+    grid_text(grid, trace_words_site(wait->site));
     if (!wait->cause)
         return;
-    char *site = trace_words_site(wait->cause_site);
+    const char *site = trace_words_site(wait->cause_site);
     grid_skip(grid, grid->columns.count - 1);
     grid_cell(grid, "  %.0f%% for rank %d, late to %s",
               show_percent((double)wait->caused, (double)wait->time), wait->cause->rank, site);
-    free(site);
     if (!trace_words_is_indirect(wait))
         return;
     site = trace_words_site(wait->indirect.site);
     grid_skip(grid, grid->columns.count - 1);
     grid_cell(grid, "  which was held up in %s", site);
-    free(site);
 }
 
 static void print_sites(const struct view *view, FILE *out) {
     const struct trace *trace = view->profile->trace;
     ARRAY(const struct trace_wait_site *) rows = {0};
-    PICK(view->request, &rows, &trace->wait_sites, is_wanted(view, row->site), row->time,
+    PICK(view->filter, &rows, &trace->wait_sites, is_wanted(view, row->site), row->time,
          all_waits(trace));
-    rows.count = show_most(view->request, rows.count);
+    rows.count = filter_screenful(view->filter, rows.count);
     show_title(out, "Waits by call site, in descending order by time, each with its main cause");
     struct grid grid = {0};
     grid_columns(&grid, "secs|%%|waits|<kind|<who waited|<where");
@@ -73,9 +69,9 @@ static void print_ranks(const struct view *view, FILE *out) {
             array_push(&ranks, *rank);
     array_sort(&ranks, compare_ranks);
     size_t all = ranks.count;
-    struct cut cut = {&view->request->quit, all_waits(trace), 0, 0};
+    struct cut cut = {&view->filter->quit, all_waits(trace), 0, 0};
     array_keep(&ranks, rank, cut_keeps(&cut, (double)rank->caused));
-    ranks.count = show_most(view->request, ranks.count);
+    ranks.count = filter_screenful(view->filter, ranks.count);
     show_title(out, "Ranks, in descending order by the waiting that they caused (seconds)");
     struct grid grid = {0};
     grid_columns(&grid, "rank|caused|%%|waited|on critical path|<host");
@@ -83,8 +79,8 @@ static void print_ranks(const struct view *view, FILE *out) {
         grid_cell(&grid, "%d", rank->process->rank);
         grid_cell(&grid, "%.4f", trace_seconds(rank->caused));
         grid_cell(&grid, "%.1f%%", show_percent((double)rank->caused, all_waits(trace)));
-        grid_take(&grid, rank->shown ? memory_printf("%.4f", trace_seconds(rank->waited))
-                                     : memory_printf("-"));
+        grid_text(&grid, rank->shown ? scratch_printf("%.4f", trace_seconds(rank->waited))
+                                     : scratch_printf("-"));
         grid_cell(&grid, "%.4f", trace_seconds(rank->on_path));
         grid_cell(&grid, "%s", rank->process->host);
     }
@@ -101,25 +97,25 @@ static late_list pick_functions(const struct view *view) {
     uint64_t periods = 0;
     array_each (late, &trace->late_functions)
         periods += late->periods;
-    PICK(view->request, &rows, &trace->late_functions, view_shows(view, row->function),
-         row->periods, periods);
+    PICK(view->filter, &rows, &trace->late_functions,
+         filter_keeps_function(view->filter, row->function, NULL), row->periods, periods);
     return rows;
 }
 
 static void print_functions(const struct view *view, FILE *out) {
-    const struct metric *samples = &view->profile->samples;
+    const struct metric *samples = profile_sampled(view->profile);
     late_list rows = pick_functions(view);
-    rows.count = show_most(view->request, rows.count);
+    rows.count = filter_screenful(view->filter, rows.count);
     show_title(out, "What late ranks were doing while others waited for them, by their samples");
     struct grid grid = {0};
     grid_columns(&grid, "%s|share|rank|<on the way to|<function",
                  metric_is_seconds(samples) ? "secs" : "counts");
     array_each (row, &rows) {
-        grid_take(&grid, show_value(view, (double)(*row)->periods * samples->period));
+        grid_text(&grid, show_amount(samples, (double)(*row)->periods * samples->period));
         grid_cell(&grid, "%.1f%%", 100 * (*row)->share);
         grid_cell(&grid, "%d", (*row)->process->rank);
-        grid_take(&grid, trace_words_site((*row)->site));
-        grid_take(&grid, show_function((*row)->function));
+        grid_text(&grid, trace_words_site((*row)->site));
+        grid_text(&grid, show_function((*row)->function));
     }
     grid_print(&grid, out);
     show_omitted(out, rows.count, view->profile->trace->late_functions.count);
@@ -132,7 +128,7 @@ void wait_list_text(const struct view *view, FILE *out) {
         return;
     print_sites(view, out);
     print_ranks(view, out);
-    if (!view->profile->samples.unit)
+    if (!profile_sampled(view->profile))
         fputs("  `ssrun -mpi_trace -usertime` also shows the functions that late ranks were in.\n",
               out);
     else if (trace->late_functions.count)
@@ -142,13 +138,13 @@ void wait_list_text(const struct view *view, FILE *out) {
 static void json_wait(struct json *json, const struct trace_wait_sum *wait) {
     json_object(json, NULL);
     json_text(json, "kind", wait_kind_name(wait->kind));
-    show_json_rank(json, "rank", wait->process->rank);
+    json_rank(json, "rank", wait->process->rank);
     json_text(json, "call", wait->site->call);
-    show_json_place(json, wait->site->place);
+    json_place(json, wait->site->place);
     json_real(json, "seconds", trace_seconds(wait->time));
     json_count(json, "count", wait->count);
     json_real(json, "max_seconds", trace_seconds(wait->longest));
-    show_json_rank(json, "cause_rank", wait->cause ? wait->cause->rank : -1);
+    json_rank(json, "cause_rank", wait->cause ? wait->cause->rank : -1);
     trace_json_site(json, "cause", wait->cause_site);
     json_real(json, "indirect_seconds", trace_seconds(wait->indirect.time));
     trace_json_site(json, "cause_held_in", wait->indirect.site);
@@ -160,9 +156,10 @@ static void json_functions(const struct view *view, struct json *json) {
     json_array(json, "late_functions");
     array_each (row, &rows) {
         json_object(json, NULL);
-        show_json_rank(json, "rank", (*row)->process->rank);
-        show_json_function(json, (*row)->function);
-        json_real(json, "sampled", (double)(*row)->periods * view->profile->samples.period);
+        json_rank(json, "rank", (*row)->process->rank);
+        json_function(json, (*row)->function);
+        json_real(json, "sampled",
+                  (double)(*row)->periods * profile_sampled(view->profile)->period);
         json_real(json, "share", (*row)->share);
         trace_json_site(json, "late_to", (*row)->site);
         json_end(json);
@@ -173,12 +170,12 @@ static void json_functions(const struct view *view, struct json *json) {
 
 void wait_list_json(const struct view *view, struct json *json) {
     const struct trace *trace = view->profile->trace;
-    struct cut cut = {&view->request->quit, all_waits(trace), 0, 0};
+    struct cut cut = {&view->filter->quit, all_waits(trace), 0, 0};
     json_array(json, "waits");
     array_each (wait, &trace->waits)
         if (is_wanted(view, wait->site) && cut_keeps(&cut, (double)wait->time))
             json_wait(json, wait);
     json_end(json);
-    if (view->profile->samples.unit)
+    if (profile_sampled(view->profile))
         json_functions(view, json);
 }

@@ -1,15 +1,13 @@
 /* The first screen of -waits: who waited for whom, and how far the answer can be trusted. */
 #include "common/text.h"
-#include "prof/efficiency_words.h"
 #include "prof/reports/trace_reports.h"
 
 static void print_waits(const struct trace *trace, FILE *out) {
     const struct trace_wait_site *leading[TRACE_LEADING_MAX];
     for (size_t i = 0, count = trace_words_leading(trace, leading); i < count; i++) {
-        char *sentence = trace_words_wait(trace, leading[i]);
+        const char *sentence = trace_words_wait(trace, leading[i]);
         show_prose(out, "%s.", sentence);
         fputc('\n', out);
-        free(sentence);
     }
 }
 
@@ -21,12 +19,11 @@ static void print_share(const struct trace *trace, FILE *out) {
     for (int kind = 0; kind < WAIT_KINDS; kind++) {
         if (!trace->waited[kind])
             continue;
-        char *time = show_duration(trace_seconds(trace->waited[kind]));
+        const char *time = show_duration(trace_seconds(trace->waited[kind]));
         text_add(&parts, "%s%s %s", parts.bytes.count ? ", " : "", time, kinds[kind]);
         waited += trace_seconds(trace->waited[kind]);
-        free(time);
     }
-    char *text = text_take(&parts);
+    const char *text = scratch_keep(text_take(&parts));
     double whole =
         fmax(trace_seconds(trace->running), fmax(waited, trace_seconds(trace->communicating)));
     if (waited > 0)
@@ -36,25 +33,21 @@ static void print_share(const struct trace *trace, FILE *out) {
                    show_percent(waited, whole), text);
     else
         show_prose(out, "No rank waited for another that has a trace.");
-    free(text);
 }
 
 /* Starting MPI is on every path, and is not the user's to shorten. */
 static void print_path(const struct trace *trace, FILE *out) {
     array_each (code, &trace->path_code) {
         const struct trace_stretch *stretch = &code->stretch;
-        if (stretch->inside && mpi_is_startup_call(stretch->to->call))
+        if (stretch->inside &&
+            mpi_call_classes(stretch->to->call) & (CLASS_INITIALIZES | CLASS_FINALIZES))
             continue;
-        char *whole = show_duration(trace_seconds(trace->path_time));
-        char *part = show_duration(trace_seconds(stretch->time));
-        char *where = trace_words_stretch(stretch);
-        char *who = trace_words_ranks(code);
+        const char *whole = show_duration(trace_seconds(trace->path_time));
+        const char *part = show_duration(trace_seconds(stretch->time));
+        const char *where = trace_words_stretch(stretch);
+        const char *who = trace_words_ranks(code);
         show_prose(out, "The critical path is %s long, and spends %s %s, on %s.", whole, part,
                    where, who);
-        free(who);
-        free(whole);
-        free(part);
-        free(where);
         return;
     }
 }
@@ -73,8 +66,8 @@ static void print_matching(const struct match_counts *counts, FILE *out) {
 }
 
 static void print_clocks(const struct trace *trace, FILE *out) {
-    char *error = show_duration(isinf(trace->clock_error) ? 0 : trace->clock_error);
-    char *repair = show_duration(trace->largest_repair);
+    const char *error = show_duration(isinf(trace->clock_error) ? 0 : trace->clock_error);
+    const char *repair = show_duration(trace->largest_repair);
     if (trace->clocks.count == 1)
         show_prose(out, "All ranks read one clock, so no time was corrected.");
     else if (isinf(trace->clock_error))
@@ -88,8 +81,6 @@ static void print_clocks(const struct trace *trace, FILE *out) {
                    "%" PRIu64 " messages and collectives then still ended too early, so times were "
                    "moved forward by up to %s.",
                    trace->repaired, repair);
-    free(error);
-    free(repair);
 }
 
 void wait_summary_text(const struct view *view, FILE *out) {
@@ -106,8 +97,8 @@ void wait_summary_text(const struct view *view, FILE *out) {
                trace_seconds(trace->start), trace_seconds(trace->end));
     print_waits(trace, out);
     print_share(trace, out);
-    if (ranks > 1)
-        efficiency_text(&trace->efficiency, out);
+    if (ranks > 1 && efficiency_sentence(&trace->efficiency))
+        show_prose(out, "%s", efficiency_sentence(&trace->efficiency));
     print_path(trace, out);
     print_matching(counts, out);
     print_clocks(trace, out);
@@ -122,16 +113,15 @@ void wait_summary_json(const struct view *view, struct json *json) {
     json_array(json, "findings");
     const struct trace_wait_site *leading[TRACE_LEADING_MAX];
     for (size_t i = 0, count = trace_words_leading(trace, leading); i < count; i++) {
-        char *sentence = trace_words_wait(trace, leading[i]);
+        const char *sentence = trace_words_wait(trace, leading[i]);
         json_text(json, NULL, sentence);
-        free(sentence);
     }
     json_end(json);
     efficiency_json(json, &trace->efficiency);
     json_array(json, "ranks");
     array_each (rank, &trace->ranks) {
         json_object(json, NULL);
-        show_json_rank(json, "rank", rank->process->rank);
+        json_rank(json, "rank", rank->process->rank);
         json_real(json, "waited_seconds", rank->shown ? trace_seconds(rank->waited) : NAN);
         json_real(json, "caused_seconds", trace_seconds(rank->caused));
         json_real(json, "critical_seconds", trace_seconds(rank->on_path));

@@ -25,7 +25,7 @@ def table(browser: Browser, name: str) -> list[Row]:
 
 
 def near(figures: Any) -> Any:
-    """The page keeps whole nanoseconds in each slice."""
+    """The page keeps whole nanoseconds in each segment."""
     return pytest.approx(figures, rel=1e-9, abs=2e-7)
 
 
@@ -69,6 +69,22 @@ def check_phases(browser: Browser, report: Any) -> None:
         same(rows, "Phase", "Time|Intervals", expected)
 
 
+def finding(browser: Browser, kind: str) -> str:
+    return browser.text(f".findings [data-kind={kind}]")
+
+
+def check_findings(browser: Browser, report: Any) -> None:
+    """The page has prof's own sentences, or for a range, the command that gives them."""
+    options = browser.text("#options code").removeprefix("prof ")
+    if browser.get("#findings-command"):
+        assert "-calipers" in options
+        assert browser.text("#findings-command code").endswith(options)
+        assert not browser.get(".findings")
+        return
+    shown = browser.get(".findings li:not([data-kind=wait])", "[e.dataset.kind, e.textContent]")
+    assert shown == [[row["kind"], f"{row['text']} Details"] for row in report["findings"]]
+
+
 def check_mpi_overview(browser: Browser, report: Any) -> None:
     expected = (
         [
@@ -81,18 +97,23 @@ def check_mpi_overview(browser: Browser, report: Any) -> None:
     )
     same(table(browser, "ranks"), "Rank", "Total|Outside MPI|In MPI", expected)
     summary = report["mpi_summary"]
-    assert f"MPI takes {summary['share']:.1%} of" in browser.text("#finding-mpi")
+    for name, value in {"share": summary["share"], **summary["efficiency"]}.items():
+        assert browser.text(f"#mpi-{name} b") == f"{value:.1%}"
+    check_findings(browser, report)
+    if browser.get("#findings-command"):
+        return
+    assert f"MPI takes {summary['share']:.1%} of" in finding(browser, "mpi_share")
     words = "is {parallel:.1%}: load balance {load_balance:.1%} times communication efficiency "
     words += "{communication:.1%}."
-    assert words.format(**summary["efficiency"]) in browser.text("#finding-efficiency")
-    uneven, sentence = summary["imbalance"], browser.text("#finding-imbalance")
+    assert words.format(**summary["efficiency"]) in finding(browser, "efficiency")
+    uneven, sentence = summary["imbalance"], finding(browser, "load_imbalance")
     assert bool(sentence) == bool(uneven)
     if uneven:
         assert f"rank {uneven['busiest_rank']} works" in sentence
         assert f"and rank {uneven['waiting_rank']} only" in sentence
         assert f"up to {uneven['fraction']:.0%} of" in sentence
         assert not uneven["call"] or f"most in {uneven['call']} " in sentence
-        assert not uneven.get("line") or f":{uneven['line']}." in sentence
+        assert not uneven.get("line") or f":{uneven['line']})." in sentence
 
 
 def check_mpi_calls(browser: Browser, report: Any) -> None:

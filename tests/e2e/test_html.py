@@ -10,7 +10,7 @@ import html_figures as figures
 import pytest
 from browser import SHIFT, Browser
 from harness import LINK_SS, OPENMPI, ROOT, Builder, Shell, line_of, need
-from html_figures import near, table
+from html_figures import finding, near, table
 from traces import FORGE
 
 SEASONS = "html/seasons.c"
@@ -62,6 +62,7 @@ def check_seasons(sh: Shell, browser: Browser, choice: str) -> None:
     browser.go(f"view=overview&{choice}")
     report = picked(sh, browser, "-metric", "all")
     figures.check_phases(browser, report)
+    figures.check_findings(browser, report)
     checks = {"heap": figures.check_heap, "io": figures.check_io, "fpe": figures.check_exceptions}
     for view, check in checks.items():
         browser.go(f"view={view}&{choice}")
@@ -87,7 +88,7 @@ def test_traced_example_agrees_with_json(rod: Shell, browser: Browser) -> None:
         if not choice:
             on_path = [row["critical_seconds"] for row in report["trace"]["ranks"]]
             assert [float(row["On path"]) for row in table(browser, "ranks")] == near(on_path)
-            assert "rank 3 works" in browser.text("#finding-imbalance")
+            assert "rank 3 works" in finding(browser, "load_imbalance")
         browser.go(f"view=mpi&{choice}")
         figures.check_mpi_calls(browser, report)
         figures.check_peers(browser, report)
@@ -117,8 +118,8 @@ def test_every_metric_follows_the_range(sh: Shell, build: Builder, browser: Brow
     seasons(sh, build, 4, "sow", "reap", "rest")
     browser.open(page_of(sh))
     nan = line_of(SEASONS, "the NaN")
-    assert f"came from reap (seasons.c:{nan})" in browser.text("#finding-fpe")
-    for choice in ("", "from=5&to=9", "from=3&to=12&phase=reap"):
+    assert f"came from reap (seasons.c:{nan})" in finding(browser, "exceptions")
+    for choice in ("", "phase=reap", "from=5&to=9", "from=3&to=12&phase=reap"):
         check_seasons(sh, browser, choice)
 
     browser.open(page_of(sh, "-calipers", "4:9", "-metric", "leaked"), "view=code")
@@ -281,8 +282,8 @@ def test_hung_job(sh: Shell, build: Builder, browser: Browser) -> None:
     report = sh.report()
     assert browser.get("#warnings li") == report["warnings"] != []
     stuck = sh.report("-stuck")["stuck"]
-    assert stuck["findings"][0]["text"] in browser.text("#finding-hang")
-    browser.click("#finding-hang a")
+    assert stuck["findings"][0]["text"] in finding(browser, "hang")
+    browser.click("[data-kind=hang] a")
     shown = browser.get("#hang li", "[...e.childNodes].map((part) => part.textContent)")
     assert shown == [[finding["text"], *finding["details"]] for finding in stuck["findings"]]
     line = line_of("mpi/hangs.c", "/* the receive */")
@@ -297,12 +298,12 @@ def test_thousand_ranks(sh: Shell, build: Builder, browser: Browser) -> None:
     page = page_of(sh)
     assert page.stat().st_size < 10_000_000
     browser.open(page)
+    assert "rank 7 works" in finding(browser, "load_imbalance")
     marks = browser.get("#from option", "parseInt(e.textContent)")
     choice = f"from={marks[5]}&to={marks[-3]}"
     browser.go(f"view=overview&{choice}")
     report = picked(sh, browser, "-waits")
     figures.check_mpi_overview(browser, report)
-    assert "rank 7 works" in browser.text("#finding-imbalance")
     browser.go(f"view=mpi&{choice}")
     figures.check_mpi_calls(browser, report)
     browser.go(f"view=timeline&{choice}")

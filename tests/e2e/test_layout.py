@@ -21,19 +21,23 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "ssrun": {"common", "settings"},
     "ssdump": BASE,
     "prof": BASE | {"analysis"},
-    "tools": BASE | {"analysis", "prof", "ssrun"},
+    "tools": BASE | {"analysis", "ssrun"},
 }
 
 # Exceptions to that: libss knows no capture module, and a report decodes no record.
 MAY_NOT_INCLUDE = {"libss": "libssrt/capture/", "prof": "format/reader"}
 
-# The subfolders of a top folder, lowest first. Each may use itself and those before it.
+# The subfolders of a top folder, lowest first. Each may use itself and those before it. The
+# files at the top of the folder may use them all.
 LAYERS = {
     "libssrt": "arch sdk base store stack control signals lifecycle api capture".split(),
+    "analysis": "parallel run symbols model layout diagnostics experiments trace stuck".split(),
+    "prof": "parallel request.h reports export render html".split(),
 }
 
 # No folder in these holds more than MODULES_MAX modules. A .c file and its header count as one.
 SMALL_FOLDERS = ["libssrt", "libss", "settings", "format", "ssrun", "ssdump"]
+SMALL_FOLDERS += ["common", "analysis", "prof", "tools"]
 MODULES_MAX = 20
 
 
@@ -53,8 +57,10 @@ def includes(folder: str) -> Iterator[tuple[Path, Path]]:
 
 def height(file: Path) -> int:
     top, layer = file.parts[:2]
-    assert layer in LAYERS[top], f"{file} is in none of the layers of {top}/"
-    return LAYERS[top].index(layer)
+    if layer in LAYERS[top]:
+        return LAYERS[top].index(layer)
+    assert len(file.parts) == 2, f"{file} is in none of the layers of {top}/"
+    return len(LAYERS[top])
 
 
 @pytest.mark.parametrize("top", MAY_INCLUDE)
@@ -126,7 +132,7 @@ def test_runtime_calls_form_no_cycle(runtime_uses: dict[Path, dict[Path, str]]) 
 
 
 def test_includes_between_the_steps_of_the_trace() -> None:
-    """kinds.h is below all the steps, and the other files at the top of the folder are above them."""
+    """kinds.h is below all the steps. The other files at the folder's top are above them."""
     layers = ["kinds.h", "spill", "clocks", "read", "path", "replay"]
 
     def level(file: Path) -> int:
@@ -139,6 +145,8 @@ def test_includes_between_the_steps_of_the_trace() -> None:
             assert level(header) <= level(file), f"{file} includes {header}, which is above it"
 
 
-def test_parallel_includes_no_other_part_of_the_analysis() -> None:
-    for file, header in includes("analysis/parallel"):
-        assert header.parts[0] == "common" or header.parent == file.parent, f"{file}: {header}"
+def test_only_its_own_folder_knows_an_experiment() -> None:
+    """The trace and the hang analysis are about MPI, and so they may use its tables."""
+    for file, header in (pair for top in ("analysis", "prof", "tools") for pair in includes(top)):
+        if header.parts[:2] == ("analysis", "experiments") and header.parent != file.parent:
+            assert header.parts[2] == "mpi" and file.parts[1] in ("trace", "stuck"), f"{file}"

@@ -19,6 +19,7 @@ endforeach()
 get_target_property(analysis_sources analysis SOURCES)
 pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
 add_library(sanitized_analysis OBJECT ${analysis_sources})
+target_include_directories(sanitized_analysis PRIVATE ${PROJECT_BINARY_DIR})
 target_link_libraries(sanitized_analysis
                       PUBLIC sanitized PkgConfig::ELFUTILS Threads::Threads -l:libstdc++.so.6 m)
 target_link_libraries(fuzz_profile PRIVATE sanitized_analysis)

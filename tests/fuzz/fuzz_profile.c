@@ -1,5 +1,6 @@
 /* Mutated files and caliper ranges, all the way to a profile. */
-#include "analysis/model/profile.h"
+#include "analysis/load.h"
+#include "common/scratch.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/format/specimen.h"
 
@@ -23,9 +24,9 @@ void fuzz_round(void) {
     specimen_seal(&file);
 
     struct profile_options options = {.points = true};
-    options.read.by_interval = fuzz_below(2);
+    options.phases = fuzz_below(2);
     options.read.by_thread = fuzz_below(2);
-    options.slices = !fuzz_below(4);
+    options.segments = !fuzz_below(4);
     if (fuzz_below(2))
         choose_range(&options.read.range);
     const char *path = specimen_path(&file, sizeof file);
@@ -35,5 +36,6 @@ void fuzz_round(void) {
     if (loaded ? profile.processes.count != 1 : !error.text[0])
         abort();
     profile_free(&profile);
+    scratch_free();
     range_free(&options.read.range);
 }

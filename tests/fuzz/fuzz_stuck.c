@@ -1,5 +1,5 @@
 /* Runs the report of -stuck on files whose MPI state is well formed but random, or is mutated. */
-#include "analysis/model/profile.h"
+#include "analysis/load.h"
 #include "common/scratch.h"
 #include "format/checksum.h"
 #include "prof/reports/stuck.h"
@@ -175,5 +175,6 @@ void fuzz_round(void) {
     stuck_text(&(struct view){.profile = &profile}, out);
     fclose(out);
     profile_free(&profile);
+    scratch_free();
     scratch_free();
 }

@@ -1,9 +1,10 @@
 /* Traces that are mutated, or well formed but senseless, through ssdump, the analysis, the reports
  * and the exports. */
+#include "analysis/load.h"
 #include "common/scratch.h"
 #include "prof/export/trace_exports.h"
 #include "prof/html/page.h"
-#include "prof/render/reports.h"
+#include "prof/render/render.h"
 #include "ssdump/print.h"
 #include "tests/forge/job.h"
 #include "tests/fuzz/fuzz.h"
@@ -130,23 +131,25 @@ static void check_message(void *context, const struct trace_message *message) {
         abort();
 }
 
-static void report(const struct request *request, struct profile *profile) {
-    struct view view;
+static void write_all(const struct request *request, struct profile *profile) {
+    struct report report;
     struct error error;
-    view_make(&view, request, profile);
+    report_make(&report, request, profile);
     FILE *out = fopen("/dev/null", "w");
     int64_t *ends = memory_zeroed(profile->trace->tracks.count, sizeof *ends);
-    if (!out || !paje_write(&view, out, &error) || !perfetto_write(&view, out, &error) ||
+    if (!out || !paje_write(&report.view, out, &error) ||
+        !perfetto_write(&report.view, out, &error) ||
         !trace_visit(profile->trace,
                      &(struct trace_visitor){ends, check_call, .message = check_message}, &error))
         abort();
-    if (profile->slices && !html_write(&view, out, &error))
+    if (profile->options.segments && !html_write(&report.view, out, &error))
         abort();
-    reports_text(&view, out);
-    reports_json(&view, out);
+    render_text(&report, out);
+    render_json(&report, out);
     fclose(out);
     free(ends);
-    view_free(&view);
+    report_free(&report);
+    scratch_free();
     scratch_free();
 }
 
@@ -173,9 +176,9 @@ void fuzz_round(void) {
     if (!request_parse(&request, argv, &error))
         abort();
     request.profile.points = true;
-    request.profile.slices = !fuzz_below(4);
+    request.profile.segments = !fuzz_below(4);
     if (profile_load(&profile, NULL, 0, &request.profile, &error))
-        report(&request, &profile);
+        write_all(&request, &profile);
     else if (!error.text[0])
         abort();
     profile_free(&profile);

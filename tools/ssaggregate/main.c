@@ -1,7 +1,7 @@
 /* ssaggregate: merges experiment files into one that needs no program or library to be read. */
+#include "analysis/layout/output_file.h"
 #include "analysis/model/file_pack.h"
 #include "common/options.h"
-#include "common/output_file.h"
 #include "tools/ssaggregate/writer.h"
 
 #include <unistd.h>

@@ -1,3 +1,3 @@
 ssrt_sources(sources *.c)
 ssrt_add_command(sscompare ${sources})
-target_link_libraries(sscompare PRIVATE prof_reports)
+target_link_libraries(sscompare PRIVATE analysis)

@@ -21,7 +21,6 @@ struct homes {
 
 struct matcher {
     struct changes *changes;
-    const struct profile *profiles;
     struct names names;
     struct map home_index, row_index;
     ARRAY(struct homes) homes;
@@ -45,14 +44,17 @@ static void note_home(struct matcher *matcher, int side, const struct function *
     homes->file[side] = file;
 }
 
+/* Notes every function that is on a stack with some weight; for a metric by call, only the sites'.
+ */
 static void note_homes(struct matcher *matcher, int side) {
-    const struct metric *metric = matcher->changes->measures[side].metric;
-    if (metric)
-        array_each (row, &metric->functions)
-            note_home(matcher, side, row->function);
-    else
-        array_each (site, &matcher->profiles[side].mpi.sites)
-            note_home(matcher, side, site->place->function);
+    const struct metric *metric = matcher->changes->metrics[side];
+    const row_list *stacks = &results_table(metric->results, "stacks")->rows;
+    struct metric_tables tables = metric_tables_make(false);
+    if (!metric->by_call)
+        metric_tables_add(&tables, metric, stacks);
+    rows_each (const struct row_keys, row, metric->by_call ? stacks : &tables.functions.rows)
+        note_home(matcher, side, row->site->function);
+    metric_tables_free(&tables);
 }
 
 /* A file's name counts only where it tells two functions apart, for it may have been renamed. */
@@ -86,21 +88,25 @@ static void charge(struct matcher *matcher, int side, size_t row, double value) 
 
 static void add_side(struct matcher *matcher, int side) {
     struct changes *changes = matcher->changes;
-    const struct profile *profile = &matcher->profiles[side];
-    const struct stack_node *nodes = profile->stacks.nodes.items;
-    size_t *rows = memory_zeroed(profile->stacks.nodes.count, sizeof *rows); /* each + 1 */
-    measured_stacks stacks = measure_stacks(&changes->measures[side], profile);
-    array_each (stack, &stacks) {
+    const struct metric *metric = changes->metrics[side];
+    const struct stacks *stacks = &metric->results->profile->stacks;
+    const struct stack_node *nodes = stacks->nodes.items;
+    size_t *rows = memory_zeroed(stacks->nodes.count, sizeof *rows); /* each node's row + 1 */
+    rows_each (const struct row_keys, row, &results_table(metric->results, "stacks")->rows) {
+        double value = metric_weight(metric, row).value;
+        const struct stack_node *last = &nodes[row->stack];
+        if (!(value > 0))
+            continue;
         matcher->stack++;
-        changes->total.values[side] += stack->value;
-        charge(matcher, side, row_of(matcher, stack->call, stack->place), stack->value);
-        for (uint32_t node = stack->caller; changes->inclusive && node; node = nodes[node].caller) {
+        changes->total.values[side] += value;
+        const char *call = metric->by_call ? last->place->function->name : NULL;
+        charge(matcher, side, row_of(matcher, call, row->site), value);
+        for (uint32_t node = last->caller; changes->inclusive && node; node = nodes[node].caller) {
             if (!rows[node])
                 rows[node] = row_of(matcher, NULL, nodes[node].place) + 1;
-            charge(matcher, side, rows[node] - 1, stack->value);
+            charge(matcher, side, rows[node] - 1, value);
         }
     }
-    array_free(&stacks);
     free(rows);
 }
 
@@ -108,8 +114,8 @@ static void add_side(struct matcher *matcher, int side) {
 static void estimate_noise(const struct changes *changes, struct change *change) {
     double variance = 0;
     for (int side = 0; side < SIDES; side++) {
-        const struct metric *metric = changes->measures[side].metric;
-        if (metric && metric->id == METRIC_SAMPLES && metric->total.count)
+        const struct metric *metric = changes->metrics[side];
+        if (metric->sampled && metric->total.count)
             variance += change->values[side] * metric->total.value / (double)metric->total.count;
     }
     change->noise = NOISE_DEVIATIONS * sqrt(variance);
@@ -127,8 +133,8 @@ static int compare_changes(const void *left, const void *right) {
                   ?: place_compare(a->place, b->place) ?: names_compare(a->call, b->call);
 }
 
-void changes_find(struct changes *changes, const struct profile profiles[SIDES]) {
-    struct matcher matcher = {.changes = changes, .profiles = profiles};
+void changes_find(struct changes *changes) {
+    struct matcher matcher = {.changes = changes};
     for (int side = 0; side < SIDES; side++)
         note_homes(&matcher, side);
     for (int side = 0; side < SIDES; side++)

@@ -1,9 +1,8 @@
-/* One measure of two profiles, row by row. Rows match by name, so the programs may be different
+/* One metric of two profiles, row by row. Rows match by name, so the programs may be different
  * builds, under different names, in different folders. */
 #ifndef TOOLS_SSCOMPARE_CHANGES_H
 #define TOOLS_SSCOMPARE_CHANGES_H
 
-#include "analysis/model/measures.h"
 #include "tools/sscompare/plan.h"
 
 struct change {
@@ -15,15 +14,15 @@ struct change {
 
 /* It points into the profiles. */
 struct changes {
-    struct measure measures[SIDES];
+    const struct metric *metrics[SIDES];
     enum grain by;
     bool inclusive;
     struct change total;
     ARRAY(struct change) rows; /* largest change first */
 };
 
-/* The measures, the grain and `inclusive` are set, and the rest is zeroed. */
-void changes_find(struct changes *changes, const struct profile profiles[SIDES]);
+/* The metrics, the grain and `inclusive` are set, and the rest is zeroed. */
+void changes_find(struct changes *changes);
 void changes_free(struct changes *changes);
 
 /* B less A; 0 where they differ only by the rounding of sums. */

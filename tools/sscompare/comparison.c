@@ -1,6 +1,7 @@
 #include "tools/sscompare/comparison.h"
 
-#include "prof/render/pick.h"
+#include "analysis/load.h"
+#include "common/scratch.h"
 
 #include <glob.h>
 #include <unistd.h>
@@ -13,81 +14,68 @@ static bool load_side(struct comparison *comparison, int side, struct error *err
     const char *const *files = pattern ? (const char *const *)found.gl_pathv : &run;
     bool ok = profile_load(profile, files, pattern ? found.gl_pathc : 1,
                            &comparison->plan->options[side], error);
-    for (size_t i = 0; i < warnings_count(&profile->warnings); i++) {
-        char *text = warnings_text(&profile->warnings, i);
-        warnings_add(&comparison->warnings, "%s: %s", plan_side_name(side), text);
-        free(text);
-    }
+    for (size_t i = 0; i < warnings_count(&profile->warnings); i++)
+        warnings_add(&comparison->warnings, "%s: %s", plan_side_name(side),
+                     scratch_keep(warnings_text(&profile->warnings, i)));
     if (ok && profile->inputs.executables.count == (pattern ? found.gl_pathc : 1))
         ok = error_set(error, "%s is a program; name the experiment files of its run", run);
     globfree(&found);
     return ok || error_wrap(error, "%s", plan_side_name(side));
 }
 
-static bool is_wanted(const struct plan *plan, const struct measure *measure) {
-    if (plan->metrics.count)
-        return pick_holds(&plan->metrics, measure->name) || pick_holds(&plan->metrics, "all");
-    return measure->primary && (plan->by != BY_SITE || !measure->metric);
-}
-
-static void add_list(struct comparison *comparison, const struct measure *a,
-                     const struct measure *b) {
+static void add_list(struct comparison *comparison, const struct metric *a,
+                     const struct metric *b) {
     const struct plan *plan = comparison->plan;
     if (strcmp(a->unit, b->unit) != 0) {
         warnings_add(&comparison->warnings, "%s: A has %s and B has %s, which are not compared",
                      a->name, a->unit, b->unit);
         return;
     }
-    if (a->metric && strcmp(a->metric->experiment, b->metric->experiment) != 0)
-        warnings_add(&comparison->warnings, "A was sampled by %s and B by %s",
-                     a->metric->experiment, b->metric->experiment);
-    if (a->metric && plan->inclusive && (a->metric->stackless || b->metric->stackless))
+    if (strcmp(a->experiment, b->experiment) != 0)
+        warnings_add(&comparison->warnings, "A was sampled by %s and B by %s", a->experiment,
+                     b->experiment);
+    if (plan->inclusive && (a->stackless || b->stackless))
         warnings_add(&comparison->warnings,
                      "%s keeps no call stacks, so -inclusive adds inlined calls only",
-                     (a->metric->stackless ? a : b)->metric->experiment);
-    bool by_function = plan->by == BY_FUNCTION || (plan->by == BY_DEFAULT && a->metric);
+                     (a->stackless ? a : b)->experiment);
+    bool by_function = plan->by == BY_FUNCTION || (plan->by == BY_DEFAULT && !a->by_call);
     struct changes *changes = array_extend(&comparison->lists, 1);
-    *changes = (struct changes){.measures = {*a, *b},
-                                .by = by_function ? BY_FUNCTION
-                                      : a->metric ? BY_LINE
-                                                  : BY_SITE,
-                                .inclusive = plan->inclusive && a->metric};
-    changes_find(changes, comparison->profiles);
+    *changes = (struct changes){.metrics = {a, b},
+                                .by = by_function  ? BY_FUNCTION
+                                      : a->by_call ? BY_SITE
+                                                   : BY_LINE,
+                                .inclusive = plan->inclusive && !a->by_call};
+    changes_find(changes);
 }
 
-static bool refuse(const measure_list all[SIDES], const char *problem, struct error *error) {
-    char *a = measures_names(&all[SIDE_A]), *b = measures_names(&all[SIDE_B]);
-    error_set(error, "%s; A has: %s; B has: %s", problem, a, b);
-    free(a);
-    free(b);
-    return false;
-}
-
-static bool add_lists(struct comparison *comparison, const measure_list all[SIDES],
-                      struct error *error) {
+static bool add_lists(struct comparison *comparison, struct error *error) {
     const struct plan *plan = comparison->plan;
-    array_each (name, &plan->metrics) {
+    const metric_list *all[SIDES] = {&comparison->profiles[SIDE_A].metrics,
+                                     &comparison->profiles[SIDE_B].metrics};
+    const char *choices = scratch_printf("A has: %s; B has: %s", metrics_names(all[SIDE_A]),
+                                         metrics_names(all[SIDE_B]));
+    array_each (name, &plan->filter.metrics)
         if (strcmp(*name, "all") != 0 &&
-            !(measures_find(&all[SIDE_A], *name) && measures_find(&all[SIDE_B], *name))) {
-            refuse(all, "the runs do not both have it", error);
-            return error_wrap(error, "-metric %s", *name);
-        }
-    }
+            !(metrics_find(all[SIDE_A], *name) && metrics_find(all[SIDE_B], *name)))
+            return error_set(error, "-metric %s: the runs do not both have it; %s", *name, choices);
     for (int side = 0; side < SIDES; side++) {
-        array_each (measure, &all[side]) {
-            const struct measure *other = measures_find(&all[!side], measure->name);
-            if (is_wanted(plan, measure) && other && side == SIDE_A)
-                add_list(comparison, measure, other);
-            if (is_wanted(plan, measure) && !other)
+        array_each (item, all[side]) {
+            const struct metric *metric = *item, *other = metrics_find(all[!side], metric->name);
+            if (!filter_keeps_metric(&plan->filter, metric->name,
+                                     metric->primary && (plan->by != BY_SITE || metric->by_call)))
+                continue;
+            if (!other)
                 warnings_add(&comparison->warnings, "only %s has %s, which is left out",
-                             plan_side_name(side), measure->name);
+                             plan_side_name(side), metric->name);
+            else if (side == SIDE_A)
+                add_list(comparison, metric, other);
         }
     }
     return comparison->lists.count ||
-           refuse(all,
-                  plan->by == BY_SITE ? "-by site needs an MPI experiment in both runs"
-                                      : "the runs have no metric in common",
-                  error);
+           error_set(error, "%s; %s",
+                     plan->by == BY_SITE ? "-by site needs an MPI experiment in both runs"
+                                         : "the runs have no metric in common",
+                     choices);
 }
 
 bool comparison_make(struct comparison *comparison, const struct plan *plan, struct error *error) {
@@ -99,11 +87,7 @@ bool comparison_make(struct comparison *comparison, const struct plan *plan, str
         warnings_add(&comparison->warnings,
                      "the figures are sums over the processes: %zu in A, but %zu in B",
                      a->processes.count, b->processes.count);
-    measure_list all[SIDES] = {measures_of(a), measures_of(b)};
-    bool ok = add_lists(comparison, all, error);
-    for (int side = 0; side < SIDES; side++)
-        array_free(&all[side]);
-    return ok;
+    return add_lists(comparison, error);
 }
 
 void comparison_free(struct comparison *comparison) {

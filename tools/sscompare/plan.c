@@ -86,7 +86,7 @@ static bool take_option(struct plan *plan, int id, const char *value, struct err
     case BY:
         return take_grain(plan, value, error);
     case METRIC:
-        array_push(&plan->metrics, value);
+        array_push(&plan->filter.metrics, value);
         return true;
     case QUIT:
         return take_rows(plan, value, error);
@@ -129,5 +129,5 @@ bool plan_parse(struct plan *plan, char *const *argv, struct error *error) {
 void plan_free(struct plan *plan) {
     for (int side = 0; side < SIDES; side++)
         range_free(&plan->options[side].read.range);
-    array_free(&plan->metrics);
+    array_free(&plan->filter.metrics);
 }

@@ -2,7 +2,9 @@
 #ifndef TOOLS_SSCOMPARE_PLAN_H
 #define TOOLS_SSCOMPARE_PLAN_H
 
-#include "prof/request.h"
+#include "analysis/layout/filter.h"
+#include "analysis/model/profile.h"
+#include "common/options.h"
 
 enum { SIDE_A, SIDE_B, SIDES };
 
@@ -18,7 +20,7 @@ struct plan {
     int answer; /* OPTIONS_HELP, OPTIONS_VERSION, or 0 */
     struct side_words sides[SIDES];
     struct profile_options options[SIDES];
-    word_array metrics;
+    struct filter filter; /* only its metrics */
     enum grain by;
     size_t rows; /* 0 unless -quit was given */
     bool inclusive, json;

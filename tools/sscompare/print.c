@@ -1,7 +1,7 @@
 /* A comparison as text and as JSON. */
-#include "common/escape.h"
+#include "analysis/layout/json_cells.h"
+#include "analysis/layout/show.h"
 #include "common/text.h"
-#include "prof/render/show.h"
 #include "tools/sscompare/comparison.h"
 
 #include <math.h>
@@ -28,7 +28,7 @@ static size_t rows_shown(const struct plan *plan, const struct changes *changes)
     return changes->rows.count < most ? changes->rows.count : most;
 }
 
-static char *describe(const struct side_words *words) {
+static const char *describe(const struct side_words *words) {
     struct text text = {0};
     text_add(&text, "%s", words->run);
     if (words->calipers)
@@ -37,7 +37,7 @@ static char *describe(const struct side_words *words) {
         text_add(&text, ", phase %s", words->phase);
     if (words->ranks)
         text_add(&text, ", ranks %s", words->ranks);
-    return text_take(&text);
+    return scratch_keep(text_take(&text));
 }
 
 static void print_heading(const struct comparison *comparison, FILE *out) {
@@ -50,30 +50,22 @@ static void print_heading(const struct comparison *comparison, FILE *out) {
         grid_cell(&grid, "%s", leading_process(profile)->experiments);
         grid_cell(&grid, "%zu", profile->processes.count);
         grid_cell(&grid, "%.3f", longest_seconds(profile));
-        grid_take(&grid, describe(&comparison->plan->sides[side]));
+        grid_text(&grid, describe(&comparison->plan->sides[side]));
     }
     grid_print(&grid, out);
     if (warnings_count(&comparison->warnings))
         show_rule(out);
-    for (size_t i = 0; i < warnings_count(&comparison->warnings); i++) {
-        char *text = warnings_text(&comparison->warnings, i);
-        fputs("Warning: ", out);
-        escape_print(out, text, strlen(text));
-        fputc('\n', out);
-        free(text);
-    }
+    show_warnings(out, &comparison->warnings, "Warning: ", SIZE_MAX);
 }
 
 /* Returns whether it marked the change as noise. */
-static bool add_figures(struct grid *grid, const struct measure *measure,
+static bool add_figures(struct grid *grid, const struct metric *metric,
                         const struct change *change) {
-    bool sampled = measure->metric && measure->metric->id == METRIC_SAMPLES;
-    int digits = !measure_is_seconds(measure) ? 0 : sampled ? 3 : 6;
     double a = change->values[SIDE_A], b = change->values[SIDE_B], amount = change_amount(change);
     bool noise = amount != 0 && fabs(amount) <= change->noise;
-    grid_cell(grid, "%.*f", digits, a);
-    grid_cell(grid, "%.*f", digits, b);
-    grid_cell(grid, "%s%s%.*f", noise ? "~" : "", amount > 0 ? "+" : "", digits, amount);
+    grid_text(grid, show_amount(metric, a));
+    grid_text(grid, show_amount(metric, b));
+    grid_cell(grid, "%s%s%s", noise ? "~" : "", amount > 0 ? "+" : "", show_amount(metric, amount));
     if (amount == 0)
         grid_cell(grid, "same");
     else if (a > 0 && b > 0)
@@ -84,29 +76,26 @@ static bool add_figures(struct grid *grid, const struct measure *measure,
 }
 
 static void print_list(const struct plan *plan, const struct changes *changes, FILE *out) {
-    const struct measure *measure = &changes->measures[SIDE_B];
-    const char *heading = measure->metric               ? measure->metric->heading
-                          : measure_is_seconds(measure) ? "secs"
-                                                        : measure->unit;
-    show_title(out, "%s%s by %s, largest change first",
-               changes->inclusive ? "Inclusive "
-               : measure->metric  ? "Exclusive "
-                                  : "Total ",
-               measure->title, plan_grain_names[changes->by]);
+    const struct metric *metric = changes->metrics[SIDE_B];
+    show_title(out, "%s %s by %s, largest change first",
+               changes->inclusive ? "Inclusive"
+               : metric->by_call  ? "Total"
+                                  : "Exclusive",
+               metric->title, plan_grain_names[changes->by]);
     struct grid grid = {0};
-    grid_columns(&grid, "A.%s|B.%s|change|change.%%%s|<%s (dso: file, line)", heading, heading,
-                 measure->metric ? "" : "|<call", measure->metric ? "function" : "caller");
+    grid_columns(&grid, "A.%s|B.%s|change|change.%%|<%s (dso: file, line)", metric->heading,
+                 metric->heading, metric->by_call ? "call|<caller" : "function");
     size_t shown = rows_shown(plan, changes);
     bool noise = false;
     for (size_t i = 0; i < shown; i++) {
         const struct change *row = &changes->rows.items[i];
-        noise |= add_figures(&grid, measure, row);
+        noise |= add_figures(&grid, metric, row);
         if (row->call)
             grid_cell(&grid, "%s", row->call);
-        grid_take(&grid, changes->by == BY_FUNCTION ? show_function(row->place->function)
+        grid_text(&grid, changes->by == BY_FUNCTION ? show_function(row->place->function)
                                                     : show_line(row->place));
     }
-    noise |= add_figures(&grid, measure, &changes->total);
+    noise |= add_figures(&grid, metric, &changes->total);
     grid_cell(&grid, "TOTAL");
     grid_end_row(&grid);
     grid_print(&grid, out);
@@ -145,8 +134,8 @@ static void json_figures(struct json *json, const struct change *change) {
 }
 
 static void json_list(const struct plan *plan, const struct changes *changes, struct json *json) {
-    json_object(json, changes->measures[SIDE_B].name);
-    json_text(json, "unit", changes->measures[SIDE_B].unit);
+    json_object(json, changes->metrics[SIDE_B]->name);
+    json_text(json, "unit", changes->metrics[SIDE_B]->unit);
     json_text(json, "by", plan_grain_names[changes->by]);
     json_bool(json, "inclusive", changes->inclusive);
     json_figures(json, &changes->total);
@@ -156,9 +145,9 @@ static void json_list(const struct plan *plan, const struct changes *changes, st
         json_object(json, NULL);
         json_text(json, "call", row->call);
         if (changes->by == BY_FUNCTION)
-            show_json_function(json, row->place->function);
+            json_function(json, row->place->function);
         else
-            show_json_place(json, row->place);
+            json_place(json, row->place);
         json_figures(json, row);
         json_end(json);
     }
@@ -170,13 +159,7 @@ void comparison_json(const struct comparison *comparison, FILE *out) {
     struct json json = {.out = out};
     json_object(&json, NULL);
     json_count(&json, "schema", JSON_SCHEMA);
-    json_array(&json, "warnings");
-    for (size_t i = 0; i < warnings_count(&comparison->warnings); i++) {
-        char *text = warnings_text(&comparison->warnings, i);
-        json_text(&json, NULL, text);
-        free(text);
-    }
-    json_end(&json);
+    json_warnings(&json, &comparison->warnings);
     for (int side = 0; side < SIDES; side++)
         json_side(comparison, side, &json);
     json_object(&json, "metrics");

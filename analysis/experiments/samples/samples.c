@@ -1,27 +1,272 @@
-#include "analysis/experiments/samples/samples.h"
-
+/* The sampling experiments: usertime, totaltime, pcsamp and the hardware counters. They share one
+ * table in the file, and a record there names the sampler and its unit. */
+#include "analysis/diagnostics/findings.h"
+#include "analysis/layout/list.h"
+#include "common/text.h"
 #include "settings/experiments.h"
 
-void samples_add(struct metric *samples, struct stacks *stacks, struct file_data *data) {
-    double period = tally_period_value(data);
-    array_each (row, &data->rows) {
-        if (row->key.table != FORMAT_TABLE_SAMPLES)
-            continue;
-        uint64_t count = row->values[FORMAT_SAMPLES_COUNT];
-        metric_add(samples, stacks_import(stacks, data, row), row->key.thread,
-                   weight_of(count, (double)row->values[FORMAT_SAMPLES_PERIODS] * period));
-        if (row->key.words[1] != FORMAT_STACK_WHOLE)
-            samples->incomplete += count;
+/* A thread that spent less than this share of its life on a CPU only idled. */
+#define IDLE_FRACTION 0.01
+
+/* The share of the CPU time that may go unsampled without a warning. */
+#define UNSAMPLED_FRACTION 0.2
+
+enum { FEW_SAMPLES = 20, PERIODS_LOST_PER_PROCESS = 3, HOT_FUNCTIONS = 3 };
+enum { STACK_SAMPLE_NS = 17000, PC_SAMPLE_NS = 15000 }; /* see overhead.h */
+enum { SAMPLES, SAMPLER };
+
+struct sample_row {
+    struct row_keys keys;
+    uint64_t end; /* enum format_stack_end */
+    uint64_t count, incomplete;
+    double value; /* in the sampler's unit */
+};
+
+/* A file has one of these if it has a sampler. */
+struct sampler_row {
+    struct row_keys keys;
+    const char *experiment, *unit;
+    uint64_t idle_threads; /* their samples were left out */
+};
+
+// clang-format off
+static const struct shape sample_shape = SHAPE(sample_row,
+    COLUMN(sample_row, end, COUNT, KEY),
+    COLUMN(sample_row, value, REAL, SUM, .rounded = true),
+    COLUMN(sample_row, count, COUNT, SUM),
+    COLUMN(sample_row, incomplete, COUNT, SUM));
+
+static const struct shape sampler_shape = SHAPE(sampler_row,
+    COLUMN(sampler_row, experiment, TEXT, FIRST),
+    COLUMN(sampler_row, unit, TEXT, FIRST));
+// clang-format on
+
+struct thread_time {
+    uint64_t periods, cpu_ns;
+};
+
+struct state {
+    struct sampler_row sampler;
+    uint64_t period;
+    struct map thread_index;
+    ARRAY(struct thread_time) threads;
+};
+
+struct summary {
+    const char *experiment, *unit; /* of the first file */
+    double period;
+    double cpu_seconds, sampled_seconds, rounding_seconds; /* where they can be compared */
+};
+
+static const struct experiment *experiment_named(const char *name) {
+    static const struct experiment unknown = {.module = MODULE_COUNT};
+    return (name ? experiment_find(name, strlen(name)) : NULL) ?: &unknown;
+}
+
+static void record(struct decoder *decoder, const struct format_record *record) {
+    struct state *state = decoder->state;
+    const struct format_sampler_record *sampler = &record->fields.sampler;
+    if (record->type != FORMAT_RECORD_SAMPLER)
+        return;
+    state->sampler.experiment = decoder_text(decoder, sampler->experiment);
+    state->sampler.unit = decoder_text(decoder, sampler->unit);
+    state->period = sampler->period;
+    decoder->data->sample_period =
+        (double)sampler->period / (strcmp(state->sampler.unit, "seconds") == 0 ? 1e9 : 1);
+}
+
+static struct thread_time *thread_of(struct state *state, const struct format_counts *row) {
+    return INDEXED_ENTRY(&state->thread_index, &state->threads, row->thread);
+}
+
+static void scan(struct decoder *decoder, const struct format_counts *row) {
+    struct thread_time *thread = thread_of(decoder->state, row);
+    thread->periods += row->values[FORMAT_SAMPLES_PERIODS];
+    thread->cpu_ns += row->values[FORMAT_SAMPLES_CPU_NS];
+}
+
+/* Under totaltime, threads that only wait would drown the others, so only -threads has them. */
+static bool only_idled(struct decoder *decoder, const struct format_counts *row) {
+    struct state *state = decoder->state;
+    if (!row->thread || decoder->options->by_thread ||
+        !(decoder->data->modules & 1u << MODULE_WALL))
+        return false;
+    const struct thread_time *thread = thread_of(state, row);
+    return (double)thread->cpu_ns < IDLE_FRACTION * (double)thread->periods * (double)state->period;
+}
+
+static void decode(struct decoder *decoder, const struct format_counts *row) {
+    uint64_t count = row->values[FORMAT_SAMPLES_COUNT];
+    double periods = (double)row->values[FORMAT_SAMPLES_PERIODS];
+    if (only_idled(decoder, row)) {
+        ((struct state *)decoder->state)->sampler.idle_threads = true;
+        return;
+    }
+    DECODER_ADD(decoder, SAMPLES, sample_row, decoder->keys, row->key[1], count,
+                row->key[1] == FORMAT_STACK_WHOLE ? 0 : count, periods);
+    decoder->times->sampled += periods;
+}
+
+static void end(struct decoder *decoder) {
+    struct state *state = decoder->state;
+    bool stackless = experiment_named(state->sampler.experiment)->traits & EXPERIMENT_PC_ONLY;
+    rows_each (struct sample_row, row, &decoder->decoded->sources[SAMPLES].rows) {
+        row->value *= decoder->data->sample_period;
+        decoder->data->overhead_ns +=
+            (double)row->count * (stackless ? PC_SAMPLE_NS : STACK_SAMPLE_NS);
+    }
+    if (state->sampler.unit)
+        table_add(&decoder->decoded->sources[SAMPLER], &state->sampler);
+    map_free(&state->thread_index);
+    array_free(&state->threads);
+}
+
+/* Samples and CPU time can be compared only if the CPU time of the recorded time is known. */
+static void add_cpu_time(struct summary *summary, const struct process *process,
+                         const struct file_data *data) {
+    bool reaches_open_end = data->timeline.open && data->selection.last == data->timeline.intervals;
+    if (!process->usage.known || reaches_open_end ||
+        process->times.recorded_seconds < 0.99 * process->times.seconds)
+        return;
+    summary->cpu_seconds +=
+        ((double)process->usage.user_us + (double)process->usage.system_us) / 1e6;
+    summary->sampled_seconds += process->times.sampled;
+    summary->rounding_seconds += PERIODS_LOST_PER_PROCESS * data->sample_period;
+}
+
+static bool admit(struct results *results, const struct process *process,
+                  const struct file_data *data, const struct decoded *decoded) {
+    struct summary *summary = results->summary;
+    struct profile *profile = results->profile;
+    if (!decoded->sources[SAMPLER].rows.count)
+        return false;
+    const struct sampler_row *sampler = decoded->sources[SAMPLER].rows.items[0];
+    const char *experiment = names_intern(&profile->names, sampler->experiment);
+    const char *unit = names_intern(&profile->names, sampler->unit);
+    if (!summary->unit)
+        *summary = (struct summary){experiment, unit, .period = data->sample_period};
+    if (experiment_named(experiment)->module == MODULE_SAMPLE)
+        add_cpu_time(summary, process, data);
+    bool same = summary->experiment == experiment && summary->unit == unit;
+    if (!same)
+        warnings_about(&profile->warnings, (struct subject){-1, process->file},
+                       "samples of %s cannot be added to those of %s, and are left out", experiment,
+                       summary->experiment);
+    if (sampler->idle_threads)
+        warnings_about(&profile->warnings, process_subject(process),
+                       "threads that only idled (under 1%% of their time on a CPU) are left out of "
+                       "the samples; -threads includes them");
+    return same;
+}
+
+static void finish(struct results *results) {
+    const struct summary *summary = results->summary;
+    const struct experiment *experiment = experiment_named(summary->experiment);
+    struct metric *metric = results->metrics;
+    metric->experiment = summary->experiment;
+    metric->unit = metric->subject = summary->unit;
+    metric->period = summary->period;
+    metric->stackless = experiment->traits & EXPERIMENT_PC_ONLY;
+    if (metric_is_seconds(metric)) {
+        metric->title = "time";
+        metric->heading = "secs";
+        metric->subject = experiment->module == MODULE_WALL ? "wall time" : "CPU time";
     }
 }
 
-bool samples_are_stackless(const char *name) {
-    const struct experiment *experiment = experiment_find(name, strlen(name));
-    return experiment && experiment->traits & EXPERIMENT_PC_ONLY;
+static void check(const struct results *results) {
+    const struct summary *summary = results->summary;
+    struct warnings *warnings = &results->profile->warnings;
+    bool selects = read_options_select(&results->profile->options.read);
+    uint64_t count = results->metrics->total.count;
+    const char *remedy = metric_is_seconds(results->metrics)
+                             ? "a shorter interval, as with ssrun -interval 1ms"
+                             : "a lower _SPEEDSHOP_HWC_COUNTER_OVERFLOW";
+    double unsampled = summary->cpu_seconds - summary->sampled_seconds;
+    if (unsampled > UNSAMPLED_FRACTION * summary->cpu_seconds &&
+        unsampled > summary->rounding_seconds)
+        warnings_add(warnings,
+                     "the samples account for only %.2f s of %.2f s of CPU time; threads that end "
+                     "within one sample interval may be missed, so try ssrun -interval 1ms",
+                     summary->sampled_seconds, summary->cpu_seconds);
+    else if (!count)
+        warnings_add(warnings,
+                     "no samples were taken: the %s was too short, or did too little; "
+                     "try a longer run, or %s",
+                     selects ? "selected part of the run" : "run", remedy);
+    if (count && count < FEW_SAMPLES && !selects)
+        warnings_add(warnings,
+                     "only %" PRIu64 " sample%s taken, so the shares are rough; try a longer run, "
+                     "or %s",
+                     count, count > 1 ? "s were" : " was", remedy);
 }
 
-bool samples_are_of_cpu_time(const struct file_data *data) {
-    const struct experiment *experiment =
-        data->unit ? experiment_find(data->sampler, strlen(data->sampler)) : NULL;
-    return experiment && experiment->module == MODULE_SAMPLE;
+/* Names the costliest function, and the next ones that have at least a tenth of its weight. */
+static void findings(const struct results *results, struct findings *findings) {
+    const struct metric *metric = results->metrics;
+    const row_list *rows = &results_table(results, "functions")->rows;
+    if (!rows->count) {
+        findings_add(findings, "no_samples", "No sample fell in this part of the run.");
+        return;
+    }
+    const struct sample_row *top = rows->items[0];
+    struct text text = {0};
+    for (size_t i = 0; i < HOT_FUNCTIONS && i < rows->count; i++) {
+        const struct sample_row *row = rows->items[i];
+        if (row->value >= top->value / 10)
+            text_add(&text, "%s%.1f%%%s in %s", i ? ", " : "",
+                     show_percent(row->value, metric->total.value),
+                     i ? "" : scratch_printf(" of the %s is", metric->subject),
+                     row->keys.site->function->name);
+    }
+    text_add(&text, " (%" PRIu64 " sample%s, %s in all).", metric->total.count,
+             show_plural(metric->total.count),
+             metric_is_seconds(metric) ? show_duration(metric->total.value)
+                                       : show_amount(metric, metric->total.value));
+    findings_add(findings, "hot_function", scratch_keep(text_take(&text)), .place = top->keys.site);
 }
+
+/* SpeedShop's summary, which comes before the metric's function list. */
+static void print_summary(const struct metric *metric, FILE *out) {
+    bool timed = metric_is_seconds(metric), stacks = !metric->stackless;
+    show_summary(out,
+                 scratch_printf("%s %s sampling", timed ? "statistical" : "counter overflow",
+                                stacks ? "callstack" : "PC"),
+                 metric->experiment);
+    show_row(out, "Total samples", "%" PRIu64, metric->total.count);
+    if (stacks)
+        show_row(out, "Samples with incomplete traceback", "%" PRIu64, metric->total_incomplete);
+    if (timed) {
+        double interval = metric->period * 1e3;
+        show_row(out, stacks ? "Accumulated Time (secs.)" : "Accumulated time (secs.)", "%.3f",
+                 metric->total.value);
+        show_row(out, stacks ? "Sample interval (msecs.)" : "Time per sample (msecs.)", "%.*f",
+                 interval < 1 ? 3 : 1, interval);
+    } else {
+        show_row(out, "Counter name (number)", "%s", metric->unit);
+        show_row(out, "Counter overflow value", "%.0f", metric->period);
+        show_row(out, "Total counts", "%.0f", metric->total.value);
+    }
+}
+
+const struct descriptor samples_descriptor = {
+    .name = "samples",
+    .title = "Samples",
+    .file_tables = 1u << FORMAT_TABLE_SAMPLES,
+    .account = ACCOUNT_SAMPLES,
+    .metric_order = 1,
+    .sources = {[SAMPLES] = {&sample_shape, .by_stack = true}, [SAMPLER] = {&sampler_shape}},
+    .tables = {{"functions", SAMPLES, "function", "-value", .use = USE_REPORTS}},
+    .metrics = {{"samples", "", "counts", "counts", "samples", "value", "count", "incomplete",
+                 .primary = true, .sampled = true, .print_summary = print_summary}},
+    .state_size = sizeof(struct state),
+    .record = record,
+    .scan = scan,
+    .decode = decode,
+    .end = end,
+    .summary_size = sizeof(struct summary),
+    .admit = admit,
+    .finish = finish,
+    .check = check,
+    .findings = findings,
+};

@@ -122,7 +122,7 @@ static void on_collective(void *context, const struct trace_collective *part) {
 static void on_point(void *context, const struct trace_track *track, const struct point *point,
                      int64_t time) {
     struct writing *writing = context;
-    const char *name = scratch_keep(trace_words_point(point));
+    const char *name = trace_words_point(point);
     add(writing, track, time, POINT,
         (struct event){.subject = archive_string(writing->archive, name)});
 }

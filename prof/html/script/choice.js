@@ -2,7 +2,7 @@
 import { clamp, names, report } from "./data.js";
 import { shellWord } from "./format.js";
 
-/** As in analysis/slices/slicing.h. */
+/** As in analysis/model/segments.h. */
 export const UNLABELLED = 0;
 export const OTHER_LABELS = 1;
 export const FIRST_LABEL = 2;
@@ -11,27 +11,27 @@ export const FIRST_LABEL = 2;
 export const choice = { view: "", metric: "", from: 0, to: 0, phase: -1 };
 
 export function blockCount() {
-  return report.slicing.marks.length - 1;
+  return report.segments.marks.length - 1;
 }
 
-/** @param {number} slice */
-export function blockOf(slice) {
-  return Math.floor(slice / (FIRST_LABEL + report.slicing.labels.length));
+/** @param {number} segment */
+export function blockOf(segment) {
+  return Math.floor(segment / (FIRST_LABEL + report.segments.labels.length));
 }
 
-/** @param {number} slice */
-export function kindOf(slice) {
-  return slice % (FIRST_LABEL + report.slicing.labels.length);
+/** @param {number} segment */
+export function kindOf(segment) {
+  return segment % (FIRST_LABEL + report.segments.labels.length);
 }
 
 /** @param {number} index */
 export function labelText(index) {
-  return names.text[report.slicing.labels[index]];
+  return names.text[report.segments.labels[index]];
 }
 
 export function readChoice() {
   const words = new URLSearchParams(location.hash.slice(1));
-  const { marks, labels } = report.slicing;
+  const { marks, labels } = report.segments;
   const markAt = (/** @type {string} */ key) =>
     marks.findIndex((mark) => String(mark.number) === words.get(key));
   choice.view = words.get("view") ?? "";
@@ -46,8 +46,8 @@ export function addressOf(changes) {
   const { view, metric, from, to, phase } = { ...choice, ...changes };
   const words = new URLSearchParams({ view });
   if (metric && metric !== report.run.metric) words.set("metric", metric);
-  if (from > 0) words.set("from", String(report.slicing.marks[from].number));
-  if (to < blockCount()) words.set("to", String(report.slicing.marks[to].number));
+  if (from > 0) words.set("from", String(report.segments.marks[from].number));
+  if (to < blockCount()) words.set("to", String(report.segments.marks[to].number));
   if (phase >= 0) words.set("phase", labelText(phase));
   return `#${words}`;
 }
@@ -61,19 +61,19 @@ export function choseAll() {
   return choice.from === 0 && choice.to === blockCount() && choice.phase < 0;
 }
 
-/** @param {number} slice */
-export function isChosen(slice) {
-  const block = blockOf(slice);
+/** @param {number} segment */
+export function isChosen(segment) {
+  const block = blockOf(segment);
   if (block === blockCount()) return choseAll();
-  const inPhase = choice.phase < 0 || kindOf(slice) === FIRST_LABEL + choice.phase;
+  const inPhase = choice.phase < 0 || kindOf(segment) === FIRST_LABEL + choice.phase;
   return inPhase && block >= choice.from && block < choice.to;
 }
 
 /** The options that make prof report on the same part of the run. */
 export function chosenOptions() {
-  const { run, slicing } = report;
-  const from = slicing.marks[choice.from].number || "";
-  const end = slicing.marks[choice.to];
+  const { run, segments } = report;
+  const from = segments.marks[choice.from].number || "";
+  const end = segments.marks[choice.to];
   const last = choice.to === blockCount() && (!run.selected || end.kind === "end");
   const phase = choice.phase >= 0 ? labelText(choice.phase) : run.phase;
   return [

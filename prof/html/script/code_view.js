@@ -4,15 +4,7 @@ import { mergeRows, report } from "./data.js";
 import { el, menu, mono, note, section } from "./dom.js";
 import { maskOf, metricNamed, metricTotal, peakFollows } from "./figures.js";
 import { flameGraph } from "./flame.js";
-import {
-  baseName,
-  capital,
-  counted,
-  formatOf,
-  metricTitle,
-  showCount,
-  showShare,
-} from "./format.js";
+import { baseName, capital, counted, formatOf, showCount, showShare } from "./format.js";
 import { dataTable, figureColumn, siteColumn } from "./table.js";
 
 export function peakNote() {
@@ -98,7 +90,7 @@ export function codeView() {
   const metric = metricNamed(choice.metric) ?? report.metrics[0];
   const total = metricTotal(metric);
   /** @type {[string, string][]} */
-  const metrics = report.metrics.map((other) => [other.name, metricTitle(other)]);
+  const metrics = report.metrics.map((other) => [other.name, other.title]);
   const controls = el(
     "div",
     { class: "controls" },
@@ -107,7 +99,7 @@ export function codeView() {
     el(
       "span",
       { id: "metric-total", "data-value": total.value },
-      `${capital(metricTitle(metric))}: ${formatOf(metric)(total.value)}`,
+      `${capital(metric.title)}: ${formatOf(metric)(total.value)}`,
       formatOf(metric) !== showCount || metric.name === "samples"
         ? `, in ${counted(total.count, metric.events.slice(0, -1))}`
         : "",
@@ -117,12 +109,12 @@ export function codeView() {
   const flame = flameGraph(metric, mergeRows(metric.frames, maskOf(metric)), total.value);
   return [
     controls,
-    metric.name === "peak" && peakNote(),
+    metric.peaks && peakNote(),
     section(
       "Flame graph",
       "Each function lies below its caller, as wide as its share. Click one to zoom in.",
       flame.element,
-      metric.stackless > 0 &&
+      metric.stackless &&
         note(
           `${metric.experiment} keeps no call stacks, so only inlined calls have callers; usertime keeps them.`,
         ),

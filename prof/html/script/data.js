@@ -1,4 +1,4 @@
-/** The report's data: unpacking it, and merging a sheet's cells over the chosen slices. */
+/** The report's data: unpacking it, and merging a table's cells over the chosen segments. */
 
 /** Both are filled by loadReport(). */
 export const report = /** @type {RawReport} */ ({});
@@ -44,38 +44,43 @@ export async function loadReport(base64) {
   names.process = [{ name: "", rank: null, host: "", ended: "", status: 0 }, ...report.processes];
 }
 
-/** @param {RawSheet} sheet @param {number} index */
-function keysOf(sheet, index) {
+/** @param {string} name */
+export function experimentNamed(name) {
+  return report.experiments.find((experiment) => experiment.name === name);
+}
+
+/** @param {RawTable} table @param {number} index */
+function keysOf(table, index) {
   /** @type {Record<string, any>} */
-  const row = {};
-  for (const { name, type, items } of sheet.keys)
+  const row = { index };
+  for (const { name, type, items } of table.keys)
     row[name] = type === "number" ? items[index] : names[type][items[index]];
   return row;
 }
 
 /**
- * Each group's rows, in the sheet's order. `groupOf` gives -1 for a slice that is left out.
+ * Each group's rows, in the table's order. `groupOf` gives -1 for a segment that is left out.
  * @template Row
- * @param {Sheet<Row>} sheet
- * @param {(slice: number) => number} groupOf
+ * @param {Table<Row>} table
+ * @param {(segment: number) => number} groupOf
  * @returns {Map<number, Row[]>}
  */
-export function mergeGroups(sheet, groupOf) {
+export function mergeGroups(table, groupOf) {
   /** @type {Map<number, Record<string, any>[]>} */
   const groups = new Map();
   /** @type {Record<string, any>[] | undefined} */
   let rows;
-  for (let cell = 0, index = 0; cell < sheet.slices.length; cell++) {
-    index += sheet.row_steps[cell];
-    if (sheet.slices[cell] !== sheet.slices[cell - 1]) {
-      const group = groupOf(sheet.slices[cell]);
-      if (group >= 0 && !groups.has(group)) groups.set(group, new Array(sheet.rows));
+  for (let cell = 0, index = 0; cell < table.segments.length; cell++) {
+    index += table.row_steps[cell];
+    if (table.segments[cell] !== table.segments[cell - 1]) {
+      const group = groupOf(table.segments[cell]);
+      if (group >= 0 && !groups.has(group)) groups.set(group, new Array(table.rows));
       rows = groups.get(group);
     }
     if (!rows) continue;
     const fresh = !rows[index];
-    const row = (rows[index] ??= keysOf(sheet, index));
-    for (const { name, merge, scale, items } of sheet.values) {
+    const row = (rows[index] ??= keysOf(table, index));
+    for (const { name, merge, scale, items } of table.values) {
       const value = items[cell] / scale;
       if (fresh) row[name] = value;
       else row[name] = merge === "sum" ? row[name] + value : Math[merge](row[name], value);
@@ -86,9 +91,9 @@ export function mergeGroups(sheet, groupOf) {
   );
 }
 
-/** @template Row @param {Sheet<Row>} sheet @param {Mask} mask @returns {Row[]} */
-export function mergeRows(sheet, mask) {
-  return mergeGroups(sheet, (slice) => (mask(slice) ? 0 : -1)).get(0) ?? [];
+/** @template Row @param {Table<Row>} table @param {Mask} mask @returns {Row[]} */
+export function mergeRows(table, mask) {
+  return mergeGroups(table, (segment) => (mask(segment) ? 0 : -1)).get(0) ?? [];
 }
 
 /** @template Row @param {Row[]} rows @param {(row: Row) => number} value */

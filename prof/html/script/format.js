@@ -35,16 +35,9 @@ export function counted(count, noun, nouns = `${noun}s`) {
   return `${showCount(count)} ${count === 1 ? noun : nouns}`;
 }
 
-/** @param {Metric} metric */
-export function formatOf(metric) {
-  return metric.unit === "seconds" ? showTime : metric.unit === "bytes" ? showBytes : showCount;
-}
-
-/** As in "the sampled time". @param {Metric} metric */
-export function metricTitle(metric) {
-  if (metric.name !== "samples") return metric.title;
-  if (metric.unit !== "seconds") return metric.unit;
-  return metric.experiment === "totaltime" ? "wall time" : "CPU time";
+/** @param {{unit: string}} measured */
+export function formatOf({ unit }) {
+  return unit === "seconds" ? showTime : unit === "bytes" ? showBytes : showCount;
 }
 
 /** Names of counters stay as they are. @param {string} text */

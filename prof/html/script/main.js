@@ -4,13 +4,13 @@ import { addressOf, choice, readChoice } from "./choice.js";
 import { codeView } from "./code_view.js";
 import { loadReport, names, report } from "./data.js";
 import { button, byId, el, fill, hideTip, keepingFocus, mono, note } from "./dom.js";
-import { metricNamed } from "./figures.js";
+import { experimentView } from "./experiment_view.js";
+import { mpiMembers } from "./figures.js";
 import { counted } from "./format.js";
 import { hangView } from "./hang_view.js";
 import { mpiView } from "./mpi_view.js";
 import { overviewView } from "./overview.js";
 import { rangePicker } from "./picker.js";
-import { exceptionView, heapView, ioView } from "./site_views.js";
 import { timelineView } from "./timeline_view.js";
 
 function availableViews() {
@@ -18,11 +18,14 @@ function availableViews() {
     { name: "overview", title: "Overview", make: overviewView, has: true },
     { name: "hang", title: "Hang", make: hangView, has: report.stuck },
     { name: "timeline", title: "Timeline", make: timelineView, has: report.timeline },
-    { name: "mpi", title: "MPI", make: mpiView, has: report.run.members.length },
+    { name: "mpi", title: "MPI", make: mpiView, has: mpiMembers().size },
     { name: "code", title: "Code", make: codeView, has: report.metrics.length },
-    { name: "heap", title: "Heap", make: heapView, has: metricNamed("allocated") },
-    { name: "io", title: "I/O", make: ioView, has: metricNamed("io_time") },
-    { name: "fpe", title: "Exceptions", make: exceptionView, has: metricNamed("exceptions") },
+    ...report.experiments.map((experiment) => ({
+      name: experiment.name,
+      title: experiment.title,
+      make: () => experimentView(experiment),
+      has: experiment.lists.length,
+    })),
   ].filter((view) => view.has);
 }
 
@@ -44,7 +47,7 @@ function showHeading() {
     run.experiments.replaceAll("+", " + "),
     (ranks ? counted(ranks, "rank") : counted(processes.length, "process", "processes")) +
       (hosts.size > 1 ? ` on ${counted(hosts.size, "host")}` : ""),
-    run.library,
+    ...report.experiments.map((experiment) => experiment.detail),
     new Date(run.started * 1000).toLocaleString(undefined, {
       dateStyle: "medium",
       timeStyle: "short",

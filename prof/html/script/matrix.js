@@ -1,6 +1,6 @@
 /** The rank-to-rank traffic matrix. */
 import { channelsOf, colourOf, painter, roundStep } from "./canvas.js";
-import { clamp, maxOf, report } from "./data.js";
+import { clamp, maxOf } from "./data.js";
 import { button, el, fill, hideTip, menu, onKey, showTip } from "./dom.js";
 import { counted, showBytes, showCount } from "./format.js";
 
@@ -9,23 +9,25 @@ const MATRIX_CELLS = 100;
 
 /** @type {Record<string, [title: string, value: (row: PeerRow) => number, format: (value: number) => string]>} */
 const MATRIX_MEASURES = {
-  sent: ["bytes sent", (row) => row.sent, showBytes],
-  sends: ["messages sent", (row) => row.sends, showCount],
-  received: ["bytes received", (row) => row.received, showBytes],
+  sent: ["bytes sent", (row) => row.bytes_sent, showBytes],
+  sends: ["messages sent", (row) => row.messages_sent, showCount],
+  received: ["bytes received", (row) => row.bytes_received, showBytes],
 };
 
 let matrixMeasure = "sent";
 
-/** The ranks of `count` groups. @param {number} group @param {number} count */
-export function showRanks(group, count = 1) {
-  const size = report.slicing.peer_group;
-  return size * count > 1 ? `${group * size}–${(group + count) * size - 1}` : String(group);
+/** Names `count` ranks from the first. @param {number} first @param {number} count */
+export function showRanks(first, count) {
+  return count > 1 ? `${first}–${first + count - 1}` : String(first);
 }
 
-/** @param {PeerRow[]} peers */
+/** The matrix counts in groups of ranks, from 0. @param {PeerRow[]} peers */
 export function trafficMatrix(peers) {
-  const known = peers.filter((row) => row.peer > 0);
-  const side = maxOf(known, (row) => Math.max(row.rank + 1, row.peer));
+  const { group } = peers[0];
+  const known = peers
+    .filter((row) => row.partner >= 0)
+    .map((row) => ({ ...row, rank: row.rank / group, partner: row.partner / group }));
+  const side = maxOf(known, (row) => Math.max(row.rank, row.partner) + 1);
   let shown = { top: 0, left: 0, span: side };
   let cursor = { x: 0, y: 0 };
   let [cells, each] = [0, 1];
@@ -36,7 +38,8 @@ export function trafficMatrix(peers) {
   /** @param {{x: number, y: number}} at */
   const describe = ({ x, y }) => {
     const [title, , format] = MATRIX_MEASURES[matrixMeasure];
-    const ranks = (/** @type {number} */ first) => showRanks(first, clamp(side - first, 1, each));
+    const ranks = (/** @type {number} */ first) =>
+      showRanks(first * group, clamp(side - first, 1, each) * group);
     const pair = `rank ${ranks(shown.top + y * each)}, peer ${ranks(shown.left + x * each)}`;
     return [pair, `${title}: ${format(values[y * cells + x])}`];
   };
@@ -69,7 +72,7 @@ export function trafficMatrix(peers) {
     id: "matrix",
     tabindex: 0,
     role: "application",
-    "aria-label": `Traffic between ${counted(side * report.slicing.peer_group, "rank")}. Arrow keys move, Enter zooms in, Escape out.`,
+    "aria-label": `Traffic between ${counted(side * group, "rank")}. Arrow keys move, Enter zooms in, Escape out.`,
     pointermove: (event) => showTip(event, describe(cellAt(event))),
     pointerleave: hideTip,
     click: (event) => {
@@ -95,7 +98,7 @@ export function trafficMatrix(peers) {
     cells = Math.ceil(shown.span / each);
     values = new Float64Array(cells * cells);
     for (const row of known) {
-      const [x, y] = [row.peer - 1 - shown.left, row.rank - shown.top].map((at) =>
+      const [x, y] = [row.partner - shown.left, row.rank - shown.top].map((at) =>
         Math.floor(at / each),
       );
       if (x >= 0 && y >= 0 && x < cells && y < cells)
@@ -125,7 +128,6 @@ export function trafficMatrix(peers) {
     });
     pen.fillStyle = colourOf("soft");
     pen.fillText("peer", edge(cells / 2), 12);
-    const group = report.slicing.peer_group;
     for (let i = 0; i < cells; i += roundStep(Math.max((side > 100 ? 36 : 20) / size, 1))) {
       pen.textAlign = "center";
       pen.fillText(String((shown.left + i * each) * group), edge(i + 0.5), MATRIX_EDGE - 9);

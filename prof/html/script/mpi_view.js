@@ -1,11 +1,41 @@
 /** The MPI view: call sites, calls, who talks to whom, and message sizes. */
-import { isChosen } from "./choice.js";
-import { groupBy, mergeRows, report, sumOf } from "./data.js";
+import { choseAll, isChosen } from "./choice.js";
+import { experimentNamed, groupBy, mergeRows, names, sumOf } from "./data.js";
 import { el, note, section } from "./dom.js";
-import { insideMpi, mpiMembers, mpiSites } from "./figures.js";
+import { insideMpi, mpiTimes, siteKey } from "./figures.js";
 import { capital, showBytes, showCount, showTime } from "./format.js";
 import { showRanks, trafficMatrix } from "./matrix.js";
 import { dataTable, figureColumn, nameColumn, siteColumn } from "./table.js";
+
+function mpiTables() {
+  return /** @type {MpiTables} */ (experimentNamed("mpi")?.tables);
+}
+
+/** @param {TimesRow[]} members at least one @param {(row: TimesRow) => number} value @returns {Spread} */
+function spreadOf(members, value) {
+  const least = members.reduce((best, row) => (value(row) < value(best) ? row : best));
+  const most = members.reduce((best, row) => (value(row) > value(best) ? row : best));
+  return { min: value(least), max: value(most), least: least.process, most: most.process };
+}
+
+/**
+ * The call sites. In a part of a very large run, only the costliest have a spread.
+ * @param {TimesRow[]} members
+ * @returns {(SiteRow & {spread?: Spread})[]}
+ */
+function mpiSites(members) {
+  const { sites, site_ranks: ranks } = mpiTables();
+  const perSite = groupBy(mergeRows(ranks, isChosen), (row) => siteKey(row.call, row.site));
+  return mergeRows(sites, isChosen).map((row) => {
+    const own = perSite.get(siteKey(row.call, row.site));
+    const seconds = new Map(own?.map((part) => [part.process, part.seconds]));
+    if (own && members.length)
+      return { ...row, spread: spreadOf(members, ({ process }) => seconds.get(process) ?? 0) };
+    if (!choseAll() || !sites.spreads) return row;
+    const [min, max, least, most] = sites.spreads[row.index];
+    return { ...row, spread: { min, max, least: names.process[least], most: names.process[most] } };
+  });
+}
 
 /** @param {number} total @returns {Column<CallRow>[]} */
 function callFigures(total) {
@@ -15,9 +45,9 @@ function callFigures(total) {
       hint: "summed over the ranks, and its share of the time in MPI",
     }),
     figureColumn("Calls", (row) => row.calls, showCount),
-    figureColumn("Longest", (row) => row.longest, showTime, { hint: "a single call" }),
-    figureColumn("Sent", (row) => row.sent, showBytes),
-    figureColumn("Received", (row) => row.received, showBytes),
+    figureColumn("Longest", (row) => row.max_seconds, showTime, { hint: "a single call" }),
+    figureColumn("Sent", (row) => row.bytes_sent, showBytes),
+    figureColumn("Received", (row) => row.bytes_received, showBytes),
   ];
 }
 
@@ -42,7 +72,7 @@ function spreadColumn(title, figure, who) {
 function callSections(members) {
   const total = sumOf(members, insideMpi);
   const sites = mpiSites(members).filter((site) => !site.startup);
-  const calls = mergeRows(report.sheets.calls, isChosen);
+  const calls = mergeRows(mpiTables().calls, isChosen);
   const startup = calls
     .filter((row) => row.startup)
     .map((row) => `${row.call} ${showTime(row.seconds)}`);
@@ -54,7 +84,7 @@ function callSections(members) {
   /** @type {Column<typeof sites[0]>[]} */
   const columns = [
     nameColumn("Call", (row) => row.call),
-    siteColumn("Site", (row) => row.place),
+    siteColumn("Site", (row) => row.site),
     time,
     count,
     ...spreads,
@@ -71,7 +101,7 @@ function callSections(members) {
         columns,
         sort: "Time",
         page: 12,
-        dropped: report.sheets.sites.dropped,
+        dropped: mpiTables().sites.dropped,
       }),
       spreads.length > 0 &&
         sites.some((site) => !site.spread) &&
@@ -96,8 +126,8 @@ function callSections(members) {
 }
 
 function trafficSection() {
-  const rows = mergeRows(report.sheets.peers, isChosen);
-  const group = report.slicing.peer_group;
+  const rows = mergeRows(mpiTables().traffic, isChosen);
+  const group = rows.at(0)?.group ?? 1;
   const pairs = dataTable({
     id: "peers",
     label: "pairs of ranks",
@@ -105,18 +135,26 @@ function trafficSection() {
     sort: "Sent",
     page: 12,
     columns: [
-      { title: "Rank", value: (row) => showRanks(row.rank) },
-      { title: "Peer", value: (row) => (row.peer ? showRanks(row.peer - 1) : "other") },
-      figureColumn("Sent", (row) => row.sent, showBytes),
-      figureColumn("Sends", (row) => row.sends, showCount),
-      figureColumn("Received", (row) => row.received, showBytes),
-      figureColumn("Receives", (row) => row.receives, showCount),
+      { title: "Rank", value: (row) => showRanks(row.rank, group) },
+      {
+        title: "Peer",
+        value: (row) => (row.partner < 0 ? "other" : showRanks(row.partner, group)),
+      },
+      figureColumn("Sent", (row) => row.bytes_sent, showBytes),
+      figureColumn("Sends", (row) => row.messages_sent, showCount),
+      figureColumn("Received", (row) => row.bytes_received, showBytes),
+      figureColumn("Receives", (row) => row.messages_received, showCount),
     ],
   });
   return section(
     "Traffic between ranks",
     "Point-to-point and one-sided; collectives have no peer.",
-    el("div", { class: "beside" }, rows.some((row) => row.peer) && trafficMatrix(rows), pairs),
+    el(
+      "div",
+      { class: "beside" },
+      rows.some((row) => row.partner >= 0) && trafficMatrix(rows),
+      pairs,
+    ),
     group > 1 &&
       note(`Summarised: ranks are taken in groups of ${group}, to keep this file small.`),
   );
@@ -129,7 +167,7 @@ function showPower(bytes) {
 }
 
 function sizeSection() {
-  const sizes = mergeRows(report.sheets.sizes, isChosen).sort((a, b) => a.least - b.least);
+  const sizes = mergeRows(mpiTables().sizes, isChosen).sort((a, b) => a.min_bytes - b.min_bytes);
   const tables = [...groupBy(sizes, (row) => row.kind)]
     .sort(([a], [b]) => b.localeCompare(a))
     .map(([kind, rows]) =>
@@ -142,7 +180,7 @@ function sizeSection() {
           {
             title: capital(kind),
             wide: true,
-            value: (row) => row.least,
+            value: (row) => row.min_bytes,
             format: (least) =>
               least ? `${showPower(least)} to <\u00a0${showPower(2 * least)}` : "empty",
           },
@@ -157,6 +195,6 @@ function sizeSection() {
 }
 
 export function mpiView() {
-  const [sites, calls] = callSections(mpiMembers(mergeRows(report.sheets.times, isChosen)));
+  const [sites, calls] = callSections(mpiTimes());
   return [sites, trafficSection(), sizeSection(), calls];
 }

@@ -2,7 +2,14 @@
 import { addressOf, isChosen } from "./choice.js";
 import { maxOf, mergeRows, report, sumOf } from "./data.js";
 import { el, note, section } from "./dom.js";
-import { efficiencyOf, insideMpi, outsideMpi, totalTimes } from "./figures.js";
+import {
+  efficiencyOf,
+  insideMpi,
+  mpiMembers,
+  mpiTimes,
+  outsideMpi,
+  totalTimes,
+} from "./figures.js";
 import { findingList } from "./findings.js";
 import { counted, showCount, showShare, showTime } from "./format.js";
 import { chosenPhases } from "./phases.js";
@@ -22,7 +29,7 @@ function phaseSection() {
   if (rows.length < 2) return null;
   const processes = maxOf(rows, (row) => row.rows.length);
   const full = maxOf(rows, (row) => barLength(row.total));
-  const mpi = report.run.members.length > 0;
+  const mpi = mpiMembers().size > 0;
   /** @type {(Column<typeof rows[0]> | false)[]} */
   const columns = [
     {
@@ -82,7 +89,8 @@ function showEnding({ ended, status }) {
 /** @param {TimesRow[]} times */
 function rankSection(times) {
   const waits = new Map(
-    mergeRows(report.sheets.wait_ranks, isChosen).map((row) => [row.process, row]),
+    report.timeline &&
+      mergeRows(report.timeline.wait_ranks, isChosen).map((row) => [row.process, row]),
   );
   const rows = times.map((row) => ({
     waited: 0,
@@ -92,7 +100,7 @@ function rankSection(times) {
     ...row,
   }));
   const full = maxOf(rows, barLength);
-  const mpi = report.run.members.length > 0;
+  const mpi = mpiMembers().size > 0;
   const traced = Boolean(report.timeline);
   const noun = rows.some((row) => row.process.rank !== null) ? "Rank" : "Process";
   /** @type {(Column<typeof rows[0]> | false)[]} */
@@ -141,6 +149,28 @@ function rankSection(times) {
   );
 }
 
+/** These figures follow any range, also one that has no findings. */
+function mpiTiles() {
+  const rows = mpiTimes();
+  if (!rows.length) return null;
+  const total = totalTimes(rows);
+  const inside = insideMpi(total);
+  const { parallel, balance, communication } = efficiencyOf(rows);
+  /** @type {[id: string, title: string, value: number][]} */
+  const figures = [
+    ["share", "of the time in MPI", inside && inside / (inside + outsideMpi(total))],
+    ["parallel", "parallel efficiency", parallel],
+    ["load_balance", "load balance", balance],
+    ["communication", "communication efficiency", communication],
+  ];
+  const tiles = figures
+    .slice(0, rows.length > 1 ? figures.length : 1)
+    .map(([id, title, value]) =>
+      el("span", { id: `mpi-${id}`, "data-value": value }, el("b", {}, showShare(value)), title),
+    );
+  return el("div", { class: "tiles" }, tiles);
+}
+
 function warningBox() {
   const { warnings } = report;
   if (!warnings.length) return null;
@@ -157,11 +187,12 @@ function warningBox() {
 }
 
 export function overviewView() {
-  const times = mergeRows(report.sheets.times, isChosen);
+  const times = mergeRows(report.times, isChosen);
   if (!times.length) return [warningBox(), note("No interval of this range has that label.")];
   return [
     warningBox(),
-    section("Findings", "", findingList(times)),
+    section("Findings", "", findingList()),
+    mpiTiles(),
     timeLegend(totalTimes(times)),
     phaseSection(),
     rankSection(times),

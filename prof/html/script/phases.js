@@ -1,4 +1,4 @@
-/** The slices, put together as phases and as the blocks between marks. */
+/** The segments, put together as phases and as the blocks between marks. */
 import {
   FIRST_LABEL,
   OTHER_LABELS,
@@ -14,38 +14,38 @@ import { totalTimes } from "./figures.js";
 
 /** @param {number} index */
 export function markName(index) {
-  const { label, kind } = report.slicing.marks[index];
+  const { label, kind } = report.segments.marks[index];
   return label ? names.text[label] : `(${kind})`;
 }
 
-/** @param {(slice: number) => number} groupOf */
+/** @param {(segment: number) => number} groupOf */
 function timeGroups(groupOf) {
-  const waits = mergeGroups(report.sheets.wait_ranks, groupOf);
-  return [...mergeGroups(report.sheets.times, groupOf)].map(([group, rows]) => ({
+  const waits = report.timeline && mergeGroups(report.timeline.wait_ranks, groupOf);
+  return [...mergeGroups(report.times, groupOf)].map(([group, rows]) => ({
     group,
     rows,
     total: totalTimes(rows),
-    waited: sumOf(waits.get(group) ?? [], (row) => row.waited),
+    waited: sumOf(waits?.get(group) ?? [], (row) => row.waited),
   }));
 }
 
 /** Whether every caliper point is a mark. */
 export function marksAreComplete() {
-  return report.slicing.intervals <= blockCount();
+  return report.segments.intervals <= blockCount();
 }
 
 /** The chosen phases, in the order of their first blocks, each with the choice that picks it. */
 export function chosenPhases() {
-  const firstBlock = FIRST_LABEL + report.slicing.labels.length;
-  const phaseOf = (/** @type {number} */ slice) => {
-    if (!isChosen(slice) || blockOf(slice) === blockCount()) return -1;
-    return kindOf(slice) || firstBlock + blockOf(slice);
+  const firstBlock = FIRST_LABEL + report.segments.labels.length;
+  const phaseOf = (/** @type {number} */ segment) => {
+    if (!isChosen(segment) || blockOf(segment) === blockCount()) return -1;
+    return kindOf(segment) || firstBlock + blockOf(segment);
   };
   return timeGroups(phaseOf).map((phase) => {
     const [block, label] = [phase.group - firstBlock, phase.group - FIRST_LABEL];
     if (phase.group === OTHER_LABELS) return { ...phase, name: "(other labels)", pick: null };
     if (block < 0) return { ...phase, name: labelText(label), pick: { phase: label } };
-    const [from, to] = [report.slicing.marks[block], report.slicing.marks[block + 1]];
+    const [from, to] = [report.segments.marks[block], report.segments.marks[block + 1]];
     const name =
       to.number - from.number > 1
         ? `(unlabelled, points ${from.number} to ${to.number})`
@@ -54,13 +54,13 @@ export function chosenPhases() {
   });
 }
 
-/** Every block, with the kinds of slice that it holds. */
+/** Every block, with the kinds of segment that it holds. */
 export function allBlocks() {
-  const slices = groupBy([...new Set(report.sheets.times.slices)], blockOf);
-  return timeGroups((slice) => (blockOf(slice) < blockCount() ? blockOf(slice) : -1)).map(
+  const segments = groupBy([...new Set(report.times.segments)], blockOf);
+  return timeGroups((segment) => (blockOf(segment) < blockCount() ? blockOf(segment) : -1)).map(
     (block) => ({
       ...block,
-      kinds: (slices.get(block.group) ?? []).map(kindOf),
+      kinds: (segments.get(block.group) ?? []).map(kindOf),
     }),
   );
 }

@@ -28,7 +28,7 @@ function strip() {
     const labels = block.kinds.filter((kind) => kind >= FIRST_LABEL);
     const name =
       labels.map((kind) => labelText(kind - FIRST_LABEL)).join(", ") || markName(block.group);
-    const [from, to] = report.slicing.marks.slice(block.group, block.group + 2);
+    const [from, to] = report.segments.marks.slice(block.group, block.group + 2);
     const about = [name, `points ${from.number} to ${to.number}`, showTime(seconds[i])];
     return el(
       "div",
@@ -88,7 +88,7 @@ function strip() {
 }
 
 function pickerNote() {
-  const { intervals, labels_merged: merged } = report.slicing;
+  const { intervals, labels_merged: merged } = report.segments;
   if (marksAreComplete() && !merged) return null;
   return note(
     `Summarised: a range here can start and end at ${blockCount() + 1} of the ${showCount(intervals + 1)} caliper points`,
@@ -102,7 +102,7 @@ function pickerNote() {
 }
 
 export function rangePicker() {
-  const { marks, labels } = report.slicing;
+  const { marks, labels } = report.segments;
   const options = chosenOptions();
   const command =
     options && el("span", { id: "options", class: "soft" }, "as ", mono(`prof ${options}`));

@@ -1,7 +1,7 @@
 /** How time divides into work, MPI and waiting, as a stacked bar. */
 import { report } from "./data.js";
 import { el, legend } from "./dom.js";
-import { insideMpi, outsideMpi } from "./figures.js";
+import { insideMpi, mpiMembers, outsideMpi } from "./figures.js";
 
 /** @param {Times} times @param {number} waited @returns {[colour: string, seconds: number][]} */
 export function timeParts(times, waited = 0) {
@@ -26,7 +26,7 @@ export function timeBar(parts, full) {
 
 /** @param {Times} total */
 export function timeLegend(total) {
-  const mpi = report.run.members.length > 0;
+  const mpi = mpiMembers().size > 0;
   const waits = Boolean(report.timeline) && !report.run.windowed;
   return legend([
     mpi && ["work", "outside MPI"],

@@ -1,8 +1,8 @@
 /** The view of a trace: its timeline, and who waited for whom. */
 import { choice, isChosen } from "./choice.js";
-import { heaviest, mergeRows, report, sumOf } from "./data.js";
+import { groupBy, heaviest, mergeRows, report, sumOf } from "./data.js";
 import { el, mono, note, section } from "./dom.js";
-import { waitSites } from "./figures.js";
+import { siteKey } from "./figures.js";
 import { showCount, showKind, showShare, showTime, showWhere } from "./format.js";
 import { allBlocks, blockIsChosen } from "./phases.js";
 import { dataTable, figureColumn, nameColumn, siteColumn } from "./table.js";
@@ -13,13 +13,24 @@ function shortSite(place) {
   return place.line ? showWhere(place) : place.function.name.replace(/.*::/, "");
 }
 
-function waitSection() {
-  const kinds = mergeRows(report.sheets.wait_kinds, isChosen);
+/** Each place of waiting, with its main cause unless that was too light to keep. @param {RawTimeline} timeline */
+function waitSites(timeline) {
+  const keyOf = (/** @type {WaitRow} */ row) => row.kind + siteKey(row.call, row.place);
+  const causes = groupBy(mergeRows(timeline.causes, isChosen), keyOf);
+  return mergeRows(timeline.wait_sites, isChosen).map((row) => ({
+    ...row,
+    main: heaviest(causes.get(keyOf(row)) ?? [], (cause) => cause.seconds).at(0),
+  }));
+}
+
+/** @param {RawTimeline} timeline */
+function waitSection(timeline) {
+  const kinds = mergeRows(timeline.wait_kind_times, isChosen);
   const total = sumOf(kinds, (row) => row.seconds);
   const table = dataTable({
     id: "waits",
     label: "waits",
-    rows: waitSites(),
+    rows: waitSites(timeline),
     columns: [
       nameColumn("Call", (row) => row.call),
       siteColumn("Site", (row) => row.place),
@@ -47,7 +58,7 @@ function waitSection() {
       },
     ],
     sort: "Time",
-    dropped: report.sheets.waits.dropped,
+    dropped: timeline.wait_sites.dropped,
   });
   const parts = heaviest(kinds, (row) => row.seconds).map(
     (row) => `${showKind(row.kind)} ${showTime(row.seconds)}`,
@@ -56,7 +67,7 @@ function waitSection() {
     "Who waited for whom",
     parts.length ? `Summed over the ranks: ${parts.join(", ")}.` : "",
     table,
-    Boolean(report.sheets.causes.dropped || report.timeline?.causes_cut) &&
+    Boolean(timeline.causes.dropped || timeline.causes_cut) &&
       note("Summarised: the lightest causes are left out, so a range may lack its main one."),
   );
 }
@@ -75,6 +86,6 @@ export function timelineView() {
           "Summarised: this phase alternates with others more finely than the timeline is cut, so they are drawn too.",
         ),
     ),
-    waitSection(),
+    report.timeline && waitSection(report.timeline),
   ];
 }

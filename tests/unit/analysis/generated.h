@@ -2,7 +2,8 @@
 #ifndef TESTS_UNIT_ANALYSIS_GENERATED_H
 #define TESTS_UNIT_ANALYSIS_GENERATED_H
 
-#include "analysis/model/profile.h"
+#include "analysis/experiments/mpi/mpi.h"
+#include "analysis/load.h"
 #include "format/checksum.h"
 #include "format/varint.h"
 
@@ -166,6 +167,18 @@ static inline void generated_load(struct profile *profile, const char *calipers,
     if (!profile_load(profile, NULL, 0, &options, &error))
         fail_msg("%s", error.text);
     range_free(&options.read.range);
+}
+
+static inline const struct results *generated_mpi(const struct profile *profile) {
+    return profile_account(profile, ACCOUNT_MPI);
+}
+
+static inline const struct mpi_summary *generated_summary(const struct profile *profile) {
+    return generated_mpi(profile)->summary;
+}
+
+static inline const struct mpi_row *generated_total(const struct profile *profile) {
+    return results_total(generated_mpi(profile));
 }
 
 static inline bool generated_warns(const struct profile *profile, const char *words) {

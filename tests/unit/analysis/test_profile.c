@@ -26,18 +26,18 @@ static void spreads_count_a_rank_without_the_call_as_zero(void **state) {
     }
     struct profile profile;
     generated_load(&profile, NULL, plain);
-    const struct mpi_call *send = &profile.mpi.calls.items[0];
-    assert_string_equal(send->name, "MPI_Send");
-    assert_near(send->spread.min, 0);
-    assert_near(send->spread.mean, 3);
-    assert_near(send->spread.max, 6);
-    assert_int_equal(send->spread.min_member, 2);
-    assert_int_equal(send->spread.max_member, 1);
-    assert_near(send->counts.min_seconds, 2);
-    assert_near(times_mpi_share(&profile.mpi.times), 0.3);
-    assert_true(profile.mpi.imbalance.found);
-    assert_int_equal(profile.mpi.imbalance.busiest->rank, 2);
-    assert_near(profile.mpi.imbalance.fraction, 0.3);
+    const struct mpi_row *send = results_table(generated_mpi(&profile), "calls")->rows.items[0];
+    assert_string_equal(send->call, "MPI_Send");
+    assert_near(send->per_rank.min, 0);
+    assert_near(send->per_rank.mean, 3);
+    assert_near(send->per_rank.max, 6);
+    assert_int_equal(send->per_rank.least->rank, 2);
+    assert_int_equal(send->per_rank.most->rank, 1);
+    assert_near(send->min_seconds, 2);
+    assert_near(times_mpi_share(&generated_summary(&profile)->times), 0.3);
+    assert_true(generated_summary(&profile)->imbalance.fraction > 0);
+    assert_int_equal(generated_summary(&profile)->outside.most->rank, 2);
+    assert_near(generated_summary(&profile)->imbalance.fraction, 0.3);
     assert_int_equal(warnings_count(&profile.warnings), 0);
     profile_free(&profile);
 }
@@ -53,8 +53,8 @@ static void waiting_in_finalize_is_an_imbalance(void **state) {
     }
     struct profile profile;
     generated_load(&profile, NULL, plain);
-    assert_near(profile.mpi.imbalance.fraction, 0.25);
-    assert_string_equal(profile.mpi.imbalance.call, "MPI_Finalize");
+    assert_near(generated_summary(&profile)->imbalance.fraction, 0.25);
+    assert_string_equal(generated_summary(&profile)->imbalance.site->call, "MPI_Finalize");
     profile_free(&profile);
 }
 
@@ -74,7 +74,7 @@ static void missing_ranks_are_folded_and_unselected_ones_are_not_missing(void **
     assert_true(generated_warns(&profile, "ranks 7-9,500 of 1000 are missing"));
     assert_true(generated_warns(&profile, "ranks 0-6,10-299: it rained"));
     assert_int_equal(warnings_count(&profile.warnings), 2);
-    assert_false(profile.mpi.imbalance.found);
+    assert_near(generated_summary(&profile)->imbalance.fraction, 0);
     for (size_t i = 1; i < profile.processes.count; i++)
         assert_true(profile.processes.items[i - 1]->rank < profile.processes.items[i]->rank);
     profile_free(&profile);
@@ -96,9 +96,9 @@ static void cleared_suspended_and_lost_time_is_not_recorded_time(void **state) {
     generated_write(&file);
     struct profile profile;
     generated_load(&profile, NULL, plain);
-    assert_near(profile.mpi.times.seconds, 20);
-    assert_near(profile.mpi.times.recorded_seconds, 4);
-    assert_near(times_mpi_share(&profile.mpi.times), 0.25);
+    assert_near(generated_summary(&profile)->times.seconds, 20);
+    assert_near(generated_summary(&profile)->times.recorded_seconds, 4);
+    assert_near(times_mpi_share(&generated_summary(&profile)->times), 0.25);
     assert_true(generated_warns(&profile, strerror(ENOSPC)));
     profile_free(&profile);
 }
@@ -114,8 +114,8 @@ static void an_unfinished_file_on_nfs_may_be_stale(void **state) {
     struct profile profile;
     generated_load(&profile, "1:", plain);
     assert_int_equal(profile.processes.items[0]->ending, ENDING_UNFINISHED);
-    assert_near(profile.mpi.times.seconds, 4);
-    assert_int_equal(profile.mpi.total.calls, 1);
+    assert_near(generated_summary(&profile)->times.seconds, 4);
+    assert_int_equal(generated_total(&profile)->calls, 1);
     assert_true(generated_warns(&profile, "stale"));
     profile_free(&profile);
 }
@@ -134,14 +134,20 @@ static void recursion_counts_once(void **state) {
     generated_write(&file);
     struct profile profile;
     generated_load(&profile, NULL, plain);
-    const struct function_weight *rows = profile.samples.functions.items;
-    assert_int_equal(profile.samples.functions.count, 2);
-    assert_string_equal(rows[0].function->name, "app+0x10");
-    assert_int_equal(rows[0].inclusive.count, 70);
-    assert_int_equal(rows[1].exclusive.count, 30);
-    assert_int_equal(rows[1].inclusive.count, 100);
-    array_each (call, &profile.samples.calls)
-        assert_int_equal(call->weight.count, 70);
+    const struct metric *samples = profile_sampled(&profile);
+    struct metric_tables tables = metric_tables_make(false);
+    metric_tables_add(&tables, samples, &results_table(samples->results, "stacks")->rows);
+    table_sort(&tables.functions, &tables.functions.rows, "-exclusive");
+    struct metric_row *const *rows = (struct metric_row **)tables.functions.rows.items;
+    assert_int_equal(tables.functions.rows.count, 2);
+    assert_string_equal(rows[0]->keys.site->function->name, "app+0x10");
+    assert_int_equal(rows[0]->inclusive_count, 70);
+    assert_int_equal(rows[1]->exclusive_count, 30);
+    assert_int_equal(rows[1]->inclusive_count, 100);
+    assert_int_equal(tables.calls.rows.count, 2);
+    rows_each (const struct metric_row, call, &tables.calls.rows)
+        assert_int_equal(call->inclusive_count, 70);
+    metric_tables_free(&tables);
     assert_true(generated_warns(&profile, "only 1.00 s of 5.00 s of CPU time"));
     assert_true(generated_warns(&profile, "/nowhere/app cannot be read"));
     profile_free(&profile);
@@ -163,7 +169,7 @@ static void points_that_differ_or_lack_are_warned_of(void **state) {
     profile_free(&profile);
     generated_load(&profile, NULL, (struct profile_options){.read.phase = "output"});
     assert_true(generated_warns(&profile, "rank 0: left out: no caliper point labelled"));
-    assert_int_equal(profile.mpi.total.calls, 1);
+    assert_int_equal(generated_total(&profile)->calls, 1);
     profile_free(&profile);
 }
 

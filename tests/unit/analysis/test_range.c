@@ -74,12 +74,14 @@ static void add_figures(double *sum, double sign, const char *calipers, const ch
     struct profile profile;
     generated_load(&profile, calipers, (struct profile_options){.read.phase = phase});
     assert_int_equal(profile.processes.count, 3);
-    const struct mpi_profile *mpi = &profile.mpi;
+    const struct mpi_row *total = generated_total(&profile);
+    const struct times *times = &generated_summary(&profile)->times;
+    struct weight samples = profile_sampled(&profile)->total;
     double figures[FIGURES] = {
-        (double)mpi->total.calls,    (double)mpi->total.bytes_sent,
-        mpi->total.seconds,          mpi->times.seconds,
-        mpi->times.recorded_seconds, (double)profile.samples.total.count,
-        profile.samples.total.value, (double)profile.processes.items[0]->usage.user_us};
+        (double)total->calls,    (double)total->bytes_sent,
+        total->seconds,          times->seconds,
+        times->recorded_seconds, (double)samples.count,
+        samples.value,           (double)profile.processes.items[0]->usage.user_us};
     for (size_t i = 0; i < FIGURES; i++)
         sum[i] += sign * figures[i];
     profile_free(&profile);

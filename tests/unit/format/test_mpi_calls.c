@@ -27,7 +27,7 @@ UNIT_TEST(classes_do_not_follow_from_a_prefix) {
     assert_true(mpi_call_classes("MPI_Session_finalize") & CLASS_FINALIZES);
     assert_int_equal(mpi_call_classes("MPI_Finalized"), 0);
     assert_true(mpi_call_classes("MPI_Testany") & CLASS_POLLS);
-    assert_int_equal(mpi_call_classes("MPI_Test_cancelled"), 0);
+    assert_int_equal(mpi_call_classes("MPI_Test_cancelled"), CLASS_TESTS);
     assert_int_equal(mpi_call_classes("MPI_Ibcast"), CLASS_COLLECTIVE | CLASS_STARTS);
 }
 

@@ -1,0 +1,134 @@
+#include "analysis/diagnostics/checks.h"
+
+#include <inttypes.h>
+
+/* The share of incomplete stacks above which a warning is worth it. */
+#define INCOMPLETE_FRACTION 0.05
+
+static void check_ending(struct warnings *warnings, struct subject subject,
+                         const struct file_data *data) {
+    enum ending ending = data->timeline.ending;
+    if (ending == ENDING_RUNNING)
+        warnings_about(warnings, subject,
+                       "still running; the report holds what was recorded so far, and no call that "
+                       "is still under way");
+    if (ending == ENDING_UNFINISHED)
+        warnings_about(warnings, subject,
+                       "unfinished: killed without notice (as by SIGKILL), or running on another "
+                       "host; the report holds what was recorded until last seen");
+    if (data->maybe_stale)
+        warnings_about(warnings, subject,
+                       "written by another host to a network file system such as NFS or Lustre, "
+                       "which may show stale data here; run prof on that host, or after the job");
+    if (data->timeline.open && data->status.flags & FORMAT_STATUS_PLAIN_WRITES)
+        warnings_about(warnings, subject,
+                       "the file system refused a shared mapping, so the last second of data may "
+                       "be missing; ssrun -o DIR writes elsewhere");
+    if (data->status.flags & FORMAT_STATUS_CUT_SHORT)
+        warnings_about(warnings, subject,
+                       "recording stopped early (%s), so what the program did after that is "
+                       "missing; ssrun -o DIR writes elsewhere",
+                       strerror((int)data->status.error));
+}
+
+void checks_of_file(struct profile *profile, const struct process *process,
+                    const struct file_data *data) {
+    struct warnings *warnings = &profile->warnings;
+    struct subject file = {-1, process->file};
+    array_each (sentence, &data->damage)
+        warnings_about(warnings, file, "%s", *sentence);
+    if (data->damage_count > data->damage.count)
+        warnings_about(warnings, file, "there is more damage; ssdump -check lists it");
+    array_each (sentence, &data->notices)
+        warnings_about(warnings, process_subject(process), "%s", *sentence);
+    check_ending(warnings, process_subject(process), data);
+}
+
+static bool is_last(const struct point *point) {
+    return point->kind == FORMAT_CALIPER_EXIT || point->kind == FORMAT_CALIPER_SIGNAL;
+}
+
+static char *describe(const struct point *point, const struct process *process) {
+    char *what = point->label ? memory_printf("\"%s\"", point->label)
+                              : memory_printf("of kind %s", point_kind_name(point->kind));
+    char *text = memory_printf("%s in %s", what, process->file);
+    free(what);
+    return text;
+}
+
+/* Processes may end at different points, and a helper may have points of its own. Both matter only
+ * if the user selects points. */
+static void compare_points(struct checks *checks, struct profile *profile,
+                           const struct process *process, const struct timeline *timeline) {
+    bool selects = read_options_select(&profile->options.read);
+    if (!selects && process->rank < 0)
+        return;
+    for (size_t i = 0; !checks->points_differ && i < timeline->points.count; i++) {
+        struct point point = timeline->points.items[i];
+        if (point.number != i)
+            break;
+        if (i == checks->points.count) {
+            point.label = names_intern(&profile->names, point.label);
+            array_push(&checks->points, {point, process});
+        }
+        const struct seen_point *seen = &checks->points.items[i];
+        if ((seen->point.kind == point.kind && !names_compare(seen->point.label, point.label)) ||
+            (!selects && (is_last(&point) || is_last(&seen->point))))
+            continue;
+        char *one = describe(&seen->point, seen->process), *other = describe(&point, process);
+        warnings_add(&profile->warnings,
+                     "caliper point %zu differs between files: it is %s, but %s; a range of "
+                     "numbers may select different work in each",
+                     i, one, other);
+        free(one);
+        free(other);
+        checks->points_differ = true;
+    }
+}
+
+void checks_of_process(struct checks *checks, struct profile *profile,
+                       const struct process *process, const struct file_data *data) {
+    const struct timeline *timeline = &data->timeline;
+    if (data->selection.past_the_end)
+        warnings_about(&profile->warnings, process_subject(process),
+                       "the range goes past the last caliper point, %u, so it stops at the end",
+                       timeline->points.items[timeline->points.count - 1].number);
+    compare_points(checks, profile, process, timeline);
+}
+
+static bool nothing_was_recorded(const struct profile *profile) {
+    array_each (process, &profile->processes)
+        if ((*process)->times.recorded_seconds > 0 || !((*process)->times.seconds > 0))
+            return false;
+    return true;
+}
+
+static void check_stacks(const struct metric *metric, struct warnings *warnings) {
+    if ((double)metric->total_incomplete > INCOMPLETE_FRACTION * (double)metric->total.count)
+        warnings_add(
+            warnings,
+            "%" PRIu64 " of %" PRIu64 " stacks of the %s experiment are incomplete (very "
+            "deep, or in code without unwind tables), so their outer callers get too little",
+            metric->total_incomplete, metric->total.count, metric->experiment);
+}
+
+void checks_finish(struct checks *checks, struct profile *profile) {
+    array_free(&checks->points);
+    if (!profile->processes.count)
+        return;
+    if (nothing_was_recorded(profile)) {
+        warnings_add(&profile->warnings,
+                     "nothing was recorded here: all of this time was cleared or suspended, or "
+                     "came after recording had stopped");
+        return;
+    }
+    array_each (results, &profile->whole.results) {
+        if (results->measured && results->descriptor->check)
+            results->descriptor->check(results);
+        check_stacks(results->metrics, &profile->warnings);
+    }
+    if (!profile->metrics.count)
+        warnings_add(&profile->warnings,
+                     "the files hold no data of an experiment that this prof knows; ssdump shows "
+                     "what they do hold");
+}

@@ -1,0 +1,53 @@
+/* Which rows of a list the options -quit, -only, -exclude, -dso and -metric let through. */
+#ifndef ANALYSIS_LAYOUT_FILTER_H
+#define ANALYSIS_LAYOUT_FILTER_H
+
+#include "analysis/symbols/symbols.h"
+
+typedef ARRAY(const char *) word_array;
+
+/* Zeroed, it lets everything through. */
+struct filter {
+    struct quit {
+        enum { QUIT_NEVER, QUIT_ROWS, QUIT_PERCENT, QUIT_CUMULATIVE } kind;
+        double amount;
+    } quit;
+    word_array only, exclude, dsos;
+    word_array metrics; /* from -metric */
+};
+
+bool words_hold(const word_array *words, const char *word);
+
+/* Whether -metric chooses the metric. Without -metric, the answer is `otherwise`. */
+bool filter_keeps_metric(const struct filter *filter, const char *name, bool otherwise);
+
+bool filter_keeps_dso(const struct filter *filter, const char *path);
+
+/* `call` names the call that the function makes, such as MPI_Send, or is NULL. */
+bool filter_keeps_function(const struct filter *filter, const struct function *function,
+                           const char *call);
+
+/* How many of a long list's rows the text shows: a screenful, unless -quit was given. */
+size_t filter_screenful(const struct filter *filter, size_t rows);
+
+/* The progress of -quit through one list. Set the first two fields and leave the others zeroed. */
+struct cut {
+    const struct quit *quit;
+    double total, sum;
+    size_t rows;
+};
+
+/* Whether to keep the next row, which has that weight. */
+bool cut_keeps(struct cut *cut, double weight);
+
+/* Fills `list` with the addresses of those items of the array `rows` that are `wanted` and that
+ * -quit keeps. `wanted` and `value` are expressions in `row`. */
+#define PICK(filter, list, rows, wanted, value, total)                                             \
+    do {                                                                                           \
+        struct cut cut_ = {&(filter)->quit, (double)(total), 0, 0};                                \
+        array_each (row, rows)                                                                     \
+            if ((wanted) && cut_keeps(&cut_, (double)(value)))                                     \
+                array_push(list, row);                                                             \
+    } while (0)
+
+#endif

@@ -1,0 +1,151 @@
+#include "analysis/layout/show.h"
+
+#include "common/escape.h"
+#include "common/text.h"
+
+enum { PAGE_WIDTH = 100, VALUE_WIDTH = 30 };
+
+/* Takes over `raw`. */
+static char *escaped(char *raw) {
+    scratch_keep(raw);
+    return (char *)scratch_keep(escape_text(raw, strlen(raw)));
+}
+
+void show_rule(FILE *out) {
+    for (int i = 0; i < PAGE_WIDTH; i++)
+        fputc('-', out);
+    fputc('\n', out);
+}
+
+void show_title(FILE *out, const char *format, ...) {
+    show_rule(out);
+    fprintf(out, "%s\n", escaped(TEXT_OF_ARGUMENTS(format)));
+    show_rule(out);
+}
+
+void show_summary(FILE *out, const char *what, const char *experiment) {
+    show_rule(out);
+    fprintf(out, "%s\n", escaped(memory_printf("Summary of %s data (%s)--", what, experiment)));
+}
+
+void show_row(FILE *out, const char *label, const char *format, ...) {
+    const char *text = escaped(TEXT_OF_ARGUMENTS(format));
+    size_t width = grid_width(text);
+    fprintf(out, "%*s%s: %s\n", width < VALUE_WIDTH ? (int)(VALUE_WIDTH - width) : 1, "", text,
+            label);
+}
+
+void show_prose(FILE *out, const char *format, ...) {
+    char *rest = escaped(TEXT_OF_ARGUMENTS(format));
+    size_t column = 0;
+    for (char *word; (word = strsep(&rest, " "));) {
+        size_t width = grid_width(word);
+        if (column && column + 1 + width > PAGE_WIDTH) {
+            fputc('\n', out);
+            column = 0;
+        }
+        fprintf(out, "%s%s", column ? " " : "  ", word);
+        column += width + (column ? 1 : 2);
+    }
+    fputc('\n', out);
+}
+
+void show_omitted(FILE *out, size_t shown, size_t all) {
+    if (shown < all)
+        fprintf(out, "  (%zu of %zu rows are shown)\n", shown, all);
+}
+
+void show_warnings(FILE *out, const struct warnings *warnings, const char *prefix, size_t most) {
+    for (size_t i = 0; i < warnings_count(warnings) && i < most; i++)
+        fprintf(out, "%s%s\n", prefix, escaped(warnings_text(warnings, i)));
+    if (warnings_count(warnings) > most)
+        fprintf(out, "%sin %zu more ways, which -json lists\n", prefix,
+                warnings_count(warnings) - most);
+}
+
+double show_percent(double part, double whole) {
+    return whole > 0 ? 100 * part / whole : 0;
+}
+
+const char *show_plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+/* Three significant digits, in the largest unit that the value reaches. Each unit is a thousand
+ * times the one before. */
+static const char *scaled(double value, const char *const *units) {
+    for (; value >= 999.5 && units[1]; units++)
+        value /= 1000;
+    return scratch_printf("%.*f %s", value < 9.995 ? 2 : value < 99.95, value, *units);
+}
+
+const char *show_bytes(uint64_t bytes) {
+    if (bytes < 1000)
+        return scratch_printf("%" PRIu64 "%s", bytes, bytes ? " B" : "");
+    return scaled((double)bytes, (const char *[]){"B", "kB", "MB", "GB", "TB", "PB", NULL});
+}
+
+const char *show_duration(double seconds) {
+    return scaled(seconds * 1e9, (const char *[]){"ns", "us", "ms", "s", NULL});
+}
+
+const char *show_process(const struct process *process) {
+    return process->rank < 0 ? show_rank(process) : scratch_printf("rank %d", process->rank);
+}
+
+const char *show_rank(const struct process *process) {
+    return process->rank < 0 ? names_base(process->file) : scratch_printf("%d", process->rank);
+}
+
+static const char *dso_of(const struct function *function) {
+    return function->dso ? names_base(function->dso) : "?";
+}
+
+const char *show_line(const struct place *place) {
+    return scratch_printf("%s (%s: %s, %u)", place->function->name, dso_of(place->function),
+                          place->file ? names_base(place->file) : "?", place->line);
+}
+
+const char *show_function(const struct function *function) {
+    return show_line(&(struct place){function, function->file, .line = function->line});
+}
+
+const char *show_site(const struct place *place) {
+    const struct function *function = place->function;
+    if (place->file && place->line)
+        return scratch_printf("%s (%s:%u)", function->name, names_base(place->file), place->line);
+    return scratch_printf("%s (%s)", function->name, dso_of(function));
+}
+
+/* A sample is coarse, but a single call may take a microsecond. */
+const char *show_amount(const struct metric *metric, double value) {
+    return scratch_printf("%.*f", !metric_is_seconds(metric) ? 0 : metric->sampled ? 3 : 6, value);
+}
+
+void show_share(struct grid *grid, const struct metric *metric, double value) {
+    grid_text(grid, show_amount(metric, value));
+    grid_cell(grid, "%.1f%%", show_percent(value, metric->total.value));
+}
+
+static void show_extreme(struct grid *grid, double value, const struct process *process) {
+    grid_cell(grid, "%.4f", value);
+    if (process->rank < 0)
+        grid_cell(grid, "(pid %" PRIu64 ")", process->pid);
+    else
+        grid_cell(grid, "(%d)", process->rank);
+}
+
+void show_spread(struct grid *grid, const struct spread *spread) {
+    if (!spread->least) {
+        grid_skip(grid, 5);
+        return;
+    }
+    show_extreme(grid, spread->min, spread->least);
+    grid_cell(grid, "%.4f", spread->mean);
+    show_extreme(grid, spread->max, spread->most);
+}
+
+void show_below(struct grid *grid, const char *format, ...) {
+    grid_skip(grid, grid->columns.count - 1);
+    grid_text(grid, scratch_keep(TEXT_OF_ARGUMENTS(format)));
+}

@@ -1,0 +1,64 @@
+/* How figures, names and headings are written in text.
+ *
+ * Functions that print escape their text. Functions that return a text do not escape it; see
+ * scratch.h for its lifetime. */
+#ifndef ANALYSIS_LAYOUT_SHOW_H
+#define ANALYSIS_LAYOUT_SHOW_H
+
+#include "analysis/model/metric.h"
+#include "analysis/model/stacks.h"
+#include "common/grid.h"
+#include "common/scratch.h"
+
+#include <inttypes.h>
+
+#define SHOW_FORMAT(at) __attribute__((format(printf, at, (at) + 1)))
+
+void show_rule(FILE *out);
+
+/* A title between two lines of dashes. */
+void show_title(FILE *out, const char *format, ...) SHOW_FORMAT(2);
+
+/* The line that opens an experiment's summary, and one of SpeedShop's "value: Label" rows. */
+void show_summary(FILE *out, const char *what, const char *experiment);
+void show_row(FILE *out, const char *label, const char *format, ...) SHOW_FORMAT(3);
+
+/* A paragraph, wrapped. */
+void show_prose(FILE *out, const char *format, ...) SHOW_FORMAT(2);
+
+/* Says how many rows of a list are shown, unless all are. */
+void show_omitted(FILE *out, size_t shown, size_t all);
+
+/* Prints the first `most` warnings after a prefix, each on one line so that grep finds it. */
+void show_warnings(FILE *out, const struct warnings *warnings, const char *prefix, size_t most);
+
+double show_percent(double part, double whole);
+const char *show_plural(uint64_t count);
+const char *show_bytes(uint64_t bytes);
+const char *show_duration(double seconds);
+
+/* "rank 3", and for a column of ranks, "3". Another process is named by its file. */
+const char *show_process(const struct process *process);
+const char *show_rank(const struct process *process);
+
+/* SpeedShop's "function (dso: file, line)", with the function's own line or with the place's. */
+const char *show_function(const struct function *function);
+const char *show_line(const struct place *place);
+
+/* "function (file:line)", or without debug information, "function (dso)". */
+const char *show_site(const struct place *place);
+
+/* An amount in a metric's unit, as a bare number. */
+const char *show_amount(const struct metric *metric, double value);
+
+/* Two cells: an amount, and its percentage of the metric's total. */
+void show_share(struct grid *grid, const struct metric *metric, double value);
+
+/* Five cells: the minimum and its rank, the mean, and the maximum and its rank. */
+#define SHOW_SPREAD_COLUMNS "min|<(rank)|mean|max|<(rank)"
+void show_spread(struct grid *grid, const struct spread *spread);
+
+/* A row that has only its last cell, as a remark on the row above. */
+void show_below(struct grid *grid, const char *format, ...) SHOW_FORMAT(2);
+
+#endif

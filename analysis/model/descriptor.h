@@ -1,0 +1,102 @@
+/* How an experiment describes itself to the analysis.
+ *
+ * Each folder analysis/experiments/NAME/ defines one `const struct descriptor NAME_descriptor`, and
+ * the build collects them. Data flows through a descriptor like this:
+ *
+ *     the file's rows --decode()--> sources --merging--> tables --> lists, metrics, findings
+ *
+ * A source is a table of one file, which the experiment's decoder fills. The analysis merges every
+ * source into the tables that the descriptor groups from it. Renderings then need only the tables
+ * and the lists, and never ask which experiment they belong to. */
+#ifndef ANALYSIS_MODEL_DESCRIPTOR_H
+#define ANALYSIS_MODEL_DESCRIPTOR_H
+
+#include "analysis/model/decoder.h"
+#include "analysis/model/metric.h"
+
+#include <stdio.h>
+
+struct findings;
+struct json;
+struct list;
+struct view;
+
+enum { METRICS_MAX = 6, TABLES_MAX = 12 };
+
+struct source_spec {
+    const struct shape *shape;
+    bool by_stack; /* its rows have a stack, and so a site */
+    /* Leave out the innermost frames in the C, C++ and Fortran libraries, so that the site is the
+     * program's own line. */
+    bool own_sites;
+    /* A text column that names the call made at the site. The stack gets one more frame, which has
+     * that name and lies in the object `call_object`. */
+    const char *call, *call_object;
+};
+
+/* Which outputs a table is made for. On the HTML page, a table is also grouped by segment. */
+enum table_use { USE_EVERYWHERE, USE_REPORTS, USE_PAGE };
+
+struct table_spec {
+    const char *name;
+    size_t source;     /* an index into the descriptor's sources */
+    const char *by;    /* its keys, as for table_make() */
+    const char *order; /* as for table_sort(), or NULL */
+    enum table_use use;
+    bool complete;            /* the page may not drop its light rows to stay small */
+    const char *page_columns; /* the values that the page gets; NULL for all that merge */
+    /* Replaces table_add(), for a table that has to limit its own size. */
+    void (*add)(struct results *results, struct table *table, const void *row);
+};
+
+/* The members of struct times that an experiment's decoder fills. */
+enum account { ACCOUNT_NONE, ACCOUNT_MPI, ACCOUNT_SAMPLES };
+
+/* Each array ends at its first zeroed entry. Every function but `decode` may be NULL. */
+struct descriptor {
+    const char *name;     /* in JSON, in the page's address, and for -table */
+    const char *title;    /* in headings */
+    unsigned modules;     /* 1 << MODULE_NAME: a process ran the experiment if it had one of them */
+    unsigned file_tables; /* 1 << FORMAT_TABLE_NAME: the rows that it decodes */
+    enum account account;
+    /* Its place among the metrics, and in the text listing, from 1. With 0 it comes last. */
+    unsigned metric_order, listing_order;
+
+    /* The first source is by stack, and holds the metrics' columns. It also feeds two tables that
+     * every experiment has: "total", of one row, and "stacks". */
+    struct source_spec sources[SOURCES_MAX];
+    struct table_spec tables[TABLES_MAX];
+    struct metric metrics[METRICS_MAX];
+
+    /* Reading one file, on any thread or rank. The file is read twice: record() and scan() see all
+     * of the first pass. Then come start(), decode() for each selected row, and end(). */
+    size_t state_size; /* of decoder->state, which starts zeroed */
+    bool decodes_all;  /* decode() also gets the rows outside the selected intervals */
+    void (*record)(struct decoder *decoder, const struct format_record *record);
+    void (*scan)(struct decoder *decoder, const struct format_counts *row);
+    void (*start)(struct decoder *decoder);
+    void (*decode)(struct decoder *decoder, const struct format_counts *row);
+    void (*end)(struct decoder *decoder);
+
+    /* Merging. admit() says whether a file's sources are merged, which otherwise they are if the
+     * process ran the experiment. finish() derives figures from the merged and sorted tables.
+     * check() warns of whatever makes the whole run's figures misleading. */
+    size_t summary_size; /* of results->summary, which starts zeroed */
+    bool (*admit)(struct results *results, const struct process *process,
+                  const struct file_data *data, const struct decoded *decoded);
+    void (*finish)(struct results *results);
+    void (*check)(const struct results *results);
+
+    /* Reporting; see layout/list.h. `lists` serves the text listing, JSON and CSV, and also the
+     * page unless there are `page_lists`. text() and json() replace the usual layout. */
+    void (*findings)(const struct results *results, struct findings *findings);
+    const struct list *lists, *page_lists;
+    void (*text)(const struct results *results, const struct view *view, FILE *out);
+    void (*json)(const struct results *results, const struct view *view, struct json *json);
+};
+
+/* All of them, in the order of their metrics. */
+const struct descriptor *const *descriptors(void);
+extern const size_t descriptor_count;
+
+#endif

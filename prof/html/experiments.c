@@ -1,0 +1,116 @@
+/* Writes each experiment's tables, the lists that lay them out on the page, and the findings. */
+#include "analysis/diagnostics/findings.h"
+#include "analysis/stuck/stuck.h"
+#include "prof/html/data.h"
+#include "prof/reports/trace_reports.h"
+
+static void write_list(struct json *json, const struct list *list) {
+    json_object(json, NULL);
+    json_text(json, "name", list->name);
+    json_text(json, "title", list->title);
+    json_text(json, "table", list->table);
+    json_text(json, "weight", list->weight);
+    json_text(json, "needs", list->needs);
+    json_array(json, "fields");
+    for (size_t i = 0; i < FIELDS_MAX && list->fields[i].heading; i++) {
+        const struct field *field = &list->fields[i];
+        const char *heading = field->heading + (*field->heading == '<');
+        json_object(json, NULL);
+        json_text(json, "heading", scratch_printf("%.*s", (int)strcspn(heading, "|"), heading));
+        json_text(json, "column", field->column);
+        json_text(json, "per", field->per);
+        json_bool(json, "share", field->share);
+        json_text(json, "hint", field->hint);
+        json_text(json, "metric", field->metric);
+        json_end(json);
+    }
+    json_end(json);
+    json_end(json);
+}
+
+static bool is_peak_stacks(const struct results *results, const char *name) {
+    for (const struct metric *metric = results->metrics; metric->name; metric++)
+        if (names_compare(metric->peak_stacks, name) == 0)
+            return true;
+    return false;
+}
+
+static void write_experiment(struct html_data *data, const struct results *results) {
+    const struct descriptor *descriptor = results->descriptor;
+    struct json *json = &data->json;
+    json_object(json, NULL);
+    json_text(json, "name", descriptor->name);
+    json_text(json, "title", descriptor->title);
+    json_text(json, "detail", results->whole->detail);
+    json_array(json, "members");
+    array_each (process, &results->members)
+        html_data_name(data, NULL, HTML_PROCESS, *process);
+    json_end(json);
+    json_object(json, "tables");
+    for (size_t i = 0; i < TABLES_MAX && descriptor->tables[i].name; i++) {
+        const struct table_spec *spec = &descriptor->tables[i];
+        if (spec->use != USE_REPORTS && !is_peak_stacks(results, spec->name))
+            html_table_write(
+                data, spec->name,
+                (struct html_table){results_table(results, spec->name), spec->page_columns,
+                                    spec->complete ? 0 : data->most_cells / 2,
+                                    .whole = results_table(results->whole, spec->name)});
+    }
+    json_end(json);
+    json_array(json, "lists");
+    for (const struct list *list = descriptor->page_lists ?: descriptor->lists; list && list->table;
+         list++)
+        if (list->name && list->title && results_table(results, list->table))
+            write_list(json, list);
+    json_end(json);
+    json_end(json);
+}
+
+void html_experiments_write(struct html_data *data) {
+    json_array(&data->json, "experiments");
+    array_each (results, &data->view->profile->by_segment.results)
+        if (results->whole->measured)
+            write_experiment(data, results);
+    json_end(&data->json);
+}
+
+static void write_part(struct html_data *data, const char *key, const struct part *part) {
+    const struct trace *trace = data->view->profile->trace;
+    struct findings findings = {0};
+    const struct profile *profile = data->view->profile;
+    bool running = false;
+    array_each (process, &profile->processes)
+        running |= (*process)->ending == ENDING_RUNNING;
+    if (profile->stuck)
+        findings_add(&findings, "hang",
+                     scratch_printf("The job %s. %s",
+                                    running ? "is still running" : "did not run to its end",
+                                    profile->stuck->findings.items[0].text),
+                     .source = "hang");
+    results_list experiments = part_in_listing_order(part);
+    array_each (results, &experiments)
+        findings_of_experiment(&findings, *results);
+    const struct trace_wait_site *leading[TRACE_LEADING_MAX];
+    size_t waits = trace && part->kind == PART_WHOLE ? trace_words_leading(trace, leading) : 0;
+    for (size_t i = 0; i < waits; i++)
+        findings_add(&findings, "wait", trace_words_wait(trace, leading[i]), .source = "timeline");
+    json_array(&data->json, key);
+    array_each (finding, &findings.list) {
+        json_object(&data->json, NULL);
+        json_text(&data->json, "source", finding->source);
+        json_text(&data->json, "kind", finding->kind);
+        json_text(&data->json, "text", finding->text);
+        json_end(&data->json);
+    }
+    json_end(&data->json);
+    array_free(&experiments);
+    array_free(&findings.list);
+}
+
+void html_findings_write(struct html_data *data) {
+    write_part(data, "findings", &data->view->profile->whole);
+    json_array(&data->json, "phase_findings");
+    array_each (part, &data->view->profile->by_label)
+        write_part(data, NULL, part);
+    json_end(&data->json);
+}
