@@ -13,10 +13,13 @@
         size_t count, capacity;                                                                    \
     }
 
+enum { ARRAY_FIRST_BYTES = 128 };
+
 static inline void *array_grown(void *items, size_t *count, size_t *capacity, size_t more,
                                 size_t size) {
     if (!items || *count + more > *capacity) {
-        *capacity = *count + more > 2 * *capacity ? *count + more : 2 * *capacity;
+        size_t least = *capacity ? 2 * *capacity : ARRAY_FIRST_BYTES / size;
+        *capacity = *count + more > least ? *count + more : least;
         items = memory_resize(items, *capacity, size);
     }
     memset((char *)items + *count * size, 0, more * size);

@@ -30,7 +30,7 @@ static size_t *slot_of(const struct map *map, const void *key, size_t size, uint
 
 static void grow(struct map *map) {
     free(map->slots);
-    map->slot_count = map->slot_count ? 2 * map->slot_count : 16;
+    map->slot_count = map->slot_count ? 2 * map->slot_count : 32;
     map->slots = memory_zeroed(map->slot_count, sizeof *map->slots);
     for (size_t i = 0; i < map->entries.count; i++) {
         size_t at = map->entries.items[i].hash;

@@ -59,16 +59,18 @@ static void pack_timeline(struct buffer *buffer, struct timeline *timeline) {
 /* Packs any table from its shape. The unpacked table has its rows, but no index. */
 static void pack_table(struct buffer *buffer, struct table *table, const struct shape *shape,
                        struct names *names) {
+    size_t count = table->rows.count;
+    buffer_value(buffer, count);
     if (buffer->unpacking)
         *table = (struct table){.shape = shape};
-    buffer_array(buffer, &table->rows);
-    array_each (row, &table->rows) {
-        buffer_block(buffer, row, shape->size);
+    uint64_t blank[shape->size / sizeof(uint64_t)];
+    memset(blank, 0, sizeof blank);
+    for (size_t i = 0; i < count; i++) {
+        void *row = buffer->unpacking ? table_append(table, blank) : table->rows.items[i];
+        buffer_bytes(buffer, row, shape->size);
         for (const struct column *column = shape->columns; column->name; column++)
             if (column->type == CELL_TEXT)
-                pack_name(buffer, names, &CELL(const char *, *row, column));
-        if (buffer->unpacking)
-            array_push(&table->numbered, *row);
+                pack_name(buffer, names, &CELL(const char *, row, column));
     }
 }
 

@@ -161,8 +161,11 @@ static void read_passes(struct reading *reading, struct format_reader *reader,
     struct timeline *timeline = &data->timeline;
     bool running =
         summary->status.ending == FORMAT_ENDING_NONE && liveness_running(&summary->process);
-    format_read(reader, &(struct format_visitor){reading, .record = on_first_record,
-                                                 .counts = on_first_row, .damage = on_damage});
+    struct format_visitor first = {reading, .record = on_first_record, .damage = on_damage};
+    for (size_t i = 0; i < descriptor_count; i++)
+        if (reading->descriptors[i]->scan && data->experiments.items[i].ran)
+            first.counts = on_first_row;
+    format_read(reader, &first);
     timeline_finish(timeline, summary, running);
     data->status = summary->status;
     data->maybe_stale = timeline->ending == ENDING_UNFINISHED &&

@@ -167,7 +167,7 @@ void profile_add(struct profile *profile, struct process *process, struct file_d
         const struct decoded *decoded = &data->experiments.items[i];
         bool admitted =
             descriptor->admit ? descriptor->admit(whole, process, data, decoded) : decoded->ran;
-        whole->measured |= admitted || decoded->ran;
+        whole->measured |= admitted;
         if (!admitted)
             continue;
         results_add_member(whole, process);

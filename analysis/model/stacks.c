@@ -43,7 +43,12 @@ static uint32_t descend(struct stacks *stacks, uint32_t node, struct object *obj
 
 uint32_t stacks_add_named(struct stacks *stacks, uint32_t caller, const char *name,
                           const char *object) {
-    return child_of(stacks, caller, symbols_named(stacks->symbols, name, object, NULL, 0));
+    uint64_t key[] = {caller, (uintptr_t)name};
+    uint32_t *node =
+        array_entry(&stacks->named, map_add(&stacks->named_index, key, sizeof key, NULL));
+    if (!*node)
+        *node = child_of(stacks, caller, symbols_named(stacks->symbols, name, object, NULL, 0));
+    return *node;
 }
 
 /* The walk ends because the reader lets through no frame whose caller is not lower than itself. */
@@ -68,5 +73,7 @@ void stacks_free(struct stacks *stacks) {
     array_free(&stacks->nodes);
     array_free(&stacks->pending);
     array_free(&stacks->objects);
+    array_free(&stacks->named);
+    map_free(&stacks->named_index);
     map_free(&stacks->index);
 }

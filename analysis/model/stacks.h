@@ -16,6 +16,8 @@ struct stacks {
     struct symbols *symbols; /* borrowed */
     ARRAY(struct stack_node) nodes;
     struct map index;
+    struct map named_index; /* by caller and name, to find a named frame in one step */
+    ARRAY(uint32_t) named;
     ARRAY(struct file_frame *) pending;
     ARRAY(struct object *) objects; /* of the file that is being merged */
 };

@@ -31,6 +31,12 @@ const struct column *shape_next_column(const struct shape *shape, const char **n
 
 struct table table_make(const struct shape *shape, const char *by) {
     struct table table = {.shape = shape};
+    for (const struct column *column = shape->columns; column->name; column++) {
+        if (column->merge > MERGE_FIRST) {
+            table.merged = table.merged ?: column;
+            table.merged_end = column + 1;
+        }
+    }
     for (const struct column *column; by && (column = shape_next_column(shape, &by));)
         table.keys[table.key_count++] = column;
     const struct column *lists[] = {common_columns, shape->columns};
@@ -42,12 +48,14 @@ struct table table_make(const struct shape *shape, const char *by) {
 }
 
 struct table table_like(const struct table *table) {
-    struct table empty = {table->shape, .key_count = table->key_count, .member = table->member};
+    struct table empty = table_make(table->shape, "");
+    empty.key_count = table->key_count;
+    empty.member = table->member;
     memcpy(empty.keys, table->keys, sizeof empty.keys);
     return empty;
 }
 
-double cell_number(const void *row, const struct column *column) {
+inline double cell_number(const void *row, const struct column *column) {
     if (column_is_real(column))
         return CELL(double, row, column);
     if (column->type == CELL_CHANGE || column->type == CELL_NUMBER)
@@ -94,7 +102,7 @@ static void add_to_spread(const struct table *table, void *own, const void *row,
 
 static void merge_row(const struct table *table, void *own, const void *row) {
     bool replaces = false;
-    for (const struct column *column = table->shape->columns; column->name; column++) {
+    for (const struct column *column = table->merged; column != table->merged_end; column++) {
         if (column->merge == MERGE_SUM) {
             if (column->type == CELL_SPREAD)
                 add_to_spread(table, own, row, column);
@@ -116,6 +124,19 @@ static void merge_row(const struct table *table, void *own, const void *row) {
     }
 }
 
+/* Rows fill each block from its end. Blocks grow with the table, up to a limit. */
+void *table_append(struct table *table, const void *row) {
+    enum { BLOCK_ROWS_MIN = 8, BLOCK_ROWS_MAX = 1024 };
+    size_t size = table->shape->size, count = table->numbered.count;
+    if (!table->room) {
+        table->room = BLOCK_ROWS_MIN + (count < BLOCK_ROWS_MAX ? 2 * count : BLOCK_ROWS_MAX);
+        array_push(&table->blocks, memory_resize(NULL, table->room, size));
+    }
+    void *own =
+        memcpy(table->blocks.items[table->blocks.count - 1] + --table->room * size, row, size);
+    return *array_append(&table->rows) = *array_append(&table->numbered) = own;
+}
+
 void *table_add(struct table *table, const void *row) {
     uint64_t words[KEY_WORDS_MAX];
     bool added;
@@ -124,19 +145,19 @@ void *table_add(struct table *table, const void *row) {
         merge_row(table, table->numbered.items[index], row);
         return table->numbered.items[index];
     }
-    void *own = memcpy(memory_resize(NULL, 1, table->shape->size), row, table->shape->size);
-    for (const struct column *column = table->shape->columns; column->name; column++) {
-        if (column->type == CELL_SPREAD && column->merge == MERGE_SUM) {
+    void *own = table_append(table, row);
+    for (const struct column *column = table->merged; column != table->merged_end; column++) {
+        if (column->type == CELL_SPREAD) {
             CELL(struct spread, own, column) = (struct spread){0};
             add_to_spread(table, own, row, column);
         }
     }
-    return *array_append(&table->rows) = *array_append(&table->numbered) = own;
+    return own;
 }
 
 void table_finish(struct table *table, const process_array *members) {
-    for (const struct column *column = table->shape->columns; column->name; column++)
-        if (column->type == CELL_SPREAD && column->merge == MERGE_SUM)
+    for (const struct column *column = table->merged; column != table->merged_end; column++)
+        if (column->type == CELL_SPREAD)
             array_each (row, &table->numbered)
                 spread_finish_over(&CELL(struct spread, *row, column), members);
 }
@@ -194,12 +215,14 @@ void table_sort(const struct table *table, row_list *rows, const char *names) {
 }
 
 void table_free(struct table *table) {
-    array_each (row, &table->numbered) {
-        for (const struct column *column = table->shape->columns; column->name; column++)
-            if (column->type == CELL_ROWS)
+    if (!table->numbered.count && !map_count(&table->index))
+        return;
+    for (const struct column *column = table->shape->columns; column->name; column++)
+        if (column->type == CELL_ROWS)
+            array_each (row, &table->numbered)
                 free(CELL(row_list, *row, column).items);
-        free(*row);
-    }
+    array_free_pointers(&table->blocks);
+    table->room = 0;
     array_free(&table->rows);
     array_free(&table->numbered);
     map_free(&table->index);

@@ -97,10 +97,13 @@ struct table {
     const struct shape *shape;
     const struct column *keys[TABLE_KEYS_MAX];
     size_t key_count;
-    row_list rows;     /* may be sorted or shortened at any time */
-    row_list numbered; /* in the order of `index` */
+    const struct column *merged, *merged_end; /* the span of the columns that merging changes */
+    row_list rows;                            /* may be sorted or shortened at any time */
+    row_list numbered;                        /* in the order of `index` */
     struct map index;
-    size_t member; /* for spreads: the number of the process whose rows are being added */
+    ARRAY(char *) blocks; /* the rows' memory */
+    size_t room;          /* for more rows in the last block */
+    size_t member;        /* for spreads: the number of the process whose rows are being added */
 };
 
 /* Returns an empty table. `by` names its keys, with spaces between them. NULL stands for the stack,
@@ -112,6 +115,9 @@ struct table table_like(const struct table *table);
 
 /* Merges a row into the table, and returns the table's own row. */
 void *table_add(struct table *table, const void *row);
+
+/* Appends a row without looking for its keys or entering them in the index. */
+void *table_append(struct table *table, const void *row);
 
 /* Returns the table's row that has the same keys as `row`, or NULL. */
 void *table_find(const struct table *table, const void *row);

@@ -14,7 +14,7 @@ enum { PEER_PAIRS_MAX = 1 << 20, PEERS_MIN = 8 };
 // clang-format off
 const struct shape mpi_shape = SHAPE(mpi_row,
     COLUMN(mpi_row, number, COUNT, KEY),
-    COLUMN(mpi_row, call, TEXT, KEY),
+    COLUMN(mpi_row, call, TEXT, FIRST, .hidden = true),
     COLUMN(mpi_row, calls, COUNT, SUM),
     COLUMN(mpi_row, seconds, SECONDS, SUM),
     COLUMN(mpi_row, min_seconds, SECONDS, MIN),

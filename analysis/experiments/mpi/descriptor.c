@@ -8,6 +8,7 @@ static bool admit(struct results *results, const struct process *process,
                   const struct file_data *data, const struct decoded *decoded) {
     (void)data;
     const struct mpi_library_row *library = decoded->sources[MPI_LIBRARY].rows.items[0];
+    results->measured |= decoded->ran; /* so that the report can say that MPI was never called */
     if (!library->has_calls && !(decoded->ran && process_started_mpi(process)))
         return false;
     ((struct mpi_summary *)results->summary)->several_threads |= library->several_threads;

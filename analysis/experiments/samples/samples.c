@@ -252,6 +252,7 @@ static void print_summary(const struct metric *metric, FILE *out) {
 const struct descriptor samples_descriptor = {
     .name = "samples",
     .title = "Samples",
+    .modules = 1u << MODULE_SAMPLE | 1u << MODULE_HWC | 1u << MODULE_WALL,
     .file_tables = 1u << FORMAT_TABLE_SAMPLES,
     .account = ACCOUNT_SAMPLES,
     .metric_order = 1,
