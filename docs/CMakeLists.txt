@@ -1,6 +1,6 @@
 # Installs the manual, and the man pages that are made from it.
 install(DIRECTORY ./ DESTINATION share/doc/ssrt/docs FILES_MATCHING PATTERN *.md PATTERN *.png)
-install(FILES ../README.md DESTINATION share/doc/ssrt)
+install(FILES ../README.md ../CONTRIBUTING.md DESTINATION share/doc/ssrt)
 install(DIRECTORY ../examples DESTINATION share/doc/ssrt)
 
 find_program(LOWDOWN lowdown)

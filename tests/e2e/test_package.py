@@ -68,6 +68,13 @@ def test_from_a_clone_to_the_packages(sh: Shell) -> None:
 
     env = {"HOME": str(sh.folder), "SSRT_PREFIX": str(clone.folder / "build")}
     follow(clone, "internals/adding-experiments.md", env=env)
+    changes = clone.run("git", "status", "--porcelain").stdout.splitlines()
+    edited = [line[3:] for line in changes if not line.startswith("??")]
+    assert len(edited) <= 4 and not any(name.startswith(("analysis", "prof")) for name in edited)
+    assert {line[3:] for line in changes if line.startswith("??") and "tests/" not in line} == {
+        "analysis/experiments/yields/",
+        "libssrt/capture/yields/",
+    }
     follow(clone, "guide/clusters.md", "Install without root", "Packages", env=env)
     (tarball,) = clone.folder.glob("build/ssrt-*.tar.gz")
     with tarfile.open(tarball) as archive:

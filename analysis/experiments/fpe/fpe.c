@@ -164,6 +164,7 @@ static void json(const struct results *results, const struct view *view, struct 
     listing_json(sites, "fpe", json);
 }
 
+// clang-format off
 const struct descriptor fpe_descriptor = {
     .name = "fpe",
     .title = "Exceptions",
@@ -172,10 +173,15 @@ const struct descriptor fpe_descriptor = {
     .metric_order = 4,
     .listing_order = 2,
     .sources = {{&shape, .by_stack = true, .own_sites = true}},
-    .tables = {{"sites", .by = "kind site", .order = "-count code"},
-               {"kinds", .by = "code", .use = USE_REPORTS}},
-    .metrics = {{"exceptions", "exceptions", "floating-point exceptions", "fpes", "trapped",
-                 "count", "count", .primary = true}},
+    .tables = {
+        {.name = "sites", .by = "kind site", .order = "-count code"},
+        {.name = "kinds", .by = "code", .use = USE_REPORTS},
+    },
+    .metrics = {
+        {.name = "exceptions", .unit = "exceptions", .title = "floating-point exceptions",
+         .heading = "fpes", .events = "trapped", .value = "count", .count = "count",
+         .primary = true},
+    },
     .decode = decode,
     .finish = finish,
     .findings = findings,
@@ -184,3 +190,4 @@ const struct descriptor fpe_descriptor = {
     .text = text,
     .json = json,
 };
+// clang-format on

@@ -171,6 +171,7 @@ static void json(const struct results *results, const struct view *view, struct 
     json_end(json);
 }
 
+// clang-format off
 const struct descriptor heap_descriptor = {
     .name = "heap",
     .title = "Heap",
@@ -181,22 +182,30 @@ const struct descriptor heap_descriptor = {
     .sources = {[HEAP_STACKS] = {&heap_shape, .by_stack = true, .own_sites = true},
                 [HEAP_INTERVALS] = {&heap_interval_shape},
                 [HEAP_AT_PEAKS] = {&heap_shape, .by_stack = true, .own_sites = true}},
-    .tables = {{"sites", HEAP_STACKS, "site", .order = "-bytes"},
-               {"processes", HEAP_STACKS, "process", .use = USE_REPORTS},
-               {"phases", HEAP_INTERVALS, "label unlabelled", "point", .use = USE_REPORTS},
-               {"process_peaks", HEAP_INTERVALS, "process", .use = USE_REPORTS},
-               {"peaks", HEAP_INTERVALS, "process moment", NULL, USE_PAGE, .complete = true,
-                .add = add_peak},
-               {"peak_stacks", HEAP_AT_PEAKS, "stack", NULL, USE_PAGE, .add = add_peak_stack}},
-    .metrics = {[ALLOCATED] = {"allocated", "bytes", "bytes allocated", "bytes", "blocks", "bytes",
-                               "allocations", "incomplete", .primary = true},
-                [ALLOCATIONS] = {"allocations", "allocations", "allocations", "allocs", "blocks",
-                                 "allocations", "allocations", .counts_calls = true},
-                [PEAK] = {"peak", "bytes", "bytes live at the peak", "bytes", "blocks",
-                          "peak_bytes", "peak_blocks", .peaks = "peaks",
-                          .peak_stacks = "peak_stacks"},
-                [LEAKED] = {"leaked", "bytes", "bytes leaked", "bytes", "blocks", "leaked_bytes",
-                            .count = "leaked_blocks"}},
+    .tables = {
+        {.name = "sites", .source = HEAP_STACKS, .by = "site", .order = "-bytes"},
+        {.name = "processes", .source = HEAP_STACKS, .by = "process", .use = USE_REPORTS},
+        {.name = "phases", .source = HEAP_INTERVALS, .by = "label unlabelled", .order = "point",
+         .use = USE_REPORTS},
+        {.name = "process_peaks", .source = HEAP_INTERVALS, .by = "process", .use = USE_REPORTS},
+        {.name = "peaks", .source = HEAP_INTERVALS, .by = "process moment", .use = USE_PAGE,
+         .complete = true, .add = add_peak},
+        {.name = "peak_stacks", .source = HEAP_AT_PEAKS, .by = "stack", .use = USE_PAGE,
+         .add = add_peak_stack},
+    },
+    .metrics = {
+        [ALLOCATED] = {.name = "allocated", .unit = "bytes", .title = "bytes allocated",
+         .heading = "bytes", .events = "blocks", .value = "bytes", .count = "allocations",
+         .incomplete = "incomplete", .primary = true},
+        [ALLOCATIONS] = {.name = "allocations", .unit = "allocations", .title = "allocations",
+         .heading = "allocs", .events = "blocks", .value = "allocations", .count = "allocations",
+         .counts_calls = true},
+        [PEAK] = {.name = "peak", .unit = "bytes", .title = "bytes live at the peak",
+         .heading = "bytes", .events = "blocks", .value = "peak_bytes", .count = "peak_blocks",
+         .peaks = "peaks", .peak_stacks = "peak_stacks"},
+        [LEAKED] = {.name = "leaked", .unit = "bytes", .title = "bytes leaked", .heading = "bytes",
+         .events = "blocks", .value = "leaked_bytes", .count = "leaked_blocks"},
+    },
     .state_size = sizeof(struct heap_state),
     .decodes_all = true,
     .scan = heap_scan,
@@ -210,3 +219,4 @@ const struct descriptor heap_descriptor = {
     .text = text,
     .json = json,
 };
+// clang-format on

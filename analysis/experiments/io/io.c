@@ -172,6 +172,7 @@ static void text(const struct results *results, const struct view *view, FILE *o
     listing_print(sites, NULL, out);
 }
 
+// clang-format off
 const struct descriptor io_descriptor = {
     .name = "io",
     .title = "I/O",
@@ -180,16 +181,22 @@ const struct descriptor io_descriptor = {
     .metric_order = 3,
     .listing_order = 4,
     .sources = {{&shape, .by_stack = true, .own_sites = true}},
-    .tables = {{"files", .by = "path", .order = "-seconds"},
-               {"sites", .by = "site", .order = "-seconds"},
-               {"kinds", .by = "kind", .order = "", .use = USE_REPORTS}},
-    .metrics = {{"io_time", "seconds", "time in I/O", "secs", "calls", "seconds", "calls",
-                 "incomplete", .primary = true},
-                {"io_calls", "calls", "I/O calls", "calls", "calls", "calls", "calls",
-                 .counts_calls = true},
-                {"read", "bytes", "bytes read", "bytes", "calls", "bytes_read", .count = "reads"},
-                {"written", "bytes", "bytes written", "bytes", "calls", "bytes_written",
-                 .count = "writes"}},
+    .tables = {
+        {.name = "files", .by = "path", .order = "-seconds"},
+        {.name = "sites", .by = "site", .order = "-seconds"},
+        {.name = "kinds", .by = "kind", .order = "", .use = USE_REPORTS},
+    },
+    .metrics = {
+        {.name = "io_time", .unit = "seconds", .title = "time in I/O", .heading = "secs",
+         .events = "calls", .value = "seconds", .count = "calls", .incomplete = "incomplete",
+         .primary = true},
+        {.name = "io_calls", .unit = "calls", .title = "I/O calls", .heading = "calls",
+         .events = "calls", .value = "calls", .count = "calls", .counts_calls = true},
+        {.name = "read", .unit = "bytes", .title = "bytes read", .heading = "bytes",
+         .events = "calls", .value = "bytes_read", .count = "reads"},
+        {.name = "written", .unit = "bytes", .title = "bytes written", .heading = "bytes",
+         .events = "calls", .value = "bytes_written", .count = "writes"},
+    },
     .decode = decode,
     .end = end,
     .finish = finish,
@@ -198,3 +205,4 @@ const struct descriptor io_descriptor = {
     .page_lists = page_lists,
     .text = text,
 };
+// clang-format on

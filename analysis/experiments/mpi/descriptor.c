@@ -87,6 +87,7 @@ static void add_site_rank(struct results *results, struct table *table, const vo
 
 #define PAGE_COLUMNS "seconds calls max_seconds bytes_sent bytes_received startup"
 
+// clang-format off
 const struct descriptor mpi_descriptor = {
     .name = "mpi",
     .title = "MPI",
@@ -100,20 +101,28 @@ const struct descriptor mpi_descriptor = {
                 [MPI_PEERS] = {&mpi_peer_shape},
                 [MPI_SIZES] = {&mpi_size_shape},
                 [MPI_LIBRARY] = {&mpi_library_shape}},
-    .tables = {{"calls", MPI_CALLS, "call", .complete = true, .page_columns = PAGE_COLUMNS},
-               {"sites", MPI_CALLS, "call site", .page_columns = PAGE_COLUMNS},
-               {"site_ranks", MPI_CALLS, "call site process", NULL, USE_PAGE, .complete = true,
-                .add = add_site_rank, .page_columns = "seconds"},
-               {"peers", MPI_PEERS, "process peer", .use = USE_REPORTS},
-               {"traffic", MPI_PEERS, "rank partner", NULL, USE_PAGE, .complete = true,
-                .add = add_traffic},
-               {"sizes", MPI_SIZES, "kind min_bytes", "code", .complete = true}},
-    .metrics = {{"mpi_time", "seconds", "time in MPI", "secs", "calls", "seconds", "calls",
-                 .primary = true},
-                {"mpi_calls", "calls", "MPI calls", "calls", "calls", "calls", "calls",
-                 .counts_calls = true},
-                {"mpi_sent", "bytes", "bytes sent", "bytes", .value = "bytes_sent"},
-                {"mpi_received", "bytes", "bytes received", "bytes", .value = "bytes_received"}},
+    .tables = {
+        {.name = "calls", .source = MPI_CALLS, .by = "call", .complete = true,
+         .page_columns = PAGE_COLUMNS},
+        {.name = "sites", .source = MPI_CALLS, .by = "call site", .page_columns = PAGE_COLUMNS},
+        {.name = "site_ranks", .source = MPI_CALLS, .by = "call site process", .use = USE_PAGE,
+         .complete = true, .add = add_site_rank, .page_columns = "seconds"},
+        {.name = "peers", .source = MPI_PEERS, .by = "process peer", .use = USE_REPORTS},
+        {.name = "traffic", .source = MPI_PEERS, .by = "rank partner", .use = USE_PAGE,
+         .complete = true, .add = add_traffic},
+        {.name = "sizes", .source = MPI_SIZES, .by = "kind min_bytes", .order = "code",
+         .complete = true},
+    },
+    .metrics = {
+        {.name = "mpi_time", .unit = "seconds", .title = "time in MPI", .heading = "secs",
+         .events = "calls", .value = "seconds", .count = "calls", .primary = true},
+        {.name = "mpi_calls", .unit = "calls", .title = "MPI calls", .heading = "calls",
+         .events = "calls", .value = "calls", .count = "calls", .counts_calls = true},
+        {.name = "mpi_sent", .unit = "bytes", .title = "bytes sent", .heading = "bytes",
+         .value = "bytes_sent"},
+        {.name = "mpi_received", .unit = "bytes", .title = "bytes received", .heading = "bytes",
+         .value = "bytes_received"},
+    },
     .state_size = sizeof(struct mpi_library_row),
     .record = mpi_record,
     .decode = mpi_decode,
@@ -127,3 +136,4 @@ const struct descriptor mpi_descriptor = {
     .text = mpi_text,
     .json = mpi_json,
 };
+// clang-format on

@@ -249,6 +249,7 @@ static void print_summary(const struct metric *metric, FILE *out) {
     }
 }
 
+// clang-format off
 const struct descriptor samples_descriptor = {
     .name = "samples",
     .title = "Samples",
@@ -257,9 +258,15 @@ const struct descriptor samples_descriptor = {
     .account = ACCOUNT_SAMPLES,
     .metric_order = 1,
     .sources = {[SAMPLES] = {&sample_shape, .by_stack = true}, [SAMPLER] = {&sampler_shape}},
-    .tables = {{"functions", SAMPLES, "function", "-value", .use = USE_REPORTS}},
-    .metrics = {{"samples", "", "counts", "counts", "samples", "value", "count", "incomplete",
-                 .primary = true, .sampled = true, .print_summary = print_summary}},
+    .tables = {
+        {.name = "functions", .source = SAMPLES, .by = "function", .order = "-value",
+         .use = USE_REPORTS},
+    },
+    .metrics = {
+        {.name = "samples", .title = "counts", .heading = "counts", .events = "samples",
+         .value = "value", .count = "count", .incomplete = "incomplete", .primary = true,
+         .sampled = true, .print_summary = print_summary},
+    },
     .state_size = sizeof(struct state),
     .record = record,
     .scan = scan,
@@ -271,3 +278,4 @@ const struct descriptor samples_descriptor = {
     .check = check,
     .findings = findings,
 };
+// clang-format on
