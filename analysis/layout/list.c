@@ -11,8 +11,8 @@ static bool keeps_row(const struct listing *listing, const struct row_keys *row)
     return true;
 }
 
-struct listing listing_of(const struct view *view, const struct list *list,
-                          const struct table *table) {
+struct listing listing_out_of(const struct view *view, const struct list *list,
+                              const struct table *table, double total) {
     struct listing listing = {view, list, .table = table};
     const struct column *weight = list->weight ? shape_column(table->shape, list->weight) : NULL;
     const struct column *needs = list->needs ? shape_column(table->shape, list->needs) : NULL;
@@ -22,14 +22,21 @@ struct listing listing_of(const struct view *view, const struct list *list,
         array_push(&listing.rows, *row);
         listing.total += weight ? cell_number(*row, weight) : 0;
     }
+    listing.total = isnan(total) ? listing.total : total;
     listing.all = listing.rows.count;
     if (list->order)
         table_sort(table, &listing.rows, list->order);
     struct cut cut = {&view->filter->quit, .total = listing.total};
+    bool cuts = weight || (list->quits_by_rows && cut.quit->kind == QUIT_ROWS);
     array_keep(&listing.rows, row,
                keeps_row(&listing, *row) &&
-                   (!weight || cut_keeps(&cut, cell_number(*row, weight))));
+                   (!cuts || cut_keeps(&cut, weight ? cell_number(*row, weight) : 0)));
     return listing;
+}
+
+struct listing listing_of(const struct view *view, const struct list *list,
+                          const struct table *table) {
+    return listing_out_of(view, list, table, NAN);
 }
 
 struct listing listing_in(const struct view *view, const struct list *list,

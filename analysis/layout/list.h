@@ -31,6 +31,7 @@ struct field {
     const char *per; /* divide by this column, which gives a mean */
     bool share; /* add the value's share of the list's total weight; in text, as a second cell */
     const char *(*text)(const void *row); /* in text, makes the cell in place of the column */
+    const char *const *choices;           /* in text, other names for the values of a CELL_CHOICE */
     const char *hint;                     /* on the page, explains the heading */
     const char *metric; /* on the page, shows this metric's value at the row's site */
 };
@@ -51,6 +52,7 @@ struct list {
     /* Whether -only, -exclude and -dso keep a row. By default the row's site decides, if the table
      * is grouped by one. */
     bool (*keeps)(const struct filter *filter, const void *row);
+    bool quits_by_rows; /* it has no weight, but -quit N still keeps only N rows */
 
     /* The columns in JSON and CSV, with spaces between them; "key=column" renames one. "*" stands
      * for all that are not hidden, and NULL for the table's keys followed by those. */
@@ -59,6 +61,7 @@ struct list {
 
     struct field fields[FIELDS_MAX];
     bool unabridged;     /* the text shows all its rows, and not a screenful */
+    bool even_empty;     /* the text shows the headings even if there are no rows */
     const char *callers; /* a CELL_STACK column; the text shows its callers below each row */
     /* Adds further rows of text below a row. */
     void (*below)(const struct listing *listing, const void *row, struct grid *grid);
@@ -77,6 +80,10 @@ struct listing {
 
 struct listing listing_of(const struct view *view, const struct list *list,
                           const struct table *table);
+
+/* The same, where shares are of `total` and not of the sum of the rows' weights. */
+struct listing listing_out_of(const struct view *view, const struct list *list,
+                              const struct table *table, double total);
 
 /* The same for one of an experiment's lists. */
 struct listing listing_in(const struct view *view, const struct list *list,

@@ -1,5 +1,5 @@
-/* Writes a list as comma-separated values. What is unknown is an empty cell. Stacks and nested rows
- * have no form here, and are left out. */
+/* Writes a list as comma-separated values. What is unknown is an empty cell. Stacks, call sites and
+ * nested rows have no form here, and are left out. */
 #include "analysis/layout/list.h"
 #include "common/escape.h"
 
@@ -47,8 +47,8 @@ static void put_place(FILE *out, const struct function *function, const char *fi
 }
 
 static void put_cell(FILE *out, const void *row, const struct column *column) {
-    if (column->type == CELL_TEXT) {
-        put_text(out, CELL(const char *, row, column));
+    if (column->type == CELL_TEXT || column->type == CELL_CHOICE) {
+        put_text(out, cell_string(row, column));
     } else if (column->type == CELL_FUNCTION) {
         const struct function *function = CELL(struct place *, row, column)->function;
         put_place(out, function, function->file, function->line);
@@ -66,8 +66,8 @@ static void put_cell(FILE *out, const void *row, const struct column *column) {
         put_number(out, "", CELL(int64_t, row, column));
     } else if (column->type <= CELL_FLAG) {
         fprintf(out, "%" PRIu64, CELL(uint64_t, row, column));
-    } else if (isfinite(cell_number(row, column))) {
-        fprintf(out, "%.14g", cell_number(row, column));
+    } else if (isfinite(cell_figure(row, column))) {
+        fprintf(out, "%.14g", cell_figure(row, column));
     }
 }
 
@@ -84,7 +84,9 @@ static const char *heading_of(const struct column *column) {
 
 void listing_csv(struct listing listing, bool with_header, FILE *out) {
     column_array columns = list_columns(listing.table, listing.list->columns);
-    array_keep(&columns, column, column->type != CELL_STACK && column->type != CELL_ROWS);
+    array_keep(&columns, column,
+               column->type != CELL_STACK && column->type != CELL_CALL &&
+                   column->type != CELL_ROWS);
     for (size_t i = 0; with_header && i < columns.count; i++)
         fprintf(out, "%s%c", heading_of(&columns.items[i]), i + 1 < columns.count ? ',' : '\n');
     array_each (row, &listing.rows) {

@@ -13,6 +13,19 @@ struct level {
 static void write_rows(struct json *json, const char *key, const struct level *level,
                        const row_list *rows, bool nested);
 
+/* The key "call" adds its members to the row itself. Any other key gets an object, or null. */
+static void write_call(struct json *json, const char *key, const struct call_site *site) {
+    bool nested = strcmp(key, "call") != 0;
+    if (!site)
+        return json_null(json, key);
+    if (nested)
+        json_object(json, key);
+    json_text(json, "call", site->call);
+    json_place(json, site->place);
+    if (nested)
+        json_end(json);
+}
+
 static void write_cell(struct json *json, const struct level *level, const void *row,
                        const struct column *column) {
     const char *key = column->name;
@@ -25,7 +38,10 @@ static void write_cell(struct json *json, const struct level *level, const void 
     case CELL_NUMBER:
         return json_rank(json, key, CELL(int64_t, row, column));
     case CELL_TEXT:
-        return json_text(json, key, CELL(const char *, row, column));
+    case CELL_CHOICE:
+        return json_text(json, key, cell_string(row, column));
+    case CELL_CALL:
+        return write_call(json, key, CELL(struct call_site *, row, column));
     case CELL_PLACE:
     case CELL_SITE:
         return json_place(json, CELL(struct place *, row, column));
@@ -34,14 +50,15 @@ static void write_cell(struct json *json, const struct level *level, const void 
     case CELL_STACK:
         return json_stack(json, key, &level->view->profile->stacks, CELL(uint64_t, row, column));
     case CELL_PROCESS:
-        return json_rank(json, strcmp(key, "process") == 0 ? "rank" : key,
-                         CELL(struct process *, row, column)->rank);
+        return json_rank(
+            json, strcmp(key, "process") == 0 ? "rank" : key,
+            CELL(struct process *, row, column) ? CELL(struct process *, row, column)->rank : -1);
     case CELL_SPREAD:
         return json_spread(json, key, &CELL(struct spread, row, column));
     case CELL_ROWS:
         return write_rows(json, key, level->nested, &CELL(row_list, row, column), true);
     default:
-        return json_real(json, key, cell_number(row, column));
+        return json_real(json, key, cell_figure(row, column));
     }
 }
 

@@ -27,8 +27,12 @@ static const char *integer_text(const struct field *field, enum cell_type type, 
 
 static const char *cell_text(const struct field *field, const struct shape *shape, const void *row,
                              const struct column *column) {
-    if (column->type == CELL_TEXT)
-        return CELL(const char *, row, column) ?: "";
+    if (field->choices)
+        return field->choices[CELL(uint64_t, row, column)];
+    if (column->type == CELL_TEXT || column->type == CELL_CHOICE)
+        return cell_string(row, column) ?: "";
+    if (column->type == CELL_CALL)
+        return show_call(CELL(struct call_site *, row, column));
     if (column->type == CELL_PROCESS)
         return (field->format == FIELD_BARE ? show_rank
                                             : show_process)(CELL(struct process *, row, column));
@@ -37,8 +41,8 @@ static const char *cell_text(const struct field *field, const struct shape *shap
     if (column->type == CELL_SITE || column->type == CELL_PLACE)
         return show_site(CELL(struct place *, row, column));
     uint64_t divisor = field->per ? CELL(uint64_t, row, shape_column(shape, field->per)) : 1;
-    if (column_is_real(column))
-        return real_text(field, divisor ? CELL(double, row, column) / (double)divisor : NAN);
+    if (column_is_real(column) || column->type == CELL_NANOS)
+        return real_text(field, divisor ? cell_figure(row, column) / (double)divisor : NAN);
     return integer_text(field, column->type, divisor ? CELL(uint64_t, row, column) / divisor : 0);
 }
 
@@ -72,7 +76,7 @@ static void add_callers(struct grid *grid, const struct stack_node *nodes, uint6
 
 void listing_print(struct listing listing, const void *last, FILE *out) {
     const struct list *list = listing.list;
-    if (!listing.all)
+    if (!listing.all && !list->even_empty)
         return;
     if (!list->unabridged)
         listing.rows.count = filter_screenful(listing.view->filter, listing.rows.count);

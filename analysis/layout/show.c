@@ -117,6 +117,18 @@ const char *show_site(const struct place *place) {
     return scratch_printf("%s (%s)", function->name, dso_of(function));
 }
 
+const char *show_call(const struct call_site *site) {
+    const struct place *place = site->place;
+    if (place->file && place->line)
+        return scratch_printf("%s at %s:%u", site->call, names_base(place->file), place->line);
+    return scratch_printf("%s in %s", site->call, place->function->name);
+}
+
+const char *show_point(const struct point *point) {
+    return point->label
+               ?: scratch_printf("point %u (%s)", point->number, point_kind_name(point->kind));
+}
+
 /* A sample is coarse, but a single call may take a microsecond. */
 const char *show_amount(const struct metric *metric, double value) {
     return scratch_printf("%.*f", !metric_is_seconds(metric) ? 0 : metric->sampled ? 3 : 6, value);

@@ -7,6 +7,7 @@
 
 #include "analysis/model/metric.h"
 #include "analysis/model/stacks.h"
+#include "analysis/model/table.h"
 #include "common/grid.h"
 #include "common/scratch.h"
 
@@ -47,6 +48,12 @@ const char *show_line(const struct place *place);
 
 /* "function (file:line)", or without debug information, "function (dso)". */
 const char *show_site(const struct place *place);
+
+/* "MPI_Wait at halo.c:88", or without debug information, "MPI_Wait in exchange". */
+const char *show_call(const struct call_site *site);
+
+/* A caliper point's label, or else "point 3 (dlclose)". */
+const char *show_point(const struct point *point);
 
 /* An amount in a metric's unit, as a bare number. */
 const char *show_amount(const struct metric *metric, double value);

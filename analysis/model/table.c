@@ -58,7 +58,7 @@ struct table table_like(const struct table *table) {
 inline double cell_number(const void *row, const struct column *column) {
     if (column_is_real(column))
         return CELL(double, row, column);
-    if (column->type == CELL_CHANGE || column->type == CELL_NUMBER)
+    if (column->type >= CELL_CHANGE && column->type <= CELL_NANOS)
         return (double)CELL(int64_t, row, column);
     return (double)CELL(uint64_t, row, column);
 }
@@ -100,6 +100,12 @@ static void add_to_spread(const struct table *table, void *own, const void *row,
                *(const double *)((const char *)row + column->of));
 }
 
+/* Saturates, because the times of a damaged file can overflow a sum. */
+static void add_nanos(int64_t *sum, int64_t more) {
+    if (__builtin_add_overflow(*sum, more, sum))
+        *sum = INT64_MAX;
+}
+
 static void merge_row(const struct table *table, void *own, const void *row) {
     bool replaces = false;
     for (const struct column *column = table->merged; column != table->merged_end; column++) {
@@ -108,6 +114,8 @@ static void merge_row(const struct table *table, void *own, const void *row) {
                 add_to_spread(table, own, row, column);
             else if (column_is_real(column))
                 CELL(double, own, column) += CELL(double, row, column);
+            else if (column->type == CELL_NANOS)
+                add_nanos(&CELL(int64_t, own, column), CELL(int64_t, row, column));
             else
                 CELL(uint64_t, own, column) += CELL(uint64_t, row, column);
         } else if (column->merge == MERGE_SAME) {
@@ -168,7 +176,12 @@ static int compare_cells(const void *a, const void *b, const struct column *colu
     if (column->type == CELL_PROCESS) {
         const struct process *x = CELL(struct process *, a, column);
         const struct process *y = CELL(struct process *, b, column);
-        return x && y ? ORDER(x->rank, y->rank) ?: strcmp(x->file, y->file) : !x - !y;
+        return x && y ? ORDER(x->rank, y->rank) ?: strcmp(x->file, y->file) : !y - !x;
+    }
+    if (column->type == CELL_CALL) {
+        const struct call_site *x = CELL(struct call_site *, a, column);
+        const struct call_site *y = CELL(struct call_site *, b, column);
+        return x && y ? ORDER(x->id, y->id) : !x - !y;
     }
     if (column->type >= CELL_PLACE && column->type <= CELL_FUNCTION) {
         const struct place *x = CELL(struct place *, a, column);

@@ -13,6 +13,14 @@
 #include <math.h>
 #include <stddef.h>
 
+/* A call at a source line, such as MPI_Send at halo.c:88. */
+struct call_site {
+    const char *call;
+    const struct place *place;
+    uint32_t id;            /* numbers the sites from 0, and decides their order */
+    const char *experiment; /* the one that recorded the calls, such as "mpi" */
+};
+
 /* Every cell takes 8 bytes, except for the last two types. */
 enum cell_type {
     CELL_COUNT,    /* uint64_t */
@@ -20,10 +28,13 @@ enum cell_type {
     CELL_FLAG,     /* uint64_t, true unless it is 0 */
     CELL_CHANGE,   /* int64_t: bytes gained or lost */
     CELL_NUMBER,   /* int64_t, such as a rank; unknown if it is negative */
+    CELL_NANOS,    /* int64_t: nanoseconds, shown as seconds; unknown if it is negative */
     CELL_REAL,     /* double; unknown if it is not finite */
     CELL_SECONDS,  /* the same; a decoder gives ticks */
     CELL_MOMENT,   /* seconds since the run started; a decoder gives ticks since its process did */
     CELL_TEXT,     /* const char *, interned, or NULL */
+    CELL_CHOICE,   /* uint64_t: an index into the column's `choices` */
+    CELL_CALL,     /* const struct call_site *, or NULL */
     CELL_PLACE,    /* const struct place * */
     CELL_SITE,     /* the same, but places with one function name, file and line count as equal */
     CELL_FUNCTION, /* the same, standing for the place's function */
@@ -49,8 +60,9 @@ struct column {
     enum cell_type type;
     enum merge_rule merge;
     size_t offset;
-    size_t of;   /* for CELL_SPREAD: the offset of a double in the row */
-    bool hidden; /* JSON and CSV show it only where a list names it */
+    size_t of;                  /* for CELL_SPREAD: the offset of a double in the row */
+    const char *const *choices; /* for CELL_CHOICE: the name of each value */
+    bool hidden;                /* JSON and CSV show it only where a list names it */
     /* Sort by the value in single precision. Equal sums can differ in their last bits, and then
      * those must not decide the order. */
     bool rounded;
@@ -151,5 +163,17 @@ static inline bool column_is_real(const struct column *column) {
 
 /* The value of a cell of any numeric type. */
 double cell_number(const void *row, const struct column *column);
+
+/* The same as it is shown: nanoseconds become seconds, or NAN if they are unknown. */
+static inline double cell_figure(const void *row, const struct column *column) {
+    double number = cell_number(row, column);
+    return column->type != CELL_NANOS ? number : number < 0 ? NAN : number / 1e9;
+}
+
+/* The text of a CELL_TEXT or a CELL_CHOICE. */
+static inline const char *cell_string(const void *row, const struct column *column) {
+    return column->choices ? column->choices[CELL(uint64_t, row, column)]
+                           : CELL(const char *, row, column);
+}
 
 #endif

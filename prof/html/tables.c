@@ -94,6 +94,8 @@ static size_t choose_rows(struct html_data *data, struct page_table *page, struc
             const struct column *column = spec.table->keys[key];
             if (column->type == CELL_PLACE || column->type == CELL_SITE)
                 html_data_quote(data, CELL(struct place *, row->keys, column));
+            else if (column->type == CELL_CALL)
+                html_data_quote(data, CELL(struct call_site *, row->keys, column)->place);
         }
     }
     array_each (row, &page->rows)
@@ -107,23 +109,48 @@ static size_t choose_rows(struct html_data *data, struct page_table *page, struc
     return dropped;
 }
 
+static void begin_key(struct json *json, const char *name, enum html_name kind) {
+    static const char *const types[] = {"text", "function", "place", "process", "number"};
+    json_object(json, NULL);
+    json_text(json, "name", name);
+    json_text(json, "type", types[kind]);
+    json_array(json, "items");
+}
+
+/* A call site becomes two keys. If its column is "cause_call", the second is "cause_place". */
+static void write_call_keys(struct html_data *data, const struct page_table *page,
+                            const struct column *key) {
+    int prefix = (int)(strlen(key->name) - strlen("call"));
+    for (int second = 0; second < 2; second++) {
+        enum html_name kind = second ? HTML_PLACE : HTML_TEXT;
+        begin_key(&data->json, second ? scratch_printf("%.*splace", prefix, key->name) : key->name,
+                  kind);
+        array_each (row, &page->rows) {
+            const struct call_site *site = CELL(struct call_site *, row->keys, key);
+            html_data_name(data, NULL, kind, second ? (const void *)site->place : site->call);
+        }
+        json_end(&data->json);
+        json_end(&data->json);
+    }
+}
+
 static void write_key(struct html_data *data, const struct page_table *page,
                       const struct column *key) {
-    static const char *const names[] = {"text", "function", "place", "process", "number"};
-    enum html_name kind = key->type == CELL_TEXT                              ? HTML_TEXT
+    if (key->type == CELL_CALL)
+        return write_call_keys(data, page, key);
+    enum html_name kind = key->type == CELL_TEXT || key->type == CELL_CHOICE  ? HTML_TEXT
                           : key->type == CELL_FUNCTION                        ? HTML_FUNCTION
                           : key->type == CELL_PLACE || key->type == CELL_SITE ? HTML_PLACE
                           : key->type == CELL_PROCESS                         ? HTML_PROCESS
                                                                               : HTML_NAME_KINDS;
-    json_object(&data->json, NULL);
-    json_text(&data->json, "name", key->name);
-    json_text(&data->json, "type", names[kind]);
-    json_array(&data->json, "items");
+    begin_key(&data->json, key->name, kind);
     array_each (row, &page->rows) {
         if (kind == HTML_NAME_KINDS)
             html_data_whole(&data->json, cell_number(row->keys, key));
         else if (kind == HTML_FUNCTION)
             html_data_name(data, NULL, kind, CELL(struct place *, row->keys, key)->function);
+        else if (kind == HTML_TEXT)
+            html_data_name(data, NULL, kind, cell_string(row->keys, key));
         else
             html_data_name(data, NULL, kind, CELL(const void *, row->keys, key));
     }
@@ -133,7 +160,8 @@ static void write_key(struct html_data *data, const struct page_table *page,
 
 static void write_value(struct json *json, const struct page_table *page,
                         const struct column *value, bool real_seconds) {
-    bool seconds = value->type == CELL_REAL ? real_seconds : column_is_real(value);
+    bool seconds = value->type == CELL_REAL ? real_seconds
+                                            : column_is_real(value) || value->type == CELL_NANOS;
     bool bytes = value->type == CELL_BYTES || value->type == CELL_CHANGE;
     double scale = seconds ? 1e9 : 1;
     json_object(json, NULL);
@@ -146,7 +174,7 @@ static void write_value(struct json *json, const struct page_table *page,
     json_real(json, "scale", scale);
     json_array(json, "items");
     array_each (cell, &page->cells)
-        html_data_whole(json, fmin(round(cell_number(cell->values, value) * scale), 0x1p64));
+        html_data_whole(json, fmin(round(cell_figure(cell->values, value) * scale), 0x1p64));
     json_end(json);
     json_end(json);
 }
