@@ -123,6 +123,19 @@ bool profile_load(struct profile *profile, const char *const *operands, size_t c
     return ok;
 }
 
+struct findings profile_findings(const struct profile *profile, const struct part *part) {
+    struct findings findings = {0};
+    if (profile->stuck)
+        stuck_findings(profile, &findings);
+    results_list experiments = part_in_listing_order(part);
+    array_each (results, &experiments)
+        findings_of_experiment(&findings, *results);
+    array_free(&experiments);
+    if (profile->trace)
+        trace_findings(profile, part, &findings);
+    return findings;
+}
+
 void profile_free(struct profile *profile) {
     trace_detach(profile);
     stuck_free(profile->stuck);

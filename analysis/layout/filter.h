@@ -40,14 +40,4 @@ struct cut {
 /* Whether to keep the next row, which has that weight. */
 bool cut_keeps(struct cut *cut, double weight);
 
-/* Fills `list` with the addresses of those items of the array `rows` that are `wanted` and that
- * -quit keeps. `wanted` and `value` are expressions in `row`. */
-#define PICK(filter, list, rows, wanted, value, total)                                             \
-    do {                                                                                           \
-        struct cut cut_ = {&(filter)->quit, (double)(total), 0, 0};                                \
-        array_each (row, rows)                                                                     \
-            if ((wanted) && cut_keeps(&cut_, (double)(value)))                                     \
-                array_push(list, row);                                                             \
-    } while (0)
-
 #endif

@@ -1,4 +1,6 @@
+#include "analysis/diagnostics/findings.h"
 #include "analysis/stuck/world.h"
+#include "common/scratch.h"
 
 struct stuck *stuck_load(struct profile *profile) {
     struct stuck *stuck = memory_zeroed(1, sizeof *stuck);
@@ -51,6 +53,16 @@ void stuck_suggest(struct profile *profile) {
         warnings_add(&profile->warnings,
                      "the job has not run to its end, and the MPI calls under way count as "
                      "time outside MPI; prof -stuck shows them, and whom each rank waits for");
+}
+
+void stuck_findings(const struct profile *profile, struct findings *findings) {
+    const char *ending = stuck_is_unended(profile) ? "The job did not run to its end. " : "";
+    array_each (process, &profile->processes)
+        if ((*process)->ending == ENDING_RUNNING)
+            ending = "The job is still running. ";
+    findings_add(findings, "hang",
+                 scratch_printf("%s%s", ending, profile->stuck->findings.items[0].text),
+                 .source = "hang");
 }
 
 const char *stuck_finding_name(enum stuck_finding_kind kind) {

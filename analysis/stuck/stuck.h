@@ -102,6 +102,7 @@ struct stuck {
     rank_list deadlock;                 /* the ranks of every cycle */
 };
 
+struct findings;
 struct profile;
 
 /* Reads the state of the profile's ranks, and may add to its warnings. */
@@ -113,6 +114,9 @@ bool stuck_is_unended(const struct profile *profile);
 
 /* For a report without this analysis: adds a warning that points to -stuck, if that would help. */
 void stuck_suggest(struct profile *profile);
+
+/* Adds one finding with the most important verdict. The profile must have its `stuck`. */
+void stuck_findings(const struct profile *profile, struct findings *findings);
 
 const char *stuck_finding_name(enum stuck_finding_kind kind);
 const char *stuck_rank_state_name(enum stuck_rank_state state);

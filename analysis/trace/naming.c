@@ -18,10 +18,10 @@ static bool is_mpi_call(const struct function *function) {
     return strncmp(function->name + (*function->name == 'P'), "MPI_", 4) == 0;
 }
 
-/* Returns the function of a sample that a user would look for: the MPI call that the sample was in,
+/* Returns the frame of a sample that a user would look for: the MPI call that the sample was in,
  * or else the user's own function. */
-static const struct function *function_of(struct naming *naming, struct file_data *data,
-                                          const struct blamed_sample *sample) {
+static const struct place *place_of(struct naming *naming, struct file_data *data,
+                                    const struct blamed_sample *sample) {
     struct stacks *stacks = &naming->profile->stacks;
     uint32_t node = stacks_import_id(stacks, data, sample->stream_id, sample->stack), call = 0;
     const struct stack_node *nodes = stacks->nodes.items;
@@ -29,7 +29,7 @@ static const struct function *function_of(struct naming *naming, struct file_dat
         call = is_mpi_call(nodes[at].place->function) ? at : call;
     while (nodes[node].caller && strstr(nodes[node].place->function->dso ?: "", "vdso"))
         node = nodes[node].caller;
-    return nodes[call ?: sites_trim(stacks, node)].place->function;
+    return nodes[call ?: sites_trim(stacks, node)].place;
 }
 
 static uint32_t name_site(struct naming *naming, struct file_data *data,
@@ -44,7 +44,9 @@ static uint32_t name_site(struct naming *naming, struct file_data *data,
     bool added;
     uint32_t id = (uint32_t)map_add(&naming->sites, key, sizeof key, &added);
     if (added)
-        array_push(&naming->trace->sites, {call, place, id, module_infos[MODULE_MPI].name});
+        array_push(
+            &naming->trace->sites,
+            {.call = call, .place = place, .id = id, .experiment = module_infos[MODULE_MPI].name});
     return id;
 }
 
@@ -58,9 +60,9 @@ static void name_member(void *context, size_t number, void *result) {
         array_push(&state->site_names, name_site(naming, data, map_key(sites, i)));
     /* The samples are sorted by site, so this member's come next. */
     const struct blamed_sample *samples = naming->totals->samples.items;
-    for (size_t i = state->sample_functions.count;
+    for (size_t i = state->sample_places.count;
          i < naming->totals->samples.count && samples[i].site < state->site_names.count; i++)
-        array_push(&state->sample_functions, function_of(naming, data, &samples[i]));
+        array_push(&state->sample_places, place_of(naming, data, &samples[i]));
     file_data_free(data);
 }
 

@@ -4,8 +4,6 @@
 #include "analysis/trace/state.h"
 #include "common/progress.h"
 
-#include <math.h>
-
 enum { REPAIRS_MAX = 5, SLICES_MAX = 4096, SLICE_CELLS_MAX = 1 << 21, SLICE_MIN_NS = 100000 };
 
 /* Returns the number of pairs of clocks that exchanged messages. */
@@ -39,26 +37,6 @@ static struct clock_slices slices_for(const struct world *world, size_t pairs) {
     return (struct clock_slices){life.from, length, (uint32_t)((life.to - life.from) / length + 1)};
 }
 
-static void list_clocks(struct trace *trace) {
-    const struct world *world = &trace->state->world;
-    array_each (clock, &world->clocks)
-        array_each (repair, &clock->repairs)
-            trace->largest_repair = fmax(trace->largest_repair, (double)repair->shift / 1e9);
-    array_each (clock, &world->clocks) {
-        /* A repair shows how far some clock strayed from its line, but not which one did. */
-        double error = trace->clocks.count ? clock->error / 1e9 + trace->largest_repair : 0;
-        array_push(&trace->clocks, {.offset = (clock->wall - world->clocks.items[0].wall) / 1e9,
-                                    .drift = clock->drift,
-                                    .error = error});
-        trace->clock_error = fmax(trace->clock_error, error);
-    }
-    for (size_t i = 0; i < world->members.count; i++) {
-        struct trace_clock *clock = &trace->clocks.items[world->members.items[i].clock];
-        if (!clock->ranks++)
-            clock->process = trace->state->processes.items[i];
-    }
-}
-
 /* The first replay with fitted clocks notes no delays, because most traces need no repair. */
 struct replay_totals *trace_run_passes(struct trace *trace) {
     struct world *world = &trace->state->world;
@@ -78,7 +56,6 @@ struct replay_totals *trace_run_passes(struct trace *trace) {
             (repairs &&
              !clocks_repair(world->clocks.items, world->clocks.count, &totals->delays))) {
             trace->repaired -= backwards < trace->repaired ? backwards : trace->repaired;
-            list_clocks(trace);
             return totals;
         }
         task_free_result(&replay_task, totals);

@@ -4,35 +4,55 @@
 
 #include "analysis/trace/path/attribution.h"
 #include "analysis/trace/replay/replay.h"
-#include "analysis/trace/trace.h"
+#include "analysis/trace/visit.h"
 
 struct trace_state {
     struct world world;
     struct path path;
     process_array processes;    /* of each of the world's members; the profile owns them */
     ARRAY(uint32_t) site_names; /* for each of the world's sites, an index of trace.sites */
-    ARRAY(const struct function *) sample_functions; /* for each of the totals' samples */
+    ARRAY(const struct place *) sample_places; /* for each of the totals' samples */
+    wait_sum_array waits;                      /* those of the last replay, for trace_waits() */
+    const struct segments *segments;           /* the profile's */
 };
 
 /* Returns NULL for WORLD_NONE. */
-static inline const struct trace_site *trace_site_of(const struct trace *trace, uint32_t site) {
+static inline const struct call_site *trace_site_of(const struct trace *trace, uint32_t site) {
     return site == WORLD_NONE ? NULL : &trace->sites.items[trace->state->site_names.items[site]];
 }
+
+/* Returns the process that has one of the world's sites, or NULL for WORLD_NONE. */
+static inline const struct process *trace_process_at(const struct trace *trace, uint32_t site) {
+    const struct trace_state *state = trace->state;
+    return site == WORLD_NONE ? NULL
+                              : state->processes.items[state->world.sites.items[site].member];
+}
+
+/* Whether any of the profile's ranks recorded a trace (files.c). */
+bool trace_recorded(const struct profile *profile);
 
 /* Chooses the files of one job, indexes them, and makes the world (files.c). */
 void trace_index_files(struct trace_state *state, struct profile *profile,
                        const struct read_options *options);
 
-/* Replays the trace until the clocks agree, and fills trace.clocks. The last replay leaves its
+/* Replays the trace until the clocks agree. The last replay leaves its
  * edges in the state's path, and the caller frees its totals (passes.c). */
 struct replay_totals *trace_run_passes(struct trace *trace);
 
-/* Fills trace.sites, `site_names` and `sample_functions`. It sorts the totals' samples, and adds up
+/* Fills trace.sites, `site_names` and `sample_places`. It sorts the totals' samples, and adds up
  * equal ones (naming.c). */
 void trace_name(struct trace *trace, struct profile *profile, struct replay_totals *totals);
 
-/* Fills the lists of waits, unmatched halves, late functions and the critical path (sums.c). */
-void trace_sum_up(struct trace *trace, const struct replay_totals *totals,
-                  const path_time_array *path);
+/* Fills the trace's tables, and takes the waits out of the totals (tables.c). */
+void trace_fill_tables(struct trace *trace, const struct profile *profile,
+                       struct replay_totals *totals, const path_time_array *path);
+
+extern const struct shape wait_shape, rank_shape;
+
+/* Returns one of a replay's sums as a row, with the names of its sites and ranks. */
+struct wait_row trace_wait_row(const struct trace *trace, const struct wait_sum *sum);
+
+/* Returns a table like trace.wait_sites. It reorders the sums. */
+struct table trace_wait_sites(const struct trace *trace, wait_sum_array *sums);
 
 #endif

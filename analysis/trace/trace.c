@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Fills the trace's ranks, tracks, start and end. Returns the track on which the critical path
+/* Fills the trace's tracks, start and end. Returns the track on which the critical path
  * ends, or WORLD_NONE if nothing is selected. */
 static uint32_t list_tracks(struct trace *trace) {
     const struct world *world = &trace->state->world;
@@ -16,13 +16,14 @@ static uint32_t list_tracks(struct trace *trace) {
         const struct world_member *member = &world->members.items[i];
         const struct rank_index *index = &member->index;
         const struct process *process = trace->state->processes.items[i];
-        array_push(&trace->ranks, {process, .shown = member->shown});
         uint32_t latest = 0;
         for (uint32_t at = 0; at < index->tracks.count; at++) {
-            array_push(&trace->tracks,
-                       {process, index->tracks.items[at].thread, member->first_track + at,
-                        member->shown, world_time(world, member, index->start),
-                        world_time(world, member, index->end)});
+            array_push(&trace->tracks, {.process = process,
+                                        .thread = index->tracks.items[at].thread,
+                                        .id = member->first_track + at,
+                                        .shown = member->shown,
+                                        .start = world_time(world, member, index->start),
+                                        .end = world_time(world, member, index->end)});
             if (index->tracks.items[at].end > index->tracks.items[latest].end)
                 latest = at;
         }
@@ -40,6 +41,7 @@ static uint32_t list_tracks(struct trace *trace) {
     return last;
 }
 
+/* Sums the calls and the time of the shown ranks, which gives the efficiency. */
 static void sum_members(struct trace *trace, struct profile *profile,
                         const struct replay_totals *totals) {
     const struct world *world = &trace->state->world;
@@ -67,9 +69,9 @@ static void sum_members(struct trace *trace, struct profile *profile,
 }
 
 static void warn_of_clocks(const struct trace *trace, struct warnings *warnings) {
-    array_each (clock, &trace->clocks)
+    rows_each (const struct clock_row, clock, &trace->clocks.rows)
         if (isinf(clock->error))
-            warnings_about(warnings, process_subject(clock->process),
+            warnings_about(warnings, process_subject(clock->keys.process),
                            "too few messages tie this clock to the others, so it rests on the "
                            "wall clock; waits across hosts may be off by that clock's error");
     if (trace->counts.backwards)
@@ -97,7 +99,7 @@ static bool analyse(struct trace *trace, struct profile *profile, struct error *
     if (ok) {
         path_time_array *path = path_attribute(&state->path, &state->world);
         trace_name(trace, profile, totals);
-        trace_sum_up(trace, totals, path);
+        trace_fill_tables(trace, profile, totals, path);
         sum_members(trace, profile, totals);
         warn_of_clocks(trace, &profile->warnings);
         task_free_result(&attribution_task, path);
@@ -112,6 +114,7 @@ static bool load(struct profile *profile, const struct profile_options *options,
     struct trace *trace = profile->trace = memory_zeroed(1, sizeof *trace);
     struct trace_state *state = trace->state = memory_zeroed(1, sizeof *state);
     struct trace_window window = options->window;
+    state->segments = &profile->options.read.segments;
     trace_index_files(state, profile, &options->read);
     if (window.set)
         state->world.window =
@@ -147,18 +150,21 @@ void trace_detach(struct profile *profile) {
     path_free(&trace->state->path);
     array_free(&trace->state->processes);
     array_free(&trace->state->site_names);
-    array_free(&trace->state->sample_functions);
+    array_free(&trace->state->sample_places);
+    array_free(&trace->state->waits);
     free(trace->state);
     array_free(&trace->sites);
     array_free(&trace->tracks);
-    array_free(&trace->ranks);
-    array_free(&trace->unmatched);
-    array_free(&trace->waits);
-    array_free(&trace->wait_sites);
-    array_free(&trace->late_functions);
-    array_free(&trace->path);
-    array_free(&trace->path_code);
-    array_free(&trace->clocks);
+    struct trace_segments *segments = &trace->by_segment;
+    struct table *tables[] = {&trace->ranks,          &trace->unmatched,    &trace->wait_sites,
+                              &trace->late_functions, &trace->path_by_rank, &trace->path,
+                              &trace->clocks,         &segments->sites,     &segments->causes,
+                              &segments->kinds,       &segments->ranks};
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        table_free(tables[i]);
+    array_each (table, &segments->phases)
+        table_free(table);
+    array_free(&segments->phases);
     free(trace);
     profile->trace = NULL;
 }

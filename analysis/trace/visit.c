@@ -1,11 +1,12 @@
 /* Replays the trace once more, and passes its selected events to a visitor, with their names. */
-#include "analysis/trace/state.h"
+#include "analysis/trace/segment_sums.h"
 #include "common/progress.h"
 
 struct visit {
     const struct trace *trace;
     const struct world *world;
     const struct trace_visitor *visitor;
+    struct segment_sums *sums; /* NULL unless the visit also fills trace.by_segment */
 };
 
 static const struct trace_track *track_of(const struct visit *visit, uint32_t site) {
@@ -25,9 +26,12 @@ static void visit_call(const void *context, const struct dated_call *call,
     const struct call_item *polls = call_reader_polls(reader);
     struct time_span span = span_of(visit, call);
     visit->visitor->call(visit->visitor->context,
-                         &(struct trace_call){track, trace_site_of(visit->trace, call->site),
-                                              span.from, span.to, polls ? polls->bytes : 0,
-                                              reader->unfinished});
+                         &(struct trace_call){.track = track,
+                                              .site = trace_site_of(visit->trace, call->site),
+                                              .start = span.from,
+                                              .end = span.to,
+                                              .polls = polls ? polls->bytes : 0,
+                                              .unfinished = reader->unfinished});
 }
 
 /* Returns where and when a non-blocking half was posted, or else completed. */
@@ -47,17 +51,17 @@ static void visit_message(const void *context, const struct half *send,
     const struct visit *visit = context;
     /* A message that seems to arrive before it was sent is shown as taking no time. */
     int64_t received = receive->done > send->posted ? receive->done : send->posted;
-    struct trace_message message = {track_of(visit, send->post_site),
-                                    track_of(visit, receive->done_site),
-                                    trace_site_of(visit->trace, send->post_site),
-                                    trace_site_of(visit->trace, receive->done_site),
-                                    send->posted,
-                                    received,
-                                    send->comm,
-                                    receive->bytes,
-                                    send->tag,
-                                    moment_of(visit, send, false),
-                                    moment_of(visit, receive, true)};
+    struct trace_message message = {.from = track_of(visit, send->post_site),
+                                    .to = track_of(visit, receive->done_site),
+                                    .send_site = trace_site_of(visit->trace, send->post_site),
+                                    .receive_site = trace_site_of(visit->trace, receive->done_site),
+                                    .sent = send->posted,
+                                    .received = received,
+                                    .comm = send->comm,
+                                    .bytes = receive->bytes,
+                                    .tag = send->tag,
+                                    .send_completed = moment_of(visit, send, false),
+                                    .receive_posted = moment_of(visit, receive, true)};
     if (visit->visitor->message && send->flags & HALF_POST_SELECTED &&
         receive->flags & HALF_SELECTED && message.from->shown && message.to->shown &&
         message.sent >= visit->world->window.from && message.received <= visit->world->window.to)
@@ -71,27 +75,33 @@ static void visit_collective(const void *context, const struct dated_call *call,
     if (!visit->visitor->collective || !call->selected || !track->shown)
         return;
     struct time_span span = span_of(visit, call);
-    visit->visitor->collective(
-        visit->visitor->context,
-        &(struct trace_collective){
-            track, part->collective, span.from, span.to, part->half.comm, part->half.bytes,
-            part->received, part->half.peer < 0 ? -1 : part->half.peer,
-            part->half.post_site == call->site, moment_of(visit, &part->half, true)});
+    struct trace_collective collective = {.track = track,
+                                          .kind = part->collective,
+                                          .start = span.from,
+                                          .end = span.to,
+                                          .comm = part->half.comm,
+                                          .sent = part->half.bytes,
+                                          .received = part->received,
+                                          .root = part->half.peer < 0 ? -1 : part->half.peer,
+                                          .blocking = part->half.post_site == call->site,
+                                          .posted = moment_of(visit, &part->half, true)};
+    visit->visitor->collective(visit->visitor->context, &collective);
 }
 
 static void visit_wait(const void *context, struct wait_key key, struct time_span span,
-                       int64_t indirect) {
+                       struct indirect_sum indirect) {
     const struct visit *visit = context;
-    struct trace_wait wait = {key.kind,
-                              track_of(visit, key.site),
-                              track_of(visit, key.cause_site),
-                              trace_site_of(visit->trace, key.site),
-                              trace_site_of(visit->trace, key.cause_site),
-                              span.from,
-                              span.to,
-                              indirect};
+    struct trace_wait wait = {.kind = key.kind,
+                              .track = track_of(visit, key.site),
+                              .cause = track_of(visit, key.cause_site),
+                              .site = trace_site_of(visit->trace, key.site),
+                              .cause_site = trace_site_of(visit->trace, key.cause_site),
+                              .start = span.from,
+                              .end = span.to};
     if (visit->visitor->wait)
         visit->visitor->wait(visit->visitor->context, &wait);
+    if (visit->sums)
+        segment_sums_add_wait(visit->sums, key, span, indirect);
 }
 
 static void visit_points(const struct visit *visit, size_t number) {
@@ -109,20 +119,24 @@ static void visit_points(const struct visit *visit, size_t number) {
     }
 }
 
-static void visit_segment(const struct visit *visit, const struct path_segment *segment) {
+static void visit_path(const struct visit *visit, const struct path_segment *piece) {
     const struct world *world = visit->world;
-    const struct world_member *member =
-        &world->members.items[world->track_members.items[segment->track]];
-    struct selected_parts parts = world_selected_parts(world, member, segment->span);
-    for (struct time_span part; member->shown && world_next_part(&parts, &part);)
-        visit->visitor->path(visit->visitor->context, &visit->trace->tracks.items[segment->track],
-                             part.from, part.to);
+    uint32_t number = world->track_members.items[piece->track];
+    const struct world_member *member = &world->members.items[number];
+    struct selected_parts parts = world_selected_parts(world, member, piece->span);
+    for (struct time_span part; member->shown && world_next_part(&parts, &part);) {
+        if (visit->visitor->path)
+            visit->visitor->path(visit->visitor->context, &visit->trace->tracks.items[piece->track],
+                                 part.from, part.to);
+        if (visit->sums)
+            segment_sums_add_path(visit->sums, number, part);
+    }
 }
 
-bool trace_visit(const struct trace *trace, const struct trace_visitor *visitor,
-                 struct error *error) {
+static bool visit_all(const struct trace *trace, const struct trace_visitor *visitor,
+                      struct segment_sums *sums, struct error *error) {
     struct trace_state *state = trace->state;
-    struct visit visit = {trace, &state->world, visitor};
+    struct visit visit = {trace, &state->world, visitor, sums};
     for (size_t i = 0; visitor->point && i < state->world.members.count; i++)
         visit_points(&visit, i);
     progress_step("reading the timeline", state->world.calls);
@@ -136,14 +150,27 @@ bool trace_visit(const struct trace *trace, const struct trace_visitor *visitor,
             ok = error_set(error, "%s: it changed or went away while it was being read",
                            state->processes.items[i]->file);
     task_free_result(&replay_task, totals);
-    struct buffer segments = {0};
-    for (size_t i = 0; visitor->path && i < path_blocks(&state->path); i++) {
-        path_read(&state->path, i, &segments);
-        buffer_each (struct path_segment, segment, &segments)
-            visit_segment(&visit, segment);
+    struct buffer pieces = {0};
+    for (size_t i = 0; (visitor->path || sums) && i < path_blocks(&state->path); i++) {
+        path_read(&state->path, i, &pieces);
+        buffer_each (struct path_segment, piece, &pieces)
+            visit_path(&visit, piece);
     }
-    buffer_free(&segments);
+    buffer_free(&pieces);
     return ok && spool_check(&state->path.segments, error);
+}
+
+bool trace_visit(const struct trace *trace, const struct trace_visitor *visitor,
+                 struct error *error) {
+    return visit_all(trace, visitor, NULL, error);
+}
+
+bool trace_visit_and_sum(struct trace *trace, const struct trace_visitor *visitor,
+                         struct error *error) {
+    struct segment_sums sums = segment_sums_start(trace);
+    bool ok = visit_all(trace, visitor, &sums, error);
+    segment_sums_finish(&sums);
+    return ok;
 }
 
 void trace_comm_ranks(const struct trace *trace, uint64_t comm, trace_rank_list *ranks) {

@@ -6,7 +6,6 @@
 #include "common/scratch.h"
 #include "common/text.h"
 #include "prof/export/trace_exports.h"
-#include "prof/reports/trace_reports.h"
 
 enum {
     CONTAINER_TYPE,
@@ -109,7 +108,7 @@ static void on_point(void *context, const struct trace_track *track, const struc
     struct paje *paje = context;
     add(paje, time,
         (struct event){.kind = POINT, .track = track->id, .subject = paje->points.count});
-    array_push(&paje->points, quoted(trace_words_point(point)));
+    array_push(&paje->points, quoted(show_point(point)));
 }
 
 static void print_event(void *context, const void *record) {

@@ -2,7 +2,6 @@
  * messages are flows. Each thread's waits have a row of their own, as does the critical path. */
 #include "common/scratch.h"
 #include "prof/export/trace_exports.h"
-#include "prof/reports/trace_reports.h"
 
 struct perfetto {
     const struct trace *trace;
@@ -80,7 +79,7 @@ static void on_wait(void *context, const struct trace_wait *wait) {
     fprintf(perfetto->out,
             ",\"cat\":\"wait\",\"name\":\"for rank %d\",\"args\":{\"kind\":\"%s\",\"late_to\":%s,"
             "\"site\":%s}}",
-            wait->cause->process->rank, wait_kind_name(wait->kind),
+            wait->cause->process->rank, wait_kind_names[wait->kind],
             perfetto->calls.items[wait->cause_site->id],
             perfetto->places.items[wait->cause_site->id]);
 }
@@ -96,7 +95,7 @@ static void on_path(void *context, const struct trace_track *track, int64_t star
 static void on_point(void *context, const struct trace_track *track, const struct point *point,
                      int64_t time) {
     const struct perfetto *perfetto = context;
-    const char *name = quoted(trace_words_point(point));
+    const char *name = quoted(show_point(point));
     begin_on(perfetto, 'i', track, time);
     fprintf(perfetto->out,
             ",\"cat\":\"caliper\",\"name\":%s,\"s\":\"p\",\"args\":{\"number\":%" PRIu32 "}}", name,
@@ -122,9 +121,9 @@ static void print_names(const struct perfetto *perfetto, const struct trace_trac
 
 bool perfetto_write(const struct view *view, FILE *out, struct error *error) {
     const struct trace *trace = view->profile->trace;
-    struct perfetto perfetto = {
-        trace, out, .path_pid = trace->ranks.items[trace->ranks.count - 1].process->rank + 1,
-        .ends = memory_zeroed(trace->tracks.count, sizeof *perfetto.ends)};
+    const struct rank_row *last = trace->ranks.rows.items[trace->ranks.rows.count - 1];
+    struct perfetto perfetto = {trace, out, .path_pid = last->keys.process->rank + 1,
+                                .ends = memory_zeroed(trace->tracks.count, sizeof *perfetto.ends)};
     array_each (site, &trace->sites) {
         array_push(&perfetto.calls, quoted(site->call));
         array_push(&perfetto.places, quoted(show_site(site->place)));

@@ -4,7 +4,7 @@
 #define PROF_EXPORT_TRACE_EXPORTS_H
 
 #include "analysis/layout/list.h"
-#include "analysis/trace/trace.h"
+#include "analysis/trace/visit.h"
 
 #include <stdio.h>
 

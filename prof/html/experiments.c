@@ -1,8 +1,6 @@
 /* Writes each experiment's tables, the lists that lay them out on the page, and the findings. */
-#include "analysis/diagnostics/findings.h"
-#include "analysis/stuck/stuck.h"
+#include "analysis/load.h"
 #include "prof/html/data.h"
-#include "prof/reports/trace_reports.h"
 
 static void write_list(struct json *json, const struct list *list) {
     json_object(json, NULL);
@@ -75,25 +73,7 @@ void html_experiments_write(struct html_data *data) {
 }
 
 static void write_part(struct html_data *data, const char *key, const struct part *part) {
-    const struct trace *trace = data->view->profile->trace;
-    struct findings findings = {0};
-    const struct profile *profile = data->view->profile;
-    bool running = false;
-    array_each (process, &profile->processes)
-        running |= (*process)->ending == ENDING_RUNNING;
-    if (profile->stuck)
-        findings_add(&findings, "hang",
-                     scratch_printf("The job %s. %s",
-                                    running ? "is still running" : "did not run to its end",
-                                    profile->stuck->findings.items[0].text),
-                     .source = "hang");
-    results_list experiments = part_in_listing_order(part);
-    array_each (results, &experiments)
-        findings_of_experiment(&findings, *results);
-    const struct trace_wait_site *leading[TRACE_LEADING_MAX];
-    size_t waits = trace && part->kind == PART_WHOLE ? trace_words_leading(trace, leading) : 0;
-    for (size_t i = 0; i < waits; i++)
-        findings_add(&findings, "wait", trace_words_wait(trace, leading[i]), .source = "timeline");
+    struct findings findings = profile_findings(data->view->profile, part);
     json_array(&data->json, key);
     array_each (finding, &findings.list) {
         json_object(&data->json, NULL);
@@ -103,7 +83,6 @@ static void write_part(struct html_data *data, const char *key, const struct par
         json_end(&data->json);
     }
     json_end(&data->json);
-    array_free(&experiments);
     array_free(&findings.list);
 }
 

@@ -4,48 +4,6 @@
 
 enum { LANES_MAX = 2048, BINS_MAX = 512000, BINS_PER_LANE_MAX = 32000, EVENTS_MAX = 120000 };
 
-/* From this size on, the sheet of causes takes no new row. Each site's main cause has one. */
-enum { CAUSE_CELLS = 500000 };
-
-struct wait_row {
-    struct row_keys keys;
-    const char *kind, *call;
-    const struct process *cause;
-    const char *cause_call;
-    const struct place *cause_place;
-    double seconds, indirect, caused, on_path;
-    uint64_t count;
-};
-
-// clang-format off
-static const struct shape wait_shape = SHAPE(wait_row,
-    COLUMN(wait_row, kind, TEXT, KEY),
-    COLUMN(wait_row, call, TEXT, KEY),
-    COLUMN(wait_row, cause, PROCESS, KEY),
-    COLUMN(wait_row, cause_call, TEXT, KEY),
-    COLUMN(wait_row, cause_place, PLACE, KEY),
-    COLUMN(wait_row, seconds, SECONDS, SUM),
-    COLUMN(wait_row, indirect, SECONDS, SUM),
-    COLUMN(wait_row, caused, SECONDS, SUM),
-    COLUMN(wait_row, on_path, SECONDS, SUM),
-    COLUMN(wait_row, count, COUNT, SUM));
-// clang-format on
-
-/* From this time on, a process is in that segment. */
-struct turn {
-    int64_t time;
-    uint32_t segment;
-};
-
-typedef ARRAY(struct turn) turn_array;
-
-struct walk {
-    struct lanes *lanes;
-    const struct segments *segments;
-    uint32_t *first_tracks; /* of each track's process */
-    turn_array *turns;      /* by first track */
-};
-
 static int compare_lengths(const void *left, const void *right) {
     const struct lane_event *a = left, *b = right;
     return ORDER(b->end - b->start, a->end - a->start)
@@ -65,7 +23,8 @@ static void keep_longest(struct lane_events *events, size_t most) {
     events->list.count = most;
 }
 
-static void keep(struct lanes *lanes, enum lane_event_kind kind, struct lane_event event) {
+/* Once any event has been dropped, a new one must be longer than that one. */
+static void keep_if_long(struct lanes *lanes, enum lane_event_kind kind, struct lane_event event) {
     struct lane_events *events = &lanes->events[kind];
     if (events->seen++ > events->list.count && event.end - event.start <= events->shortest)
         return;
@@ -74,7 +33,8 @@ static void keep(struct lanes *lanes, enum lane_event_kind kind, struct lane_eve
         keep_longest(events, EVENTS_MAX);
 }
 
-/* A weighted majority vote, which needs no count for each site. */
+/* Finds the site that takes most of a bin's time in MPI. This is the Boyer-Moore majority vote with
+ * weights, which needs no sum for each site. */
 static void vote(struct lane_bin *bin, uint32_t site, float time) {
     bin->lead += bin->site == site ? time : -time;
     if (bin->lead < 0) {
@@ -83,9 +43,10 @@ static void vote(struct lane_bin *bin, uint32_t site, float time) {
     }
 }
 
+/* Keeps the event if it is long enough, and adds its time to the bins that it covers. */
 static void add_event(struct lanes *lanes, enum lane_event_kind kind, struct lane_event event) {
     const struct trace *trace = lanes->trace;
-    keep(lanes, kind, event);
+    keep_if_long(lanes, kind, event);
     if (kind == LANE_MESSAGES || trace->end <= trace->start)
         return;
     double bins = (double)lanes->bins_per_lane, width = (double)(trace->end - trace->start) / bins;
@@ -106,99 +67,47 @@ static void add_event(struct lanes *lanes, enum lane_event_kind kind, struct lan
     }
 }
 
-/* The index of the first turn after a time. */
-static size_t next_turn(const turn_array *turns, int64_t time) {
-    return order_first_after(turns->count, i, turns->items[i].time <= time);
-}
-
-static uint32_t segment_before(const turn_array *turns, size_t turn) {
-    return turns->count ? turns->items[turn ? turn - 1 : 0].segment : 0;
-}
-
-/* A time window may start within an interval, whose point is then not visited. */
-static struct turn first_turn(const struct walk *walk, const struct trace_track *track) {
-    const struct process *process = track->process;
-    const struct point *points = process->points.items;
-    double seconds = (double)(walk->lanes->trace->start - track->start) / 1e9;
-    size_t index = order_first_after(process->points.count - 1, i,
-                                     (double)points[i + 1].ticks * process->tick_seconds < seconds);
-    return (struct turn){INT64_MIN, segments_find(walk->segments, &points[index])};
-}
-
 static void on_point(void *context, const struct trace_track *track, const struct point *point,
                      int64_t time) {
-    struct walk *walk = context;
-    const struct segments *segments = walk->segments;
-    turn_array *turns = &walk->turns[track->id];
-    uint32_t segment = segments_find(segments, point);
-    if (!turns->count || turns->items[turns->count - 1].segment != segment)
-        array_push(turns, {time, segment});
-
-    const struct point *marks = segments->marks.items;
-    size_t index = order_first_after(segments->marks.count, i, marks[i].number < point->number);
-    if (index == segments->marks.count || marks[index].number != point->number)
+    (void)track;
+    struct lanes *lanes = context;
+    const struct point *marks = lanes->segments->marks.items;
+    size_t index = order_first_after(lanes->marks.count, i, marks[i].number < point->number);
+    if (index == lanes->marks.count || marks[index].number != point->number)
         return;
-    struct lane_mark *mark = &walk->lanes->marks.items[index];
+    struct lane_mark *mark = &lanes->marks.items[index];
     mark->earliest = mark->seen && mark->earliest < time ? mark->earliest : time;
     mark->latest = mark->seen && mark->latest > time ? mark->latest : time;
     mark->seen = true;
 }
 
-static void on_call(void *context, const struct trace_call *call) {
-    add_event(((struct walk *)context)->lanes, LANE_CALLS,
-              (struct lane_event){call->start, call->end, call->track->id, call->site->id,
-                                  .amount = call->polls, .tag = call->unfinished});
+static void on_call(void *lanes, const struct trace_call *call) {
+    add_event(lanes, LANE_CALLS,
+              (struct lane_event){call->start, call->end, .track = call->track->id,
+                                  .site = call->site->id, .amount = call->polls,
+                                  .tag = call->unfinished});
 }
 
-static void on_message(void *context, const struct trace_message *message) {
-    add_event(((struct walk *)context)->lanes, LANE_MESSAGES,
-              (struct lane_event){message->sent, message->received, message->from->id,
-                                  message->send_site->id, message->to->id,
-                                  message->receive_site->id, message->bytes, message->tag});
+static void on_message(void *lanes, const struct trace_message *message) {
+    add_event(lanes, LANE_MESSAGES,
+              (struct lane_event){message->sent, message->received, .track = message->from->id,
+                                  .site = message->send_site->id, .other_track = message->to->id,
+                                  .other_site = message->receive_site->id, .amount = message->bytes,
+                                  .tag = message->tag});
 }
 
-static void on_wait(void *context, const struct trace_wait *wait) {
-    struct walk *walk = context;
-    struct lanes *lanes = walk->lanes;
-    add_event(walk->lanes, LANE_WAITS,
-              (struct lane_event){wait->start, wait->end, wait->track->id, wait->site->id,
-                                  wait->cause->id, wait->cause_site->id, wait->kind, 0});
-    const turn_array *turns = &walk->turns[walk->first_tracks[wait->track->id]];
-    uint32_t segment = segment_before(turns, next_turn(turns, wait->start));
-    struct wait_row row = {{wait->track->process, wait->site->place, .segment = segment},
-                           wait_kind_name(wait->kind),
-                           wait->site->call,
-                           wait->cause->process,
-                           wait->cause_site->call,
-                           wait->cause_site->place,
-                           (double)(wait->end - wait->start) / 1e9,
-                           .count = 1,
-                           .indirect = (double)wait->indirect / 1e9};
-    if (lanes->causes.rows.count < CAUSE_CELLS || table_find(&lanes->causes, &row))
-        table_add(&lanes->causes, &row);
-    else
-        lanes->causes_cut = true;
-    table_add(&lanes->waits, &row);
-    table_add(&lanes->kinds, &row);
-    table_add(&lanes->ranks, &row);
-    table_add(&lanes->ranks,
-              &(struct wait_row){{row.cause, .segment = segment}, .caused = row.seconds});
+static void on_wait(void *lanes, const struct trace_wait *wait) {
+    add_event(lanes, LANE_WAITS,
+              (struct lane_event){wait->start, wait->end, .track = wait->track->id,
+                                  .site = wait->site->id, .other_track = wait->cause->id,
+                                  .other_site = wait->cause_site->id, .amount = wait->kind});
 }
 
-static void on_path(void *context, const struct trace_track *track, int64_t start, int64_t end) {
-    struct walk *walk = context;
-    add_event(walk->lanes, LANE_PATH, (struct lane_event){start, end, .track = track->id});
-    const turn_array *turns = &walk->turns[walk->first_tracks[track->id]];
-    for (size_t turn = next_turn(turns, start); start < end; turn++) {
-        int64_t until =
-            turn < turns->count && turns->items[turn].time < end ? turns->items[turn].time : end;
-        table_add(&walk->lanes->ranks,
-                  &(struct wait_row){{track->process, .segment = segment_before(turns, turn)},
-                                     .on_path = (double)(until - start) / 1e9});
-        start = until;
-    }
+static void on_path(void *lanes, const struct trace_track *track, int64_t start, int64_t end) {
+    add_event(lanes, LANE_PATH, (struct lane_event){start, end, .track = track->id});
 }
 
+/* Assigns the shown tracks to lanes, and divides the lanes into bins. */
 static void lay_out(struct lanes *lanes) {
     size_t shown = 0, seen = 0;
     array_each (track, &lanes->trace->tracks)
@@ -214,35 +123,12 @@ static void lay_out(struct lanes *lanes) {
 }
 
 bool lanes_load(struct lanes *lanes, const struct profile *profile, struct error *error) {
-    const struct trace *trace = profile->trace;
-    const struct segments *segments = &profile->options.read.segments;
-    *lanes = (struct lanes){
-        .trace = trace,
-        .waits = table_make(&wait_shape, "segment kind call place"),
-        .causes = table_make(&wait_shape, "segment kind call place cause cause_call cause_place"),
-        .kinds = table_make(&wait_shape, "segment kind"),
-        .ranks = table_make(&wait_shape, "segment process")};
+    *lanes = (struct lanes){.trace = profile->trace, .segments = &profile->options.read.segments};
     lay_out(lanes);
-    array_extend(&lanes->marks, segments->marks.count);
-    size_t tracks = trace->tracks.count;
-    struct walk walk = {lanes, segments, memory_zeroed(tracks, sizeof *walk.first_tracks),
-                        memory_zeroed(tracks, sizeof *walk.turns)};
-    for (uint32_t i = 0; i < tracks; i++) {
-        const struct trace_track *track = &trace->tracks.items[i];
-        bool same = i && track->process == track[-1].process;
-        walk.first_tracks[i] = same ? walk.first_tracks[i - 1] : i;
-        if (!same && track->process->points.count)
-            array_push(&walk.turns[i], first_turn(&walk, track));
-    }
-    bool ok =
-        trace_visit(trace,
-                    &(struct trace_visitor){&walk, .call = on_call, .message = on_message,
-                                            .wait = on_wait, .path = on_path, .point = on_point},
-                    error);
-    for (size_t i = 0; i < tracks; i++)
-        array_free(&walk.turns[i]);
-    free(walk.turns);
-    free(walk.first_tracks);
+    array_extend(&lanes->marks, lanes->segments->marks.count);
+    struct trace_visitor visitor = {lanes,           .call = on_call, .message = on_message,
+                                    .wait = on_wait, .path = on_path, .point = on_point};
+    bool ok = trace_visit_and_sum(profile->trace, &visitor, error);
     lanes_trim(lanes, EVENTS_MAX);
     return ok;
 }
@@ -264,10 +150,6 @@ bool lanes_summarised(const struct lanes *lanes) {
 void lanes_free(struct lanes *lanes) {
     for (size_t kind = 0; kind < LANE_EVENT_KINDS; kind++)
         array_free(&lanes->events[kind].list);
-    table_free(&lanes->waits);
-    table_free(&lanes->causes);
-    table_free(&lanes->kinds);
-    table_free(&lanes->ranks);
     array_free(&lanes->of_track);
     array_free(&lanes->bins);
     array_free(&lanes->marks);

@@ -1,9 +1,10 @@
-/* A trace in a size that can be drawn: its longest events as they are, and if that is not all of
- * them, each lane's time in equal bins. Times are the trace's. */
+/* Reduces a trace to a size that the page can draw. The longest events are kept as they are. In
+ * case that is not all of them, each lane (a row of the timeline) is also divided into bins of
+ * equal length, which sum the time of all events. Times are nanoseconds, as in the trace. */
 #ifndef PROF_HTML_LANES_H
 #define PROF_HTML_LANES_H
 
-#include "analysis/trace/trace.h"
+#include "analysis/trace/visit.h"
 
 enum lane_event_kind { LANE_CALLS, LANE_WAITS, LANE_MESSAGES, LANE_PATH, LANE_EVENT_KINDS };
 
@@ -17,15 +18,15 @@ struct lane_event {
 
 struct lane_events {
     ARRAY(struct lane_event) list; /* by track, then by time */
-    uint64_t seen;
-    int64_t shortest; /* all longer ones are in the list */
+    uint64_t seen;                 /* how many the trace has */
+    int64_t shortest;              /* every event that is longer than this is in the list */
 };
 
-/* Nanoseconds, summed over the lane's tracks. */
+/* The times in one bin, summed over the lane's tracks. */
 struct lane_bin {
     float in_mpi, waiting, on_path;
-    float lead;    /* of `site` over the others */
-    uint32_t site; /* the one that took most of the time in MPI, if any took over half */
+    float lead;    /* by how much `site` leads the other sites */
+    uint32_t site; /* if a site took over half of the time in MPI, it is this one */
 };
 
 /* When the first and the last rank passed a caliper point. */
@@ -36,17 +37,17 @@ struct lane_mark {
 
 /* A lane is one shown track, or in a very large job several adjacent ones. */
 struct lanes {
-    const struct trace *trace; /* borrowed */
+    const struct trace *trace; /* the profile owns these two */
+    const struct segments *segments;
     size_t count, tracks_per_lane, bins_per_lane;
-    ARRAY(uint32_t) of_track; /* meaningless for a track that is not shown */
+    ARRAY(uint32_t) of_track; /* the lane of each shown track */
     ARRAY(struct lane_bin) bins;
     struct lane_events events[LANE_EVENT_KINDS];
-    ARRAY(struct lane_mark) marks;            /* one for each of the segments' marks */
-    struct table waits, causes, kinds, ranks; /* the waiting by segment */
-    bool causes_cut;                          /* some causes of waits have no row */
+    ARRAY(struct lane_mark) marks; /* one for each of the segments' marks */
 };
 
-/* The profile must have its trace and its segments. Free the lanes either way. */
+/* The profile must have its trace and its segments. This also fills the trace's `by_segment`. Free
+ * the lanes even after a failure. */
 bool lanes_load(struct lanes *lanes, const struct profile *profile, struct error *error);
 
 /* Keeps at most that many events of each kind. */

@@ -1,4 +1,4 @@
-/* Where each rank of a hung job stood. */
+/* Writes for the page why a job hangs, and where each rank is. */
 #include "prof/reports/stuck.h"
 #include "prof/html/data.h"
 

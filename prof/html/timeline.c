@@ -1,7 +1,8 @@
-/* The timeline of a trace. Times are nanoseconds from the start of the run. */
+/* Writes a trace's timeline and waits for the page. Times are nanoseconds from the start of the
+ * run. */
 #include "prof/html/data.h"
 
-/* A bin's shares are written in these parts. */
+/* A share of a bin is written as a whole number from 0 to BIN_LEVELS. */
 enum { BIN_LEVELS = 50 };
 enum { LATE_FUNCTIONS_MAX = 1000 };
 
@@ -64,21 +65,35 @@ static void write_tracks(struct html_data *data) {
     json_end(json);
 }
 
-/* Of the whole trace. */
+/* These are known only for the whole trace, and not by segment. */
 static void write_late_functions(struct html_data *data) {
     const struct trace *trace = data->figures->lanes->trace;
     struct json *json = &data->json;
     json_array(json, "late");
-    for (size_t i = 0; i < trace->late_functions.count && i < LATE_FUNCTIONS_MAX; i++) {
-        const struct trace_late_function *late = &trace->late_functions.items[i];
+    for (size_t i = 0; i < trace->late_functions.rows.count && i < LATE_FUNCTIONS_MAX; i++) {
+        const struct late_row *late = trace->late_functions.rows.items[i];
         json_object(json, NULL);
-        html_data_name(data, "process", HTML_PROCESS, late->process);
-        json_count(json, "site", late->site->id);
-        html_data_name(data, "function", HTML_FUNCTION, late->function);
+        html_data_name(data, "process", HTML_PROCESS, late->keys.process);
+        json_count(json, "site", late->late_to->id);
+        html_data_name(data, "function", HTML_FUNCTION, late->keys.site->function);
         json_real(json, "share", late->share);
         json_end(json);
     }
     json_end(json);
+}
+
+static void write_waiting(struct html_data *data, const struct trace_segments *sums) {
+    const char *values = "seconds=time count indirect";
+    size_t most = data->most_cells / 2;
+    json_count(&data->json, "causes_cut", sums->causes_cut);
+    html_table_write(data, "wait_sites",
+                     (struct html_table){&sums->sites, values, .most_cells = most});
+    html_table_write(data, "causes",
+                     (struct html_table){&sums->causes, values, .most_cells = most});
+    html_table_write(data, "wait_kind_times",
+                     (struct html_table){&sums->kinds, .values = "seconds=time"});
+    html_table_write(data, "wait_ranks",
+                     (struct html_table){&sums->ranks, .values = "waited caused on_path"});
 }
 
 void html_timeline_write(struct html_data *data) {
@@ -89,17 +104,7 @@ void html_timeline_write(struct html_data *data) {
     json_real(json, "start", (double)trace->start);
     json_real(json, "end", (double)trace->end);
     json_count(json, "lanes", lanes->count);
-    json_count(json, "causes_cut", lanes->causes_cut);
-    const struct html_table waits = {&lanes->waits, "seconds count indirect",
-                                     .most_cells = data->most_cells / 2};
-    html_table_write(data, "wait_sites", waits);
-    html_table_write(
-        data, "causes",
-        (struct html_table){&lanes->causes, waits.values, .most_cells = waits.most_cells});
-    html_table_write(data, "wait_kind_times",
-                     (struct html_table){&lanes->kinds, .values = "seconds"});
-    html_table_write(data, "wait_ranks",
-                     (struct html_table){&lanes->ranks, .values = "waited=seconds caused on_path"});
+    write_waiting(data, &trace->by_segment);
     write_tracks(data);
     write_late_functions(data);
     json_array(json, "sites");
@@ -114,7 +119,7 @@ void html_timeline_write(struct html_data *data) {
     json_end(json);
     json_array(json, "wait_kinds");
     for (int kind = 0; kind < WAIT_KINDS; kind++)
-        json_text(json, NULL, wait_kind_name((enum wait_kind)kind));
+        json_text(json, NULL, wait_kind_names[kind]);
     json_end(json);
     WRITE_LIST(json, "earliest", mark, &lanes->marks, mark->seen ? (double)mark->earliest : NAN);
     WRITE_LIST(json, "latest", mark, &lanes->marks, mark->seen ? (double)mark->latest : NAN);

@@ -1,16 +1,14 @@
 /* The JSON report. docs/reference/json.md describes every key. */
-#include "analysis/diagnostics/findings.h"
+#include "analysis/load.h"
 #include "prof/render/render.h"
 #include "prof/reports/reports.h"
 #include "prof/reports/stuck.h"
-#include "prof/reports/trace_reports.h"
+#include "prof/reports/waits.h"
 
 enum { JSON_SCHEMA = 1 };
 
-static void write_findings(const results_list *experiments, struct json *json) {
-    struct findings findings = {0};
-    array_each (results, experiments)
-        findings_of_experiment(&findings, *results);
+static void write_findings(const struct profile *profile, struct json *json) {
+    struct findings findings = profile_findings(profile, &profile->whole);
     json_array(json, "findings");
     array_each (finding, &findings.list) {
         json_object(json, NULL);
@@ -88,20 +86,16 @@ void render_json(const struct report *report, FILE *out) {
     heading_json(report, &json);
     if (request->profile.stuck)
         stuck_json(&report->view, &json);
-    if (request->waits) {
-        wait_summary_json(&report->view, &json);
-        wait_list_json(&report->view, &json);
-        critical_path_json(&report->view, &json);
-        matching_json(&report->view, &json);
-    }
+    if (request->waits)
+        waits_json(&report->view, &json);
     if (request->profile.phases)
         phases_json(report, &json);
     if (request->usage)
         usage_json(report, &json);
     if (request->profile.read.by_thread)
         threads_json(report, &json);
+    write_findings(report->profile, &json);
     results_list experiments = part_in_listing_order(&report->profile->whole);
-    write_findings(&experiments, &json);
     array_each (results, &experiments)
         write_experiment(*results, &report->view, &json);
     array_free(&experiments);

@@ -3,7 +3,7 @@
 #include "prof/render/render.h"
 #include "prof/reports/reports.h"
 #include "prof/reports/stuck.h"
-#include "prof/reports/trace_reports.h"
+#include "prof/reports/waits.h"
 
 /* The usual layout is the metrics' totals, the findings, and then the lists. */
 static void print_experiment(const struct results *results, const struct view *view, FILE *out) {
@@ -49,12 +49,8 @@ void render_text(const struct report *report, FILE *out) {
     heading_text(report, out);
     if (request->profile.stuck)
         stuck_text(&report->view, out);
-    if (request->waits) {
-        wait_summary_text(&report->view, out);
-        wait_list_text(&report->view, out);
-        critical_path_text(&report->view, out);
-        matching_text(&report->view, out);
-    }
+    if (request->waits)
+        waits_text(&report->view, out);
     if (request->profile.phases)
         phases_text(report, out);
     if (request->usage)

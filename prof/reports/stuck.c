@@ -11,9 +11,7 @@ const char *stuck_group_duration(const struct stuck_group *group) {
     const char *least = show_duration(group->least_seconds),
                *most = show_duration(group->most_seconds);
     bool alike = group->least_seconds >= ALIKE * group->most_seconds;
-    const char *text =
-        alike ? scratch_printf("%s", least) : scratch_printf("%s to %s", least, most);
-    return text;
+    return alike ? least : scratch_printf("%s to %s", least, most);
 }
 
 void stuck_text(const struct view *view, FILE *out) {
@@ -67,6 +65,7 @@ static void json_site(struct json *json, const struct stuck_operation *operation
     json_null(json, "line");
 }
 
+/* Writes a peer or a tag, which may be a wildcard. */
 static void json_or_any(struct json *json, const char *key, bool known, int value) {
     if (known && value == FORMAT_MPI_ANY)
         json_text(json, key, "any");
@@ -92,7 +91,7 @@ static void json_thread(struct json *json, const struct view *view,
     json_text(json, "state", stuck_activity_name(thread->activity));
     json_operation(json, &thread->call);
     json_stack(json, "stack", &view->profile->stacks, thread->call.node);
-    json_real(json, "seconds", thread->call.call ? thread->seconds : __builtin_nan(""));
+    json_real(json, "seconds", thread->call.call ? thread->seconds : NAN);
     json_count(json, "polls", thread->polls);
     json_ranks(json, "waits_for", &thread->waits_for);
     json_array(json, "pending");

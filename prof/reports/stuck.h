@@ -9,10 +9,11 @@
 void stuck_text(const struct view *view, FILE *out);
 void stuck_json(const struct view *view, struct json *json);
 
-/* The members `deadlock` and `findings`. */
+/* Adds the members "deadlock" and "findings" to the open object. */
 void stuck_json_verdicts(const struct stuck *stuck, struct json *json);
 
-/* "2.10 s", "1.90 s to 2.10 s", or nothing. */
+/* How long a group has been in its state: "2.10 s", "1.90 s to 2.10 s", or "" if that is unknown.
+ */
 const char *stuck_group_duration(const struct stuck_group *group);
 
 #endif

@@ -1,14 +1,24 @@
 /* The first screen of -waits: who waited for whom, and how far the answer can be trusted. */
 #include "common/text.h"
-#include "prof/reports/trace_reports.h"
+#include "prof/reports/waits.h"
 
-static void print_waits(const struct trace *trace, FILE *out) {
-    const struct trace_wait_site *leading[TRACE_LEADING_MAX];
-    for (size_t i = 0, count = trace_words_leading(trace, leading); i < count; i++) {
-        const char *sentence = trace_words_wait(trace, leading[i]);
-        show_prose(out, "%s.", sentence);
+#include <ctype.h>
+
+/* This report starts a finding in lower case, and so does its JSON, which also omits the full stop.
+ */
+static const char *as_clause(const struct finding *finding) {
+    const char *text = finding->text;
+    return scratch_printf("%c%.*s", tolower(*text), (int)strlen(text) - 2, text + 1);
+}
+
+static void print_findings(const struct profile *profile, FILE *out) {
+    struct findings findings = {0};
+    trace_findings(profile, &profile->whole, &findings);
+    array_each (finding, &findings.list) {
+        show_prose(out, "%s.", as_clause(finding));
         fputc('\n', out);
     }
+    array_free(&findings.list);
 }
 
 static void print_share(const struct trace *trace, FILE *out) {
@@ -35,19 +45,16 @@ static void print_share(const struct trace *trace, FILE *out) {
         show_prose(out, "No rank waited for another that has a trace.");
 }
 
-/* Starting MPI is on every path, and is not the user's to shorten. */
+/* Names the longest piece of the path, but not the start or the end of MPI. Those are on every
+ * path, and the user cannot shorten them. */
 static void print_path(const struct trace *trace, FILE *out) {
-    array_each (code, &trace->path_code) {
-        const struct trace_stretch *stretch = &code->stretch;
-        if (stretch->inside &&
-            mpi_call_classes(stretch->to->call) & (CLASS_INITIALIZES | CLASS_FINALIZES))
+    rows_each (const struct path_row, row, &trace->path.rows) {
+        if (row->inside && mpi_call_classes(row->to->call) & (CLASS_INITIALIZES | CLASS_FINALIZES))
             continue;
-        const char *whole = show_duration(trace_seconds(trace->path_time));
-        const char *part = show_duration(trace_seconds(stretch->time));
-        const char *where = trace_words_stretch(stretch);
-        const char *who = trace_words_ranks(code);
-        show_prose(out, "The critical path is %s long, and spends %s %s, on %s.", whole, part,
-                   where, who);
+        show_prose(out, "The critical path is %s long, and spends %s %s, on %s.",
+                   show_duration(trace_seconds(trace->path_time)),
+                   show_duration(trace_seconds(row->time)), waits_path_code(row),
+                   waits_path_ranks(row));
         return;
     }
 }
@@ -68,14 +75,14 @@ static void print_matching(const struct match_counts *counts, FILE *out) {
 static void print_clocks(const struct trace *trace, FILE *out) {
     const char *error = show_duration(isinf(trace->clock_error) ? 0 : trace->clock_error);
     const char *repair = show_duration(trace->largest_repair);
-    if (trace->clocks.count == 1)
+    if (trace->clocks.rows.count == 1)
         show_prose(out, "All ranks read one clock, so no time was corrected.");
     else if (isinf(trace->clock_error))
         show_prose(out, "The messages do not bound the error of all %zu clocks; see below.",
-                   trace->clocks.count);
+                   trace->clocks.rows.count);
     else
         show_prose(out, "%zu clocks were fitted to the messages, each to within %s.",
-                   trace->clocks.count, error);
+                   trace->clocks.rows.count, error);
     if (trace->repaired)
         show_prose(out,
                    "%" PRIu64 " messages and collectives then still ended too early, so times were "
@@ -87,15 +94,15 @@ void wait_summary_text(const struct view *view, FILE *out) {
     const struct trace *trace = view->profile->trace;
     const struct match_counts *counts = &trace->counts;
     size_t ranks = 0;
-    array_each (rank, &trace->ranks)
-        ranks += rank->shown;
+    rows_each (const struct rank_row, rank, &trace->ranks.rows)
+        ranks += rank->waited >= 0;
     show_title(out,
                "Summary of waiting: %" PRIu64 " message%s and %" PRIu64 " collective%s on %zu "
                "rank%s, from %.4f to %.4f s",
                counts->matched, show_plural(counts->matched), counts->collectives,
                show_plural(counts->collectives), ranks, show_plural(ranks),
                trace_seconds(trace->start), trace_seconds(trace->end));
-    print_waits(trace, out);
+    print_findings(view->profile, out);
     print_share(trace, out);
     if (ranks > 1 && efficiency_sentence(&trace->efficiency))
         show_prose(out, "%s", efficiency_sentence(&trace->efficiency));
@@ -110,23 +117,16 @@ void wait_summary_json(const struct view *view, struct json *json) {
     json_real(json, "start", trace_seconds(trace->start));
     json_real(json, "end", trace_seconds(trace->end));
     json_count(json, "calls", trace->calls);
+    struct findings findings = {0};
+    trace_findings(view->profile, &view->profile->whole, &findings);
     json_array(json, "findings");
-    const struct trace_wait_site *leading[TRACE_LEADING_MAX];
-    for (size_t i = 0, count = trace_words_leading(trace, leading); i < count; i++) {
-        const char *sentence = trace_words_wait(trace, leading[i]);
-        json_text(json, NULL, sentence);
-    }
+    array_each (finding, &findings.list)
+        json_text(json, NULL, as_clause(finding));
     json_end(json);
+    array_free(&findings.list);
     efficiency_json(json, &trace->efficiency);
-    json_array(json, "ranks");
-    array_each (rank, &trace->ranks) {
-        json_object(json, NULL);
-        json_rank(json, "rank", rank->process->rank);
-        json_real(json, "waited_seconds", rank->shown ? trace_seconds(rank->waited) : NAN);
-        json_real(json, "caused_seconds", trace_seconds(rank->caused));
-        json_real(json, "critical_seconds", trace_seconds(rank->on_path));
-        json_end(json);
-    }
-    json_end(json);
+    static const struct list ranks = {
+        .columns = "process waited_seconds=waited caused_seconds=caused critical_seconds=on_path"};
+    listing_json(listing_of(view, &ranks, &trace->ranks), "ranks", json);
     json_end(json);
 }

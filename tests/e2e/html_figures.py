@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections import Counter
 from typing import Any, Callable, Iterable, Sequence
 
@@ -81,8 +82,14 @@ def check_findings(browser: Browser, report: Any) -> None:
         assert browser.text("#findings-command code").endswith(options)
         assert not browser.get(".findings")
         return
-    shown = browser.get(".findings li:not([data-kind=wait])", "[e.dataset.kind, e.textContent]")
-    assert shown == [[row["kind"], f"{row['text']} Details"] for row in report["findings"]]
+    expected = [[row["kind"], f"{row['text']} Details"] for row in report["findings"]]
+    waits = [row for row in expected if row[0] == "wait"]
+    clauses = report["trace"]["findings"] if "trace" in report else []
+    assert [text for _, text in waits] == [f"{one[0].upper()}{one[1:]}. Details" for one in clauses]
+    if "-phase" in options:  # the page knows the late ranks' samples only for the whole run
+        for row in waits:
+            row[1] = re.sub(r"; meanwhile rank .*%\)", "", row[1])
+    assert browser.get(".findings li", "[e.dataset.kind, e.textContent]") == expected
 
 
 def check_mpi_overview(browser: Browser, report: Any) -> None:

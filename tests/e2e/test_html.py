@@ -85,6 +85,7 @@ def test_traced_example_agrees_with_json(rod: Shell, browser: Browser) -> None:
         figures.check_phases(browser, report)
         figures.check_mpi_overview(browser, report)
         figures.check_waits_by_rank(browser, report)
+        assert "from" in choice or " waited " in finding(browser, "wait")
         if not choice:
             on_path = [row["critical_seconds"] for row in report["trace"]["ranks"]]
             assert [float(row["On path"]) for row in table(browser, "ranks")] == near(on_path)

@@ -150,7 +150,6 @@ static void write_all(const struct request *request, struct profile *profile) {
     free(ends);
     report_free(&report);
     scratch_free();
-    scratch_free();
 }
 
 void fuzz_round(void) {

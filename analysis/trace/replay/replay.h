@@ -3,7 +3,7 @@
  *
  *  - reads the calls of its own members, and makes halves of them (posting.c);
  *  - sends each half, in the order that MPI's rules give, to the worker that matches it
- * (ordering.c);
+ *    (ordering.c);
  *  - matches the halves that it receives (messages.c; grouping.c and collectives.c);
  *  - answers each half with the time at which its partner came, which gives the waits (waits.c). */
 #ifndef ANALYSIS_TRACE_REPLAY_REPLAY_H
@@ -41,7 +41,8 @@ struct replay_observer {
     void (*message)(const void *context, const struct half *send, const struct half *receive);
     void (*collective)(const void *context, const struct dated_call *call,
                        const struct pending *part);
-    void (*wait)(const void *context, struct wait_key key, struct time_span span, int64_t indirect);
+    void (*wait)(const void *context, struct wait_key key, struct time_span span,
+                 struct indirect_sum indirect);
 };
 
 /* Runs a replay in parallel. If the clocks are fitted, it adds an edge to `path` for each wait. */

@@ -84,8 +84,7 @@ static void record_wait(struct worker *worker, const struct waiting_call *waitin
         return;
     struct wait_key key = {waiting->site, cause->kind, cause->site};
     if (worker->observer) {
-        worker->observer->wait(worker->observer->context, key, span,
-                               indirect_part(cause, span).time);
+        worker->observer->wait(worker->observer->context, key, span, indirect_part(cause, span));
         return;
     }
     struct wait_sum *wait = add_wait(worker, &local->waits, key);

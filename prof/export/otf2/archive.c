@@ -99,7 +99,7 @@ static void write_archive(struct archive *archive, const char *folder) {
     static const OTF2_MemoryCallbacks memory = {allocate, release};
     /* A chunk of definitions must be large enough for the list of all ranks. It should be no
      * larger, because OTF2 allocates one for each location. */
-    uint64_t definitions = OTF2_CHUNK_SIZE_MIN * (1 + archive->trace->ranks.count / 16384);
+    uint64_t definitions = OTF2_CHUNK_SIZE_MIN * (1 + archive->trace->ranks.rows.count / 16384);
     archive->handle =
         OTF2_Archive_Open(folder, ARCHIVE_NAME, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
                           definitions < OTF2_CHUNK_SIZE_MAX ? definitions : OTF2_CHUNK_SIZE_MAX,

@@ -35,8 +35,8 @@ OTF2_CommRef archive_comm(struct archive *archive, uint64_t id) {
     array_extend(&members, 0);
     trace_comm_ranks(archive->trace, id, &ranks);
     if (!ranks.count)
-        array_each (rank, &archive->trace->ranks)
-            array_push(&ranks, rank->process->rank);
+        rows_each (const struct rank_row, rank, &archive->trace->ranks.rows)
+            array_push(&ranks, rank->keys.process->rank);
     array_each (rank, &ranks)
         if (archive_member(archive, *rank) != UINT32_MAX)
             array_push(&members, archive_member(archive, *rank));

@@ -3,7 +3,6 @@
 #include "common/progress.h"
 #include "common/scratch.h"
 #include "prof/export/otf2/archive.h"
-#include "prof/reports/trace_reports.h"
 
 /* Events with the same time are written in three steps: the kinds before CALL, which belong to the
  * end of a call; then CALL itself; then the kinds after it, which belong to the start of a call. */
@@ -122,7 +121,7 @@ static void on_collective(void *context, const struct trace_collective *part) {
 static void on_point(void *context, const struct trace_track *track, const struct point *point,
                      int64_t time) {
     struct writing *writing = context;
-    const char *name = trace_words_point(point);
+    const char *name = show_point(point);
     add(writing, track, time, POINT,
         (struct event){.subject = archive_string(writing->archive, name)});
 }

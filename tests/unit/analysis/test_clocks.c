@@ -21,10 +21,10 @@ static void check_fit(int ranks, int hosts) {
     assert_true(job.end > 3000000000);
     traced_all_matched(trace, &job);
     assert_int_equal(warnings_count(&profile.warnings), 0);
-    assert_int_equal(trace->clocks.count, hosts);
+    assert_int_equal(trace->clocks.rows.count, hosts);
     assert_int_equal(trace->repaired, 0);
     for (int host = 0; host < hosts; host++) {
-        const struct trace_clock *clock = &trace->clocks.items[host];
+        const struct clock_row *clock = trace->clocks.rows.items[host];
         assert_int_equal(clock->ranks, ranks / hosts);
         assert_true(fabs(clock->drift - job.hosts[host].drift) < 1e-6);
         assert_true(fabs(clock->offset - job.hosts[host].wall_error) < 1e-4);

@@ -58,7 +58,7 @@ UNIT_TEST(two_ranges_add_up_to_the_whole) {
     for (int half = 0; half < 2; half++) {
         struct profile profile;
         const struct trace *trace = traced_load(&profile, half ? "half:" : ":half");
-        assert_int_equal(trace->unmatched.count, 0);
+        assert_int_equal(trace->unmatched.rows.count, 0);
         assert_in_range(trace->counts.matched, job.messages.count / 3, job.messages.count * 2 / 3);
         matched += trace->counts.matched;
         waited += traced_waited(trace, WAIT_LATE_SENDER, 1, 3);
@@ -81,7 +81,7 @@ UNIT_TEST(a_missing_rank_costs_only_its_own_messages) {
     const struct trace *trace = traced_load(&profile, NULL);
     assert_int_equal(trace->counts.unmatched_sends, to);
     assert_int_equal(trace->counts.unmatched_receives, from);
-    array_each (row, &trace->unmatched)
+    rows_each (const struct unmatched_row, row, &trace->unmatched.rows)
         assert_true(row->peer == 2 && row->reason == UNMATCHED_NO_FILE);
     struct traced_errors errors = traced_errors(trace, &job);
     assert_int_equal(errors.messages, job.messages.count - to - from);
@@ -116,9 +116,10 @@ UNIT_TEST(matching_finds_its_step_again_after_a_damaged_chunk) {
         uint64_t late = 0;
         traced_visit(trace, (struct trace_visitor){&late, .message = count_late});
         assert_int_equal(late, 1250);
-        assert_int_equal(trace->unmatched.count, 1);
-        assert_int_equal(trace->unmatched.items[0].reason, UNMATCHED_PEER_CUT);
-        assert_int_equal(trace->unmatched.items[0].count + trace->counts.matched, 10000);
+        assert_int_equal(trace->unmatched.rows.count, 1);
+        const struct unmatched_row *row = trace->unmatched.rows.items[0];
+        assert_int_equal(row->reason, UNMATCHED_PEER_CUT);
+        assert_int_equal(row->count + trace->counts.matched, 10000);
         assert_true(generated_warns(&profile, "the trace is not whole"));
         profile_free(&profile);
     }
@@ -143,7 +144,7 @@ UNIT_TEST(a_killed_job_keeps_its_last_calls) {
     assert_int_equal(trace->counts.incomplete_collectives, 1);
     assert_int_equal(trace->calls, 4);
     assert_int_equal(trace->end, 80000);
-    array_each (row, &trace->unmatched)
+    rows_each (const struct unmatched_row, row, &trace->unmatched.rows)
         assert_int_equal(row->reason, UNMATCHED_PEER_CUT);
     profile_free(&profile);
 }
@@ -162,11 +163,14 @@ UNIT_TEST(a_wait_that_is_passed_on_is_told_from_its_root) {
     const struct trace *trace = traced_load(&profile, NULL);
     assert_int_equal(traced_waited(trace, WAIT_LATE_SENDER, 0, 1), 79200);
     assert_int_equal(traced_waited(trace, WAIT_LATE_RECEIVER, 1, 0), 7840);
-    assert_int_equal(trace->waits.items[0].indirect.time, 0);
-    assert_int_equal(trace->waits.items[1].indirect.time, 640);
-    assert_string_equal(trace->waits.items[1].indirect.site->call, "MPI_Recv");
-    assert_int_equal(trace->ranks.items[0].on_path, 8000);
-    assert_int_equal(trace->ranks.items[1].on_path, 96000);
+    struct table waits = trace_waits(trace);
+    const struct wait_row *longer = waits.rows.items[0], *shorter = waits.rows.items[1];
+    assert_int_equal(longer->indirect, 0);
+    assert_int_equal(shorter->indirect, 640);
+    assert_string_equal(shorter->held_up_in->call, "MPI_Recv");
+    table_free(&waits);
+    assert_int_equal(((struct rank_row *)trace->ranks.rows.items[0])->on_path, 8000);
+    assert_int_equal(((struct rank_row *)trace->ranks.rows.items[1])->on_path, 96000);
     assert_int_equal(trace->path_in_mpi, 1600);
     profile_free(&profile);
 }
@@ -212,13 +216,13 @@ UNIT_TEST(the_path_knows_where_it_is_after_a_long_absence) {
     } expected[] = {{"MPI_Recv", "MPI_Probe", 1600},
                     {"MPI_Recv", "MPI_Recv", 800},
                     {"MPI_Probe", "MPI_Probe", 400}};
-    assert_int_equal(trace->path.count, 4);
-    assert_int_equal(trace->path.items[0].time, LAST);
+    assert_int_equal(trace->path_by_rank.rows.count, 4);
+    assert_int_equal(((struct path_row *)trace->path_by_rank.rows.items[0])->time, LAST);
     for (size_t i = 0; i < 3; i++) {
-        const struct trace_stretch *stretch = &trace->path.items[i + 1];
-        assert_string_equal(stretch->from->call, expected[i].from);
-        assert_string_equal(stretch->to->call, expected[i].to);
-        assert_int_equal(stretch->time, expected[i].time);
+        const struct path_row *row = trace->path_by_rank.rows.items[i + 1];
+        assert_string_equal(row->from->call, expected[i].from);
+        assert_string_equal(row->to->call, expected[i].to);
+        assert_int_equal(row->time, expected[i].time);
     }
     profile_free(&profile);
 }

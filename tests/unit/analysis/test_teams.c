@@ -16,7 +16,7 @@ static void load_on_one_core(struct profile *profile) {
     assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
 }
 
-static uint32_t id_of(const struct trace_site *site) {
+static uint32_t id_of(const struct call_site *site) {
     return site ? site->id : UINT32_MAX;
 }
 
@@ -24,18 +24,21 @@ static void expect_one_answer(uint64_t backwards) {
     struct profile alone, together;
     load_on_one_core(&alone);
     const struct trace *a = alone.trace, *b = traced_load(&together, NULL);
-    assert_int_equal(a->unmatched.count + b->unmatched.count, 0);
+    assert_int_equal(a->unmatched.rows.count + b->unmatched.rows.count, 0);
     assert_int_equal(a->counts.backwards, backwards);
     assert_int_equal(b->counts.backwards, backwards);
     assert_int_equal(a->counts.matched, b->counts.matched);
-    assert_int_equal(a->waits.count, b->waits.count);
-    for (size_t i = 0; i < a->waits.count; i++) {
-        const struct trace_wait_sum *left = &a->waits.items[i], *right = &b->waits.items[i];
+    struct table waits[] = {trace_waits(a), trace_waits(b)};
+    assert_int_equal(waits[0].rows.count, waits[1].rows.count);
+    for (size_t i = 0; i < waits[0].rows.count; i++) {
+        const struct wait_row *left = waits[0].rows.items[i], *right = waits[1].rows.items[i];
         assert_int_equal(left->time, right->time);
-        assert_int_equal(left->indirect.time, right->indirect.time);
-        assert_int_equal(id_of(left->cause_site), id_of(right->cause_site));
-        assert_int_equal(id_of(left->indirect.site), id_of(right->indirect.site));
+        assert_int_equal(left->indirect, right->indirect);
+        assert_int_equal(id_of(left->cause_call), id_of(right->cause_call));
+        assert_int_equal(id_of(left->held_up_in), id_of(right->held_up_in));
     }
+    table_free(&waits[0]);
+    table_free(&waits[1]);
     profile_free(&alone);
     profile_free(&together);
 }

@@ -2,7 +2,7 @@
 #ifndef TESTS_UNIT_ANALYSIS_TRACED_H
 #define TESTS_UNIT_ANALYSIS_TRACED_H
 
-#include "analysis/trace/trace.h"
+#include "analysis/trace/visit.h"
 #include "tests/forge/job.h"
 #include "tests/unit/analysis/generated.h"
 
@@ -51,9 +51,11 @@ static inline struct traced_errors traced_errors(const struct trace *trace,
 static inline int64_t traced_waited(const struct trace *trace, enum wait_kind kind, int rank,
                                     int cause) {
     int64_t time = 0;
-    array_each (wait, &trace->waits)
-        if (wait->kind == kind && wait->process->rank == rank && wait->cause->rank == cause)
+    struct table waits = trace_waits(trace);
+    rows_each (const struct wait_row, wait, &waits.rows)
+        if (wait->kind == kind && wait->keys.process->rank == rank && wait->cause->rank == cause)
             time += wait->time;
+    table_free(&waits);
     return time;
 }
 
@@ -61,7 +63,7 @@ static inline void traced_all_matched(const struct trace *trace, const struct fo
     assert_int_equal(trace->counts.matched, job->messages.count);
     assert_int_equal(trace->counts.collectives, job->collectives);
     assert_int_equal(trace->counts.cancelled, job->cancelled);
-    assert_int_equal(trace->unmatched.count, 0);
+    assert_int_equal(trace->unmatched.rows.count, 0);
     assert_int_equal(trace->counts.backwards, 0);
 }
 

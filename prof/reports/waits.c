@@ -1,0 +1,230 @@
+/* The lists of -waits: the waits by site and by rank, the functions that late ranks were in, the
+ * critical path, the operations that found no partner, and the clocks. */
+#include "prof/reports/waits.h"
+
+/* Without -quit, the text leaves out the pieces of the critical path that have a smaller share. */
+#define PATH_SHARE_MIN 0.001
+
+static bool keeps_wait(const struct filter *filter, const void *row) {
+    const struct call_site *site = ((const struct wait_row *)row)->call;
+    return filter_keeps_function(filter, site->place->function, site->call);
+}
+
+static const char *who_waited(const void *row) {
+    const struct wait_site_row *site = row;
+    return site->ranks == 1 ? show_process(site->all.keys.process)
+                            : scratch_printf("%zu ranks", site->ranks);
+}
+
+static void add_main_cause(const struct listing *listing, const void *row, struct grid *grid) {
+    (void)listing;
+    const struct wait_site_row *site = row;
+    const struct wait_row *wait = &site->main;
+    if (wait->cause)
+        show_below(grid, "  %.0f%% for rank %d, late to %s",
+                   show_percent((double)wait->time, (double)site->all.time), wait->cause->rank,
+                   show_call(wait->cause_call));
+    if (wait_is_indirect(wait))
+        show_below(grid, "  which was held up in %s", show_call(wait->held_up_in));
+}
+
+static const char *waited_text(const void *row) {
+    int64_t waited = ((const struct rank_row *)row)->waited;
+    return waited < 0 ? "-" : scratch_printf("%.4f", trace_seconds(waited));
+}
+
+static const char *counts_text(const void *row) {
+    return scratch_printf("%.0f", ((const struct late_row *)row)->sampled);
+}
+
+const char *waits_path_code(const void *row) {
+    const struct path_row *path = row;
+    const char *from = path->from ? show_call(path->from) : "the start";
+    const char *to = path->to ? show_call(path->to) : "the end";
+    return path->inside ? scratch_printf("inside %s", to)
+                        : scratch_printf("from %s to %s", from, to);
+}
+
+const char *waits_path_ranks(const void *row) {
+    const struct path_row *path = row;
+    const char *rank = show_process(path->keys.process);
+    return path->ranks == 1
+               ? rank
+               : scratch_printf("%" PRIu64 " ranks (%.0f%% on %s)", path->ranks,
+                                show_percent((double)path->rank_time, (double)path->time), rank);
+}
+
+static const char *rank_or_tag(int64_t number) {
+    return number >= 0                  ? scratch_printf("%" PRId64, number)
+           : number == FORMAT_TRACE_ANY ? "any"
+                                        : "-";
+}
+
+static const char *peer_text(const void *row) {
+    return rank_or_tag(((const struct unmatched_row *)row)->peer);
+}
+
+static const char *tag_text(const void *row) {
+    return rank_or_tag(((const struct unmatched_row *)row)->tag);
+}
+
+/* Adding 0.0 turns -0.00 into 0.00. */
+static const char *drift_text(const void *row) {
+    return scratch_printf("%.2f", round(((const struct clock_row *)row)->drift * 1e8) / 100 + 0.0);
+}
+
+static const char *error_text(const void *row) {
+    const struct clock_row *clock = row;
+    return !clock->number ? "-" : isinf(clock->error) ? "unknown" : show_duration(clock->error);
+}
+
+static const char *const kind_words[WAIT_KINDS] = {"late sender", "late receiver", "collective"};
+static const char *const reason_words[] = {[UNMATCHED_NO_PARTNER] = "no partner",
+                                           [UNMATCHED_NO_FILE] = "peer has no trace",
+                                           [UNMATCHED_PEER_CUT] = "peer's trace is cut",
+                                           [UNMATCHED_UNFINISHED] = "still under way"};
+
+/* The text shows the waits and the path summed over the ranks, and the JSON shows them by rank. */
+// clang-format off
+static const struct list wait_list = {
+    .title = "Waits by call site, in descending order by time, each with its main cause",
+    .weight = "time", .keeps = keeps_wait, .below = add_main_cause,
+    .columns = "kind process call seconds=time count max_seconds=longest cause_rank=cause "
+               "cause=cause_call indirect_seconds=indirect cause_held_in=held_up_in",
+    .fields = {{"secs|%", "time", .share = true},
+               {"waits", .column = "count"},
+               {"<kind", "kind", .choices = kind_words},
+               {"<who waited", "ranks", .text = who_waited},
+               {"<where", .column = "call"}}};
+
+static const struct list rank_list = {
+    .title = "Ranks, in descending order by the waiting that they caused (seconds)",
+    .weight = "caused", .order = "-caused", .needs = "listed",
+    .fields = {{"rank", "process", .format = FIELD_BARE},
+               {"caused|%", "caused", .share = true},
+               {"waited", "waited", .text = waited_text},
+               {"on critical path", .column = "on_path"},
+               {"<host", .column = "host"}}};
+
+static const struct list late_list = {
+    .title = "What late ranks were doing while others waited for them, by their samples",
+    .weight = "periods",
+    .columns = "process function sampled share late_to",
+    .fields = {{"secs", "sampled", .digits = 3},
+               {"share", "share", .format = FIELD_PERCENT},
+               {"rank", "process", .format = FIELD_BARE},
+               {"<on the way to", .column = "late_to"},
+               {"<function", .column = "function"}}};
+
+static const struct list path_list = {
+    .weight = "time", .even_empty = true,
+    .columns = "process seconds=time kind=inside from to",
+    .fields = {{"secs|%", "time", .share = true},
+               {"<on", "ranks", .text = waits_path_ranks},
+               {"<stretch of code", "to", .text = waits_path_code}}};
+
+static const struct list unmatched_list = {
+    .title = "Unmatched operations, in descending order by count",
+    .quits_by_rows = true,
+    .columns = "kind process call peer tag count bytes reason",
+    .fields = {{"count", .column = "count"},
+               {"<kind", .column = "kind"},
+               {"rank", "process", .format = FIELD_BARE},
+               {"peer", "peer", .text = peer_text},
+               {"tag", "tag", .text = tag_text},
+               {"bytes", .column = "bytes"},
+               {"<why", "reason", .choices = reason_words},
+               {"<where", .column = "call"}}};
+
+static const struct list clock_list = {
+    .title = "Clocks, each against the first",
+    .quits_by_rows = true,
+    .fields = {{"first rank", "process", .format = FIELD_BARE},
+               {"ranks", .column = "ranks"},
+               {"wall clock ahead (s)", "offset", .digits = 6},
+               {"drift (ppm)", "drift", .text = drift_text},
+               {"error bound", "error", .text = error_text},
+               {"<host", .column = "host"}}};
+
+static const struct list clock_json_list = {
+    .columns = "host first_rank=process ranks offset_seconds=offset drift error_seconds=error"};
+// clang-format on
+
+static void print_waits(const struct view *view, FILE *out) {
+    const struct trace *trace = view->profile->trace;
+    struct listing sites = listing_of(view, &wait_list, &trace->wait_sites);
+    listing_print(sites, NULL, out);
+    /* In a large job the lighter waits have no cause, so the ranks' shares add up to less. */
+    listing_print(listing_out_of(view, &rank_list, &trace->ranks, sites.total), NULL, out);
+    const struct metric *sampled = profile_sampled(view->profile);
+    if (!sampled) {
+        fputs("  `ssrun -mpi_trace -usertime` also shows the functions that late ranks were in.\n",
+              out);
+        return;
+    }
+    struct list functions = late_list;
+    if (!metric_is_seconds(sampled))
+        functions.fields[0] = (struct field){"counts", "sampled", .text = counts_text};
+    listing_print(listing_of(view, &functions, &trace->late_functions), NULL, out);
+}
+
+static void print_path(const struct view *view, FILE *out) {
+    const struct trace *trace = view->profile->trace;
+    show_title(out,
+               "Critical path: %.4f s, %.1f%% of it inside MPI. Only work on it delays the end.",
+               trace_seconds(trace->path_time),
+               show_percent((double)trace->path_in_mpi, (double)trace->path_time));
+    struct listing path = listing_of(view, &path_list, &trace->path);
+    double least = view->filter->quit.kind == QUIT_NEVER ? PATH_SHARE_MIN * path.total : 0;
+    array_keep(&path.rows, row, (double)((struct path_row *)*row)->time >= least);
+    listing_print(path, NULL, out);
+}
+
+void waits_text(const struct view *view, FILE *out) {
+    const struct trace *trace = view->profile->trace;
+    wait_summary_text(view, out);
+    if (trace->wait_sites.rows.count)
+        print_waits(view, out);
+    print_path(view, out);
+    listing_print(listing_of(view, &unmatched_list, &trace->unmatched), NULL, out);
+    if (trace->clocks.rows.count > 1)
+        listing_print(listing_of(view, &clock_list, &trace->clocks), NULL, out);
+}
+
+void waits_json(const struct view *view, struct json *json) {
+    const struct trace *trace = view->profile->trace;
+    const struct match_counts *counts = &trace->counts;
+    wait_summary_json(view, json);
+    struct table waits = trace_waits(trace);
+    listing_json(listing_of(view, &wait_list, &waits), "waits", json);
+    table_free(&waits);
+    if (profile_sampled(view->profile))
+        listing_json(listing_of(view, &late_list, &trace->late_functions), "late_functions", json);
+
+    json_object(json, "critical_path");
+    json_real(json, "seconds", trace_seconds(trace->path_time));
+    json_real(json, "mpi_seconds", trace_seconds(trace->path_in_mpi));
+    listing_json(listing_of(view, &path_list, &trace->path_by_rank), "stretches", json);
+    json_end(json);
+
+    json_object(json, "messages");
+    json_count(json, "matched", counts->matched);
+    json_count(json, "unmatched_sends", counts->unmatched_sends);
+    json_count(json, "unmatched_receives", counts->unmatched_receives);
+    json_end(json);
+
+    json_object(json, "matching");
+    json_count(json, "cancelled", counts->cancelled);
+    json_count(json, "collectives", counts->collectives);
+    json_count(json, "incomplete_collectives", counts->incomplete_collectives);
+    listing_json(listing_of(view, &unmatched_list, &trace->unmatched), "unmatched", json);
+    json_end(json);
+
+    json_object(json, "clocks");
+    json_real(json, "error_seconds", trace->clock_error);
+    json_count(json, "repaired", trace->repaired);
+    json_real(json, "max_repair_seconds", trace->largest_repair);
+    json_count(json, "backwards", counts->backwards);
+    listing_json(listing_of(view, &clock_json_list, &trace->clocks), "list", json);
+    json_end(json);
+}
