@@ -15,15 +15,15 @@ struct checks {
     bool points_differ;
 };
 
-/* For every file that could be read, whether it is in the report or not. */
+/* Checks a file that could be read, whether or not it is in the report. */
 void checks_of_file(struct profile *profile, const struct process *process,
                     const struct file_data *data);
 
-/* For a process in the report, once its totals are set. */
+/* Checks a process that is in the report, once its totals are set. */
 void checks_of_process(struct checks *checks, struct profile *profile,
                        const struct process *process, const struct file_data *data);
 
-/* For the finished profile. Releases `checks`. */
+/* Checks the finished profile, and frees what `checks` holds. */
 void checks_finish(struct checks *checks, struct profile *profile);
 
 #endif

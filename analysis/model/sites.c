@@ -1,6 +1,7 @@
 #include "analysis/model/sites.h"
 
-/* Templates and fortified wrappers are the library's too, though compiled into the program. */
+/* Templates and fortified wrappers count as library code, although they are compiled into the
+ * program. */
 static bool is_library(const struct function *function) {
     static const char *const objects[] = {"libc.so",      "libc-2.",   "ld-linux",  "ld-2.",
                                           "libm.so",      "libm-2.",   "libmvec",   "libpthread",
@@ -13,7 +14,8 @@ static bool is_library(const struct function *function) {
            (header && (strstr(header, "/bits/") || strstr(header, "/c++/")));
 }
 
-/* The outermost frame is the entry point, which says less than the library's frames. */
+/* The outermost frame never counts as the program's own. It is only the entry point, and the
+ * library's frames say more. */
 uint32_t sites_trim(const struct stacks *stacks, uint32_t node) {
     const struct stack_node *nodes = stacks->nodes.items;
     for (uint32_t at = node; nodes[at].caller; at = nodes[at].caller)

@@ -1,5 +1,6 @@
-/* One process's life as its file tells it: caliper points, clock, pauses and ending. A zeroed
- * timeline takes the file's records, and is then finished. Ticks count from the first anchor. */
+/* A process's caliper points, its clock, the times in which it recorded, and how it ended. Start
+ * with a zeroed timeline, add the file's records, and then finish it. Ticks count from the start of
+ * the experiment in that process. */
 #ifndef ANALYSIS_RUN_TIMELINE_H
 #define ANALYSIS_RUN_TIMELINE_H
 
@@ -22,13 +23,15 @@ struct point {
     uint64_t ticks;
 };
 
+/* A span of time that was not cleared, suspended or lost to a full disk. */
 struct recording {
     uint64_t start, end;
     uint64_t before; /* ticks recorded before `start` */
 };
 
-/* Interval N runs from points[N] to the next point, or in an open timeline the last one to
- * `end_ticks`. After damage, a point's index may be lower than its number. */
+/* Interval N runs from points[N] to the next point. A timeline is open if it has no final point;
+ * its last interval then runs to `end_ticks`. If damage lost some points, a point's index is lower
+ * than its number. */
 struct timeline {
     ARRAY(struct point) points;
     size_t intervals; /* at least 1 */

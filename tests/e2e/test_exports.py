@@ -212,3 +212,28 @@ def test_a_good_file_is_never_lost(sh: Shell, build: Builder, run: Path) -> None
     assert (sh.folder / "alias").is_symlink() and (
         sh.folder / "out"
     ).stat().st_mode & 0o777 == 0o600
+
+
+def test_any_table_of_an_experiment_as_csv(sh: Shell, run: Path) -> None:
+    report = sh.report(run)
+    for name, expected in {
+        "heap.sites": report["heap"]["sites"],
+        "heap.phases": report["heap"]["phases"],
+        "IO.files": report["io"]["files"],
+        "io.sites": report["io"]["sites"],
+        "fpe.sites": report["fpe"],
+    }.items():
+        assert_same(table(sh, "-table", name, run), expected)
+    assert len(table(sh, "-table", "heap.sites", "-quit", 1, run)) == 1
+    refused = sh.run("prof", "-csv", "-table", "mpi.sites", run, status=1)
+    assert "no such table; it has: heap.sites, heap.phases, io.files" in refused.stderr
+    assert "give -csv too" in sh.run("prof", "-table", "io.files", run, status=2).stderr
+
+
+@pytest.mark.parametrize("words", [["-json", "-phases", "-threads"], ["-html", "report.html"]])
+def test_a_file_is_opened_for_its_header_and_once_for_its_figures(
+    sh: Shell, run: Path, words: list[str]
+) -> None:
+    (file,) = run.glob("chores.*")
+    sh.run(need("strace"), "-f", "-e", "trace=open,openat", "-o", "opens", "prof", *words, run)
+    assert (sh.folder / "opens").read_text().count(f'{file.name}"') == 2

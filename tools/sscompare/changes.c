@@ -13,8 +13,8 @@ struct row_key {
     uint64_t line;
 };
 
-/* The files that define functions of one name. */
-struct homes {
+/* The source files that define the functions of one name. */
+struct definitions {
     const char *file[SIDES];
     bool seen[SIDES], several;
 };
@@ -22,8 +22,8 @@ struct homes {
 struct matcher {
     struct changes *changes;
     struct names names;
-    struct map home_index, row_index;
-    ARRAY(struct homes) homes;
+    struct map definition_index, row_index;
+    ARRAY(struct definitions) definitions;
     ARRAY(size_t) charged; /* for each row, the last stack that it was charged */
     size_t stack;
 };
@@ -32,37 +32,39 @@ static const char *base_of(struct matcher *matcher, const char *path) {
     return path ? names_intern(&matcher->names, names_base(path)) : NULL;
 }
 
-static struct homes *homes_of(struct matcher *matcher, const char *name) {
-    return array_entry(&matcher->homes, map_add(&matcher->home_index, name, strlen(name), NULL));
+static struct definitions *definitions_of(struct matcher *matcher, const char *name) {
+    return array_entry(&matcher->definitions,
+                       map_add(&matcher->definition_index, name, strlen(name), NULL));
 }
 
-static void note_home(struct matcher *matcher, int side, const struct function *function) {
-    struct homes *homes = homes_of(matcher, function->name);
+static void note_definition(struct matcher *matcher, int side, const struct function *function) {
+    struct definitions *definitions = definitions_of(matcher, function->name);
     const char *file = base_of(matcher, function->file);
-    homes->several |= homes->seen[side] && homes->file[side] != file;
-    homes->seen[side] = true;
-    homes->file[side] = file;
+    definitions->several |= definitions->seen[side] && definitions->file[side] != file;
+    definitions->seen[side] = true;
+    definitions->file[side] = file;
 }
 
 /* Notes every function that is on a stack with some weight; for a metric by call, only the sites'.
  */
-static void note_homes(struct matcher *matcher, int side) {
+static void note_definitions(struct matcher *matcher, int side) {
     const struct metric *metric = matcher->changes->metrics[side];
     const row_list *stacks = &results_table(metric->results, "stacks")->rows;
     struct metric_tables tables = metric_tables_make(false);
     if (!metric->by_call)
         metric_tables_add(&tables, metric, stacks);
     rows_each (const struct row_keys, row, metric->by_call ? stacks : &tables.functions.rows)
-        note_home(matcher, side, row->site->function);
+        note_definition(matcher, side, row->site->function);
     metric_tables_free(&tables);
 }
 
-/* A file's name counts only where it tells two functions apart, for it may have been renamed. */
+/* A source file may have been renamed, so its name counts only where it tells two functions apart.
+ */
 static size_t row_of(struct matcher *matcher, const char *call, const struct place *place) {
     const struct function *function = place->function;
     struct row_key key = {.call = names_intern(&matcher->names, call),
                           .function = names_intern(&matcher->names, function->name)};
-    if (homes_of(matcher, function->name)->several)
+    if (definitions_of(matcher, function->name)->several)
         key.file = base_of(matcher, function->file);
     if (matcher->changes->by != BY_FUNCTION) {
         key.line_file = place->file == function->file ? NULL : base_of(matcher, place->file);
@@ -110,7 +112,7 @@ static void add_side(struct matcher *matcher, int side) {
     free(rows);
 }
 
-/* A count of samples is taken to be Poisson's: its variance is the count. */
+/* A count of samples is taken to follow a Poisson distribution, whose variance is the count. */
 static void estimate_noise(const struct changes *changes, struct change *change) {
     double variance = 0;
     for (int side = 0; side < SIDES; side++) {
@@ -136,7 +138,7 @@ static int compare_changes(const void *left, const void *right) {
 void changes_find(struct changes *changes) {
     struct matcher matcher = {.changes = changes};
     for (int side = 0; side < SIDES; side++)
-        note_homes(&matcher, side);
+        note_definitions(&matcher, side);
     for (int side = 0; side < SIDES; side++)
         add_side(&matcher, side);
     estimate_noise(changes, &changes->total);
@@ -144,9 +146,9 @@ void changes_find(struct changes *changes) {
         estimate_noise(changes, row);
     array_sort(&changes->rows, compare_changes);
     names_free(&matcher.names);
-    map_free(&matcher.home_index);
+    map_free(&matcher.definition_index);
     map_free(&matcher.row_index);
-    array_free(&matcher.homes);
+    array_free(&matcher.definitions);
     array_free(&matcher.charged);
 }
 

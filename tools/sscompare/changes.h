@@ -15,13 +15,13 @@ struct change {
 /* It points into the profiles. */
 struct changes {
     const struct metric *metrics[SIDES];
-    enum grain by;
+    enum row_kind by;
     bool inclusive;
     struct change total;
     ARRAY(struct change) rows; /* largest change first */
 };
 
-/* The metrics, the grain and `inclusive` are set, and the rest is zeroed. */
+/* The metrics, `by` and `inclusive` are set, and the rest is zeroed. */
 void changes_find(struct changes *changes);
 void changes_free(struct changes *changes);
 

@@ -28,7 +28,7 @@ const struct options_command plan_command = {
     .count = sizeof rows / sizeof *rows,
 };
 
-const char *const plan_grain_names[] = {
+const char *const plan_row_kinds[] = {
     [BY_FUNCTION] = "function", [BY_LINE] = "line", [BY_SITE] = "site"};
 
 /* The first is A's, and B's until there is a second. False for a third. */
@@ -47,9 +47,9 @@ static bool thrice(const char *option, struct error *error) {
     return error_set(error, "give %s once for both sides, or twice: for A, then for B", option);
 }
 
-static bool take_grain(struct plan *plan, const char *word, struct error *error) {
+static bool take_row_kind(struct plan *plan, const char *word, struct error *error) {
     for (plan->by = BY_FUNCTION; plan->by <= BY_SITE; plan->by++)
-        if (strcmp(word, plan_grain_names[plan->by]) == 0)
+        if (strcmp(word, plan_row_kinds[plan->by]) == 0)
             return true;
     return error_set(error, "-by \"%s\": give function, line or site", word);
 }
@@ -84,7 +84,7 @@ static bool take_option(struct plan *plan, int id, const char *value, struct err
         return GIVE(plan, ranks, value) || thrice("-ranks", error);
     }
     case BY:
-        return take_grain(plan, value, error);
+        return take_row_kind(plan, value, error);
     case METRIC:
         array_push(&plan->filter.metrics, value);
         return true;

@@ -8,7 +8,7 @@
 
 enum { SIDE_A, SIDE_B, SIDES };
 
-enum grain { BY_DEFAULT, BY_FUNCTION, BY_LINE, BY_SITE };
+enum row_kind { BY_DEFAULT, BY_FUNCTION, BY_LINE, BY_SITE };
 
 /* What the user typed for one side; NULL if nothing. */
 struct side_words {
@@ -21,13 +21,13 @@ struct plan {
     struct side_words sides[SIDES];
     struct profile_options options[SIDES];
     struct filter filter; /* only its metrics */
-    enum grain by;
+    enum row_kind by;
     size_t rows; /* 0 unless -quit was given */
     bool inclusive, json;
 };
 
 extern const struct options_command plan_command;
-extern const char *const plan_grain_names[];
+extern const char *const plan_row_kinds[];
 
 /* Free the plan whether this fails or not. */
 bool plan_parse(struct plan *plan, char *const *argv, struct error *error);

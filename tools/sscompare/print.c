@@ -81,7 +81,7 @@ static void print_list(const struct plan *plan, const struct changes *changes, F
                changes->inclusive ? "Inclusive"
                : metric->by_call  ? "Total"
                                   : "Exclusive",
-               metric->title, plan_grain_names[changes->by]);
+               metric->title, plan_row_kinds[changes->by]);
     struct grid grid = {0};
     grid_columns(&grid, "A.%s|B.%s|change|change.%%|<%s (dso: file, line)", metric->heading,
                  metric->heading, metric->by_call ? "call|<caller" : "function");
@@ -136,7 +136,7 @@ static void json_figures(struct json *json, const struct change *change) {
 static void json_list(const struct plan *plan, const struct changes *changes, struct json *json) {
     json_object(json, changes->metrics[SIDE_B]->name);
     json_text(json, "unit", changes->metrics[SIDE_B]->unit);
-    json_text(json, "by", plan_grain_names[changes->by]);
+    json_text(json, "by", plan_row_kinds[changes->by]);
     json_bool(json, "inclusive", changes->inclusive);
     json_figures(json, &changes->total);
     json_array(json, "rows");
