@@ -119,7 +119,9 @@ bool profile_load(struct profile *profile, const char *const *operands, size_t c
     if (!options->stuck)
         stuck_suggest(profile);
     bool ok = profile->processes.count && trace_attach(profile, options, error);
-    symbols_check_offers(profile->symbols);
+    array_each (path, &profile->inputs.executables)
+        if (!options->shared_programs && !symbols_use_offer(profile->symbols, *path))
+            symbols_refuse_offer(&profile->warnings, *path);
     return ok;
 }
 

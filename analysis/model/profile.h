@@ -24,6 +24,7 @@ struct profile_options {
     bool stuck;            /* find out where each rank is, and why it waits */
     bool stuck_if_unended; /* the same, unless every rank has run to its end */
     bool segments;         /* fill `by_segment` and `by_label`, for the HTML page */
+    bool shared_programs;  /* the programs among the operands may be meant for another profile */
     enum trace_need trace;
     struct trace_window window; /* it cuts only the trace */
 };

@@ -80,7 +80,7 @@ static bool has_experiment_name(const char *path) {
 }
 
 /* Whether the path is a regular file that starts as an ELF file does. */
-static bool is_program(const char *path) {
+static bool is_elf_file(const char *path) {
     struct stat status;
     char magic[SELFMAG];
     int descriptor =
@@ -91,6 +91,10 @@ static bool is_program(const char *path) {
         read(descriptor, magic, SELFMAG) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
     close(descriptor);
     return is_elf;
+}
+
+bool inputs_is_program(const char *operand) {
+    return !has_experiment_name(operand) && is_elf_file(operand);
 }
 
 static void *open_candidate(void *context, size_t index) {
@@ -168,7 +172,7 @@ bool inputs_open(struct inputs *inputs, const char *const *operands, size_t coun
         struct stat status;
         if (stat(operands[i], &status) == 0 && S_ISDIR(status.st_mode))
             add_directory(&scan, directory = operands[i]);
-        else if (!has_experiment_name(operands[i]) && is_program(operands[i]))
+        else if (inputs_is_program(operands[i]))
             array_push(&inputs->executables, operands[i]);
         else
             array_push(&scan.candidates, {names_intern(&inputs->paths, operands[i]), true});

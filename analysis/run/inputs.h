@@ -22,4 +22,7 @@ bool inputs_open(struct inputs *inputs, const char *const *operands, size_t coun
                  struct warnings *warnings, struct error *error);
 void inputs_free(struct inputs *inputs);
 
+/* Whether an operand is a program or a library, to take names from. */
+bool inputs_is_program(const char *operand);
+
 #endif

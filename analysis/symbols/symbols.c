@@ -35,18 +35,28 @@ void symbols_offer(struct symbols *symbols, const char *path) {
     array_push(&symbols->offers, names_intern(symbols->names, path));
 }
 
-void symbols_check_offers(struct symbols *symbols) {
-    array_each (offer, &symbols->offers) {
-        struct elf_file file = {0};
-        for (size_t i = 0; !file.elf && i < symbols->objects.count; i++)
-            elf_file_open(&file, *offer, &symbols->objects.items[i]->record);
-        if (!file.elf && symbols->objects.count)
-            warnings_add(symbols->warnings,
-                         "%s is not the program that ran, nor one of its libraries (it may have "
-                         "been rebuilt), and is not used",
-                         *offer);
-        elf_file_close(&file);
-    }
+bool symbols_use_offer(const struct symbols *symbols, const char *path) {
+    struct elf_file file = {0};
+    for (size_t i = 0; !file.elf && i < symbols->objects.count; i++)
+        elf_file_open(&file, path, &symbols->objects.items[i]->record);
+    bool used = file.elf || !symbols->objects.count;
+    elf_file_close(&file);
+    return used;
+}
+
+void symbols_refuse_offer(struct warnings *warnings, const char *path) {
+    warnings_add(warnings,
+                 "%s is not the program that ran, nor one of its libraries (it may have been "
+                 "rebuilt), and is not used",
+                 path);
+}
+
+bool symbols_lack_object(const struct symbols *symbols, const char *name) {
+    array_each (object, &symbols->objects)
+        if ((*object)->loaded && !(*object)->file.elf && !(*object)->debug.elf &&
+            strcmp(names_base((*object)->path), name) == 0)
+            return true;
+    return false;
 }
 
 void symbols_use_aggregate(struct symbols *symbols, const char *path) {

@@ -39,8 +39,12 @@ void symbols_offer(struct symbols *symbols, const char *path);
  * symbols_offer() before the first symbols_object(). */
 void symbols_use_aggregate(struct symbols *symbols, const char *path);
 
-/* Warns of each offered file that matches none of the objects. */
-void symbols_check_offers(struct symbols *symbols);
+/* Whether an offered file matches one of the objects, and the warning for one that does not. */
+bool symbols_use_offer(const struct symbols *symbols, const char *path);
+void symbols_refuse_offer(struct warnings *warnings, const char *path);
+
+/* Whether an object with that file name was needed but is gone or rebuilt, and so has no names. */
+bool symbols_lack_object(const struct symbols *symbols, const char *name);
 
 /* Returns the object that a record describes. The record is copied. */
 struct object *symbols_object(struct symbols *symbols, const struct format_object_record *record);

@@ -6,7 +6,7 @@ import shutil
 from typing import Any
 
 import pytest
-from harness import LINK_SS, OPENMPI, PROGRAMS, Builder, Shell, Word, line_of
+from harness import LINK_SS, OPENMPI, PROGRAMS, Builder, Shell, Word, line_of, need
 
 CHORES = "tools/chores.c"
 
@@ -108,3 +108,21 @@ def test_refusals(sh: Shell, build: Builder) -> None:
     ]:
         result = sh.run("sscompare", *words.split(), status=status)
         assert message in result.stderr and result.stdout == ""
+
+
+def test_a_program_that_was_rebuilt(sh: Shell, build: Builder) -> None:
+    for folder, flags in [("old", []), ("new", ["-DBLOCKS=5"])]:
+        shutil.copy(build(CHORES, [*flags, *LINK_SS]), sh.folder / "app")
+        shutil.copy(sh.folder / "app", sh.folder / f"app.{folder}")
+        sh.run("ssrun", "-o", folder, "-heap", "./app")
+    unnamed = compare(sh, "old", "new")
+    (warning,) = unnamed["warnings"]
+    assert warning.startswith("A: ") and "name a copy of the one that ran" in warning
+    assert rows(unnamed, "allocated", "function", "a", "b") == [("[all of app]", 41200, 16200)]
+    for words in (["app.old", "old", "new"], ["old", "app.new", "new", "app.old"]):
+        named = compare(sh, *words)
+        assert not named["warnings"]
+        assert rows(named, "allocated", "function", "a", "b")[0] == ("take", 40000, 15000)
+    (warning,) = compare(sh, "app.old", need("true"), "old", "new")["warnings"]
+    assert "true is not the program that ran" in warning
+    assert "app.old is a program" in sh.run("sscompare", "app.old", "new", status=1).stderr

@@ -24,7 +24,9 @@ struct matcher {
     struct names names;
     struct map definition_index, row_index;
     ARRAY(struct definitions) definitions;
-    ARRAY(size_t) charged; /* for each row, the last stack that it was charged */
+    struct map object_index;
+    ARRAY(const struct place *) objects; /* see whole_object() */
+    ARRAY(size_t) charged;               /* for each row, the last stack that it was charged */
     size_t stack;
 };
 
@@ -58,9 +60,30 @@ static void note_definitions(struct matcher *matcher, int side) {
     metric_tables_free(&tables);
 }
 
+/* If one side lacks the names of an object, none of its functions could be matched, and each would
+ * seem to exist on one side only. All of that object is then one row, whose place this returns.
+ * Otherwise it returns NULL. */
+static const struct place *whole_object(struct matcher *matcher, const char *path) {
+    const struct changes *changes = matcher->changes;
+    const char *name = base_of(matcher, path);
+    if (!name || changes->same_run)
+        return NULL;
+    size_t known = matcher->objects.count;
+    const struct place **place = INDEXED_ENTRY(&matcher->object_index, &matcher->objects, name);
+    for (int side = 0; side < SIDES && matcher->objects.count > known; side++) {
+        struct profile *profile = changes->metrics[side]->results->profile;
+        if (symbols_lack_object(profile->symbols, name))
+            *place = symbols_named(profile->symbols,
+                                   names_take(&profile->names, memory_printf("[all of %s]", name)),
+                                   path, NULL, 0);
+    }
+    return *place;
+}
+
 /* A source file may have been renamed, so its name counts only where it tells two functions apart.
  */
 static size_t row_of(struct matcher *matcher, const char *call, const struct place *place) {
+    place = whole_object(matcher, place->function->dso) ?: place;
     const struct function *function = place->function;
     struct row_key key = {.call = names_intern(&matcher->names, call),
                           .function = names_intern(&matcher->names, function->name)};
@@ -148,6 +171,8 @@ void changes_find(struct changes *changes) {
     names_free(&matcher.names);
     map_free(&matcher.definition_index);
     map_free(&matcher.row_index);
+    map_free(&matcher.object_index);
+    array_free(&matcher.objects);
     array_free(&matcher.definitions);
     array_free(&matcher.charged);
 }

@@ -17,11 +17,12 @@ struct changes {
     const struct metric *metrics[SIDES];
     enum row_kind by;
     bool inclusive;
+    bool same_run; /* both sides come from the same files, so that even addresses match */
     struct change total;
     ARRAY(struct change) rows; /* largest change first */
 };
 
-/* The metrics, `by` and `inclusive` are set, and the rest is zeroed. */
+/* The fields before `total` are set, and the rest is zeroed. */
 void changes_find(struct changes *changes);
 void changes_free(struct changes *changes);
 

@@ -11,14 +11,19 @@ static bool load_side(struct comparison *comparison, int side, struct error *err
     struct profile *profile = &comparison->profiles[side];
     glob_t found = {0};
     bool pattern = access(run, F_OK) != 0 && glob(run, 0, NULL, &found) == 0;
-    const char *const *files = pattern ? (const char *const *)found.gl_pathv : &run;
-    bool ok = profile_load(profile, files, pattern ? found.gl_pathc : 1,
+    word_array operands = {0};
+    array_each (program, &comparison->plan->programs)
+        array_push(&operands, *program);
+    for (size_t i = 0; i < (pattern ? found.gl_pathc : 1); i++)
+        array_push(&operands, pattern ? found.gl_pathv[i] : run);
+    bool ok = profile_load(profile, operands.items, operands.count,
                            &comparison->plan->options[side], error);
     for (size_t i = 0; i < warnings_count(&profile->warnings); i++)
         warnings_add(&comparison->warnings, "%s: %s", plan_side_name(side),
                      scratch_keep(warnings_text(&profile->warnings, i)));
-    if (ok && profile->inputs.executables.count == (pattern ? found.gl_pathc : 1))
+    if (ok && profile->inputs.executables.count == operands.count)
         ok = error_set(error, "%s is a program; name the experiment files of its run", run);
+    array_free(&operands);
     globfree(&found);
     return ok || error_wrap(error, "%s", plan_side_name(side));
 }
@@ -40,11 +45,13 @@ static void add_list(struct comparison *comparison, const struct metric *a,
                      (a->stackless ? a : b)->experiment);
     bool by_function = plan->by == BY_FUNCTION || (plan->by == BY_DEFAULT && !a->by_call);
     struct changes *changes = array_extend(&comparison->lists, 1);
-    *changes = (struct changes){.metrics = {a, b},
-                                .by = by_function  ? BY_FUNCTION
-                                      : a->by_call ? BY_SITE
-                                                   : BY_LINE,
-                                .inclusive = plan->inclusive && !a->by_call};
+    *changes =
+        (struct changes){.metrics = {a, b},
+                         .by = by_function  ? BY_FUNCTION
+                               : a->by_call ? BY_SITE
+                                            : BY_LINE,
+                         .inclusive = plan->inclusive && !a->by_call,
+                         .same_run = strcmp(plan->sides[SIDE_A].run, plan->sides[SIDE_B].run) == 0};
     changes_find(changes);
 }
 
@@ -80,9 +87,15 @@ static bool add_lists(struct comparison *comparison, struct error *error) {
 
 bool comparison_make(struct comparison *comparison, const struct plan *plan, struct error *error) {
     *comparison = (struct comparison){.plan = plan};
+    if (!plan_has_two_sides(plan))
+        return error_set(error, "%s is a program; name the experiment files of two runs",
+                         plan->programs.items[0]);
     if (!load_side(comparison, SIDE_A, error) || !load_side(comparison, SIDE_B, error))
         return false;
     const struct profile *a = &comparison->profiles[SIDE_A], *b = &comparison->profiles[SIDE_B];
+    array_each (path, &plan->programs)
+        if (!symbols_use_offer(a->symbols, *path) && !symbols_use_offer(b->symbols, *path))
+            symbols_refuse_offer(&comparison->warnings, *path);
     if (a->processes.count != b->processes.count)
         warnings_add(&comparison->warnings,
                      "the figures are sums over the processes: %zu in A, but %zu in B",

@@ -20,10 +20,10 @@ static const struct options_row rows[] = {
 
 const struct options_command plan_command = {
     .name = "sscompare",
-    .usage = "[options] [A [B]]",
+    .usage = "[options] [executable]... [A [B]]",
     .about = "Sets two runs, or two parts of one, side by side, largest change first. A run is a\n"
              "file, a directory, an aggregate or a quoted pattern. Without B, both sides are A;\n"
-             "without A, the current directory.",
+             "without A, the current directory. Name an executable only if it was moved.",
     .rows = rows,
     .count = sizeof rows / sizeof *rows,
 };
@@ -70,6 +70,10 @@ static bool take_option(struct plan *plan, int id, const char *value, struct err
         plan->answer = id;
         return true;
     case OPTIONS_OPERAND:
+        if (inputs_is_program(value)) {
+            array_push(&plan->programs, value);
+            return true;
+        }
         return GIVE(plan, run, value) ||
                error_set(error, "more than two runs are named; for a run of several files, name "
                                 "its directory or quote a pattern: sscompare 'old/app.*' new");
@@ -99,16 +103,20 @@ static bool take_option(struct plan *plan, int id, const char *value, struct err
     }
 }
 
+bool plan_has_two_sides(const struct plan *plan) {
+    return memcmp(&plan->sides[SIDE_A], &plan->sides[SIDE_B], sizeof *plan->sides) != 0;
+}
+
 static bool settle(struct plan *plan, struct error *error) {
-    const struct side_words *a = &plan->sides[SIDE_A], *b = &plan->sides[SIDE_B];
-    if (a->run == b->run && a->calipers == b->calipers && a->phase == b->phase &&
-        a->ranks == b->ranks)
+    if (!plan_has_two_sides(plan) && !plan->programs.count)
         return error_set(error, "name two runs, or give -calipers, -phase or -ranks twice to "
                                 "compare two parts of one");
+    const char *here = ".";
     for (int side = 0; side < SIDES; side++) {
         struct side_words *words = &plan->sides[side];
         struct profile_options *options = &plan->options[side];
-        words->run = words->run ?: ".";
+        words->run = words->run ?: here;
+        options->shared_programs = true;
         options->read.phase = words->phase;
         options->runs.ranks = words->ranks;
         if (words->calipers && !range_parse(&options->read.range, words->calipers, error))
@@ -129,5 +137,6 @@ bool plan_parse(struct plan *plan, char *const *argv, struct error *error) {
 void plan_free(struct plan *plan) {
     for (int side = 0; side < SIDES; side++)
         range_free(&plan->options[side].read.range);
+    array_free(&plan->programs);
     array_free(&plan->filter.metrics);
 }

@@ -20,6 +20,7 @@ struct plan {
     int answer; /* OPTIONS_HELP, OPTIONS_VERSION, or 0 */
     struct side_words sides[SIDES];
     struct profile_options options[SIDES];
+    word_array programs;  /* to take names from, for whichever side they match */
     struct filter filter; /* only its metrics */
     enum row_kind by;
     size_t rows; /* 0 unless -quit was given */
@@ -32,6 +33,9 @@ extern const char *const plan_row_kinds[];
 /* Free the plan whether this fails or not. */
 bool plan_parse(struct plan *plan, char *const *argv, struct error *error);
 void plan_free(struct plan *plan);
+
+/* Whether anything was given apart for A and for B. */
+bool plan_has_two_sides(const struct plan *plan);
 
 static inline const char *plan_side_name(int side) {
     return side == SIDE_A ? "A" : "B";
