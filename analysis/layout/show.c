@@ -134,6 +134,15 @@ const char *show_amount(const struct metric *metric, double value) {
     return scratch_printf("%.*f", !metric_is_seconds(metric) ? 0 : metric->sampled ? 3 : 6, value);
 }
 
+const char *show_sampling_errors(const struct metric *metric) {
+    return scratch_printf(
+        "With %" PRIu64
+        " sample%s, a share of 50%% may be off by %.1f points, 10%% by %.1f and 1%% by %.1f.",
+        metric->total.count, show_plural(metric->total.count),
+        100 * metric_share_error(metric, 0.5), 100 * metric_share_error(metric, 0.1),
+        100 * metric_share_error(metric, 0.01));
+}
+
 void show_share(struct grid *grid, const struct metric *metric, double value) {
     grid_text(grid, show_amount(metric, value));
     grid_cell(grid, "%.1f%%", show_percent(value, metric->total.value));

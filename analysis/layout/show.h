@@ -58,6 +58,9 @@ const char *show_point(const struct point *point);
 /* An amount in a metric's unit, as a bare number. */
 const char *show_amount(const struct metric *metric, double value);
 
+/* A sentence that says how far the shares of a sampled metric may be off. */
+const char *show_sampling_errors(const struct metric *metric);
+
 /* Two cells: an amount, and its percentage of the metric's total. */
 void show_share(struct grid *grid, const struct metric *metric, double value);
 

@@ -28,7 +28,9 @@ static const struct shape shape = SHAPE(metric_row,
     COLUMN(metric_row, exclusive, REAL, SUM, .rounded = true),
     COLUMN(metric_row, inclusive, REAL, SUM, .rounded = true),
     COLUMN(metric_row, exclusive_count, COUNT, SUM),
-    COLUMN(metric_row, inclusive_count, COUNT, SUM));
+    COLUMN(metric_row, inclusive_count, COUNT, SUM),
+    COLUMN(metric_row, exclusive_error, REAL, FIRST),
+    COLUMN(metric_row, inclusive_error, REAL, FIRST));
 // clang-format on
 
 struct metric_tables metric_tables_make(bool by_segment) {
@@ -38,6 +40,17 @@ struct metric_tables metric_tables_make(bool by_segment) {
     return (struct metric_tables){table_make(&shape, "function"), table_make(&shape, "place"),
                                   table_make(&shape, "function callee"),
                                   table_make(&shape, "path")};
+}
+
+void metric_tables_add_errors(struct metric_tables *tables, const struct metric *metric) {
+    double total = metric->total.value;
+    const struct table *both[] = {&tables->functions, &tables->lines};
+    for (size_t i = 0; i < 2 && metric->sampled; i++) {
+        rows_each (struct metric_row, row, &both[i]->rows) {
+            row->exclusive_error = total * metric_share_error(metric, row->exclusive / total);
+            row->inclusive_error = total * metric_share_error(metric, row->inclusive / total);
+        }
+    }
 }
 
 void metric_tables_free(struct metric_tables *tables) {

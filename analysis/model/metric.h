@@ -64,6 +64,15 @@ static inline bool metric_is_seconds(const struct metric *metric) {
     return strcmp(metric->unit, "seconds") == 0;
 }
 
+/* For a sampled metric: how far a share of its total may be off, with 95% confidence. This is the
+ * distance to the farther end of the interval of Agresti and Coull, which also holds near 0 and 1.
+ */
+static inline double metric_share_error(const struct metric *metric, double share) {
+    double count = (double)metric->total.count + 4;
+    double adjusted = (fmin(share, 1) * (count - 4) + 2) / count;
+    return fabs(adjusted - share) + 1.96 * sqrt(adjusted * (1 - adjusted) / count);
+}
+
 /* Returns NULL if the list has no metric of that name. */
 const struct metric *metrics_find(const metric_list *metrics, const char *name);
 
@@ -78,6 +87,7 @@ struct metric_row {
     const char *path, *dso;     /* of the object; NULL for code outside any */
     double exclusive, inclusive;
     uint64_t exclusive_count, inclusive_count;
+    double exclusive_error, inclusive_error; /* set by metric_tables_add_errors() */
     uint64_t depth; /* how often the function or call is on the stack that is being visited */
 };
 
@@ -92,6 +102,9 @@ struct metric_tables metric_tables_make(bool by_segment);
 /* Adds rows of the experiment's table "stacks", which must all have the same segment. */
 void metric_tables_add(struct metric_tables *tables, const struct metric *metric,
                        const row_list *rows);
+
+/* For a sampled metric, sets the errors of the functions and the lines, in the metric's unit. */
+void metric_tables_add_errors(struct metric_tables *tables, const struct metric *metric);
 void metric_tables_free(struct metric_tables *tables);
 
 #endif

@@ -11,6 +11,11 @@ static void add_function(struct grid *grid, const struct metric *metric,
     grid_text(grid, row->keys.site ? show_function(row->keys.site->function) : "TOTAL");
 }
 
+static void print_errors(const struct metric *metric, FILE *out) {
+    if (metric->sampled && metric->total.count)
+        show_prose(out, "%s", show_sampling_errors(metric));
+}
+
 /* The list of samples is not cut to a screenful, because SpeedShop's is not. */
 void functions_text(const struct metric_lists *lists, FILE *out) {
     const struct metric *metric = lists->metric;
@@ -48,15 +53,16 @@ void functions_text(const struct metric_lists *lists, FILE *out) {
         total.value);
     grid_print(&grid, out);
     show_omitted(out, shown, functions->all);
+    print_errors(metric, out);
 }
 
 void functions_json(const struct metric_lists *lists, struct json *json) {
-    const char *count = lists->metric->sampled ? "samples" : "count";
     json_real(json, "total", lists->metric->total.value);
     listing_json_as(&lists->functions, "functions",
-                    scratch_printf("function exclusive inclusive exclusive_%s=exclusive_count "
-                                   "inclusive_%s=inclusive_count",
-                                   count, count),
+                    lists->metric->sampled
+                        ? "function exclusive inclusive exclusive_samples=exclusive_count "
+                          "inclusive_samples=inclusive_count exclusive_error inclusive_error"
+                        : "function exclusive inclusive exclusive_count inclusive_count",
                     json);
 }
 
@@ -76,6 +82,7 @@ static void print_lines(const struct metric *metric, const struct listing *lines
     }
     grid_print(&grid, out);
     show_omitted(out, lines->rows.count, lines->all);
+    print_errors(metric, out);
 }
 
 /* All the lines of each listed function, in the order of the source. */
@@ -109,7 +116,8 @@ void lines_json(const struct metric_lists *lists, struct json *json) {
     const struct request *request = lists->report->request;
     struct listing by_function = lines_by_function(lists);
     listing_json_as(request->lines && !request->heavy ? &by_function : &lists->lines, "lines",
-                    scratch_printf("place exclusive %s=exclusive_count", lists->metric->events),
+                    scratch_printf("place exclusive %s=exclusive_count%s", lists->metric->events,
+                                   lists->metric->sampled ? " exclusive_error" : ""),
                     json);
     listing_free(&by_function);
 }

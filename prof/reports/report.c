@@ -41,6 +41,7 @@ static void make_lists(struct metric_lists *lists) {
     table_sort(&tables->functions, &tables->functions.rows, "-inclusive exclusive");
     table_sort(&tables->lines, &tables->lines.rows, "-exclusive");
     table_sort(&tables->calls, &tables->calls.rows, "-inclusive");
+    metric_tables_add_errors(tables, lists->metric);
     add_details(lists);
     size_t index = 0;
     rows_each (const struct metric_row, row, &tables->functions.rows)

@@ -11,7 +11,12 @@
 /* The share of the CPU time that may go unsampled without a warning. */
 #define UNSAMPLED_FRACTION 0.2
 
-enum { FEW_SAMPLES = 20, PERIODS_LOST_PER_PROCESS = 3, HOT_FUNCTIONS = 3 };
+enum {
+    FEW_SAMPLES = 20,
+    FUNCTION_SAMPLES_MIN = 10,
+    PERIODS_LOST_PER_PROCESS = 3,
+    HOT_FUNCTIONS = 3
+};
 enum { STACK_SAMPLE_NS = 17000, PC_SAMPLE_NS = 15000 }; /* see overhead.h */
 enum { SAMPLES, SAMPLER };
 
@@ -201,26 +206,31 @@ static void check(const struct results *results) {
                      count, count > 1 ? "s were" : " was", remedy);
 }
 
-/* Names the costliest function, and the next ones that have at least a tenth of its weight. */
+/* Names the costliest function, and the next ones that have at least a tenth of its weight. A
+ * function with a handful of samples may be there by chance, and is not named. */
 static void findings(const struct results *results, struct findings *findings) {
     const struct metric *metric = results->metrics;
     const row_list *rows = &results_table(results, "functions")->rows;
-    if (!rows->count) {
-        findings_add(findings, "no_samples", "No sample fell in this part of the run.");
+    const struct sample_row *top = rows->count ? rows->items[0] : NULL;
+    uint64_t count = metric->total.count;
+    if (!top || count < FEW_SAMPLES || top->count < FUNCTION_SAMPLES_MIN) {
+        findings_add(findings, "too_short",
+                     scratch_printf("This has too few samples to name a costly function: %" PRIu64
+                                    " in all. A longer run or a shorter interval would give more.",
+                                    count));
         return;
     }
-    const struct sample_row *top = rows->items[0];
     struct text text = {0};
     for (size_t i = 0; i < HOT_FUNCTIONS && i < rows->count; i++) {
         const struct sample_row *row = rows->items[i];
-        if (row->value >= top->value / 10)
-            text_add(&text, "%s%.1f%%%s in %s", i ? ", " : "",
-                     show_percent(row->value, metric->total.value),
+        double share = show_percent(row->value, metric->total.value) / 100;
+        if (row->value >= top->value / 10 && row->count >= FUNCTION_SAMPLES_MIN)
+            text_add(&text, "%s%.1f%% (+/- %.1f)%s in %s", i ? ", " : "", 100 * share,
+                     100 * metric_share_error(metric, share),
                      i ? "" : scratch_printf(" of the %s is", metric->subject),
                      row->keys.site->function->name);
     }
-    text_add(&text, " (%" PRIu64 " sample%s, %s in all).", metric->total.count,
-             show_plural(metric->total.count),
+    text_add(&text, ". That is from %" PRIu64 " samples, %s in all.", count,
              metric_is_seconds(metric) ? show_duration(metric->total.value)
                                        : show_amount(metric, metric->total.value));
     findings_add(findings, "hot_function", scratch_keep(text_take(&text)), .place = top->keys.site);
