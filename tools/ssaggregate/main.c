@@ -56,7 +56,9 @@ static bool name_addresses(struct merger *merger, struct error *error) {
         symbols_use_aggregate(symbols, *path);
     file_data_read_all(&merger->inputs.processes, &(struct read_options){0}, add_file, merger);
     name_table_finish(&merger->name_table);
-    symbols_check_offers(symbols);
+    array_each (path, &merger->inputs.executables)
+        if (!symbols_use_offer(symbols, *path))
+            symbols_refuse_offer(&merger->warnings, *path);
     symbols_free(symbols);
     return !merger->running ||
            error_set(error, "%s: its process is still running; wait for the job, or end it",
