@@ -98,10 +98,23 @@ static void read_files(struct profile *profile, struct error *error) {
     checks_finish(&loading.checks, profile);
 }
 
+/* A word that is no file may be the rest of a selection, as in `-calipers 1 : 2` or `-ranks 0 2`.
+ * A report would then cover something else than was meant. */
+static bool check_selection(const struct profile *profile, struct error *error) {
+    const struct profile_options *options = &profile->options;
+    return !profile->inputs.unopened ||
+           !(read_options_select(&options->read) || options->runs.ranks || options->window.set) ||
+           error_set(error,
+                     "\"%s\" cannot be opened; if it belongs to an option's value, write that as "
+                     "one word, as in -calipers 1:2 or -ranks 0,2, or quote it",
+                     profile->inputs.unopened);
+}
+
 bool profile_load(struct profile *profile, const char *const *operands, size_t count,
                   const struct profile_options *options, struct error *error) {
     *profile = (struct profile){.options = *options, .inputs.timelines = options->segments};
-    if (!inputs_open(&profile->inputs, operands, count, &profile->warnings, error) ||
+    bool opened = inputs_open(&profile->inputs, operands, count, &profile->warnings, error);
+    if (!check_selection(profile, error) || !opened ||
         !runs_choose(&profile->inputs.processes, &options->runs, &profile->processes,
                      &profile->warnings, error))
         return false;

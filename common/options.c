@@ -1,7 +1,9 @@
 #include "common/options.h"
 
+#include "common/array.h"
 #include "common/escape.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +36,11 @@ static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
+/* Letter case does not matter in a name, and an underscore is as good as a hyphen. */
+static int folded(char character) {
+    return character == '_' ? '-' : tolower((unsigned char)character);
+}
+
 /* Returns the edit distance: how many letters must be inserted, dropped, changed, or swapped with
  * their neighbour. */
 static size_t edits_between(const char *a, size_t a_length, const char *b, size_t b_length) {
@@ -46,7 +53,7 @@ static size_t edits_between(const char *a, size_t a_length, const char *b, size_
             best = i + j;
             if (i && j)
                 best = smaller(smaller(edits[i - 1][j], edits[i][j - 1]) + 1,
-                               edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+                               edits[i - 1][j - 1] + (folded(a[i - 1]) != folded(b[j - 1])));
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 best = smaller(best, edits[i - 2][j - 2] + 1);
             edits[i][j] = best;
@@ -85,18 +92,30 @@ static const struct options_row *find_row(const struct options *options) {
     const struct options_row *row;
     for (size_t i = 0; (row = row_at(options->command, i)); i++)
         for (const char *name = row->names; name; name = next_word(name))
-            if (word_length(name) == length && memcmp(name, options->name, length) == 0)
+            if (word_length(name) == length &&
+                (length == 1 ? *name == *options->name /* -v is not -V */
+                             : !edits_between(name, length, options->name, length)))
                 return row;
-    return NULL;
+    return length == 1 && strchr("h?", *options->name) ? standard_rows : NULL;
 }
 
 struct options options_start(const struct options_command *command, char *const *argv) {
     return (struct options){.command = command, .rest = *argv ? argv + 1 : argv};
 }
 
-static int read_option(struct options *options, const char *word, struct error *error) {
-    options->name = word + (word[1] == '-' ? 2 : 1);
+/* If the word is an option, sets the option's name. A word processor turns hyphens into a dash, but
+ * a word that starts with one is an operand unless it names an option. */
+static bool take_name(struct options *options, const char *word) {
+    size_t dash = sizeof "\u2013" - 1;
+    bool typeset = !strncmp(word, "\u2013", dash) || !strncmp(word, "\u2014", dash);
+    if (!typeset && (word[0] != '-' || !word[1]))
+        return false;
+    options->name = word + (typeset ? dash : word[1] == '-' ? 2 : 1);
     options->name_length = (int)strcspn(options->name, "=");
+    return !typeset || find_row(options);
+}
+
+static int read_option(struct options *options, struct error *error) {
     if (options->name[options->name_length])
         options->value = options->name + options->name_length + 1;
     const struct options_row *row = find_row(options);
@@ -127,14 +146,32 @@ int options_next(struct options *options, struct error *error) {
     const char *word = *options->rest;
     if (!word)
         return OPTIONS_END;
-    bool is_option = !options->only_operands && word[0] == '-' && word[1];
+    bool is_option = !options->only_operands && take_name(options, word);
     if (!is_option && options->command->stop_at_operand)
         return OPTIONS_END;
     options->rest++;
     if (is_option)
-        return read_option(options, word, error);
+        return read_option(options, error);
     options->value = word;
     return OPTIONS_OPERAND;
+}
+
+const char *options_keep(char *text) {
+    static ARRAY(char *) kept;
+    array_push(&kept, text);
+    return text;
+}
+
+const char *options_keyword(const char *value) {
+    while (isspace((unsigned char)*value))
+        value++;
+    size_t length = strlen(value);
+    while (length && isspace((unsigned char)value[length - 1]))
+        length--;
+    char *word = memory_text(value, length);
+    for (char *at = word; *at; at++)
+        *at = (char)(*at == '-' ? '_' : tolower((unsigned char)*at));
+    return options_keep(word);
 }
 
 static void print_row(const struct options_row *row) {

@@ -1,5 +1,6 @@
 /* The one option parser. An option takes one dash or two, and its value as the next word or after
- * `=`; `--` ends the options. Every command has -help and -V/-version without listing them.
+ * `=`; `--` ends the options. A name of several letters may be in any letter case. Every command
+ * has -help and -V/-version without listing them, and -h for -help unless it has its own.
  *
  *     struct options options = options_start(&command, argv);
  *     for (int id; (id = options_next(&options, &error)) != OPTIONS_END;)
@@ -57,6 +58,13 @@ enum {
 /* `argv` is main's: it starts with the command's name. */
 struct options options_start(const struct options_command *command, char *const *argv);
 int options_next(struct options *options, struct error *error);
+
+/* Takes a text from malloc(), and returns it. It then lasts as long as argv does. */
+const char *options_keep(char *text);
+
+/* Returns a value that is one of the command's own words, such as a metric's name, as the command
+ * spells it: in small letters, with underscores, and without spaces around it. */
+const char *options_keyword(const char *value);
 
 /* Prints the help or the version on stdout. Returns false if that could not be written. */
 bool options_answer(const struct options_command *command, int id);

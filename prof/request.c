@@ -2,7 +2,7 @@
 
 #include "prof/export/profile_exports.h"
 #include "prof/exports.h"
-#include "settings/ranks.h"
+#include "settings/values.h"
 
 /* An option without a value sets a flag, and its id is the flag's offset. */
 #define FLAG(member) (int)offsetof(struct request, member)
@@ -85,15 +85,17 @@ const struct options_command request_command = {
 };
 
 static bool parse_quit(struct quit *quit, const char *text, struct error *error) {
-    const char *suffix = text + strspn(text, "0123456789.");
-    char *end;
-    quit->amount = strtod(text, &end);
-    quit->kind = is_number(text)               ? QUIT_ROWS
-                 : strcmp(suffix, "%") == 0    ? QUIT_PERCENT
-                 : strcmp(suffix, "cum%") == 0 ? QUIT_CUMULATIVE
-                                               : QUIT_NEVER;
-    if (quit->kind == QUIT_NEVER || end == text || end != suffix ||
-        (quit->kind == QUIT_ROWS ? quit->amount < 1 : quit->amount > 100))
+    enum { PARTS = 1000000000 }; /* of one percent */
+    static const struct values_word share[] = {{"%", PARTS}, {"percent", PARTS}, {0}};
+    static const struct values_word sum[] = {
+        {"cum%", PARTS}, {"cum %", PARTS}, {"%cum", PARTS}, {"% cum", PARTS}, {0}};
+    uint64_t amount = 0;
+    quit->kind = values_number(text, 1, UINT64_MAX, &amount) ? QUIT_ROWS
+                 : values_quantity(text, share, 0, &amount)  ? QUIT_PERCENT
+                 : values_quantity(text, sum, 0, &amount)    ? QUIT_CUMULATIVE
+                                                             : QUIT_NEVER;
+    quit->amount = (double)amount / (quit->kind == QUIT_ROWS ? 1 : PARTS);
+    if (quit->kind == QUIT_NEVER || (quit->kind != QUIT_ROWS && quit->amount > 100))
         return error_set(error,
                          "-quit: \"%s\" is not a number of rows from 1 (20), or a percentage up to "
                          "100 (1%% or 90cum%%)",
@@ -111,19 +113,24 @@ static bool parse_calipers(struct range *range, const struct options *options,
     return ok || error_wrap(error, "-calipers");
 }
 
-/* Leaves `seconds` as it is if the text up to `end` is empty. */
-static bool parse_seconds(const char *text, char end, double *seconds) {
-    size_t length = strspn(text, "0123456789.");
-    char *rest = (char *)text;
-    if (length)
-        *seconds = strtod(text, &rest);
-    return rest == text + length && *rest == end;
+/* Leaves `seconds` as it is if the text is blank. */
+static bool parse_seconds(const char *text, double *seconds) {
+    uint64_t nanoseconds;
+    if (!values_duration(text, VALUES_SECOND, &nanoseconds))
+        return !*values_skip_spaces(text);
+    *seconds = (double)nanoseconds / VALUES_SECOND;
+    return true;
 }
 
 static bool parse_window(struct trace_window *window, const char *text, struct error *error) {
     *window = (struct trace_window){true, 0, INFINITY};
-    if (!parse_seconds(text, ':', &window->from) ||
-        !parse_seconds(strchr(text, ':') + 1, '\0', &window->to))
+    const char *end = strchr(text, ':'), *to = end ? end + 1 : NULL;
+    for (const char *at = text; !to && *at;)
+        to = values_after_dash(end = ++at);
+    char *from = memory_text(text, to ? (size_t)(end - text) : 0);
+    bool ok = to && parse_seconds(from, &window->from) && parse_seconds(to, &window->to);
+    free(from);
+    if (!ok)
         return error_set(
             error, "-time: \"%s\" is not a window in seconds, such as 2.5:4, 2.5: or :4", text);
     return window->from < window->to ||
@@ -150,19 +157,16 @@ static bool take_option(struct request *request, int id, const struct options *o
         request->profile.read.phase = value;
         return true;
     case TABLE:
-        request->table = value;
+        request->table = options_keyword(value);
         return true;
-    case RANKS: {
-        const char *problem = *value ? ranks_check(value) : "it is empty";
-        request->profile.runs.ranks = value;
-        return !problem || error_set(error, "-ranks \"%s\": %s", value, problem);
-    }
+    case RANKS:
+        return runs_parse_ranks(value, &request->profile.runs.ranks, error);
     case TIME:
         return parse_window(&request->profile.window, value, error);
     case QUIT:
         return parse_quit(&request->filter.quit, value, error);
     case METRIC:
-        array_push(&request->filter.metrics, value);
+        array_push(&request->filter.metrics, options_keyword(value));
         return true;
     case ONLY:
     case EXCLUDE:

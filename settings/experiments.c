@@ -69,7 +69,11 @@ static const struct {
 } not_offered[] = {{"ideal", "fpcsamp"}, {"bbcounts", "gi_hwc"}, {"numa", "dsc_hwc"}};
 
 static bool is_named(const char *known, const char *name, size_t length) {
-    return strlen(known) == length && memcmp(known, name, length) == 0;
+    for (size_t i = 0; i < length; i++)
+        if (!known[i] ||
+            values_capital(known[i]) != (name[i] == '-' ? '_' : values_capital(name[i])))
+            return false;
+    return !known[length];
 }
 
 const struct experiment *experiment_find(const char *name, size_t length) {

@@ -47,7 +47,8 @@ extern const struct module_info module_infos[MODULE_COUNT];
 extern const struct experiment experiments[];
 extern const size_t experiment_count;
 
-/* Returns the experiment of that name, or NULL. Async-signal-safe. */
+/* Returns the experiment of that name, or NULL. The name may be in any letter case, and have a
+ * hyphen for an underscore. Async-signal-safe. */
 const struct experiment *experiment_find(const char *name, size_t length);
 
 /* If the name is a SpeedShop experiment that ssrt does not offer, returns the nearest one that it

@@ -14,6 +14,7 @@ static const struct form {
 };
 
 #define SUFFIX ":cu"
+#define PRESET "PAPI_"
 
 /* A native event's name may hold colons, so only a comma ends it. */
 static bool read_counter(const char **at, struct marching_orders *orders) {
@@ -60,6 +61,39 @@ bool marching_orders_parse(const char *text, struct marching_orders *orders) {
 
 static size_t word_length(const char *orders) {
     return strcspn(orders, ",:");
+}
+
+void marching_orders_tidy_counter(char *name) {
+    for (size_t i = 0; i < sizeof PRESET - 1; i++)
+        if (values_capital(name[i]) != PRESET[i])
+            return;
+    for (; *name && *name != ','; name++)
+        *name = values_capital(*name);
+}
+
+static void make_small(char *text, size_t length) {
+    for (; length; text++, length--)
+        if (*text >= 'A' && *text <= 'Z')
+            *text = (char)(*text - 'A' + 'a');
+}
+
+bool marching_orders_tidy(const char *text, char *tidy, size_t size) {
+    size_t length = 0, suffix = sizeof SUFFIX - 1;
+    char before = ',';
+    for (const char *next; *(next = values_skip_spaces(text)); text = next + 1) {
+        bool splits = next > text && before != ',' && before != ':' && *next != ',' && *next != ':';
+        if (splits || length + 1 == size)
+            return false;
+        tidy[length++] = before = *next;
+    }
+    tidy[length] = '\0';
+    size_t word = word_length(tidy);
+    if (length < word + suffix)
+        return false;
+    marching_orders_tidy_counter(tidy + word + 1);
+    make_small(tidy, word);
+    make_small(tidy + length - suffix, suffix);
+    return true;
 }
 
 bool marching_orders_are_alike(const char *one, const char *other) {

@@ -20,6 +20,13 @@ struct marching_orders {
 /* Returns false unless the text has one of MARCHING_ORDERS_FORMS. Async-signal-safe. */
 bool marching_orders_parse(const char *text, struct marching_orders *orders);
 
+/* Copies typed orders without the spaces around their parts, and in the usual letter case. Returns
+ * false if they do not fit, or cannot be orders. */
+bool marching_orders_tidy(const char *text, char *tidy, size_t size);
+
+/* If the name is that of a PAPI preset, puts it in capitals, up to a comma. */
+void marching_orders_tidy_counter(char *name);
+
 /* Whether both start with the same word, such as "ut". */
 bool marching_orders_are_alike(const char *one, const char *other);
 

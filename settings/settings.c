@@ -59,15 +59,26 @@ static bool choose(const struct experiment **chosen, const char *name, size_t le
     return true;
 }
 
+static bool is_separator(char character) {
+    return character == ',' || character == '+' || character == ';';
+}
+
 static bool set_type(const struct assignment *to) {
     const struct experiment *chosen[MODULE_COUNT] = {0};
     const char *at = to->value;
-    do {
-        size_t length = strcspn(at, ",+");
-        if (!choose(chosen, at, length, to->problem))
+    for (bool more = true; more;) {
+        const char *name = at = values_skip_spaces(at);
+        while (*at && !is_separator(*at) && values_skip_spaces(at) == at)
+            at++;
+        if (at == name)
+            return strbuf_add(to->problem, "an experiment's name is missing; write a list as in ",
+                              "heap,io, and quote it if it has spaces");
+        if (!choose(chosen, name, (size_t)(at - name), to->problem))
             return false;
-        at += length;
-    } while (*at++);
+        at = values_skip_spaces(at);
+        more = *at;
+        at += is_separator(*at);
+    }
     memcpy(to->settings->experiments, chosen, sizeof chosen);
     return true;
 }
@@ -87,9 +98,24 @@ static bool set_text(const struct assignment *to) {
     return set_text_up_to(to, to->size - 1);
 }
 
+static bool set_counter(const struct assignment *to) {
+    struct assignment trimmed = *to;
+    trimmed.value = values_skip_spaces(to->value);
+    if (!set_text(&trimmed))
+        return false;
+    char *name = to->field, *end = name;
+    while (*values_skip_spaces(end))
+        end++;
+    *end = '\0';
+    marching_orders_tidy_counter(name);
+    return true;
+}
+
 static bool set_marching_orders(const struct assignment *to) {
     struct marching_orders orders;
-    if (strlen(to->value) >= to->size || !marching_orders_parse(to->value, &orders))
+    char tidy[sizeof to->settings->marching_orders];
+    if (!marching_orders_tidy(to->value, tidy, sizeof tidy) ||
+        !marching_orders_parse(tidy, &orders))
         return strbuf_add(to->problem, "marching orders have the form " MARCHING_ORDERS_FORMS);
     if (orders.interval_us &&
         (orders.interval_us < INTERVAL_MIN_US || orders.interval_us > INTERVAL_MAX_US))
@@ -97,7 +123,7 @@ static bool set_marching_orders(const struct assignment *to) {
     if (orders.overflow > INT_MAX)
         return strbuf_add(to->problem, "their overflow must be " OVERFLOW_RANGE);
     const struct experiment *sampler = settings_sampler(to->settings);
-    bool adjusts = sampler && marching_orders_are_alike(sampler->marching_orders, to->value) &&
+    bool adjusts = sampler && marching_orders_are_alike(sampler->marching_orders, tidy) &&
                    (!sampler->counter || strcmp(sampler->counter, orders.counter) == 0);
     if (!adjusts && !choose(to->settings->experiments, orders.experiment, strlen(orders.experiment),
                             to->problem))
@@ -107,7 +133,8 @@ static bool set_marching_orders(const struct assignment *to) {
         to->settings->overflow = orders.overflow;
         memcpy(to->settings->counter, orders.counter, sizeof orders.counter);
     }
-    return set_text(to);
+    memcpy(to->field, tidy, strlen(tidy) + 1);
+    return true;
 }
 
 static bool set_interval(const struct assignment *to) {
@@ -115,8 +142,8 @@ static bool set_interval(const struct assignment *to) {
     if (!values_duration(to->value, 0, &interval) ||
         interval < INTERVAL_MIN_US * VALUES_MICROSECOND ||
         interval > INTERVAL_MAX_US * VALUES_MICROSECOND)
-        return strbuf_add(to->problem,
-                          "give a time " INTERVAL_RANGE " with its unit (us, ms or s), as in 4ms");
+        return strbuf_add(to->problem, "give a time " INTERVAL_RANGE
+                                       " with its unit (us, ms or s), as in 4ms, 1.5ms or 1500us");
     to->settings->interval_ns = interval - interval % VALUES_MICROSECOND;
     to->settings->marching_orders[0] = '\0'; /* the marching orders gave another interval */
     return true;
@@ -135,7 +162,8 @@ static bool set_depth(const struct assignment *to) {
 
 static bool set_size(const struct assignment *to) {
     return values_size(to->value, to->field) ||
-           strbuf_add(to->problem, "give a size in bytes, or with K, M, G or T, as in 2G");
+           strbuf_add(to->problem,
+                      "give a size in bytes, or with K, M, G or T, as in 2G, 1.5G or 1500M");
 }
 
 static bool set_filename(const struct assignment *to) {
@@ -147,7 +175,13 @@ static bool set_filename(const struct assignment *to) {
 
 static bool set_ranks(const struct assignment *to) {
     const char *problem = ranks_check(to->value);
-    return problem ? strbuf_add(to->problem, problem) : set_text(to);
+    if (problem)
+        return strbuf_add(to->problem, problem);
+    if (!set_text(to))
+        return false;
+    struct strbuf plain = strbuf_in(to->field, to->size);
+    ranks_write(&plain, to->value);
+    return true;
 }
 
 static bool set_boolean(const struct assignment *to) {
@@ -181,9 +215,11 @@ static bool set_signal(const struct assignment *to) {
 }
 
 static bool set_poll(const struct assignment *to) {
-    const char *at = to->value;
+    const char *at = values_skip_spaces(to->value);
     uint64_t clock, period;
-    if (!values_digits(&at, &clock) || clock > POLL_USER_AND_SYSTEM || *at != ',' ||
+    bool has_clock = values_digits(&at, &clock) && clock <= POLL_USER_AND_SYSTEM;
+    at = values_skip_spaces(at);
+    if (!has_clock || (*at != ',' && *at != ';') ||
         !values_duration(at + 1, VALUES_SECOND, &period) || period < VALUES_MILLISECOND ||
         period > 1000000 * VALUES_SECOND)
         return strbuf_add(to->problem, "give TYPE,SECONDS, with type 0 (wall), 1 (user) or 2 ",
@@ -195,7 +231,7 @@ static bool set_poll(const struct assignment *to) {
 
 static bool set_overflow(const struct assignment *to) {
     return values_number(to->value, 1, INT_MAX, to->field) ||
-           strbuf_add(to->problem, "give a number " OVERFLOW_RANGE);
+           strbuf_add(to->problem, "give a number " OVERFLOW_RANGE ", as in 1000003");
 }
 
 static bool accept_any(const struct assignment *to) {
@@ -213,7 +249,7 @@ static const struct variable {
     size_t offset, size;
 } variables[] = {
     {"EXPERIMENT_TYPE", set_type, 0, 0},
-    {"HWC_COUNTER_NUMBER", set_text, FIELD(counter)},
+    {"HWC_COUNTER_NUMBER", set_counter, FIELD(counter)},
     {"HWC_COUNTER_OVERFLOW", set_overflow, FIELD(overflow)},
     {"MARCHING_ORDERS", set_marching_orders, FIELD(marching_orders)},
     {"INTERVAL", set_interval, 0, 0},

@@ -106,7 +106,7 @@ static bool add_setting(struct request *request, const struct options *options, 
 /* Whether an unknown option names experiments after all, as -mpi+usertime does, or -ideal, which is
  * not offered. */
 static bool names_experiments(const char *name) {
-    size_t length = strcspn(name, ",+");
+    size_t length = strcspn(name, ",+; ");
     return experiment_find(name, length) || experiment_nearest(name, length);
 }
 

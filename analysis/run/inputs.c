@@ -9,6 +9,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -26,6 +27,7 @@ struct scan {
     const char *listing; /* the aggregate whose members are being added */
     struct map seen;
     bool refused;
+    const char *packed; /* a compressed file or an archive; one with an experiment's name if any */
 };
 
 struct opened {
@@ -97,6 +99,17 @@ bool inputs_is_program(const char *operand) {
     return !has_experiment_name(operand) && is_elf_file(operand);
 }
 
+/* If the name is that of a compressed file or an archive, returns the command that unpacks it. */
+static const char *unpacker_of(const char *path) {
+    static const char *const commands[][2] = {
+        {"*.tar", "tar xf"},  {"*.tar.*", "tar xf"}, {"*.tgz", "tar xf"}, {"*.gz", "gunzip"},
+        {"*.bz2", "bunzip2"}, {"*.xz", "unxz"},      {"*.zst", "unzstd"}, {"*.zip", "unzip"}};
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+        if (fnmatch(commands[i][0], names_base(path), 0) == 0)
+            return commands[i][1];
+    return NULL;
+}
+
 static void *open_candidate(void *context, size_t index) {
     struct scan *scan = context;
     struct opened *opened = memory_zeroed(1, sizeof *opened);
@@ -115,6 +128,26 @@ static bool is_new(struct scan *scan, const struct process *process) {
     return added;
 }
 
+static void refuse(struct scan *scan, const struct candidate *candidate,
+                   const struct opened *opened) {
+    const char *path = candidate->path, *unpacker = opened->foreign ? unpacker_of(path) : NULL;
+    bool wanted = candidate->named || has_experiment_name(path);
+    if (unpacker && (!scan->packed || (wanted && !scan->refused)))
+        scan->packed = path;
+    if (!wanted)
+        return;
+    scan->refused = true;
+    if (unpacker)
+        warnings_about(
+            scan->warnings, (struct subject){-1, path},
+            "is not an experiment file but compressed or packed; unpack it first, with %s",
+            unpacker);
+    else
+        warnings_about(scan->warnings, (struct subject){-1, path}, "%s", opened->error.text);
+    if (candidate->named && !scan->listing && !scan->inputs->unopened && access(path, R_OK) != 0)
+        scan->inputs->unopened = path;
+}
+
 static void take_candidate(void *context, size_t index, void *result) {
     struct scan *scan = context;
     struct opened *opened = result;
@@ -128,10 +161,8 @@ static void take_candidate(void *context, size_t index, void *result) {
         array_push(&scan->inputs->processes, opened->process);
     } else if (opened->process) {
         process_free(opened->process);
-    } else if (candidate->named || has_experiment_name(candidate->path)) {
-        warnings_about(scan->warnings, (struct subject){-1, candidate->path}, "%s",
-                       opened->error.text);
-        scan->refused = true;
+    } else {
+        refuse(scan, candidate, opened);
     }
     free(opened);
 }
@@ -189,6 +220,12 @@ bool inputs_open(struct inputs *inputs, const char *const *operands, size_t coun
 
     if (inputs->processes.count)
         return true;
+    if (scan.packed)
+        return error_set(error,
+                         "no %sexperiment file; compressed files and archives are not read, so "
+                         "unpack them first, as with: %s %s%s",
+                         scan.refused ? "usable " : "", unpacker_of(scan.packed), scan.packed,
+                         scan.refused ? "" : "; or `ssrun PROGRAM` makes one");
     if (scan.refused)
         return error_set(error, "no usable experiment file; `ssrun PROGRAM` makes one");
     return error_set(error, "no experiment file in %s; `ssrun PROGRAM` makes one",

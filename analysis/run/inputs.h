@@ -11,6 +11,7 @@ struct inputs {
     bool timelines;          /* set by the caller: also read each process's timeline */
     process_array processes; /* a file that was given twice, or copied, is here once */
     ARRAY(const char *) executables;
+    const char *unopened; /* the first operand that does not exist or may not be read, or NULL */
     struct names paths;
     struct names aggregates; /* those that hold any of the files */
 };

@@ -7,13 +7,14 @@ enum { CHOICES_MAX = 16 };
 
 /* Reads up to the next colon that no backslash precedes, and returns where it stopped. */
 static const char *parse_bound(struct range_bound *bound, const char *at) {
-    size_t digits = strspn(at, "0123456789");
-    if (!at[digits] || at[digits] == ':') {
-        const char *number = at;
+    const char *number = values_skip_spaces(at);
+    size_t digits = strspn(number, "0123456789");
+    const char *end = values_skip_spaces(number + digits);
+    if (!*end || *end == ':') {
         bound->numbered = digits > 0;
         if (digits && !values_digits(&number, &bound->number))
             bound->number = UINT64_MAX;
-        return at + digits;
+        return end;
     }
     char *out = bound->label = memory_zeroed(strlen(at) + 1, 1);
     while (*at && *at != ':') {
@@ -23,8 +24,23 @@ static const char *parse_bound(struct range_bound *bound, const char *at) {
     return at;
 }
 
+/* Reads two numbers with a dash or only spaces between them. */
+static bool parse_numbers(struct range *range, const char *at) {
+    uint64_t from, to;
+    at = values_skip_spaces(at);
+    if (!values_digits(&at, &from))
+        return false;
+    at = values_after_dash(at) ?: values_skip_spaces(at);
+    if (!values_digits(&at, &to) || *values_skip_spaces(at))
+        return false;
+    *range = (struct range){{true, from, NULL}, {true, to, NULL}};
+    return true;
+}
+
 bool range_parse(struct range *range, const char *text, struct error *error) {
     *range = (struct range){0};
+    if (parse_numbers(range, text))
+        return true;
     const char *at = parse_bound(&range->from, text);
     if (!*at && range->from.numbered) {
         *range = (struct range){.to = range->from};
@@ -37,10 +53,11 @@ bool range_parse(struct range *range, const char *text, struct error *error) {
         return error_set(
             error, "\"%s\" has more than one colon; write A:B, and \\: for a colon in a label",
             text);
-    return error_set(error,
-                     "\"%s\" is not a range; write A:B with numbers or labels, or use -phase LABEL "
-                     "for the intervals with one label",
-                     text);
+    return error_set(
+        error,
+        "\"%s\" is not a range; write A:B with numbers or labels, as in 1:2, or use -phase LABEL "
+        "for the intervals with one label",
+        text);
 }
 
 void range_free(struct range *range) {
@@ -49,9 +66,24 @@ void range_free(struct range *range) {
     *range = (struct range){0};
 }
 
+/* A label that no point has stands for the one that differs from it only in letter case, or in the
+ * spaces around it, if there is just one such label. */
+static const char *label_meant(const struct timeline *timeline, const char *typed) {
+    const char *meant = typed;
+    size_t alike = 0;
+    array_each (label, &timeline->labels.texts) {
+        if (strcmp(*label, typed) == 0)
+            return typed;
+        if (values_is_word(typed, *label))
+            meant = alike++ ? typed : *label;
+    }
+    return meant;
+}
+
 /* Finds the first point with the label, from `start` up to `end`. */
 static bool find_label(const struct timeline *timeline, const char *label, size_t start, size_t end,
                        size_t *index) {
+    label = label_meant(timeline, label);
     for (*index = start; *index < end; ++*index)
         if (names_compare(timeline->points.items[*index].label, label) == 0)
             return true;

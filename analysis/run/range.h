@@ -18,8 +18,8 @@ struct range {
     struct range_bound from, to;
 };
 
-/* Reads "A:B", or a bare number as ":B". A backslash makes the next character part of a label.
- * On success the caller frees the range. */
+/* Reads "A:B", two numbers as in "1-2", or a bare number as ":B". A backslash makes the next
+ * character part of a label. On success the caller frees the range. */
 bool range_parse(struct range *range, const char *text, struct error *error);
 void range_free(struct range *range);
 

@@ -1,8 +1,8 @@
 #include "analysis/run/runs.h"
 
+#include "common/options.h"
 #include "common/order.h"
 #include "settings/ranks.h"
-#include "settings/values.h"
 
 /* A larger number of ranks is assumed to be damage, and missing ranks are then not reported. */
 enum { RANKS_MAX = 1 << 22 };
@@ -80,15 +80,9 @@ static char *mark_ranks(const char *list, size_t count) {
     char *marks = memory_zeroed(count, 1);
     if (!list || !*list || ranks_check(list))
         return memset(marks, 1, count);
-    for (uint64_t first, last; values_digits(&list, &first); list += *list == ',') {
-        last = first;
-        if (*list == '-') {
-            list++;
-            values_digits(&list, &last);
-        }
-        if (first < count && first <= last)
+    for (uint64_t first, last; ranks_next(&list, &first, &last);)
+        if (first < count)
             memset(marks + first, 1, (last < count ? last + 1 : count) - first);
-    }
     return marks;
 }
 
@@ -144,6 +138,16 @@ static bool refuse_ranks(const struct run *run, const char *asked, struct error 
     free(ranks);
     array_free(&present);
     return false;
+}
+
+bool runs_parse_ranks(const char *value, const char **ranks, struct error *error) {
+    const char *problem = *value ? ranks_check(value) : "it is empty";
+    if (problem)
+        return error_set(error, "-ranks \"%s\": %s", value, problem);
+    struct strbuf plain = strbuf_in(memory_zeroed(strlen(value) + 1, 1), strlen(value) + 1);
+    ranks_write(&plain, value);
+    *ranks = options_keep(plain.text);
+    return true;
 }
 
 bool runs_choose(const process_array *all, const struct run_choice *choice, process_array *chosen,

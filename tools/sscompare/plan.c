@@ -1,6 +1,5 @@
 #include "tools/sscompare/plan.h"
 
-#include "settings/ranks.h"
 #include "settings/values.h"
 
 enum { CALIPERS, PHASE, RANKS, BY, METRIC, INCLUSIVE, QUIT, JSON };
@@ -49,15 +48,14 @@ static bool thrice(const char *option, struct error *error) {
 
 static bool take_row_kind(struct plan *plan, const char *word, struct error *error) {
     for (plan->by = BY_FUNCTION; plan->by <= BY_SITE; plan->by++)
-        if (strcmp(word, plan_row_kinds[plan->by]) == 0)
+        if (values_is_word(word, plan_row_kinds[plan->by]))
             return true;
     return error_set(error, "-by \"%s\": give function, line or site", word);
 }
 
 static bool take_rows(struct plan *plan, const char *word, struct error *error) {
-    const char *rest = word;
     uint64_t count;
-    if (!values_digits(&rest, &count) || *rest || !count)
+    if (!values_number(word, 1, UINT64_MAX, &count))
         return error_set(error, "-quit: \"%s\" is not a number of rows from 1", word);
     plan->rows = count;
     return true;
@@ -81,16 +79,13 @@ static bool take_option(struct plan *plan, int id, const char *value, struct err
         return GIVE(plan, calipers, value) || thrice("-calipers", error);
     case PHASE:
         return GIVE(plan, phase, value) || thrice("-phase", error);
-    case RANKS: {
-        const char *problem = *value ? ranks_check(value) : "it is empty";
-        if (problem)
-            return error_set(error, "-ranks \"%s\": %s", value, problem);
-        return GIVE(plan, ranks, value) || thrice("-ranks", error);
-    }
+    case RANKS:
+        return runs_parse_ranks(value, &value, error) &&
+               (GIVE(plan, ranks, value) || thrice("-ranks", error));
     case BY:
         return take_row_kind(plan, value, error);
     case METRIC:
-        array_push(&plan->filter.metrics, value);
+        array_push(&plan->filter.metrics, options_keyword(value));
         return true;
     case QUIT:
         return take_rows(plan, value, error);

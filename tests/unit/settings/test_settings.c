@@ -40,6 +40,21 @@ UNIT_TEST(values_arrive) {
     assert_int_equal(settings.interval_ns, 30000000);
 }
 
+UNIT_TEST(values_arrive_as_people_type_them) {
+    assert_false(complaints_on(ENVIRONMENT(
+        P "MAX_SIZE= 1,5 gigabytes", P "TRACE_FORK=No\r", P "SHUTDOWN_SIG= SIGRTMIN + 3 ",
+        P "POLLPOINT_CALIPER_POINT=2 , 1.5 min", P "TRACE_MPI_RANKS=0, 4 - 7 9", P "DEPTH= 3",
+        P "HWC_COUNTER_OVERFLOW=2.5e6", P "HWC_COUNTER_NUMBER= papi_tot_ins ")));
+    assert_int_equal(settings.max_size, 3u << 29);
+    assert_false(settings.trace_fork);
+    assert_int_equal(settings.shutdown_signal, SIGRTMIN + 3);
+    assert_int_equal(settings.poll_ns, 90000000000);
+    assert_string_equal(settings.ranks, "0,4-7,9");
+    assert_int_equal(settings.depth, 3);
+    assert_int_equal(settings.overflow, 2500000);
+    assert_string_equal(settings.counter, "PAPI_TOT_INS");
+}
+
 UNIT_TEST(each_sampler_has_its_orders) {
     static char *const cases[][4] = {
         {P "EXPERIMENT_TYPE=fpcsampx", P "INTERVAL=2ms", "fpcsampx", "pc,4,2000,0:cu"},
@@ -71,6 +86,8 @@ UNIT_TEST(a_bad_value_gets_one_message) {
                                      {P "HWC_COUNTER_OVERFLOW=0", "from 1"},
                                      {P "MARCHING_ORDERS=ut,5:cu", "form"},
                                      {P "INTERVAL=4", "unit"},
+                                     {P "HWC_COUNTER_OVERFLOW=1.000", "from 1"},
+                                     {P "MARCHING_ORDERS=ut,10 000,2:cu", "form"},
                                      {P "DEPTH=65", "1 to 64"},
                                      {P "MAX_SIZE=99999999T", "size"},
                                      {P "SHUTDOWN_SIG=KILL", "caught"},
@@ -120,6 +137,7 @@ UNIT_TEST(only_a_launched_slurm_step_is_a_run) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(values_arrive),
+                                       cmocka_unit_test(values_arrive_as_people_type_them),
                                        cmocka_unit_test(each_sampler_has_its_orders),
                                        cmocka_unit_test(a_bad_value_gets_one_message),
                                        cmocka_unit_test(a_rank_list_holds_exactly_its_ranges),
