@@ -6,7 +6,7 @@
 cmake_minimum_required(VERSION 3.18)
 set(folder ${CMAKE_CURRENT_LIST_DIR})
 
-file(GLOB modules ${folder}/script/*.js)
+file(GLOB_RECURSE modules ${folder}/script/*.js)
 list(REMOVE_ITEM modules ${folder}/script/main.js)
 set(script "")
 foreach(module ${modules} ${folder}/script/main.js)

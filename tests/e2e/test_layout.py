@@ -89,7 +89,8 @@ def test_capture_modules_include_only_the_sdk() -> None:
 @pytest.mark.parametrize("top", SMALL_FOLDERS)
 def test_folders_are_small(top: str) -> None:
     modules: dict[Path, set[str]] = {}
-    for file in sources(top):
+    scripts = [file for file in (ROOT / top).rglob("*.js") if "node_modules" not in file.parts]
+    for file in sources(top) + [file.relative_to(ROOT) for file in scripts]:
         modules.setdefault(file.parent, set()).add(file.stem)
     for folder, names in modules.items():
         assert len(names) <= MODULES_MAX, f"{folder} holds {len(names)} modules"

@@ -1,17 +1,17 @@
 /** Starts the page, and shows the chosen view. */
-import { paintAll } from "./canvas.js";
-import { addressOf, choice, readChoice } from "./choice.js";
-import { codeView } from "./code_view.js";
-import { loadReport, names, report } from "./data.js";
-import { button, byId, el, fill, hideTip, keepingFocus, mono, note } from "./dom.js";
-import { experimentView } from "./experiment_view.js";
-import { mpiMembers } from "./figures.js";
-import { counted } from "./format.js";
-import { hangView } from "./hang_view.js";
-import { mpiView } from "./mpi_view.js";
-import { overviewView } from "./overview.js";
-import { rangePicker } from "./picker.js";
-import { timelineView } from "./timeline_view.js";
+import { paintAll } from "./charts/canvas.js";
+import { addressOf, choice, readChoice } from "./data/choice.js";
+import { mpiMembers } from "./data/figures.js";
+import { loadReport, names, report } from "./data/report.js";
+import { codeView } from "./views/code.js";
+import { experimentView } from "./views/experiment.js";
+import { hangView } from "./views/hang.js";
+import { mpiView } from "./views/mpi.js";
+import { overviewView } from "./views/overview.js";
+import { timelineView } from "./views/timeline.js";
+import { button, byId, el, fill, hideTip, keepingFocus, mono, note } from "./widgets/dom.js";
+import { counted } from "./widgets/format.js";
+import { rangePicker } from "./widgets/range_picker.js";
 
 function availableViews() {
   return [

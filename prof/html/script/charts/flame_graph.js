@@ -1,7 +1,7 @@
 /** The flame graph, with callers above their callees. */
-import { heaviest, report, sumOf } from "./data.js";
-import { button, el, fill, hideTip, legend, onKey, showTip } from "./dom.js";
-import { baseName, formatOf, showShare } from "./format.js";
+import { heaviest, report, sumOf } from "../data/report.js";
+import { button, el, fill, hideTip, legend, onKey, showTip } from "../widgets/dom.js";
+import { baseName, formatOf, showShare } from "../widgets/format.js";
 
 /** @typedef {{id: number, name: string, dso: string, colour: string, value: number, caller?: Frame, callees: Frame[]}} Frame */
 

@@ -1,11 +1,11 @@
 /** The MPI view: call sites, calls, who talks to whom, and message sizes. */
-import { choseAll, isChosen } from "./choice.js";
-import { experimentNamed, groupBy, mergeRows, names, sumOf } from "./data.js";
-import { el, note, section } from "./dom.js";
-import { insideMpi, mpiTimes, siteKey } from "./figures.js";
-import { capital, showBytes, showCount, showTime } from "./format.js";
-import { showRanks, trafficMatrix } from "./matrix.js";
-import { dataTable, figureColumn, nameColumn, siteColumn } from "./table.js";
+import { showRanks, trafficMatrix } from "../charts/matrix.js";
+import { choseAll, isChosen } from "../data/choice.js";
+import { insideMpi, mpiTimes, siteKey } from "../data/figures.js";
+import { experimentNamed, groupBy, mergeRows, names, sumOf } from "../data/report.js";
+import { el, note, section } from "../widgets/dom.js";
+import { capital, showBytes, showCount, showTime } from "../widgets/format.js";
+import { dataTable, figureColumn, nameColumn, siteColumn } from "../widgets/table.js";
 
 function mpiTables() {
   return /** @type {MpiTables} */ (experimentNamed("mpi")?.tables);

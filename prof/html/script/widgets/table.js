@@ -1,5 +1,5 @@
 /** Tables that sort, filter, grow on request and open on the source. */
-import { clamp } from "./data.js";
+import { clamp } from "../data/report.js";
 import { button, el, fill, keepingFocus, mono, note } from "./dom.js";
 import { excerpt } from "./excerpt.js";
 import { counted, showCount, showShare, showSite, showWhere } from "./format.js";

@@ -1,11 +1,11 @@
 /** The code view: one metric as a flame graph, by function and by source line. */
-import { choice, choose } from "./choice.js";
-import { mergeRows, report } from "./data.js";
-import { el, menu, mono, note, section } from "./dom.js";
-import { maskOf, metricNamed, metricTotal, peakFollows } from "./figures.js";
-import { flameGraph } from "./flame.js";
-import { baseName, capital, counted, formatOf, showCount, showShare } from "./format.js";
-import { dataTable, figureColumn, siteColumn } from "./table.js";
+import { flameGraph } from "../charts/flame_graph.js";
+import { choice, choose } from "../data/choice.js";
+import { maskOf, metricNamed, metricTotal, peakFollows } from "../data/figures.js";
+import { mergeRows, report } from "../data/report.js";
+import { el, menu, mono, note, section } from "../widgets/dom.js";
+import { baseName, capital, counted, formatOf, showCount, showShare } from "../widgets/format.js";
+import { dataTable, figureColumn, siteColumn } from "../widgets/table.js";
 
 export function peakNote() {
   if (peakFollows()) return null;

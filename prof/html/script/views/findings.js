@@ -1,7 +1,7 @@
 /** The findings. prof words them, for the whole run and for each phase; the page derives none. */
-import { addressOf, blockCount, choice, chosenOptions } from "./choice.js";
-import { experimentNamed, report } from "./data.js";
-import { el, mono, note } from "./dom.js";
+import { addressOf, blockCount, choice, chosenOptions } from "../data/choice.js";
+import { experimentNamed, report } from "../data/report.js";
+import { el, mono, note } from "../widgets/dom.js";
 
 /** The view that has more on what an experiment found. @param {string} source */
 function viewOf(source) {

@@ -3,7 +3,7 @@
  * analysis/run/process.c and analysis/diagnostics/efficiency.c. The tests hold them to prof -json.
  */
 import { choseAll, isChosen } from "./choice.js";
-import { experimentNamed, groupBy, maxOf, mergeRows, names, report, sumOf } from "./data.js";
+import { experimentNamed, groupBy, maxOf, mergeRows, names, report, sumOf } from "./report.js";
 
 /** @param {Times} times */
 export function outsideMpi(times) {

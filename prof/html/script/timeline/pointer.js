@@ -1,8 +1,8 @@
 /** Zooms, pans and picks in the timeline by pointer and wheel. */
-import { clamp } from "./data.js";
-import { el, hideTip, showTip } from "./dom.js";
-import { describeHit, describeLane, hitAt } from "./timeline_hits.js";
-import { LANES_LEFT, LANES_TOP } from "./timeline_paint.js";
+import { clamp } from "../data/report.js";
+import { el, hideTip, showTip } from "../widgets/dom.js";
+import { describeHit, describeLane, hitAt } from "./hits.js";
+import { LANES_LEFT, LANES_TOP } from "./paint.js";
 
 /** @typedef {{x: number, y: number, view: Viewport, pans: boolean}} Drag */
 
@@ -13,7 +13,7 @@ export const FEWEST_LANES = 24;
  * Gives the element that marks a drag, to lay over the canvas.
  * @param {HTMLCanvasElement} canvas
  * @param {object} timeline
- * @param {() => import("./timeline_paint.js").Scene} timeline.scene
+ * @param {() => import("./paint.js").Scene} timeline.scene
  * @param {() => number[]} timeline.messages those that are drawn
  * @param {(changes: Partial<Viewport>) => void} timeline.show
  * @param {(factor: number, at: number) => void} timeline.zoom

@@ -1,12 +1,12 @@
 /** The view of a trace: its timeline, and who waited for whom. */
-import { choice, isChosen } from "./choice.js";
-import { groupBy, heaviest, mergeRows, report, sumOf } from "./data.js";
-import { el, mono, note, section } from "./dom.js";
-import { siteKey } from "./figures.js";
-import { showCount, showKind, showShare, showTime, showWhere } from "./format.js";
-import { allBlocks, blockIsChosen } from "./phases.js";
-import { dataTable, figureColumn, nameColumn, siteColumn } from "./table.js";
-import { timelineChart } from "./timeline.js";
+import { choice, isChosen } from "../data/choice.js";
+import { siteKey } from "../data/figures.js";
+import { allBlocks, blockIsChosen } from "../data/phases.js";
+import { groupBy, heaviest, mergeRows, report, sumOf } from "../data/report.js";
+import { timelineChart } from "../timeline/chart.js";
+import { el, mono, note, section } from "../widgets/dom.js";
+import { showCount, showKind, showShare, showTime, showWhere } from "../widgets/format.js";
+import { dataTable, figureColumn, nameColumn, siteColumn } from "../widgets/table.js";
 
 /** @param {Place} place */
 function shortSite(place) {

@@ -1,12 +1,12 @@
 /** The view of any experiment that has no view of its own: its totals, and its lists. */
-import { addressOf, isChosen } from "./choice.js";
-import { peakNote } from "./code_view.js";
-import { groupBy, mergeRows, report, sumOf } from "./data.js";
-import { el, note, section } from "./dom.js";
-import { maskOf, metricNamed, metricTotal, peaksOf, siteKey } from "./figures.js";
+import { addressOf, isChosen } from "../data/choice.js";
+import { maskOf, metricNamed, metricTotal, peaksOf, siteKey } from "../data/figures.js";
+import { groupBy, mergeRows, report, sumOf } from "../data/report.js";
+import { el, note, section } from "../widgets/dom.js";
+import { capital, formatOf, showKind } from "../widgets/format.js";
+import { dataTable, figureColumn, nameColumn, siteColumn } from "../widgets/table.js";
+import { peakNote } from "./code.js";
 import { chosenFindings } from "./findings.js";
-import { capital, formatOf, showKind } from "./format.js";
-import { dataTable, figureColumn, nameColumn, siteColumn } from "./table.js";
 
 /** Each total is a link to its flame graph. @param {Experiment} experiment */
 function totalSection(experiment) {

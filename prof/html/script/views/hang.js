@@ -1,9 +1,9 @@
 /** Where each rank of a hung or killed job stood. */
-import { choseAll } from "./choice.js";
-import { names, report } from "./data.js";
-import { el, mono, note, section } from "./dom.js";
-import { showKind, showTime } from "./format.js";
-import { dataTable, figureColumn, nameColumn, siteColumn } from "./table.js";
+import { choseAll } from "../data/choice.js";
+import { names, report } from "../data/report.js";
+import { el, mono, note, section } from "../widgets/dom.js";
+import { showKind, showTime } from "../widgets/format.js";
+import { dataTable, figureColumn, nameColumn, siteColumn } from "../widgets/table.js";
 
 /** @param {RawStuck} stuck */
 function groupList({ groups }) {

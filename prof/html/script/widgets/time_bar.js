@@ -1,7 +1,7 @@
 /** How time divides into work, MPI and waiting, as a stacked bar. */
-import { report } from "./data.js";
+import { insideMpi, mpiMembers, outsideMpi } from "../data/figures.js";
+import { report } from "../data/report.js";
 import { el, legend } from "./dom.js";
-import { insideMpi, mpiMembers, outsideMpi } from "./figures.js";
 
 /** @param {Times} times @param {number} waited @returns {[colour: string, seconds: number][]} */
 export function timeParts(times, waited = 0) {

@@ -1,6 +1,6 @@
 /** What the reader has chosen. It lives in the address, so that a link or Back restores it. */
-import { clamp, names, report } from "./data.js";
-import { shellWord } from "./format.js";
+import { shellWord } from "../widgets/format.js";
+import { clamp, names, report } from "./report.js";
 
 /** As in analysis/model/segments.h. */
 export const UNLABELLED = 0;

@@ -1,7 +1,6 @@
 /** The first view: findings, then time by phase and by rank. */
-import { addressOf, isChosen } from "./choice.js";
-import { maxOf, mergeRows, report, sumOf } from "./data.js";
-import { el, note, section } from "./dom.js";
+import { rankChart } from "../charts/rank_chart.js";
+import { addressOf, isChosen } from "../data/choice.js";
 import {
   efficiencyOf,
   insideMpi,
@@ -9,13 +8,14 @@ import {
   mpiTimes,
   outsideMpi,
   totalTimes,
-} from "./figures.js";
+} from "../data/figures.js";
+import { chosenPhases } from "../data/phases.js";
+import { maxOf, mergeRows, report, sumOf } from "../data/report.js";
+import { el, note, section } from "../widgets/dom.js";
+import { counted, showCount, showShare, showTime } from "../widgets/format.js";
+import { dataTable, figureColumn } from "../widgets/table.js";
+import { timeBar, timeLegend, timeParts } from "../widgets/time_bar.js";
 import { findingList } from "./findings.js";
-import { counted, showCount, showShare, showTime } from "./format.js";
-import { chosenPhases } from "./phases.js";
-import { rankChart } from "./rank_chart.js";
-import { dataTable, figureColumn } from "./table.js";
-import { timeBar, timeLegend, timeParts } from "./time_bar.js";
 
 const OVERVIEW_ROWS = 16;
 

@@ -1,10 +1,10 @@
 /** A column for each rank, for jobs with too many for a table to show their shape. */
+import { insideMpi, outsideMpi } from "../data/figures.js";
+import { clamp, maxOf, sumOf } from "../data/report.js";
+import { el, hideTip, showTip } from "../widgets/dom.js";
+import { showTime } from "../widgets/format.js";
+import { timeParts } from "../widgets/time_bar.js";
 import { colourOf, painter, roundStep } from "./canvas.js";
-import { clamp, maxOf, sumOf } from "./data.js";
-import { el, hideTip, showTip } from "./dom.js";
-import { insideMpi, outsideMpi } from "./figures.js";
-import { showTime } from "./format.js";
-import { timeParts } from "./time_bar.js";
 
 const CHART_LEFT = 56;
 const CHART_BOTTOM = 20;

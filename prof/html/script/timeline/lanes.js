@@ -1,5 +1,5 @@
 /** Paints the timeline's lanes pixel by pixel, so that the work follows the screen's size and not the trace's. */
-import { channelsOf } from "./canvas.js";
+import { channelsOf } from "../charts/canvas.js";
 import { cover, eachEvent } from "./trace.js";
 
 /** From this height, a pixel column's shares are stacked. Below it their colours are mixed. */

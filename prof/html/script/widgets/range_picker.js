@@ -7,11 +7,11 @@ import {
   choseAll,
   chosenOptions,
   labelText,
-} from "./choice.js";
-import { report, sumOf } from "./data.js";
+} from "../data/choice.js";
+import { allBlocks, blockIsChosen, markName, marksAreComplete } from "../data/phases.js";
+import { report, sumOf } from "../data/report.js";
 import { el, hideTip, menu, mono, note, showTip } from "./dom.js";
 import { counted, showCount, showTime } from "./format.js";
-import { allBlocks, blockIsChosen, markName, marksAreComplete } from "./phases.js";
 import { timeBar, timeParts } from "./time_bar.js";
 
 /** Up to this many blocks each get room for a name. */

@@ -1,13 +1,13 @@
 /** What lies at a point of the timeline, and its description. */
-import { clamp } from "./data.js";
-import { counted, showBytes, showKind, showSite, showTime } from "./format.js";
-import { messageEnds, showMoment } from "./timeline_paint.js";
+import { clamp } from "../data/report.js";
+import { counted, showBytes, showKind, showSite, showTime } from "../widgets/format.js";
+import { messageEnds, showMoment } from "./paint.js";
 import { eachEvent } from "./trace.js";
 
 /** In pixels. */
 const HIT_REACH = 3;
 
-/** @param {import("./timeline_paint.js").Scene} scene @param {number[]} messages those that are drawn @param {number} x @param {number} y @returns {Hit | null} */
+/** @param {import("./paint.js").Scene} scene @param {number[]} messages those that are drawn @param {number} x @param {number} y @returns {Hit | null} */
 export function hitAt(scene, messages, x, y) {
   for (const index of messages) {
     const { x1, y1, x2, y2 } = messageEnds(scene, index);
@@ -61,7 +61,7 @@ export function describeHit(trace, { kind, index: i }) {
   return lines;
 }
 
-/** For a point without an event. @param {import("./timeline_paint.js").Scene} scene @param {number} x @param {number} y */
+/** For a point without an event. @param {import("./paint.js").Scene} scene @param {number} x @param {number} y */
 export function describeLane({ trace, scale, timeAt, laneAt }, x, y) {
   const { bins, start, end } = trace.raw;
   const [lane, time] = [laneAt(y), timeAt(x)];

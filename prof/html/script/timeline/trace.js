@@ -1,5 +1,5 @@
 /** A trace's events, ready for searching by time. Times are nanoseconds. */
-import { names, report } from "./data.js";
+import { names, report } from "../data/report.js";
 
 /** @typedef {ReturnType<typeof indexEvents>} Events */
 /** @typedef {ReturnType<typeof indexTrace>} Trace */

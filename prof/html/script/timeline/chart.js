@@ -1,11 +1,11 @@
 /** The timeline's viewport, controls and keys. */
-import { painter } from "./canvas.js";
-import { choice, chosenOptions } from "./choice.js";
-import { clamp } from "./data.js";
-import { button, el, fill, legend, mono, note, onKey } from "./dom.js";
-import { excerpt } from "./excerpt.js";
-import { showCount, showTime } from "./format.js";
-import { describeHit } from "./timeline_hits.js";
+import { painter } from "../charts/canvas.js";
+import { choice, chosenOptions } from "../data/choice.js";
+import { clamp } from "../data/report.js";
+import { button, el, fill, legend, mono, note, onKey } from "../widgets/dom.js";
+import { excerpt } from "../widgets/excerpt.js";
+import { showCount, showTime } from "../widgets/format.js";
+import { describeHit } from "./hits.js";
 import {
   LANES_TOP,
   messagesInView,
@@ -13,8 +13,8 @@ import {
   sceneOf,
   showMoment,
   unchosenSpans,
-} from "./timeline_paint.js";
-import { FEWEST_LANES, followPointer } from "./timeline_pointer.js";
+} from "./paint.js";
+import { FEWEST_LANES, followPointer } from "./pointer.js";
 import { firstAfter, spanOfMarks, theTrace } from "./trace.js";
 
 const SHORTEST_VIEW = 200;

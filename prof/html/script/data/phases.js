@@ -9,8 +9,8 @@ import {
   kindOf,
   labelText,
 } from "./choice.js";
-import { groupBy, mergeGroups, names, report, sumOf } from "./data.js";
 import { totalTimes } from "./figures.js";
+import { groupBy, mergeGroups, names, report, sumOf } from "./report.js";
 
 /** @param {number} index */
 export function markName(index) {

@@ -1,8 +1,8 @@
 /** The rank-to-rank traffic matrix. */
+import { clamp, maxOf } from "../data/report.js";
+import { button, el, fill, hideTip, menu, onKey, showTip } from "../widgets/dom.js";
+import { counted, showBytes, showCount } from "../widgets/format.js";
 import { channelsOf, colourOf, painter, roundStep } from "./canvas.js";
-import { clamp, maxOf } from "./data.js";
-import { button, el, fill, hideTip, menu, onKey, showTip } from "./dom.js";
-import { counted, showBytes, showCount } from "./format.js";
 
 const MATRIX_EDGE = 40;
 const MATRIX_CELLS = 100;

@@ -1,9 +1,9 @@
 /** Paints the timeline: its axes and caliper points, and over the lanes, names, messages and the path. */
-import { colourOf, roundStep } from "./canvas.js";
-import { choseAll } from "./choice.js";
-import { el } from "./dom.js";
-import { allBlocks, blockIsChosen, markName } from "./phases.js";
-import { laneImage } from "./timeline_lanes.js";
+import { colourOf, roundStep } from "../charts/canvas.js";
+import { choseAll } from "../data/choice.js";
+import { allBlocks, blockIsChosen, markName } from "../data/phases.js";
+import { el } from "../widgets/dom.js";
+import { laneImage } from "./lanes.js";
 import { eachEvent, spanOfMarks } from "./trace.js";
 
 export const LANES_LEFT = 72;

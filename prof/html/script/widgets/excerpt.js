@@ -1,5 +1,5 @@
 /** The source around a place. */
-import { names, report } from "./data.js";
+import { names, report } from "../data/report.js";
 import { el, note } from "./dom.js";
 
 const CONTEXT_LINES = 4;
