@@ -1,8 +1,8 @@
 # Joins the page, its style and its script, and writes them as two C strings: the parts before and
-# after the report's data. Run with -DOUTPUT=FILE -P.
+# after the report's data. Run it as: cmake -DOUTPUT=FILE -P embed.cmake
 #
-# The script's files become one module without their imports, so top-level names must be unique
-# among them, and only main.js, which comes last, may use another file while it loads.
+# The script's files become one module, without their imports. So no two files may have the same
+# top-level name, and only main.js, which comes last, may use another file while it loads.
 cmake_minimum_required(VERSION 3.18)
 set(folder ${CMAKE_CURRENT_LIST_DIR})
 

@@ -1,153 +1,7 @@
-// The report's data as prof/html/*.c write it (Raw...), and as the script holds it. In raw data a
-// text, function, place or process is its number in the list of its kind, from 1; 0 is none.
+// The types of the page's script. The first part describes the data that prof/html/*.c write. There
+// a text, function, place or process is its number in the list of its kind, and 0 stands for none.
 
-interface RawTable {
-  dropped: number;
-  rows: number;
-  keys: {
-    name: string;
-    type: "number" | "text" | "function" | "place" | "process";
-    items: number[];
-  }[];
-  values: {
-    name: string;
-    unit: string;
-    merge: "sum" | "min" | "max";
-    scale: number;
-    items: number[];
-  }[];
-  segments: number[];
-  row_steps: number[];
-  /** For each row, over the whole run. */
-  spreads?: [min: number, max: number, least: number, most: number][];
-}
-
-interface RawEvents {
-  seen: number;
-  shortest: number;
-  start_steps: number[];
-  length: number[];
-  track: number[];
-  site: number[];
-  other_track: number[];
-  other_site: number[];
-  amount: number[];
-  tag: number[];
-}
-
-interface RawTimeline {
-  start: number;
-  end: number;
-  lanes: number;
-  causes_cut: number;
-  wait_sites: Table<WaitRow>;
-  causes: Table<CauseRow>;
-  wait_kind_times: Table<{ kind: string; seconds: number }>;
-  wait_ranks: Table<{ process: Process; waited: number; caused: number; on_path: number }>;
-  tracks: { process: number; thread: number; lane: number | null; start: number; end: number }[];
-  late: { process: number; site: number; function: number; share: number }[];
-  sites: { call: number; place: number; startup: number }[];
-  wait_kinds: string[];
-  earliest: (number | null)[];
-  latest: (number | null)[];
-  calls: RawEvents;
-  waits: RawEvents;
-  messages: RawEvents;
-  path: RawEvents;
-  bins?: { per_lane: number; levels: number } & Record<
-    "in_mpi" | "waiting" | "on_path" | "site",
-    number[]
-  >;
-}
-
-interface RawStuckThread {
-  rank: number;
-  thread: number;
-  fate: string;
-  state: string;
-  call: number;
-  place: number;
-  seconds: number | null;
-  peers: number;
-  waits_for: number[];
-}
-
-interface RawStuck {
-  findings: { kind: string; text: string; details: string[] }[];
-  cut: number;
-  deadlock: number[];
-  groups: { ranks: string; duration: string; state: string; details: string[] }[];
-  threads: RawStuckThread[];
-}
-
-interface Metric {
-  name: string;
-  /** The name of the experiment in `experiments` that has it, and the column that it comes from. */
-  source: string;
-  value: string;
-  /** For a peak, the experiment's table of each process's peaks. */
-  peaks: string | null;
-  experiment: string;
-  title: string;
-  unit: string;
-  events: string;
-  stackless: boolean;
-  total: Table<{ value: number; count: number }>;
-  functions: Table<FunctionRow>;
-  lines: Table<LineRow>;
-  frames: Table<FrameRow>;
-}
-
-/** These two are as in analysis/layout/list.h. */
-interface Field {
-  heading: string;
-  column: string;
-  per: string | null;
-  share: boolean;
-  hint: string | null;
-  metric: string | null;
-}
-
-interface List {
-  name: string;
-  title: string;
-  table: string;
-  weight: string | null;
-  needs: string | null;
-  fields: Field[];
-}
-
-interface Experiment {
-  name: string;
-  title: string;
-  detail: string | null;
-  members: number[];
-  tables: Record<string, Table<AnyRow>>;
-  lists: List[];
-}
-
-type MpiTables = {
-  calls: Table<CallRow>;
-  sites: Table<SiteRow>;
-  site_ranks: Table<{ call: string; site: Place; process: Process; seconds: number }>;
-  traffic: Table<PeerRow>;
-  sizes: Table<{ kind: string; min_bytes: number; messages: number; bytes: number }>;
-};
-
-interface Finding {
-  source: string;
-  kind: string;
-  text: string;
-}
-
-interface Source {
-  path: number;
-  problem: string | null;
-  changed: number;
-  lines: Record<number, string | undefined>;
-}
-
-interface RawReport {
+interface Report {
   run: {
     version: string;
     program: string;
@@ -155,6 +9,7 @@ interface RawReport {
     experiments: string;
     started: number;
     overhead: number | null;
+    /** This and the next four tell how prof's options narrowed the report. */
     selected: number;
     phase: string | null;
     ranks: string | null;
@@ -176,142 +31,179 @@ interface RawReport {
   phase_findings: Finding[][];
   metrics: Metric[];
   timeline?: RawTimeline;
-  stuck?: RawStuck;
-  sources: Source[];
+  stuck?: Stuck;
+  sources: { path: number; problem: string | null; changed: number; lines: Partial<string[]> }[];
   processes: Process[];
   places: [func: number, file: number, line: number][];
   functions: [name: number, dso: number, file: number, line: number][];
   texts: string[];
 }
 
-/** A table whose rows, keys and merged values together, have this type. */
-type Table<Row> = RawTable & { row?: Row };
-
-/** The lists that raw numbers index. An unknown text is empty. */
-interface Names {
-  text: string[];
-  function: Func[];
-  place: Place[];
-  process: Process[];
+/** Each key has an item for every row, and each value an item for every cell. A cell is one row in
+ * one segment: `segments` gives its segment, and the running sum of `row_steps` its row. */
+interface Table<Row = unknown> {
+  rows: number;
+  dropped: number;
+  keys: { name: string; type: "number" | keyof Names; items: number[] }[];
+  values: { name: string; unit: string; merge: Merge; scale: number; items: number[] }[];
+  segments: number[];
+  row_steps: number[];
+  /** These are each row's extremes among the processes, over the whole run. */
+  spreads?: [min: number, max: number, least: number, most: number][];
+  /** This is never set. It gives the type of a merged row, with its keys and values together. */
+  row?: Row;
 }
 
-interface Func {
+interface Experiment {
   name: string;
-  dso: string;
-  file: string;
-  line: number;
+  title: string;
+  detail: string | null;
+  members: number[];
+  tables: Record<string, Table<AnyRow>>;
+  lists: List[];
 }
 
-interface Place {
-  function: Func;
-  file: string;
-  line: number;
+/** Lists and their fields are as in analysis/layout/list.h. */
+type List = Texts<"name" | "title" | "table", "weight" | "needs"> & { fields: Field[] };
+type Field = Texts<"heading" | "column", "per" | "hint" | "metric"> & { share: boolean };
+type Finding = Texts<"source" | "kind" | "text">;
+
+interface Metric extends Texts<"name" | "experiment" | "title" | "unit" | "events"> {
+  /** The metric comes from the column `value` of the experiment named `source`. */
+  source: string;
+  value: string;
+  /** For a peak, this names the experiment's table of each process's peaks. */
+  peaks: string | null;
+  stackless: boolean;
+  total: Table<Numbers<"value" | "count">>;
+  functions: Table<Numbers<"inclusive" | "exclusive" | "count"> & { function: Func }>;
+  lines: Table<Numbers<"value" | "count"> & { place: Place }>;
+  frames: Table<FrameRow>;
 }
 
-interface Process {
-  name: string;
-  rank: number | null;
-  host: string;
-  ended: string;
-  status: number;
+type MpiTables = {
+  calls: Table<CallRow>;
+  sites: Table<SiteRow>;
+  site_ranks: Table<{ call: string; site: Place; process: Process; seconds: number }>;
+  traffic: Table<PeerRow>;
+  sizes: Table<Numbers<"min_bytes" | "messages" | "bytes"> & { kind: string }>;
+};
+
+interface RawTimeline extends Numbers<"start" | "end" | "lanes" | "causes_cut"> {
+  wait_sites: Table<WaitRow>;
+  causes: Table<CauseRow>;
+  wait_kind_times: Table<{ kind: string; seconds: number }>;
+  wait_ranks: Table<Numbers<"waited" | "caused" | "on_path"> & { process: Process }>;
+  tracks: (Numbers<"process" | "thread" | "start" | "end"> & { lane: number | null })[];
+  sites: Numbers<"call" | "place" | "startup">[];
+  wait_kinds: string[];
+  /** These tell when the first and the last rank passed each mark. */
+  earliest: (number | null)[];
+  latest: (number | null)[];
+  calls: RawEvents;
+  waits: RawEvents;
+  messages: RawEvents;
+  path: RawEvents;
+  bins?: Numbers<"per_lane" | "levels"> & Arrays<"in_mpi" | "waiting" | "on_path" | "site">;
 }
 
-/** What the reader chose. `from` and `to` index the marks, and `phase` the labels, or is -1. */
-interface Choice {
-  view: string;
-  metric: string;
-  from: number;
-  to: number;
-  phase: number;
+/** Each array has an item for every event that prof kept of those that it has `seen`. */
+type RawEvents = Arrays<"start_steps" | "length" | "track" | "site" | "amount" | "tag"> &
+  Arrays<"other_track" | "other_site"> & { seen: number };
+
+interface Stuck {
+  findings: { kind: string; text: string; details: string[] }[];
+  cut: number;
+  deadlock: number[];
+  groups: { ranks: string; duration: string; state: string; details: string[] }[];
+  threads: StuckThread[];
 }
 
-/** Which segments count. */
-type Mask = (segment: number) => boolean;
+type StuckThread = Numbers<"rank" | "thread" | "call" | "place" | "peers"> &
+  Texts<"fate" | "state"> & { seconds: number | null; waits_for: number[] };
 
-interface Times {
-  seconds: number;
-  recorded: number;
-  mpi: number;
-  startup: number;
-  intervals: number;
-}
+type Numbers<Key extends string> = Record<Key, number>;
+type Arrays<Key extends string> = Record<Key, number[]>;
+type Texts<Key extends string, Optional extends string = never> = Record<Key, string> &
+  Record<Optional, string | null>;
+type Merge = "sum" | "min" | "max";
 
-type TimesRow = Times & { process: Process };
-type FunctionRow = { function: Func; inclusive: number; exclusive: number; count: number };
-type LineRow = { place: Place; value: number; count: number };
-type FrameRow = { id: number; caller: number; function: Func; value: number };
+// The names that those numbers stand for, and the rows of merged tables.
+
+type Names = { text: string[]; function: Func[]; place: Place[]; process: Process[] };
+type Func = { name: string; dso: string };
+type Place = { function: Func; file: string; line: number };
+type Process = { name: string; rank: number | null; host: string; ended: string; status: number };
+
 type AnyRow = Record<string, any>;
-type CallRow = { call: string } & Record<
-  "startup" | "seconds" | "calls" | "bytes_sent" | "bytes_received" | "max_seconds",
-  number
->;
+type Times = Numbers<"seconds" | "recorded" | "mpi" | "startup">;
+type TimesRow = Times & { process: Process; intervals: number };
+type FrameRow = Numbers<"id" | "caller" | "value"> & { function: Func };
+type CallRow = Numbers<"startup" | "seconds" | "calls" | "max_seconds" | Bytes> & { call: string };
 type SiteRow = CallRow & { site: Place; index: number };
-type PeerRow = Record<
-  "rank" | "partner" | "group" | `${"bytes" | "messages"}_${"sent" | "received"}`,
-  number
+type PeerRow = Numbers<
+  "rank" | "partner" | "group" | Bytes | "messages_sent" | "messages_received"
 >;
-
-interface WaitRow {
-  kind: string;
-  call: string;
-  place: Place;
-  seconds: number;
-  count: number;
-  /** The part in which the cause was itself held up in MPI. */
-  indirect: number;
-}
-
+type Bytes = "bytes_sent" | "bytes_received";
+type Spread = { min: number; max: number; least?: Process; most?: Process };
+/** `indirect` is the part of the time in which the late rank was itself held up in MPI. */
+type WaitRow = Numbers<"seconds" | "count" | "indirect"> &
+  Texts<"kind" | "call"> & { place: Place };
 type CauseRow = WaitRow & { cause: Process; cause_call: string; cause_place: Place };
 
-interface Spread {
-  min: number;
-  max: number;
-  least: Process;
-  most: Process;
-}
+// The widgets and charts.
+
+type Child = Node | string | false | null | undefined;
+type Children = (Child | Child[])[];
+type Attributes = Record<string, string | number | boolean | undefined | ((event: any) => void)>;
+type Format = (value: number) => string;
+/** Returns the figure to set beside a line of source. */
+type Annotate = (file: string, line: number) => string;
 
 interface Column<Row> {
   title: string;
   hint?: string;
-  /** What it sorts by. Numbers are set flush right, and NaN is unknown. */
-  value: (row: Row) => number | string;
-  format?: (value: number) => string;
-  cell?: (row: Row) => Child;
-  /** Adds the value's share of this, with a bar. */
+  /** This is a key of the row, or a function of it. The column sorts by it, and NaN is unknown. */
+  value: keyof Row | ((row: Row) => number | string);
+  /** A number is shown with `format`, and with its share of `shareOf`. A text may be `code`. */
+  format?: Format;
   shareOf?: number;
-  /** Makes the cell a button that shows this place's source. */
-  place?: (row: Row) => Place | null;
+  code?: boolean;
+  /** This makes the cell's content in place of the value. */
+  cell?: (row: Row) => Child | Child[];
+  /** This makes the cell a button that shows the place's source. */
+  place?: (row: Row) => Place;
   wide?: boolean;
 }
 
 interface TableSpec<Row> {
   id: string;
-  label: string;
   rows: Row[];
-  columns: Column<Row>[];
-  /** The title of the column to sort by at first; without it, the rows keep their order. */
+  columns: (Column<NoInfer<Row>> | false)[];
+  /** The table is first sorted by the column with this title, and shows `page` rows. */
   sort?: string;
   page?: number;
-  /** How many light rows the report left out. */
+  /** prof left out this many light rows. */
   dropped?: number;
-  /** The figure to set beside a line of source. */
-  heat?: (file: string, line: number) => string;
-  /** Shows the first row's source at once. */
+  /** This note replaces a table without rows. */
+  empty?: string;
+  /** With `opened`, the first row's source is shown at once. */
   opened?: boolean;
+  annotate?: Annotate;
 }
 
-type Child = Node | string | false | null | undefined;
-
-/** What the timeline shows: nanoseconds, and lanes from `top` up to `bottom`. */
-interface Viewport {
-  from: number;
-  to: number;
-  top: number;
-  bottom: number;
+interface Frame extends Texts<"name" | "dso" | "colour">, Numbers<"id" | "value"> {
+  caller?: Frame;
+  callees: Frame[];
 }
 
-/** One of a timeline's events. */
-interface Hit {
-  kind: "calls" | "messages";
-  index: number;
-}
+type Context = CanvasRenderingContext2D;
+type Trace = ReturnType<typeof import("./script/timeline/trace.js").indexTrace>;
+type Events = ReturnType<typeof import("./script/timeline/trace.js").indexEvents>;
+type Scene = ReturnType<typeof import("./script/timeline/paint.js").sceneOf>;
+type State = import("./script/timeline/state.js").TimelineState;
+type Period = { from: number; to: number };
+/** The timeline shows a period in nanoseconds, and the lanes from `top` up to `bottom`. */
+type Viewport = Period & { top: number; bottom: number };
+type Hit = { kind: "calls" | "messages"; index: number };
+type Drag = { x: number; y: number; view: Viewport; pans: boolean };

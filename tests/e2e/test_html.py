@@ -67,6 +67,9 @@ def check_seasons(sh: Shell, browser: Browser, choice: str) -> None:
     for view, check in checks.items():
         browser.go(f"view={view}&{choice}")
         check(browser, report)
+        has_findings = "from" not in choice
+        assert bool(browser.get(".findings li")) == has_findings
+        assert bool(browser.get("#findings-command")) != has_findings
     assert len(report["metrics"]) == 9
     samples = {**report["samples"], "lines": report["lines"]}
     for name, metric in {**report["metrics"], "samples": samples}.items():

@@ -1,71 +1,62 @@
 /** Starts the page, and shows the chosen view. */
-import { paintAll } from "./charts/canvas.js";
+import { repaint } from "./charts/canvas.js";
 import { addressOf, choice, readChoice } from "./data/choice.js";
-import { mpiMembers } from "./data/figures.js";
 import { loadReport, names, report } from "./data/report.js";
+import { hasMpi } from "./data/times.js";
 import { codeView } from "./views/code.js";
 import { experimentView } from "./views/experiment.js";
 import { hangView } from "./views/hang.js";
 import { mpiView } from "./views/mpi.js";
 import { overviewView } from "./views/overview.js";
 import { timelineView } from "./views/timeline.js";
-import { button, byId, el, fill, hideTip, keepingFocus, mono, note } from "./widgets/dom.js";
+import { button, byId, el, fill, keepingFocus, mono, note, span } from "./widgets/dom.js";
 import { counted } from "./widgets/format.js";
+import { hideTip } from "./widgets/input.js";
 import { rangePicker } from "./widgets/range_picker.js";
 
 function availableViews() {
-  return [
-    { name: "overview", title: "Overview", make: overviewView, has: true },
-    { name: "hang", title: "Hang", make: hangView, has: report.stuck },
-    { name: "timeline", title: "Timeline", make: timelineView, has: report.timeline },
-    { name: "mpi", title: "MPI", make: mpiView, has: mpiMembers().size },
-    { name: "code", title: "Code", make: codeView, has: report.metrics.length },
-    ...report.experiments.map((experiment) => ({
-      name: experiment.name,
-      title: experiment.title,
-      make: () => experimentView(experiment),
-      has: experiment.lists.length,
-    })),
-  ].filter((view) => view.has);
+  const { stuck, timeline, metrics, experiments } = report;
+  const views = [
+    { name: "overview", title: "Overview", make: overviewView },
+    stuck && { name: "hang", title: "Hang", make: () => hangView(stuck) },
+    timeline && { name: "timeline", title: "Timeline", make: () => timelineView(timeline) },
+    hasMpi() && { name: "mpi", title: "MPI", make: mpiView },
+    metrics.length > 0 && { name: "code", title: "Code", make: codeView },
+    ...experiments.map(
+      (own) => own.lists.length > 0 && { ...own, make: () => experimentView(own) },
+    ),
+  ];
+  return views.filter((view) => !!view);
 }
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
-/** @param {boolean} dark */
+/** Without an argument, this switches to the other theme. @param {boolean} [dark] */
 function setTheme(dark) {
-  document.documentElement.dataset.theme = dark ? "dark" : "light";
-  byId("theme").textContent = dark ? "Light" : "Dark";
-  paintAll();
+  const isDark = document.documentElement.classList.toggle("dark", dark);
+  byId("theme").textContent = isDark ? "Light" : "Dark";
+  repaint();
 }
 
 function showHeading() {
   const { run } = report;
   const processes = run.processes.map((number) => names.process[number]);
   const ranks = processes.filter((process) => process.rank !== null).length;
-  const hosts = new Set(processes.map((process) => process.host));
+  const hosts = new Set(processes.map((process) => process.host)).size;
+  const size = ranks ? counted(ranks, "rank") : counted(processes.length, "process", "processes");
+  const started = new Date(run.started * 1000);
   const facts = [
     run.experiments.replaceAll("+", " + "),
-    (ranks ? counted(ranks, "rank") : counted(processes.length, "process", "processes")) +
-      (hosts.size > 1 ? ` on ${counted(hosts.size, "host")}` : ""),
-    ...report.experiments.map((experiment) => experiment.detail),
-    new Date(run.started * 1000).toLocaleString(undefined, {
-      dateStyle: "medium",
-      timeStyle: "short",
-    }),
+    hosts > 1 ? `${size} on ${counted(hosts, "host")}` : size,
+    ...report.experiments.flatMap((experiment) => experiment.detail || []),
+    started.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
   ];
-  const origin = `Made by ssrt ${run.version}. ${hosts.size === 1 ? `Ran on ${processes[0].host}: ` : ""}`;
+  const origin = `Made by ssrt ${run.version}. ${hosts === 1 ? `Ran on ${processes[0].host}: ` : ""}`;
   const overhead = `Measuring cost an estimated ${(100 * (run.overhead ?? 0)).toFixed(2)}% of the time.`;
-  const toggle = () => setTheme(document.documentElement.dataset.theme !== "dark");
+  const theme = button("theme", "", () => setTheme());
   document.title = `${run.program}: ssrt report`;
-  fill(
-    byId("heading"),
-    el("h1", {}, run.program),
-    el("p", {}, facts.filter(Boolean).join(" · ")),
-    button("theme", "", toggle),
-  );
-  document.body.append(
-    el("footer", {}, el("p", {}, origin, mono(run.command)), el("p", {}, overhead)),
-  );
+  fill(byId("heading"), el("h1", {}, run.program), el("p", {}, facts.join(" · ")), theme);
+  fill(byId("footer"), el("p", {}, origin, mono(run.command)), el("p", {}, overhead));
   setTheme(prefersDark.matches);
 }
 
@@ -75,37 +66,26 @@ function showChoice() {
   const views = availableViews();
   const shown = views.find((view) => view.name === choice.view) ?? views[0];
   choice.view = shown.name;
-  const tabs = views.map(({ name, title }) =>
-    el(
+  const tabs = views.map(({ name, title }) => {
+    const href = addressOf({ view: name });
+    return el(
       "a",
-      {
-        id: `tab-${name}`,
-        href: addressOf({ view: name }),
-        "aria-current": name === shown.name && "page",
-      },
+      { id: `tab-${name}`, href, "aria-current": name === shown.name && "page" },
       title,
-    ),
-  );
-  const warns = report.warnings.length > 0 && shown !== views[0];
+    );
+  });
+  const warnings = counted(report.warnings.length, "warning");
+  if (report.warnings.length && shown !== views[0])
+    tabs.push(el("a", { class: "warns", href: addressOf({ view: "overview" }) }, warnings));
+  const windowed = report.run.windowed > 0 && "-time cuts the timeline and the waits only";
   hideTip();
   keepingFocus(() => {
     fill(byId("picker"), rangePicker());
-    fill(
-      byId("tabs"),
-      tabs,
-      warns &&
-        el(
-          "a",
-          { class: "warns", href: addressOf({ view: "overview" }) },
-          counted(report.warnings.length, "warning"),
-        ),
-      report.run.windowed > 0 &&
-        el("span", { class: "soft" }, "-time cuts the timeline and the waits only"),
-    );
+    fill(byId("tabs"), tabs, windowed && span("soft", windowed));
     fill(byId("view"), shown.make());
   });
   if (before && before !== choice.view) scrollTo(0, 0);
-  paintAll();
+  repaint();
   byId("view").dataset.address = location.hash;
 }
 
@@ -115,7 +95,7 @@ try {
   showHeading();
   showChoice();
   addEventListener("hashchange", showChoice);
-  addEventListener("resize", paintAll);
+  addEventListener("resize", repaint);
   prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
 } catch (error) {
   const hint =

@@ -1,55 +1,50 @@
 /** The flame graph, with callers above their callees. */
-import { heaviest, report, sumOf } from "../data/report.js";
-import { button, el, fill, hideTip, legend, onKey, showTip } from "../widgets/dom.js";
+import { maxOf, sumOf } from "../data/arrays.js";
+import { metricRows } from "../data/metrics.js";
+import { report } from "../data/report.js";
+import { button, div, el, fill, legend, searchBox } from "../widgets/dom.js";
 import { baseName, formatOf, showShare } from "../widgets/format.js";
-
-/** @typedef {{id: number, name: string, dso: string, colour: string, value: number, caller?: Frame, callees: Frame[]}} Frame */
+import { hideTip, keyboard, tooltip } from "../widgets/input.js";
 
 const FRAME_HEIGHT = 20;
 const FRAMES_DRAWN = 1500;
 const NARROWEST_FRAME = 0.0008;
 
-/** Narrower frames do not make the graph taller: it scrolls to them. */
+/** The graph is tall enough for the frames of this width. It scrolls to the narrower ones. */
 const WIDE_FRAME = 0.03;
 
 const MPI_OBJECTS = /^(libmpi|libopen-|libpmi|libuc[mpst]|libfabric|mca_)/;
 const SYSTEM_OBJECTS =
   /^(lib(c|m|dl|pthread|stdc\+\+|gcc_s|gfortran|gomp|ss|ssrt)[.-]|ld-|linux-|ssrt_)/;
 
-/** They outlast a change of range or metric. */
+/** These outlast a change of range or metric. `zoom` is the id of the zoomed frame. */
 const flameSettings = { zoom: 0, search: "" };
 
-/** By id; the root is 0. @param {FrameRow[]} rows @param {number} total */
-function frameTree(rows, total) {
-  /** @type {Map<number, Frame>} */
-  const frames = new Map([
-    [0, { id: 0, name: "all", dso: "", colour: "frame-root", value: total, callees: [] }],
-  ]);
-  for (const { id, caller, function: func, value } of [...rows].sort((a, b) => a.id - b.id)) {
-    const frame = {
-      id,
-      name: func.name,
-      dso: baseName(func.dso),
-      colour: frameColour(func.name, baseName(func.dso), frames.get(caller)),
-      value,
-      caller: frames.get(caller),
-      callees: [],
-    };
-    frame.caller?.callees.push(frame);
-    frames.set(id, frame);
-  }
-  for (const frame of frames.values()) frame.callees.sort((a, b) => b.value - a.value);
-  return frames;
-}
-
-/** Other libraries count as MPI's where MPI calls them. @param {string} name @param {string} dso @param {Frame | undefined} caller */
+/** Any library that MPI calls gets MPI's colour, unless it is one of the system's.
+ * @param {string} name @param {string} dso @param {Frame} [caller] */
 function frameColour(name, dso, caller) {
   if (/^P?MPI_/.test(name) || MPI_OBJECTS.test(dso)) return "frame-mpi";
   if (!dso || SYSTEM_OBJECTS.test(dso)) return "frame-system";
   return caller?.colour === "frame-mpi" && /\.so\b/.test(dso) ? "frame-mpi" : "frame-own";
 }
 
-/** The zoomed frame's callers, then the widest of what it calls. @param {Frame} zoomed */
+/** Links the rows into a tree below `root`, and returns its frames by id.
+ * @param {FrameRow[]} rows @param {Frame} root */
+function frameTree(rows, root) {
+  const frames = new Map([[0, root]]);
+  for (const { id, value, function: func, caller: callerId } of rows.sort((a, b) => a.id - b.id)) {
+    const [name, dso, caller] = [func.name, baseName(func.dso), frames.get(callerId)];
+    const colour = frameColour(name, dso, caller);
+    const frame = { id, name, dso, colour, value, caller, callees: [] };
+    caller?.callees.push(frame);
+    frames.set(id, frame);
+  }
+  for (const frame of frames.values()) frame.callees.sort((a, b) => b.value - a.value);
+  return frames;
+}
+
+/** Places the zoomed frame's callers, then the frame and the widest of those below it.
+ * @param {Frame} zoomed */
 function placeFrames(zoomed) {
   const above = [];
   for (let frame = zoomed.caller; frame; frame = frame.caller) above.push(frame);
@@ -64,11 +59,12 @@ function placeFrames(zoomed) {
   }
   return [
     ...above.reverse().map((frame, depth) => ({ frame, depth, left: 0, width: 1 })),
-    ...heaviest(below, (place) => place.width).slice(0, FRAMES_DRAWN),
+    ...below.sort((a, b) => b.width - a.width).slice(0, FRAMES_DRAWN),
   ];
 }
 
-/** What the matching frames hold, counting none twice. @param {Frame} root @param {(frame: Frame) => boolean} matches */
+/** Adds up the matching frames, without those that lie below another match.
+ * @param {Frame} root @param {(frame: Frame) => boolean} matches */
 function matchedValue(root, matches) {
   let value = 0;
   const pending = [root];
@@ -79,10 +75,12 @@ function matchedValue(root, matches) {
   return value;
 }
 
-/** @param {Metric} metric @param {FrameRow[]} rows @param {number} total */
-export function flameGraph(metric, rows, total) {
-  const frames = frameTree(rows, total);
-  const root = /** @type {Frame} */ (frames.get(0));
+/** Returns the graph's elements, and a function that searches it for a name.
+ * @param {Metric} metric @param {number} total */
+export function flameGraph(metric, total) {
+  /** @type {Frame} */
+  const root = { id: 0, name: "all", dso: "", colour: "panel", value: total, callees: [] };
+  const frames = frameTree(metricRows(metric, metric.frames), root);
   const format = formatOf(metric);
   /** @type {Map<Frame, HTMLElement>} */
   const boxes = new Map();
@@ -90,36 +88,31 @@ export function flameGraph(metric, rows, total) {
   const found = el("span", { id: "flame-found", class: "soft", "aria-live": "polite" });
   const readout = el("p", { id: "flame-readout", class: "readout", "aria-live": "polite" });
 
+  /** @param {number} value */
+  const withShare = (value) => `${format(value)}, ${showShare(value / total)}`;
   /** @param {Frame} frame */
-  const describe = (frame) => {
-    const own = frame.value - sumOf(frame.callees, (callee) => callee.value);
-    const itself =
-      !metric.frames.dropped && own > 1e-6 * frame.value ? `; ${format(own)} in itself` : "";
-    return [
-      frame.name,
-      `${format(frame.value)}, ${showShare(frame.value / total)}${itself}`,
-      frame.dso,
-    ].filter(Boolean);
+  const describe = ({ name, dso, value, callees }) => {
+    const own = value - sumOf(callees, (callee) => callee.value);
+    const itself = !metric.frames.dropped && own > 1e-6 * value ? `; ${format(own)} in itself` : "";
+    return [name, withShare(value) + itself, dso].filter(Boolean);
   };
   const highlight = () => {
-    const wanted = (flameSettings.search = search.value).toLowerCase();
-    const matches = (/** @type {Frame} */ frame) =>
-      Boolean(wanted && frame.id) && frame.name.toLowerCase().includes(wanted);
+    const wanted = flameSettings.search.toLowerCase();
+    /** @param {Frame} frame */
+    const matches = ({ id, name }) => Boolean(wanted && id) && name.toLowerCase().includes(wanted);
     for (const [frame, box] of boxes) box.classList.toggle("match", matches(frame));
     const value = matchedValue(root, matches);
-    found.textContent = !wanted
-      ? ""
-      : value
-        ? `${format(value)}, ${showShare(value / total)}, matches`
-        : "No match";
+    found.textContent = wanted && (value ? `${withShare(value)}, matches` : "No match");
   };
-  /** @param {Frame | undefined} frame */
+  /** @param {Frame} [frame] */
   const moveTo = (frame) => {
-    if (!frame || !boxes.has(frame)) return;
+    const box = frame && boxes.get(frame);
+    if (!box) return;
     boxes.get(current)?.classList.remove("current");
-    boxes.get((current = frame))?.classList.add("current");
+    box.classList.add("current");
+    current = frame;
     readout.textContent = describe(frame).join(" · ");
-    if (graph.matches(":focus-visible")) boxes.get(frame)?.scrollIntoView({ block: "nearest" });
+    if (graph.matches(":focus-visible")) box.scrollIntoView({ block: "nearest" });
   };
   /** @param {Frame} zoomed */
   const draw = (zoomed) => {
@@ -128,82 +121,52 @@ export function flameGraph(metric, rows, total) {
     flameSettings.zoom = zoomed.id;
     boxes.clear();
     for (const { frame, depth, left, width } of places) {
-      const box = el(
-        "div",
-        {
-          class: `frame ${frame.colour}${depth < top ? " caller" : ""}`,
-          style: `top:${depth * FRAME_HEIGHT}px;left:${100 * left}%;width:${100 * width}%`,
-          "data-value": frame.value,
-          click: () => draw(frame),
-          pointermove: (event) => showTip(event, describe(frame)),
-        },
-        width > 0.015 && frame.name,
-      );
-      boxes.set(frame, box);
+      const position = `top:${depth * FRAME_HEIGHT}px;left:${100 * left}%;width:${100 * width}%`;
+      const attributes = {
+        class: depth < top ? "frame caller" : "frame",
+        style: `${position};--colour:var(--${frame.colour})`,
+        "data-value": frame.value,
+        click: () => draw(frame),
+        ...tooltip(() => describe(frame)),
+      };
+      boxes.set(frame, el("div", attributes, width > 0.015 && frame.name));
     }
     fill(graph, [...boxes.values()]);
-    graph.style.height = `${FRAME_HEIGHT * (1 + Math.max(...places.map((place) => place.depth)))}px`;
-    const wide = places.filter((place) => place.width >= WIDE_FRAME);
-    const levels = Math.max(...wide.map((place) => place.depth + 2.5), 12.5);
-    opening.style.maxHeight = `min(${FRAME_HEIGHT * levels}px, max(65vh, 250px))`;
+    graph.style.height = `${FRAME_HEIGHT * maxOf(places, (place) => place.depth + 1)}px`;
+    const levels = maxOf(places, ({ depth, width }) => (width >= WIDE_FRAME ? depth + 2.5 : 0));
+    scroller.style.maxHeight = `max(min(${FRAME_HEIGHT * levels}px, 65vh), 250px)`;
     highlight();
     moveTo(zoomed);
   };
-  const beside = (/** @type {number} */ step) => {
-    const row = current.caller?.callees ?? [];
-    moveTo(row[row.indexOf(current) + step]);
-  };
+  /** @param {number} step */
+  const sibling = (step) => current.caller?.callees[current.caller.callees.indexOf(current) + step];
 
-  const search = el("input", {
-    id: "flame-search",
-    type: "search",
-    placeholder: "Search functions",
-    "aria-label": "Search the flame graph",
-    value: flameSettings.search,
-    input: highlight,
+  const label = `Flame graph of ${report.run.program}.`;
+  const keys = keyboard(`${label} Arrow keys move, Enter zooms in, Escape out.`, {
+    ArrowUp: () => moveTo(current.caller),
+    ArrowDown: () => moveTo(current.callees[0]),
+    ArrowLeft: () => moveTo(sibling(-1)),
+    ArrowRight: () => moveTo(sibling(1)),
+    Enter: () => draw(current),
+    Escape: () => draw(root),
   });
-  const graph = el("div", {
-    id: "flame",
-    tabindex: 0,
-    role: "application",
-    "aria-label": `Flame graph of ${report.run.program}. Arrow keys move, Enter zooms in, Escape out.`,
-    pointerleave: hideTip,
-    keydown: (event) =>
-      onKey(event, {
-        ArrowUp: () => moveTo(current.caller),
-        ArrowDown: () => moveTo(current.callees.find((callee) => boxes.has(callee))),
-        ArrowLeft: () => beside(-1),
-        ArrowRight: () => beside(1),
-        Enter: () => draw(current),
-        Escape: () => draw(root),
-      }),
-  });
-  const opening = el("div", { class: "flame-window", tabindex: -1 }, graph);
+  const graph = el("div", { id: "flame", ...keys, pointerleave: hideTip });
+  const scroller = el("div", { class: "flame-window", tabindex: -1 }, graph);
   draw(frames.get(flameSettings.zoom) ?? root);
 
   const colours = new Set([...frames.values()].map((frame) => frame.colour));
-  const element = el(
-    "div",
-    {},
-    el(
-      "div",
-      { class: "controls" },
-      search,
-      button("flame-all", "Zoom out", () => draw(root)),
-      found,
-      legend([
-        colours.has("frame-own") && ["frame-own", "the program and its libraries"],
-        colours.has("frame-mpi") && ["frame-mpi", "MPI"],
-        colours.has("frame-system") && ["frame-system", "system"],
-      ]),
-    ),
-    opening,
-    readout,
-  );
-  const searchFor = (/** @type {string} */ name) => {
-    search.value = name;
+  const search = searchBox("flame-search", "Search functions", flameSettings, highlight);
+  const zoomOut = button("flame-all", "Zoom out", () => draw(root));
+  const key = legend({
+    "frame-own": colours.has("frame-own") && "the program and its libraries",
+    "frame-mpi": colours.has("frame-mpi") && "MPI",
+    "frame-system": colours.has("frame-system") && "system",
+  });
+  /** @param {string} name */
+  const searchFor = (name) => {
+    search.value = flameSettings.search = name;
     draw(root);
     search.focus();
   };
-  return { element, searchFor };
+  return { elements: [div("controls", search, zoomOut, found, key), scroller, readout], searchFor };
 }

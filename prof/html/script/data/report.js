@@ -1,23 +1,20 @@
-/** The report's data: unpacking it, and merging a table's cells over the chosen segments. */
+/** Unpacks the data that prof embeds in the page, and adds up a table's cells over segments. */
 
-/** Both are filled by loadReport(). */
-export const report = /** @type {RawReport} */ ({});
+/** loadReport() fills both of these. */
+export const report = /** @type {Report} */ ({});
 export const names = /** @type {Names} */ ({});
 
-/** Control characters and those that reorder text are shown as escapes. @param {string} text */
-function visible(text) {
-  return text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, (character) => {
-    const code = character.charCodeAt(0);
-    return code < 256 ? `\\x${code.toString(16).padStart(2, "0")}` : `\\u${code.toString(16)}`;
-  });
-}
-
-/** @param {any} value */
-function makeVisible(value) {
-  if (typeof value === "string") return visible(value);
+/** Escapes control characters, and those that reorder text, in every string inside a value.
+ * @param {any} value */
+function escapeControls(value) {
+  if (typeof value === "string")
+    return value.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, (character) => {
+      const digits = character.charCodeAt(0).toString(16).padStart(2, "0");
+      return (digits.length > 2 ? "\\u" : "\\x") + digits;
+    });
   const numbers = Array.isArray(value) && typeof value[0] === "number";
   if (value && typeof value === "object" && !numbers)
-    for (const key of Object.keys(value)) value[key] = makeVisible(value[key]);
+    for (const key of Object.keys(value)) value[key] = escapeControls(value[key]);
   return value;
 }
 
@@ -27,20 +24,15 @@ export async function loadReport(base64) {
   const bytes = new Uint8Array(binary.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  Object.assign(report, makeVisible(await new Response(stream).json()));
+  Object.assign(report, escapeControls(await new Response(stream).json()));
 
   const text = (names.text = ["", ...report.texts]);
-  names.function = [[0, 0, 0, 0], ...report.functions].map(([name, dso, file, line]) => ({
-    name: text[name],
-    dso: text[dso],
-    file: text[file],
-    line,
-  }));
-  names.place = [[0, 0, 0], ...report.places].map(([func, file, line]) => ({
-    function: names.function[func],
-    file: text[file],
-    line,
-  }));
+  names.function = [[0, 0], ...report.functions].map(([name, dso]) => {
+    return { name: text[name], dso: text[dso] };
+  });
+  names.place = [[0, 0, 0], ...report.places].map(([func, file, line]) => {
+    return { function: names.function[func], file: text[file], line };
+  });
   names.process = [{ name: "", rank: null, host: "", ended: "", status: 0 }, ...report.processes];
 }
 
@@ -49,26 +41,27 @@ export function experimentNamed(name) {
   return report.experiments.find((experiment) => experiment.name === name);
 }
 
-/** @param {RawTable} table @param {number} index */
+/** Returns a string that is equal for all the places that prof counts as one call site.
+ * @param {Place} place @param {string} [call] */
+export function siteKey(place, call) {
+  return [call, place.function.name, place.file, place.line].join("\n");
+}
+
+/** @param {Table} table @param {number} index */
 function keysOf(table, index) {
-  /** @type {Record<string, any>} */
+  /** @type {AnyRow} */
   const row = { index };
   for (const { name, type, items } of table.keys)
     row[name] = type === "number" ? items[index] : names[type][items[index]];
   return row;
 }
 
-/**
- * Each group's rows, in the table's order. `groupOf` gives -1 for a segment that is left out.
- * @template Row
- * @param {Table<Row>} table
- * @param {(segment: number) => number} groupOf
- * @returns {Map<number, Row[]>}
- */
+/** Merges a table's cells into one list of rows for each group of segments. `groupOf` returns a
+ * segment's group, or -1 to leave the segment out.
+ * @template Row @param {Table<Row>} table @param {(segment: number) => number} groupOf
+ * @returns {Map<number, Row[]>} */
 export function mergeGroups(table, groupOf) {
-  /** @type {Map<number, Record<string, any>[]>} */
   const groups = new Map();
-  /** @type {Record<string, any>[] | undefined} */
   let rows;
   for (let cell = 0, index = 0; cell < table.segments.length; cell++) {
     index += table.row_steps[cell];
@@ -78,55 +71,13 @@ export function mergeGroups(table, groupOf) {
       rows = groups.get(group);
     }
     if (!rows) continue;
-    const fresh = !rows[index];
+    const isNew = !rows[index];
     const row = (rows[index] ??= keysOf(table, index));
     for (const { name, merge, scale, items } of table.values) {
       const value = items[cell] / scale;
-      if (fresh) row[name] = value;
+      if (isNew) row[name] = value;
       else row[name] = merge === "sum" ? row[name] + value : Math[merge](row[name], value);
     }
   }
-  return new Map(
-    [...groups].map(([group, all]) => [group, /** @type {Row[]} */ (all.filter(Boolean))]),
-  );
-}
-
-/** @template Row @param {Table<Row>} table @param {Mask} mask @returns {Row[]} */
-export function mergeRows(table, mask) {
-  return mergeGroups(table, (segment) => (mask(segment) ? 0 : -1)).get(0) ?? [];
-}
-
-/** @template Row @param {Row[]} rows @param {(row: Row) => number} value */
-export function sumOf(rows, value) {
-  return rows.reduce((sum, row) => sum + value(row), 0);
-}
-
-/** @template Row @param {Row[]} rows @param {(row: Row) => number} value */
-export function maxOf(rows, value) {
-  return rows.reduce((most, row) => Math.max(most, value(row)), 0);
-}
-
-/** A copy, heaviest first. @template Row @param {Row[]} rows @param {(row: Row) => number} value */
-export function heaviest(rows, value) {
-  return [...rows].sort((a, b) => value(b) - value(a));
-}
-
-/**
- * @template Row, Key
- * @param {Row[]} rows
- * @param {(row: Row) => Key} keyOf
- */
-export function groupBy(rows, keyOf) {
-  /** @type {Map<Key, Row[]>} */
-  const groups = new Map();
-  for (const row of rows) {
-    const key = keyOf(row);
-    if (!groups.get(key)?.push(row)) groups.set(key, [row]);
-  }
-  return groups;
-}
-
-/** @param {number} value @param {number} least @param {number} most */
-export function clamp(value, least, most) {
-  return Math.max(least, Math.min(value, most));
+  return new Map([...groups].map(([group, all]) => [group, all.filter(Boolean)]));
 }

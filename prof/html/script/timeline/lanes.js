@@ -1,57 +1,53 @@
-/** Paints the timeline's lanes pixel by pixel, so that the work follows the screen's size and not the trace's. */
+/** Paints the timeline's lanes pixel by pixel, so that the cost of drawing follows the size of the
+ * screen and not that of the trace. */
 import { channelsOf } from "../charts/canvas.js";
-import { cover, eachEvent } from "./trace.js";
+import { addCoverage, eventsIn } from "./trace.js";
 
-/** From this height, a pixel column's shares are stacked. Below it their colours are mixed. */
+/** A lane of at least this height stacks a column's shares. A lower one mixes their colours. */
 const STACKED_HEIGHT = 8;
 
-/**
- * Each pixel column's share of one lane's time, by activity.
- * @param {import("./trace.js").Trace} trace @param {number} lane @param {Viewport} view @param {number} width
- */
+/** For each pixel column of a lane, works out the share of the time that each activity took.
+ * @param {Trace} trace @param {number} lane @param {Period} view @param {number} width */
 function laneShares(trace, lane, view, width) {
   const { raw } = trace;
   const all = new Float32Array(6 * width);
   const [alive, calls, waits, startup, path, dropped] = [0, 1, 2, 3, 4, 5].map((i) =>
     all.subarray(i * width, (i + 1) * width),
   );
+  const shares = { alive, calls, waits, startup, path };
   const scale = width / (view.to - view.from);
   const xOf = (/** @type {number} */ time) => (time - view.from) * scale;
-  const weight = 1 / trace.lanes[lane].length;
-  const shares = { alive, calls, waits, startup, path };
-  for (const track of trace.lanes[lane]) {
-    cover(alive, xOf(raw.tracks[track].start), xOf(raw.tracks[track].end), weight);
-    for (const kind of /** @type {const} */ (["calls", "waits", "path"])) {
-      const events = trace[kind];
-      eachEvent(events, track, view.from, view.to, (i) => {
-        const [from, to] = [xOf(events.start[i]), xOf(events.end[i])];
-        cover(shares[kind], from, to, kind === "path" ? 1 : weight);
-        if (kind === "calls" && trace.sites[events.site[i]].startup)
-          cover(startup, from, to, weight);
-      });
-    }
-  }
+  const tracks = trace.lanes[lane];
+  const weight = 1 / tracks.length;
+  for (const track of tracks)
+    addCoverage(alive, xOf(raw.tracks[track].start), xOf(raw.tracks[track].end), weight);
   for (const kind of /** @type {const} */ (["calls", "waits", "path"])) {
-    const bins = trace.dropped[kind]?.[lane];
+    const [events, share, bins] = [trace[kind], shares[kind], trace.dropped[kind]?.[lane]];
+    for (const i of eventsIn(events, tracks, view)) {
+      const [from, to] = [xOf(events.start[i]), xOf(events.end[i])];
+      addCoverage(share, from, to, kind === "path" ? 1 : weight);
+      if (kind === "calls" && trace.sites[events.site[i]].startup)
+        addCoverage(startup, from, to, weight);
+    }
     if (!bins) continue;
+    // The dropped events fill their share of the time that the kept ones leave free.
     const each = (raw.end - raw.start) / bins.length;
+    const first = Math.max(Math.floor((view.from - raw.start) / each), 0);
     dropped.fill(0);
-    for (
-      let bin = Math.max(Math.floor((view.from - raw.start) / each), 0);
-      bin < bins.length;
-      bin++
-    ) {
+    for (let bin = first; bin < bins.length; bin++) {
       const from = xOf(raw.start + bin * each);
       if (from >= width) break;
-      if (bins[bin]) cover(dropped, from, from + each * scale, bins[bin]);
+      if (bins[bin]) addCoverage(dropped, from, from + each * scale, bins[bin]);
     }
-    const share = shares[kind];
     for (let x = 0; x < width; x++) share[x] += Math.max(1 - share[x], 0) * dropped[x];
   }
   return shares;
 }
 
-/** The mean of several lanes, with the critical path wherever any has it. @param {import("./trace.js").Trace} trace @param {number} first @param {number} count @param {Viewport} view @param {number} width */
+/** A band is the lanes that share a row of pixels. It shows their mean, and the critical path
+ * wherever any of them has it.
+ * @param {Trace} trace @param {number} first @param {number} count
+ * @param {Period} view @param {number} width */
 function bandShares(trace, first, count, view, width) {
   const band = laneShares(trace, first, view, width);
   for (let i = 1; i < count; i++) {
@@ -65,13 +61,8 @@ function bandShares(trace, first, count, view, width) {
   return band;
 }
 
-/**
- * @param {import("./trace.js").Trace} trace
- * @param {Viewport} view
- * @param {number} width
- * @param {number} height
- * @param {boolean} withPath
- */
+/** @param {Trace} trace @param {Viewport} view
+ * @param {number} width @param {number} height @param {boolean} withPath */
 export function laneImage(trace, view, width, height, withPath) {
   const image = new ImageData(width, height);
   const pixels = image.data;
@@ -79,17 +70,13 @@ export function laneImage(trace, view, width, height, withPath) {
   const ink = colours[5];
   const lanes = view.bottom - view.top;
   const bands = Math.min(lanes, height);
+  // In a pixel column, colour i reaches from edges[i] up to edges[i + 1], as parts of the height.
   const edges = new Float32Array(6);
   for (let band = 0; band < bands; band++) {
     const [first, last] = [band, band + 1].map((at) => Math.floor((at * lanes) / bands));
     const [top, bottom] = [band, band + 1].map((at) => Math.round((at * height) / bands));
-    const { alive, calls, waits, startup, path } = bandShares(
-      trace,
-      view.top + first,
-      last - first,
-      view,
-      width,
-    );
+    const shares = bandShares(trace, view.top + first, last - first, view, width);
+    const { alive, calls, waits, startup, path } = shares;
     const stacked = height / bands >= STACKED_HEIGHT;
     const rows = bottom - top - (stacked ? Math.ceil(height / bands / 8) : 0);
     const stripe = stacked ? Math.min(3, rows >> 2) : rows;

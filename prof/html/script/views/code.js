@@ -1,129 +1,98 @@
-/** The code view: one metric as a flame graph, by function and by source line. */
+/** The Code view: one metric as a flame graph, by function and by source line. */
 import { flameGraph } from "../charts/flame_graph.js";
-import { choice, choose } from "../data/choice.js";
-import { maskOf, metricNamed, metricTotal, peakFollows } from "../data/figures.js";
-import { mergeRows, report } from "../data/report.js";
-import { el, menu, mono, note, section } from "../widgets/dom.js";
+import { sumOf } from "../data/arrays.js";
+import { choice, choose, choseAll } from "../data/choice.js";
+import { metricNamed, metricRows, metricTotal } from "../data/metrics.js";
+import { report } from "../data/report.js";
+import { div, el, menu, mono, note, section } from "../widgets/dom.js";
 import { baseName, capital, counted, formatOf, showCount, showShare } from "../widgets/format.js";
-import { dataTable, figureColumn, siteColumn } from "../widgets/table.js";
+import { siteColumn, tableSection } from "../widgets/table.js";
 
-export function peakNote() {
-  if (peakFollows()) return null;
+/** Returns a note if the metric is a peak whose stacks cannot follow the chosen range.
+ * @param {Metric} metric */
+export function peakNote(metric) {
+  if (!metric.peaks || report.segments.peaks_by_moment || choseAll()) return null;
   return note(
-    "Summarised: in a run this large, what was live at the peak is known for the whole report only. For this range, give prof its ",
-    mono("-calipers"),
-    ".",
+    "Summarised: in a run this large, what was live at the peak is known for the whole report only. For this range, give prof its `-calipers`.",
   );
 }
 
-/** @param {Metric} metric @param {number} total @param {(name: string) => void} searchFor */
-function functionSection(metric, total, searchFor) {
-  const format = formatOf(metric);
-  /** @type {Column<FunctionRow>[]} */
-  const columns = [
-    {
-      title: "Function",
-      wide: true,
-      value: (row) => row.function.name,
-      cell: ({ function: { name } }) =>
-        el("button", { class: "plain", click: () => searchFor(name) }, mono(name)),
-    },
-    figureColumn("Exclusive", (row) => row.exclusive, format, {
-      shareOf: total,
-      hint: "in the function itself",
-    }),
-    figureColumn("Inclusive", (row) => row.inclusive, format, {
-      shareOf: total,
-      hint: "in it and all that it called",
-    }),
-    figureColumn(capital(metric.events), (row) => row.count, showCount, {
-      hint: "in the function itself",
-    }),
-    { title: "Object", value: (row) => baseName(row.function.dso) },
-  ];
-  return section(
-    "Functions",
-    "Pick one to find it in the flame graph.",
-    dataTable({
-      id: "functions",
-      label: "functions",
-      rows: mergeRows(metric.functions, maskOf(metric)),
-      columns: columns.filter((column) => !metric.stackless || column.title !== "Inclusive"),
-      sort: "Exclusive",
-      dropped: metric.functions.dropped,
-    }),
-  );
+/** @param {Metric} metric @param {number} shareOf @param {(name: string) => void} searchFor */
+function functionSection(metric, shareOf, searchFor) {
+  const figure = { format: formatOf(metric), shareOf };
+  const [own, all] = ["in the function itself", "in it and all that it called"];
+  return tableSection({
+    title: "Functions",
+    about: "Pick one to find it in the flame graph.",
+    id: "functions",
+    rows: metricRows(metric, metric.functions),
+    columns: [
+      {
+        title: "Function",
+        wide: true,
+        value: (row) => row.function.name,
+        cell: ({ function: { name } }) =>
+          el("button", { class: "plain", click: () => searchFor(name) }, mono(name)),
+      },
+      { title: "Exclusive", value: "exclusive", hint: own, ...figure },
+      !metric.stackless && { title: "Inclusive", value: "inclusive", hint: all, ...figure },
+      { title: capital(metric.events), value: "count", hint: own },
+      { title: "Object", value: (row) => baseName(row.function.dso) },
+    ],
+    sort: "Exclusive",
+    dropped: metric.functions.dropped,
+  });
 }
 
 /** @param {Metric} metric @param {number} total */
 function lineSection(metric, total) {
-  const rows = mergeRows(metric.lines, maskOf(metric)).filter((row) => row.place.line);
-  const heat = (/** @type {string} */ file, /** @type {number} */ line) => {
-    const value = rows.reduce(
-      (sum, row) => (row.place.line === line && row.place.file === file ? sum + row.value : sum),
-      0,
-    );
-    return value ? showShare(value / total) : "";
-  };
-  const table = dataTable({
+  const rows = metricRows(metric, metric.lines).filter((row) => row.place.line);
+  return tableSection({
+    title: "Hot lines",
     id: "lines",
-    label: "source lines",
     rows,
     columns: [
       siteColumn("Line", (row) => row.place),
-      figureColumn("Exclusive", (row) => row.value, formatOf(metric), { shareOf: total }),
-      figureColumn(capital(metric.events), (row) => row.count, showCount),
+      { title: "Exclusive", value: "value", format: formatOf(metric), shareOf: total },
+      { title: capital(metric.events), value: "count" },
     ],
     sort: "Exclusive",
     dropped: metric.lines.dropped,
-    heat,
+    empty: "No source line is known; compile with `-g`.",
     opened: true,
+    annotate: (file, line) => {
+      const here = rows.filter(({ place }) => place.line === line && place.file === file);
+      const value = sumOf(here, (row) => row.value);
+      return value ? showShare(value / total) : "";
+    },
   });
-  return section(
-    "Hot lines",
-    "",
-    rows.length ? table : note("No source line is known; compile with ", mono("-g"), "."),
-  );
 }
 
 export function codeView() {
   const metric = metricNamed(choice.metric) ?? report.metrics[0];
-  const total = metricTotal(metric);
+  const { value: total, count } = metricTotal(metric);
   /** @type {[string, string][]} */
   const metrics = report.metrics.map((other) => [other.name, other.title]);
-  const controls = el(
-    "div",
-    { class: "controls" },
+  let summary = `${capital(metric.title)}: ${formatOf(metric)(total)}`;
+  if (formatOf(metric) !== showCount || metric.name === "samples")
+    summary += `, in ${counted(count, metric.events.slice(0, -1))}`;
+  const controls = div(
+    "controls",
     metrics.length > 1 &&
       menu("metric", "Metric", metrics, metric.name, (name) => choose({ metric: name })),
-    el(
-      "span",
-      { id: "metric-total", "data-value": total.value },
-      `${capital(metric.title)}: ${formatOf(metric)(total.value)}`,
-      formatOf(metric) !== showCount || metric.name === "samples"
-        ? `, in ${counted(total.count, metric.events.slice(0, -1))}`
-        : "",
-    ),
+    el("span", { id: "metric-total", "data-value": total }, summary),
   );
-  if (!total.value) return [controls, note("Nothing in this part of the run.")];
-  const flame = flameGraph(metric, mergeRows(metric.frames, maskOf(metric)), total.value);
-  return [
-    controls,
-    metric.peaks && peakNote(),
-    section(
-      "Flame graph",
-      "Each function lies below its caller, as wide as its share. Click one to zoom in.",
-      flame.element,
-      metric.stackless &&
-        note(
-          `${metric.experiment} keeps no call stacks, so only inlined calls have callers; usertime keeps them.`,
-        ),
-      metric.frames.dropped > 0 &&
-        note(
-          `Summarised: the ${counted(metric.frames.dropped, "lightest frame")} are left out; their callers include them.`,
-        ),
-    ),
-    functionSection(metric, total.value, flame.searchFor),
-    lineSection(metric, total.value),
-  ];
+  if (!total) return [controls, note("Nothing in this part of the run.")];
+  const { elements, searchFor } = flameGraph(metric, total);
+  const stackless = `${metric.experiment} keeps no call stacks, so only inlined calls have callers; usertime keeps them.`;
+  const summarised = `Summarised: the ${counted(metric.frames.dropped, "lightest frame")} are left out; their callers include them.`;
+  const flame = section(
+    "Flame graph",
+    "Each function lies below its caller, as wide as its share. Click one to zoom in.",
+    elements,
+    metric.stackless && note(stackless),
+    metric.frames.dropped > 0 && note(summarised),
+  );
+  const functions = functionSection(metric, total, searchFor);
+  return [controls, peakNote(metric), flame, functions, lineSection(metric, total)];
 }

@@ -1,52 +1,39 @@
-/** The findings. prof words them, for the whole run and for each phase; the page derives none. */
+/** Shows the findings. prof makes them for the whole run and each phase; the page derives none. */
 import { addressOf, blockCount, choice, chosenOptions } from "../data/choice.js";
 import { experimentNamed, report } from "../data/report.js";
-import { el, mono, note } from "../widgets/dom.js";
+import { byId, el, mono, note } from "../widgets/dom.js";
 
-/** The view that has more on what an experiment found. @param {string} source */
+/** Returns the choice of the view that says more about a finding. @param {string} source */
 function viewOf(source) {
-  const experiment = experimentNamed(source);
   const metric = report.metrics.find((own) => own.source === source);
-  return metric && !experiment?.lists.length
-    ? { view: "code", metric: metric.name }
-    : { view: source };
+  const hasView = experimentNamed(source)?.lists.length;
+  return metric && !hasView ? { view: "code", metric: metric.name } : { view: source };
 }
 
-/** The words up to the first colon or full stop are bold. @param {Finding} finding */
+/** Sets a finding's first clause in bold. @param {Finding} finding */
 function findingItem({ source, kind, text }) {
-  const lead = /^.*?(?:[:.](?= |$)|$)/.exec(text)?.[0] ?? text;
-  const link = el(
-    "a",
-    { href: addressOf(viewOf(source)), "aria-label": `Details: ${lead}` },
-    "Details",
-  );
-  return el(
-    "li",
-    { "data-kind": kind },
-    el("strong", {}, lead),
-    text.slice(lead.length),
-    " ",
-    link,
-  );
+  const lead = /^.*?[:,.](?= |$)/.exec(text)?.[0] ?? text;
+  const target = viewOf(source);
+  const link = el("a", { href: addressOf(target), "aria-label": `Details: ${lead}` }, "Details");
+  const leadsOn = target.view !== choice.view && byId(`tab-${target.view}`);
+  const rest = [text.slice(lead.length), " ", leadsOn && link];
+  return el("li", { "data-kind": kind }, el("strong", {}, lead), rest);
 }
 
-/** Those of the chosen part of the run, unless it is a range that prof made none for. */
-export function chosenFindings() {
-  if (choice.from > 0 || choice.to < blockCount()) return null;
-  return choice.phase < 0 ? report.findings : report.phase_findings[choice.phase];
-}
-
-export function findingList() {
-  const findings = chosenFindings();
-  if (findings) return el("ul", { class: "findings" }, findings.map(findingItem));
-  const options = `${report.timeline ? "-waits " : ""}${chosenOptions()}`;
-  return el(
-    "div",
-    { id: "findings-command" },
-    note(
-      "This page has findings for the whole run and for each phase. For this range, run ",
-      mono(`prof ${options}`),
-      ".",
-    ),
-  );
+/** Lists the findings of the chosen part of the run, or only those of one experiment. For a range,
+ * it gives the command that makes them.
+ * @param {string} [source] */
+export function findingList(source) {
+  if (choice.from > 0 || choice.to < blockCount()) {
+    const command = mono(
+      ["prof", ...(report.timeline ? ["-waits"] : []), ...chosenOptions()].join(" "),
+    );
+    const text =
+      "This page has findings for the whole run and for each phase. For this range, run ";
+    return el("p", { id: "findings-command" }, text, command, " on the same files.");
+  }
+  const all = choice.phase < 0 ? report.findings : report.phase_findings[choice.phase];
+  const findings = all.filter((finding) => !source || finding.source === source);
+  if (!findings.length) return !source && note("prof has no finding for this part of the run.");
+  return el("ul", { class: "findings" }, findings.map(findingItem));
 }

@@ -1,79 +1,58 @@
-/** Where each rank of a hung or killed job stood. */
+/** The Hang view: why the ranks of a hung or killed job wait, and where each one is. */
 import { choseAll } from "../data/choice.js";
-import { names, report } from "../data/report.js";
-import { el, mono, note, section } from "../widgets/dom.js";
-import { showKind, showTime } from "../widgets/format.js";
-import { dataTable, figureColumn, nameColumn, siteColumn } from "../widgets/table.js";
+import { names } from "../data/report.js";
+import { div, el, note, section, span } from "../widgets/dom.js";
+import { showKind } from "../widgets/format.js";
+import { siteColumn, tableSection, timeColumn } from "../widgets/table.js";
 
-/** @param {RawStuck} stuck */
-function groupList({ groups }) {
-  const items = groups.map(({ ranks, duration, state, details }) =>
-    el(
-      "div",
-      {},
-      el("dt", {}, ranks, el("div", { class: "soft" }, duration)),
-      el(
-        "dd",
-        {},
-        state,
-        details.map((detail) => el("div", { class: "soft" }, detail)),
-      ),
-    ),
-  );
-  return el("dl", { id: "groups" }, items);
-}
-
-/** @param {RawStuck} stuck */
-function threadTable({ threads, deadlock }) {
+/** @param {Stuck} stuck */
+function threadSection({ threads, deadlock }) {
   const locked = new Set(deadlock);
   const threaded = new Set(threads.map((row) => row.rank)).size < threads.length;
-  const who = (/** @type {RawStuckThread} */ row) =>
-    `rank ${row.rank}${threaded ? `, thread ${row.thread}` : ""}`;
-  const state = (/** @type {RawStuckThread} */ row) =>
-    `${locked.has(row.rank) ? "deadlocked" : row.state}, ${row.fate}`;
-  return dataTable({
+  /** @param {StuckThread} row */
+  const state = (row) => `${locked.has(row.rank) ? "deadlocked" : row.state}, ${row.fate}`;
+  return tableSection({
+    title: "Rank by rank",
+    about: "Open a site for its source.",
     id: "threads",
-    label: "ranks",
     rows: threads,
     columns: [
-      { title: "Rank", value: who },
+      {
+        title: "Rank",
+        value: (row) => `rank ${row.rank}${threaded ? `, thread ${row.thread}` : ""}`,
+      },
       {
         title: "State",
         value: state,
-        cell: (row) => el("span", { class: locked.has(row.rank) && "alarm" }, state(row)),
+        cell: (row) => span(locked.has(row.rank) ? "alarm" : "", state(row)),
       },
-      nameColumn("Call", (row) => names.text[row.call]),
+      { title: "Call", value: (row) => names.text[row.call], code: true },
       siteColumn("Site", (row) => names.place[row.place]),
-      figureColumn("For", (row) => row.seconds ?? NaN, showTime, {
-        hint: "in the call, or outside MPI since it",
-      }),
+      timeColumn("For", (row) => row.seconds ?? NaN, "in the call, or outside MPI since it"),
       {
         title: "Waits for",
-        value: ({ waits_for: ranks, peers }) =>
-          ranks.join(", ") + (peers > ranks.length ? ", …" : ""),
+        value: (row) => row.waits_for.join(", ") + (row.peers > row.waits_for.length ? ", …" : ""),
       },
     ],
   });
 }
 
-export function hangView() {
-  const stuck = /** @type {RawStuck} */ (report.stuck);
+/** @param {Stuck} stuck */
+export function hangView(stuck) {
+  /** @param {string[]} details */
+  const lines = (details) => details.map((detail) => div("soft", detail));
   const findings = stuck.findings.map(({ kind, text, details }) =>
-    el(
-      "li",
-      { title: showKind(kind) },
-      text,
-      details.map((detail) => el("div", { class: "soft" }, detail)),
-    ),
+    el("li", { title: showKind(kind) }, text, lines(details)),
   );
+  const groups = stuck.groups.map(({ ranks, duration, state, details }) =>
+    div("", el("dt", {}, ranks, div("soft", duration)), el("dd", {}, state, lines(details))),
+  );
+  const about = "Ranks in the same state are listed together.";
   return [
     !choseAll() && note("This is the job's last state, whatever the range."),
     section("Why the ranks wait", "", el("ul", { id: "hang", class: "findings" }, findings)),
-    stuck.groups.length > 0 &&
-      section("Where they stood", "Ranks in the same state are listed together.", groupList(stuck)),
-    stuck.threads.length > 0 &&
-      section("Rank by rank", "Open a site for its source.", threadTable(stuck)),
-    stuck.cut > 0 &&
-      note("Summarised: these lists are cut; ", mono("prof -stuck -json"), " has every rank."),
+    groups.length > 0 && section("Where they stood", about, el("dl", { id: "groups" }, groups)),
+    stuck.threads.length > 0 && threadSection(stuck),
+    stuck.cut > 0 && note("Summarised: these lists are cut; `prof -stuck -json` has every rank."),
   ];
 }

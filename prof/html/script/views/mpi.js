@@ -1,136 +1,99 @@
-/** The MPI view: call sites, calls, who talks to whom, and message sizes. */
+/** The MPI view: call sites, the traffic between ranks, message sizes and calls. */
 import { showRanks, trafficMatrix } from "../charts/matrix.js";
-import { choseAll, isChosen } from "../data/choice.js";
-import { insideMpi, mpiTimes, siteKey } from "../data/figures.js";
-import { experimentNamed, groupBy, mergeRows, names, sumOf } from "../data/report.js";
-import { el, note, section } from "../widgets/dom.js";
-import { capital, showBytes, showCount, showTime } from "../widgets/format.js";
-import { dataTable, figureColumn, nameColumn, siteColumn } from "../widgets/table.js";
+import { groupBy, maxBy, sumOf } from "../data/arrays.js";
+import { choseAll, chosenRows } from "../data/choice.js";
+import { experimentNamed, names, siteKey } from "../data/report.js";
+import { insideMpi, mpiTimes } from "../data/times.js";
+import { div, note, section, span } from "../widgets/dom.js";
+import { capital, showBytes, showTime } from "../widgets/format.js";
+import { dataTable, siteColumn, tableSection } from "../widgets/table.js";
 
-function mpiTables() {
-  return /** @type {MpiTables} */ (experimentNamed("mpi")?.tables);
-}
-
-/** @param {TimesRow[]} members at least one @param {(row: TimesRow) => number} value @returns {Spread} */
-function spreadOf(members, value) {
-  const least = members.reduce((best, row) => (value(row) < value(best) ? row : best));
-  const most = members.reduce((best, row) => (value(row) > value(best) ? row : best));
-  return { min: value(least), max: value(most), least: least.process, most: most.process };
-}
-
-/**
- * The call sites. In a part of a very large run, only the costliest have a spread.
- * @param {TimesRow[]} members
- * @returns {(SiteRow & {spread?: Spread})[]}
- */
-function mpiSites(members) {
-  const { sites, site_ranks: ranks } = mpiTables();
-  const perSite = groupBy(mergeRows(ranks, isChosen), (row) => siteKey(row.call, row.site));
-  return mergeRows(sites, isChosen).map((row) => {
-    const own = perSite.get(siteKey(row.call, row.site));
-    const seconds = new Map(own?.map((part) => [part.process, part.seconds]));
-    if (own && members.length)
-      return { ...row, spread: spreadOf(members, ({ process }) => seconds.get(process) ?? 0) };
-    if (!choseAll() || !sites.spreads) return row;
+/** Returns the call sites, each with the ranks that spend least and most time there. For a range
+ * of a very large run, those are known only for the costliest sites.
+ * @param {MpiTables} tables @param {TimesRow[]} members @returns {(SiteRow & Spread)[]} */
+function mpiSites({ sites, site_ranks }, members) {
+  const perSite = groupBy(chosenRows(site_ranks), (row) => siteKey(row.site, row.call));
+  const rows = chosenRows(sites).filter((row) => !row.startup);
+  return rows.map((row) => {
+    const own = perSite.get(siteKey(row.site, row.call));
+    if (own && members.length) {
+      const seconds = new Map(own.map((part) => [part.process, part.seconds]));
+      const time = (/** @type {Process} */ process) => seconds.get(process) ?? 0;
+      const least = maxBy(members, ({ process }) => -time(process)).process;
+      const most = maxBy(members, ({ process }) => time(process)).process;
+      return { ...row, min: time(least), max: time(most), least, most };
+    }
+    if (!choseAll() || !sites.spreads) return { ...row, min: NaN, max: NaN };
     const [min, max, least, most] = sites.spreads[row.index];
-    return { ...row, spread: { min, max, least: names.process[least], most: names.process[most] } };
+    return { ...row, min, max, least: names.process[least], most: names.process[most] };
   });
 }
 
-/** @param {number} total @returns {Column<CallRow>[]} */
-function callFigures(total) {
-  return [
-    figureColumn("Time", (row) => row.seconds, showTime, {
-      shareOf: total,
-      hint: "summed over the ranks, and its share of the time in MPI",
-    }),
-    figureColumn("Calls", (row) => row.calls, showCount),
-    figureColumn("Longest", (row) => row.max_seconds, showTime, { hint: "a single call" }),
-    figureColumn("Sent", (row) => row.bytes_sent, showBytes),
-    figureColumn("Received", (row) => row.bytes_received, showBytes),
-  ];
-}
-
-/** @param {string} title @param {"min" | "max"} figure @param {"least" | "most"} who @returns {Column<{spread?: Spread}>} */
-function spreadColumn(title, figure, who) {
+/** @param {"min" | "max"} value @param {"least" | "most"} who
+ * @returns {Column<SiteRow & Spread>} */
+function spreadColumn(value, who) {
   return {
-    title,
+    title: `${capital(value)} (rank)`,
     hint: `the time of the rank that spends ${who} here, and that rank`,
-    value: ({ spread }) => spread?.[figure] ?? NaN,
-    cell: ({ spread }) =>
-      spread &&
-      el(
-        "span",
-        {},
-        showTime(spread[figure]),
-        el("span", { class: "soft rank" }, `(${spread[who].rank ?? "–"})`),
-      ),
+    value,
+    cell: (row) =>
+      row[who] && [showTime(row[value]), span("soft rank", `(${row[who].rank ?? "–"})`)],
   };
 }
 
-/** @param {TimesRow[]} members */
-function callSections(members) {
-  const total = sumOf(members, insideMpi);
-  const sites = mpiSites(members).filter((site) => !site.startup);
-  const calls = mergeRows(mpiTables().calls, isChosen);
-  const startup = calls
-    .filter((row) => row.startup)
-    .map((row) => `${row.call} ${showTime(row.seconds)}`);
-  const [time, count, , sent] = callFigures(total);
-  const spreads =
-    members.length > 1
-      ? [spreadColumn("Min (rank)", "min", "least"), spreadColumn("Max (rank)", "max", "most")]
-      : [];
-  /** @type {Column<typeof sites[0]>[]} */
-  const columns = [
-    nameColumn("Call", (row) => row.call),
-    siteColumn("Site", (row) => row.site),
-    time,
-    count,
-    ...spreads,
-    sent,
+/** Returns the section of call sites and that of calls. @param {MpiTables} tables */
+function callSections(tables) {
+  const members = mpiTimes();
+  const [sites, calls] = [mpiSites(tables, members), chosenRows(tables.calls)];
+  const startup = calls.flatMap((row) =>
+    row.startup ? `${row.call} ${showTime(row.seconds)}` : [],
+  );
+  const parallel = members.length > 1;
+  const hint = "summed over the ranks, and its share of the time in MPI";
+  /** @type {Column<CallRow>[]} */
+  const [call, time, count, longest, sent, received] = [
+    { title: "Call", value: "call", code: true },
+    { title: "Time", value: "seconds", format: showTime, shareOf: sumOf(members, insideMpi), hint },
+    { title: "Calls", value: "calls" },
+    { title: "Longest", value: "max_seconds", format: showTime, hint: "a single call" },
+    { title: "Sent", value: "bytes_sent", format: showBytes },
+    { title: "Received", value: "bytes_received", format: showBytes },
   ];
+  const site = siteColumn("Site", (/** @type {SiteRow} */ row) => row.site);
+  const spreads = parallel ? [spreadColumn("min", "least"), spreadColumn("max", "most")] : [];
+  const summary =
+    "Summarised: in a run this large, only the costliest sites keep their minimum and maximum for a range.";
   return [
-    section(
-      "Call sites",
-      "Times are summed over the ranks. Open a site for its source.",
-      dataTable({
-        id: "sites",
-        label: "MPI call sites",
-        rows: sites,
-        columns,
-        sort: "Time",
-        page: 12,
-        dropped: mpiTables().sites.dropped,
-      }),
-      spreads.length > 0 &&
-        sites.some((site) => !site.spread) &&
-        note(
-          "Summarised: in a run this large, only the costliest sites keep their minimum and maximum for a range.",
-        ),
-    ),
-    section(
-      "Calls",
-      "",
-      dataTable({
-        id: "calls",
-        label: "MPI calls",
-        rows: calls.filter((row) => !row.startup),
-        columns: [{ ...nameColumn("Call", (row) => row.call), wide: true }, ...callFigures(total)],
-        sort: "Time",
-      }),
-      startup.length > 0 &&
-        note(`Starting and ending MPI is counted apart: ${startup.join(", ")}.`),
-    ),
+    tableSection({
+      title: "Call sites",
+      about: "Times are summed over the ranks. Open a site for its source.",
+      id: "sites",
+      rows: sites,
+      columns: [call, site, time, count, ...spreads, sent],
+      sort: "Time",
+      page: 12,
+      dropped: tables.sites.dropped,
+      notes: [parallel && sites.some((row) => !row.most) && note(summary)],
+    }),
+    tableSection({
+      title: "Calls",
+      id: "calls",
+      rows: calls.filter((row) => !row.startup),
+      columns: [{ ...call, wide: true }, time, count, longest, sent, received],
+      sort: "Time",
+      notes: [
+        startup.length > 0 &&
+          note(`Starting and ending MPI is counted apart: ${startup.join(", ")}.`),
+      ],
+    }),
   ];
 }
 
-function trafficSection() {
-  const rows = mergeRows(mpiTables().traffic, isChosen);
+/** @param {PeerRow[]} rows */
+function trafficSection(rows) {
   const group = rows.at(0)?.group ?? 1;
-  const pairs = dataTable({
+  const pairs = dataTable("Pairs of ranks", {
     id: "peers",
-    label: "pairs of ranks",
     rows,
     sort: "Sent",
     page: 12,
@@ -138,63 +101,53 @@ function trafficSection() {
       { title: "Rank", value: (row) => showRanks(row.rank, group) },
       {
         title: "Peer",
-        value: (row) => (row.partner < 0 ? "other" : showRanks(row.partner, group)),
+        value: ({ partner }) => (partner < 0 ? "other" : showRanks(partner, group)),
       },
-      figureColumn("Sent", (row) => row.bytes_sent, showBytes),
-      figureColumn("Sends", (row) => row.messages_sent, showCount),
-      figureColumn("Received", (row) => row.bytes_received, showBytes),
-      figureColumn("Receives", (row) => row.messages_received, showCount),
+      { title: "Sent", value: "bytes_sent", format: showBytes },
+      { title: "Sends", value: "messages_sent" },
+      { title: "Received", value: "bytes_received", format: showBytes },
+      { title: "Receives", value: "messages_received" },
     ],
   });
   return section(
     "Traffic between ranks",
     "Point-to-point and one-sided; collectives have no peer.",
-    el(
-      "div",
-      { class: "beside" },
-      rows.some((row) => row.partner >= 0) && trafficMatrix(rows),
-      pairs,
-    ),
+    div("beside", rows.some((row) => row.partner >= 0) && trafficMatrix(rows), pairs),
     group > 1 &&
       note(`Summarised: ranks are taken in groups of ${group}, to keep this file small.`),
   );
 }
 
-/** Size classes are powers of two. @param {number} bytes */
-function showPower(bytes) {
-  const unit = Math.floor(Math.log2(bytes) / 10);
-  return `${bytes / 1024 ** unit}\u00a0${["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][unit]}`;
+/** A size class goes from a power of two up to the next. @param {number} least */
+function showSizeClass(least) {
+  const [from, to] = [least, 2 * least].map((bytes) => {
+    const unit = Math.floor(Math.log2(bytes) / 10);
+    return `${bytes / 1024 ** unit}\u00a0${["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][unit]}`;
+  });
+  return least ? `${from} to <\u00a0${to}` : "empty";
 }
 
-function sizeSection() {
-  const sizes = mergeRows(mpiTables().sizes, isChosen).sort((a, b) => a.min_bytes - b.min_bytes);
-  const tables = [...groupBy(sizes, (row) => row.kind)]
-    .sort(([a], [b]) => b.localeCompare(a))
-    .map(([kind, rows]) =>
-      dataTable({
-        id: `sizes-${kind}`,
-        label: `${kind} messages by size`,
-        rows,
-        page: 65,
-        columns: [
-          {
-            title: capital(kind),
-            wide: true,
-            value: (row) => row.min_bytes,
-            format: (least) =>
-              least ? `${showPower(least)} to <\u00a0${showPower(2 * least)}` : "empty",
-          },
-          figureColumn("Messages", (row) => row.messages, showCount, {
-            shareOf: sumOf(rows, (row) => row.messages),
-          }),
-          figureColumn("Volume", (row) => row.bytes, showBytes),
-        ],
-      }),
-    );
-  return tables.length > 0 && section("Message sizes", "", el("div", { class: "columns" }, tables));
+/** @param {MpiTables} tables */
+function sizeSection({ sizes }) {
+  const all = chosenRows(sizes);
+  all.sort((a, b) => b.kind.localeCompare(a.kind) || a.min_bytes - b.min_bytes);
+  const tables = [...groupBy(all, (row) => row.kind)].map(([kind, rows]) =>
+    dataTable(`${capital(kind)} messages by size`, {
+      id: `sizes-${kind}`,
+      rows,
+      page: Infinity,
+      columns: [
+        { title: capital(kind), value: "min_bytes", format: showSizeClass, wide: true },
+        { title: "Messages", value: "messages", shareOf: sumOf(rows, (row) => row.messages) },
+        { title: "Volume", value: "bytes", format: showBytes },
+      ],
+    }),
+  );
+  return tables.length > 0 && section("Message sizes", "", div("columns", tables));
 }
 
 export function mpiView() {
-  const [sites, calls] = callSections(mpiTimes());
-  return [sites, trafficSection(), sizeSection(), calls];
+  const tables = /** @type {MpiTables} */ (experimentNamed("mpi")?.tables);
+  const [sites, calls] = callSections(tables);
+  return [sites, trafficSection(chosenRows(tables.traffic)), sizeSection(tables), calls];
 }

@@ -1,198 +1,145 @@
-/** The first view: findings, then time by phase and by rank. */
+/** The first view: warnings and findings, then the time by phase and by rank. */
 import { rankChart } from "../charts/rank_chart.js";
-import { addressOf, isChosen } from "../data/choice.js";
+import { maxOf, sumOf } from "../data/arrays.js";
+import { addressOf, chosenRows } from "../data/choice.js";
+import { report } from "../data/report.js";
 import {
+  chosenPhases,
   efficiencyOf,
+  hasMpi,
   insideMpi,
-  mpiMembers,
   mpiTimes,
   outsideMpi,
   totalTimes,
-} from "../data/figures.js";
-import { chosenPhases } from "../data/phases.js";
-import { maxOf, mergeRows, report, sumOf } from "../data/report.js";
-import { el, note, section } from "../widgets/dom.js";
-import { counted, showCount, showShare, showTime } from "../widgets/format.js";
-import { dataTable, figureColumn } from "../widgets/table.js";
-import { timeBar, timeLegend, timeParts } from "../widgets/time_bar.js";
+} from "../data/times.js";
+import { div, el, note, section, tile } from "../widgets/dom.js";
+import { counted, showShare, showTime } from "../widgets/format.js";
+import { dataTable, tableSection, timeColumn } from "../widgets/table.js";
+import { longestBar, timeBar, timeLegend } from "../widgets/time_bar.js";
 import { findingList } from "./findings.js";
 
 const OVERVIEW_ROWS = 16;
 
-/** @param {Times} times */
-function barLength(times) {
-  return sumOf(timeParts(times), (part) => part[1]);
+/** @template {Times} Row @param {Row[]} rows @returns {Column<Row>} */
+function timeBarColumn(rows) {
+  const full = longestBar(rows);
+  return { title: "Time", value: "seconds", wide: true, cell: (row) => timeBar(row, full) };
 }
 
 function phaseSection() {
   const rows = chosenPhases();
   if (rows.length < 2) return null;
   const processes = maxOf(rows, (row) => row.rows.length);
-  const full = maxOf(rows, (row) => barLength(row.total));
-  const mpi = mpiMembers().size > 0;
-  /** @type {(Column<typeof rows[0]> | false)[]} */
-  const columns = [
-    {
-      title: "Phase",
-      value: (row) => row.name,
-      cell: ({ name, pick }) =>
-        el(pick ? "a" : "span", { class: "label", href: pick ? addressOf(pick) : undefined }, name),
-    },
-    {
-      title: "Time",
-      wide: true,
-      value: (row) => row.total.seconds,
-      cell: (row) => timeBar(timeParts(row.total, row.waited), full),
-    },
-    figureColumn(
-      processes > 1 ? "Mean" : "Total",
-      (row) => row.total.seconds / processes,
-      showTime,
-    ),
-    figureColumn(
-      "Share",
-      (row) => row.total.seconds / sumOf(rows, (other) => other.total.seconds),
-      showShare,
-    ),
-    figureColumn("Intervals", (row) => maxOf(row.rows, (own) => own.intervals), showCount, {
-      hint: "in the process that has most",
-    }),
-    mpi &&
-      figureColumn("In MPI", (row) => row.total.mpi / row.total.recorded, showShare, {
+  const total = sumOf(rows, (row) => row.seconds);
+  const parallel = hasMpi() && processes > 1;
+  return tableSection({
+    title: "Time by phase",
+    about: "A phase is the intervals that a caliper label opens. Pick one by its name.",
+    id: "phases",
+    rows,
+    page: OVERVIEW_ROWS,
+    sort: rows.length > OVERVIEW_ROWS ? "Share" : undefined,
+    columns: [
+      {
+        title: "Phase",
+        value: "name",
+        cell: ({ name, pick }) =>
+          pick ? el("a", { class: "label", href: addressOf(pick) }, name) : name,
+      },
+      timeBarColumn(rows),
+      {
+        title: processes > 1 ? "Mean" : "Total",
+        value: (row) => row.seconds / processes,
+        format: showTime,
+      },
+      { title: "Share", value: (row) => row.seconds / total, format: showShare },
+      {
+        title: "Intervals",
+        hint: "in the process that has most",
+        value: (row) => maxOf(row.rows, (own) => own.intervals),
+      },
+      hasMpi() && {
+        title: "In MPI",
         hint: "of the phase, starting and ending MPI included",
-      }),
-    mpi &&
-      processes > 1 &&
-      figureColumn("Load balance", (row) => efficiencyOf(row.rows).balance, showShare, {
+        value: (row) => row.mpi / row.recorded,
+        format: showShare,
+      },
+      parallel && {
+        title: "Load balance",
         hint: "the mean time outside MPI over the longest",
-      }),
-  ];
-  return section(
-    "Time by phase",
-    "A phase is the intervals that a caliper label opens. Pick one by its name.",
-    dataTable({
-      id: "phases",
-      page: OVERVIEW_ROWS,
-      sort: rows.length > OVERVIEW_ROWS ? "Share" : undefined,
-      label: "phases",
-      rows,
-      columns: columns.filter((column) => column !== false),
-    }),
-  );
+        value: (row) => efficiencyOf(row.rows).balance,
+        format: showShare,
+      },
+    ],
+  });
 }
 
-/** @param {Process} process */
-function showEnding({ ended, status }) {
+/** @param {TimesRow} row */
+function showEnding({ process: { ended, status } }) {
   return ended === "signal" || (ended === "exit" && status) ? `${ended} ${status}` : ended;
 }
 
 /** @param {TimesRow[]} times */
 function rankSection(times) {
-  const waits = new Map(
-    report.timeline &&
-      mergeRows(report.timeline.wait_ranks, isChosen).map((row) => [row.process, row]),
-  );
-  const rows = times.map((row) => ({
-    waited: 0,
-    caused: 0,
-    on_path: 0,
-    ...waits.get(row.process),
-    ...row,
-  }));
-  const full = maxOf(rows, barLength);
-  const mpi = mpiMembers().size > 0;
-  const traced = Boolean(report.timeline);
+  const waits = report.timeline ? chosenRows(report.timeline.wait_ranks) : [];
+  const waitsOf = new Map(waits.map((row) => [row.process, row]));
+  const noWaits = { waited: 0, caused: 0, on_path: 0 };
+  const rows = times.map((row) => ({ ...noWaits, ...waitsOf.get(row.process), ...row }));
+  const [mpi, traced, many] = [hasMpi(), Boolean(report.timeline), rows.length > OVERVIEW_ROWS];
   const noun = rows.some((row) => row.process.rank !== null) ? "Rank" : "Process";
-  /** @type {(Column<typeof rows[0]> | false)[]} */
-  const columns = [
-    { title: noun, value: (row) => row.process.name },
-    {
-      title: "Time",
-      wide: true,
-      value: (row) => row.seconds,
-      cell: (row) => timeBar(timeParts(row, row.waited), full),
-    },
-    figureColumn("Total", (row) => row.seconds, showTime),
-    mpi && figureColumn("Outside MPI", outsideMpi, showTime),
-    mpi && figureColumn("In MPI", insideMpi, showTime, { hint: "without starting and ending it" }),
-    traced && figureColumn("Waited", (row) => row.waited, showTime),
-    traced &&
-      figureColumn("Caused", (row) => row.caused, showTime, {
-        hint: "how long others waited for it",
-      }),
-    traced &&
-      figureColumn("On path", (row) => row.on_path, showTime, {
-        hint: "its time on the critical path",
-      }),
-    rows.some((row) => row.process.host !== rows[0].process.host) && {
-      title: "Host",
-      value: (row) => row.process.host,
-    },
-    rows.some((row) => showEnding(row.process) !== "exit") && {
-      title: "Ended",
-      value: (row) => showEnding(row.process),
-    },
-  ];
-  const many = rows.length > OVERVIEW_ROWS;
-  return section(
-    `Time by ${noun.toLowerCase()}`,
-    "",
-    many && rankChart(rows),
-    dataTable({
-      id: "ranks",
-      label: "ranks",
-      rows,
-      columns: columns.filter((column) => column !== false),
-      page: many ? 8 : OVERVIEW_ROWS,
-      sort: many ? (mpi ? "Outside MPI" : "Total") : undefined,
-    }),
-  );
+  const hosts = new Set(rows.map((row) => row.process.host));
+  const title = `Time by ${noun.toLowerCase()}`;
+  const table = dataTable(title, {
+    id: "ranks",
+    rows,
+    page: many ? 8 : OVERVIEW_ROWS,
+    sort: many ? (mpi ? "Outside MPI" : "Total") : undefined,
+    columns: [
+      { title: noun, value: (row) => row.process.name },
+      timeBarColumn(rows),
+      timeColumn("Total", "seconds"),
+      mpi && timeColumn("Outside MPI", outsideMpi),
+      mpi && timeColumn("In MPI", insideMpi, "without starting and ending it"),
+      traced && timeColumn("Waited", "waited"),
+      traced && timeColumn("Caused", "caused", "how long others waited for it"),
+      traced && timeColumn("On path", "on_path", "its time on the critical path"),
+      hosts.size > 1 && { title: "Host", value: (row) => row.process.host },
+      rows.some((row) => showEnding(row) !== "exit") && { title: "Ended", value: showEnding },
+    ],
+  });
+  return section(title, "", many && rankChart(rows), table);
 }
 
-/** These figures follow any range, also one that has no findings. */
 function mpiTiles() {
   const rows = mpiTimes();
   if (!rows.length) return null;
   const total = totalTimes(rows);
-  const inside = insideMpi(total);
+  const share = insideMpi(total) / (insideMpi(total) + outsideMpi(total)) || 0;
   const { parallel, balance, communication } = efficiencyOf(rows);
-  /** @type {[id: string, title: string, value: number][]} */
-  const figures = [
-    ["share", "of the time in MPI", inside && inside / (inside + outsideMpi(total))],
-    ["parallel", "parallel efficiency", parallel],
-    ["load_balance", "load balance", balance],
-    ["communication", "communication efficiency", communication],
-  ];
-  const tiles = figures
-    .slice(0, rows.length > 1 ? figures.length : 1)
-    .map(([id, title, value]) =>
-      el("span", { id: `mpi-${id}`, "data-value": value }, el("b", {}, showShare(value)), title),
-    );
-  return el("div", { class: "tiles" }, tiles);
-}
-
-function warningBox() {
-  const { warnings } = report;
-  if (!warnings.length) return null;
-  return el(
-    "details",
-    { id: "warnings", open: warnings.length <= 4 },
-    el("summary", {}, counted(warnings.length, "warning")),
-    el(
-      "ul",
-      {},
-      warnings.map((text) => el("li", {}, text)),
-    ),
+  return div(
+    "tiles",
+    tile("mpi-share", share, showShare, "of the time in MPI"),
+    rows.length > 1 && [
+      tile("mpi-parallel", parallel, showShare, "parallel efficiency"),
+      tile("mpi-load_balance", balance, showShare, "load balance"),
+      tile("mpi-communication", communication, showShare, "communication efficiency"),
+    ],
   );
 }
 
+function warningBox() {
+  const items = report.warnings.map((text) => el("li", {}, text));
+  if (!items.length) return null;
+  const summary = el("summary", {}, counted(items.length, "warning"));
+  return el("details", { id: "warnings", open: items.length <= 4 }, summary, el("ul", {}, items));
+}
+
 export function overviewView() {
-  const times = mergeRows(report.times, isChosen);
+  const times = chosenRows(report.times);
   if (!times.length) return [warningBox(), note("No interval of this range has that label.")];
   return [
     warningBox(),
-    section("Findings", "", findingList()),
-    mpiTiles(),
+    section("Findings", "", findingList(), mpiTiles()),
     timeLegend(totalTimes(times)),
     phaseSection(),
     rankSection(times),

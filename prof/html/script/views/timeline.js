@@ -1,91 +1,73 @@
-/** The view of a trace: its timeline, and who waited for whom. */
-import { choice, isChosen } from "../data/choice.js";
-import { siteKey } from "../data/figures.js";
-import { allBlocks, blockIsChosen } from "../data/phases.js";
-import { groupBy, heaviest, mergeRows, report, sumOf } from "../data/report.js";
+/** The Timeline view: the chart of a trace, and who waited for whom. */
+import { groupBy, maxBy, sumOf } from "../data/arrays.js";
+import { chosenRows, isChosen } from "../data/choice.js";
+import { siteKey } from "../data/report.js";
+import { allBlocks } from "../data/times.js";
 import { timelineChart } from "../timeline/chart.js";
-import { el, mono, note, section } from "../widgets/dom.js";
-import { showCount, showKind, showShare, showTime, showWhere } from "../widgets/format.js";
-import { dataTable, figureColumn, nameColumn, siteColumn } from "../widgets/table.js";
+import { mono, note, section, span } from "../widgets/dom.js";
+import { showKind, showShare, showTime, showWhere } from "../widgets/format.js";
+import { siteColumn, tableSection, timeColumn } from "../widgets/table.js";
 
-/** @param {Place} place */
-function shortSite(place) {
-  return place.line ? showWhere(place) : place.function.name.replace(/.*::/, "");
-}
-
-/** Each place of waiting, with its main cause unless that was too light to keep. @param {RawTimeline} timeline */
-function waitSites(timeline) {
-  const keyOf = (/** @type {WaitRow} */ row) => row.kind + siteKey(row.call, row.place);
-  const causes = groupBy(mergeRows(timeline.causes, isChosen), keyOf);
-  return mergeRows(timeline.wait_sites, isChosen).map((row) => ({
-    ...row,
-    main: heaviest(causes.get(keyOf(row)) ?? [], (cause) => cause.seconds).at(0),
-  }));
+/** @param {CauseRow} main @param {number} waited */
+function causeCell({ cause, cause_call: call, cause_place: place, seconds }, waited) {
+  const where = place.line ? showWhere(place) : place.function.name.replace(/.*::/, "");
+  return [`${cause.name} (${showShare(seconds / waited)}), `, mono(call), " ", span("soft", where)];
 }
 
 /** @param {RawTimeline} timeline */
 function waitSection(timeline) {
-  const kinds = mergeRows(timeline.wait_kind_times, isChosen);
+  /** @param {WaitRow} row */
+  const keyOf = (row) => row.kind + siteKey(row.place, row.call);
+  const causes = groupBy(chosenRows(timeline.causes), keyOf);
+  const rows = chosenRows(timeline.wait_sites).map((row) => {
+    const own = causes.get(keyOf(row));
+    return { ...row, main: own && maxBy(own, (cause) => cause.seconds) };
+  });
+  const kinds = chosenRows(timeline.wait_kind_times).sort((a, b) => b.seconds - a.seconds);
+  const totals = kinds.map((row) => `${showKind(row.kind)} ${showTime(row.seconds)}`).join(", ");
   const total = sumOf(kinds, (row) => row.seconds);
-  const table = dataTable({
+  const summary = "Summarised: the lightest causes are left out, so a range may lack its main one.";
+  return tableSection({
+    title: "Who waited for whom",
+    about: totals && `Summed over the ranks: ${totals}.`,
     id: "waits",
-    label: "waits",
-    rows: waitSites(timeline),
+    rows,
     columns: [
-      nameColumn("Call", (row) => row.call),
+      { title: "Call", value: "call", code: true },
       siteColumn("Site", (row) => row.place),
-
-      figureColumn("Time", (row) => row.seconds, showTime, { shareOf: total }),
+      { title: "Time", value: "seconds", format: showTime, shareOf: total },
       { title: "Kind", value: (row) => showKind(row.kind) },
-      figureColumn("Passed on", (row) => row.indirect, showTime, {
-        hint: "the part in which the late rank was itself held up in MPI",
-      }),
-      figureColumn("Waits", (row) => row.count, showCount),
+      timeColumn(
+        "Passed on",
+        "indirect",
+        "the part in which the late rank was itself held up in MPI",
+      ),
+      { title: "Waits", value: "count" },
       {
         title: "Main cause",
         hint: "the rank that was late, its share of this waiting, and the call that it was late to",
         value: (row) => row.main?.cause.name ?? "",
-        cell: ({ main, seconds }) =>
-          main &&
-          el(
-            "span",
-            {},
-            `${main.cause.name} (${showShare(main.seconds / seconds)}), `,
-            mono(main.cause_call),
-            " ",
-            el("span", { class: "soft" }, shortSite(main.cause_place)),
-          ),
+        cell: (row) => row.main && causeCell(row.main, row.seconds),
       },
     ],
     sort: "Time",
     dropped: timeline.wait_sites.dropped,
+    notes: [Boolean(timeline.causes.dropped || timeline.causes_cut) && note(summary)],
   });
-  const parts = heaviest(kinds, (row) => row.seconds).map(
-    (row) => `${showKind(row.kind)} ${showTime(row.seconds)}`,
-  );
-  return section(
-    "Who waited for whom",
-    parts.length ? `Summed over the ranks: ${parts.join(", ")}.` : "",
-    table,
-    Boolean(timeline.causes.dropped || timeline.causes_cut) &&
-      note("Summarised: the lightest causes are left out, so a range may lack its main one."),
-  );
 }
 
-export function timelineView() {
-  const mixed =
-    choice.phase >= 0 &&
-    allBlocks().some((block) => blockIsChosen(block) && block.kinds.length > 1);
-  return [
-    section(
-      "Timeline",
-      "Drag or Ctrl-scroll to zoom, Shift-drag to pan, click a call or message for its source.",
-      report.timeline?.lanes ? timelineChart() : note("None of these ranks has a trace."),
-      mixed &&
-        note(
-          "Summarised: this phase alternates with others more finely than the timeline is cut, so they are drawn too.",
-        ),
-    ),
-    report.timeline && waitSection(report.timeline),
-  ];
+/** @param {RawTimeline} timeline */
+export function timelineView(timeline) {
+  const mixed = allBlocks().some(
+    ({ segments }) => segments.some(isChosen) && !segments.every(isChosen),
+  );
+  const summary =
+    "Summarised: this phase alternates with others more finely than the timeline is cut, so they are drawn too.";
+  const chart = section(
+    "Timeline",
+    "Drag or Ctrl-scroll to zoom, Shift-drag to pan, click a call or message for its source.",
+    timeline.lanes ? timelineChart(timeline) : note("None of these ranks has a trace."),
+    mixed && note(summary),
+  );
+  return [chart, waitSection(timeline)];
 }

@@ -1,12 +1,8 @@
-/** Builds the page. Texts only ever become text nodes and attribute values, never markup. */
+/** Builds elements. A string only ever becomes a text node or an attribute, and never markup. */
 
-/**
- * An attribute whose value is a function is a listener for the event of that name.
+/** Makes an element. An attribute whose value is a function listens for the event of that name.
  * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Record<string, string | number | boolean | undefined | ((event: any) => void)>} attributes
- * @param {(Child | Child[])[]} children
- */
+ * @param {Tag} tag @param {Attributes} attributes @param {Children} children */
 export function el(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
@@ -18,7 +14,7 @@ export function el(tag, attributes = {}, ...children) {
   return element;
 }
 
-/** @param {Element} element @param {(Child | Child[])[]} children */
+/** Replaces an element's children. @param {Element} element @param {Children} children */
 export function fill(element, ...children) {
   element.replaceChildren();
   for (const child of children.flat()) if (child) element.append(child);
@@ -29,33 +25,42 @@ export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** Rebuilds something, and gives the focus to the new element with the old one's id. @param {() => void} rebuild */
+/** Rebuilds a part of the page, and gives the focus to the new element that has the old one's id.
+ * @param {() => void} rebuild */
 export function keepingFocus(rebuild) {
   const old = document.activeElement;
   rebuild();
-  if (old && !old.isConnected)
-    (document.getElementById(old.id) ?? byId("view")).focus({ preventScroll: true });
+  if (old && !old.isConnected) (byId(old.id) ?? byId("view")).focus({ preventScroll: true });
 }
 
-/** @param {string} title @param {string} about @param {(Child | Child[])[]} children */
+/** @param {string} classes @param {Children} children */
+export function div(classes, ...children) {
+  return el("div", { class: classes }, ...children);
+}
+
+/** @param {string} classes @param {Children} children */
+export function span(classes, ...children) {
+  return el("span", { class: classes }, ...children);
+}
+
+/** @param {string} title @param {string} about @param {Children} children */
 export function section(title, about, ...children) {
-  const heading = el("div", { class: "title" }, el("h2", {}, title), about && el("p", {}, about));
+  const heading = div("title", el("h2", {}, title), about && el("p", {}, about));
   return el("section", {}, heading, ...children);
 }
 
-/** @param {Child[]} children */
-export function note(...children) {
-  return el("p", { class: "note" }, children);
+/** Makes a remark in small print. Text between backquotes is set as code.
+ * @param {string} text @param {Child[]} rest is added as it is, and so may hold any name */
+export function note(text, ...rest) {
+  const parts = text.split("`").map((part, i) => (i % 2 ? mono(part) : part));
+  return el("p", { class: "note" }, parts, rest);
 }
 
-/** A name, which if long may break between its parts. @param {string} text */
+/** Sets a name as code. A long one may break after "::" or "/". @param {string} text */
 export function mono(text) {
   const parts = text.length > 24 ? text.split(/(?<=::|\/)/) : [text];
-  return el(
-    "code",
-    {},
-    parts.flatMap((part, i) => (i ? [el("wbr"), part] : part)),
-  );
+  const breakable = parts.flatMap((part, i) => (i ? [el("wbr"), part] : part));
+  return el("code", {}, breakable);
 }
 
 /** @param {string} id @param {string} text @param {() => void} click @param {string} [label] */
@@ -63,50 +68,44 @@ export function button(id, text, click, label) {
   return el("button", { id, type: "button", click, "aria-label": label }, text);
 }
 
-/**
- * @param {string} id
- * @param {string} label
- * @param {[value: string | number, text: string][]} options
- * @param {string | number} chosen
- * @param {(value: string) => void} choose
- */
-export function menu(id, label, options, chosen, choose) {
-  const select = el(
-    "select",
-    { id, change: () => choose(select.value) },
-    options.map(([value, text]) => el("option", { value, selected: value === chosen }, text)),
+/** @template {string | number} Value @param {string} id @param {string} label
+ * @param {[value: Value, text: string][]} options
+ * @param {Value} chosen @param {(value: Value) => void} pick */
+export function menu(id, label, options, chosen, pick) {
+  const items = options.map(([value, text]) =>
+    el("option", { value, selected: value === chosen }, text),
   );
+  const select = el("select", { id, change: () => pick(options[select.selectedIndex][0]) }, items);
   return el("label", {}, label, select);
 }
 
-/** @param {([colour: string, text: string] | false)[]} entries */
+/** Makes a search box. It keeps its text in `settings.search`, which outlasts the element.
+ * @param {string} id @param {string} label
+ * @param {{search: string}} settings @param {() => void} changed */
+export function searchBox(id, label, settings, changed) {
+  const input = () => {
+    settings.search = box.value;
+    changed();
+  };
+  const box = el("input", { id, type: "search", "aria-label": label, placeholder: label, input });
+  box.value = settings.search;
+  return box;
+}
+
+/** Makes a box in one of the colours of style.css. @param {string} colour */
+export function swatch(colour, style = "") {
+  return el("i", { class: colour, style: `background:var(--${colour});${style}` });
+}
+
+/** Maps each colour to its meaning, or to false. @param {Record<string, string | false>} entries */
 export function legend(entries) {
-  const items = entries.map(
-    (entry) => entry && el("span", {}, el("i", { class: entry[0] }), entry[1]),
-  );
-  return el("div", { class: "legend" }, items);
+  const items = Object.entries(entries).map(([key, text]) => text && span("", swatch(key), text));
+  return div("legend", items);
 }
 
-/** The first line is the heading. @param {{clientX: number, clientY: number}} at @param {string[]} lines */
-export function showTip(at, lines) {
-  const tip = byId("tip");
-  fill(
-    tip,
-    lines.map((line) => el("div", {}, line)),
-  );
-  tip.hidden = !lines.length;
-  const below = at.clientY + 18 + tip.offsetHeight < innerHeight;
-  tip.style.left = `${Math.max(4, Math.min(at.clientX + 12, innerWidth - tip.offsetWidth - 20))}px`;
-  tip.style.top = `${below ? at.clientY + 18 : at.clientY - tip.offsetHeight - 10}px`;
-}
-
-export function hideTip() {
-  byId("tip").hidden = true;
-}
-
-/** Runs the action for a key, if there is one. @param {KeyboardEvent} event @param {Record<string, () => void>} actions */
-export function onKey(event, actions) {
-  if (event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(actions, event.key)) return;
-  event.preventDefault();
-  actions[event.key]();
+/** Makes a large figure with a caption. @param {string} id @param {number} value
+ * @param {Format} format @param {string} caption @param {string} [href] */
+export function tile(id, value, format, caption, href) {
+  const figure = el("b", {}, format(value));
+  return el(href ? "a" : "span", { id, href, "data-value": value }, figure, caption);
 }

@@ -1,36 +1,28 @@
-/** The source around a place. */
+/** Shows the lines of source around a place. */
 import { names, report } from "../data/report.js";
-import { el, note } from "./dom.js";
+import { div, note, span } from "./dom.js";
 
 const CONTEXT_LINES = 4;
 
-/** @param {Place} place @param {(file: string, line: number) => string} [heat] */
-export function excerpt(place, heat) {
-  const source = report.sources.find(({ path }) => names.text[path] === place.file);
+/** @param {Place} place @param {Annotate} [annotate] */
+export function excerpt({ file, line }, annotate) {
+  const source = report.sources.find(({ path }) => names.text[path] === file);
   const rows = [];
-  for (let line = place.line - CONTEXT_LINES; line <= place.line + CONTEXT_LINES; line++) {
-    const text = source?.lines[line];
+  for (let at = line - CONTEXT_LINES; at <= line + CONTEXT_LINES; at++) {
+    const text = source?.lines[at];
     if (text === undefined) continue;
-    rows.push(
-      el(
-        "div",
-        { class: line === place.line ? "line here" : "line" },
-        heat && el("span", { class: "heat" }, heat(place.file, line)),
-        el("span", { class: "number" }, String(line)),
-        el("span", {}, text),
-      ),
-    );
+    const margin = [annotate && span("margin", annotate(file, at)), span("margin soft", `${at}`)];
+    rows.push(div(at === line ? "line here" : "line", margin, text));
   }
-  const held = source?.lines[place.line] !== undefined;
-  const lacking = source?.problem
+  const absent = source?.problem
     ? `The file could not be read when the report was made (${source.problem}).`
     : "The report holds the source of the heaviest lines only.";
-  return el(
-    "div",
-    { class: "excerpt" },
-    el("div", { class: "path" }, `${place.file}:${place.line}`),
-    held ? el("div", { class: "lines" }, rows) : note(lacking),
-    Boolean(source?.changed) &&
-      note("This file was changed after the run started: its lines may have moved."),
+  return div(
+    "excerpt",
+    div("path", `${file}:${line}`),
+    source?.lines[line] === undefined ? note(absent) : div("lines", rows),
+    source?.changed
+      ? note("This file was changed after the run started: its lines may have moved.")
+      : null,
   );
 }

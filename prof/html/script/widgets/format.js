@@ -1,13 +1,15 @@
-/** Figures and names as text. Sizes and times are rounded as in prof's text report. */
+/** Turns figures and names into text. Sizes and times are rounded as in prof's text report. */
+import { clamp } from "../data/arrays.js";
 
 const GROUPED = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
-/** @param {number} value @param {string[]} units each a thousand times the last */
+/** Each unit is a thousand times the one before. @param {number} value @param {string[]} units */
 function scaled(value, units) {
   let unit = 0;
   for (; Math.abs(value) >= 999.5 && unit < units.length - 1; unit++) value /= 1000;
   const size = Math.abs(value);
-  return `${value.toFixed(!unit ? 0 : size < 9.995 ? 2 : size < 99.95 ? 1 : 0)}\u00a0${units[unit]}`;
+  const digits = !unit ? 0 : size < 9.995 ? 2 : size < 99.95 ? 1 : 0;
+  return `${value.toFixed(digits)}\u00a0${units[unit]}`;
 }
 
 /** @param {number} seconds */
@@ -40,7 +42,7 @@ export function formatOf({ unit }) {
   return unit === "seconds" ? showTime : unit === "bytes" ? showBytes : showCount;
 }
 
-/** Names of counters stay as they are. @param {string} text */
+/** Capitalises a text, unless it is the name of a counter. @param {string} text */
 export function capital(text) {
   return /[:_]/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 }
@@ -50,7 +52,7 @@ export function baseName(path) {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
-/** "file:line", or without debug information, the object. @param {Place} place */
+/** Returns "file:line", or the object if the line is unknown. @param {Place} place */
 export function showWhere(place) {
   if (place.file && place.line) return `${baseName(place.file)}:${place.line}`;
   return baseName(place.function.dso);
@@ -62,12 +64,13 @@ export function showSite(place) {
   return where ? `${place.function.name} (${where})` : place.function.name;
 }
 
-/** A name from the JSON report, such as late_sender. @param {string} name */
+/** Turns a name such as late_sender into words. @param {string} name */
 export function showKind(name) {
   return name.replaceAll("_", " ");
 }
 
-/** @param {string} word */
-export function shellWord(word) {
-  return /^[\w.,:+/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+/** Writes nanoseconds as seconds, with enough digits to tell apart times that differ by `step`.
+ * @param {number} time @param {number} step */
+export function showMoment(time, step) {
+  return (time / 1e9).toFixed(clamp(9 - Math.floor(Math.log10(step)), 0, 9));
 }

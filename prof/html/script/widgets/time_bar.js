@@ -1,11 +1,12 @@
-/** How time divides into work, MPI and waiting, as a stacked bar. */
-import { insideMpi, mpiMembers, outsideMpi } from "../data/figures.js";
+/** A stacked bar that shows how time divides into work, MPI and waiting. */
+import { maxOf, sumOf } from "../data/arrays.js";
 import { report } from "../data/report.js";
-import { el, legend } from "./dom.js";
+import { hasMpi, insideMpi, outsideMpi } from "../data/times.js";
+import { el, legend, swatch } from "./dom.js";
 
-/** @param {Times} times @param {number} waited @returns {[colour: string, seconds: number][]} */
-export function timeParts(times, waited = 0) {
-  const waiting = report.run.windowed ? 0 : Math.min(waited, insideMpi(times));
+/** @param {Times & {waited?: number}} times @returns {[colour: string, seconds: number][]} */
+export function timeParts(times) {
+  const waiting = report.run.windowed ? 0 : Math.min(times.waited ?? 0, insideMpi(times));
   return [
     ["work", outsideMpi(times)],
     ["mpi", insideMpi(times) - waiting],
@@ -15,24 +16,26 @@ export function timeParts(times, waited = 0) {
   ];
 }
 
-/** @param {[string, number][]} parts @param {number} full the seconds that fill its width */
-export function timeBar(parts, full) {
-  const pieces = parts.map(
-    ([colour, seconds]) =>
-      seconds > 0 && el("i", { class: colour, style: `flex-basis:${(100 * seconds) / full}%` }),
+/** Returns the length in seconds of the longest of these rows' bars. @param {Times[]} rows */
+export function longestBar(rows) {
+  return maxOf(rows, (row) => sumOf(timeParts(row), ([, seconds]) => seconds));
+}
+
+/** @param {Times} times @param {number} full the seconds that fill the whole width */
+export function timeBar(times, full) {
+  const pieces = timeParts(times).map(
+    ([colour, seconds]) => seconds > 0 && swatch(colour, `flex-basis:${(100 * seconds) / full}%`),
   );
   return el("span", { class: "bar", "aria-hidden": "true" }, pieces);
 }
 
 /** @param {Times} total */
 export function timeLegend(total) {
-  const mpi = mpiMembers().size > 0;
-  const waits = Boolean(report.timeline) && !report.run.windowed;
-  return legend([
-    mpi && ["work", "outside MPI"],
-    mpi && ["mpi", "in MPI"],
-    waits && ["wait", "in MPI, waiting for another rank"],
-    total.startup > 0 && ["startup", "starting and ending MPI"],
-    total.recorded < 0.999 * total.seconds && ["unrecorded", "not recorded"],
-  ]);
+  return legend({
+    work: hasMpi() && "outside MPI",
+    mpi: hasMpi() && "in MPI",
+    wait: Boolean(report.timeline) && !report.run.windowed && "in MPI, waiting for another rank",
+    startup: total.startup > 0 && "starting and ending MPI",
+    unrecorded: total.recorded < 0.999 * total.seconds && "not recorded",
+  });
 }
