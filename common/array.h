@@ -76,20 +76,6 @@ static inline void *array_grown(void *items, size_t *count, size_t *capacity, si
     ((array)->count ? qsort((array)->items, (array)->count, ARRAY_ITEM_SIZE(array), compare)       \
                     : (void)0)
 
-/* Sorts the array, and merges equal items: `add(first, item)` is called for each later one. */
-#define array_fold(array, compare, add)                                                            \
-    do {                                                                                           \
-        array_sort(array, compare);                                                                \
-        size_t kept_ = 0;                                                                          \
-        array_each (item_, array) {                                                                \
-            if (kept_ && compare(&(array)->items[kept_ - 1], item_) == 0)                          \
-                add(&(array)->items[kept_ - 1], item_);                                            \
-            else                                                                                   \
-                (array)->items[kept_++] = *item_;                                                  \
-        }                                                                                          \
-        (array)->count = kept_;                                                                    \
-    } while (0)
-
 #define array_free(array) (free((array)->items), (void)memset(array, 0, sizeof *(array)))
 
 /* Frees an array of pointers, and the blocks that they point to. */

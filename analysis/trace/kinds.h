@@ -8,8 +8,6 @@
 /* The wait states, as Scalasca names them. */
 enum wait_kind { WAIT_LATE_SENDER, WAIT_LATE_RECEIVER, WAIT_COLLECTIVE, WAIT_KINDS };
 
-extern const char *const wait_kind_names[WAIT_KINDS]; /* as in JSON */
-
 /* A "half" is one rank's side of a message, or its part in a collective. */
 enum half_kind { HALF_SEND, HALF_RECEIVE, HALF_PROBE, HALF_COLLECTIVE };
 

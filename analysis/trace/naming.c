@@ -2,14 +2,14 @@
  * numbers for calls and stacks. */
 #include "analysis/model/sites.h"
 #include "analysis/trace/state.h"
-#include "common/order.h"
 #include "settings/experiments.h"
 
 struct naming {
     struct trace *trace;
     struct profile *profile;
     const struct replay_totals *totals;
-    struct map sites; /* numbers trace.sites */
+    size_t next_sample; /* an index into the totals' samples */
+    struct map sites;   /* numbers trace.sites */
 };
 
 /* MPI reserves these prefixes. The table of calls cannot answer this, because it lacks the
@@ -58,26 +58,23 @@ static void name_member(void *context, size_t number, void *result) {
     stacks_begin(&naming->profile->stacks, data);
     for (size_t i = 0; i < map_count(sites); i++)
         array_push(&state->site_names, name_site(naming, data, map_key(sites, i)));
-    /* The samples are sorted by site, so this member's come next. */
-    const struct blamed_sample *samples = naming->totals->samples.items;
-    for (size_t i = state->sample_places.count;
-         i < naming->totals->samples.count && samples[i].site < state->site_names.count; i++)
-        array_push(&state->sample_places, place_of(naming, data, &samples[i]));
+    /* The samples are in the order of their members, so this member's come next. */
+    for (; naming->next_sample < naming->totals->samples.count; naming->next_sample++) {
+        const struct blamed_sample *sample = &naming->totals->samples.items[naming->next_sample];
+        if (sample->site >= state->site_names.count)
+            break;
+        table_add(&naming->trace->late_functions,
+                  &(struct late_row){
+                      {state->processes.items[number], .site = place_of(naming, data, sample)},
+                      .late_to = trace_site_of(naming->trace, sample->site),
+                      .periods = sample->periods});
+    }
     file_data_free(data);
 }
 
-static int compare_samples(const void *left, const void *right) {
-    const struct blamed_sample *a = left, *b = right;
-    return ORDER(a->site, b->site) ?: ORDER(a->stream_id, b->stream_id) ?: ORDER(a->stack, b->stack);
-}
-
-static void add_sample(struct blamed_sample *sum, const struct blamed_sample *sample) {
-    sum->periods += sample->periods;
-}
-
-void trace_name(struct trace *trace, struct profile *profile, struct replay_totals *totals) {
+void trace_name(struct trace *trace, struct profile *profile, const struct replay_totals *totals) {
     struct naming naming = {trace, profile, .totals = totals};
-    array_fold(&totals->samples, compare_samples, add_sample);
+    trace->late_functions = table_make(&late_shape, "process late_to function");
     file_data_read_all(&trace->state->processes, &(struct read_options){0}, name_member, &naming);
     map_free(&naming.sites);
 }

@@ -9,11 +9,10 @@
 struct trace_state {
     struct world world;
     struct path path;
-    process_array processes;    /* of each of the world's members; the profile owns them */
-    ARRAY(uint32_t) site_names; /* for each of the world's sites, an index of trace.sites */
-    ARRAY(const struct place *) sample_places; /* for each of the totals' samples */
-    wait_sum_array waits;                      /* those of the last replay, for trace_waits() */
-    const struct segments *segments;           /* the profile's */
+    process_array processes;         /* of each of the world's members; the profile owns them */
+    ARRAY(uint32_t) site_names;      /* for each of the world's sites, an index of trace.sites */
+    wait_sum_array waits;            /* those of the last replay, for trace_waits() */
+    const struct segments *segments; /* the profile's */
 };
 
 /* Returns NULL for WORLD_NONE. */
@@ -39,15 +38,14 @@ void trace_index_files(struct trace_state *state, struct profile *profile,
  * edges in the state's path, and the caller frees its totals (passes.c). */
 struct replay_totals *trace_run_passes(struct trace *trace);
 
-/* Fills trace.sites, `site_names` and `sample_places`. It sorts the totals' samples, and adds up
- * equal ones (naming.c). */
-void trace_name(struct trace *trace, struct profile *profile, struct replay_totals *totals);
+/* Fills trace.sites and `site_names`, and adds the samples to trace.late_functions (naming.c). */
+void trace_name(struct trace *trace, struct profile *profile, const struct replay_totals *totals);
 
-/* Fills the trace's tables, and takes the waits out of the totals (tables.c). */
+/* Completes the trace's tables, and takes the waits out of the totals (tables.c). */
 void trace_fill_tables(struct trace *trace, const struct profile *profile,
                        struct replay_totals *totals, const path_time_array *path);
 
-extern const struct shape wait_shape, rank_shape;
+extern const struct shape wait_shape, rank_shape, late_shape;
 
 /* Returns one of a replay's sums as a row, with the names of its sites and ranks. */
 struct wait_row trace_wait_row(const struct trace *trace, const struct wait_sum *sum);

@@ -34,7 +34,7 @@ const struct shape rank_shape = SHAPE(rank_row,
     COLUMN(rank_row, listed, FLAG, FIRST),
     COLUMN(rank_row, host, TEXT, FIRST));
 
-static const struct shape late_shape = SHAPE(late_row,
+const struct shape late_shape = SHAPE(late_row,
     COLUMN(late_row, late_to, CALL, KEY),
     COLUMN(late_row, periods, COUNT, SUM),
     COLUMN(late_row, sampled, REAL, FIRST),
@@ -184,19 +184,10 @@ static void fill_unmatched(struct trace *trace, const struct replay_totals *tota
     table_sort(&trace->unmatched, &trace->unmatched.rows, "-count");
 }
 
-static void fill_late_functions(struct trace *trace, const struct replay_totals *totals,
-                                const struct metric *sampled) {
-    struct table *functions = &trace->late_functions;
-    *functions = table_make(&late_shape, "process late_to function");
+static void finish_late_functions(struct table *functions, const struct metric *sampled) {
     struct table calls = table_make(&late_shape, "process late_to");
-    const struct place **place = trace->state->sample_places.items;
-    array_each (sample, &totals->samples) {
-        struct late_row row = {.keys = {trace_process_at(trace, sample->site), .site = *place++},
-                               .late_to = trace_site_of(trace, sample->site),
-                               .periods = sample->periods};
-        table_add(functions, &row);
-        table_add(&calls, &row);
-    }
+    array_each (row, &functions->rows)
+        table_add(&calls, *row);
     rows_each (struct late_row, row, &functions->rows) {
         const struct late_row *call = table_find(&calls, row);
         row->share = call->periods ? (double)row->periods / (double)call->periods : 0;
@@ -264,7 +255,7 @@ void trace_fill_tables(struct trace *trace, const struct profile *profile,
     trace->wait_sites = trace_wait_sites(trace, &trace->state->waits);
     fill_ranks(trace);
     fill_unmatched(trace, totals);
-    fill_late_functions(trace, totals, profile_sampled(profile));
+    finish_late_functions(&trace->late_functions, profile_sampled(profile));
     fill_path(trace, path);
     fill_clocks(trace);
 }

@@ -150,7 +150,6 @@ void trace_detach(struct profile *profile) {
     path_free(&trace->state->path);
     array_free(&trace->state->processes);
     array_free(&trace->state->site_names);
-    array_free(&trace->state->sample_places);
     array_free(&trace->state->waits);
     free(trace->state);
     array_free(&trace->sites);

@@ -22,6 +22,8 @@ static inline bool trace_track_is_first(const struct trace_track *track) {
     return !track->id || track[-1].process != track->process;
 }
 
+extern const char *const wait_kind_names[WAIT_KINDS]; /* as in JSON */
+
 /* A sum of waits. `keys.process` waited in `call`, because `cause` was late to `cause_call`. */
 struct wait_row {
     struct row_keys keys;

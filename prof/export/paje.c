@@ -90,7 +90,10 @@ static void add(struct paje *paje, int64_t time, struct event event) {
 
 static void on_call(void *paje, const struct trace_call *call) {
     add(paje, call->start,
-        (struct event){.kind = PUSH, call->track->id, call->site->id, call->polls ?: 1, 0});
+        (struct event){.kind = PUSH,
+                       .track = call->track->id,
+                       .subject = call->site->id,
+                       .amount = call->polls ?: 1});
     add(paje, call->end, (struct event){.kind = POP, .track = call->track->id});
 }
 
@@ -98,7 +101,11 @@ static void on_message(void *context, const struct trace_message *message) {
     struct paje *paje = context;
     uint64_t key = paje->links++;
     add(paje, message->sent,
-        (struct event){.kind = START_LINK, message->from->id, key, message->bytes, message->tag});
+        (struct event){.kind = START_LINK,
+                       .track = message->from->id,
+                       .subject = key,
+                       .amount = message->bytes,
+                       .tag = message->tag});
     add(paje, message->received,
         (struct event){.kind = END_LINK, .track = message->to->id, .subject = key});
 }

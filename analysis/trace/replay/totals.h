@@ -36,8 +36,8 @@ struct replay_totals {
     struct clock_delays delays;
     wait_sum_array waits;
     ARRAY(struct unmatched_sum) unmatched;
-    ARRAY(struct blamed_sample) samples;
-    ARRAY(struct member_sum) members; /* in order */
+    ARRAY(struct blamed_sample) samples; /* in the order of their members */
+    ARRAY(struct member_sum) members;    /* in order */
 };
 
 pack_function totals_pack;
