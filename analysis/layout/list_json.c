@@ -56,6 +56,8 @@ static void write_cell(struct json *json, const struct level *level, const void 
     case CELL_SPREAD:
         return json_spread(json, key, &CELL(struct spread, row, column));
     case CELL_ROWS:
+        if (!level->nested)
+            return json_null(json, key);
         return write_rows(json, key, level->nested, &CELL(row_list, row, column), true);
     default:
         return json_real(json, key, cell_figure(row, column));

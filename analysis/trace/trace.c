@@ -158,8 +158,8 @@ void trace_detach(struct profile *profile) {
     struct table *tables[] = {&trace->ranks,          &trace->unmatched,    &trace->wait_sites,
                               &trace->late_functions, &trace->path_by_rank, &trace->path,
                               &trace->clocks,         &segments->sites,     &segments->causes,
-                              &segments->kinds,       &segments->ranks};
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+                              &segments->kinds,       &segments->ranks,     NULL};
+    for (size_t i = 0; tables[i]; i++)
         table_free(tables[i]);
     array_each (table, &segments->phases)
         table_free(table);
