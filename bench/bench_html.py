@@ -1,6 +1,6 @@
-"""The HTML report of very large runs: its size, how long prof takes, and how quick the page is.
+"""Measures the HTML report of very large runs: its size, prof's time and the page's speed.
 
-As a script, it gives one figure of a page: bench_html.py size|open|use PAGE
+Run as a script, it prints one figure of a page: bench_html.py size|open|use PAGE
 """
 
 import functools
@@ -16,7 +16,7 @@ from benchmark import ROOT, Benchmark, Setting, Target, compile_c, need
 
 @functools.cache
 def large_runs(setting: Setting) -> dict[str, Path]:
-    """Each run's folder. Its page lies beside it."""
+    """Records the runs and returns their folders. The page of FOLDER is FOLDER.html."""
     prefix = Path(setting.ssrun).parents[1]
     link = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lss"]
     forge = [str(ROOT / path) for path in FORGE]
@@ -65,8 +65,8 @@ def writing(setting: Setting) -> Benchmark:
 
 
 def time_page(page: Path) -> dict[str, float]:
-    """Milliseconds until it is open, and for the slowest of the usual actions, each up to its
-    painted result."""
+    """Returns the milliseconds that the page takes to open, and those of the slowest usual action.
+    Each time ends when the result has been painted."""
     sys.path.insert(0, str(ROOT / "tests/e2e"))
     from browser import Browser
 

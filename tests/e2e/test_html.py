@@ -1,4 +1,4 @@
-"""prof -html, as headless Chromium shows it."""
+"""Tests the page that prof -html writes, in headless Chromium."""
 
 import os
 import shlex
@@ -54,7 +54,7 @@ def seasons(sh: Shell, build: Builder, steps: int, *labels: str) -> None:
 
 
 def picked(sh: Shell, browser: Browser, *words: str) -> Any:
-    """prof's report for the options that the page says match its choice."""
+    """Returns prof's report for the options that the page names for the chosen range."""
     return sh.report("-phases", "-heavy", *words, *shlex.split(browser.text("#options code"))[1:])
 
 
@@ -227,7 +227,7 @@ def test_keyboard_alone(rod: Shell, browser: Browser) -> None:
 
 
 def colour_shares(browser: Browser, lane: int) -> dict[str, float]:
-    """How much of one of four lanes has each colour, below the critical path's stripe."""
+    """Returns each colour's share of one of four lanes, below the critical path's stripe."""
     script = f"""(() => {{
         const top = 43 + {lane} * (e.height - 40) / 4;
         const copy = new OffscreenCanvas(e.width, e.height).getContext("2d");
@@ -331,7 +331,7 @@ def test_many_stacks(sh: Shell, build: Builder, browser: Browser) -> None:
 
 
 def test_peak_of_many_processes(sh: Shell, build: Builder, browser: Browser) -> None:
-    """Its total follows the range; its stacks are the whole run's, and the page says so."""
+    """The peak follows the range, but its stacks are the whole run's, and the page says so."""
     thicket = build("html/thicket.c", LINK_SS)
     sh.run("ssrun", "-heap", "bash", "-c", f"for ((i = 0; i < 180; i++)); do {thicket} 2; done")
     browser.open(page_of(sh), "view=heap")
