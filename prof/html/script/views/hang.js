@@ -1,0 +1,58 @@
+/** The Hang view: why the ranks of a hung or killed job wait, and where each one is. */
+import { choseAll } from "../data/choice.js";
+import { names } from "../data/report.js";
+import { div, el, note, section, span } from "../widgets/dom.js";
+import { showKind } from "../widgets/format.js";
+import { siteColumn, tableSection, timeColumn } from "../widgets/table.js";
+
+/** @param {Stuck} stuck */
+function threadSection({ threads, deadlock }) {
+  const locked = new Set(deadlock);
+  const threaded = new Set(threads.map((row) => row.rank)).size < threads.length;
+  /** @param {StuckThread} row */
+  const state = (row) => `${locked.has(row.rank) ? "deadlocked" : row.state}, ${row.fate}`;
+  return tableSection({
+    title: "Rank by rank",
+    about: "Open a site for its source.",
+    id: "threads",
+    rows: threads,
+    columns: [
+      {
+        title: "Rank",
+        value: (row) => `rank ${row.rank}${threaded ? `, thread ${row.thread}` : ""}`,
+      },
+      {
+        title: "State",
+        value: state,
+        cell: (row) => span(locked.has(row.rank) ? "alarm" : "", state(row)),
+      },
+      { title: "Call", value: (row) => names.text[row.call], code: true },
+      siteColumn("Site", (row) => names.place[row.place]),
+      timeColumn("For", (row) => row.seconds ?? NaN, "in the call, or outside MPI since it"),
+      {
+        title: "Waits for",
+        value: (row) => row.waits_for.join(", ") + (row.peers > row.waits_for.length ? ", …" : ""),
+      },
+    ],
+  });
+}
+
+/** @param {Stuck} stuck */
+export function hangView(stuck) {
+  /** @param {string[]} details */
+  const lines = (details) => details.map((detail) => div("soft", detail));
+  const findings = stuck.findings.map(({ kind, text, details }) =>
+    el("li", { title: showKind(kind) }, text, lines(details)),
+  );
+  const groups = stuck.groups.map(({ ranks, duration, state, details }) =>
+    div("", el("dt", {}, ranks, div("soft", duration)), el("dd", {}, state, lines(details))),
+  );
+  const about = "Ranks in the same state are listed together.";
+  return [
+    !choseAll() && note("This is the job's last state, whatever the range."),
+    section("Why the ranks wait", "", el("ul", { id: "hang", class: "findings" }, findings)),
+    groups.length > 0 && section("Where they stood", about, el("dl", { id: "groups" }, groups)),
+    stuck.threads.length > 0 && threadSection(stuck),
+    stuck.cut > 0 && note("Summarised: these lists are cut; `prof -stuck -json` has every rank."),
+  ];
+}
