@@ -4,6 +4,7 @@ project(ssrt VERSION 0.1.0 DESCRIPTION "SpeedShop-compatible performance experim
 
 option(SSRT_WERROR "Treat compiler warnings as errors" OFF)
 option(SSRT_TESTS "Build the unit tests and fuzzers" OFF)
+option(SSRT_LIBFUZZER "Build the coverage-guided fuzzer; see scripts/fuzz" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -36,6 +37,9 @@ foreach(part common settings format include libssrt libss analysis ssrun ssdump 
 endforeach()
 include(cmake/Package.cmake)
 
+if(SSRT_LIBFUZZER)
+  add_subdirectory(tests/fuzz/guided)
+endif()
 if(SSRT_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
