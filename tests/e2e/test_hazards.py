@@ -32,6 +32,9 @@ FAST = {
 # The program's own limits forbid these a part of their measurement, and the runtime says so.
 WARNS = {"rlimit_files", "rlimit_memory"}
 
+# This one empties its environment, and so the program that it execs is not measured.
+ENDS_UNMEASURED = {"exec_empty_env"}
+
 
 def build_hazard(
     build: Builder, source: Path, compiler: Optional[str] = None, extra: tuple[str, ...] = ()
@@ -58,12 +61,33 @@ def rounds(sh: Shell, *command: Any, warns: bool = False, **options: Any) -> Ite
         yield sh.report()
 
 
+def check_the_known_work(report: Any) -> None:
+    """Each experiment has the work that pass() in hazard.h does after the hazard."""
+
+    def in_pass(rows: list[Any], key: str) -> list[Any]:
+        return [row[key] for row in rows if row["function"] == "pass" and row[key]]
+
+    functions = report["samples"]["functions"]
+    (seconds,) = [row["inclusive"] for row in functions if row["function"] == "use_30_ms"]
+    scale = 1 if report["samples"]["unit"] == "seconds" else 1e-9
+    assert seconds * scale > 0.015
+    assert seconds * scale < 0.045 or report["samples"]["experiment"] == "totaltime"
+    if "heap" in report:
+        assert in_pass(report["heap"]["sites"], "leaked_bytes") == [12345]
+    if "io" in report:
+        assert in_pass(report["io"]["sites"], "bytes_written") == [3]
+    if "fpe" in report:
+        assert in_pass(report["fpe"], "count") == [1]
+
+
 @pytest.mark.parametrize("experiment", SERIAL_EXPERIMENTS)
 @pytest.mark.parametrize("source", SERIAL, ids=[source.stem for source in SERIAL])
 def test_serial(sh: Shell, build: Builder, source: Path, experiment: str) -> None:
     command = ["ssrun", "-exp", experiment, build_hazard(build, source)]
     for report in rounds(sh, *command, warns=source.stem in WARNS, env=FAST):
         assert report["samples"]["count"] > 0
+        if source.stem not in ENDS_UNMEASURED:
+            check_the_known_work(report)
         assert all(process["ended"] != "unfinished" for process in report["processes"])
 
 
@@ -75,6 +99,11 @@ def test_mpi(sh: Shell, build: Builder, mpi: Mpi, source: Path, experiment: str)
         calls = {call["call"]: call["calls"] for call in report["mpi"]}
         assert calls["MPI_Finalize"] == 2
         assert sum(calls.values()) > 20
+        peers = {(row["rank"], row["peer"]): row for row in report["mpi_peers"]}
+        for (rank, peer), row in peers.items():
+            other = peers[peer, rank]
+            assert row["messages_sent"] == other["messages_received"]
+            assert row["bytes_sent"] == other["bytes_received"]
 
 
 @pytest.mark.parametrize("allocator", ["libjemalloc.so.2", "libtcmalloc_minimal.so.4"])
@@ -83,7 +112,7 @@ def test_replaced_allocator(sh: Shell, build: Builder, name: str, allocator: str
     env = over(sh, allocator)
     program = build_hazard(build, ROOT / f"tests/hazards/{name}.c")
     for report in rounds(sh, "ssrun", "-interval", "1ms", program, env=env):
-        assert report["samples"]["count"] > 0
+        check_the_known_work(report)
 
 
 @pytest.mark.parametrize(

@@ -263,6 +263,6 @@ int main(void) {
     use_disarming_stack(24 << 10);
     use_disarming_stack(1 << 16);
     use_local_stack();
-    puts("ok");
+    pass();
     return 0;
 }

@@ -45,7 +45,8 @@ __attribute__((destructor)) static void finish(void) {
     int intact = earliest && !strcmp(earliest, "earliest") && !strcmp(from_thread, "thread");
     free(earliest);
     free(from_thread);
-    puts(intact ? "ok" : "an early block lost its contents");
+    require(intact, "an early block lost its contents");
+    pass();
     fflush(stdout);
     if (!intact)
         _exit(1);

@@ -54,6 +54,6 @@ int main(void) {
             require(totals[id] == (id + 1L) * STEPS, "a coroutine lost its state");
         munmap(area, size);
     }
-    puts("ok");
+    pass();
     return 0;
 }

@@ -1,6 +1,8 @@
 // flags: -pthread
 // Threads throw C++ exceptions, take backtraces and walk the loaded objects, all at once.
 // Every exception must be caught with its destructors run, and nothing may deadlock.
+#include "tests/hazards/hazard.h"
+
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -69,5 +71,5 @@ int main() {
         });
     for (auto &thread : threads)
         thread.join();
-    std::puts("ok");
+    pass();
 }

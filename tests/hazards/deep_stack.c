@@ -40,6 +40,6 @@ int main(void) {
     usleep(300000);
     stop = 1;
     pthread_join(thread, NULL);
-    puts("ok");
+    pass();
     return 0;
 }

@@ -29,7 +29,7 @@ int main(void) {
         use_plugin("dlopen_runpath.so");
         use_plugin("$ORIGIN/dlopen_runpath.so");
     }
-    puts("ok");
+    pass();
     return 0;
 }
 #endif

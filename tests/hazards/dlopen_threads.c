@@ -49,7 +49,7 @@ int main(void) {
     for (int i = 0; i < 3; i++)
         pthread_join(threads[i], NULL);
     require(dlopen(path, RTLD_LAZY | RTLD_NOLOAD) == NULL, "the plugin is still loaded");
-    puts("ok");
+    pass();
     return 0;
 }
 #endif

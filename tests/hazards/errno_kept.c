@@ -48,6 +48,6 @@ int main(void) {
         expect(open(locked, O_RDONLY) == -1, EFAULT, "open of an unreadable name: not EFAULT");
         expect(writev(zero, locked, 1) == -1, EFAULT, "writev of an unreadable list: not EFAULT");
     }
-    puts("ok");
+    pass();
     return 0;
 }

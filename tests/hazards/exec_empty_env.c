@@ -30,6 +30,6 @@ int main(int argc, char **argv) {
     }
     require(argc == 2, "the arguments changed");
     require(environ[0] == NULL, "the emptied environment has variables in it");
-    puts("ok");
+    pass();
     return 0;
 }

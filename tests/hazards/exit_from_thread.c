@@ -35,7 +35,7 @@ static void run_until_exit(intptr_t status) {
 
 static void last_words(void) {
     burn(0.05);
-    puts("ok");
+    pass();
 }
 
 int main(void) {

@@ -46,6 +46,6 @@ int main(void) {
     require(!fstat(file, &seen) && seen.st_size == 10 && lseek(file, 0, SEEK_CUR) == 0,
             "the file was read or written");
     spread(STDOUT_FILENO);
-    puts("ok");
+    pass();
     return 0;
 }

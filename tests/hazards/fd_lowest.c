@@ -46,6 +46,6 @@ int main(void) {
     expect_number(STDERR_FILENO, "open did not replace stderr");
     stop = 1;
     pthread_join(thread, NULL);
-    puts("ok");
+    pass();
     return 0;
 }

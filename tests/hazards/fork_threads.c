@@ -49,6 +49,6 @@ int main(void) {
     stop = 1;
     for (int i = 0; i < 2; i++)
         pthread_join(threads[i], NULL);
-    puts("ok");
+    pass();
     return 0;
 }

@@ -38,6 +38,6 @@ int main(void) {
         for (long end = milliseconds() + 50; milliseconds() < end;)
             require(harmonic() == first && fegetround() == modes[i], "a result changed");
     }
-    puts("ok");
+    pass();
     return 0;
 }

@@ -46,4 +46,29 @@ static inline int status_of(void (*function)(void)) {
     return status;
 }
 
+static inline void use_cpu(double seconds) {
+    for (double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + seconds;
+         seconds_on(CLOCK_THREAD_CPUTIME_ID) < end;)
+        for (volatile int i = 0; i < 200000; i++) {
+        }
+}
+
+__attribute__((noinline, unused)) static void use_30_ms(void) {
+    use_cpu(0.03);
+}
+
+/* Says "ok" after some work of a known size, which every experiment must still measure whatever
+ * the program has done: 30 ms of CPU time, a leak of 12345 bytes, a division by zero, and 3 bytes
+ * of output. */
+__attribute__((noinline, unused)) static void pass(void) {
+    static void *volatile leaked;
+    static volatile double zero, quotient;
+    use_cpu(0.005); /* the first sample also stands for the system time since the one before */
+    use_30_ms();
+    leaked = malloc(12345);
+    quotient = 1 / zero;
+    require(leaked && quotient > 0 && write(STDOUT_FILENO, "ok\n", 3) == 3,
+            "the last steps failed");
+}
+
 #endif

@@ -72,6 +72,6 @@ int main(void) {
     require(lines_of("/proc/self/timers") < 40 * CROWD, "ended threads left timers behind");
     require(lines_of("/proc/self/maps") < mappings + 50 * CROWD,
             "ended threads left memory behind");
-    puts("ok");
+    pass();
     return 0;
 }

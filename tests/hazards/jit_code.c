@@ -52,6 +52,6 @@ int main(void) {
         require(generated(500000, data[round % 6], callback) == 42, "the code gave a wrong result");
         munmap(area, 2 * page);
     }
-    puts("ok");
+    pass();
     return 0;
 }

@@ -25,6 +25,6 @@ int main(void) {
         require(!WIFSTOPPED(status) || waitpid(child, &status, 0) == child, "waitpid failed");
         require(status == 0, "a child failed");
     }
-    puts("ok");
+    pass();
     return 0;
 }

@@ -44,6 +44,6 @@ int main(void) {
     sink = open("/dev/null", O_WRONLY);
     for (int round = 0; round < 12; round++)
         require(status_of(write_and_jump) == 0, "a child died");
-    puts("ok");
+    pass();
     return 0;
 }

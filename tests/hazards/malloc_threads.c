@@ -64,6 +64,6 @@ int main(void) {
         pthread_join(threads[i], NULL);
     void *volatile too_big = malloc(huge - 8), *volatile wraps = calloc(huge / 2 + 2, 2);
     require(!too_big && !wraps, "an impossible allocation succeeded");
-    puts("ok");
+    pass();
     return 0;
 }

@@ -52,6 +52,6 @@ int main(void) {
             require(!sem_wait(&finished), "sem_wait failed");
     }
     require(resources_held() < before + 800, "finished threads left resources behind");
-    puts("ok");
+    pass();
     return 0;
 }

@@ -22,6 +22,6 @@ int main(void) {
         }
         require(sum == (long)COUNT * (COUNT + 1) / 2 && tasks == 8, "a team gave a wrong sum");
     }
-    puts("ok");
+    pass();
     return 0;
 }

@@ -47,6 +47,6 @@ int main(void) {
     use_timer(ITIMER_PROF, SIGPROF, "SIGPROF");
     use_timer(ITIMER_VIRTUAL, SIGVTALRM, "SIGVTALRM");
     use_timer(ITIMER_REAL, SIGALRM, "SIGALRM");
-    puts("ok");
+    pass();
     return 0;
 }

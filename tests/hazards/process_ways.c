@@ -97,6 +97,6 @@ int main(void) {
     require(!pipe(ends) && status_of(become_daemon) == 0 && !close(ends[1]), "no daemon");
     require(read(ends[0], &byte, 1) == 1, "the daemon did not run");
     require(read(ends[0], &byte, 1) == 0, "the daemon did not end");
-    puts("ok");
+    pass();
     return 0;
 }

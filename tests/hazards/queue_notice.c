@@ -33,6 +33,6 @@ int main(void) {
     sigset_t pending;
     require(!mq_send(queue, "", 1, 0) && !sigpending(&pending), "cannot send");
     require(sigismember(&pending, SIGUSR1), "the notice did not come");
-    puts("ok");
+    pass();
     return 0;
 }

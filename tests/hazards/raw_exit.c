@@ -55,7 +55,7 @@ int main(void) {
     }
     close(output[1]);
     require(read(output[0], &status, 1) == 0, "a child's buffered output was flushed");
-    puts("ok");
+    pass();
     fflush(stdout);
     leave(0, 0);
 }

@@ -44,7 +44,7 @@ int main(void) {
     set_soft_limit(RLIMIT_FSIZE, old_size); // stdout may be a long file.
     require(full, "open did not stop with EMFILE");
     require(threaded, "a thread could not be started");
-    puts("ok");
+    pass();
     fflush(stdout);
     set_soft_limit(RLIMIT_FSIZE, 512);
     return 0;

@@ -54,6 +54,6 @@ int main(void) {
     without(RLIMIT_NPROC, compute);
     without(RLIMIT_NOFILE, run_thread);
     without(RLIMIT_SIGPENDING, run_brief_threads);
-    puts("ok");
+    pass();
     return 0;
 }

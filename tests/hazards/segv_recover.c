@@ -43,6 +43,6 @@ int main(void) {
     require(seen.sa_sigaction == unprotect, "the program's handler does not read back");
     require((seen.sa_flags & (SA_SIGINFO | SA_ONSTACK | SA_RESTART | SA_NODEFER)) == SA_SIGINFO,
             "the program's flags do not read back");
-    puts("ok");
+    pass();
     return 0;
 }

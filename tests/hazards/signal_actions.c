@@ -118,6 +118,6 @@ int main(void) {
         require(status_of(die_from_thread) == SIGTERM, "kill returned from a fatal signal");
     require(WTERMSIG(status_of(abort_past_handler)) == SIGABRT, "abort did not end the process");
     require(status_of(ignore_across_exec) == 0, "an ignored signal killed the next program");
-    puts("ok");
+    pass();
     return 0;
 }

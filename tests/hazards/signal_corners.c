@@ -96,7 +96,7 @@ int main(int argc, char **argv) {
     set_title(argv[0]);
     require(status_of(check_title) == 0, "a child saw another title");
     burn(0.1);
-    puts("ok");
+    pass();
     return 0;
 }
 

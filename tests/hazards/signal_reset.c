@@ -23,6 +23,6 @@ int main(void) {
     }
     burn(0.2);
     require(!foreign, "a signal had a handler that the program did not install");
-    puts("ok");
+    pass();
     return 0;
 }

@@ -50,6 +50,6 @@ int main(void) {
     sigpending(&pending);
     for (int sig = 1; sig < NSIG; sig++)
         require(sigismember(&pending, sig) != 1, "a foreign signal is pending");
-    puts("ok");
+    pass();
     return 0;
 }

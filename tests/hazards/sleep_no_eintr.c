@@ -66,6 +66,6 @@ int main(void) {
     stop = 1;
     pthread_join(thread, NULL);
     if (!failures)
-        puts("ok");
+        pass();
     return failures != 0;
 }

@@ -50,6 +50,6 @@ int main(void) {
         require(!strcmp(text, "hello\n"), "popen: the output is not just the command's");
     }
     require(waitpid(-1, NULL, WNOHANG) == -1 && errno == ECHILD, "there is an unknown child");
-    puts("ok");
+    pass();
     return 0;
 }

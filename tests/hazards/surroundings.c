@@ -32,6 +32,6 @@ int main(void) {
     burn(0.2);
     require(!status_of(expect_lock), "a child failed");
     require(umask(022) == 0777, "the umask changed");
-    puts("ok");
+    pass();
     return 0;
 }

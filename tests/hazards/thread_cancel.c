@@ -60,6 +60,6 @@ int main(void) {
         require(cleaned, "a cleanup handler did not run");
         require(how == ASYNCHRONOUS || reached_point, "a thread was cancelled too early");
     }
-    puts("ok");
+    pass();
     return 0;
 }

@@ -48,6 +48,6 @@ int main(void) {
         in_thread(nothing);
     stop = 1;
     pthread_join(other, NULL);
-    puts("ok");
+    pass();
     return 0;
 }

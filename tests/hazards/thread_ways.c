@@ -70,7 +70,7 @@ static int compute(void *result) {
 static void *outlive_main(void *unused) {
     require(!pthread_join(main_thread, NULL), "cannot join the main thread");
     burn(0.1);
-    puts("ok");
+    pass();
     return unused;
 }
 

@@ -36,6 +36,6 @@ int main(void) {
         pthread_join(threads[i], &why);
         require(why == NULL, why);
     }
-    puts("ok");
+    pass();
     return 0;
 }

@@ -53,6 +53,6 @@ int main(void) {
     receive(jump_within, SA_RESTART | SA_ONSTACK, "cut short after both");
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
     burn(0.05);
-    puts("ok");
+    pass();
     return 0;
 }

@@ -37,6 +37,6 @@ int main(void) {
     }
     close(ends[1]);
     pthread_join(thread, NULL);
-    puts("ok");
+    pass();
     return 0;
 }
