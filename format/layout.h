@@ -51,6 +51,7 @@ enum {
     /* The file was not mapped, so a killed process loses its last second. */
     FORMAT_STATUS_PLAIN_WRITES = 2,
     FORMAT_STATUS_CUT_SHORT = 4, /* recording stopped early; see `error` and `cut_ticks` */
+    FORMAT_STATUS_SPANS = 8,     /* the runtime writes span records, which release 0.1.0 did not */
 };
 
 struct format_status {

@@ -79,9 +79,10 @@ struct format_mpi_thread {
     /* Twice the number of calls published so far, plus 1 while the last is in progress. The last
      * call is calls[sequence / 2 % 2]. */
     uint64_t sequence;
-    uint32_t thread, reserved;
-    uint64_t seen_ticks; /* when the thread was last seen running */
-    uint64_t busy_ns;    /* CPU time outside MPI since `polls` began, as sampled */
+    uint32_t thread;
+    uint32_t others_percent; /* the other threads' CPU time, in percent of this thread's */
+    uint64_t seen_ticks;     /* when the thread was last seen running */
+    uint64_t busy_ns;        /* CPU time outside MPI since `polls` began, as sampled */
     struct format_mpi_current calls[2];
     struct format_mpi_polls polls;
     struct format_mpi_recent sent, received;

@@ -96,6 +96,12 @@ enum format_clock { FORMAT_CLOCK_NANOSECONDS, FORMAT_CLOCK_CYCLES };
 /* Stream 0: a warning for the report to show. */
 #define FORMAT_FIELDS_warning(N, V, T, U, B) T(text)
 
+/* A thread's stream: a call that was under way at a caliper point, a clear, a suspend or a restart.
+ * Its row, which has these keys, counts it without its time. `ticks` is that time, which is less
+ * than from `start` to `end` if other calls have a part of it. */
+#define FORMAT_FIELDS_span(N, V, T, U, B)                                                          \
+    N(table) N(thread) N(key0) N(key1) V(start) V(end) V(ticks)
+
 /* Stream 0: a file that the io table's rows refer to. Ids count from 1, and several may have the
  * same name. A name that does not start with a slash describes something else, such as a pipe. */
 #define FORMAT_FIELDS_io_file(N, V, T, U, B) N(id) U(path)
@@ -113,6 +119,7 @@ enum format_clock { FORMAT_CLOCK_NANOSECONDS, FORMAT_CLOCK_CYCLES };
     X(10, ROWS, rows)                                                                              \
     X(11, SAMPLER, sampler)                                                                        \
     X(12, WARNING, warning)                                                                        \
+    X(15, SPAN, span)                                                                            \
     X(16, IO_FILE, io_file)                                                                        \
     FORMAT_RECORDS_MPI(X)                                                                          \
     FORMAT_RECORDS_TRACE(X)                                                                        \

@@ -10,8 +10,7 @@ static void check_ending(struct warnings *warnings, struct subject subject,
     enum ending ending = data->timeline.ending;
     if (ending == ENDING_RUNNING)
         warnings_about(warnings, subject,
-                       "still running; the report holds what was recorded so far, and no call that "
-                       "is still under way");
+                       "still running; the report holds what was recorded so far");
     if (ending == ENDING_UNFINISHED)
         warnings_about(warnings, subject,
                        "unfinished: killed without notice (as by SIGKILL), or running on another "
@@ -93,6 +92,13 @@ void checks_of_process(struct checks *checks, struct profile *profile,
         warnings_about(&profile->warnings, process_subject(process),
                        "the range goes past the last caliper point, %u, so it stops at the end",
                        timeline->points.items[timeline->points.count - 1].number);
+    const struct profile_options *options = &profile->options;
+    bool divided = read_options_select(&options->read) || options->phases || options->segments;
+    if (data->time_added || (data->time_moved && divided))
+        warnings_about(&profile->warnings, process_subject(process),
+                       "written by ssrt 0.1.0, which gave a call's whole time to the caliper "
+                       "interval in which it ended, so some intervals have too much time in MPI "
+                       "or I/O and others too little; a new run divides it");
     compare_points(checks, profile, process, timeline);
 }
 

@@ -5,10 +5,28 @@
 
 #include <math.h>
 
+/* Run times count as unequal below this ratio. */
+#define EQUAL_RATIO 0.95
+
 struct efficiency efficiency_of(const struct spread *useful, const struct spread *running) {
     return (struct efficiency){useful->max > 0 ? useful->mean / useful->max : NAN,
                                running->max > 0 ? useful->max / running->max : NAN,
                                running->max > 0 ? useful->mean / running->max : NAN};
+}
+
+bool efficiency_is_partial(const struct time_row *ranks) {
+    return ranks->compared &&
+           (ranks->skipped || ranks->shared_seconds < EQUAL_RATIO * ranks->running.max);
+}
+
+struct efficiency efficiency_of_ranks(const struct time_row *ranks) {
+    if (!efficiency_is_partial(ranks))
+        return efficiency_of(&ranks->outside_mpi, &ranks->running);
+    if (ranks->compared < 2)
+        return (struct efficiency){NAN, NAN, NAN};
+    struct spread useful = {.mean = ranks->useful_sum / (double)ranks->compared,
+                            .max = ranks->useful_max};
+    return efficiency_of(&useful, &(struct spread){.max = 1});
 }
 
 const char *efficiency_sentence(const struct efficiency *efficiency) {

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_DIAGNOSTICS_EFFICIENCY_H
 #define ANALYSIS_DIAGNOSTICS_EFFICIENCY_H
 
-#include "analysis/model/spread.h"
+#include "analysis/model/results.h"
 
 /* Fractions, each NAN if there is nothing to divide by. */
 struct efficiency {
@@ -13,6 +13,14 @@ struct efficiency {
 };
 
 struct efficiency efficiency_of(const struct spread *useful, const struct spread *running);
+
+/* Whether the ranks whose times the row sums were recorded for unequal times, because some of them
+ * lost time to a suspension, a clear or a full disk. */
+bool efficiency_is_partial(const struct time_row *ranks);
+
+/* The efficiencies of such a row. Ranks that were recorded for unequal times are compared over the
+ * time that they share, each with the fraction outside MPI that it has in all its recorded time. */
+struct efficiency efficiency_of_ranks(const struct time_row *ranks);
 
 /* Returns NULL if the efficiencies are unknown. See scratch.h for the result's lifetime. */
 const char *efficiency_sentence(const struct efficiency *efficiency);

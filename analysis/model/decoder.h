@@ -2,13 +2,15 @@
 #ifndef ANALYSIS_MODEL_DECODER_H
 #define ANALYSIS_MODEL_DECODER_H
 
-#include "analysis/model/file_data.h"
+#include "analysis/model/spans.h"
 
 struct decoder {
     struct file_data *data;
     const struct read_options *options;
     struct decoded *decoded; /* this experiment's part of `data` */
     void *state;             /* the descriptor's own */
+
+    span_array *spans; /* the file's; state() may add to them */
 
     /* Set for each call of decode(). */
     struct row_keys keys; /* the row's thread and segment, and its first key as a stack */

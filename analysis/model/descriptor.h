@@ -69,13 +69,16 @@ struct descriptor {
     struct metric metrics[METRICS_MAX];
 
     /* Reading one file, on any thread or rank. The file is read twice: record() and scan() see all
-     * of the first pass. Then come start(), decode() for each selected row, and end(). */
+     * of the first pass. Then come start(), decode() for each selected row, state() for each state
+     * chunk, decode() for the parts of spans, and end(). */
     size_t state_size; /* of decoder->state, which starts zeroed */
     bool decodes_all;  /* decode() also gets the rows outside the selected intervals */
     void (*record)(struct decoder *decoder, const struct format_record *record);
     void (*scan)(struct decoder *decoder, const struct format_counts *row);
     void (*start)(struct decoder *decoder);
     void (*decode)(struct decoder *decoder, const struct format_counts *row);
+    void (*state)(struct decoder *decoder, const struct format_chunk *chunk, const void *payload,
+                  size_t size);
     void (*end)(struct decoder *decoder);
 
     /* Merging. admit() says whether a file's sources are merged, which otherwise they are if the

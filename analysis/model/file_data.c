@@ -47,9 +47,14 @@ struct times file_data_times(const struct file_data *data, size_t first, size_t 
     for (size_t i = first; i < last; i++) {
         if (!selection_holds(&data->selection, timeline, i))
             continue;
-        times_add(&times, &data->intervals.items[i]);
-        times.seconds += timeline_seconds(timeline, i);
-        times.recorded_seconds += timeline_recorded_seconds(timeline, i);
+        struct times interval = data->intervals.items[i];
+        interval.seconds = timeline_seconds(timeline, i);
+        interval.recorded_seconds = timeline_recorded_seconds(timeline, i);
+        /* Without span records, an excess is more likely the time of earlier intervals. */
+        if (data->status.flags & FORMAT_STATUS_SPANS)
+            interval.mpi_overlap_seconds =
+                fmax(interval.mpi_seconds * timeline->tick_seconds - interval.recorded_seconds, 0);
+        times_add(&times, &interval);
     }
     times.mpi_seconds *= timeline->tick_seconds;
     times.mpi_startup_seconds *= timeline->tick_seconds;

@@ -29,7 +29,8 @@ struct file_frame {
 
 struct file_thread {
     uint64_t tid;
-    const char *name; /* or NULL */
+    const char *name;   /* or NULL */
+    uint64_t end_ticks; /* 0 unless it ended before its process */
 };
 
 enum { SOURCES_MAX = 4 };
@@ -54,6 +55,8 @@ struct file_data {
     struct format_status status;
     unsigned modules, traits; /* of its experiments; see process_modules() */
     bool maybe_stale; /* it is unfinished, and another host wrote it to a network file system */
+    /* Calls have time from other intervals, or from unrecorded stretches; see spans_check_row(). */
+    bool time_moved, time_added;
     text_list damage, notices; /* sentences from the reader, and from the runtime */
     size_t damage_count;       /* including the sentences that were not kept */
 

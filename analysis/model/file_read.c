@@ -9,6 +9,7 @@ struct reading {
     struct file_data *data;
     const struct descriptor *const *descriptors;
     struct decoder *decoders; /* one for each descriptor */
+    span_array spans;
 };
 
 static const char *keep(struct file_data *data, struct format_text text) {
@@ -38,9 +39,12 @@ static void on_first_record(void *context, const struct format_record *record) {
     if (record->type == FORMAT_RECORD_THREAD)
         INDEXED_ENTRY(&data->thread_index, &data->threads, fields->thread.number)->tid =
             fields->thread.tid;
-    if (record->type == FORMAT_RECORD_THREAD_END)
-        INDEXED_ENTRY(&data->thread_index, &data->threads, fields->thread_end.number)->name =
-            fields->thread_end.name.size ? keep(data, fields->thread_end.name) : NULL;
+    if (record->type == FORMAT_RECORD_THREAD_END) {
+        struct file_thread *thread =
+            INDEXED_ENTRY(&data->thread_index, &data->threads, fields->thread_end.number);
+        thread->name = fields->thread_end.name.size ? keep(data, fields->thread_end.name) : NULL;
+        thread->end_ticks = fields->thread_end.ticks;
+    }
     for (size_t i = 0; i < descriptor_count; i++)
         if (reading->descriptors[i]->record)
             reading->descriptors[i]->record(&reading->decoders[i], record);
@@ -101,6 +105,8 @@ static void on_record(void *context, const struct format_record *record) {
             fields->frame.caller, fields->frame.object, fields->frame.address, 0};
     } else if (record->type == FORMAT_RECORD_CALIPER) {
         add_usage(data, &fields->caliper);
+    } else if (record->type == FORMAT_RECORD_SPAN) {
+        array_push(&((struct reading *)context)->spans, {record->stream, fields->span});
     } else if (record->type == FORMAT_RECORD_OBJECT) {
         add_object(data, &fields->object);
     } else if (record->type == FORMAT_RECORD_WARNING && data->notices.count < NOTICES_MAX) {
@@ -120,6 +126,7 @@ bool decoder_selects(const struct decoder *decoder, uint64_t number, uint64_t *s
 static void on_row(void *context, const struct format_counts *row) {
     struct reading *reading = context;
     struct file_data *data = reading->data;
+    spans_check_row(data, row);
     for (size_t i = 0; i < descriptor_count; i++) {
         const struct descriptor *descriptor = reading->descriptors[i];
         struct decoder *decoder = &reading->decoders[i];
@@ -132,6 +139,14 @@ static void on_row(void *context, const struct format_counts *row) {
         decoder->times = &data->intervals.items[timeline_interval(&data->timeline, row->interval)];
         descriptor->decode(decoder, row);
     }
+}
+
+static void on_state(void *context, const struct format_chunk *chunk, const void *payload,
+                     size_t size) {
+    struct reading *reading = context;
+    for (size_t i = 0; i < descriptor_count; i++)
+        if (reading->descriptors[i]->state)
+            reading->descriptors[i]->state(&reading->decoders[i], chunk, payload, size);
 }
 
 static void convert_ticks(struct table *source, double tick_seconds) {
@@ -179,9 +194,18 @@ static void read_passes(struct reading *reading, struct format_reader *reader,
     for (size_t i = 0; i < descriptor_count; i++)
         if (reading->descriptors[i]->start)
             reading->descriptors[i]->start(&reading->decoders[i]);
-    format_read(reader, &(struct format_visitor){reading, .record = on_record, .counts = on_row});
+    format_read(reader, &(struct format_visitor){reading, .record = on_record, .counts = on_row,
+                                                 .state = on_state});
     if (timeline->ending == ENDING_RUNNING)
         timeline_extend(timeline, liveness_age(&summary->process));
+    array_each (span, &reading->spans) {
+        if (span->call.end == SPAN_UNDER_WAY) {
+            span->call.end = timeline->end_ticks;
+            span->call.ticks = span->call.end - span->call.start;
+        }
+        spans_divide(timeline, span, on_row, reading);
+    }
+    array_free(&reading->spans);
 }
 
 struct file_data *file_data_read(const char *file, const struct read_options *options) {
@@ -195,7 +219,7 @@ struct file_data *file_data_read(const char *file, const struct read_options *op
     data->modules =
         process_modules(keep(data, format_summary(reader)->process.experiments), &data->traits);
     struct decoder decoders[descriptor_count];
-    struct reading reading = {data, descriptors(), decoders};
+    struct reading reading = {data, descriptors(), .decoders = decoders};
     for (size_t i = 0; i < descriptor_count; i++) {
         const struct descriptor *descriptor = reading.descriptors[i];
         struct decoded *decoded = &data->experiments.items[i];
@@ -203,7 +227,8 @@ struct file_data *file_data_read(const char *file, const struct read_options *op
         for (size_t at = 0; at < SOURCES_MAX && descriptor->sources[at].shape; at++)
             decoded->sources[at] = table_make(descriptor->sources[at].shape, NULL);
         decoders[i] = (struct decoder){data, options, decoded,
-                                       .state = memory_zeroed(1, descriptor->state_size)};
+                                       .state = memory_zeroed(1, descriptor->state_size),
+                                       .spans = &reading.spans};
     }
     read_passes(&reading, reader, options);
     for (size_t i = 0; i < descriptor_count; i++) {

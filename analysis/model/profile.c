@@ -40,13 +40,16 @@ static struct part *label_part(const struct profile *profile, uint64_t segment) 
     return kind < SEGMENTS_LABELS ? NULL : &profile->by_label.items[kind - SEGMENTS_LABELS];
 }
 
-static struct time_row time_row_of(const struct process *process, struct times times) {
-    double outside = times_outside_mpi(&times);
-    return (struct time_row){{.process = process},
-                             .intervals = 1,
-                             .times = times,
-                             .outside_seconds = outside,
-                             .running_seconds = outside + times_communicating(&times)};
+/* Adds one process's sums by phase. */
+static void add_phases(struct profile *profile, struct process *process, const struct table *own) {
+    profile->phases.member = profile->phase_members.count;
+    array_push(&profile->phase_members, process);
+    rows_each (const struct time_row, sum, &own->rows) {
+        struct time_row row = time_row_of(process, sum->times);
+        row.phase = sum->phase;
+        row.intervals = sum->intervals;
+        table_add(&profile->phases, &row);
+    }
 }
 
 static void add_times(struct profile *profile, struct process *process,
@@ -55,12 +58,9 @@ static void add_times(struct profile *profile, struct process *process,
     struct time_row row = time_row_of(process, process->times);
     table_add(&profile->whole.times, &row);
     bool phases = profile->options.phases && !process->bystander;
-    if (phases) {
-        profile->phases.member = profile->phase_members.count;
-        array_push(&profile->phase_members, process);
-    } else if (!segments->marks.count) {
+    if (!phases && !segments->marks.count)
         return;
-    }
+    struct table own = table_like(&profile->phases);
     for (size_t i = data->selection.first; i < data->selection.last; i++) {
         if (!selection_holds(&data->selection, &data->timeline, i))
             continue;
@@ -69,7 +69,7 @@ static void add_times(struct profile *profile, struct process *process,
         row.phase = phase_of(point);
         row.phase.label = names_intern(&profile->names, point->label);
         if (phases)
-            table_add(&profile->phases, &row);
+            table_add(&own, &row);
         if (!segments->marks.count)
             continue;
         row.keys.segment =
@@ -79,6 +79,9 @@ static void add_times(struct profile *profile, struct process *process,
         if (part)
             table_add(&part->times, &row);
     }
+    if (phases)
+        add_phases(profile, process, &own);
+    table_free(&own);
 }
 
 struct import {
@@ -205,8 +208,14 @@ void profile_finish(struct profile *profile) {
     table_sort(&profile->threads, &profile->threads.rows, "position");
     table_finish(&profile->phases, &profile->phase_members);
     table_sort(&profile->phases, &profile->phases.rows, "point");
-    rows_each (struct time_row, phase, &profile->phases.rows)
+    bool cut = false;
+    array_each (process, &profile->phase_members)
+        cut |= (*process)->status.flags & FORMAT_STATUS_CUT_SHORT;
+    rows_each (struct time_row, phase, &profile->phases.rows) {
         forget_unmeasured(profile, &phase->times);
+        if (cut && phase->compared) /* a file that was cut short may lack the phase's points */
+            phase->skipped = profile->phase_members.count - phase->compared;
+    }
     array_each (process, &profile->processes)
         forget_unmeasured(profile, &(*process)->times);
 }

@@ -4,6 +4,11 @@
 #include "common/order.h"
 #include "common/scratch.h"
 
+/* A process has lost time if the unrecorded time exceeds the first fraction of its run time. It is
+ * then compared with others only if its run time is the second fraction of all its time. */
+#define LOST_FRACTION 0.05
+#define COMPARED_FRACTION 0.01
+
 struct phase phase_of(const struct point *point) {
     return (struct phase){point->label, point->label ? 0 : point->number, point->number,
                           point_kind_name(point->kind)};
@@ -18,12 +23,35 @@ const struct shape time_shape = SHAPE(time_row,
     TIMES_COLUMN(recorded_seconds, SECONDS),
     TIMES_COLUMN(mpi_seconds, SECONDS),
     TIMES_COLUMN(mpi_startup_seconds, SECONDS),
+    TIMES_COLUMN(mpi_overlap_seconds, SECONDS),
     TIMES_COLUMN(sampled, REAL),
+    COLUMN(time_row, compared, COUNT, SUM),
+    COLUMN(time_row, skipped, COUNT, SUM),
+    COLUMN(time_row, useful_sum, REAL, SUM),
+    COLUMN(time_row, useful_max, REAL, MAX),
+    COLUMN(time_row, shared_seconds, SECONDS, MIN),
     COLUMN(time_row, intervals, COUNT, SUM),
     PHASE_COLUMNS(time_row),
     COLUMN(time_row, outside_mpi, SPREAD, SUM, .of = offsetof(struct time_row, outside_seconds)),
     COLUMN(time_row, running, SPREAD, SUM, .of = offsetof(struct time_row, running_seconds)));
 // clang-format on
+
+struct time_row time_row_of(const struct process *process, struct times times) {
+    double outside = times_outside_mpi(&times), running = outside + times_communicating(&times);
+    bool lost = times.seconds - times.recorded_seconds > LOST_FRACTION * running;
+    bool skipped = lost && running < COMPARED_FRACTION * times.seconds;
+    bool compared = !skipped && running > 0;
+    return (struct time_row){{.process = process},
+                             .intervals = 1,
+                             .times = times,
+                             .outside_seconds = outside,
+                             .running_seconds = running,
+                             .compared = compared,
+                             .skipped = skipped,
+                             .useful_sum = compared ? outside / running : 0,
+                             .useful_max = compared ? outside / running : 0,
+                             .shared_seconds = compared && lost ? running : INFINITY};
+}
 
 enum { TOTAL, STACKS, THREADS, THREAD_FUNCTIONS };
 

@@ -32,9 +32,18 @@ struct time_row {
     struct times times;
     double outside_seconds, running_seconds; /* outside MPI, and that plus the communicating */
     struct spread outside_mpi, running;
+
+    /* For comparing processes that were recorded for unequal times; see efficiency.h. */
+    uint64_t compared, skipped;    /* how many were recorded long enough for that, and were not */
+    double useful_sum, useful_max; /* of the compared ones' fractions outside MPI */
+    double
+        shared_seconds; /* the shortest run time of those among them that lost time, or INFINITY */
 };
 
 extern const struct shape time_shape;
+
+/* The row for one process's times. */
+struct time_row time_row_of(const struct process *process, struct times times);
 
 /* The columns of its member `times`. */
 #define TIME_COLUMNS "seconds recorded_seconds mpi_seconds mpi_startup_seconds sampled"

@@ -109,16 +109,22 @@ void times_add(struct times *sum, const struct times *times) {
     sum->recorded_seconds += times->recorded_seconds;
     sum->mpi_seconds += times->mpi_seconds;
     sum->mpi_startup_seconds += times->mpi_startup_seconds;
+    sum->mpi_overlap_seconds += times->mpi_overlap_seconds;
     sum->sampled += times->sampled;
 }
 
+double times_in_mpi(const struct times *times) {
+    double seconds = times->mpi_seconds - times->mpi_overlap_seconds;
+    return seconds > times->recorded_seconds ? times->recorded_seconds : seconds;
+}
+
 double times_outside_mpi(const struct times *times) {
-    double seconds = times->recorded_seconds - times->mpi_seconds;
+    double seconds = times->recorded_seconds - times_in_mpi(times);
     return seconds > 0 ? seconds : 0;
 }
 
 double times_communicating(const struct times *times) {
-    double seconds = times->mpi_seconds - times->mpi_startup_seconds;
+    double seconds = times_in_mpi(times) - times->mpi_startup_seconds;
     return seconds > 0 ? seconds : 0;
 }
 

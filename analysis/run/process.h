@@ -31,6 +31,7 @@ struct times {
     double recorded_seconds; /* less the time that was cleared, suspended or lost to a full disk */
     double mpi_seconds;
     double mpi_startup_seconds; /* in MPI_Init, MPI_Finalize and their like */
+    double mpi_overlap_seconds; /* by which the threads' sum exceeds the recorded time */
     double sampled;             /* in the sampler's unit */
 };
 
@@ -85,7 +86,9 @@ static inline struct subject process_subject(const struct process *process) {
 
 void times_add(struct times *sum, const struct times *times);
 
-/* The recorded time outside MPI, and that inside it but for starting and ending it. */
+/* The recorded time inside MPI, that outside it, and that inside it but for starting and ending it.
+ */
+double times_in_mpi(const struct times *times);
 double times_outside_mpi(const struct times *times);
 double times_communicating(const struct times *times);
 

@@ -65,6 +65,7 @@ static void set_clock(struct timeline *timeline, const struct format_summary *su
     const struct format_process_record *process = &summary->process;
     note_anchor(timeline, since(summary->last_seen.ticks, process->ticks),
                 since(summary->last_seen.monotonic_ns, process->monotonic_ns));
+    timeline->first_ticks = process->ticks;
     timeline->tick_seconds = 1e-9;
     timeline->counts_cycles = process->clock == FORMAT_CLOCK_CYCLES;
     if (!timeline->counts_cycles)
@@ -160,18 +161,17 @@ size_t timeline_interval(const struct timeline *timeline, uint64_t number) {
     return interval < timeline->intervals ? interval : timeline->intervals - 1;
 }
 
-static uint64_t ticks_at(const struct timeline *timeline, size_t index) {
+uint64_t timeline_ticks(const struct timeline *timeline, size_t index) {
     return index < timeline->points.count ? timeline->points.items[index].ticks
                                           : timeline->end_ticks;
 }
 
 double timeline_seconds(const struct timeline *timeline, size_t interval) {
-    return (double)(ticks_at(timeline, interval + 1) - ticks_at(timeline, interval)) *
+    return (double)(timeline_ticks(timeline, interval + 1) - timeline_ticks(timeline, interval)) *
            timeline->tick_seconds;
 }
 
-static uint64_t recorded_until(const struct timeline *timeline, size_t index) {
-    uint64_t ticks = ticks_at(timeline, index);
+static uint64_t recorded_until(const struct timeline *timeline, uint64_t ticks) {
     const struct recording *recordings = timeline->recordings.items;
     size_t after = order_first_after(timeline->recordings.count, i, recordings[i].start <= ticks);
     if (!after)
@@ -180,8 +180,13 @@ static uint64_t recorded_until(const struct timeline *timeline, size_t index) {
     return last->before + ((ticks < last->end ? ticks : last->end) - last->start);
 }
 
+uint64_t timeline_recorded(const struct timeline *timeline, uint64_t start, uint64_t end) {
+    return since(recorded_until(timeline, end), recorded_until(timeline, start));
+}
+
 double timeline_recorded_seconds(const struct timeline *timeline, size_t interval) {
-    return (double)(recorded_until(timeline, interval + 1) - recorded_until(timeline, interval)) *
+    return (double)timeline_recorded(timeline, timeline_ticks(timeline, interval),
+                                     timeline_ticks(timeline, interval + 1)) *
            timeline->tick_seconds;
 }
 

@@ -36,6 +36,7 @@ struct timeline {
     ARRAY(struct point) points;
     size_t intervals; /* at least 1 */
     bool open, has_user_points, counts_cycles;
+    uint64_t first_ticks; /* the first anchor's, which are absolute */
     uint64_t end_ticks;
     double tick_seconds;
     enum ending ending;
@@ -65,6 +66,13 @@ size_t timeline_interval(const struct timeline *timeline, uint64_t number);
 /* The seconds that an interval lasted, and those in which it was not cleared, suspended or cut. */
 double timeline_seconds(const struct timeline *timeline, size_t interval);
 double timeline_recorded_seconds(const struct timeline *timeline, size_t interval);
+
+/* The ticks at which an interval starts. The index after the last interval gives the end. */
+uint64_t timeline_ticks(const struct timeline *timeline, size_t index);
+
+/* How many ticks from `start` to `end` were recorded. */
+uint64_t timeline_recorded(const struct timeline *timeline, uint64_t start, uint64_t end);
+
 void timeline_free(struct timeline *timeline);
 
 const char *ending_name(enum ending ending);

@@ -52,4 +52,10 @@ size_t process_read_file(const char *path, char *buffer, size_t size);
  * signal handlers. */
 void *process_libc_function(const char *name);
 
+/* Notes the time of a change that calls under way will span. The caller holds the lock. */
+static inline void process_set_boundary(uint64_t ticks) {
+    if (ticks > process->live.boundary_ticks)
+        __atomic_store_n(&process->live.boundary_ticks, ticks, __ATOMIC_RELAXED);
+}
+
 #endif

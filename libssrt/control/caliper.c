@@ -1,6 +1,7 @@
 #include "libssrt/control/caliper.h"
 
 #include "libssrt/base/clock.h"
+#include "libssrt/base/process.h"
 #include "libssrt/control/modules.h"
 #include "libssrt/control/state.h"
 #include "libssrt/store/file.h"
@@ -25,6 +26,7 @@ int caliper_record(enum format_caliper_kind kind, int detail, struct format_text
                    const struct format_anchor *at) {
     if (last == INT_MAX)
         return -1;
+    process_set_boundary(at->ticks);
     struct rusage usage = {0};
     sys(getrusage, RUSAGE_SELF, &usage);
     __atomic_store_n(&last, last + 1, __ATOMIC_RELAXED);

@@ -1,6 +1,7 @@
 #include "libssrt/control/experiment.h"
 
 #include "libssrt/base/clock.h"
+#include "libssrt/base/process.h"
 #include "libssrt/base/settings.h"
 #include "libssrt/control/caliper.h"
 #include "libssrt/control/modules.h"
@@ -15,6 +16,7 @@ static uint64_t events_at_clear[MODULE_COUNT];
 static bool has_user_points;
 
 static void record_control(enum format_control_kind kind, uint64_t ticks) {
+    process_set_boundary(ticks);
     ssrt_record_for_process(FORMAT_RECORD_CONTROL,
                             &(struct format_control_record){kind, ssrt_ticks_since_start(ticks)});
 }

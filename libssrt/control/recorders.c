@@ -49,6 +49,26 @@ bool ssrt_recorder_is_current(const struct ssrt_recorder *recorder) {
            recorder->clears == __atomic_load_n(&file_status.clears, __ATOMIC_RELAXED);
 }
 
+bool ssrt_record_span(struct ssrt_recorder *recorder, struct format_span_record span) {
+    span.thread = recorder->thread;
+    span.start = ssrt_ticks_since_start(span.start);
+    span.end = ssrt_ticks_since_start(span.end);
+    return file_state() == FILE_OPEN && !state_is_over() &&
+           ssrt_record(recorder, FORMAT_RECORD_SPAN, &span);
+}
+
+void ssrt_record_loss(uint64_t ticks) {
+    if (file_state() != FILE_CUT_SHORT || state_is_over())
+        return;
+    ssrt_lock();
+    if (ssrt_ticks_since_start(ticks) < file_status.cut_ticks) {
+        file_status.cut_ticks = ssrt_ticks_since_start(ticks);
+        file_publish_status();
+        file_sync();
+    }
+    ssrt_unlock();
+}
+
 void *ssrt_state_chunk(struct ssrt_recorder *recorder, uint16_t type, size_t size) {
     if (recorder ? !process_owns(recorder) : !process->pid)
         return NULL;

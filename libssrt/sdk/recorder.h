@@ -21,13 +21,15 @@
 #define SSRT_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SSRT_INLINE static inline __attribute__((always_inline))
 
-/* The two words that every event checks. The kernel zeroes them in a child process, however that
+/* The words that every event checks. The kernel zeroes them in a child process, however that
  * was created. */
 struct ssrt_live {
     /* Changes at each caliper point, clear and library unload. It is 0 while nothing is being
      * recorded. */
     uint64_t epoch;
     uint64_t due_ticks; /* when the next heartbeat or periodic caliper point is due */
+    /* The time of the last caliper point, clear, suspend or restart, or of the file's failure. */
+    uint64_t boundary_ticks;
 };
 
 struct ssrt_log {
@@ -172,6 +174,22 @@ SSRT_INLINE void ssrt_count(struct ssrt_recorder *recorder, enum format_table_ty
 /* Appends a record to the recorder's stream. Returns false if the file can take no more. */
 SSRT_PRIVATE bool ssrt_record(struct ssrt_recorder *recorder, enum format_record_type type,
                               const void *fields);
+
+/* Whether a call that began at `start` spans a boundary. Ask after ssrt_ready(), whatever that
+ * returned. If so, count the call without its time, and pass the time to ssrt_record_span(). */
+SSRT_INLINE bool ssrt_spans(const struct ssrt_recorder *recorder, uint64_t start) {
+    return !SSRT_LIKELY(start >=
+                        __atomic_load_n(&recorder->live->boundary_ticks, __ATOMIC_RELAXED));
+}
+
+/* Records a call's time, for the analysis to divide among the recorded parts of the intervals that
+ * it spans. The caller gives `start` and `end` as ssrt_ticks() does, and leaves `thread` unset.
+ * Returns false if the file can take no more. */
+SSRT_PRIVATE bool ssrt_record_span(struct ssrt_recorder *recorder, struct format_span_record span);
+
+/* If recording was cut short after `ticks`, makes the file say that it was cut short then. This is
+ * for a call that could not be recorded, whose time would otherwise pass for computation. */
+SSRT_PRIVATE void ssrt_record_loss(uint64_t ticks);
 
 /* Appends a record to stream 0, the process's own stream, taking the runtime's lock. If the file is
  * postponed, this does not create it: the record waits in memory. */

@@ -11,7 +11,7 @@
 #include <errno.h>
 #include <string.h>
 
-struct format_status file_status = {.rank = -1, .ranks = -1};
+struct format_status file_status = {.flags = FORMAT_STATUS_SPANS, .rank = -1, .ranks = -1};
 static struct format_header *header;
 static enum file_state state;
 
@@ -40,7 +40,9 @@ void file_fail(int error) {
     set_state(FILE_CUT_SHORT);
     file_status.flags |= FORMAT_STATUS_CUT_SHORT;
     file_status.error = (uint32_t)error;
-    file_status.cut_ticks = ssrt_ticks_since_start(ssrt_ticks());
+    uint64_t now = ssrt_ticks();
+    file_status.cut_ticks = ssrt_ticks_since_start(now);
+    process_set_boundary(now);
     file_publish_status();
     extent_sync();
     complain("cannot write to ", error,
@@ -146,5 +148,6 @@ void file_after_fork(void) {
     extent_after_fork();
     header = NULL;
     state = FILE_POSTPONED;
-    file_status = (struct format_status){.rank = file_status.rank, .ranks = file_status.ranks};
+    file_status = (struct format_status){
+        .flags = FORMAT_STATUS_SPANS, .rank = file_status.rank, .ranks = file_status.ranks};
 }

@@ -136,7 +136,7 @@ type Place = { function: Func; file: string; line: number };
 type Process = { name: string; rank: number | null; host: string; ended: string; status: number };
 
 type AnyRow = Record<string, any>;
-type Times = Numbers<"seconds" | "recorded" | "mpi" | "startup">;
+type Times = Numbers<"seconds" | "recorded" | "mpi" | "startup" | "overlap">;
 type TimesRow = Times & { process: Process; intervals: number };
 type FrameRow = Numbers<"id" | "caller" | "value"> & { function: Func };
 type CallRow = Numbers<"startup" | "seconds" | "calls" | "max_seconds" | Bytes> & { call: string };

@@ -23,9 +23,11 @@ static const char *name_of(const struct phase *phase) {
 static void print_efficiencies(const struct listing *phases, FILE *out) {
     show_title(out, "Efficiency by phase: parallel is load balance times communication");
     struct grid grid = {0};
+    bool partial = false;
     grid_columns(&grid, "point|parallel|load balance|communication|<label");
     rows_each (const struct time_row, row, &phases->rows) {
-        struct efficiency of = efficiency_of(&row->outside_mpi, &row->running);
+        struct efficiency of = efficiency_of_ranks(row);
+        partial |= efficiency_is_partial(row);
         const double values[] = {of.parallel, of.load_balance, of.communication};
         grid_cell(&grid, "%" PRIu64, row->phase.point);
         for (size_t i = 0; i < sizeof values / sizeof *values; i++)
@@ -33,6 +35,9 @@ static void print_efficiencies(const struct listing *phases, FILE *out) {
         grid_text(&grid, name_of(&row->phase));
     }
     grid_print(&grid, out);
+    if (partial)
+        show_prose(out, "Where ranks were recorded for unequal times, they are compared over the "
+                        "time that they share.");
 }
 
 void phases_text(const struct report *report, FILE *out) {
@@ -58,7 +63,8 @@ void phases_text(const struct report *report, FILE *out) {
         grid_cell(&grid, "%.1f%%", show_percent(times->seconds, phases.total));
         if (mpi) {
             grid_cell(&grid, "%.4f", times->mpi_seconds);
-            grid_cell(&grid, "%.1f%%", show_percent(times->mpi_seconds, times->recorded_seconds));
+            double share = show_percent(times_in_mpi(times), times->recorded_seconds);
+            grid_text(&grid, times->recorded_seconds > 0 ? scratch_printf("%.1f%%", share) : "-");
         }
         if (spread)
             show_spread(&grid, &row->outside_mpi);
@@ -80,7 +86,7 @@ void phases_json(const struct report *report, struct json *json) {
     rows_each (const struct time_row, row, &phases.rows) {
         json_object(json, NULL);
         listing_json_cells(&phases, row, mpi ? COLUMNS " outside_mpi" : COLUMNS, json);
-        struct efficiency efficiency = efficiency_of(&row->outside_mpi, &row->running);
+        struct efficiency efficiency = efficiency_of_ranks(row);
         if (mpi)
             efficiency_json(json, &efficiency);
         json_end(json);

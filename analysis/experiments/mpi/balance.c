@@ -15,22 +15,49 @@ static const struct times *times_of(const struct results *results, const struct 
     return &row->times;
 }
 
-static void sum_ranks(const struct results *results, struct mpi_summary *summary) {
-    struct spread running = {0};
-    *summary = (struct mpi_summary){.several_threads = summary->several_threads};
-    for (size_t i = 0; i < results->members.count; i++) {
-        const struct times *times = times_of(results, results->members.items[i]);
-        times_add(&summary->times, times);
-        spread_add(&summary->communicating, i, times_communicating(times));
-        spread_add(&summary->outside, i, times_outside_mpi(times));
-        spread_add(&summary->startup, i, times->mpi_startup_seconds);
-        spread_add(&running, i, times_communicating(times) + times_outside_mpi(times));
+/* Compares ranks that were recorded for unequal times. No site is named, since the sites' times
+ * differ for that reason too. */
+static void compare_shared(const struct results *results, struct mpi_summary *summary,
+                           const struct time_row *ranks) {
+    process_array compared = {0};
+    summary->shared_seconds = fmin(ranks->shared_seconds, ranks->running.max);
+    summary->skipped = ranks->skipped;
+    summary->work = (struct spread){0};
+    array_each (process, &results->members) {
+        struct time_row row = time_row_of(*process, *times_of(results, *process));
+        if (!row.compared)
+            continue;
+        spread_add(&summary->work, compared.count, row.useful_sum * summary->shared_seconds);
+        array_push(&compared, *process);
     }
+    spread_finish_over(&summary->work, &compared);
+    array_free(&compared);
+    double lost = summary->work.max - summary->work.mean;
+    if (lost >= IMBALANCE_SECONDS && lost >= IMBALANCE_FRACTION * summary->shared_seconds)
+        summary->imbalance.fraction = lost / summary->shared_seconds;
+}
+
+static void sum_ranks(const struct results *results, struct mpi_summary *summary) {
+    struct table all = table_make(&time_shape, "");
+    *summary = (struct mpi_summary){summary->several_threads, summary->other_threads_work,
+                                    summary->under_way, .shared_seconds = NAN};
+    const struct time_row *ranks = &(struct time_row){0};
+    for (; all.member < results->members.count; all.member++) {
+        const struct process *process = results->members.items[all.member];
+        struct time_row row = time_row_of(process, *times_of(results, process));
+        ranks = table_add(&all, &row);
+        spread_add(&summary->communicating, all.member, times_communicating(&row.times));
+        spread_add(&summary->startup, all.member, row.times.mpi_startup_seconds);
+    }
+    table_finish(&all, &results->members);
     spread_finish_over(&summary->communicating, &results->members);
-    spread_finish_over(&summary->outside, &results->members);
     spread_finish_over(&summary->startup, &results->members);
-    spread_finish_over(&running, &results->members);
-    summary->efficiency = efficiency_of(&summary->outside, &running);
+    summary->times = ranks->times;
+    summary->outside = summary->work = ranks->outside_mpi;
+    summary->efficiency = efficiency_of_ranks(ranks);
+    if (efficiency_is_partial(ranks))
+        compare_shared(results, summary, ranks);
+    table_free(&all);
 }
 
 /* The time outside MPI can differ for other reasons too, as when a rank was killed early. So an
@@ -59,12 +86,14 @@ static struct table *derive_columns(const struct results *results, const char *n
     const struct mpi_summary *summary = results->summary;
     struct table *table = results_table(results, name);
     bool by_calls = results->profile->options.by_calls;
+    double all = summary->times.mpi_seconds - summary->times.mpi_startup_seconds;
     rows_each (struct mpi_row, row, &table->rows) {
         row->weight = row->startup ? 0 : by_calls ? (double)row->calls : row->seconds;
-        row->share =
-            row->startup ? NAN : show_percent(row->seconds, summary->communicating.sum) / 100;
+        row->share = row->startup ? NAN : show_percent(row->seconds, all) / 100;
         if (!row->calls)
-            row->min_seconds = row->max_seconds = NAN;
+            row->min_seconds = NAN;
+        if (!row->calls && !(row->seconds > 0))
+            row->max_seconds = NAN;
     }
     table_sort(table, &table->rows, by_calls ? "startup -calls -seconds" : "startup -seconds");
     return table;
@@ -95,10 +124,11 @@ static void link_rows(const struct results *results) {
 }
 
 void mpi_finish(struct results *results) {
-    sum_ranks(results, results->summary);
+    struct mpi_summary *summary = results->summary;
+    sum_ranks(results, summary);
     link_rows(results);
-    if (results->members.count > 1)
-        find_imbalance(results, results->summary);
+    if (results->members.count > 1 && isnan(summary->shared_seconds))
+        find_imbalance(results, summary);
     struct table *peers = results_table(results, "peers");
     rows_each (struct mpi_peer_row, row, &peers->rows)
         row->rank = row->keys.process->rank;
@@ -106,7 +136,7 @@ void mpi_finish(struct results *results) {
 }
 
 static void add_imbalance(const struct mpi_summary *summary, struct findings *findings) {
-    const struct spread *outside = &summary->outside;
+    const struct spread *outside = &summary->work;
     const struct mpi_row *site = summary->imbalance.site;
     const char *where = site ? scratch_printf(" The waiting shows most in %s at %s.", site->call,
                                               show_site(site->keys.site))
@@ -121,6 +151,21 @@ static void add_imbalance(const struct mpi_summary *summary, struct findings *fi
                  .gain = summary->imbalance.fraction);
 }
 
+static void add_unequal_times(const struct mpi_summary *summary, size_t ranks,
+                              struct findings *findings) {
+    const char *skipped =
+        scratch_printf(" Too little was recorded of %" PRIu64 " of the %zu ranks to compare %s.",
+                       summary->skipped, ranks, summary->skipped > 1 ? "them" : "it");
+    const char *how = scratch_printf(
+        " They are compared over the %s that they share, each with the share of MPI that it has in "
+        "all its recorded time.",
+        show_duration(summary->shared_seconds));
+    findings_add(findings, "unequal_times",
+                 scratch_printf("The ranks were recorded for unequal times.%s%s",
+                                summary->skipped ? skipped : "",
+                                summary->skipped + 1 < ranks ? how : ""));
+}
+
 void mpi_find_balance(const struct results *results, struct findings *findings) {
     const struct mpi_summary *summary = results->summary;
     bool several = results->members.count > 1;
@@ -133,6 +178,13 @@ void mpi_find_balance(const struct results *results, struct findings *findings) 
                                 show_duration(summary->communicating.mean + summary->outside.mean),
                                 several ? " on the mean rank" : "",
                                 summary->startup.sum > 0 ? startup : ""));
+    if (summary->under_way && results->part->kind == PART_WHOLE)
+        findings_add(findings, "mpi_under_way",
+                     scratch_printf("The time in MPI includes %" PRIu64
+                                    " call%s that had not returned, which the counts leave out.",
+                                    summary->under_way, show_plural(summary->under_way)));
+    if (!isnan(summary->shared_seconds))
+        add_unequal_times(summary, results->members.count, findings);
     if (summary->several_threads)
         findings_add(findings, "mpi_threads",
                      "Several threads called MPI. Their times are summed, so the share is too high "
@@ -142,6 +194,10 @@ void mpi_find_balance(const struct results *results, struct findings *findings) 
     const char *efficiency = efficiency_sentence(&summary->efficiency);
     if (several && efficiency)
         findings_add(findings, "efficiency", efficiency);
+    if (several && efficiency && summary->other_threads_work)
+        findings_add(findings, "mpi_only",
+                     "The ranks have several working threads, and this efficiency covers MPI only: "
+                     "time in which threads are idle or wait for each other counts as useful.");
 }
 
 void mpi_findings(const struct results *results, struct findings *findings) {

@@ -1,12 +1,17 @@
 /* Decodes one file's rows of MPI calls and messages. */
 #include "analysis/experiments/mpi/mpi.h"
 #include "format/mpi_calls.h"
+#include "format/mpi_state.h"
 #include "settings/experiments.h"
 
 #include <limits.h>
 
 enum { CALL_NS = 60, POLL_NS = 10, TRACED_CALL_NS = 80 }; /* see overhead.h */
 enum { LIBRARY_NAME_MAX = 60 };
+
+/* Other threads count as working from this percentage of the CPU time of a thread that calls MPI.
+ */
+enum { WORKING_PERCENT = 20 };
 
 /* How many pairs of ranks are kept apart in all, and at least for each process. */
 enum { PEER_PAIRS_MAX = 1 << 20, PEERS_MIN = 8 };
@@ -127,6 +132,37 @@ void mpi_decode(struct decoder *decoder, const struct format_counts *row) {
     (row->table == FORMAT_TABLE_MPI_CALLS ? decode_calls : decode_messages)(decoder, row);
 }
 
+/* A thread's state tells when it last ran, and which call it had not returned from. */
+void mpi_state(struct decoder *decoder, const struct format_chunk *chunk, const void *payload,
+               size_t size) {
+    struct mpi_library_row *library = decoder->state;
+    struct timeline *timeline = &decoder->data->timeline;
+    struct format_mpi_thread state;
+    if (chunk->type != FORMAT_STATE_MPI_THREAD || size < sizeof state)
+        return;
+    memcpy(&state, payload, sizeof state);
+    library->other_threads_work |= state.others_percent >= WORKING_PERCENT;
+    if (state.seen_ticks > timeline->first_ticks)
+        timeline_extend(timeline, (double)(state.seen_ticks - timeline->first_ticks) *
+                                      timeline->tick_seconds);
+    if (!format_mpi_inside(&state))
+        return;
+    const struct format_mpi_step *step = &format_mpi_current_of(&state)->step;
+    uint64_t start = step->ticks - timeline->first_ticks;
+    /* In a running process, the call may have ended since its state was read. */
+    array_each (span, decoder->spans)
+        if (span->stream == chunk->stream && span->call.start == start)
+            return;
+    const struct file_thread *thread = file_data_thread(decoder->data, state.thread);
+    uint64_t end = thread && thread->end_ticks ? thread->end_ticks : SPAN_UNDER_WAY;
+    array_push(decoder->spans, {chunk->stream,
+                                {FORMAT_TABLE_MPI_CALLS, state.thread, step->stack, step->call,
+                                 start, end, end - start}});
+    library->under_way +=
+        end == SPAN_UNDER_WAY && timeline->ending != ENDING_EXIT &&
+        selection_holds(&decoder->data->selection, timeline, timeline->intervals - 1);
+}
+
 /* Takes a process's lighter peers together. This keeps memory in step with the ranks when every
  * rank talks to every other. */
 static void fold_light_peers(const row_list *rows, size_t processes) {
@@ -156,6 +192,12 @@ void mpi_end(struct decoder *decoder) {
                      (row->classes & CLASS_PROBES && row->classes & CLASS_POLLS);
         decoder->data->overhead_ns += (double)row->calls * (polls ? POLL_NS : call_ns);
     }
+    /* Release 0.1.0 kept no CPU times of threads, but several must work to exceed one core. */
+    const struct file_data *data = decoder->data;
+    double cpu = ((double)data->usage.user_us + (double)data->usage.system_us) / 1e6;
+    double seconds = (double)data->timeline.end_ticks * data->timeline.tick_seconds;
+    ((struct mpi_library_row *)decoder->state)->other_threads_work |=
+        cpu > seconds * (1 + WORKING_PERCENT / 100.0);
     fold_light_peers(&sources[MPI_PEERS].rows, decoder->options->processes);
     table_add(&sources[MPI_LIBRARY], decoder->state);
 }

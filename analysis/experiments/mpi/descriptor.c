@@ -11,14 +11,18 @@ static bool admit(struct results *results, const struct process *process,
     results->measured |= decoded->ran; /* so that the report can say that MPI was never called */
     if (!library->has_calls && !(decoded->ran && process_started_mpi(process)))
         return false;
-    ((struct mpi_summary *)results->summary)->several_threads |= library->several_threads;
+    struct mpi_summary *summary = results->summary;
+    summary->several_threads |= library->several_threads;
+    summary->other_threads_work |= library->other_threads_work;
+    summary->under_way += library->under_way;
     results->detail = results->detail ?: names_intern(&results->profile->names, library->name);
     return true;
 }
 
 static void check(const struct results *results) {
     struct profile *profile = results->profile;
-    if (((const struct mpi_row *)results_total(results))->calls)
+    const struct mpi_row *total = results_total(results);
+    if (total->calls || total->seconds > 0)
         return;
     bool started = false;
     array_each (process, &profile->processes)
@@ -31,8 +35,8 @@ static void check(const struct results *results) {
         warnings_add(
             &profile->warnings, "no MPI call %s",
             read_options_select(&profile->options.read)
-                ? "ended in the selected part of the run; -phases shows which parts have some"
-                : "was recorded: none had returned, or all were cleared");
+                ? "was made in the selected part of the run; -phases shows which parts have some"
+                : "was recorded: all were cleared, or made while recording was suspended");
 }
 
 static void add_in_groups(struct table *table, struct mpi_peer_row row, unsigned shift) {
@@ -126,6 +130,7 @@ const struct descriptor mpi_descriptor = {
     .state_size = sizeof(struct mpi_library_row),
     .record = mpi_record,
     .decode = mpi_decode,
+    .state = mpi_state,
     .end = mpi_end,
     .summary_size = sizeof(struct mpi_summary),
     .admit = admit,

@@ -52,6 +52,7 @@ struct mpi_library_row {
     struct row_keys keys;
     const char *name;
     uint64_t has_calls, several_threads;
+    uint64_t other_threads_work, under_way; /* see mpi_state() */
     uint64_t last_thread; /* the number + 1 of the thread whose calls were decoded last */
 };
 
@@ -59,9 +60,16 @@ extern const struct shape mpi_shape, mpi_peer_shape, mpi_size_shape, mpi_library
 
 /* The results' summary. Spreads are of each rank's seconds. */
 struct mpi_summary {
-    bool several_threads;
+    bool several_threads, other_threads_work;
+    uint64_t under_way; /* calls that had not returned */
     struct times times;
     struct spread communicating, outside, startup;
+    /* If the ranks were recorded for unequal times: the time over which they are compared, how many
+     * were recorded too briefly for that, and their time outside MPI in it. Otherwise, NAN, 0 and
+     * `outside`. */
+    double shared_seconds;
+    uint64_t skipped;
+    struct spread work;
     struct efficiency efficiency;
     struct mpi_imbalance {
         double fraction;            /* of the run that an even load could save; 0 if it is even */
@@ -77,6 +85,8 @@ extern const struct descriptor mpi_descriptor;
 
 void mpi_record(struct decoder *decoder, const struct format_record *record);
 void mpi_decode(struct decoder *decoder, const struct format_counts *row);
+void mpi_state(struct decoder *decoder, const struct format_chunk *chunk, const void *payload,
+               size_t size);
 void mpi_end(struct decoder *decoder);
 
 /* Fills the summary, and the derived columns of the tables. */

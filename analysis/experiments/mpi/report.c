@@ -188,8 +188,8 @@ static void json_imbalance(const struct mpi_summary *summary, struct json *json)
         return;
     }
     json_object(json, "imbalance");
-    json_rank(json, "busiest_rank", summary->outside.most->rank);
-    json_rank(json, "waiting_rank", summary->outside.least->rank);
+    json_rank(json, "busiest_rank", summary->work.most->rank);
+    json_rank(json, "waiting_rank", summary->work.least->rank);
     json_real(json, "fraction", summary->imbalance.fraction);
     json_text(json, "call", site ? site->call : NULL);
     if (site)
@@ -207,6 +207,7 @@ void mpi_json(const struct results *results, const struct view *view, struct jso
     json_spread(json, "in_mpi", &summary->communicating);
     json_spread(json, "outside_mpi", &summary->outside);
     json_spread(json, "startup", &summary->startup);
+    json_real(json, "shared_seconds", summary->shared_seconds);
     json_imbalance(summary, json);
     efficiency_json(json, &summary->efficiency);
     json_end(json);

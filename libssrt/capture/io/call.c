@@ -6,18 +6,27 @@
 
 #include <limits.h>
 
-static void add_to_row(struct ssrt_recorder *recorder, const struct call_event *call,
-                       struct ssrt_stack stack) {
+/* While recording is suspended, `ready` is false, and only a call that began earlier leaves a
+ * record. */
+static void add_call(struct ssrt_recorder *recorder, const struct call_event *call,
+                     struct ssrt_stack stack, bool ready) {
+    uint64_t key = format_io_key(call->file, call->kind, stack.end);
+    bool spans = ssrt_spans(recorder, call->start);
+    if (spans)
+        ssrt_record_span(recorder,
+                         (struct format_span_record){FORMAT_TABLE_IO, 0, stack.id, key, call->start,
+                                                     call->end, call->ticks});
+    if (!ready)
+        return;
     bool transfer = call->kind == FORMAT_IO_READ || call->kind == FORMAT_IO_WRITE;
     uint64_t bytes = transfer && call->result > 0 ? (uint64_t)call->result : 0;
     const uint64_t values[] = {[FORMAT_IO_COUNT] = 1,
-                               [FORMAT_IO_TICKS] = call->ticks,
+                               [FORMAT_IO_TICKS] = spans ? 0 : call->ticks,
                                [FORMAT_IO_MAX_TICKS] = call->ticks,
                                [FORMAT_IO_BYTES] = bytes,
                                [FORMAT_IO_SMALL] = bytes && bytes < FORMAT_IO_SMALL_BYTES,
                                [FORMAT_IO_ERRORS] = call->result < 0};
-    ssrt_count(recorder, FORMAT_TABLE_IO, stack.id,
-               format_io_key(call->file, call->kind, stack.end), values);
+    ssrt_count(recorder, FORMAT_TABLE_IO, stack.id, key, values);
     recorder->events++;
 }
 
@@ -28,8 +37,9 @@ static void record_queued(struct ssrt_recorder *recorder, struct call_thread *ow
     do {
         for (; ready && done < count && done < CALL_QUEUE_MAX; done++) {
             const struct call_event *call = &own->queue[done];
-            add_to_row(recorder, call,
-                       (struct ssrt_stack){ssrt_site(recorder, call->caller), FORMAT_STACK_BROKEN});
+            add_call(recorder, call,
+                     (struct ssrt_stack){ssrt_site(recorder, call->caller), FORMAT_STACK_BROKEN},
+                     true);
         }
     } while (!__atomic_compare_exchange_n(&own->queue_length, &count, 0, false, __ATOMIC_ACQ_REL,
                                           __ATOMIC_ACQUIRE));
@@ -58,9 +68,10 @@ static bool interrupts(const struct call_thread *own, uintptr_t frame) {
     return own->recording_frame && ssrt_stack_is_deeper(frame, own->recording_frame);
 }
 
-static void record(struct call_event *call, int descriptor, uint64_t now) {
+static void record(struct call_event *call, int descriptor) {
     struct ssrt_recorder *recorder = ssrt_recorder(MODULE_IO);
-    if (!recorder || !__atomic_load_n(&recorder->live->epoch, __ATOMIC_RELAXED))
+    if (!recorder || (!__atomic_load_n(&recorder->live->epoch, __ATOMIC_RELAXED) &&
+                      !ssrt_spans(recorder, call->start)))
         return;
     struct call_thread *own = (struct call_thread *)recorder->state;
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
@@ -72,9 +83,9 @@ static void record(struct call_event *call, int descriptor, uint64_t now) {
     }
     own->recording_frame = frame;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    bool ready = ssrt_ready(recorder, now);
-    if (SSRT_LIKELY(ready))
-        add_to_row(recorder, call, ssrt_stack_of_caller(recorder, call->caller, UINT_MAX));
+    bool ready = ssrt_ready(recorder, call->end);
+    if (SSRT_LIKELY(ready) || (ssrt_spans(recorder, call->start) && ssrt_recorder_follow(recorder)))
+        add_call(recorder, call, ssrt_stack_of_caller(recorder, call->caller, UINT_MAX), ready);
     for (;;) {
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
         own->recording_frame = 0;
@@ -109,14 +120,17 @@ void call_end(const struct call *call, enum format_io_kind kind, int descriptor,
     if (!call->caller)
         return;
     uint64_t now = ssrt_ticks();
-    record(&(struct call_event){call->caller, ticks_until(call, now), result, call->file, kind},
-           descriptor, now);
+    record(&(struct call_event){call->caller, call->start, now, ticks_until(call, now), result,
+                                call->file, kind},
+           descriptor);
 }
 
 void call_end_copy(const struct call *call, int from, int to, int64_t result) {
     if (!call->caller)
         return;
     uint64_t now = ssrt_ticks(), half = ticks_until(call, now) / 2;
-    record(&(struct call_event){call->caller, half, result, 0, FORMAT_IO_READ}, from, now);
-    record(&(struct call_event){call->caller, half, result, 0, FORMAT_IO_WRITE}, to, now);
+    record(&(struct call_event){call->caller, call->start, now, half, result, 0, FORMAT_IO_READ},
+           from);
+    record(&(struct call_event){call->caller, call->start, now, half, result, 0, FORMAT_IO_WRITE},
+           to);
 }

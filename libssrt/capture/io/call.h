@@ -16,7 +16,8 @@ struct call {
  * waits in the thread's queue. */
 struct call_event {
     uintptr_t caller;
-    uint64_t ticks;
+    uint64_t start, end;
+    uint64_t ticks; /* its part of the time from `start` to `end` */
     int64_t result;
     uint32_t file;
     enum format_io_kind kind;

@@ -4,6 +4,8 @@
 #include "libssrt/capture/mpi/binding.h"
 #include "libssrt/sdk/stack.h"
 
+#include <time.h>
+
 static bool start(const struct settings *settings) {
     if (settings->depth > 1)
         ssrt_stacks_prepare();
@@ -24,14 +26,18 @@ static void thread_end(struct ssrt_recorder *recorder) {
     format_trace_flush(&recorder->trace);
 }
 
-/* Notes that the thread is still running. This may interrupt a wrapper, so it must not use the
- * recorder's tables or log. */
+/* Notes that the thread is still running, and how much the other threads have worked. This may
+ * interrupt a wrapper, so it must not use the recorder's tables or log. */
 static void tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods) {
     (void)context;
     const struct mpi_thread *thread = (struct mpi_thread *)recorder->state;
     thread->published->seen_ticks = ssrt_ticks();
     if (!thread->inside)
         thread->published->busy_ns += periods * PROGRESS_NOTE_NS;
+    uint64_t own = ssrt_timer_read(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t all = ssrt_timer_read(CLOCK_PROCESS_CPUTIME_ID);
+    if (own && all >= own)
+        thread->published->others_percent = (uint32_t)(100 * (all - own) / own);
 }
 
 SSRT_PRIVATE const struct ssrt_module ssrt_module_mpi = {

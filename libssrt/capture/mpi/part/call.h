@@ -38,6 +38,7 @@ struct call {
     bool published; /* it is the thread's current call in the file */
     bool is_fast;   /* it began on the fast path */
     bool untimed;
+    bool spans;  /* see ssrt_spans() */
     bool folded; /* it was merged into a run of failed polls */
     uint32_t stack;
     struct bytes bytes;
@@ -187,6 +188,7 @@ SSRT_INLINE void call_stop(struct call *call, uint64_t now) {
     struct ssrt_recorder *recorder = call->recorder;
     call_measure(call, now);
     call->recording = ssrt_ready(recorder, now);
+    call->spans = ssrt_spans(recorder, call->start);
     call->tracing = library.host.traces && call->recording;
     if (!SSRT_LIKELY(call->stack) && call->recording)
         call->stack = call_stack(recorder, call->caller);
@@ -225,10 +227,16 @@ SSRT_INLINE bool call_is_traced(const struct call *call) {
 }
 
 CALL_STEP void call_record(const struct call *call) {
+    struct ssrt_recorder *recorder = call->recorder;
+    if (!SSRT_LIKELY(!call->spans))
+        rows_count_span(recorder,
+                        (struct format_span_record){FORMAT_TABLE_MPI_CALLS, 0, call->stack,
+                                                    call->id, call->start, call->end, call->ticks},
+                        call->recording ? call->caller : 0, call->bytes);
+    else if (SSRT_LIKELY(call->recording))
+        rows_count_call(recorder, call->id, call->stack, call->caller, call->ticks, call->bytes);
     if (!SSRT_LIKELY(call->recording))
         return;
-    struct ssrt_recorder *recorder = call->recorder;
-    rows_count_call(recorder, call->id, call->stack, call->caller, call->ticks, call->bytes);
     recorder->events++;
     if (!call_is_traced(call))
         return;

@@ -13,14 +13,22 @@ import {
 } from "./choice.js";
 import { experimentNamed, mergeGroups, names, report } from "./report.js";
 
+/**
+ * Returns the time in all MPI calls, which threads cannot raise above the recorded time.
+ * @param {Times} times
+ */
+export function allMpi(times) {
+  return Math.min(times.mpi - times.overlap, times.recorded);
+}
+
 /** @param {Times} times */
 export function outsideMpi(times) {
-  return Math.max(times.recorded - times.mpi, 0);
+  return Math.max(times.recorded - allMpi(times), 0);
 }
 
 /** Returns the time in MPI, without the time to start and end it. @param {Times} times */
 export function insideMpi(times) {
-  return Math.max(times.mpi - times.startup, 0);
+  return Math.max(allMpi(times) - times.startup, 0);
 }
 
 /** @param {Times[]} rows @returns {Times} */
@@ -30,6 +38,7 @@ export function totalTimes(rows) {
     recorded: sumOf(rows, (row) => row.recorded),
     mpi: sumOf(rows, (row) => row.mpi),
     startup: sumOf(rows, (row) => row.startup),
+    overlap: sumOf(rows, (row) => row.overlap),
   };
 }
 
@@ -43,11 +52,37 @@ export function mpiTimes() {
   return chosenRows(report.times).filter((row) => members.has(row.process));
 }
 
+/** @param {Times} times */
+function runTime(times) {
+  return outsideMpi(times) + insideMpi(times);
+}
+
+/**
+ * If the ranks were recorded for unequal times, returns those that can be compared, and else null.
+ * @param {Times[]} rows
+ */
+function comparedRanks(rows) {
+  const lost = (/** @type {Times} */ row) => row.seconds - row.recorded > 0.05 * runTime(row);
+  const skipped = (/** @type {Times} */ row) => lost(row) && runTime(row) < 0.01 * row.seconds;
+  const longest = maxOf(rows, runTime);
+  const unequal = rows.some((row) => skipped(row) || (lost(row) && runTime(row) < 0.95 * longest));
+  const compared = rows.filter((row) => !skipped(row) && runTime(row) > 0);
+  return unequal && compared.length ? compared : null;
+}
+
 /** @param {Times[]} rows */
 export function efficiencyOf(rows) {
+  const compared = comparedRanks(rows);
+  if (compared) {
+    const useful = (/** @type {Times} */ row) =>
+      compared.length > 1 ? outsideMpi(row) / runTime(row) : NaN;
+    const parallel = sumOf(compared, useful) / compared.length;
+    const communication = compared.length > 1 ? maxOf(compared, useful) : NaN;
+    return { balance: parallel / communication, communication, parallel };
+  }
   const mean = sumOf(rows, outsideMpi) / rows.length;
   const longest = maxOf(rows, outsideMpi);
-  const running = maxOf(rows, (row) => outsideMpi(row) + insideMpi(row));
+  const running = maxOf(rows, runTime);
   return { balance: mean / longest, communication: longest / running, parallel: mean / running };
 }
 

@@ -3,7 +3,7 @@ import { showRanks, trafficMatrix } from "../charts/matrix.js";
 import { groupBy, maxBy, sumOf } from "../data/arrays.js";
 import { choseAll, chosenRows } from "../data/choice.js";
 import { experimentNamed, names, siteKey } from "../data/report.js";
-import { insideMpi, mpiTimes } from "../data/times.js";
+import { mpiTimes } from "../data/times.js";
 import { div, note, section, span } from "../widgets/dom.js";
 import { capital, showBytes, showTime } from "../widgets/format.js";
 import { dataTable, siteColumn, tableSection } from "../widgets/table.js";
@@ -45,6 +45,7 @@ function spreadColumn(value, who) {
 function callSections(tables) {
   const members = mpiTimes();
   const [sites, calls] = [mpiSites(tables, members), chosenRows(tables.calls)];
+  const shareOf = sumOf(members, (row) => row.mpi - row.startup);
   const startup = calls.flatMap((row) =>
     row.startup ? `${row.call} ${showTime(row.seconds)}` : [],
   );
@@ -53,7 +54,7 @@ function callSections(tables) {
   /** @type {Column<CallRow>[]} */
   const [call, time, count, longest, sent, received] = [
     { title: "Call", value: "call", code: true },
-    { title: "Time", value: "seconds", format: showTime, shareOf: sumOf(members, insideMpi), hint },
+    { title: "Time", value: "seconds", format: showTime, shareOf, hint },
     { title: "Calls", value: "calls" },
     { title: "Longest", value: "max_seconds", format: showTime, hint: "a single call" },
     { title: "Sent", value: "bytes_sent", format: showBytes },

@@ -5,6 +5,7 @@ import { addressOf, chosenRows } from "../data/choice.js";
 import { report } from "../data/report.js";
 import {
   chosenPhases,
+  allMpi,
   efficiencyOf,
   hasMpi,
   insideMpi,
@@ -61,7 +62,7 @@ function phaseSection() {
       hasMpi() && {
         title: "In MPI",
         hint: "of the phase, starting and ending MPI included",
-        value: (row) => row.mpi / row.recorded,
+        value: (row) => allMpi(row) / row.recorded,
         format: showShare,
       },
       parallel && {
