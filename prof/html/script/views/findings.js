@@ -25,9 +25,7 @@ function findingItem({ source, kind, text }) {
  * @param {string} [source] */
 export function findingList(source) {
   if (choice.from > 0 || choice.to < blockCount()) {
-    const command = mono(
-      ["prof", ...(report.timeline ? ["-waits"] : []), ...chosenOptions()].join(" "),
-    );
+    const command = mono(`prof -html FILE ${chosenOptions().join(" ")}`);
     const text =
       "This page has findings for the whole run and for each phase. For this range, run ";
     return el("p", { id: "findings-command" }, text, command, " on the same files.");
