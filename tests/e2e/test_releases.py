@@ -31,6 +31,21 @@ def assert_holds(now: Any, then: Any, where: str) -> None:
         assert now == (pytest.approx(then) if isinstance(then, float) else then), where
 
 
+def count_the_calls_under_way(then: Any, now: Any) -> None:
+    """Release 0.1.0 took a deadlock for computation. Corrects its answer from what -stuck found."""
+    (receive,) = [row for row in now["mpi"] if row["call"] == "MPI_Recv"]
+    assert receive["calls"] == 0
+    waits = [rank["seconds"] for rank in then["stuck"]["ranks"]]
+    assert receive["seconds"] == pytest.approx(sum(waits))
+    for process, wait in zip(then["processes"], waits):
+        process["mpi_seconds"] += wait
+    then["mpi"].insert(0, receive)
+    assert now["mpi_summary"]["share"] > 0.999
+    assert now["mpi_summary"]["efficiency"]["parallel"] < 0.001
+    for key in ("share", "in_mpi", "outside_mpi", "efficiency"):
+        del then["mpi_summary"][key]
+
+
 def unpack(sh: Shell, release: str) -> Path:
     folder = ROOT / "tests/files" / release
     with tarfile.open(folder / "files.tar.gz") as archive:
@@ -44,7 +59,10 @@ def test_the_answers_stay(sh: Shell, release: str, name: str) -> None:
     then = json.loads((unpack(sh, release) / f"{name}.json").read_text())
     files = sorted((sh.folder / name).iterdir())
     assert sh.run("ssdump", "-check", f"{name}.ssrt", *files).stderr == ""
-    assert_holds(sh.report(*OPTIONS[name], f"{name}.ssrt"), then, name)
+    now = sh.report(*OPTIONS[name], f"{name}.ssrt")
+    if (release, name) == ("0.1.0", "hung"):
+        count_the_calls_under_way(then, now)
+    assert_holds(now, then, name)
 
     # Without the program, a process's own file gives the same figures, though no names.
     now = sh.report(*OPTIONS[name], name)

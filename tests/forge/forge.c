@@ -26,6 +26,9 @@ struct forge {
     struct forge_plan plan;
     FILE *out;
     uint64_t first_ticks, points, serial;
+    uint64_t boundary_ticks, cut_ticks;
+    uint32_t clears;
+    bool suspended;
     struct stream streams[1 + FORGE_THREADS];
 };
 
@@ -110,7 +113,8 @@ static void add_rows(struct forge *forge, struct stream *stream) {
     if (!count)
         return;
     RECORD(stream, ROWS, rows, FORMAT_TABLE_MPI_CALLS, ++forge->serial, stream->id - 1,
-           forge->points - 1, 0, values, count, {(const char *)bytes, (size_t)(end - bytes)});
+           forge->points - 1, forge->clears, values, count,
+           {(const char *)bytes, (size_t)(end - bytes)});
     memset(stream->rows, 0, sizeof stream->rows);
 }
 
@@ -119,8 +123,8 @@ void forge_row(struct forge *forge, enum format_table_type table, const uint64_t
     unsigned values = format_table_shapes[table].values;
     for (unsigned i = 0; i < 2 + values; i++)
         end = format_varint_put(end, words[i]);
-    RECORD(&forge->streams[1], ROWS, rows, table, ++forge->serial, 0, forge->points - 1, 0, values,
-           1, {(const char *)bytes, (size_t)(end - bytes)});
+    RECORD(&forge->streams[1], ROWS, rows, table, ++forge->serial, 0, forge->points - 1,
+           forge->clears, values, 1, {(const char *)bytes, (size_t)(end - bytes)});
 }
 
 static void end_interval(struct forge *forge) {
@@ -131,6 +135,9 @@ static void end_interval(struct forge *forge) {
 static void add_point(struct forge *forge, enum format_caliper_kind kind, const char *label,
                       int64_t time) {
     uint64_t ticks = ticks_at(forge, time) - forge->first_ticks;
+    if (forge->cut_ticks)
+        return;
+    forge->boundary_ticks = ticks_at(forge, time);
     end_interval(forge);
     RECORD(forge->streams, CALIPER, caliper, .number = forge->points++, .kind = kind,
            .label = format_text_of(label), .ticks = ticks, .monotonic_ns = ticks / TICKS_PER_NS);
@@ -138,6 +145,22 @@ static void add_point(struct forge *forge, enum format_caliper_kind kind, const 
 
 void forge_point(struct forge *forge, const char *label, int64_t time) {
     add_point(forge, FORMAT_CALIPER_USER, label, time);
+}
+
+void forge_control(struct forge *forge, enum format_control_kind kind, int64_t time) {
+    if (forge->cut_ticks)
+        return;
+    end_interval(forge);
+    forge->boundary_ticks = ticks_at(forge, time);
+    RECORD(forge->streams, CONTROL, control, kind, forge->boundary_ticks - forge->first_ticks);
+    if (kind == FORMAT_CONTROL_CLEAR)
+        forge->clears++;
+    else
+        forge->suspended = kind == FORMAT_CONTROL_SUSPEND;
+}
+
+void forge_cut(struct forge *forge, int64_t time) {
+    forge->cut_ticks = ticks_at(forge, time) - forge->first_ticks;
 }
 
 void forge_comm(struct forge *forge, uint64_t id, int count, int first, int stride) {
@@ -181,6 +204,12 @@ uint64_t forge_call(struct forge *forge, struct forge_call call,
     struct format_trace_call traced = {.stack = stack_of(forge, &call), .call = call.name};
     uint64_t start = ticks_at(forge, call.start), end = ticks_at(forge, call.end);
     uint64_t first = stream->writer.next_request;
+    bool spans = start < forge->boundary_ticks;
+    if (spans && !forge->cut_ticks)
+        RECORD(stream, SPAN, span, FORMAT_TABLE_MPI_CALLS, call.thread, traced.stack, call.name,
+               start - forge->first_ticks, end - forge->first_ticks, end - start);
+    if (forge->suspended || forge->cut_ticks)
+        return 0;
     for (size_t i = 0; i < count; i++)
         format_trace_add(&stream->writer, &traced, operations[i]);
     format_trace_end(&stream->writer, &traced, start, end);
@@ -190,7 +219,7 @@ uint64_t forge_call(struct forge *forge, struct forge_call call,
         row[FORMAT_CALLS_MIN_TICKS] = ticks;
     if (ticks > row[FORMAT_CALLS_MAX_TICKS])
         row[FORMAT_CALLS_MAX_TICKS] = ticks;
-    row[FORMAT_CALLS_TICKS] += ticks;
+    row[FORMAT_CALLS_TICKS] += spans ? 0 : ticks;
     return first;
 }
 
@@ -212,7 +241,10 @@ static void put_header(struct forge *forge, enum format_ending ending, int64_t t
         .realtime_ns = (uint64_t)(WALL_START_NS + (int64_t)(plan->host.wall_error * 1e9))};
     struct format_status status = {.sequence = 1,
                                    .size = (uint64_t)ftell(forge->out),
-                                   .flags = FORMAT_STATUS_MPI_STARTED,
+                                   .cut_ticks = forge->cut_ticks,
+                                   .flags = FORMAT_STATUS_MPI_STARTED | FORMAT_STATUS_SPANS |
+                                            (forge->cut_ticks ? FORMAT_STATUS_CUT_SHORT : 0),
+                                   .clears = forge->clears,
                                    .ending = ending,
                                    .rank = plan->rank,
                                    .ranks = plan->ranks};

@@ -50,6 +50,11 @@ struct forge_call {
 struct forge *forge_open(struct forge_plan plan);
 void forge_point(struct forge *forge, const char *label, int64_t time);
 
+/* Give points, controls and calls in the order of time, and a call at the time of its end. After
+ * forge_cut(), which is a full disk, nothing more is recorded. */
+void forge_control(struct forge *forge, enum format_control_kind kind, int64_t time);
+void forge_cut(struct forge *forge, int64_t time);
+
 /* `count` ranks from `first`, in steps of `stride`. The world needs no call of this. */
 void forge_comm(struct forge *forge, uint64_t id, int count, int first, int stride);
 
