@@ -51,8 +51,8 @@ bool stuck_is_unended(const struct profile *profile) {
 void stuck_suggest(struct profile *profile) {
     if (stuck_is_unended(profile))
         warnings_add(&profile->warnings,
-                     "the job has not run to its end, and the MPI calls under way count as "
-                     "time outside MPI; prof -stuck shows them, and whom each rank waits for");
+                     "the job has not run to its end; prof -stuck shows the MPI calls under "
+                     "way, and whom each rank waits for");
 }
 
 void stuck_findings(const struct profile *profile, struct findings *findings) {
