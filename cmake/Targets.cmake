@@ -15,11 +15,13 @@ function(ssrt_add_command name)
 endfunction()
 
 # A shared object that is loaded into the measured program. It is bound at once, because lazy
-# binding inside a signal handler overflows small stacks, and it is never unloaded.
+# binding inside a signal handler overflows small stacks, and it is never unloaded. libc.c keeps
+# its calls of the C library away from other tools.
 function(ssrt_in_process name folder rpath)
   set_target_properties(${name} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder}
     BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${rpath})
+  target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/libssrt/base/libc.c)
   target_compile_options(${name} PRIVATE -fasynchronous-unwind-tables -U_FORTIFY_SOURCE)
   target_link_options(${name} PRIVATE LINKER:-z,now,-z,nodelete,-z,defs,--as-needed)
 endfunction()

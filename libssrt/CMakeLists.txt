@@ -4,7 +4,9 @@ add_library(ssrt SHARED ${sources})
 set_target_properties(ssrt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 ssrt_in_process(ssrt ${SSRT_LIBDIR} "$ORIGIN")
-target_link_libraries(ssrt PRIVATE settings format_encoding Threads::Threads ${CMAKE_DL_LIBS})
+# Before glibc 2.34, base/libc.c looks functions up in libdl and libpthread, so they must stay.
+target_link_libraries(ssrt PRIVATE settings format_encoding
+                      -Wl,--no-as-needed dl pthread -Wl,--as-needed)
 target_link_options(ssrt PRIVATE
   LINKER:-Bsymbolic-functions "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 install(TARGETS ssrt EXPORT ssrt LIBRARY DESTINATION ${SSRT_LIBDIR})

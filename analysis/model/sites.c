@@ -6,7 +6,7 @@ static bool is_library(const struct function *function) {
     static const char *const objects[] = {"libc.so",      "libc-2.",   "ld-linux",  "ld-2.",
                                           "libm.so",      "libm-2.",   "libmvec",   "libpthread",
                                           "libstdc++.so", "libc++.so", "libc++abi", "libgfortran",
-                                          "libquadmath.", NULL};
+                                          "libquadmath.", "libasan.",  "libtsan.",  NULL};
     static const char *const namespaces[] = {"std::", "__gnu_cxx::", NULL};
     const char *header = function->file ? strstr(function->file, "/include/") : NULL;
     return (function->dso && names_start_with_any(names_base(function->dso), objects)) ||

@@ -1,0 +1,118 @@
+/* Binds the runtime's calls to the C library's own functions. The loader would bind them to the
+ * first definition of each name, which may be a sanitizer's, another tool's or the program's. Such
+ * a function need not work in a signal handler, in the helper thread or before its tool has
+ * started.
+ *
+ * Every shared object of the runtime compiles this file in. It defines a hidden stub for each name
+ * below, which finds the real function at its first call. The search calls nothing, takes no lock
+ * and is async-signal-safe. */
+#include "libssrt/sdk/arch/stubs.h"
+
+#include <gnu/lib-names.h>
+#include <link.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The fpe module has a hook of this name. CMake defines the macro when it compiles libssrt. */
+#ifdef ssrt_EXPORTS
+#define IN_LIBSSRT_ONLY(X) X(syscall)
+#else
+#define IN_LIBSSRT_ONLY(X)
+#endif
+
+// clang-format off
+
+#define FUNCTIONS(X)                                                                               \
+    X(bcmp) X(memchr) X(memcmp) X(memcpy) X(memmem) X(memmove) X(memset) X(snprintf) X(stpcpy)     \
+    X(strchr) X(strcmp) X(strcpy) X(strcspn) X(strlen) X(strncmp) X(strnlen) X(strrchr) X(strspn)  \
+    X(strstr)                                                                                      \
+    X(_dl_find_object) X(dl_iterate_phdr) X(dladdr) X(dladdr1) X(dlerror) X(dlinfo) X(dlmopen)     \
+    X(dlopen) X(dlsym) X(dlvsym) X(getauxval) X(gnu_get_libc_version)                              \
+    X(pthread_key_create) X(pthread_mutex_lock) X(pthread_mutex_unlock) X(pthread_setspecific)     \
+    X(__pthread_register_cancel) X(__pthread_unregister_cancel) X(__pthread_unwind_next)           \
+    X(__sigsetjmp) X(makecontext) X(__libc_current_sigrtmax) X(__libc_current_sigrtmin)            \
+    X(abort) X(on_exit) X(__cxa_at_quick_exit) X(__register_atfork)                                \
+    X(clock_gettime) X(dirfd) IN_LIBSSRT_ONLY(X)
+
+#define STUB(name) ARCH_STUB("libc_slots", ".hidden " #name "; " ARCH_STUB_EXPORT(#name))
+__asm__(ARCH_STUBS_BEGIN("libc_stubs") FUNCTIONS(STUB) ARCH_STUBS_END
+        ARCH_RESOLVER("libc_first_call", "libc_bind"));
+
+// clang-format on
+
+__attribute__((visibility("hidden"))) void libc_first_call(void);
+
+#define FIRST_TARGET(name) (void *)libc_first_call,
+__attribute__((used)) void *libc_slots[] = {FUNCTIONS(FIRST_TARGET)};
+
+#define NAME(name) #name,
+static const char function_names[][32] = {FUNCTIONS(NAME)};
+
+enum { HIDDEN_VERSION = 0x8000 };
+
+static bool same(const char *one, const char *other) {
+    for (; *one == *other; one++, other++)
+        if (!*one)
+            return true;
+    return false;
+}
+
+static uintptr_t dynamic_value(const struct link_map *object, long tag) {
+    for (const ElfW(Dyn) *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
+    return 0;
+}
+
+/* The loader has already added the load bias to some of the addresses. */
+static const void *dynamic_table(const struct link_map *object, long tag) {
+    uintptr_t address = dynamic_value(object, tag);
+    return (const void *)(address && address < object->l_addr ? object->l_addr + address : address);
+}
+
+/* Before version 2.34, glibc had these functions in three libraries. */
+static bool is_glibc(const struct link_map *object) {
+    uintptr_t offset = dynamic_value(object, DT_SONAME);
+    const char *name = offset ? (const char *)dynamic_table(object, DT_STRTAB) + offset : "";
+    return same(name, LIBC_SO) || same(name, LIBDL_SO) || same(name, LIBPTHREAD_SO);
+}
+
+/* Returns the default version of the symbol from the object's GNU hash table, or NULL. */
+static const ElfW(Sym) * find_symbol(const struct link_map *object, const char *name) {
+    const struct {
+        uint32_t buckets, first_symbol, filter_words, filter_shift;
+        ElfW(Addr) filter[];
+    } *table = dynamic_table(object, DT_GNU_HASH);
+    const ElfW(Sym) *symbols = dynamic_table(object, DT_SYMTAB);
+    const ElfW(Versym) *versions = dynamic_table(object, DT_VERSYM);
+    const char *names = dynamic_table(object, DT_STRTAB);
+    uint32_t hash = 5381;
+    for (const char *at = name; *at; at++)
+        hash = hash * 33 + (uint8_t)*at;
+    const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_words);
+    const uint32_t *chains = buckets + table->buckets;
+    for (uint32_t i = buckets[hash % table->buckets]; i; i++) {
+        if (symbols[i].st_shndx != SHN_UNDEF && !(versions[i] & HIDDEN_VERSION) &&
+            same(names + symbols[i].st_name, name))
+            return &symbols[i];
+        if (chains[i - table->first_symbol] & 1)
+            break;
+    }
+    return NULL;
+}
+
+/* The search ends at glibc, and the objects before it in the loader's list are never unloaded. */
+__attribute__((used)) void *libc_bind(unsigned slot) {
+    const char *name = function_names[slot];
+    for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
+        const ElfW(Sym) *symbol = is_glibc(object) ? find_symbol(object, name) : NULL;
+        if (!symbol)
+            continue;
+        void *target = (void *)(object->l_addr + symbol->st_value);
+        if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
+            target = ((void *(*)(void))target)();
+        __atomic_store_n(&libc_slots[slot], target, __ATOMIC_RELAXED);
+        return target;
+    }
+    __builtin_trap();
+}
