@@ -17,6 +17,13 @@ static char program_name[PATH_MAX], first_folder[PATH_MAX];
 static const char *found_name;
 static struct link_map *noted_end, noted_content;
 
+bool loader_program_needs_libraries(void) {
+    for (const ElfW(Dyn) *entry = _r_debug.r_map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED)
+            return true;
+    return false;
+}
+
 void loader_start(void) {
     void *handle = dlopen(NULL, RTLD_LAZY);
     if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &program) != 0)
@@ -61,8 +68,33 @@ void loader_name(struct object_info *info) {
     path[length] = '\0';
 }
 
-/* Only the object whose header is nearest below the address can contain it. */
-bool loader_find(uintptr_t address, struct object_info *info) {
+/* Returns the object's entry in the loader's index of addresses, which is made for unwinders and
+ * needs no lock. An object is missing there while it is being loaded, and before glibc 2.35. */
+static const struct link_map *find_in_index(uintptr_t address, uintptr_t *header) {
+    *header = 0;
+#if __GLIBC_PREREQ(2, 35)
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found) == 0) {
+        *header = (uintptr_t)found.dlfo_map_start;
+        return found.dlfo_link_map;
+    }
+#endif
+    (void)address;
+    return NULL;
+}
+
+bool loader_still_has(const struct image *image) {
+    uintptr_t header;
+    return find_in_index(image->code.start, &header) && header == image->whole.start;
+}
+
+static bool read_image_at(uintptr_t header, uintptr_t address, struct object_info *info) {
+    return image_read(header, &info->image) && span_holds(info->image.code, address);
+}
+
+/* Only the object whose header is nearest below the address can contain it. Each entry that can be
+ * unloaded costs system calls. */
+static bool find_in_list(uintptr_t address, struct object_info *info) {
     uintptr_t header = program_header <= address ? program_header : 0;
     found_name = program_name;
     struct link_map link = {.l_next = program};
@@ -79,7 +111,16 @@ bool loader_find(uintptr_t address, struct object_info *info) {
             found_name = link.l_name;
         }
     }
-    return image_read(header, &info->image) && span_holds(info->image.code, address);
+    return read_image_at(header, address, info);
+}
+
+bool loader_find(uintptr_t address, struct object_info *info) {
+    uintptr_t header;
+    const struct link_map *link = find_in_index(address, &header);
+    if (link && link != program && peek((uintptr_t)&link->l_name, &found_name, sizeof found_name) &&
+        read_image_at(header, address, info))
+        return true;
+    return find_in_list(address, info);
 }
 
 void loader_note_end(void) {

@@ -8,8 +8,14 @@
 
 void loader_start(void);
 
+/* Whether the program was linked with any shared library. It needs no lock. */
+bool loader_program_needs_libraries(void);
+
 /* Whether the object is known to have been loaded with the program, and so cannot be unloaded. */
 bool loader_is_permanent(const struct image *image);
+
+/* Whether the loader is known to have an object where this one was. Makes no system call. */
+bool loader_still_has(const struct image *image);
 
 /* Fills in `info->image` for the object that has code at `address`. */
 bool loader_find(uintptr_t address, struct object_info *info);

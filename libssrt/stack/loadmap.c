@@ -1,6 +1,7 @@
 #include "libssrt/stack/loadmap.h"
 
 #include "libssrt/stack/discover.h"
+#include "libssrt/stack/loader.h"
 #include "libssrt/stack/peek.h"
 
 #include <string.h>
@@ -82,7 +83,7 @@ void loadmap_unload_end(void) {
     closing--;
     closing_here--;
     for (struct object *object = objects; object < objects + slots_used; object++)
-        if (object->load_id && !object->permanent &&
+        if (object->load_id && !object->permanent && !loader_still_has(&object->image) &&
             !peek_equals(object->image.signature_address, object->image.signature))
             forget(object);
     ssrt_unlock();
