@@ -14,6 +14,7 @@
 #include "libssrt/sdk/text.h"
 #include "libssrt/signals/relay.h"
 #include "libssrt/signals/timer.h"
+#include "libssrt/stack/loader.h"
 #include "libssrt/stack/loadmap.h"
 #include "libssrt/store/file.h"
 #include "libssrt/store/identity.h"
@@ -51,6 +52,13 @@ static bool start_measuring(const struct settings *settings) {
     if (!origin_is_followed(settings) ||
         (file_status.rank >= 0 && !ranks_contain(settings->ranks, file_status.rank)))
         return false;
+    /* Such a program, as Go builds them, replaces the thread pointer and the sampling signal. */
+    if (!loader_program_needs_libraries()) {
+        message(MESSAGE_WARNING, identity_program(),
+                " does not use the C library, so it runs "
+                "unmeasured. Link a Go program with -ldflags=-linkmode=external.");
+        return false;
+    }
     loadmap_start(state_new_epoch);
     if (!modules_start(settings))
         return false;

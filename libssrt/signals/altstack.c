@@ -9,6 +9,8 @@
 
 enum { SAFE_SIZE = 32 << 10, ROOM_FOR_HOOKS = 1 << 10, AUTODISARM = (int)(1u << 31) };
 
+static bool is_shared;
+
 static bool holds(const stack_t *stack, uintptr_t address) {
     return address - (uintptr_t)stack->ss_sp < stack->ss_size;
 }
@@ -77,12 +79,17 @@ void altstack_end(struct thread *thread) {
         sys(sigaltstack, &thread->hidden_stack, 0);
 }
 
+void altstack_share(void) {
+    __atomic_store_n(&is_shared, true, __ATOMIC_RELAXED);
+}
+
 uintptr_t altstack_place_for(const ucontext_t *context, bool wants_alternate) {
     const struct thread *thread = thread_self();
     uintptr_t sp = arch_context_sp(context);
     if (!holds(&context->uc_stack, (uintptr_t)context) || holds(&context->uc_stack, sp))
         return 0;
-    if (wants_alternate && !is_ours(thread, &context->uc_stack))
+    if (wants_alternate &&
+        (!is_ours(thread, &context->uc_stack) || __atomic_load_n(&is_shared, __ATOMIC_RELAXED)))
         return 0;
     if (!wants_alternate || !thread->hidden_stack.ss_size || holds(&thread->hidden_stack, sp))
         return sp - ARCH_RED_ZONE;

@@ -18,6 +18,10 @@ bool altstack_must_disarm(const ucontext_t *context);
 void altstack_disarm(ucontext_t *context);
 void altstack_rearm(ucontext_t *context);
 
+/* Notes that the program takes our stacks for its own. From now on, its handlers that ask for an
+ * alternate stack stay on them. */
+void altstack_share(void);
+
 /* Returns the top of the stack that the program's handler must be moved to, or 0 if it can run
  * where it is. A move is needed when the kernel switched stacks for our handler, but would have run
  * the program's somewhere else. */

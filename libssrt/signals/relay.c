@@ -68,6 +68,24 @@ static bool was_reset(int signal, const struct arch_action *now) {
     return was_relayed && memcmp(&reset, now, sizeof reset) == 0;
 }
 
+/* Go's runtime asks for each thread's alternate stack with a bare system call. It finds ours, takes
+ * it for the program's, and aborts if a handler then runs anywhere else. No hook sees that call, so
+ * Go is known by the action with which it preempts goroutines. That works for a stripped program,
+ * and for a Go library in a C program. */
+static bool is_action_of_go(int signal, const struct arch_action *action) {
+    const unsigned long flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+    uint64_t unblockable = signal_bit(SIGKILL) | signal_bit(SIGSTOP) |
+                           signal_bit(FIRST_LIBC_SIGNAL) | signal_bit(TIMER_SIGNAL);
+    return signal == SIGURG && signal_is_function(action->handler) &&
+           (action->flags & flags) == flags && (action->mask | unblockable) == UINT64_MAX;
+}
+
+static void adapt_to_go(void) {
+    altstack_share();
+    ssrt_note("this process runs Go code. Stacks end at their first Go function, Go's own I/O and "
+              "allocations are not seen, and an exit from Go is reported as unfinished");
+}
+
 void relay_update(int signal) {
     ssrt_lock();
     struct arch_action now = signal_action(signal);
@@ -77,6 +95,8 @@ void relay_update(int signal) {
             program_actions[signal].handler = NULL;
         else if (!relay_is_handler(now.handler))
             program_actions[signal] = now;
+        if (measuring && is_action_of_go(signal, &program_actions[signal]))
+            adapt_to_go();
         struct arch_action action = action_for_kernel(signal);
         /* Setting the default action again could discard a pending signal. */
         if (memcmp(&action, &now, sizeof now) == 0 || (is_reset && !action.handler))
