@@ -110,6 +110,9 @@ struct format_trace_writer {
     } polls;
     /* Returns the stream's next trace chunk, or NULL if the trace has stopped. */
     struct format_chunk *(*refill)(struct format_trace_writer *writer);
+    /* If it is not NULL, this is called whenever the chunk's records have grown. Any thread may set
+     * it. */
+    void (*published)(struct format_trace_writer *writer);
     uint32_t thread, chunks;
     bool wrote_start, stopped;
     struct format_trace_item slots[FORMAT_TRACE_SLOTS];
@@ -172,6 +175,9 @@ FORMAT_TRACE_INLINE void format_trace_publish(struct format_trace_writer *writer
     struct format_chunk *chunk = writer->chunk;
     writer->at = end;
     __atomic_store_n(&chunk->used, (uint32_t)(end - (uint8_t *)(chunk + 1)), __ATOMIC_RELEASE);
+    __auto_type published = __atomic_load_n(&writer->published, __ATOMIC_RELAXED);
+    if (__builtin_expect(published != NULL, false))
+        published(writer);
 }
 
 /* Adds an operation to the call. If the operation begins a request, the result is that request's

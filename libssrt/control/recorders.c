@@ -9,6 +9,7 @@
 #include "libssrt/store/file.h"
 #include "libssrt/store/log.h"
 #include "libssrt/store/table.h"
+#include "libssrt/store/trace.h"
 
 #include <string.h>
 
@@ -91,7 +92,7 @@ void recorders_seal(void) {
         for (int module = 0; module < MODULE_COUNT; module++)
             if (thread->recorders.of[module]) {
                 log_seal(&thread->recorders.of[module]->log);
-                log_seal(&thread->recorders.of[module]->trace_log);
+                trace_seal(thread->recorders.of[module]);
             }
 }
 

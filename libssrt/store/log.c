@@ -17,10 +17,21 @@ void log_seal(struct ssrt_log *log) {
     struct format_chunk *chunk = log->chunk;
     if (!chunk)
         return;
-    uint32_t used = __atomic_load_n(&chunk->used, __ATOMIC_ACQUIRE);
-    uint32_t sealed = (uint32_t)(chunk->seal >> 32);
-    uint32_t crc = format_crc32((uint32_t)chunk->seal, records_of(chunk) + sealed, used - sealed);
-    __atomic_store_n(&chunk->seal, (uint64_t)used << 32 | crc, __ATOMIC_RELEASE);
+    uint64_t seal = __atomic_load_n(&chunk->seal, __ATOMIC_ACQUIRE), longer;
+    do {
+        uint32_t used = __atomic_load_n(&chunk->used, __ATOMIC_ACQUIRE);
+        uint32_t sealed = (uint32_t)(seal >> 32);
+        longer = (uint64_t)used << 32 |
+                 format_crc32((uint32_t)seal, records_of(chunk) + sealed, used - sealed);
+    } while (!__atomic_compare_exchange_n(&chunk->seal, &seal, longer, false, __ATOMIC_ACQ_REL,
+                                          __ATOMIC_ACQUIRE));
+}
+
+bool log_seal_if_ended(struct ssrt_log *log) {
+    bool has_ended = __atomic_load_n(&file_status.ending, __ATOMIC_RELAXED) != FORMAT_ENDING_NONE;
+    if (has_ended)
+        log_seal(log);
+    return has_ended;
 }
 
 static bool refill(struct ssrt_log *log, size_t size) {
@@ -51,6 +62,7 @@ uint8_t *log_reserve(struct ssrt_log *log, size_t size) {
 
 void log_publish(struct ssrt_log *log, const uint8_t *end) {
     __atomic_store_n(&log->chunk->used, (uint32_t)(end - records_of(log->chunk)), __ATOMIC_RELEASE);
+    log_seal_if_ended(log);
 }
 
 static bool append(struct ssrt_log *log, enum format_record_type type, const void *fields) {

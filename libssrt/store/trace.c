@@ -25,9 +25,22 @@ static void stop(void) {
                                                                experiment_settings.max_size});
 }
 
+static struct ssrt_recorder *recorder_of(struct format_trace_writer *writer) {
+    return (struct ssrt_recorder *)((char *)writer - offsetof(struct ssrt_recorder, trace));
+}
+
+static void keep_sealed(struct format_trace_writer *writer) {
+    if (!log_seal_if_ended(&recorder_of(writer)->trace_log))
+        __atomic_store_n(&writer->published, NULL, __ATOMIC_RELAXED);
+}
+
+void trace_seal(struct ssrt_recorder *recorder) {
+    __atomic_store_n(&recorder->trace.published, keep_sealed, __ATOMIC_SEQ_CST);
+    log_seal(&recorder->trace_log);
+}
+
 static struct format_chunk *refill(struct format_trace_writer *writer) {
-    struct ssrt_recorder *recorder =
-        (struct ssrt_recorder *)((char *)writer - offsetof(struct ssrt_recorder, trace));
+    struct ssrt_recorder *recorder = recorder_of(writer);
     struct ssrt_log *log = &recorder->trace_log;
     if (!process_owns(recorder))
         return NULL;
@@ -40,7 +53,7 @@ static struct format_chunk *refill(struct format_trace_writer *writer) {
          * the lock is released may jump out, and never return to the writer. */
         writer->chunk = NULL;
         writer->limit = 0;
-        log_seal(log);
+        trace_seal(recorder);
         if (log->chunk)
             file_release(log->chunk);
         log->chunk = chunk;

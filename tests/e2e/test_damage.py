@@ -1,11 +1,12 @@
 """Bad files get a message that names the cause, and do not stop the good ones."""
 
 import os
+import re
 from pathlib import Path
 from typing import Callable
 
 import pytest
-from harness import LINK_SS, Builder, Shell
+from harness import LINK_SS, OPENMPI, Builder, Shell
 
 HARMS: dict[str, Callable[[bytes], bytes]] = {
     "is empty": lambda data: b"",
@@ -44,3 +45,25 @@ def test_things_that_are_not_files(sh: Shell) -> None:
     for line, cause in zip(lines, ["a pipe", "a directory", "a device", "No such file"]):
         assert cause in line
     assert len(lines) == 4
+
+
+def expect_all_sealed(sh: Shell, name: str) -> None:
+    lengths = re.findall(r" used=(\d+) sealed=(\d+)", sh.run("ssdump", "-d", name).stdout)
+    assert lengths and all(used == sealed for used, sealed in lengths)
+
+
+def test_records_after_the_exit_point_have_a_checksum(sh: Shell, build: Builder) -> None:
+    sh.run("ssrun", "-heap", "-io", build("runtime/after_exit.c"))
+    (name,) = sh.files("after_exit.*")
+    expect_all_sealed(sh, name)
+    file = sh.folder / name
+    file.write_bytes(file.read_bytes().replace(b"/written_late", b"/written_lame"))
+    assert "checksum" in sh.run("ssdump", "-check", name, status=1).stderr
+
+
+def test_a_trace_after_the_exit_point_has_a_checksum(sh: Shell, build: Builder) -> None:
+    program = build("runtime/after_exit.c", ["-DWITH_MPI"], OPENMPI.tool("mpicc"))
+    sh.run("ssrun", "-mpi_trace", program, env={"OMPI_MCA_ess_singleton_isolated": "1"})
+    (name,) = sh.files("after_exit.*")
+    expect_all_sealed(sh, name)
+    assert {row["call"]: row["calls"] for row in sh.report()["mpi"]}["MPI_Barrier"] == 3000
