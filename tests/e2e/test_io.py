@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 import pytest
-from harness import LINK_SS, Builder, Shell, line_of, need
+from harness import LINK_SS, Builder, Mpi, Shell, line_of, need
 
 WAYS = "io/ways.c"
 
@@ -139,3 +139,33 @@ def test_real_programs_agree_with_strace(sh: Shell, command: str) -> None:
     ours = transfers(sh, sh.report())
     for name in ("source", "result"):
         assert ours[name] == (moved[name, "read"], moved[name, "write"])
+
+
+@pytest.mark.parametrize("flags", ["-lrt", "-lrt -D_FILE_OFFSET_BITS=64"])
+def test_asynchronous_requests(sh: Shell, build: Builder, flags: str) -> None:
+    source = "io/asynchronous.c"
+    printed = sh.run("ssrun", "-io", build(source, flags.split())).stdout
+    report = sh.report()
+    assert transfers(sh, report) == {
+        "single": (1000, 10000),
+        "list": (300, 300),
+        "other": (0, 400),
+        "asked": (0, 600),
+        "unasked": (0, 1200),
+        "(pipe)": (3, 3),
+        "stdout (pipe)": (0, len(printed)),
+    }
+    (single,) = [row for row in report["io"]["files"] if row["path"].endswith("/single")]
+    assert [single[kind] for kind in ("reads", "writes", "syncs", "errors")] == [1, 2, 2, 2]
+    assert report["io"]["errors"] == 3
+    for mark, expected in [("written", 10000), ("short", 1000), ("fails", 0)]:
+        site = site_at(report, source, f"/* {mark}")
+        assert (site["calls"], site["bytes_read"] + site["bytes_written"]) == (1, expected)
+    assert site_at(report, source, "/* notified")["bytes_written"] == 1800
+    assert 0.049 < site_at(report, source, "/* awaited")["seconds"] < float(printed) * 1.01
+
+
+def test_nonblocking_mpi_io(sh: Shell, build: Builder, mpi: Mpi) -> None:
+    program = build("io/through_mpi.c", compiler=mpi.tool("mpicc"))
+    sh.run(*mpi.run(2), "ssrun", "-mpi", "-io", program)
+    assert transfers(sh, sh.report())["shared"] == (2 << 20, 2 << 20)

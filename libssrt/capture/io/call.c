@@ -20,7 +20,7 @@ static void add_call(struct ssrt_recorder *recorder, const struct call_event *ca
         return;
     bool transfer = call->kind == FORMAT_IO_READ || call->kind == FORMAT_IO_WRITE;
     uint64_t bytes = transfer && call->result > 0 ? (uint64_t)call->result : 0;
-    const uint64_t values[] = {[FORMAT_IO_COUNT] = 1,
+    const uint64_t values[] = {[FORMAT_IO_COUNT] = !call->is_time_only,
                                [FORMAT_IO_TICKS] = spans ? 0 : call->ticks,
                                [FORMAT_IO_MAX_TICKS] = call->ticks,
                                [FORMAT_IO_BYTES] = bytes,
@@ -68,7 +68,7 @@ static bool interrupts(const struct call_thread *own, uintptr_t frame) {
     return own->recording_frame && ssrt_stack_is_deeper(frame, own->recording_frame);
 }
 
-static void record(struct call_event *call, int descriptor) {
+void call_record(struct call_event *call, int descriptor) {
     struct ssrt_recorder *recorder = ssrt_recorder(MODULE_IO);
     if (!recorder || (!__atomic_load_n(&recorder->live->epoch, __ATOMIC_RELAXED) &&
                       !ssrt_spans(recorder, call->start)))
@@ -84,8 +84,12 @@ static void record(struct call_event *call, int descriptor) {
     own->recording_frame = frame;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     bool ready = ssrt_ready(recorder, call->end);
-    if (SSRT_LIKELY(ready) || (ssrt_spans(recorder, call->start) && ssrt_recorder_follow(recorder)))
-        add_call(recorder, call, ssrt_stack_of_caller(recorder, call->caller, UINT_MAX), ready);
+    if (SSRT_LIKELY(ready) ||
+        (ssrt_spans(recorder, call->start) && ssrt_recorder_follow(recorder))) {
+        if (!call->stack.id)
+            call->stack = ssrt_stack_of_caller(recorder, call->caller, UINT_MAX);
+        add_call(recorder, call, call->stack, ready);
+    }
     for (;;) {
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
         own->recording_frame = 0;
@@ -120,17 +124,19 @@ void call_end(const struct call *call, enum format_io_kind kind, int descriptor,
     if (!call->caller)
         return;
     uint64_t now = ssrt_ticks();
-    record(&(struct call_event){call->caller, call->start, now, ticks_until(call, now), result,
-                                call->file, kind},
-           descriptor);
+    call_record(&(struct call_event){call->caller, call->start, now, ticks_until(call, now), result,
+                                     call->file, .kind = kind},
+                descriptor);
 }
 
 void call_end_copy(const struct call *call, int from, int to, int64_t result) {
     if (!call->caller)
         return;
     uint64_t now = ssrt_ticks(), half = ticks_until(call, now) / 2;
-    record(&(struct call_event){call->caller, call->start, now, half, result, 0, FORMAT_IO_READ},
-           from);
-    record(&(struct call_event){call->caller, call->start, now, half, result, 0, FORMAT_IO_WRITE},
-           to);
+    call_record(
+        &(struct call_event){call->caller, call->start, now, half, result, .kind = FORMAT_IO_READ},
+        from);
+    call_record(
+        &(struct call_event){call->caller, call->start, now, half, result, .kind = FORMAT_IO_WRITE},
+        to);
 }

@@ -5,6 +5,7 @@
 #define LIBSSRT_CAPTURE_IO_CALL_H
 
 #include "libssrt/sdk/preloaded.h"
+#include "libssrt/sdk/stack.h"
 
 struct call {
     uintptr_t caller; /* the return address; 0 if the call is not to be recorded */
@@ -21,6 +22,8 @@ struct call_event {
     int64_t result;
     uint32_t file;
     enum format_io_kind kind;
+    bool is_time_only;       /* the call is counted by another event */
+    struct ssrt_stack stack; /* stack 0 stands for the current one */
 };
 
 enum { CALL_QUEUE_MAX = 64 };
@@ -42,6 +45,10 @@ struct call call_begin_close(uintptr_t caller, int descriptor);
 /* Records the call. `result` is negative for a failure, and for a transfer it is the number of
  * bytes. */
 void call_end(const struct call *call, enum format_io_kind kind, int descriptor, int64_t result);
+
+/* Records an event, and fills in its file and its stack if they are 0. The file
+ * stays 0 if nothing is being recorded. */
+void call_record(struct call_event *call, int descriptor);
 
 /* Records a transfer from one descriptor to another as a read and a write, each with half the
  * time. */

@@ -1,6 +1,7 @@
 /* The io experiment records calls, bytes and time, by file and by stack. */
 #include "libssrt/capture/io/call.h"
 #include "libssrt/capture/io/files.h"
+#include "libssrt/capture/io/requests.h"
 #include "libssrt/capture/io/streams.h"
 #include "libssrt/sdk/stack.h"
 
@@ -19,9 +20,14 @@ static void thread_start(struct ssrt_recorder *recorder) {
     own->queue_length = 0;
 }
 
+static void after_fork(void) {
+    files_after_fork();
+    requests_after_fork();
+}
+
 SSRT_PRIVATE const struct ssrt_module ssrt_module_io = {
     .thread_size = sizeof(struct call_thread),
     .start = start,
-    .after_fork = files_after_fork,
+    .after_fork = after_fork,
     .thread_start = thread_start,
 };
