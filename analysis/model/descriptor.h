@@ -19,6 +19,7 @@
 struct findings;
 struct json;
 struct list;
+struct stacks;
 struct view;
 
 enum { METRICS_MAX = 6, TABLES_MAX = 12 };
@@ -32,6 +33,8 @@ struct source_spec {
     /* A text column that names the call made at the site. The stack gets one more frame, which has
      * that name and lies in the object `call_object`. */
     const char *call, *call_object;
+    /* May change a row once its frames have names. `node` is its stack, with no frame left out. */
+    void (*inspect)(const struct stacks *stacks, uint32_t node, void *row);
 };
 
 /* Which outputs a table is made for. On the HTML page, a table is also grouped by segment. */

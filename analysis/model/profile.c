@@ -119,6 +119,8 @@ static void import_row(const struct import *import, const struct source_spec *so
     if (!source->by_stack)
         return;
     uint32_t node = import_stack(import, row->stack);
+    if (source->inspect)
+        source->inspect(stacks, node, row);
     node = source->own_sites ? sites_trim(stacks, node) : node;
     row->site = stacks->nodes.items[node].place;
     if (call)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Optional
 
 import pytest
-from harness import LINK_SS, Builder, Shell, line_of, need, over
+from harness import LINK_SS, Builder, Mpi, Shell, line_of, need, over
 
 ALLOCATORS = ["", "libjemalloc.so.2", "libtcmalloc_minimal.so.4"]
 ENTRIES = "heap/entries.c"
@@ -224,3 +224,46 @@ def test_a_real_program_agrees_with_valgrind(sh: Shell) -> None:
     heap = sh.report()["heap"]
     ours = [heap[key] for key in ("leaked_bytes", "allocations", "frees", "bytes")]
     assert ours == [int(figure) for figure in found.groups()]
+
+
+@pytest.mark.parametrize("how", ["linked", "static", "plugin"])
+def test_start_of_the_cxx_library_is_no_leak(sh: Shell, build: Builder, how: str) -> None:
+    source = "heap/tidy.cpp"
+    if how == "plugin":
+        library = build(source, ["-shared", "-fPIC"], name="tidy.so")
+        sh.run("ssrun", "-heap", build("prof/loader.c", ["-ldl"]), library)
+    else:
+        sh.run("ssrun", "-heap", build(source, ["-static-libstdc++"] * (how == "static")))
+    heap = sh.report()["heap"]
+    assert heap["bytes"] > 64000
+    # The loader keeps some blocks for a library that it cannot unload.
+    assert 12 <= heap["leaked_bytes"] <= (32000 if how == "plugin" else 12)
+
+
+def test_the_programs_sites_come_before_mpis(sh: Shell, build: Builder, mpi: Mpi) -> None:
+    source = "io/through_mpi.c"
+    sh.run(*mpi.run(2), "ssrun", "-heap", build(source, compiler=mpi.tool("mpicc")))
+    sites = sh.report()["heap"]["sites"]
+    own = [site for site in sites if not site["in_mpi"]]
+    assert sites[: len(own)] == own and sites[len(own)]["bytes"] > 100000
+    assert (line_of(source, "/* leaked"), 48) in [(site["line"], site["bytes"]) for site in own]
+    text = sh.run("prof").stdout
+    for title in ("Allocation sites", "Live at the peak", "Leaks"):
+        first_row = text[text.index(f"{title}, in descending") :].splitlines()[3]
+        assert f"main (through_mpi.c:{line_of(source, '/* leaked')})" in first_row
+
+
+def test_each_library_costs_the_same(sh: Shell, build: Builder) -> None:
+    """The cost of loading and unloading is counted in system calls."""
+    source = "heap/many_libraries.c"
+    library = build(source, ["-DPLUGIN", "-shared", "-fPIC"], name="plugin.so").read_bytes()
+    for number in range(120):
+        (sh.folder / f"{number}.so").write_bytes(library)
+    calls = []
+    for count in (40, 80, 120):
+        tracing = [need("strace"), "-o", "log", "-e", "process_vm_readv,futex"]
+        sh.run(*tracing, "ssrun", "-heap", build(source, ["-ldl"]), count)
+        calls.append(len((sh.folder / "log").read_text().splitlines()))
+    assert 0 < calls[2] - calls[1] < 1.2 * (calls[1] - calls[0])
+    sites = sh.report()["heap"]["sites"]
+    assert sum(site["bytes"] for site in sites if site["function"] == "work") == 120 * 5

@@ -1,5 +1,6 @@
 /* The heap experiment: what was allocated, what was live at the peak, what leaked, and how the heap
- * grew. decode.c reads a file, and report.c lays out the merged tables. */
+ * grew. decode.c reads a file, owners.c finds the libraries' own blocks, and report.c lays out the
+ * merged tables. */
 #ifndef ANALYSIS_EXPERIMENTS_HEAP_HEAP_H
 #define ANALYSIS_EXPERIMENTS_HEAP_HEAP_H
 
@@ -17,6 +18,7 @@ struct heap_row {
     int64_t growth;
     uint64_t peak_blocks, peak_bytes;     /* live at the selection's highest point */
     uint64_t leaked_blocks, leaked_bytes; /* allocated within the selection, and never freed */
+    uint64_t in_mpi, mpi_leaked_bytes;    /* see owners.c */
 
     /* Derived for each site: the blocks behind its growth, and its heaviest stacks. */
     uint64_t grown_blocks, allocated_stack, peak_stack, leaked_stack, main_stack;
@@ -55,5 +57,6 @@ void heap_scan(struct decoder *decoder, const struct format_counts *row);
 void heap_start(struct decoder *decoder);
 void heap_decode(struct decoder *decoder, const struct format_counts *row);
 void heap_end(struct decoder *decoder);
+void heap_inspect(const struct stacks *stacks, uint32_t node, void *row);
 
 #endif

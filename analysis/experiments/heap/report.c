@@ -46,15 +46,15 @@ static const char *phase_name(const void *item) {
 
 // clang-format off
 #define SITE_LIST(what, bytes, blocks, stack)                                                      \
-    {"sites", NULL, what ", in descending order by bytes", bytes, "-" bytes " -bytes", blocks,     \
-     .callers = stack,                                                                             \
+    {"sites", NULL, what ", in descending order by bytes", bytes, "in_mpi -" bytes " -bytes",     \
+     blocks, .callers = stack,                                                                     \
      .fields = {{"bytes|%", bytes, FIELD_BARE, .share = true}, {"blocks", .column = blocks},       \
                 {"mean", bytes, FIELD_BYTES, .per = blocks}, {"<site", .column = "site"}}}
 
 enum { ALL_SITES, PHASES, ALLOCATING, GROWING, AT_PEAK, LEAKING };
 
 static const struct list lists[] = {
-    [ALL_SITES] = {"sites", "sites", .weight = "bytes", .columns = "site * stack=main_stack"},
+    [ALL_SITES] = {"sites", "sites", .weight = "bytes", .columns = "site * stack=main_stack in_mpi"},
     [PHASES] = {"phases", "phases", "Heap growth between caliper points, in bytes",
         .columns = "label point intervals allocations bytes frees freed_bytes peak_bytes",
         .fields = {{"point", .column = "point"},
@@ -105,6 +105,10 @@ static void find_unended(const struct results *results, struct findings *finding
                                     count, count > 1 ? "es" : "", count > 1 ? "they" : "it"));
 }
 
+static uint64_t own_leak(const struct heap_row *row) {
+    return row->leaked_bytes - row->mpi_leaked_bytes;
+}
+
 static void findings(const struct results *results, struct findings *findings) {
     const struct heap_row *total = results_total(results), *leakiest = NULL;
     struct heap_interval_row peak = highest_peak(results);
@@ -117,14 +121,14 @@ static void findings(const struct results *results, struct findings *findings) {
                                 total->allocations, show_plural(total->allocations)),
                  .process = peak.keys.process);
     rows_each (const struct heap_row, site, &results_table(results, "sites")->rows)
-        if (site->leaked_bytes > (leakiest ? leakiest->leaked_bytes : 0))
+        if (own_leak(site) > (leakiest ? own_leak(leakiest) : 0))
             leakiest = site;
     if (leakiest)
         findings_add(findings, "leak",
                      scratch_printf(
-                         "%s was never freed, %.1f%% of it from %s.",
-                         show_bytes(total->leaked_bytes),
-                         show_percent((double)leakiest->leaked_bytes, (double)total->leaked_bytes),
+                         "%s was never freed%s, %.1f%% of it from %s.", show_bytes(own_leak(total)),
+                         total->mpi_leaked_bytes ? " outside the MPI library" : "",
+                         show_percent((double)own_leak(leakiest), (double)own_leak(total)),
                          show_site(leakiest->keys.site)),
                      .place = leakiest->keys.site);
     find_unended(results, findings);
@@ -146,11 +150,16 @@ static void text(const struct results *results, const struct view *view, FILE *o
     if (selects)
         show_row(out, "Growth in bytes", "%+" PRId64, total->growth);
     print_bytes(out, "Bytes leaked", total->leaked_bytes);
+    if (total->mpi_leaked_bytes)
+        print_bytes(out, "Of those, by the MPI library", total->mpi_leaked_bytes);
     show_row(out, "Blocks leaked", "%" PRIu64, total->leaked_blocks);
     struct heap_interval_row peak = highest_peak(results);
     if (results->members.count > 1)
         show_prose(out, "The peak is the sum of each process's own. The highest is %s, in %s.",
                    show_bytes(peak.peak_bytes), show_process(peak.keys.process));
+    const row_list *sites = &results_table(results, "sites")->rows;
+    if (sites->count && ((const struct heap_row *)sites->items[sites->count - 1])->in_mpi)
+        show_prose(out, "In each list of sites, the program's come before the MPI library's own.");
     struct findings unended = {0};
     find_unended(results, &unended);
     findings_print(&unended, out);
@@ -179,11 +188,12 @@ const struct descriptor heap_descriptor = {
     .file_tables = 1u << FORMAT_TABLE_HEAP,
     .metric_order = 2,
     .listing_order = 3,
-    .sources = {[HEAP_STACKS] = {&heap_shape, .by_stack = true, .own_sites = true},
+    .sources = {[HEAP_STACKS] = {&heap_shape, .by_stack = true, .own_sites = true,
+                                 .inspect = heap_inspect},
                 [HEAP_INTERVALS] = {&heap_interval_shape},
                 [HEAP_AT_PEAKS] = {&heap_shape, .by_stack = true, .own_sites = true}},
     .tables = {
-        {.name = "sites", .source = HEAP_STACKS, .by = "site", .order = "-bytes"},
+        {.name = "sites", .source = HEAP_STACKS, .by = "site", .order = "in_mpi -bytes"},
         {.name = "processes", .source = HEAP_STACKS, .by = "process", .use = USE_REPORTS},
         {.name = "phases", .source = HEAP_INTERVALS, .by = "label unlabelled", .order = "point",
          .use = USE_REPORTS},
