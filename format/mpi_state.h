@@ -105,8 +105,9 @@ struct format_mpi_request {
 /* A call, and where it was made. */
 struct format_mpi_site {
     uint32_t stream, stack;
-    uint16_t call, reserved;
-    int32_t root; /* of a collective */
+    uint16_t call;
+    uint16_t block_low; /* of a collective; see format_mpi_block_of() */
+    int32_t root;       /* of a collective */
 };
 
 /* A group's members, as ranks in MPI_COMM_WORLD. They run from `first` in steps of `stride`, unless
@@ -134,9 +135,9 @@ struct format_mpi_comm {
     uint32_t session;      /* 0 under MPI_Init */
     uint16_t object, life; /* its kind, and FORMAT_MPI_LIVE, _FREED or _DETACHED */
     struct format_mpi_group local, remote;
-    char name[FORMAT_MPI_NAME_SIZE]; /* not terminated if it is full */
-    uint64_t reserved;
-    int32_t members[]; /* of the listed groups, the local one first */
+    char name[FORMAT_MPI_NAME_SIZE];             /* not terminated if it is full */
+    uint16_t block_high[FORMAT_MPI_COLLECTIVES]; /* indexed as `recent` is */
+    int32_t members[];                           /* of the listed groups, the local one first */
 };
 
 enum format_mpi_phase {
@@ -164,6 +165,17 @@ _Static_assert(sizeof(struct format_mpi_thread) == 1392 && sizeof(struct format_
                    sizeof(struct format_mpi_request) == 64 &&
                    sizeof(struct format_mpi_process) == 160,
                "these sizes are part of the format");
+
+/* In most collectives, every member must give or take blocks of one size. Its low 15 bits are in
+ * `block_low`, with the next bit set if the size is known, and the rest are in `block_high`. */
+enum { FORMAT_MPI_BLOCK_KNOWN = 1 << 15, FORMAT_MPI_BLOCK_MAX = INT32_MAX };
+
+/* Returns the bytes in a block of a recent collective, or -1 if they are not known. */
+static inline int64_t format_mpi_block_of(const struct format_mpi_comm *comm, uint64_t ordinal) {
+    size_t at = ordinal % FORMAT_MPI_COLLECTIVES;
+    int64_t low = comm->recent[at].block_low - FORMAT_MPI_BLOCK_KNOWN;
+    return low < 0 ? -1 : (int64_t)comm->block_high[at] * FORMAT_MPI_BLOCK_KNOWN + low;
+}
 
 /* Returns the thread's current or last call, or NULL if it has made none. */
 static inline const struct format_mpi_current *

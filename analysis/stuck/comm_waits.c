@@ -40,35 +40,82 @@ static bool is_open(const struct world_rank *rank, uint32_t session) {
     return !session && process->phase < FORMAT_MPI_CLOSING;
 }
 
-/* Compares the awaited collective with the one that has the same number on the member's side. */
-static void compare_collective(struct comm_wait *wait, int member,
-                               const struct world_comm *theirs) {
-    const struct stuck_operation *own = &wait->call->shown;
-    if (!theirs || theirs->state->collectives <= own->ordinal) {
-        array_push(&wait->missing, member);
-        return;
-    }
-    if (theirs->state->collectives - own->ordinal >= FORMAT_MPI_COLLECTIVES)
-        return;
-    const struct stuck_operation *other = &theirs->recent[own->ordinal % FORMAT_MPI_COLLECTIVES];
-    bool roots_differ = !theirs->state->remote.size && own->peer >= 0 && other->peer >= 0 &&
-                        own->peer != other->peer;
-    if (mpi_call_classes(other->call) & CLASS_FINALIZES) {
-        array_push(&wait->missing, member);
-    } else if (roots_differ || !mpi_calls_are_same(own->call, other->call)) {
-        array_push(&wait->different, member);
-        if (!wait->other) {
-            wait->other = other;
-            wait->other_rank = member;
-        }
-    }
+/* Returns the member's collective with that number, or NULL if it is not among the recent ones. */
+static const struct stuck_operation *recent(const struct world_comm *comm, uint64_t ordinal) {
+    uint64_t count = comm ? comm->state->collectives : 0;
+    return ordinal < count && count - ordinal < FORMAT_MPI_COLLECTIVES
+               ? &comm->recent[ordinal % FORMAT_MPI_COLLECTIVES]
+               : NULL;
 }
 
-static void add_member(struct comm_wait *wait, const struct world_rank *member, uint64_t comm) {
-    const struct world_comm *theirs = world_comm(member, comm);
+/* Compares two members' collectives of one number. The starts of a persistent collective are all
+ * alike, whichever call makes them. */
+static struct mismatch compare_at(const struct stuck_operation *call, const struct world_comm *ours,
+                                  const struct world_comm *theirs, uint64_t ordinal) {
+    const struct stuck_operation *own = ordinal == call->ordinal ? call : recent(ours, ordinal);
+    const struct stuck_operation *other = recent(theirs, ordinal);
+    struct mismatch found = {MISMATCH_NONE, ordinal, .own = own, .other = other};
+    if (!own || !other || theirs->state->object == FORMAT_MPI_PERSISTENT ||
+        mpi_call_classes(other->call) & CLASS_FINALIZES)
+        return found;
+    found.own_bytes = recent(ours, ordinal) ? format_mpi_block_of(ours->state, ordinal) : -1;
+    found.other_bytes = format_mpi_block_of(theirs->state, ordinal);
+    if (!mpi_calls_are_same(own->call, other->call))
+        found.kind = MISMATCH_CALL;
+    else if (!theirs->state->remote.size && own->peer >= 0 && other->peer >= 0 &&
+             own->peer != other->peer)
+        found.kind = MISMATCH_ROOT;
+    else if (found.own_bytes >= 0 && found.other_bytes >= 0 && found.own_bytes != found.other_bytes)
+        found.kind = MISMATCH_SIZE;
+    return found;
+}
+
+/* Different collectives may complete each other, as two that are both built on a barrier do. The
+ * job then hangs in a later one, so this looks for the earliest difference that is still recorded.
+ * Sizes that differed earlier are not why a member is missing now. */
+static struct mismatch find_mismatch(const struct stuck_operation *call,
+                                     const struct world_comm *ours, const struct world_comm *theirs,
+                                     bool entered) {
+    for (uint64_t back = FORMAT_MPI_COLLECTIVES; back--;) {
+        struct mismatch found = compare_at(call, ours, theirs, call->ordinal - back);
+        if (found.kind && (entered || found.kind != MISMATCH_SIZE))
+            return found;
+    }
+    /* The call that freed the handle was the member's last, so it took the place of another. */
+    uint64_t last = theirs ? theirs->state->collectives - 1 : 0;
+    if (!entered && recent(theirs, last) && theirs->state->life != FORMAT_MPI_LIVE)
+        return (struct mismatch){MISMATCH_CALL, last, .other = recent(theirs, last)};
+    return (struct mismatch){0};
+}
+
+/* A member that has entered the awaited collective is not waited for, whatever its sizes or its
+ * earlier calls: the collective may yet complete. */
+static void compare_collective(struct comm_wait *wait, int member, const struct world_comm *ours,
+                               const struct world_comm *theirs) {
+    const struct stuck_operation *call = &wait->call->shown, *other = recent(theirs, call->ordinal);
+    bool entered = theirs && theirs->state->collectives > call->ordinal &&
+                   !(other && mpi_call_classes(other->call) & CLASS_FINALIZES);
+    struct mismatch found = find_mismatch(call, ours, theirs, entered);
+    struct mismatch awaited = compare_at(call, ours, theirs, call->ordinal);
+    if (!entered)
+        array_push(found.kind ? &wait->different : &wait->missing, member);
+    else if (awaited.kind == MISMATCH_CALL || awaited.kind == MISMATCH_ROOT)
+        array_push(&wait->different, member);
+    if (!found.kind)
+        return;
+    found.other_rank = member;
+    if (!wait->unlike.count)
+        wait->mismatch = found;
+    if (found.kind == wait->mismatch.kind)
+        array_push(&wait->unlike, member);
+}
+
+static void add_member(struct comm_wait *wait, const struct world_rank *member,
+                       const struct world_comm *ours) {
+    const struct world_comm *theirs = world_comm(member, ours->state->id);
     const struct stuck_operation *call = &wait->call->shown;
     if (call->kind == FORMAT_MPI_COLLECTIVE)
-        compare_collective(wait, member->rank, theirs);
+        compare_collective(wait, member->rank, ours, theirs);
     else if (call->kind != FORMAT_MPI_FINALIZE || (!call->ordinal && is_open(member, 0)) ||
              (theirs && comm_is_attached(theirs, theirs->state->session) &&
               is_open(member, theirs->state->session)))
@@ -98,7 +145,7 @@ static void add_members(struct world *world, struct comm_wait *wait,
     for (size_t i = receives && all > local ? local : 0; i < all; i++) {
         const struct world_rank *member = world_rank(world, member_at(comm, i));
         if (member && member->state != STUCK_UNKNOWN)
-            add_member(wait, member, comm->state->id);
+            add_member(wait, member, comm);
         else
             wait->incomplete = true;
     }
@@ -153,5 +200,6 @@ struct comm_wait *comm_wait_of(struct world *world, const struct operation *oper
         add_members(world, wait, world_comm(rank, finalizes ? FORMAT_MPI_WORLD_ID : call->comm));
     rank_list_sort(&wait->missing);
     rank_list_sort(&wait->different);
+    rank_list_sort(&wait->unlike);
     return wait;
 }

@@ -37,6 +37,7 @@ static struct target comm_target(struct world *world, struct graph *graph,
         array_each (rank, &wait->different)
             graph_link(graph, wait->node, node_of(world, *rank), true);
     }
+    thread->meets_mismatch |= wait->unlike.count > 0;
     if (thread->blocked)
         array_push(&wait->waiting, operation->rank);
     for (size_t i = 0; i < wait->missing.count && i <= STUCK_WAITS_FOR_MAX; i++)

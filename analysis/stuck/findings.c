@@ -1,6 +1,9 @@
 /* Writes the findings: a sentence for each cause of the hang, with its evidence. */
 #include "analysis/stuck/phrases.h"
 #include "common/text.h"
+#include "settings/ranks.h"
+
+#include <inttypes.h>
 
 enum { FINDINGS_OF_A_KIND = 5, PATH_SHOWN = 8, RANKS_DESCRIBED = 2 };
 
@@ -42,12 +45,18 @@ static const char *ranks_wait(const rank_list *ranks) {
     return ranks_and_verb(ranks, "waits", "wait");
 }
 
+static const char *why_absent(const struct world *world, int rank) {
+    return ranks_contain(world->ranks.items[0].process->selected_ranks, rank)
+               ? "has no file here"
+               : "was not measured, because ssrun -ranks left it out";
+}
+
 /* Adds details that say where the first few of the ranks are. */
 static void describe(struct finder *finder, const rank_list *ranks) {
     for (size_t i = 0; i < ranks->count && i < RANKS_DESCRIBED; i++) {
         const struct world_rank *rank = world_rank(finder->world, ranks->items[i]);
         add_detail(finder, "rank %d %s", ranks->items[i],
-                   rank ? phrase_whereabouts(rank) : "has no file here");
+                   rank ? phrase_whereabouts(rank) : why_absent(finder->world, ranks->items[i]));
     }
 }
 
@@ -93,34 +102,72 @@ static void add_near_miss(struct finder *finder, const struct near_miss *miss) {
     add_detail(finder, "rank %d: %s", receive->rank, phrase_operation(&receive->shown, NULL));
 }
 
+static void add_waiting(struct finder *finder, const struct comm_wait *wait) {
+    add_detail(finder, "%s in %s", ranks_wait(&wait->waiting),
+               phrase_operation(&wait->call->shown, NULL));
+}
+
+static void add_entry(struct finder *finder, const struct comm_wait *wait, int rank,
+                      const struct stuck_operation *call, int64_t bytes) {
+    const struct mismatch *mismatch = &wait->mismatch;
+    add_detail(
+        finder, "rank %d entered %s%s%s%s", rank, phrase_site(call),
+        call->peer >= 0 ? scratch_printf(" (root %d)", call->peer) : "",
+        mismatch->ordinal == wait->call->shown.ordinal
+            ? ""
+            : scratch_printf(" as collective %" PRIu64, mismatch->ordinal + 1),
+        mismatch->kind == MISMATCH_SIZE
+            ? scratch_printf(" with blocks of %" PRId64 " byte%s", bytes, bytes == 1 ? "" : "s")
+            : "");
+}
+
+static void add_mismatch(struct finder *finder, const struct comm_wait *wait) {
+    const struct mismatch *mismatch = &wait->mismatch;
+    const struct stuck_operation *own = mismatch->own, *other = mismatch->other;
+    const char *who = phrase_ranks(&wait->unlike), *text;
+    bool earlier = mismatch->ordinal != wait->call->shown.ordinal;
+    if (mismatch->kind == MISMATCH_SIZE)
+        text = scratch_printf("Sizes differ: in one %s, rank %d has blocks of %" PRId64
+                              " byte%s and rank %d of %" PRId64 ".",
+                              other->call, wait->call->rank, mismatch->own_bytes,
+                              mismatch->own_bytes == 1 ? "" : "s", mismatch->other_rank,
+                              mismatch->other_bytes);
+    else if (earlier && mismatch->kind == MISMATCH_CALL)
+        text = scratch_printf("Collectives differ: rank %d's %s met rank %d's %s.",
+                              mismatch->other_rank, other->call, wait->call->rank,
+                              own ? own->call : "call of another collective");
+    else
+        text = scratch_printf("Collectives differ: %s %s %s.", who,
+                              mismatch->kind == MISMATCH_ROOT ? "gave another root to"
+                                                              : "entered another in place of",
+                              own->call);
+    add(finder, STUCK_COLLECTIVE_MISMATCH, &wait->unlike, text);
+    add_waiting(finder, wait);
+    if (own && (earlier || mismatch->kind == MISMATCH_SIZE))
+        add_entry(finder, wait, wait->call->rank, own, mismatch->own_bytes);
+    add_entry(finder, wait, mismatch->other_rank, other, mismatch->other_bytes);
+}
+
 /* When collectives differ, each side has its own comm_wait. `reported` holds the communicators and
  * ordinals that have a finding, so that the second side adds none. */
 static void add_comm_wait(struct finder *finder, const struct comm_wait *wait,
                           struct map *reported) {
-    const struct stuck_operation *call = &wait->call->shown, *other = wait->other;
+    const struct stuck_operation *call = &wait->call->shown;
     bool finalizes = call->kind == FORMAT_MPI_FINALIZE, first = false;
     if (!wait->waiting.count || (call->kind != FORMAT_MPI_COLLECTIVE && !finalizes))
         return;
-    const char *who = ranks_wait(&wait->waiting), *where = phrase_operation(call, NULL);
-    if (other)
-        map_add(reported, (uint64_t[]){call->comm, call->ordinal}, 2 * sizeof(uint64_t), &first);
-    if (first) {
-        bool roots = strcmp(other->call, call->call) == 0;
-        add(finder, STUCK_COLLECTIVE_MISMATCH, &wait->different,
-            scratch_printf("Collectives differ: %s %s %s.", phrase_ranks(&wait->different),
-                           roots ? "gave another root to" : "entered another in place of",
-                           call->call));
-        add_detail(finder, "%s in %s", who, where);
-        add_detail(finder, "rank %d entered %s%s", wait->other_rank, phrase_site(other),
-                   other->peer >= 0 ? scratch_printf(" (root %d)", other->peer) : "");
-    }
+    if (wait->unlike.count)
+        map_add(reported, (uint64_t[]){call->comm, wait->mismatch.ordinal}, 2 * sizeof(uint64_t),
+                &first);
+    if (first)
+        add_mismatch(finder, wait);
     /* If some ranks wait for those that are finalizing, that finding already gives the cause. */
     if (!wait->missing.count || (finalizes && finder->counts[STUCK_FINISHED_PEER]))
         return;
     add(finder, STUCK_COLLECTIVE_MISSING, &wait->missing,
         scratch_printf("A collective is incomplete: %s not entered %s.",
                        ranks_and_verb(&wait->missing, "has", "have"), call->call));
-    add_detail(finder, "%s in %s", who, where);
+    add_waiting(finder, wait);
     describe(finder, &wait->missing);
 }
 
@@ -172,7 +219,7 @@ static enum cause cause_of(const struct world_thread *thread, const struct world
 static void note_causes(const struct world *world, const struct world_thread *thread,
                         struct waits *waits) {
     int own = thread->shown.rank;
-    bool explained = false;
+    bool explained = thread->meets_mismatch;
     if (thread->shown.rank_state == STUCK_DIED || thread->shown.activity == STUCK_WORKING)
         return;
     array_each (number, &thread->shown.waits_for) {

@@ -161,6 +161,11 @@ static void add_to_group(struct grouping *grouping, const struct stuck_thread *t
 void world_group_threads(struct world *world, struct stuck *stuck) {
     struct grouping grouping = {.world = world, .stuck = stuck};
     array_each (rank, &world->ranks) {
+        if (!world_shows_rank(world, rank->rank)) {
+            array_each (thread, &rank->threads)
+                array_free(&thread->shown.waits_for);
+            continue;
+        }
         if (!rank->threads.count)
             array_push(&stuck->threads, {.rank = rank->rank, .rank_state = rank->state});
         array_each (thread, &rank->threads) {

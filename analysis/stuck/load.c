@@ -179,6 +179,10 @@ static void add_rank(void *context, size_t index, void *data) {
     struct loading *loading = context;
     struct world_rank *rank = loading->rank = &loading->world->ranks.items[index];
     loading->data = data;
+    if (!rank->process->included) {
+        rank->process->ending = loading->data->timeline.ending;
+        rank->process->ending_detail = loading->data->timeline.ending_detail;
+    }
     stacks_begin(&loading->world->profile->stacks, data);
     choose_clock(loading);
     array_each (state, &rank->snapshot.comms)
@@ -226,8 +230,10 @@ static int compare_ranks(const void *left, const void *right) {
 }
 
 void world_load(struct world *world) {
-    array_each (process, &world->profile->processes)
-        if ((*process)->rank >= 0)
+    const struct profile *profile = world->profile;
+    array_each (process, &profile->inputs.processes)
+        if ((*process)->rank >= 0 &&
+            ((*process)->included || !world_shows_rank(world, (*process)->rank)))
             array_push(&world->ranks, {.process = *process, .rank = (*process)->rank});
     array_sort(&world->ranks, compare_ranks);
     size_t kept = 0;

@@ -154,8 +154,9 @@ static void list_pending(struct world_rank *rank, size_t sorted, struct world_th
         array_each (probe, &thread->probes)
             await(thread, *probe);
         thread->waits_for_unknown = state->polls.flags;
+        enum call_id poll = mpi_call_find(thread->first_poll.shown.call);
         thread->waits_for_all =
-            !thread->probes.count && mpi_call_find(thread->first_poll.shown.call) == CALL_Testall;
+            !thread->probes.count && (poll == CALL_Testall || poll == CALL_Request_get_status_all);
     } else if (activity == STUCK_INSIDE) {
         thread->waits_for_all = kind != FORMAT_MPI_WAIT_ANY;
         if (kind == FORMAT_MPI_WAIT_ALL || kind == FORMAT_MPI_WAIT_ANY) {

@@ -1,6 +1,7 @@
 #include "analysis/stuck/world.h"
 
 #include "common/order.h"
+#include "settings/ranks.h"
 
 struct world_rank *world_rank(const struct world *world, int64_t rank) {
     struct world_rank *ranks = world->ranks.items;
@@ -23,6 +24,10 @@ struct operation *world_add_operation(struct world_rank *rank, struct operation 
 bool world_left_mpi_open(const struct world_rank *rank) {
     const struct format_mpi_process *state = &rank->snapshot.process;
     return state->phase == FORMAT_MPI_OPEN || state->sessions_open > state->sessions_closing;
+}
+
+bool world_shows_rank(const struct world *world, int rank) {
+    return ranks_contain(world->profile->options.runs.ranks ?: "", rank);
 }
 
 static int compare_numbers(const void *left, const void *right) {
@@ -50,6 +55,7 @@ void world_free(struct world *world) {
         array_free(&wait->waiting);
         array_free(&wait->missing);
         array_free(&wait->different);
+        array_free(&wait->unlike);
     }
     array_each (deadlock, &world->deadlocks) {
         array_free(&deadlock->ranks);

@@ -46,6 +46,7 @@ struct world_thread {
     bool waits_for_unknown; /* it waits for something that the file does not describe */
     bool progressed;        /* it went on to another call while the files were being read */
     bool blocked;           /* it has waited for BLOCKED_SECONDS */
+    bool meets_mismatch;    /* the members disagree on a collective that it waits for */
     size_t node;            /* in the wait-for graph */
 };
 
@@ -56,7 +57,7 @@ struct message_count {
 };
 
 struct world_rank {
-    const struct process *process;
+    struct process *process;
     struct snapshot snapshot;
     int rank;
     size_t clock;     /* equal for the ranks whose times can be compared exactly */
@@ -73,6 +74,15 @@ struct world_rank {
     bool counted_all_messages;
 };
 
+/* A collective on which a waiting rank and another member disagree. */
+struct mismatch {
+    enum { MISMATCH_NONE, MISMATCH_CALL, MISMATCH_ROOT, MISMATCH_SIZE } kind;
+    uint64_t ordinal;
+    const struct stuck_operation *own, *other; /* `own` is NULL if it is no longer recorded */
+    int64_t own_bytes, other_bytes;
+    int other_rank;
+};
+
 /* A wait that depends on all the members of a communicator: a collective, a finalizing call, or a
  * receive from any source. The threads that wait for the same thing share one comm_wait. */
 struct comm_wait {
@@ -80,10 +90,10 @@ struct comm_wait {
     rank_list waiting;
     rank_list missing;   /* they have not entered the call; for a receive, the possible senders */
     rank_list different; /* they entered a different collective in its place */
-    const struct stuck_operation *other; /* the first such collective, made by `other_rank` */
-    int other_rank;
-    bool incomplete; /* the state of some members is not known */
-    size_t node;     /* in the wait-for graph */
+    rank_list unlike;    /* they disagree on this collective or an earlier one */
+    struct mismatch mismatch; /* that of the first of them */
+    bool incomplete;          /* the state of some members is not known */
+    size_t node;              /* in the wait-for graph */
 };
 
 /* A send and a receive that would match, but for either their tags or their communicators. */
@@ -131,6 +141,9 @@ struct operation *world_add_operation(struct world_rank *rank, struct operation 
 
 /* Whether the rank has started MPI, or a session, and has not begun to finalize it. */
 bool world_left_mpi_open(const struct world_rank *rank);
+
+/* Whether -ranks selects the rank. The others get no row, but the analysis needs them all. */
+bool world_shows_rank(const struct world *world, int rank);
 
 /* Sorts the list, and drops repeats. */
 void rank_list_sort(rank_list *list);

@@ -170,9 +170,15 @@ WAYS: dict[str, tuple[Verdict, list[list[int]], Sequence[str]]] = {
         [f"attached: the communicator of MPI_Comm_dup {at('the one that is kept')} rank 1"],
     ),
     "callback": ({**CYCLE, "finished_peer": [0]}, [[1], [0]], [f"in MPI_Finalize {at('the end')}"]),
+    "status_all": (
+        {**CYCLE, "collective_missing": [1, 2]},
+        [[1, 2], [0], []],
+        ["polling with MPI_"],
+    ),
     # These would go on in time.
     "slow_sender": ({"slow": [2]}, [[1], [2], []], ["outside MPI, after MPI_Send"]),
     "slow_collective": ({"slow": [1], "collective_missing": [1]}, [[1], []], ["MPI_Allreduce"]),
+    "slow_equal_sizes": ({"slow": [2], "collective_missing": [2]}, [[2], [2], []], ["Allgather"]),
     "slow_finalize": ({"slow": [1], "collective_missing": [1]}, [[1], []], ["MPI_Finalize"]),
     "slow_third": ({"slow": [2]}, [[2], [0], []], ["matched: MPI_Irecv"]),
     "slow_any_source": ({"slow": [2]}, [[1, 2], [0, 2], []], ["ranks 0-1 wait for rank 2"]),
@@ -196,6 +202,27 @@ def test_verdict(sh: Shell, mpi: Mpi, hangs: Path, way: str) -> None:
     for phrase in phrases:
         assert phrase in text
     assert ("deadlock" in job.kinds_seen) == ("Deadlock" in text) == ("deadlock" in expected)
+
+
+@pytest.mark.parametrize(
+    "way, phrases",
+    [
+        ("fence_for_free", ["MPI_Win_free", f"MPI_Win_fence {at('the fence too many')}"]),
+        ("write_for_close", ["MPI_File_close", "MPI_File_write_at_all"]),
+        ("unequal_sizes", ["in one MPI_Bcast, rank 0 has blocks of 1048576 bytes and rank 1 of 0"]),
+        ("gather_sizes", ["in one MPI_Gather, rank 0 has blocks of 8 bytes and rank 1 of 1."]),
+    ],
+)
+def test_mismatch(sh: Shell, mpi: Mpi, hangs: Path, way: str, phrases: list[str]) -> None:
+    """Where these jobs come to hang depends on the library. The cause does not."""
+    if way == "gather_sizes" and mpi != OPENMPI:
+        pytest.skip("it does not hang under MPICH")
+    job = Job(sh, mpi, 2, "-mpi", hangs, way)
+    job.watch(lambda stuck: "collective_mismatch" in verdict(stuck))
+    stuck = job.end()
+    (finding,) = [each for each in stuck["findings"] if each["kind"] == "collective_mismatch"]
+    assert all(phrase in " ".join([finding["text"], *finding["details"]]) for phrase in phrases)
+    assert not {"collective_missing", "undecided"} & set(verdict(stuck))
 
 
 def test_json_of_a_trace(sh: Shell, mpi: Mpi, hangs: Path) -> None:
@@ -299,6 +326,8 @@ def test_missing_file(sh: Shell, mpi: Mpi, hangs: Path) -> None:
     job.end()
     stuck = sh.report("-stuck", *sh.files("*.R[01].*"))["stuck"]
     assert (verdict(stuck), stuck["deadlock"]) == ({"undecided": [2]}, [])
+    chosen, whole = sh.report("-stuck", "-ranks", 1)["stuck"], sh.report("-stuck")["stuck"]
+    assert (chosen["findings"], chosen["ranks"]) == (whole["findings"], whole["ranks"][1:2])
 
 
 def test_finished_job(sh: Shell, mpi: Mpi, hangs: Path) -> None:

@@ -48,6 +48,52 @@ static void other_collective(void) {
         MPI_Gather(&word, 1, MPI_INT, words, 1, MPI_INT, 1, WORLD); /* the other collective */
 }
 
+/* Rank 1's MPI_Win_free may complete rank 0's second fence. */
+static void fence_for_free(void) {
+    MPI_Win window;
+    MPI_Win_create(words, sizeof words, 1, MPI_INFO_NULL, WORLD, &window);
+    for (int i = rank; i < 2; i++)
+        MPI_Win_fence(0, window); /* the fence too many */
+    MPI_Win_free(&window);
+}
+
+static void write_for_close(void) {
+    MPI_File file;
+    MPI_File_open(WORLD, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+    for (int i = rank; i < 2; i++)
+        MPI_File_write_at_all(file, rank * (MPI_Offset)sizeof word, &word, 1, MPI_INT, IGNORE);
+    MPI_File_close(&file);
+}
+
+/* Neither library can finish a large collective that one rank takes to be empty. */
+static void unequal_sizes(void) {
+    static double block[1 << 17];
+    MPI_Bcast(block, rank ? 0 : 1 << 17, MPI_DOUBLE, 0, WORLD);
+    dawdle();
+}
+
+static void gather_sizes(void) {
+    double one = 0, all[2];
+    MPI_Datatype type = rank ? MPI_BYTE : MPI_DOUBLE;
+    MPI_Gather(&one, 1, type, all, 1, type, 0, WORLD);
+}
+
+/* Counts and types differ here only as MPI allows. The last collective waits for rank 2. */
+static void slow_equal_sizes(void) {
+    int counts[] = {1, 2, 1}, places[] = {0, 1, 3}, all[6];
+    MPI_Datatype pair;
+    MPI_Type_contiguous(2, MPI_INT, &pair);
+    MPI_Type_commit(&pair);
+    MPI_Gatherv(words, counts[rank], MPI_INT, all, rank ? NULL : counts, places, MPI_INT, 0, WORLD);
+    if (rank)
+        MPI_Gather(words, 2, MPI_INT, NULL, 7, MPI_DATATYPE_NULL, 0, WORLD);
+    else
+        MPI_Gather(MPI_IN_PLACE, 9, MPI_DATATYPE_NULL, all, 1, pair, 0, WORLD);
+    if (rank == 2)
+        dawdle();
+    MPI_Allgather(MPI_IN_PLACE, rank, MPI_BYTE, all, rank ? 2 : 1, rank ? MPI_INT : pair, WORLD);
+}
+
 static void other_root(void) {
     MPI_Bcast(&word, 1, MPI_INT, next, WORLD);
 }
@@ -290,6 +336,23 @@ static void slow_ping_pong(void) {
     }
 }
 
+/* Rank 0 needs both requests, so it is in a deadlock with rank 1 although rank 2 may yet send. */
+static void status_all(void) {
+    MPI_Request all[2];
+    if (rank == 2)
+        dawdle();
+    if (rank == 1)
+        receive(0, 0);
+    MPI_Ibarrier(WORLD, &all[0]);
+    MPI_Irecv(&word, 1, MPI_INT, 2, 0, WORLD, &all[1]);
+    while (!flag)
+#if MPI_VERSION * 10 + MPI_SUBVERSION >= 41
+        MPI_Request_get_status_all(2, all, &flag, MPI_STATUSES_IGNORE);
+#else
+        MPI_Testall(2, all, &flag, MPI_STATUSES_IGNORE);
+#endif
+}
+
 static void healthy(void) {
     MPI_Barrier(WORLD);
 }
@@ -307,7 +370,9 @@ static const struct {
     WAY(killed), WAY(early_exit), WAY(threads), WAY(slow_thread), WAY(slow_sender),
     WAY(slow_collective), WAY(slow_third), WAY(slow_any_source), WAY(slow_poller),
     WAY(slow_ping_pong), WAY(slow_wait_any), WAY(slow_finalize), WAY(tag_ahead), WAY(no_tag_ahead),
-    WAY(synchronous_tag), WAY(oneself), WAY(exchange), WAY(abort_job), WAY(healthy)};
+    WAY(synchronous_tag), WAY(oneself), WAY(exchange), WAY(abort_job), WAY(healthy),
+    WAY(fence_for_free), WAY(write_for_close), WAY(unequal_sizes), WAY(gather_sizes),
+    WAY(slow_equal_sizes), WAY(status_all)};
 // clang-format on
 
 int main(int argc, char **argv) {

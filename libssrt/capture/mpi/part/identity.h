@@ -46,4 +46,14 @@ SSRT_INLINE uint64_t identity_enter(struct identity *identity, const struct call
     return ordinal;
 }
 
+/* Adds the size of its blocks to the collective that was entered last. */
+SSRT_INLINE void identity_set_block(const struct identity *identity, uint64_t bytes) {
+    size_t at = (identity->collectives - 1) % FORMAT_MPI_COLLECTIVES;
+    if (bytes > FORMAT_MPI_BLOCK_MAX)
+        return;
+    identity->published->block_high[at] = (uint16_t)(bytes / FORMAT_MPI_BLOCK_KNOWN);
+    STATE_FENCE();
+    identity->published->recent[at].block_low = (uint16_t)(bytes | FORMAT_MPI_BLOCK_KNOWN);
+}
+
 #endif

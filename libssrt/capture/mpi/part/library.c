@@ -10,6 +10,7 @@ static bool find_handles(void) {
     library.no_request = library.host.variable("ompi_request_null");
     library.complete_request = library.host.variable("ompi_request_empty");
     library.no_op = library.host.variable("ompi_mpi_op_no_op");
+    library.no_type = library.host.variable("ompi_mpi_datatype_null");
 #else
     library.world = MPI_COMM_WORLD;
     library.self = MPI_COMM_SELF;

@@ -19,8 +19,8 @@ typedef int MPI_Session;
 #endif
 
 /* The functions that the part calls. All are local, so none sends a message. They only get
- * arguments that one of the program's calls has just accepted, so they never run an error
- * handler. */
+ * arguments that one of the program's calls has just accepted, or that they cannot refuse, so they
+ * never run an error handler. */
 // clang-format off
 #define LIBRARY_QUERIES(X)                                                                         \
     X(Cart_shift) X(Cartdim_get) X(Comm_group) X(Comm_rank) X(Comm_remote_group)                   \
@@ -38,6 +38,7 @@ struct library {
     MPI_Comm world, self, no_comm;
     MPI_Request no_request, complete_request;
     MPI_Op no_op;
+    MPI_Datatype no_type; /* only in Open MPI */
     LIBRARY_QUERIES(LIBRARY_MEMBER)
     int (*Group_from_session_pset)(MPI_Session, const char *, MPI_Group *); /* may be NULL */
 };

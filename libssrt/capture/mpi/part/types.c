@@ -17,6 +17,14 @@ uint64_t type_learn(MPI_Datatype handle, uint64_t call_start) {
     return type->size;
 }
 
+bool type_is_safe_to_ask(MPI_Datatype handle) {
+#ifdef OPEN_MPI
+    return handle && library.no_type && handle != library.no_type;
+#else
+    return (uint32_t)handle >> 16 == (uint32_t)MPI_BYTE >> 16;
+#endif
+}
+
 /* The size is cached now, in case another thread frees the type during its first use. */
 WRAP(Type_commit, (MPI_Datatype * handle), (handle), type_learn(*handle, call.start))
 

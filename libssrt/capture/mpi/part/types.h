@@ -30,4 +30,21 @@ SSRT_INLINE uint64_t type_bytes(const struct call *call, MPI_Count count, MPI_Da
     return (uint64_t)count * (SSRT_LIKELY(known) ? type->size : type_learn(handle, call->start));
 }
 
+/* Whether the library can be asked about a handle that no call has accepted yet. Open MPI refuses
+ * only a null one, and follows any other as the program's own call will. MPICH reads the size of a
+ * predefined type from the handle itself, and any other type's is cached when it is committed. */
+bool type_is_safe_to_ask(MPI_Datatype handle);
+
+/* Like type_bytes(), but for use before the call. Returns UINT64_MAX if the size is not known. */
+SSRT_INLINE uint64_t type_bytes_ahead(const struct call *call, MPI_Count count,
+                                      MPI_Datatype handle) {
+    if (count <= 0)
+        return count ? UINT64_MAX : 0;
+    const struct type *type = type_entry(handle, false);
+    if (SSRT_LIKELY(type && cached_has(&type->head, TYPE_SIZE_KNOWN)))
+        return (uint64_t)count * type->size;
+    uint64_t size = !type && type_is_safe_to_ask(handle) ? type_learn(handle, call->start) : 0;
+    return size ? (uint64_t)count * size : UINT64_MAX;
+}
+
 #endif

@@ -13,6 +13,7 @@ struct blocks {
     const count_type *counts; /* replaces `count` if it is not NULL */
     MPI_Datatype type;
     const MPI_Datatype *types; /* replaces `type` if it is not NULL */
+    bool varied; /* the call takes `counts`, which may still be NULL where MPI ignores them */
 };
 
 /* The arguments of the functions below. Each computes the bytes of one kind of collective. */
@@ -114,8 +115,31 @@ static struct bytes exchange_with_neighbours(const struct collective *c) {
                           all_blocks(c, &c->in, c->comm->sources)};
 }
 
+typedef struct bytes byte_rule(const struct collective *c);
+
+/* Publishes the size of this rank's blocks before the call, which unequal sizes may keep from
+ * returning. That is left out where the members' sizes may rightly differ: if there is a count for
+ * each block, among neighbours, and on an intercommunicator. */
+SSRT_INLINE void publish_block(const struct comm *known, MPI_Comm handle, byte_rule *rule,
+                               enum comm_part part, struct collective c) {
+    const struct blocks *blocks = &c.in;
+    if (part != COMM_SHAPE || c.in.varied || c.out.varied || known->identity.membership.remote)
+        return;
+    if (rule == gather || rule == scatter) {
+        c.comm = cached_has(&known->head, part) ? known : comm_of(c.call, handle, part);
+        if (c.root < 0 || c.root >= c.comm->size)
+            return;
+        blocks = is_root(&c) == (rule == gather) ? &c.in : &c.out;
+    }
+    identity_set_block(&known->identity, type_bytes_ahead(c.call, blocks->count, blocks->type));
+}
+
 // clang-format off
-#define ENTER(root) struct operation operation = collective_enter(&call, COMM_KNOWN(comm), root)
+#define ENTER(root, rule, part, ...)                                                               \
+    struct comm *known = COMM_KNOWN(comm);                                                         \
+    struct operation operation = collective_enter(&call, known, root);                             \
+    if (operation.comm)                                                                            \
+        publish_block(known, comm, rule, part, (struct collective){.call = &call, __VA_ARGS__})
 #define DESCRIBE(rule, part, ...)                                                                  \
     struct collective collective = {.call = &call, .comm = comm_of(&call, comm, part), __VA_ARGS__}; \
     operation.kind = OPERATION_COLLECTIVE;                                                         \
@@ -124,13 +148,14 @@ static struct bytes exchange_with_neighbours(const struct collective *c) {
 /* Defines all three forms of a collective. `parameters` and `arguments` list those that come before
  * the communicator. */
 #define WRAP_FORMS(name, immediate, parameters, arguments, root, ...)                              \
-    WRAP_AROUND(name, WITH(parameters, MPI_Comm comm), WITH(arguments, comm), ENTER(root),         \
+    WRAP_AROUND(name, WITH(parameters, MPI_Comm comm), WITH(arguments, comm),                      \
+                ENTER(root, __VA_ARGS__),                                                          \
                 DESCRIBE(__VA_ARGS__); operation_done(&call, operation, NULL))                     \
     WRAP_AROUND(immediate, WITH(parameters, MPI_Comm comm, MPI_Request *request),                  \
-                WITH(arguments, comm, request), ENTER(root),                                       \
+                WITH(arguments, comm, request), ENTER(root, __VA_ARGS__),                          \
                 DESCRIBE(__VA_ARGS__); request_started(&call, *request, operation))                \
     WRAP_AROUND(name##_init, WITH(parameters, MPI_Comm comm, MPI_Info info, MPI_Request *request), \
-                WITH(arguments, comm, info, request), ENTER(root),                                 \
+                WITH(arguments, comm, info, request), ENTER(root, __VA_ARGS__),                    \
                 DESCRIBE(__VA_ARGS__); request_prepared_collective(&call, *request, comm, operation))
 
 /* A buffer has equal blocks (EVEN), a count for each block (VARIED), or a count and a type for each
@@ -141,11 +166,13 @@ static struct bytes exchange_with_neighbours(const struct collective *c) {
 #define VARIED(b, place)                                                                           \
     void *b, const count_type b##_counts[], const place b##_places[], MPI_Datatype b##_type
 #define VARIED_ARGUMENTS(b) b, b##_counts, b##_places, b##_type
-#define VARIED_BLOCKS(b) .b = {.buffer = b, .counts = b##_counts, .type = b##_type}
+#define VARIED_BLOCKS(b)                                                                           \
+    .b = {.buffer = b, .counts = b##_counts, .type = b##_type, .varied = true}
 #define MIXED(b, place)                                                                            \
     void *b, const count_type b##_counts[], const place b##_places[], const MPI_Datatype b##_types[]
 #define MIXED_ARGUMENTS(b) b, b##_counts, b##_places, b##_types
-#define MIXED_BLOCKS(b) .b = {.buffer = b, .counts = b##_counts, .types = b##_types}
+#define MIXED_BLOCKS(b)                                                                            \
+    .b = {.buffer = b, .counts = b##_counts, .types = b##_types, .varied = true}
 
 #define WRAP_ROOTED(name, immediate, OUT, IN, rule)                                                \
     WRAP_FORMS(name, immediate, (const OUT(out, offset_type), IN(in, offset_type), int root),      \
@@ -193,5 +220,5 @@ WRAP_REDUCTION(Reduce_scatter_block, Ireduce_scatter_block, reduce_and_scatter)
 WRAP_FORMS(Reduce_scatter, Ireduce_scatter,
            (const void *out, void *in, const count_type counts[], MPI_Datatype type, MPI_Op op),
            (out, in, counts, type, op), NO_ROOT, reduce_and_scatter, COMM_SHAPE,
-           .in = {.counts = counts, .type = type})
+           .in = {.counts = counts, .type = type, .varied = true})
 // clang-format on
