@@ -3,6 +3,7 @@
 #include "analysis/diagnostics/checks.h"
 #include "analysis/diagnostics/overhead.h"
 #include "analysis/model/file_pack.h"
+#include "analysis/run/helpers.h"
 #include "analysis/stuck/stuck.h"
 #include "analysis/trace/trace.h"
 
@@ -59,11 +60,16 @@ static void merge_file(void *context, size_t index, void *result) {
     /* A launcher or a rank's helper has a start and an exit too, but they are not the program's. */
     process->bystander = loading->has_ranks && process->rank < 0 && !process_started_mpi(process) &&
                          !data->timeline.has_user_points;
+    process->helper = data->outcome == FILE_READ && !data->timeline.has_user_points &&
+                      helpers_include(&profile->processes, process, &data->usage);
+    process->bystander |= process->helper;
     if (data->outcome != FILE_UNREADABLE)
         checks_of_file(profile, process, data);
     if (data->outcome != FILE_UNREADABLE && process->bystander &&
         read_options_select(&profile->options.read)) {
-        leave_out(loading, process, data, "not a rank, and without the program's caliper points");
+        leave_out(loading, process, data,
+                  process->helper ? "a helper, without the program's caliper points"
+                                  : "not a rank, and without the program's caliper points");
     } else if (data->outcome != FILE_READ) {
         leave_out(loading, process, data, data->error.text);
     } else {

@@ -38,6 +38,19 @@ enum format_caliper_kind {
 enum format_control_kind { FORMAT_CONTROL_CLEAR, FORMAT_CONTROL_SUSPEND, FORMAT_CONTROL_RESTART };
 enum format_clock { FORMAT_CLOCK_NANOSECONDS, FORMAT_CLOCK_CYCLES };
 
+enum format_escape_cause {
+    FORMAT_ESCAPE_NONE,
+    FORMAT_ESCAPE_PRELOAD,     /* LD_PRELOAD does not name the runtime */
+    FORMAT_ESCAPE_ENVIRONMENT, /* the _SPEEDSHOP_ variables are gone */
+    FORMAT_ESCAPE_STATIC,
+    FORMAT_ESCAPE_FOREIGN,
+    FORMAT_ESCAPE_PRIVILEGED,
+    FORMAT_ESCAPE_SYSTEM, /* system() ran it, and _SPEEDSHOP_TRACE_SYSTEM is off */
+    FORMAT_ESCAPE_CAUSES
+};
+
+enum { FORMAT_ESCAPES_MAX = 8, FORMAT_ESCAPE_PROGRAM_SIZE = 200 };
+
 // clang-format off
 
 /* This record follows the header. `command` holds the arguments, each ended by a zero byte.
@@ -106,6 +119,10 @@ enum format_clock { FORMAT_CLOCK_NANOSECONDS, FORMAT_CLOCK_CYCLES };
  * same name. A name that does not start with a slash describes something else, such as a pipe. */
 #define FORMAT_FIELDS_io_file(N, V, T, U, B) N(id) U(path)
 
+/* Stream 0: a program that this process started, and that is not measured. `replaced` is 1 if the
+ * process execs it. Otherwise `cpu_us` is at least what it used, if it was waited for. */
+#define FORMAT_FIELDS_escape(N, V, T, U, B) N(cause) N(replaced) U(program) V(cpu_us)
+
 #define FORMAT_RECORDS(X)                                                                          \
     X(1, PROCESS, process)                                                                         \
     X(2, CALIPER, caliper)                                                                         \
@@ -121,6 +138,7 @@ enum format_clock { FORMAT_CLOCK_NANOSECONDS, FORMAT_CLOCK_CYCLES };
     X(12, WARNING, warning)                                                                        \
     X(15, SPAN, span)                                                                            \
     X(16, IO_FILE, io_file)                                                                        \
+    X(24, ESCAPE, escape)                                                                          \
     FORMAT_RECORDS_MPI(X)                                                                          \
     FORMAT_RECORDS_TRACE(X)                                                                        \
     FORMAT_RECORDS_AGGREGATE(X)

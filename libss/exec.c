@@ -3,6 +3,7 @@
 #include "libss/next.h"
 #include "libssrt/lifecycle/hooks.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
 #include <unistd.h>
 
@@ -27,25 +28,33 @@ static int by_descriptor(void *data, char *const *environment) {
     return NEXT(fexecve)(call->descriptor, call->arguments, environment);
 }
 
+static int replace(int (*exec)(void *, char *const *), struct call *call,
+                   char *const *environment) {
+    bool has_path = exec == by_path || exec == by_search || call->descriptor == AT_FDCWD;
+    ssrt_before_program(&(struct ssrt_program){has_path ? call->path : NULL, call->arguments,
+                                               environment, exec == by_search, true});
+    return ssrt_exec(exec, call, environment);
+}
+
 HOOK int execve(const char *path, char *const arguments[], char *const environment[]) {
-    return ssrt_exec(by_path, &(struct call){.path = path, .arguments = arguments}, environment);
+    return replace(by_path, &(struct call){.path = path, .arguments = arguments}, environment);
 }
 
 HOOK int execv(const char *path, char *const arguments[]) {
-    return ssrt_exec(by_path, &(struct call){.path = path, .arguments = arguments}, environ);
+    return replace(by_path, &(struct call){.path = path, .arguments = arguments}, environ);
 }
 
 HOOK int execvpe(const char *name, char *const arguments[], char *const environment[]) {
-    return ssrt_exec(by_search, &(struct call){.path = name, .arguments = arguments}, environment);
+    return replace(by_search, &(struct call){.path = name, .arguments = arguments}, environment);
 }
 
 HOOK int execvp(const char *name, char *const arguments[]) {
-    return ssrt_exec(by_search, &(struct call){.path = name, .arguments = arguments}, environ);
+    return replace(by_search, &(struct call){.path = name, .arguments = arguments}, environ);
 }
 
 HOOK int fexecve(int descriptor, char *const arguments[], char *const environment[]) {
-    return ssrt_exec(by_descriptor,
-                     &(struct call){.descriptor = descriptor, .arguments = arguments}, environment);
+    return replace(by_descriptor, &(struct call){.descriptor = descriptor, .arguments = arguments},
+                   environment);
 }
 
 #if __GLIBC_PREREQ(2, 34)
@@ -56,7 +65,7 @@ static int by_folder(void *data, char *const *environment) {
 
 HOOK int execveat(int folder, const char *path, char *const arguments[], char *const environment[],
                   int flags) {
-    return ssrt_exec(by_folder, &(struct call){path, arguments, folder, flags}, environment);
+    return replace(by_folder, &(struct call){path, arguments, folder, flags}, environment);
 }
 #endif
 
@@ -72,8 +81,8 @@ static int exec_list(int (*exec)(void *, char *const *), const char *path, const
     arguments[0] = (char *)first;
     for (size_t i = 1; i < count; i++)
         arguments[i] = va_arg(list, char *);
-    return ssrt_exec(exec, &(struct call){.path = path, .arguments = arguments},
-                     has_environment ? va_arg(list, char *const *) : environ);
+    return replace(exec, &(struct call){.path = path, .arguments = arguments},
+                   has_environment ? va_arg(list, char *const *) : environ);
 }
 
 #define EXEC_LIST(name, exec, has_environment)                                                     \

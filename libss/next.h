@@ -19,6 +19,7 @@
 #define NEXT_FUNCTIONS(X)                                                                          \
     NEXT_THREAD_MAKERS(X) X(pthread_create) X(thrd_create)                                         \
     X(_Fork) X(daemon) X(system) X(execve) X(execvpe) X(fexecve) X(execveat)                       \
+    X(posix_spawn) X(posix_spawnp)                                                                 \
     X(_exit) X(_Exit) X(quick_exit) X(dlclose) X(kill)                                             \
     X(sigaction) X(__sigaction) X(signal) X(bsd_signal) X(ssignal) X(sysv_signal)                  \
     X(__sysv_signal) X(sigset) X(siginterrupt) X(sigaltstack) X(__longjmp_chk) X(siglongjmp)

@@ -1,10 +1,11 @@
-/* Hooks for the calls that fork, unload a library or end the process. fork and exit need none,
- * because libssrt registers handlers for them. */
+/* Hooks for the calls that fork, spawn, unload a library or end the process. fork and exit need
+ * none, because libssrt registers handlers for them. */
 #include "libss/next.h"
 #include "libssrt/lifecycle/hooks.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -21,19 +22,35 @@ HOOK int daemon(int keep_folder, int keep_descriptors) {
     return ssrt_daemon(NEXT(daemon), keep_folder, keep_descriptors);
 }
 
-static void leave_system(void *unused) {
-    (void)unused;
-    ssrt_in_system(false);
+struct system_call {
+    const char *command;
+    uint64_t begun;
+};
+
+static void leave_system(void *data) {
+    const struct system_call *call = data;
+    ssrt_system_end(call->command, call->begun);
 }
 
 HOOK int system(const char *command) {
     int status;
-    ssrt_in_system(true);
-    pthread_cleanup_push(leave_system, NULL);
+    struct system_call call = {command, ssrt_system_begin()};
+    pthread_cleanup_push(leave_system, &call);
     status = NEXT(system)(command);
     pthread_cleanup_pop(true);
     return status;
 }
+
+#define SPAWN(name, searches)                                                                      \
+    HOOK int name(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,       \
+                  const posix_spawnattr_t *attributes, char *const arguments[],                    \
+                  char *const environment[]) {                                                     \
+        ssrt_before_program(                                                                       \
+            &(struct ssrt_program){path, arguments, environment, searches, false});                \
+        return NEXT(name)(child, path, actions, attributes, arguments, environment);               \
+    }
+SPAWN(posix_spawn, false)
+SPAWN(posix_spawnp, true)
 
 HOOK int dlclose(void *handle) {
     return ssrt_dlclose(NEXT(dlclose), handle, __builtin_return_address(0));

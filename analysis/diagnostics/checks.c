@@ -1,9 +1,14 @@
 #include "analysis/diagnostics/checks.h"
 
+#include "common/text.h"
+
 #include <inttypes.h>
 
 /* The share of incomplete stacks above which a warning is worth it. */
 #define INCOMPLETE_FRACTION 0.05
+
+/* Each escape is set against all the processes, so only this many are looked at. */
+enum { ESCAPES_MAX = 1024, ESCAPE_WARNINGS_MAX = 8, HELPERS_NAMED = 8 };
 
 static void check_ending(struct warnings *warnings, struct subject subject,
                          const struct file_data *data) {
@@ -100,6 +105,8 @@ void checks_of_process(struct checks *checks, struct profile *profile,
                        "interval in which it ended, so some intervals have too much time in MPI "
                        "or I/O and others too little; a new run divides it");
     compare_points(checks, profile, process, timeline);
+    for (size_t i = 0; i < data->escape_count && checks->escapes.count < ESCAPES_MAX; i++)
+        array_push(&checks->escapes, {process, data->escapes[i]});
 }
 
 static bool nothing_was_recorded(const struct profile *profile) {
@@ -118,8 +125,41 @@ static void check_stacks(const struct metric *metric, struct warnings *warnings)
             metric->total_incomplete, metric->total.count, metric->experiment);
 }
 
+static void check_escapes(const struct checks *checks, struct profile *profile) {
+    size_t most = warnings_count(&profile->warnings) + ESCAPE_WARNINGS_MAX;
+    array_each (escape, &checks->escapes)
+        if (warnings_count(&profile->warnings) < most)
+            profile->escaped |= escape_warn(profile, escape);
+}
+
+static void check_helpers(struct profile *profile) {
+    struct names programs = {0};
+    const char *file = NULL;
+    array_each (process, &profile->processes) {
+        if ((*process)->helper) {
+            names_intern(&programs, (*process)->program);
+            file = file ?: (*process)->file;
+        }
+    }
+    struct text list = {0};
+    for (size_t i = 0; i < programs.texts.count && i <= HELPERS_NAMED; i++)
+        text_add(&list, "%s%s", i ? ", " : "", i < HELPERS_NAMED ? programs.texts.items[i] : "...");
+    char *names = text_take(&list);
+    if (file)
+        warnings_add(
+            &profile->warnings,
+            "helpers that only waited beside the program (%s) are left out of the samples; "
+            "to see one, name its file alone: prof %s",
+            names, file);
+    free(names);
+    names_free(&programs);
+}
+
 void checks_finish(struct checks *checks, struct profile *profile) {
+    check_escapes(checks, profile);
+    check_helpers(profile);
     array_free(&checks->points);
+    array_free(&checks->escapes);
     if (!profile->processes.count)
         return;
     if (nothing_was_recorded(profile)) {

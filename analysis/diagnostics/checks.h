@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_DIAGNOSTICS_CHECKS_H
 #define ANALYSIS_DIAGNOSTICS_CHECKS_H
 
-#include "analysis/model/profile.h"
+#include "analysis/diagnostics/escapes.h"
 
 struct seen_point {
     struct point point;
@@ -13,6 +13,7 @@ struct seen_point {
 struct checks {
     ARRAY(struct seen_point) points;
     bool points_differ;
+    ARRAY(struct escape) escapes;
 };
 
 /* Checks a file that could be read, whether or not it is in the report. */

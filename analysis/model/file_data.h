@@ -33,6 +33,14 @@ struct file_thread {
     uint64_t end_ticks; /* 0 unless it ended before its process */
 };
 
+/* A program that the process started, and that was not measured. */
+struct file_escape {
+    uint64_t cause; /* an enum format_escape_cause */
+    bool replaced;
+    double cpu_seconds;
+    char program[FORMAT_ESCAPE_PROGRAM_SIZE];
+};
+
 enum { SOURCES_MAX = 4 };
 
 /* One experiment's part of a file. */
@@ -59,6 +67,8 @@ struct file_data {
     bool time_moved, time_added;
     text_list damage, notices; /* sentences from the reader, and from the runtime */
     size_t damage_count;       /* including the sentences that were not kept */
+    struct file_escape escapes[FORMAT_ESCAPES_MAX];
+    size_t escape_count;
 
     struct usage usage;
     ARRAY(struct times) intervals; /* as the decoders left them; see file_data_times() */

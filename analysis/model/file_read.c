@@ -96,6 +96,15 @@ static void add_object(struct file_data *data, const struct format_object_record
     object->image.data = memory_text(record->image.data, record->image.size);
 }
 
+static void add_escape(struct file_data *data, const struct format_escape_record *record) {
+    if (!record->cause || data->escape_count == FORMAT_ESCAPES_MAX)
+        return;
+    struct file_escape *escape = &data->escapes[data->escape_count++];
+    *escape =
+        (struct file_escape){record->cause, record->replaced, (double)record->cpu_us / 1e6, ""};
+    strncat(escape->program, keep(data, record->program), sizeof escape->program - 1);
+}
+
 static void on_record(void *context, const struct format_record *record) {
     struct file_data *data = ((struct reading *)context)->data;
     const union format_fields *fields = &record->fields;
@@ -109,6 +118,8 @@ static void on_record(void *context, const struct format_record *record) {
         array_push(&((struct reading *)context)->spans, {record->stream, fields->span});
     } else if (record->type == FORMAT_RECORD_OBJECT) {
         add_object(data, &fields->object);
+    } else if (record->type == FORMAT_RECORD_ESCAPE) {
+        add_escape(data, &fields->escape);
     } else if (record->type == FORMAT_RECORD_WARNING && data->notices.count < NOTICES_MAX) {
         array_push(&data->notices, keep(data, fields->warning.text));
     } else if (data->timeline.open) {

@@ -51,6 +51,7 @@ struct profile {
     process_array processes; /* those in the report; ranks come first */
     uint64_t started_ns;     /* when the earliest of them started */
     bool has_labels;
+    bool escaped; /* a warning names a program that was not measured */
     struct stacks stacks;
 
     struct part whole;

@@ -45,6 +45,7 @@ struct process *process_open(const char *file, bool timeline, bool *foreign, str
                                 .cpus = record->cpus,
                                 .cpu_mhz = record->cpu_mhz,
                                 .started_ns = record->realtime_ns,
+                                .seen_ns = summary->last_seen.realtime_ns,
                                 .status = summary->status,
                                 .rank = -1};
     process->is_aggregate = summary->is_aggregate;

@@ -39,6 +39,7 @@ struct process {
     char *file, *run_id, *program, *path, *command, *experiments, *marching_orders, *origin;
     char *selected_ranks, *host, *machine;
     uint64_t pid, parent_pid, cpus, cpu_mhz, started_ns;
+    uint64_t seen_ns;  /* when it ended, or was last known to run, on the clock of `started_ns` */
     char *aggregate;   /* the one that holds it, or NULL */
     bool is_aggregate; /* the file is one, and no process */
     struct format_status status;
@@ -51,6 +52,7 @@ struct process {
     /* Filled by profile_load(). */
     bool included;  /* false if it could not be read, or lacks what was selected */
     bool bystander; /* a launcher or a rank's helper, which no caliper range selects */
+    bool helper;    /* a bystander whose samples are left out; see helpers.h */
     enum ending ending;
     uint32_t ending_detail;
     struct times times;

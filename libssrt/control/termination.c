@@ -6,6 +6,7 @@
 #include "libssrt/base/process.h"
 #include "libssrt/base/settings.h"
 #include "libssrt/control/caliper.h"
+#include "libssrt/control/escapes.h"
 #include "libssrt/control/experiment.h"
 #include "libssrt/control/modules.h"
 #include "libssrt/control/periodic.h"
@@ -55,8 +56,15 @@ bool termination_is_brief_child(void) {
 
 /* Decides whether a process that never started MPI keeps its file in an MPI-only experiment, and
  * warns the user. A launcher or a descendant keeps none. The program itself keeps its file, so that
- * prof can say why it is empty. */
-static bool keeps_file_without_mpi(void) {
+ * prof can say why it is empty. So does a process whose child escaped, if there is no other file.
+ */
+static bool keeps_file_without_mpi(bool escaped) {
+    if (escaped && !disk_has_newer(experiment_settings.output_directory, experiment_settings.type,
+                                   clock_origin.realtime_ns)) {
+        message(MESSAGE_WARNING, "no measured process started MPI, but ", identity_program(),
+                " started a program that was not measured. prof says which, and why.");
+        return true;
+    }
     if (!is_first_process())
         return false;
     bool launched = has_had_children();
@@ -69,10 +77,11 @@ static bool keeps_file_without_mpi(void) {
 }
 
 static void decide_on_file(enum format_ending ending) {
+    bool escaped = escapes_record();
     if (ending == FORMAT_ENDING_EXEC) {
         if (!state_awaits_mpi() && !termination_is_brief_child())
             state_need_file();
-    } else if (state_awaits_mpi() && !keeps_file_without_mpi()) {
+    } else if (state_awaits_mpi() && !keeps_file_without_mpi(escaped)) {
         file_remove();
     } else {
         state_need_file();

@@ -1,4 +1,4 @@
-/* Handles exec and system(). Before an exec it records the end of this program, and it undoes that
+/* Handles exec. Before an exec it records the end of this program, and it undoes that
  * if the exec fails. */
 #include "libssrt/base/origin.h"
 #include "libssrt/base/process.h"
@@ -14,11 +14,6 @@
 
 /* The environment is copied on the stack, so a larger one is not copied. */
 enum { COPIED_VARIABLES_MAX = 1024 };
-
-void ssrt_in_system(bool inside) {
-    if (process_is_own())
-        origin_in_system(inside);
-}
 
 static size_t count_variables(char *const *environment) {
     size_t count = 0;

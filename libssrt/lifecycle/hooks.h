@@ -20,8 +20,19 @@ SSRT_PRIVATE void ssrt_before_mq_notify(void);
 /* Called in the child of a fork. */
 SSRT_PRIVATE void ssrt_after_fork(void);
 
-/* Called with true before system(), and with false after it. */
-SSRT_PRIVATE void ssrt_in_system(bool inside);
+/* Called before and after system(). `begun` is the result of the first. */
+SSRT_PRIVATE uint64_t ssrt_system_begin(void);
+SSRT_PRIVATE void ssrt_system_end(const char *command, uint64_t begun);
+
+/* A program that is about to be started. */
+struct ssrt_program {
+    const char *path; /* NULL if a descriptor names it */
+    char *const *arguments, *const *environment;
+    bool searches; /* a path without a slash is looked for in PATH */
+    bool replaces; /* by exec, and not by posix_spawn() */
+};
+
+SSRT_PRIVATE void ssrt_before_program(const struct ssrt_program *program);
 
 /* ssrt_exit() records the end of the process. ssrt_quick_exit() only saves the status, for the
  * handler that quick_exit() runs last. */

@@ -4,6 +4,7 @@
 #include "libssrt/base/origin.h"
 #include "libssrt/base/process.h"
 #include "libssrt/base/settings.h"
+#include "libssrt/control/escapes.h"
 #include "libssrt/control/experiment.h"
 #include "libssrt/control/modules.h"
 #include "libssrt/control/state.h"
@@ -63,6 +64,7 @@ static bool start_measuring(const struct settings *settings) {
     if (!modules_start(settings))
         return false;
     termination_start();
+    escapes_start();
     exit_register_handlers();
     uint64_t timer_bit = signal_bit(TIMER_SIGNAL), pending = 0;
     sys(rt_sigpending, &pending, sizeof pending);

@@ -9,11 +9,12 @@
 enum { ENDINGS_MAX = 12 };
 
 /* The program that the user cares about: a rank, or else the program that the first process ran
- * last. Following its execs passes over wrappers such as env. */
+ * last. Following its execs passes over wrappers such as env. Helpers are passed over too. */
 static const struct process *target_of(const struct profile *profile) {
     const struct process *target = profile->processes.items[0];
     array_each (process, &profile->processes)
-        if (target->rank < 0 && target->ending == ENDING_EXEC && (*process)->pid == target->pid)
+        if ((target->helper && !(*process)->helper) ||
+            (target->rank < 0 && target->ending == ENDING_EXEC && (*process)->pid == target->pid))
             target = *process;
     return target;
 }

@@ -138,7 +138,7 @@ ROUTINES = {"ssrt_caliper_point", "ssrt_buffer_clear"} | {
     f"ssrt_experiment_{name}" for name in ("stop", "init", "shutdown", "suspend", "restart")
 }
 HOOKS = """_Exit _Fork _exit quick_exit daemon system dlclose pthread_create thrd_create
-    execl execle execlp execv execve execveat execvp execvpe fexecve
+    execl execle execlp execv execve execveat execvp execvpe fexecve posix_spawn posix_spawnp
     sigaction __sigaction signal bsd_signal ssignal sysv_signal __sysv_signal sigset siginterrupt
     sigignore __longjmp_chk sigaltstack kill timer_create mq_notify getaddrinfo_a
     aio_read aio_read64 aio_write aio_write64 aio_fsync aio_fsync64 lio_listio lio_listio64"""

@@ -208,7 +208,7 @@ def test_verdict(sh: Shell, mpi: Mpi, hangs: Path, way: str) -> None:
     "way, phrases",
     [
         ("fence_for_free", ["MPI_Win_free", f"MPI_Win_fence {at('the fence too many')}"]),
-        ("write_for_close", ["MPI_File_close", "MPI_File_write_at_all"]),
+        ("resize_for_close", ["MPI_File_close", "MPI_File_set_size"]),
         ("unequal_sizes", ["in one MPI_Bcast, rank 0 has blocks of 1048576 bytes and rank 1 of 0"]),
         ("gather_sizes", ["in one MPI_Gather, rank 0 has blocks of 8 bytes and rank 1 of 1."]),
     ],

@@ -2,6 +2,8 @@
 
 #include "settings/values.h"
 
+#include <inttypes.h>
+
 enum { CALIPERS, PHASE, RANKS, BY, METRIC, INCLUSIVE, QUIT, JSON };
 
 static const struct options_row rows[] = {
@@ -116,6 +118,10 @@ static bool settle(struct plan *plan, struct error *error) {
         options->runs.ranks = words->ranks;
         if (words->calipers && !range_parse(&options->read.range, words->calipers, error))
             return error_wrap(error, "-calipers");
+        const struct range *range = &options->read.range;
+        if (range->from.numbered && range->to.numbered)
+            words->calipers = options_keep(
+                memory_printf("%" PRIu64 ":%" PRIu64, range->from.number, range->to.number));
     }
     return true;
 }

@@ -143,7 +143,7 @@ static bool admit(struct results *results, const struct process *process,
                   const struct file_data *data, const struct decoded *decoded) {
     struct summary *summary = results->summary;
     struct profile *profile = results->profile;
-    if (!decoded->sources[SAMPLER].rows.count)
+    if (!decoded->sources[SAMPLER].rows.count || process->helper)
         return false;
     const struct sampler_row *sampler = decoded->sources[SAMPLER].rows.items[0];
     const char *experiment = names_intern(&profile->names, sampler->experiment);
@@ -194,12 +194,12 @@ static void check(const struct results *results) {
                      "the samples account for only %.2f s of %.2f s of CPU time; threads that end "
                      "within one sample interval may be missed, so try ssrun -interval 1ms",
                      summary->sampled_seconds, summary->cpu_seconds);
-    else if (!count)
+    else if (!count && !results->profile->escaped)
         warnings_add(warnings,
                      "no samples were taken: the %s was too short, or did too little; "
                      "try a longer run, or %s",
                      selects ? "selected part of the run" : "run", remedy);
-    if (count && count < FEW_SAMPLES && !selects)
+    if (count && count < FEW_SAMPLES && !selects && !results->profile->escaped)
         warnings_add(warnings,
                      "only %" PRIu64 " sample%s taken, so the shares are rough; try a longer run, "
                      "or %s",
@@ -214,10 +214,12 @@ static void findings(const struct results *results, struct findings *findings) {
     const struct sample_row *top = rows->count ? rows->items[0] : NULL;
     uint64_t count = metric->total.count;
     if (!top || count < FEW_SAMPLES || top->count < FUNCTION_SAMPLES_MIN) {
-        findings_add(findings, "too_short",
-                     scratch_printf("This has too few samples to name a costly function: %" PRIu64
-                                    " in all. A longer run or a shorter interval would give more.",
-                                    count));
+        findings_add(
+            findings, "too_short",
+            scratch_printf(
+                "This has too few samples to name a costly function: %" PRIu64 " in all. %s", count,
+                results->profile->escaped ? "A program ran unmeasured; a warning names it."
+                                          : "A longer run or a shorter interval would give more."));
         return;
     }
     struct text text = {0};

@@ -57,11 +57,11 @@ static void fence_for_free(void) {
     MPI_Win_free(&window);
 }
 
-static void write_for_close(void) {
+static void resize_for_close(void) {
     MPI_File file;
     MPI_File_open(WORLD, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
     for (int i = rank; i < 2; i++)
-        MPI_File_write_at_all(file, rank * (MPI_Offset)sizeof word, &word, 1, MPI_INT, IGNORE);
+        MPI_File_set_size(file, i);
     MPI_File_close(&file);
 }
 
@@ -371,7 +371,7 @@ static const struct {
     WAY(slow_collective), WAY(slow_third), WAY(slow_any_source), WAY(slow_poller),
     WAY(slow_ping_pong), WAY(slow_wait_any), WAY(slow_finalize), WAY(tag_ahead), WAY(no_tag_ahead),
     WAY(synchronous_tag), WAY(oneself), WAY(exchange), WAY(abort_job), WAY(healthy),
-    WAY(fence_for_free), WAY(write_for_close), WAY(unequal_sizes), WAY(gather_sizes),
+    WAY(fence_for_free), WAY(resize_for_close), WAY(unequal_sizes), WAY(gather_sizes),
     WAY(slow_equal_sizes), WAY(status_all)};
 // clang-format on
 

@@ -1,0 +1,15 @@
+/* Names the programs that ran unmeasured, with the cause and the cure. */
+#ifndef ANALYSIS_DIAGNOSTICS_ESCAPES_H
+#define ANALYSIS_DIAGNOSTICS_ESCAPES_H
+
+#include "analysis/model/profile.h"
+
+struct escape {
+    const struct process *parent;
+    struct file_escape recorded;
+};
+
+/* Warns of the escape unless it is too small to matter. Returns whether it did. */
+bool escape_warn(struct profile *profile, const struct escape *escape);
+
+#endif
