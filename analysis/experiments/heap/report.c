@@ -190,7 +190,7 @@ const struct descriptor heap_descriptor = {
     .listing_order = 3,
     .sources = {[HEAP_STACKS] = {&heap_shape, .by_stack = true, .own_sites = true,
                                  .inspect = heap_inspect},
-                [HEAP_INTERVALS] = {&heap_interval_shape},
+                [HEAP_INTERVALS] = {.shape = &heap_interval_shape},
                 [HEAP_AT_PEAKS] = {&heap_shape, .by_stack = true, .own_sites = true}},
     .tables = {
         {.name = "sites", .source = HEAP_STACKS, .by = "site", .order = "in_mpi -bytes"},

@@ -15,9 +15,9 @@ int main(int count, char **words) {
     MPI_Offset offset = rank * (MPI_Offset)sizeof data;
     MPI_File_open(MPI_COMM_WORLD, "shared", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
     MPI_File_iwrite_at(file, offset, data, sizeof data, MPI_BYTE, &request);
-    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
     MPI_File_iread_at(file, offset, data, sizeof data, MPI_BYTE, &request);
-    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
     MPI_File_close(&file);
     return MPI_Finalize();
 }

@@ -2,11 +2,13 @@
 #include "runtime.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <iconv.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static const char *const plugins[] = {PLUGIN_first, PLUGIN_second};
 static uint32_t site;
@@ -103,17 +105,31 @@ static int find_code(struct dl_phdr_info *object, size_t size, void *argument) {
     return module->code != 0;
 }
 
-/* The loader's list omits an object in another namespace, so it must be found in the kernel's. */
-static void test_other_namespace(void **state) {
-    (void)state;
-    void *handle = dlmopen(LM_ID_NEWLM, PLUGIN_first, RTLD_NOW);
-    uintptr_t code = (uintptr_t)dlsym(handle, "plugin_enter");
+static void expect_first_plugin_at(uintptr_t code, unsigned kernel_searches) {
     for (int i = 0; i < 1000; i++) /* lets the pause between searches pass */
         ssrt_monotonic_ns();
     unsigned helper_threads = recorded.helper_threads;
     const char *path = path_of(ssrt_stack_of_pc(&recorder, code));
     assert_non_null(strstr(path, strrchr(PLUGIN_first, '/')));
-    assert_int_equal(recorded.helper_threads, helper_threads + 1);
+    assert_int_equal(recorded.helper_threads, helper_threads + kernel_searches);
+}
+
+/* The loader's list omits an object in another namespace, but the index of glibc 2.35 has it. A
+ * copy that the program mapped by itself is only in the kernel's list. */
+static void test_objects_outside_the_list(void **state) {
+    (void)state;
+    enum { COPY_SIZE = 8192 };
+    void *handle = dlmopen(LM_ID_NEWLM, PLUGIN_first, RTLD_NOW);
+    void *code = dlsym(handle, "plugin_enter");
+    expect_first_plugin_at((uintptr_t)code, !__GLIBC_PREREQ(2, 35));
+
+    Dl_info object;
+    assert_true(dladdr(code, &object));
+    int file = open(PLUGIN_first, O_RDONLY);
+    char *copy = mmap(NULL, COPY_SIZE, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
+    close(file);
+    expect_first_plugin_at((uintptr_t)copy + (uintptr_t)code - (uintptr_t)object.dli_fbase, 1);
+    munmap(copy, COPY_SIZE);
     unload(handle);
 }
 
@@ -138,7 +154,7 @@ int main(void) {
         cmocka_unit_test(test_successor_arrives_during_dlclose),
         cmocka_unit_test(test_object_follows_generated_code),
         cmocka_unit_test(test_iconv_modules),
-        cmocka_unit_test(test_other_namespace),
+        cmocka_unit_test(test_objects_outside_the_list),
     };
     return cmocka_run_group_tests(tests, runtime_start, NULL);
 }
