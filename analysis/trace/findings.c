@@ -3,12 +3,15 @@
 #include "analysis/trace/trace.h"
 #include "common/text.h"
 
+#include <math.h>
+
 #define FINDING_SHARE 0.1     /* of the longest wait; a shorter one rarely gets a finding */
 #define MAIN_CAUSE_SHARE 0.1  /* of a wait; a smaller cause does not stand out */
 #define ONLY_CAUSE_SHARE 0.95 /* of a wait; a larger cause counts as the only one */
-#define FUNCTION_SHARE 0.15   /* of the late rank's samples; a smaller function is not named */
+#define FUNCTION_SHARE 0.15   /* of a wait; a smaller function, or less sleep, is not named */
 
 enum { FINDINGS_MAX = 4, FUNCTIONS_MAX = 3 };
+enum { SAMPLES_MIN = 10 }; /* fewer say nothing of where a rank was */
 
 /* Names a site, without repeating what the sentence has said of the site that waited. */
 static const char *site_beside(const struct call_site *site, const struct call_site *waiting) {
@@ -19,22 +22,47 @@ static const char *site_beside(const struct call_site *site, const struct call_s
     return same ? scratch_printf("%s there", site->call) : show_call(site);
 }
 
-static void add_functions(struct text *text, const struct wait_row *wait,
-                          const row_list *late_functions) {
+/* Returns the fraction of the wait in which the late rank did not run, or 0 if chance could explain
+ * that it has so few samples. */
+static double sure_sleep(const struct profile *profile, const struct wait_site_row *site,
+                         const struct late_row *call) {
+    double seconds = trace_seconds(site->main.time) / (double)site->ranks;
+    double expected = seconds / profile_sampled(profile)->period;
+    double error = 2 * sqrt((1 - call->asleep) * expected + 1) / expected;
+    return call->asleep - error >= FUNCTION_SHARE ? call->asleep : 0;
+}
+
+static void add_meanwhile(struct text *text, const struct wait_site_row *site,
+                          const struct profile *profile) {
+    const struct wait_row *wait = &site->main;
+    const struct late_row *call =
+        table_find(&profile->trace->late_calls,
+                   &(struct late_row){{.process = wait->cause}, .late_to = wait->cause_call});
+    if (!call || !profile_sampled(profile))
+        return;
+    double asleep = sure_sleep(profile, site, call);
+    uint64_t awake = call->periods - call->slept;
     size_t count = 0;
-    rows_each (const struct late_row, late, late_functions) {
+    rows_each (const struct late_row, late, &profile->trace->late_functions.rows) {
         if (late->keys.process != wait->cause || late->late_to != wait->cause_call ||
-            late->share < FUNCTION_SHARE || count == FUNCTIONS_MAX)
+            awake < SAMPLES_MIN || count == FUNCTIONS_MAX)
+            continue;
+        double share = (1 - asleep) * (double)(late->periods - late->slept) / (double)awake;
+        if (share < FUNCTION_SHARE)
             continue;
         if (!count++)
             text_add(text, "; meanwhile rank %d was in", wait->cause->rank);
         text_add(text, "%s %s (%.0f%%)", count > 1 ? "," : "", late->keys.site->function->name,
-                 100 * late->share);
+                 100 * share);
     }
+    if (asleep > 0)
+        text_add(text, "%s slept%s (%.0f%%)",
+                 count ? ", and" : scratch_printf("; meanwhile rank %d", wait->cause->rank),
+                 call->slept ? "" : " or was blocked", 100 * asleep);
 }
 
 static void add_cause(struct text *text, const struct wait_site_row *site,
-                      const row_list *late_functions) {
+                      const struct profile *sampled) {
     const struct wait_row *wait = &site->main;
     double share = (double)wait->time / (double)site->all.time;
     if (share < MAIN_CAUSE_SHARE) {
@@ -52,12 +80,12 @@ static void add_cause(struct text *text, const struct wait_site_row *site,
     if (wait_is_indirect(wait))
         text_add(text, " because it was itself held up in %s",
                  site_beside(wait->held_up_in, wait->call));
-    else
-        add_functions(text, wait, late_functions);
+    else if (sampled)
+        add_meanwhile(text, site, sampled);
 }
 
 static void add_finding(struct findings *findings, const struct wait_site_row *site,
-                        const row_list *late_functions) {
+                        const struct profile *sampled) {
     struct text text = {0};
     if (site->ranks == 1)
         text_add(&text, "Rank %d", site->all.keys.process->rank);
@@ -66,16 +94,17 @@ static void add_finding(struct findings *findings, const struct wait_site_row *s
     text_add(&text, " waited %s in %s", show_duration(trace_seconds(site->all.time)),
              show_call(site->all.call));
     if (site->main.cause)
-        add_cause(&text, site, late_functions);
+        add_cause(&text, site, sampled);
     text_add(&text, ".");
     findings_add(findings, "wait", scratch_keep(text_take(&text)), .place = site->all.call->place,
                  .process = site->main.cause, .source = "timeline");
 }
 
 /* A short wait still gets a finding if no longer one has a higher priority. It is then likely to be
- * the root of the longer ones, which only pass it on. */
+ * the root of the longer ones, which only pass it on. `sampled` is the profile if its late ranks'
+ * samples belong to these sites, or else NULL. */
 static void add_findings(struct findings *findings, const struct table *sites,
-                         const row_list *late_functions) {
+                         const struct profile *sampled) {
     row_list chosen = {0};
     int64_t highest = 0;
     rows_each (struct wait_site_row, site, &sites->rows) {
@@ -87,7 +116,7 @@ static void add_findings(struct findings *findings, const struct table *sites,
     }
     table_sort(sites, &chosen, "-priority -time");
     for (size_t i = 0; i < chosen.count && i < FINDINGS_MAX; i++)
-        add_finding(findings, chosen.items[i], late_functions);
+        add_finding(findings, chosen.items[i], sampled);
     array_free(&chosen);
 }
 
@@ -96,8 +125,8 @@ void trace_findings(const struct profile *profile, const struct part *part,
                     struct findings *findings) {
     const struct trace *trace = profile->trace;
     if (part->kind == PART_WHOLE)
-        add_findings(findings, &trace->wait_sites, &trace->late_functions.rows);
+        add_findings(findings, &trace->wait_sites, profile);
     else if (trace->by_segment.phases.count)
         add_findings(findings, &trace->by_segment.phases.items[part - profile->by_label.items],
-                     &(row_list){0});
+                     NULL);
 }

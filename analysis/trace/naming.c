@@ -18,12 +18,20 @@ static bool is_mpi_call(const struct function *function) {
     return strncmp(function->name + (*function->name == 'P'), "MPI_", 4) == 0;
 }
 
+static bool is_sleeping(const struct stacks *stacks, uint32_t node) {
+    for (; node; node = stacks->nodes.items[node].caller) {
+        const char *name = stacks->nodes.items[node].place->function->name;
+        if (strstr(name, "nanosleep") || strcmp(name, "sleep") == 0 ||
+            strcmp(name, "usleep") == 0 || strcmp(name, "thrd_sleep") == 0)
+            return true;
+    }
+    return false;
+}
+
 /* Returns the frame of a sample that a user would look for: the MPI call that the sample was in,
  * or else the user's own function. */
-static const struct place *place_of(struct naming *naming, struct file_data *data,
-                                    const struct blamed_sample *sample) {
-    struct stacks *stacks = &naming->profile->stacks;
-    uint32_t node = stacks_import_id(stacks, data, sample->stream_id, sample->stack), call = 0;
+static const struct place *place_of(struct stacks *stacks, uint32_t node) {
+    uint32_t call = 0;
     const struct stack_node *nodes = stacks->nodes.items;
     for (uint32_t at = node; at; at = nodes[at].caller)
         call = is_mpi_call(nodes[at].place->function) ? at : call;
@@ -50,6 +58,23 @@ static uint32_t name_site(struct naming *naming, struct file_data *data,
     return id;
 }
 
+static void add_sample(struct naming *naming, struct file_data *data, const struct process *process,
+                       const struct blamed_sample *sample) {
+    struct late_row row = {{.process = process},
+                           .late_to = trace_site_of(naming->trace, sample->site),
+                           .periods = sample->periods,
+                           .waited = sample->waited,
+                           .covered = sample->covered};
+    if (!sample->waited) {
+        struct stacks *stacks = &naming->profile->stacks;
+        uint32_t node = stacks_import_id(stacks, data, sample->stream_id, sample->stack);
+        row.keys.site = place_of(stacks, node);
+        row.slept = is_sleeping(stacks, node) ? row.periods : 0;
+        table_add(&naming->trace->late_functions, &row);
+    }
+    table_add(&naming->trace->late_calls, &row);
+}
+
 static void name_member(void *context, size_t number, void *result) {
     struct naming *naming = context;
     struct file_data *data = result;
@@ -63,11 +88,7 @@ static void name_member(void *context, size_t number, void *result) {
         const struct blamed_sample *sample = &naming->totals->samples.items[naming->next_sample];
         if (sample->site >= state->site_names.count)
             break;
-        table_add(&naming->trace->late_functions,
-                  &(struct late_row){
-                      {state->processes.items[number], .site = place_of(naming, data, sample)},
-                      .late_to = trace_site_of(naming->trace, sample->site),
-                      .periods = sample->periods});
+        add_sample(naming, data, state->processes.items[number], sample);
     }
     file_data_free(data);
 }
@@ -75,6 +96,7 @@ static void name_member(void *context, size_t number, void *result) {
 void trace_name(struct trace *trace, struct profile *profile, const struct replay_totals *totals) {
     struct naming naming = {trace, profile, .totals = totals};
     trace->late_functions = table_make(&late_shape, "process late_to function");
+    trace->late_calls = table_make(&late_shape, "process late_to");
     file_data_read_all(&trace->state->processes, &(struct read_options){0}, name_member, &naming);
     map_free(&naming.sites);
 }

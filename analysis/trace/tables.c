@@ -38,7 +38,11 @@ const struct shape late_shape = SHAPE(late_row,
     COLUMN(late_row, late_to, CALL, KEY),
     COLUMN(late_row, periods, COUNT, SUM),
     COLUMN(late_row, sampled, REAL, FIRST),
-    COLUMN(late_row, share, REAL, FIRST));
+    COLUMN(late_row, share, REAL, FIRST),
+    COLUMN(late_row, slept, COUNT, SUM),
+    COLUMN(late_row, asleep, REAL, FIRST),
+    COLUMN(late_row, waited, NANOS, SUM),
+    COLUMN(late_row, covered, COUNT, SUM));
 
 static const struct shape unmatched_shape = SHAPE(unmatched_row,
     COLUMN(unmatched_row, call, CALL, KEY),
@@ -184,16 +188,25 @@ static void fill_unmatched(struct trace *trace, const struct replay_totals *tota
     table_sort(&trace->unmatched, &trace->unmatched.rows, "-count");
 }
 
-static void finish_late_functions(struct table *functions, const struct metric *sampled) {
-    struct table calls = table_make(&late_shape, "process late_to");
-    array_each (row, &functions->rows)
-        table_add(&calls, *row);
+/* A sampler of CPU time takes no samples of a rank that sleeps, so the sleep is the part of the
+ * waits that the samples do not cover. A sampler of wall time finds the rank in the call. */
+static double asleep_fraction(const struct late_row *call, const struct metric *sampled) {
+    if (!sampled || !metric_is_seconds(sampled))
+        return NAN;
+    double covered = fmin(1, (double)call->covered * sampled->period / trace_seconds(call->waited));
+    return 1 - covered * (call->periods ? 1 - (double)call->slept / (double)call->periods : 1);
+}
+
+static void finish_late_functions(struct trace *trace, const struct metric *sampled) {
+    struct table *functions = &trace->late_functions;
+    rows_each (struct late_row, call, &trace->late_calls.rows)
+        call->asleep = asleep_fraction(call, sampled);
     rows_each (struct late_row, row, &functions->rows) {
-        const struct late_row *call = table_find(&calls, row);
+        const struct late_row *call = table_find(&trace->late_calls, row);
+        row->asleep = call->asleep;
         row->share = call->periods ? (double)row->periods / (double)call->periods : 0;
         row->sampled = sampled ? (double)row->periods * sampled->period : NAN;
     }
-    table_free(&calls);
     table_sort(functions, &functions->rows, "-periods");
 }
 
@@ -255,7 +268,7 @@ void trace_fill_tables(struct trace *trace, const struct profile *profile,
     trace->wait_sites = trace_wait_sites(trace, &trace->state->waits);
     fill_ranks(trace);
     fill_unmatched(trace, totals);
-    finish_late_functions(&trace->late_functions, profile_sampled(profile));
+    finish_late_functions(trace, profile_sampled(profile));
     fill_path(trace, path);
     fill_clocks(trace);
 }

@@ -155,10 +155,19 @@ void trace_detach(struct profile *profile) {
     array_free(&trace->sites);
     array_free(&trace->tracks);
     struct trace_segments *segments = &trace->by_segment;
-    struct table *tables[] = {&trace->ranks,          &trace->unmatched,    &trace->wait_sites,
-                              &trace->late_functions, &trace->path_by_rank, &trace->path,
-                              &trace->clocks,         &segments->sites,     &segments->causes,
-                              &segments->kinds,       &segments->ranks,     NULL};
+    struct table *tables[] = {&trace->ranks,
+                              &trace->unmatched,
+                              &trace->wait_sites,
+                              &trace->late_functions,
+                              &trace->path_by_rank,
+                              &trace->path,
+                              &trace->clocks,
+                              &segments->sites,
+                              &segments->causes,
+                              &segments->kinds,
+                              &segments->ranks,
+                              &trace->late_calls,
+                              NULL};
     for (size_t i = 0; tables[i]; i++)
         table_free(tables[i]);
     array_each (table, &segments->phases)

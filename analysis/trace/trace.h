@@ -64,13 +64,19 @@ struct rank_row {
 };
 
 /* A function, `keys.site`, in which a rank was sampled while others waited for it to reach a call.
- */
+ * A row of trace.late_calls sums all the functions on the way to one call. */
 struct late_row {
     struct row_keys keys;
     const struct call_site *late_to;
     uint64_t periods;
     double sampled; /* the periods in the unit of the sampled metric */
     double share;   /* of that rank's samples on the way to that call */
+    uint64_t slept; /* those periods in which a wall-clock sample found it in a call that sleeps */
+    double asleep;  /* the fraction of the waits for that call in which the rank did not run */
+
+    /* Only in trace.late_calls; see struct blamed_sample. */
+    int64_t waited;
+    uint64_t covered;
 };
 
 /* The operations of one rank at one site that found no partner, for one peer and reason. */
@@ -128,6 +134,7 @@ struct trace {
     int64_t waited[WAIT_KINDS];
     struct table wait_sites;          /* of struct wait_site_row */
     struct table late_functions;      /* of struct late_row */
+    struct table late_calls;          /* the same, by rank and call */
     struct trace_segments by_segment; /* empty until trace_visit_and_sum() has run */
     int64_t path_time, path_in_mpi;
     struct table path_by_rank, path; /* of struct path_row; the second is summed over the ranks */

@@ -109,9 +109,10 @@ static const struct list rank_list = {
 static const struct list late_list = {
     .title = "What late ranks were doing while others waited for them, by their samples",
     .weight = "periods",
-    .columns = "process function sampled share late_to",
+    .columns = "process function sampled share late_to asleep",
     .fields = {{"secs", "sampled", .digits = 3},
                {"share", "share", .format = FIELD_PERCENT},
+               {"asleep", "asleep", .format = FIELD_PERCENT},
                {"rank", "process", .format = FIELD_BARE},
                {"<on the way to", .column = "late_to"},
                {"<function", .column = "function"}}};

@@ -79,6 +79,24 @@ def test_the_report_leads_with_who_waited_for_whom(job: Job) -> None:
     assert "-waits shows who waited for whom" in job.run("prof").stdout
 
 
+@pytest.mark.parametrize("sampler", ["-usertime", "-totaltime"])
+def test_a_late_rank_that_slept_is_said_to_have_slept(
+    sh: Shell, build: Builder, sampler: str
+) -> None:
+    program = build("trace/sleeper.c", compiler=OPENMPI.tool("mpicc"))
+    sh.run(*OPENMPI.run(2), "ssrun", "-mpi_trace", sampler, "-interval", "4ms", program)
+    texts = [one["text"] for one in sh.report("-waits")["findings"] if one["kind"] == "wait"]
+    slept = re.search(r"; meanwhile rank 1 slept[a-z ]* \((\d+)%\)\.$", texts[0])
+    assert slept and int(slept[1]) >= 85
+
+
+def test_no_function_is_blamed_on_a_few_samples(sh: Shell, build: Builder) -> None:
+    plant(sh, build, OPENMPI, 2, "ssrun", "-mpi_trace", "-usertime", "-interval", "30ms")
+    report = sh.report("-waits", "-phase", "sender")
+    assert "dawdle" in {row["function"] for row in report["late_functions"]}
+    assert not any("dawdle" in one["text"] for one in report["findings"] if one["kind"] == "wait")
+
+
 def test_a_wait_that_is_passed_on_names_the_call_that_held_its_cause(job: Job) -> None:
     """Rank 2 waits for the other two. Whichever is last, only rank 0 was in MPI meanwhile."""
     rows = job.report("-waits", "-phase", "receiver", "-ranks", 2)["waits"]

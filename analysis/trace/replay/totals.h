@@ -16,10 +16,13 @@ struct unmatched_sum {
     uint64_t count, bytes;
 };
 
-/* A sample that a rank took on its way to `site`, while another rank waited for it to get there. */
+/* A sample that a rank took on its way to `site`, while another rank waited for it to get there.
+ * Each such site also has one row without a sample, in which `waited` is set. */
 struct blamed_sample {
     uint32_t site, stream_id, stack;
     uint64_t periods;
+    int64_t waited;   /* the sum of the waits for this site */
+    uint64_t covered; /* the periods in those waits; a sample counts once for each */
 };
 
 /* A member's selected calls. The profile has such sums too, but not for a time window. */

@@ -149,17 +149,23 @@ static void take_blame(struct worker *worker, const struct blame *blame) {
         local->blamed = memory_zeroed(index->samples.count, sizeof *local->blamed);
         for (size_t i = 0; i < index->samples.count; i++)
             local->blamed[i].until = HALF_NEVER;
+        local->late_sites = memory_zeroed(map_count(&index->sites), sizeof *local->late_sites);
     }
+    struct blamed_sample *sum = &local->late_sites[blame->site - local->member->first_site];
+    sum->site = blame->site;
+    sum->waited += blame->span.to - blame->span.from;
     size_t at = order_first_after(
         index->samples.count, i,
         (ORDER(samples[i].thread, thread)
              ?: ORDER(world_time(world, local->member, samples[i].ticks), blame->span.from)) < 0);
     for (; at < index->samples.count && samples[at].thread == thread &&
            world_time(world, local->member, samples[at].ticks) <= blame->span.to;
-         at++)
+         at++) {
+        sum->covered += samples[at].periods;
         if ((ORDER(blame->span.to, local->blamed[at].until)
                  ?: ORDER(blame->site, local->blamed[at].site)) < 0)
             local->blamed[at] = (struct blame_mark){blame->span.to, blame->site};
+    }
 }
 
 void waits_receive(struct worker *worker, size_t from) {
@@ -192,8 +198,12 @@ void waits_finish(struct worker *worker, struct local_member *local) {
     for (size_t i = 0; local->blamed && i < index->samples.count; i++) {
         const struct index_sample *sample = &index->samples.items[i];
         if (local->blamed[i].until != HALF_NEVER)
-            array_push(&worker->totals->samples,
-                       {local->blamed[i].site, sample->stream_id, sample->stack, sample->periods});
+            array_push(&worker->totals->samples, {local->blamed[i].site, sample->stream_id,
+                                                  sample->stack, .periods = sample->periods});
     }
+    for (size_t i = 0; local->blamed && i < map_count(&index->sites); i++)
+        if (local->late_sites[i].waited)
+            array_push(&worker->totals->samples, local->late_sites[i]);
+    free(local->late_sites);
     free(local->blamed);
 }

@@ -57,6 +57,7 @@ struct local_member {
         int64_t until; /* the end of the wait, or HALF_NEVER if there is none */
         uint32_t site;
     } * blamed;
+    struct blamed_sample *late_sites; /* one for each of the index's sites; made with `blamed` */
 };
 
 /* The partner that a call may have waited for: when it came, and at which site. */

@@ -19,9 +19,10 @@ static double now(void) {
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+/* It counts CPU time, so that a busy machine gives it as many samples as an idle one. */
 __attribute__((noinline)) static void dawdle(void) {
     static volatile unsigned sink;
-    for (double end = now() + 0.05; now() < end;)
+    for (clock_t end = clock() + CLOCKS_PER_SEC * 6 / 100; clock() < end;)
         for (unsigned i = 0; i < 20000; i++)
             sink += i;
 }
