@@ -18,7 +18,7 @@ static bool is_digit(char character) {
 
 /* toupper is not used because it depends on the locale. */
 char values_capital(char character) {
-    return character >= 'a' && character <= 'z' ? (char)(character - 'a' + 'A') : character;
+    return (char)(character >= 'a' && character <= 'z' ? character - 'a' + 'A' : character);
 }
 
 /* If the text starts with the word in any letter case, returns what follows; otherwise NULL. */

@@ -158,6 +158,8 @@ def test_a_window_cuts_a_wait_in_two(job: Job) -> None:
 
     assert waited("-time", f":{middle}") + waited("-time", f"{middle}:") == pytest.approx(waited())
     assert 0 < waited("-time", f":{middle}") < waited()
+    for typed in ("0.05 : 0.5", "50ms:0,5 s", "0.05-0.5"):
+        assert waited("-time", typed) == waited("-time", "0.05:0.5")
 
 
 @pytest.mark.parametrize(
