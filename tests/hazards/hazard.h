@@ -55,6 +55,7 @@ static inline void use_cpu(double seconds) {
 
 __attribute__((noinline, unused)) static void use_30_ms(void) {
     use_cpu(0.03);
+    __asm__ volatile(""); /* prevents a tail call, which would take this frame off the stack */
 }
 
 /* Says "ok" after some work of a known size, which every experiment must still measure whatever
