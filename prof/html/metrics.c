@@ -115,6 +115,7 @@ static void write_metric(struct html_data *data, const struct html_metric *own) 
     json_text(json, "unit", metric->unit);
     json_text(json, "events", metric->events);
     json_bool(json, "stackless", metric->stackless);
+    json_bool(json, "sampled", metric->sampled);
     json_text(json, "value", metric->value);
     json_text(json, "peaks", metric->peaks);
     const struct html_table tables[] = {

@@ -4,7 +4,6 @@
 
 /* A share of a bin is written as a whole number from 0 to BIN_LEVELS. */
 enum { BIN_LEVELS = 50 };
-enum { LATE_FUNCTIONS_MAX = 1000 };
 
 #define WRITE_LIST(json, key, item, list, value)                                                   \
     do {                                                                                           \
@@ -20,7 +19,6 @@ static void write_events(struct html_data *data, const char *name, enum lane_eve
     struct json *json = &data->json;
     json_object(json, name);
     json_count(json, "seen", events->seen);
-    json_real(json, "shortest", (double)events->shortest);
     WRITE_LIST(json, "start_steps", event, &events->list,
                event->start - (event > first ? event[-1].start : 0));
     WRITE_LIST(json, "length", event, &events->list, event->end - event->start);
@@ -65,23 +63,6 @@ static void write_tracks(struct html_data *data) {
     json_end(json);
 }
 
-/* These are known only for the whole trace, and not by segment. */
-static void write_late_functions(struct html_data *data) {
-    const struct trace *trace = data->figures->lanes->trace;
-    struct json *json = &data->json;
-    json_array(json, "late");
-    for (size_t i = 0; i < trace->late_functions.rows.count && i < LATE_FUNCTIONS_MAX; i++) {
-        const struct late_row *late = trace->late_functions.rows.items[i];
-        json_object(json, NULL);
-        html_data_name(data, "process", HTML_PROCESS, late->keys.process);
-        json_count(json, "site", late->late_to->id);
-        html_data_name(data, "function", HTML_FUNCTION, late->keys.site->function);
-        json_real(json, "share", late->share);
-        json_end(json);
-    }
-    json_end(json);
-}
-
 static void write_waiting(struct html_data *data, const struct trace_segments *sums) {
     const char *values = "seconds=time count indirect";
     size_t most = data->most_cells / 2;
@@ -106,7 +87,6 @@ void html_timeline_write(struct html_data *data) {
     json_count(json, "lanes", lanes->count);
     write_waiting(data, &trace->by_segment);
     write_tracks(data);
-    write_late_functions(data);
     json_array(json, "sites");
     array_each (site, &trace->sites) {
         json_object(json, NULL);

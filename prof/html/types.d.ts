@@ -75,6 +75,7 @@ interface Metric extends Texts<"name" | "experiment" | "title" | "unit" | "event
   /** For a peak, this names the experiment's table of each process's peaks. */
   peaks: string | null;
   stackless: boolean;
+  sampled: boolean;
   total: Table<Numbers<"value" | "count">>;
   functions: Table<Numbers<"inclusive" | "exclusive" | "count"> & { function: Func }>;
   lines: Table<Numbers<"value" | "count"> & { place: Place }>;

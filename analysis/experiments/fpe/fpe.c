@@ -120,12 +120,12 @@ static const char *nan_sentence(const struct fpe_row *first, char ending) {
 
 static void findings(const struct results *results, struct findings *findings) {
     const struct fpe_row *total = results_total(results), *first = first_nan(results);
-    findings_add(findings, "exceptions",
-                 scratch_printf("%s%" PRIu64 " floating-point exception%s occurred. %s",
-                                total->thinned ? "At least " : "", total->count,
-                                show_plural(total->count), nan_sentence(first, '.')),
-                 .place = first ? first->keys.site : NULL,
-                 .process = first ? first->first_process : NULL);
+    const char *sentence = scratch_printf("%s%" PRIu64 " floating-point exception%s occurred. %s",
+                                          total->thinned ? "At least " : "", total->count,
+                                          show_plural(total->count), nan_sentence(first, '.'));
+    findings_add(
+        findings, "exceptions", total->count ? sentence : "No floating-point exception occurred.",
+        .place = first ? first->keys.site : NULL, .process = first ? first->first_process : NULL);
 }
 
 static void text(const struct results *results, const struct view *view, FILE *out) {

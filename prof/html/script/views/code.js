@@ -76,6 +76,9 @@ export function codeView() {
   let summary = `${capital(metric.title)}: ${formatOf(metric)(total)}`;
   if (formatOf(metric) !== showCount || metric.name === "samples")
     summary += `, in ${counted(count, metric.events.slice(0, -1))}`;
+  // This is metric_share_error() for a share of one half, where it is largest.
+  const error = (98 / Math.sqrt(count + 4)).toFixed(1);
+  if (metric.sampled && count) summary += `. A share may be off by up to ${error} points.`;
   const controls = div(
     "controls",
     metrics.length > 1 &&
