@@ -27,19 +27,15 @@ static uint32_t segment_at(const struct trace_state *state, uint32_t number, int
     size_t count = state->processes.items[number]->points.count;
     uint64_t start = member->index.start;
     size_t next = order_first_after(
-        count, i, !i || world_time(world, member, start + points[i].ticks) <= time);
-    *until = next < count ? world_time(world, member, start + points[next].ticks) : INT64_MAX;
+        count, i, !i || world_time(world, member, index_rounded(start + points[i].ticks)) <= time);
+    *until = next < count ? world_time(world, member, index_rounded(start + points[next].ticks))
+                          : INT64_MAX;
     return count ? segments_find(state->segments, &points[next - 1]) : 0;
 }
 
-/* A wait belongs to the segment in which it starts. */
-void segment_sums_add_wait(struct segment_sums *sums, struct wait_key key, struct time_span span,
-                           struct indirect_sum indirect) {
+static void add_wait(struct segment_sums *sums, uint32_t segment, struct wait_sum wait) {
     const struct trace_state *state = sums->trace->state;
-    int64_t time = span.to - span.from, until;
-    uint32_t segment =
-        segment_at(state, state->world.sites.items[key.site].member, span.from, &until);
-    struct wait_sum wait = {key, .count = 1, .time = time, .longest = time, .indirect = indirect};
+    int64_t time = wait.time;
     struct wait_row row = trace_wait_row(sums->trace, &wait);
     row.keys.segment = segment;
 
@@ -59,6 +55,17 @@ void segment_sums_add_wait(struct segment_sums *sums, struct wait_key key, struc
     struct wait_sums *phase = &sums->phases.items[kind - SEGMENTS_LABELS];
     wait_sums_add(phase, &wait);
     wait_sums_thin_out(phase, CAUSES_MAX / sums->phases.count);
+}
+
+void segment_sums_add_wait(struct segment_sums *sums, const struct wait *wait,
+                           struct time_span span) {
+    const struct trace_state *state = sums->trace->state;
+    uint32_t member = state->world.sites.items[wait->key.site].member;
+    for (int64_t until; span.from < span.to; span.from = until) {
+        uint32_t segment = segment_at(state, member, span.from, &until);
+        add_wait(sums, segment,
+                 wait_sum_of(wait, time_overlap(span, (struct time_span){span.from, until})));
+    }
 }
 
 void segment_sums_add_path(struct segment_sums *sums, uint32_t member, struct time_span span) {

@@ -10,8 +10,8 @@ struct segment_sums {
 };
 
 struct segment_sums segment_sums_start(struct trace *trace);
-void segment_sums_add_wait(struct segment_sums *sums, struct wait_key key, struct time_span span,
-                           struct indirect_sum indirect);
+void segment_sums_add_wait(struct segment_sums *sums, const struct wait *wait,
+                           struct time_span span);
 void segment_sums_add_path(struct segment_sums *sums, uint32_t member, struct time_span span);
 
 /* Makes the phases' tables, and frees the sums. */

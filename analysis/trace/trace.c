@@ -6,66 +6,94 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Fills the trace's tracks, start and end. Returns the track on which the critical path
- * ends, or WORLD_NONE if nothing is selected. */
-static uint32_t list_tracks(struct trace *trace) {
+/* Fills the trace's tracks, start and end. Returns false if nothing is selected. */
+static bool list_tracks(struct trace *trace) {
     const struct world *world = &trace->state->world;
-    uint32_t last = WORLD_NONE;
     trace->start = CLOCK_TIME_MAX;
     for (size_t i = 0; i < world->members.count; i++) {
         const struct world_member *member = &world->members.items[i];
         const struct rank_index *index = &member->index;
-        const struct process *process = trace->state->processes.items[i];
-        uint32_t latest = 0;
-        for (uint32_t at = 0; at < index->tracks.count; at++) {
-            array_push(&trace->tracks, {.process = process,
+        for (uint32_t at = 0; at < index->tracks.count; at++)
+            array_push(&trace->tracks, {.process = trace->state->processes.items[i],
                                         .thread = index->tracks.items[at].thread,
                                         .id = member->first_track + at,
                                         .shown = member->shown,
                                         .start = world_time(world, member, index->start),
                                         .end = world_time(world, member, index->end)});
-            if (index->tracks.items[at].end > index->tracks.items[latest].end)
-                latest = at;
-        }
         if (!member->shown || !index->tracks.count)
             continue;
         struct selected_parts parts = world_selected_parts(world, member, world->window);
         for (struct time_span span; world_next_part(&parts, &span);) {
             trace->start = span.from < trace->start ? span.from : trace->start;
-            if (last == WORLD_NONE || span.to > trace->end) {
-                trace->end = span.to;
-                last = member->first_track + latest;
-            }
+            trace->end = span.to > trace->end ? span.to : trace->end;
         }
     }
-    return last;
+    const struct world_member *truncated = world_first_truncated(world);
+    if (truncated)
+        trace->truncated = trace->state->processes.items[truncated - world->members.items];
+    trace->truncated_at = world_shared_until(world);
+    return trace->start < trace->end;
 }
 
-/* Sums the calls and the time of the shown ranks, which gives the efficiency. */
+/* Returns the time that the user asked for of a member, whether it was traced or not. */
+static double chosen_seconds(const struct world *world, const struct world_member *member) {
+    double seconds = 0;
+    array_each (span, &member->index.chosen) {
+        struct time_span part =
+            time_overlap(world->window, (struct time_span){world_time(world, member, span->from),
+                                                           world_time(world, member, span->to)});
+        seconds += fmax(trace_seconds(part.to - part.from), 0);
+    }
+    return seconds;
+}
+
+/* Sums the calls and the time of the shown ranks, which gives the shares and the efficiency. */
 static void sum_members(struct trace *trace, struct profile *profile,
                         const struct replay_totals *totals) {
     const struct world *world = &trace->state->world;
-    struct spread useful = {0}, running = {0};
-    size_t count = 0;
+    struct table all = table_make(&time_shape, "");
+    const struct time_row *ranks = NULL;
+    process_array shown = {0};
+    double shared = 0, waiting = 0;
     for (size_t i = 0; i < world->members.count; i++) {
         const struct world_member *member = &world->members.items[i];
         const struct member_sum *sum = &totals->members.items[i];
+        struct process *process = trace->state->processes.items[i];
         if (sum->failed)
-            warnings_about(&profile->warnings, process_subject(trace->state->processes.items[i]),
+            warnings_about(&profile->warnings, process_subject(process),
                            "the file changed or went away while it was being read");
         if (!member->shown)
             continue;
-        double time =
-            (double)world_selected_time(world, member, world->window) - (double)sum->starting;
-        spread_add(&running, count, fmax(time, 0));
-        spread_add(&useful, count++, fmax(time - (double)sum->communicating, 0));
+        int64_t selected = world_selected_time(world, member, world->window);
+        struct time_row row = time_row_of(
+            process, (struct times){.seconds = chosen_seconds(world, member),
+                                    .recorded_seconds = trace_seconds(selected),
+                                    .mpi_seconds = trace_seconds(sum->starting) +
+                                                   trace_seconds(sum->communicating),
+                                    .mpi_startup_seconds = trace_seconds(sum->starting)});
+        /* The calls of several threads can add up to more than their rank's time. */
+        row.times.mpi_seconds = times_in_mpi(&row.times);
+        all.member = shown.count;
+        array_push(&shown, process);
+        ranks = table_add(&all, &row);
         trace->calls += sum->calls;
+        trace->unfinished += sum->unfinished;
+        time_add(&trace->running, selected > sum->starting ? selected - sum->starting : 0);
         time_add(&trace->communicating, sum->communicating);
+        int64_t early =
+            world_selected_time(world, member, (struct time_span){0, trace->truncated_at});
+        double time = fmax((double)early - (double)sum->shared_starting, 0);
+        shared += time;
+        waiting += fmin((double)sum->shared_waiting, time);
     }
-    spread_finish(&useful, count);
-    spread_finish(&running, count);
-    trace->running = clock_bounded(running.sum);
-    trace->efficiency = efficiency_of(&useful, &running);
+    table_finish(&all, &shown);
+    if (ranks) {
+        trace->mpi_share = times_mpi_share(&ranks->times);
+        trace->efficiency = efficiency_of_ranks(ranks);
+    }
+    trace->waiting_share = shared > 0 ? waiting / shared : NAN;
+    table_free(&all);
+    array_free(&shown);
 }
 
 static void warn_of_clocks(const struct trace *trace, struct warnings *warnings) {
@@ -83,8 +111,11 @@ static void warn_of_clocks(const struct trace *trace, struct warnings *warnings)
 
 static bool nothing_selected(const struct trace *trace, struct error *error) {
     int64_t end = 0;
-    array_each (track, &trace->tracks)
-        end = track->end > end ? track->end : end;
+    const struct world *world = &trace->state->world;
+    array_each (member, &world->members) {
+        int64_t time = world_time(world, member, member->index.traced_until);
+        end = member->shown && time > end ? time : end;
+    }
     return error_set(error, "nothing of the trace is selected; it runs from 0 to %.6f s",
                      (double)end / 1e9);
 }
@@ -92,10 +123,8 @@ static bool nothing_selected(const struct trace *trace, struct error *error) {
 static bool analyse(struct trace *trace, struct profile *profile, struct error *error) {
     struct trace_state *state = trace->state;
     struct replay_totals *totals = trace_run_passes(trace);
-    uint32_t last = list_tracks(trace);
-    struct time_span selected = {trace->start, trace->end};
-    bool ok = last == WORLD_NONE ? nothing_selected(trace, error)
-                                 : path_walk(&state->path, &state->world, last, selected, error);
+    bool ok = list_tracks(trace) ? path_walk(&state->path, &state->world, error)
+                                 : nothing_selected(trace, error);
     if (ok) {
         path_time_array *path = path_attribute(&state->path, &state->world);
         trace_name(trace, profile, totals);
@@ -107,6 +136,16 @@ static bool analyse(struct trace *trace, struct profile *profile, struct error *
     }
     task_free_result(&replay_task, totals);
     return ok;
+}
+
+/* Whether the profile has the times of what is selected. It knows no window, and without span
+ * records it cannot divide a call among intervals. */
+static bool profile_has_times(const struct profile *profile,
+                              const struct profile_options *options) {
+    bool divided = true;
+    array_each (process, &profile->trace->state->processes)
+        divided &= ((*process)->status.flags & FORMAT_STATUS_SPANS) != 0;
+    return !options->window.set && (divided || !read_options_select(&options->read));
 }
 
 static bool load(struct profile *profile, const struct profile_options *options,
@@ -122,9 +161,11 @@ static bool load(struct profile *profile, const struct profile_options *options,
     bool ok = state->world.calls ? analyse(trace, profile, error)
                                  : error_set(error, "the trace holds no MPI call");
     progress_end();
-    if (!window.set)
-        trace->efficiency =
-            ((struct mpi_summary *)profile_account(profile, ACCOUNT_MPI)->summary)->efficiency;
+    if (profile_has_times(profile, options)) {
+        const struct mpi_summary *summary = profile_account(profile, ACCOUNT_MPI)->summary;
+        trace->efficiency = summary->efficiency;
+        trace->mpi_share = times_mpi_share(&summary->times);
+    }
     return ok;
 }
 

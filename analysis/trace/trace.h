@@ -120,11 +120,16 @@ struct trace_segments {
 /* A trace points into its profile. Its tables have the largest time or count first, except that
  * ranks and clocks are in their own order. */
 struct trace {
-    int64_t start, end; /* of what is selected */
-    uint64_t calls;     /* the selected ones; a run of polls counts as one */
+    int64_t start, end;  /* of what is selected */
+    uint64_t calls;      /* the selected ones; a run of polls counts as one */
+    uint64_t unfinished; /* those among them that never returned */
     /* The shown ranks' total time, and their time in MPI. Both leave out initializing and
      * finalizing. */
     int64_t running, communicating;
+    double mpi_share;                /* the profile's if that has it, like the efficiency */
+    double waiting_share;            /* of that time until `truncated_at`; NAN if there is none */
+    const struct process *truncated; /* whose trace was first to run out of room, or NULL */
+    int64_t truncated_at;
     ARRAY(struct call_site) sites; /* by id; all ranks share them */
     ARRAY(struct trace_track) tracks;
     struct table ranks; /* of struct rank_row */

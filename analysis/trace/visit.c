@@ -2,36 +2,68 @@
 #include "analysis/trace/segment_sums.h"
 #include "common/progress.h"
 
+const char *const trace_gap_names[TRACE_GAP_KINDS] = {"not recorded", "not selected"};
+
 struct visit {
     const struct trace *trace;
     const struct world *world;
     const struct trace_visitor *visitor;
     struct segment_sums *sums; /* NULL unless the visit also fills trace.by_segment */
+    struct time_span chosen;   /* from the first to the last moment that the user asked for */
+    int64_t *reached;          /* for each track, the time until which its gaps have been passed */
 };
 
 static const struct trace_track *track_of(const struct visit *visit, uint32_t site) {
     return &visit->trace->tracks.items[visit->world->sites.items[site].track];
 }
 
-static struct time_span span_of(const struct visit *visit, const struct dated_call *call) {
-    return time_overlap((struct time_span){call->start, call->end}, visit->world->window);
+static const struct world_member *member_of(const struct visit *visit,
+                                            const struct trace_track *track) {
+    return &visit->world->members.items[visit->world->track_members.items[track->id]];
+}
+
+/* Passes the track's gaps that start before a time. */
+static void visit_gaps(const struct visit *visit, const struct trace_track *track, int64_t until) {
+    const struct world_member *member = member_of(visit, track);
+    struct time_span life =
+        time_overlap(visit->chosen, (struct time_span){track->start, track->end});
+    int64_t *reached = &visit->reached[track->id];
+    *reached = *reached > life.from ? *reached : life.from;
+    while (visit->visitor->gap && *reached < until && *reached < life.to) {
+        struct stretch traced =
+            world_stretch_at(visit->world, member, &member->index.selected, *reached + 1);
+        struct stretch chosen =
+            world_stretch_at(visit->world, member, &member->index.chosen, *reached + 1);
+        struct trace_gap gap = {track, chosen.selected ? TRACE_NOT_RECORDED : TRACE_NOT_SELECTED,
+                                *reached,
+                                time_overlap(life, time_overlap(traced.span, chosen.span)).to};
+        if (!traced.selected)
+            visit->visitor->gap(visit->visitor->context, &gap);
+        *reached = gap.end;
+    }
 }
 
 static void visit_call(const void *context, const struct dated_call *call,
                        const struct call_reader *reader) {
     const struct visit *visit = context;
     const struct trace_track *track = track_of(visit, call->site);
-    if (!visit->visitor->call || !call->selected || !track->shown)
+    if (!visit->visitor->call || !track->shown)
         return;
     const struct call_item *polls = call_reader_polls(reader);
-    struct time_span span = span_of(visit, call);
-    visit->visitor->call(visit->visitor->context,
-                         &(struct trace_call){.track = track,
-                                              .site = trace_site_of(visit->trace, call->site),
-                                              .start = span.from,
-                                              .end = span.to,
-                                              .polls = polls ? polls->bytes : 0,
-                                              .unfinished = reader->unfinished});
+    struct time_span span = {call->start, call->end};
+    struct selected_parts parts = world_selected_parts(visit->world, member_of(visit, track), span);
+    /* A call that takes no time has no parts. */
+    for (bool instant = call->selected && call->start == call->end;
+         instant || world_next_part(&parts, &span); instant = false) {
+        visit_gaps(visit, track, span.from);
+        visit->visitor->call(visit->visitor->context,
+                             &(struct trace_call){.track = track,
+                                                  .site = trace_site_of(visit->trace, call->site),
+                                                  .start = span.from,
+                                                  .end = span.to,
+                                                  .polls = polls ? polls->bytes : 0,
+                                                  .unfinished = reader->unfinished});
+    }
 }
 
 /* Returns where and when a non-blocking half was posted, or else completed. */
@@ -74,7 +106,10 @@ static void visit_collective(const void *context, const struct dated_call *call,
     const struct trace_track *track = track_of(visit, call->site);
     if (!visit->visitor->collective || !call->selected || !track->shown)
         return;
-    struct time_span span = span_of(visit, call);
+    const struct world_member *member = member_of(visit, track);
+    struct time_span span = time_overlap(
+        (struct time_span){call->start, call->end},
+        world_stretch_at(visit->world, member, &member->index.selected, call->end).span);
     struct trace_collective collective = {.track = track,
                                           .kind = part->collective,
                                           .start = span.from,
@@ -88,9 +123,9 @@ static void visit_collective(const void *context, const struct dated_call *call,
     visit->visitor->collective(visit->visitor->context, &collective);
 }
 
-static void visit_wait(const void *context, struct wait_key key, struct time_span span,
-                       struct indirect_sum indirect) {
+static void visit_wait(const void *context, const struct wait *whole, struct time_span span) {
     const struct visit *visit = context;
+    struct wait_key key = whole->key;
     struct trace_wait wait = {.kind = key.kind,
                               .track = track_of(visit, key.site),
                               .cause = track_of(visit, key.cause_site),
@@ -101,7 +136,7 @@ static void visit_wait(const void *context, struct wait_key key, struct time_spa
     if (visit->visitor->wait)
         visit->visitor->wait(visit->visitor->context, &wait);
     if (visit->sums)
-        segment_sums_add_wait(visit->sums, key, span, indirect);
+        segment_sums_add_wait(visit->sums, whole, span);
 }
 
 static void visit_points(const struct visit *visit, size_t number) {
@@ -111,9 +146,12 @@ static void visit_points(const struct visit *visit, size_t number) {
     array_each (point, &visit->trace->state->processes.items[number]->points) {
         uint64_t ticks = member->index.start + point->ticks;
         int64_t time = world_time(visit->world, member, ticks);
-        /* A point is shown if the interval on either side of it is selected. */
-        if ((world_selects(member, ticks, NULL) || world_selects(member, ticks + 1, NULL)) &&
-            world_window_holds(visit->world, time))
+        /* A point is shown if the interval on either side of it is chosen. */
+        int64_t edge = world_time(visit->world, member, index_rounded(ticks));
+        const tick_span_array *chosen = &member->index.chosen;
+        if (world_window_holds(visit->world, time) &&
+            (world_stretch_at(visit->world, member, chosen, edge).selected ||
+             world_stretch_at(visit->world, member, chosen, time + 1).selected))
             visit->visitor->point(visit->visitor->context,
                                   &visit->trace->tracks.items[member->first_track], point, time);
     }
@@ -133,10 +171,28 @@ static void visit_path(const struct visit *visit, const struct path_segment *pie
     }
 }
 
+static struct time_span chosen_span(const struct world *world) {
+    struct time_span all = {CLOCK_TIME_MAX, 0};
+    array_each (member, &world->members) {
+        const tick_span_array *chosen = &member->index.chosen;
+        if (!member->shown || !chosen->count)
+            continue;
+        int64_t from = world_time(world, member, chosen->items[0].from);
+        int64_t to = world_time(world, member, chosen->items[chosen->count - 1].to);
+        all = (struct time_span){from < all.from ? from : all.from, to > all.to ? to : all.to};
+    }
+    return time_overlap(all, world->window);
+}
+
 static bool visit_all(const struct trace *trace, const struct trace_visitor *visitor,
                       struct segment_sums *sums, struct error *error) {
     struct trace_state *state = trace->state;
-    struct visit visit = {trace, &state->world, visitor, sums};
+    struct visit visit = {trace,
+                          &state->world,
+                          visitor,
+                          sums,
+                          chosen_span(&state->world),
+                          memory_zeroed(trace->tracks.count, sizeof *visit.reached)};
     for (size_t i = 0; visitor->point && i < state->world.members.count; i++)
         visit_points(&visit, i);
     progress_step("reading the timeline", state->world.calls);
@@ -144,6 +200,10 @@ static bool visit_all(const struct trace *trace, const struct trace_visitor *vis
                                        visit_wait};
     struct replay_totals *totals = replay_observe(&state->world, &observer);
     progress_end();
+    array_each (track, &trace->tracks)
+        if (track->shown)
+            visit_gaps(&visit, track, INT64_MAX);
+    free(visit.reached);
     bool ok = true;
     for (size_t i = 0; i < totals->members.count; i++)
         if (totals->members.items[i].failed)

@@ -14,6 +14,17 @@ struct trace_call {
     bool unfinished; /* the process was killed in it, or still is in it */
 };
 
+/* A time in a thread's life about which the visit tells nothing. It must not be taken for time
+ * outside MPI. */
+enum trace_gap_kind { TRACE_NOT_RECORDED, TRACE_NOT_SELECTED, TRACE_GAP_KINDS };
+extern const char *const trace_gap_names[TRACE_GAP_KINDS];
+
+struct trace_gap {
+    const struct trace_track *track;
+    enum trace_gap_kind kind;
+    int64_t start, end;
+};
+
 /* Where and when a non-blocking operation was posted or completed. The track is NULL if the
  * operation was blocking, or if that moment is unknown or not selected. */
 struct trace_moment {
@@ -51,10 +62,11 @@ struct trace_wait {
     int64_t start, end;
 };
 
-/* Any callback may be NULL. All run on the caller's thread. They get only what is selected, cut to
- * the time window, and a message only if both its ends are selected. The calls of one track come in
- * order, and so do the pieces of the critical path. Caliper points come before all else, in order
- * for each process, if the profile was loaded with `points`. Nothing else is sorted. */
+/* Any callback may be NULL. All run on the caller's thread. They get only what is selected,
+ * so a call or a wait may come in parts, and a message comes only if both its ends are selected.
+ * The calls and gaps of one track come in order, and so do the pieces of the critical path. Caliper
+ * points come before all else, in order for each process, if the profile was loaded with `points`.
+ * Nothing else is sorted. */
 struct trace_visitor {
     void *context;
     void (*call)(void *context, const struct trace_call *call);
@@ -65,6 +77,7 @@ struct trace_visitor {
     /* `track` is the first track of the point's process. */
     void (*point)(void *context, const struct trace_track *track, const struct point *point,
                   int64_t time);
+    void (*gap)(void *context, const struct trace_gap *gap);
 };
 
 typedef ARRAY(int) trace_rank_list;

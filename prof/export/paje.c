@@ -59,7 +59,7 @@ struct paje {
     struct sorter sorter;
     int64_t first, last;
     uint64_t links;
-    ARRAY(const char *) states; /* for each of the trace's sites, the fields Value and Site */
+    ARRAY(const char *) states; /* for each site and kind of gap, the fields Value and Site */
     ARRAY(const char *) points; /* their quoted names */
     struct map hosts;
 };
@@ -95,6 +95,16 @@ static void on_call(void *paje, const struct trace_call *call) {
                        .subject = call->site->id,
                        .amount = call->polls ?: 1});
     add(paje, call->end, (struct event){.kind = POP, .track = call->track->id});
+}
+
+/* A gap's state follows those of the sites. */
+static void on_gap(void *context, const struct trace_gap *gap) {
+    struct paje *paje = context;
+    add(paje, gap->start,
+        (struct event){.kind = PUSH,
+                       .track = gap->track->id,
+                       .subject = paje->trace->sites.count + gap->kind});
+    add(paje, gap->end, (struct event){.kind = POP, .track = gap->track->id});
 }
 
 static void on_message(void *context, const struct trace_message *message) {
@@ -176,6 +186,11 @@ static void print_values(struct paje *paje) {
         const char *place = quoted(show_site(site->place));
         array_push(&paje->states, scratch_printf("c%zu %s", value, place));
     }
+    for (int kind = 0; kind < TRACE_GAP_KINDS; kind++) {
+        fprintf(paje->out, "%d g%d S \"%s\" \"0.90 0.90 0.90\"\n", VALUE, kind,
+                trace_gap_names[kind]);
+        array_push(&paje->states, scratch_printf("g%d \"-\"", kind));
+    }
     map_free(&calls);
 }
 
@@ -220,7 +235,9 @@ bool paje_write(const struct view *view, FILE *out, struct error *error) {
     struct paje paje = {trace, out, .sorter.record_size = sizeof(struct event),
                         .first = trace->start > 0 ? trace->start : 0, .last = trace->end};
     bool ok = trace_visit(
-        trace, &(struct trace_visitor){&paje, on_call, on_message, .point = on_point}, error);
+        trace,
+        &(struct trace_visitor){&paje, on_call, on_message, .point = on_point, .gap = on_gap},
+        error);
     if (ok) {
         print_header(out);
         print_values(&paje);

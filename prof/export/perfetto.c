@@ -57,6 +57,14 @@ static void on_call(void *context, const struct trace_call *recorded) {
     fputs(call.unfinished ? ",\"unfinished\":true}}" : "}}", perfetto->out);
 }
 
+static void on_gap(void *context, const struct trace_gap *gap) {
+    const struct perfetto *perfetto = context;
+    struct trace_call drawn = trace_exports_drawn_gap(gap, &perfetto->ends[gap->track->id]);
+    begin_on(perfetto, 'X', gap->track, drawn.start);
+    print_time(perfetto->out, "dur", drawn.end - drawn.start);
+    fprintf(perfetto->out, ",\"cat\":\"gap\",\"name\":\"%s\"}", trace_gap_names[gap->kind]);
+}
+
 /* A flow attaches to the slice around its time, and a slice does not include its end. */
 static void on_message(void *context, const struct trace_message *message) {
     struct perfetto *perfetto = context;
@@ -135,10 +143,11 @@ bool perfetto_write(const struct view *view, FILE *out, struct error *error) {
     array_each (track, &trace->tracks)
         if (track->shown)
             print_names(&perfetto, track);
-    bool ok = trace_visit(trace,
-                          &(struct trace_visitor){&perfetto, on_call, on_message, .wait = on_wait,
-                                                  .path = on_path, .point = on_point},
-                          error);
+    bool ok =
+        trace_visit(trace,
+                    &(struct trace_visitor){&perfetto, on_call, on_message, .wait = on_wait,
+                                            .path = on_path, .point = on_point, .gap = on_gap},
+                    error);
     fputs("\n]}\n", out);
     free(perfetto.ends);
     array_free(&perfetto.calls);

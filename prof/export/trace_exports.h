@@ -18,6 +18,13 @@ static inline struct trace_call trace_exports_drawn(struct trace_call call, int6
     return call;
 }
 
+/* Returns the gap as it is drawn, after what was drawn before it. */
+static inline struct trace_call trace_exports_drawn_gap(const struct trace_gap *gap,
+                                                        int64_t *until) {
+    return trace_exports_drawn(
+        (struct trace_call){gap->track, .start = gap->start, .end = gap->end}, until);
+}
+
 /* A failure to write is left in `out`, for whoever closes it. */
 bool paje_write(const struct view *view, FILE *out, struct error *error);
 bool perfetto_write(const struct view *view, FILE *out, struct error *error);

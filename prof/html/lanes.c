@@ -60,6 +60,7 @@ static void add_event(struct lanes *lanes, enum lane_event_kind kind, struct lan
         float time = (float)((until - from) * width);
         *(kind == LANE_CALLS   ? &bin->in_mpi
           : kind == LANE_WAITS ? &bin->waiting
+          : kind == LANE_GAPS  ? &bin->in_gaps
                                : &bin->on_path) += time;
         if (kind == LANE_CALLS)
             vote(bin, event.site, time);
@@ -107,6 +108,12 @@ static void on_path(void *lanes, const struct trace_track *track, int64_t start,
     add_event(lanes, LANE_PATH, (struct lane_event){start, end, .track = track->id});
 }
 
+static void on_gap(void *lanes, const struct trace_gap *gap) {
+    add_event(
+        lanes, LANE_GAPS,
+        (struct lane_event){gap->start, gap->end, .track = gap->track->id, .amount = gap->kind});
+}
+
 /* Assigns the shown tracks to lanes, and divides the lanes into bins. */
 static void lay_out(struct lanes *lanes) {
     size_t shown = 0, seen = 0;
@@ -127,7 +134,8 @@ bool lanes_load(struct lanes *lanes, const struct profile *profile, struct error
     lay_out(lanes);
     array_extend(&lanes->marks, lanes->segments->marks.count);
     struct trace_visitor visitor = {lanes,           .call = on_call, .message = on_message,
-                                    .wait = on_wait, .path = on_path, .point = on_point};
+                                    .wait = on_wait, .path = on_path, .point = on_point,
+                                    .gap = on_gap};
     bool ok = trace_visit_and_sum(profile->trace, &visitor, error);
     lanes_trim(lanes, EVENTS_MAX);
     return ok;

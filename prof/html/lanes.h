@@ -6,14 +6,21 @@
 
 #include "analysis/trace/visit.h"
 
-enum lane_event_kind { LANE_CALLS, LANE_WAITS, LANE_MESSAGES, LANE_PATH, LANE_EVENT_KINDS };
+enum lane_event_kind {
+    LANE_CALLS,
+    LANE_WAITS,
+    LANE_MESSAGES,
+    LANE_PATH,
+    LANE_GAPS,
+    LANE_EVENT_KINDS
+};
 
 struct lane_event {
     int64_t start, end;
     uint32_t track, site;
     uint32_t other_track, other_site; /* a wait's cause, or a message's receiver */
-    uint64_t amount;                  /* a call's polls, a wait's kind, or a message's bytes */
-    int32_t tag;                      /* a message's; for a call, whether it is unfinished */
+    uint64_t amount; /* a call's polls, a wait's or a gap's kind, or a message's bytes */
+    int32_t tag;     /* a message's; for a call, whether it is unfinished */
 };
 
 struct lane_events {
@@ -24,7 +31,7 @@ struct lane_events {
 
 /* The times in one bin, summed over the lane's tracks. */
 struct lane_bin {
-    float in_mpi, waiting, on_path;
+    float in_mpi, waiting, on_path, in_gaps;
     float lead;    /* by how much `site` leads the other sites */
     uint32_t site; /* if a site took over half of the time in MPI, it is this one */
 };

@@ -44,6 +44,8 @@ static void write_bins(struct json *json, const struct lanes *lanes) {
     WRITE_LIST(json, "in_mpi", bin, &lanes->bins, level_of(bin->in_mpi, room));
     WRITE_LIST(json, "waiting", bin, &lanes->bins, level_of(bin->waiting, room));
     WRITE_LIST(json, "on_path", bin, &lanes->bins, level_of(bin->on_path, width));
+    if (lanes->events[LANE_GAPS].seen > lanes->events[LANE_GAPS].list.count)
+        WRITE_LIST(json, "in_gaps", bin, &lanes->bins, level_of(bin->in_gaps, room));
     WRITE_LIST(json, "site", bin, &lanes->bins, bin->site);
     json_end(json);
 }
@@ -101,12 +103,17 @@ void html_timeline_write(struct html_data *data) {
     for (int kind = 0; kind < WAIT_KINDS; kind++)
         json_text(json, NULL, wait_kind_names[kind]);
     json_end(json);
+    json_array(json, "gap_kinds");
+    for (int kind = 0; kind < TRACE_GAP_KINDS; kind++)
+        json_text(json, NULL, trace_gap_names[kind]);
+    json_end(json);
     WRITE_LIST(json, "earliest", mark, &lanes->marks, mark->seen ? (double)mark->earliest : NAN);
     WRITE_LIST(json, "latest", mark, &lanes->marks, mark->seen ? (double)mark->latest : NAN);
     write_events(data, "calls", LANE_CALLS);
     write_events(data, "waits", LANE_WAITS);
     write_events(data, "messages", LANE_MESSAGES);
     write_events(data, "path", LANE_PATH);
+    write_events(data, "gaps", LANE_GAPS);
     if (lanes_summarised(lanes))
         write_bins(json, lanes);
     json_end(json);

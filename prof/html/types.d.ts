@@ -98,6 +98,7 @@ interface RawTimeline extends Numbers<"start" | "end" | "lanes" | "causes_cut"> 
   tracks: (Numbers<"process" | "thread" | "start" | "end"> & { lane: number | null })[];
   sites: Numbers<"call" | "place" | "startup">[];
   wait_kinds: string[];
+  gap_kinds: string[];
   /** These tell when the first and the last rank passed each mark. */
   earliest: (number | null)[];
   latest: (number | null)[];
@@ -105,7 +106,11 @@ interface RawTimeline extends Numbers<"start" | "end" | "lanes" | "causes_cut"> 
   waits: RawEvents;
   messages: RawEvents;
   path: RawEvents;
-  bins?: Numbers<"per_lane" | "levels"> & Arrays<"in_mpi" | "waiting" | "on_path" | "site">;
+  /** These are the times that were not recorded or not selected. */
+  gaps: RawEvents;
+  /** It has `in_gaps` only if some gaps were dropped. */
+  bins?: Numbers<"per_lane" | "levels"> &
+    Arrays<"in_mpi" | "waiting" | "on_path" | "in_gaps" | "site">;
 }
 
 /** Each array has an item for every event that prof kept of those that it has `seen`. */

@@ -4,6 +4,9 @@
 
 #include <ctype.h>
 
+/* Of all waiting; less than this in MPI_Finalize and its like is not worth a sentence. */
+#define ENDING_SHARE 0.05
+
 /* This report starts a finding in lower case, and so does its JSON, which also omits the full stop.
  */
 static const char *as_clause(const struct finding *finding) {
@@ -34,15 +37,39 @@ static void print_share(const struct trace *trace, FILE *out) {
         waited += trace_seconds(trace->waited[kind]);
     }
     const char *text = scratch_keep(text_take(&parts));
-    double whole =
-        fmax(trace_seconds(trace->running), fmax(waited, trace_seconds(trace->communicating)));
-    if (waited > 0)
+    if (waited > 0 && isnan(trace->waiting_share))
+        show_prose(out, "MPI takes %.1f%% of the ranks' time. They waited %s.",
+                   100 * trace->mpi_share, text);
+    else if (waited > 0)
         show_prose(out,
                    "MPI takes %.1f%% of the ranks' time, and waiting for another rank %.1f%%: %s.",
-                   show_percent(fmax(waited, trace_seconds(trace->communicating)), whole),
-                   show_percent(waited, whole), text);
+                   100 * trace->mpi_share, 100 * trace->waiting_share, text);
     else
-        show_prose(out, "No rank waited for another that has a trace.");
+        show_prose(
+            out,
+            "MPI takes %.1f%% of the ranks' time. No rank waited for another that has a trace%s.",
+            100 * trace->mpi_share, trace->unfinished ? ", in a call that returned" : "");
+    if (trace->waiting_share > trace->mpi_share + 0.001 && !trace->truncated)
+        show_prose(out, "Waiting includes the time between polls, which is outside MPI.");
+    double ending = 0;
+    rows_each (const struct wait_site_row, site, &trace->wait_sites.rows)
+        if (mpi_call_classes(site->all.call->call) & (CLASS_INITIALIZES | CLASS_FINALIZES))
+            ending += trace_seconds(site->all.time);
+    if (ending > ENDING_SHARE * waited)
+        show_prose(out,
+                   "The shares leave out starting and ending MPI, which has %s of that waiting.",
+                   show_duration(ending));
+    if (trace->unfinished)
+        show_prose(out,
+                   "%" PRIu64
+                   " call%s had not returned, which counts as time in MPI but not as waiting; "
+                   "see `prof -stuck`.",
+                   trace->unfinished, show_plural(trace->unfinished));
+    if (trace->truncated)
+        show_prose(out,
+                   "The trace of rank %d stops at %.4f s. The share of waiting and the critical "
+                   "path cover only the time until then.",
+                   trace->truncated->rank, trace_seconds(trace->truncated_at));
 }
 
 /* Names the longest piece of the path, but not the start or the end of MPI. Those are on every
@@ -117,6 +144,8 @@ void wait_summary_json(const struct view *view, struct json *json) {
     json_real(json, "start", trace_seconds(trace->start));
     json_real(json, "end", trace_seconds(trace->end));
     json_count(json, "calls", trace->calls);
+    json_real(json, "mpi_share", trace->mpi_share);
+    json_real(json, "waiting_share", trace->waiting_share);
     struct findings findings = {0};
     trace_findings(view->profile, &view->profile->whole, &findings);
     json_array(json, "findings");

@@ -163,6 +163,11 @@ void forge_cut(struct forge *forge, int64_t time) {
     forge->cut_ticks = ticks_at(forge, time) - forge->first_ticks;
 }
 
+void forge_stop_trace(struct forge *forge, int64_t time) {
+    RECORD(forge->streams, TRACE_STOP, trace_stop,
+           .ticks = ticks_at(forge, time) - forge->first_ticks);
+}
+
 void forge_comm(struct forge *forge, uint64_t id, int count, int first, int stride) {
     uint8_t list[3 * FORMAT_VARINT_MAX],
         *end = format_members_put(list, count, first, stride, NULL);

@@ -55,6 +55,9 @@ void forge_point(struct forge *forge, const char *label, int64_t time);
 void forge_control(struct forge *forge, enum format_control_kind kind, int64_t time);
 void forge_cut(struct forge *forge, int64_t time);
 
+/* Notes that the trace reached -max-size. Give no more calls afterwards. */
+void forge_stop_trace(struct forge *forge, int64_t time);
+
 /* `count` ranks from `first`, in steps of `stride`. The world needs no call of this. */
 void forge_comm(struct forge *forge, uint64_t id, int count, int first, int stride);
 

@@ -148,7 +148,8 @@ void forge_job(struct forge_job *job) {
         else
             pass_message(&simulation);
         for (int i = 0; step == job->steps / 2 && i < job->ranks; i++)
-            forge_point(simulation.ranks[i].forge, "half", simulation.ranks[i].now);
+            forge_point(simulation.ranks[i].forge, "half",
+                        simulation.ranks[i].now + job->point_delay);
     }
     for (struct rank *rank = simulation.ranks; rank < simulation.ranks + job->ranks; rank++) {
         while (rank->open_count)

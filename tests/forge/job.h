@@ -24,6 +24,7 @@ struct forge_job {
     struct forge_host hosts[FORGE_RANKS_MAX]; /* by rank */
     size_t chunk_size;
     bool unsealed;
+    int64_t point_delay; /* puts the point "half" off, so that it may fall inside a call */
 
     ARRAY(struct forge_message) messages; /* the caller frees it */
     uint64_t cancelled, collectives;

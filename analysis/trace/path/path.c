@@ -46,10 +46,47 @@ static void add_segment(struct path *path, uint32_t track, int64_t from, int64_t
                     sizeof(struct path_segment));
 }
 
+/* Returns the track that was busy last, not counting a call that never returned, and sets the end
+ * of its trace. If such a call lasted longer, it becomes the path's last segment. If a trace ran
+ * out of room, the path ends with it, because nothing tells who waited for that rank afterwards. */
+static uint32_t find_end(struct path *path, const struct world *world, int64_t *end) {
+    const struct world_member *truncated = world_first_truncated(world);
+    uint32_t last = WORLD_NONE, longest = WORLD_NONE;
+    int64_t latest = INT64_MIN, longest_end = INT64_MIN;
+    array_each (member, &world->members) {
+        const struct rank_index *index = &member->index;
+        const struct index_track *track = index->tracks.items;
+        if (!index->tracks.count || (truncated && member != truncated))
+            continue;
+        array_each (other, &index->tracks)
+            track = other->end > track->end ? other : track;
+        bool stuck = index->streams.items[track->stream].unfinished;
+        int64_t busy = world_time(world, member,
+                                  stuck && track->end < index->traced_until ? track->end
+                                                                            : index->traced_until);
+        uint32_t number = member->first_track + (uint32_t)(track - index->tracks.items);
+        int64_t until = world_time(world, member, index->traced_until);
+        if (busy > latest) {
+            latest = busy;
+            last = number;
+            *end = until;
+        }
+        if (until > longest_end) {
+            longest_end = until;
+            longest = number;
+        }
+    }
+    add_segment(path, longest, *end, longest_end);
+    return last;
+}
+
 /* An edge may lie in a later block than its time suggests. Such an edge stays in `edges` until no
  * unread block can hold a later one. */
-bool path_walk(struct path *path, const struct world *world, uint32_t track, struct time_span span,
-               struct error *error) {
+bool path_walk(struct path *path, const struct world *world, struct error *error) {
+    struct time_span span = {0};
+    uint32_t track = find_end(path, world, &span.to);
+    if (track == WORLD_NONE)
+        return true;
     struct buffer edges = {0}, spare = {0};
     for (size_t block = path->latest.count; block-- && !path->edges.error;) {
         int64_t latest_unread = block ? path->latest.items[block - 1] : INT64_MIN;

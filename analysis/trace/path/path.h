@@ -28,9 +28,9 @@ struct path {
 /* `edges` holds items of struct path_edge. */
 void path_add_edges(struct path *path, const struct buffer *edges);
 
-/* Turns the edges into segments. The path lies within `span`, and ends on `track`. */
-bool path_walk(struct path *path, const struct world *world, uint32_t track, struct time_span span,
-               struct error *error);
+/* Turns the edges into segments. The path is that of the whole trace, whatever is selected, so that
+ * every cut of it agrees with the whole. */
+bool path_walk(struct path *path, const struct world *world, struct error *error);
 
 /* Returns the number of blocks of segments. */
 size_t path_blocks(const struct path *path);

@@ -1,5 +1,6 @@
 #include "analysis/trace/read/index.h"
 
+#include "analysis/run/liveness.h"
 #include "common/order.h"
 #include "format/mpi_calls.h"
 
@@ -15,6 +16,8 @@ struct builder {
     bool resuming;               /* the next call is the first after that gap */
     uint64_t first_end;          /* the end of the earliest call, which should be MPI_Init */
     uint32_t first_call;
+    uint64_t last_seen;       /* the latest time at which a thread noted that it was running */
+    tick_span_array untraced; /* in any order, and they may overlap */
     size_t dated_ends; /* the late ends after this many belong to the call that is being read */
     uint64_t base;     /* the offset of this process's file within an aggregate */
 };
@@ -84,8 +87,10 @@ static void date_late_ends(struct builder *builder, struct index_site site, uint
  * it. */
 static uint32_t note_new_site(struct builder *builder, struct index_site site,
                               struct tick_span call) {
-    if (builder->resuming)
+    if (builder->resuming) {
         array_push(&builder->index->resumed, call.from);
+        array_push(&builder->untraced, {builder->stream->end, call.from});
+    }
     builder->resuming = false;
     if (call.to < builder->first_end) {
         builder->first_end = call.to;
@@ -232,8 +237,11 @@ static void on_state(void *context, const struct format_chunk *chunk, const void
     struct builder *builder = context;
     struct rank_index *index = builder->index;
     const struct format_mpi_thread *state = payload;
-    if (chunk->type != FORMAT_STATE_MPI_THREAD || size < sizeof *state ||
-        !format_mpi_inside(state) || index->stopped)
+    if (chunk->type != FORMAT_STATE_MPI_THREAD || size < sizeof *state)
+        return;
+    if (state->seen_ticks > builder->last_seen)
+        builder->last_seen = state->seen_ticks;
+    if (!format_mpi_inside(state) || index->stopped)
         return;
     const struct format_mpi_current *current = format_mpi_current_of(state);
     uint32_t number = stream_of(builder, chunk->stream);
@@ -268,6 +276,7 @@ static int compare_samples(const void *left, const void *right) {
     return ORDER(a->thread, b->thread) ?: ORDER(a->ticks, b->ticks);
 }
 
+/* Also orders spans by their starts. */
 static int compare_ticks(const void *left, const void *right) {
     return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
 }
@@ -277,26 +286,48 @@ static int compare_late_ends(const void *left, const void *right) {
     return ORDER(a->request, b->request) ?: ORDER(a->ticks, b->ticks);
 }
 
-static void select_spans(struct rank_index *index, const struct timeline *timeline,
+static void choose_spans(struct rank_index *index, const struct timeline *timeline,
                          const struct read_options *options) {
     struct selection selection;
     struct error ignored;
     if (!range_select(&options->range, options->phase, timeline, &selection, &ignored))
         return;
-    uint64_t cleared = timeline->recordings.count ? timeline->recordings.items[0].start : 0;
     const struct point *points = timeline->points.items;
     for (size_t i = selection.first; i < selection.last; i++) {
-        struct tick_span span = {
-            index->start + (points[i].ticks > cleared ? points[i].ticks : cleared),
-            i + 1 < timeline->points.count ? index->start + points[i + 1].ticks : index->end};
-        size_t count = index->selected.count;
+        struct tick_span span = {i ? index_rounded(index->start + points[i].ticks) : index->start,
+                                 i + 1 < timeline->intervals
+                                     ? index_rounded(index->start + points[i + 1].ticks)
+                                     : index->end};
+        size_t count = index->chosen.count;
         if (!selection_holds(&selection, timeline, i) || span.from >= span.to ||
             span.to > index->end)
             continue;
-        if (count && index->selected.items[count - 1].to >= span.from)
-            index->selected.items[count - 1].to = span.to;
+        if (count && index->chosen.items[count - 1].to >= span.from)
+            index->chosen.items[count - 1].to = span.to;
         else
-            array_push(&index->selected, span);
+            array_push(&index->chosen, span);
+    }
+}
+
+/* Fills `selected` and `traced_until`. The last untraced span must have no end. */
+static void select_spans(struct rank_index *index, tick_span_array *untraced) {
+    array_keep(untraced, span, span->from < span->to);
+    array_sort(untraced, compare_ticks);
+    const tick_span_array *chosen = &index->chosen;
+    uint64_t from = index->start;
+    size_t first = 0;
+    array_each (gap, untraced) {
+        if (from < gap->from)
+            index->traced_until = gap->from;
+        while (first < chosen->count && chosen->items[first].to <= from)
+            first++;
+        for (size_t i = first;
+             from < gap->from && i < chosen->count && chosen->items[i].from < gap->from; i++) {
+            struct tick_span span = chosen->items[i];
+            array_push(&index->selected, {span.from > from ? span.from : from,
+                                          span.to < gap->from ? span.to : gap->from});
+        }
+        from = gap->to > from ? gap->to : from;
     }
 }
 
@@ -304,11 +335,35 @@ static uint64_t bounded(uint64_t ticks) {
     return ticks >> FORMAT_TRACE_TICKS_BITS ? UINT64_C(1) << FORMAT_TRACE_TICKS_BITS : ticks;
 }
 
+/* Notes the times that were cleared or suspended, and all that follows the trace. A trace that
+ * stopped early ends with its last call, because the next one was lost and its start is unknown. */
+static void note_untraced(struct builder *builder, bool lost_end) {
+    const struct rank_index *index = builder->index;
+    uint64_t from = 0, end = lost_end ? index->last_start : index->end;
+    array_each (recording, &builder->timeline.recordings) {
+        array_push(&builder->untraced, {from, index->start + bounded(recording->start)});
+        from = index->start + bounded(recording->end);
+    }
+    end = index->stopped && index->stopped < end ? index->stopped : end;
+    array_push(&builder->untraced, {from < end ? from : end, UINT64_MAX});
+}
+
+/* A process without an end lasted until it was last seen, as in the profile. */
+static void finish_timeline(struct builder *builder, const struct format_summary *summary) {
+    struct timeline *timeline = &builder->timeline;
+    timeline_finish(timeline, summary, false);
+    if (builder->last_seen > builder->index->start)
+        timeline_extend(timeline, (double)(builder->last_seen - builder->index->start) *
+                                      timeline->tick_seconds);
+    if (timeline->ending == ENDING_UNFINISHED && liveness_running(&summary->process))
+        timeline_extend(timeline, liveness_age(&summary->process));
+}
+
 static void finish(struct builder *builder, const struct format_summary *summary) {
     struct rank_index *index = builder->index;
     const struct format_process_record *process = &summary->process;
     struct timeline *timeline = &builder->timeline;
-    timeline_finish(timeline, summary, false);
+    finish_timeline(builder, summary);
     struct format_text machine = process->boot_id.size ? process->boot_id : process->host;
     index->clock_id = memory_printf("%" PRIu64 " %" PRIu64 " %.*s", process->clock,
                                     process->time_namespace, (int)machine.size, machine.data);
@@ -330,13 +385,18 @@ static void finish(struct builder *builder, const struct format_summary *summary
         stream->first_extent = (uint32_t)i;
         stream->extents++;
     }
+    bool damaged_end = false;
     array_each (stream, &index->streams) {
         index->last_start = stream->end > index->last_start ? stream->end : index->last_start;
-        if (stream->broken || (index->problem && !index->resumed.count))
+        if (stream->broken || (index->problem && !index->resumed.count)) {
             note_gap(index, stream->end);
+            damaged_end = true;
+        }
     }
     if (index->end < index->last_start)
         index->end = index->last_start;
+    index->truncated = index->stopped || summary->status.flags & FORMAT_STATUS_CUT_SHORT;
+    note_untraced(builder, index->truncated || damaged_end);
     array_sort(&index->samples, compare_samples);
     array_sort(&index->resumed, compare_ticks);
     array_sort(&index->late_ends, compare_late_ends);
@@ -360,7 +420,9 @@ static void *read_index(const char *file, const void *options) {
     format_read(reader, &(struct format_visitor){&builder, .record = on_record, .state = on_state,
                                                  .damage = on_damage, .trace = on_trace});
     finish(&builder, format_summary(reader));
-    select_spans(index, &builder.timeline, options);
+    choose_spans(index, &builder.timeline, options);
+    select_spans(index, &builder.untraced);
+    array_free(&builder.untraced);
     format_close(reader);
     timeline_free(&builder.timeline);
     map_free(&builder.stream_numbers);
@@ -374,6 +436,7 @@ void index_pack(struct buffer *buffer, void *value) {
     buffer_text(buffer, &index->file);
     buffer_text(buffer, &index->problem);
     buffer_text(buffer, &index->clock_id);
+    buffer_array(buffer, &index->chosen);
     buffer_array(buffer, &index->selected);
     buffer_array(buffer, &index->resumed);
     buffer_array(buffer, &index->late_ends);

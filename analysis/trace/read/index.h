@@ -67,6 +67,9 @@ struct tick_span {
     uint64_t from, to;
 };
 
+/* The spans are in order and apart. An event belongs to one if from < its end <= to. */
+typedef ARRAY(struct tick_span) tick_span_array;
+
 /* A communicator's group, as the file lists it. A key of rank_index.groups has this layout. */
 struct index_group {
     uint32_t local_size; /* the bytes after these list an intercommunicator's remote group */
@@ -88,14 +91,17 @@ struct rank_index {
     uint64_t started_mpi; /* the end of MPI_Init, or else `start` */
     double tick_seconds;
     uint64_t calls;
-    uint64_t last_start;  /* no call starts later than this */
-    uint64_t whole_until; /* the first moment that was not traced, or UINT64_MAX */
-    uint64_t stopped;     /* when -max-size ended the trace, or 0 */
+    uint64_t last_start;   /* no call starts later than this */
+    uint64_t whole_until;  /* the first moment that was not traced, or UINT64_MAX */
+    uint64_t stopped;      /* when -max-size ended the trace, or 0 */
+    uint64_t traced_until; /* the last moment that was traced */
+    bool truncated;        /* -max-size or a full disk ended the trace then */
     bool killed;
     bool more_late_ends; /* `late_ends` is incomplete */
 
-    ARRAY(struct tick_span) selected; /* by -calipers or -phase: events with from < end <= to */
-    ARRAY(uint64_t) resumed;          /* the moments when the trace goes on after a gap, in order */
+    tick_span_array chosen;   /* by -calipers or -phase */
+    tick_span_array selected; /* the parts of those that were traced */
+    ARRAY(uint64_t) resumed;  /* the moments when the trace goes on after a gap, in order */
     ARRAY(struct index_late_end) late_ends; /* sorted by request */
     ARRAY(struct index_extent) extents;     /* sorted by stream, then offset */
     ARRAY(struct index_stream) streams;
@@ -111,6 +117,12 @@ struct rank_index {
 /* Whether the trace may lack calls that the rank made, or would have made. */
 static inline bool index_is_cut(const struct rank_index *index) {
     return index->killed || index->whole_until != UINT64_MAX;
+}
+
+/* Rounds a time as the trace does, so that a call that follows it does not seem to start before it.
+ */
+static inline uint64_t index_rounded(uint64_t ticks) {
+    return ticks >> FORMAT_TRACE_SHIFT << FORMAT_TRACE_SHIFT;
 }
 
 static inline struct index_call index_call_type(const struct rank_index *index, uint32_t call) {

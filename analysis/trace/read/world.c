@@ -151,16 +151,36 @@ uint32_t *world_partition(const struct world *world, size_t workers) {
     return owners;
 }
 
-bool world_selects(const struct world_member *member, uint64_t ticks, uint64_t *until) {
-    const struct tick_span *spans = member->index.selected.items;
-    size_t count = member->index.selected.count;
-    size_t after = order_first_after(count, i, spans[i].from < ticks);
-    bool selected = after && ticks <= spans[after - 1].to;
-    if (until)
-        *until = selected        ? spans[after - 1].to + 1
-                 : after < count ? spans[after].from + 1
-                                 : UINT64_MAX;
-    return selected;
+const struct world_member *world_first_truncated(const struct world *world) {
+    const struct world_member *first = NULL;
+    array_each (member, &world->members)
+        if (member->index.truncated && member->index.traced_until &&
+            (!first || world_time(world, member, member->index.traced_until) <
+                           world_time(world, first, first->index.traced_until)))
+            first = member;
+    return first;
+}
+
+int64_t world_shared_until(const struct world *world) {
+    const struct world_member *first = world_first_truncated(world);
+    return first ? world_time(world, first, first->index.traced_until) : CLOCK_TIME_MAX;
+}
+
+struct stretch world_stretch_at(const struct world *world, const struct world_member *member,
+                                const tick_span_array *spans, int64_t time) {
+    if (time <= world->window.from)
+        return (struct stretch){{INT64_MIN, world->window.from}, false};
+    if (time > world->window.to)
+        return (struct stretch){{world->window.to, INT64_MAX}, false};
+    const struct tick_span *items = spans->items;
+    size_t at = order_first_after(spans->count, i, world_time(world, member, items[i].to) < time);
+    int64_t from = at < spans->count ? world_time(world, member, items[at].from) : INT64_MAX;
+    struct time_span span = {from, from};
+    if (from < time)
+        span.to = world_time(world, member, items[at].to);
+    else
+        span.from = at ? world_time(world, member, items[at - 1].to) : INT64_MIN;
+    return (struct stretch){time_overlap(span, world->window), from < time};
 }
 
 struct selected_parts world_selected_parts(const struct world *world,

@@ -21,6 +21,11 @@ static inline struct time_span time_overlap(struct time_span a, struct time_span
     return (struct time_span){a.from > b.from ? a.from : b.from, a.to < b.to ? a.to : b.to};
 }
 
+/* Returns the length of the part of a span that lies before a time. */
+static inline int64_t time_before(struct time_span span, int64_t time) {
+    return time <= span.from ? 0 : (time < span.to ? time : span.to) - span.from;
+}
+
 /* Saturates, because the times of a damaged file can overflow a sum. */
 static inline void time_add(int64_t *sum, int64_t time) {
     if (__builtin_add_overflow(*sum, time, sum))
@@ -77,11 +82,31 @@ size_t world_threads(const struct world *world);
  * range of members, in order, and all get about the same number of calls. */
 uint32_t *world_partition(const struct world *world, size_t workers);
 
-/* Whether -calipers and -phase select an event that ends at `ticks`. If `until` is not NULL, it
- * gets a later time before which the answer stays the same. */
-bool world_selects(const struct world_member *member, uint64_t ticks, uint64_t *until);
+/* Returns the member whose trace was the first that -max-size or a full disk ended, or NULL. */
+const struct world_member *world_first_truncated(const struct world *world);
 
-/* Steps through the parts of a span that -calipers, -phase and -time select for a member. */
+/* Returns the time at which that happened, or CLOCK_TIME_MAX. */
+int64_t world_shared_until(const struct world *world);
+
+/* A member's time is "selected" if it was traced, and if -calipers, -phase and -time all ask for
+ * it. A stretch is a span that is selected either as a whole or not at all. It includes its end,
+ * but not its start. */
+struct stretch {
+    struct time_span span;
+    bool selected;
+};
+
+/* Returns the stretch around a time. `spans` is the member's `selected`, or else its `chosen`. */
+struct stretch world_stretch_at(const struct world *world, const struct world_member *member,
+                                const tick_span_array *spans, int64_t time);
+
+/* Whether an event that ends at that time is selected. */
+static inline bool world_selects(const struct world *world, const struct world_member *member,
+                                 int64_t time) {
+    return world_stretch_at(world, member, &member->index.selected, time).selected;
+}
+
+/* Steps through the selected parts of a span. */
 struct selected_parts {
     const struct world *world;
     const struct world_member *member;

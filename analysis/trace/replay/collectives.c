@@ -122,11 +122,13 @@ static enum unmatched_reason why_incomplete(const struct world *world,
 
 void collectives_resolve(struct worker *worker, const struct world_group *group,
                          part_answer *answer) {
-    bool selected = false, whole = worker->parts.count >= group->members.count;
-    for (size_t i = 0; !selected && i < worker->parts.count; i++) {
-        const struct half *part = &worker->parts.items[i];
-        selected = part->flags & HALF_SELECTED && worker_member(worker, part)->shown;
-    }
+    /* A cut may separate the parts. The collective is counted where its lowest shown rank ends. */
+    const struct half *lowest = NULL;
+    array_each (part, &worker->parts)
+        if ((!lowest || part->member < lowest->member) && worker_member(worker, part)->shown)
+            lowest = part;
+    bool selected = lowest && lowest->flags & HALF_SELECTED;
+    bool whole = worker->parts.count >= group->members.count;
     for (uint32_t side = 0; worker->options.note_delays && side <= group->inter; side++)
         note_clocks(worker, group, side);
     if (!worker->options.fitted)

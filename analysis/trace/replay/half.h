@@ -10,14 +10,15 @@
 /* An MPI call, with its times converted to the time that all clocks share. */
 struct dated_call {
     uint32_t site;
-    bool selected; /* by -calipers, -phase and -time */
+    bool selected, start_selected; /* its end, where it is counted, and its start; see world.h */
+    bool startup;                  /* it initializes or finalizes MPI */
     int64_t start, end;
     int64_t waiting_since; /* its start, or the start of a loop of polls that led to it */
 };
 
 enum {
     HALF_SELECTED = 1, /* the call that completed it is selected, or else the one that posted it */
-    HALF_POST_SELECTED = 2, /* the call that posted it is selected */
+    HALF_POST_SELECTED = 2, /* the start of the call that posted it is selected */
     HALF_SUSPECT = 4, /* its rank's trace has a gap before it, so it may match the wrong half */
     HALF_GIVES = 8,   /* in a collective: it contributes data that other ranks need */
     HALF_NEEDS = 16,  /* it cannot complete until all ranks that give have entered */

@@ -103,8 +103,7 @@ static void end_early(struct worker *worker, const struct world_member *member,
                       struct pending *pending, const struct index_late_end *end) {
     struct half *half = &pending->half;
     int64_t time = world_time(worker->world, member, end->ticks);
-    bool selected = worker->options.fitted && world_selects(member, end->ticks, NULL) &&
-                    world_window_holds(worker->world, time);
+    bool selected = worker->options.fitted && world_selects(worker->world, member, time);
     pending->state = end->kind == FORMAT_TRACE_CANCELLED ? PENDING_DROPPED : PENDING_DONE;
     worker->totals->counts.cancelled +=
         pending->state == PENDING_DROPPED && selected && member->shown;

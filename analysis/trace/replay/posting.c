@@ -18,7 +18,6 @@ struct reading {
     struct worker *worker;
     struct local_member *local;
     const struct clock *clock;
-    struct time_span window;
     struct stream_state *stream;
     struct dated_call call;
     uint32_t waiting; /* its index in worker.waiting, or 0 until it completes a half */
@@ -111,7 +110,8 @@ static void post(struct reading *reading, const struct call_item *item, enum hal
                       .held_up = {(float)(reading->call.start - recent->start),
                                   (float)(reading->call.start - recent->end), recent->site},
                       .kind = (uint8_t)kind,
-                      .flags = (reading->call.selected ? HALF_SELECTED | HALF_POST_SELECTED : 0) |
+                      .flags = (reading->call.selected ? HALF_SELECTED : 0) |
+                               (reading->call.start_selected ? HALF_POST_SELECTED : 0) |
                                (reader->end > reader->index->whole_until ? HALF_SUSPECT : 0)};
     pending->request = completes ? 0 : item->request;
     pending->post_end = reading->call.end;
@@ -205,15 +205,37 @@ static void follow_recent(struct recent_mpi *recent, const struct dated_call *ca
     }
 }
 
-static void add_times(struct reading *reading) {
+static void add_time(struct reading *reading, struct time_span part) {
     const struct call_reader *reader = &reading->stream->reader;
     struct member_sum *sum = &reading->local->sum;
-    struct time_span span =
-        time_overlap((struct time_span){reading->call.start, reading->call.end}, reading->window);
-    bool startup = index_call_type(reader->index, reader->call).startup;
-    time_add(startup ? &sum->starting : &sum->communicating,
-             call_reader_time_in_mpi(reader, span.to - span.from));
-    sum->calls++;
+    time_add(reading->call.startup ? &sum->starting : &sum->communicating,
+             call_reader_time_in_mpi(reader, part.to - part.from));
+    if (reading->call.startup)
+        time_add(&sum->shared_starting, time_before(part, reading->worker->shared_until));
+}
+
+/* A call is counted where it ends, but its time is divided. Most calls lie in the same stretch as
+ * the call before them. */
+static void select_call(struct reading *reading) {
+    const struct world *world = reading->worker->world;
+    const struct world_member *member = reading->local->member;
+    struct stretch *stretch = &reading->local->stretch;
+    struct dated_call *call = &reading->call;
+    struct time_span span = {call->start, call->end};
+    if (call->end <= stretch->span.from || call->end > stretch->span.to)
+        *stretch = world_stretch_at(world, member, &member->index.selected, call->end);
+    call->start_selected = call->selected = stretch->selected;
+    reading->local->sum.calls += call->selected;
+    reading->local->sum.unfinished += call->selected && reading->stream->reader.unfinished;
+    if (call->start >= stretch->span.from) {
+        if (call->selected)
+            add_time(reading, span);
+        return;
+    }
+    call->start_selected = world_selects(world, member, call->start + 1);
+    struct selected_parts parts = world_selected_parts(world, member, span);
+    while (world_next_part(&parts, &span))
+        add_time(reading, span);
 }
 
 static void take_call(struct reading *reading) {
@@ -228,12 +250,8 @@ static void take_call(struct reading *reading) {
     reading->waiting = 0;
     if (worker->options.fitted) {
         call->waiting_since = follow_spin(from, call);
-        if (reader->end >= from->selected_until)
-            from->selected = world_selects(member, reader->end, &from->selected_until);
-        call->selected = from->selected && call->end >= reading->window.from &&
-                         call->start <= reading->window.to;
-        if (call->selected)
-            add_times(reading);
+        call->startup = index_call_type(reader->index, reader->call).startup;
+        select_call(reading);
         if (worker->observer)
             worker->observer->call(worker->observer->context, call, reader);
     }
@@ -271,7 +289,7 @@ size_t posting_read(struct worker *worker, struct local_member *local, int64_t h
     bool followed = local + 1 < worker->local.items + worker->local.count && local[1].due;
     struct call_prefetch prefetch = call_prefetch_begin(followed ? &local[1].due->reader : NULL);
     struct reading reading = {worker, local, &world->clocks.items[local->member->clock],
-                              .window = world->window};
+                              .waiting = 0};
     for (;; count++) {
         find_due(local, streams, reading.clock);
         if (!local->due || local->next >= horizon || count == most)

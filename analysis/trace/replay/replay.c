@@ -50,6 +50,7 @@ static void start(struct worker *worker) {
     worker->last_times = memory_zeroed(world->members.count, sizeof *worker->last_times);
     worker->clock_slots = memory_zeroed(world->clocks.count, sizeof *worker->clock_slots);
     worker->floor = -HALF_NEVER;
+    worker->shared_until = world_shared_until(world);
     for (uint32_t i = 0; i < world->members.count; i++) {
         const struct world_member *member = &world->members.items[i];
         const struct rank_index *index = &member->index;

@@ -33,7 +33,7 @@ struct pending {
     enum __attribute__((packed)) { PENDING_OPEN, PENDING_DONE, PENDING_DROPPED } state;
 };
 
-/* Sees what happens during a replay: the selected waits, and all other events. */
+/* Sees what happens during a replay: the selected parts of waits, and all other events. */
 struct replay_observer {
     const void *context;
     void (*call)(const void *context, const struct dated_call *call,
@@ -41,8 +41,7 @@ struct replay_observer {
     void (*message)(const void *context, const struct half *send, const struct half *receive);
     void (*collective)(const void *context, const struct dated_call *call,
                        const struct pending *part);
-    void (*wait)(const void *context, struct wait_key key, struct time_span span,
-                 struct indirect_sum indirect);
+    void (*wait)(const void *context, const struct wait *wait, struct time_span part);
 };
 
 /* Runs a replay in parallel. If the clocks are fitted, it adds an edge to `path` for each wait. */

@@ -28,9 +28,13 @@ struct blamed_sample {
 /* A member's selected calls. The profile has such sums too, but not for a time window. */
 struct member_sum {
     bool failed; /* its file could not be read again */
-    uint64_t calls;
+    uint64_t calls, unfinished;
     int64_t starting;      /* the time in calls that initialize or finalize MPI */
     int64_t communicating; /* the time in all other calls */
+
+    /* Until world_shared_until(): the time in the first kind of calls, and the waits in the others.
+     */
+    int64_t shared_starting, shared_waiting;
 };
 
 /* Several rows of a list may have the same key. */

@@ -6,11 +6,16 @@ enum { LINE_BYTES = 64, FIRST_SLOTS = 8 };
 
 _Static_assert(sizeof(struct wait_sum) == LINE_BYTES, "a sum fills one cache line");
 
+/* A part of a wait that ends later has a time but no count. */
+static bool is_used(const struct wait_sum *slot) {
+    return slot->count || slot->time;
+}
+
 static inline struct wait_sum *slot_for(const struct wait_sums *sums, struct wait_key key) {
     for (uint32_t at = wait_sums_home(sums, key);; at = at + 1 < sums->slot_count ? at + 1 : 0) {
         struct wait_sum *slot = &sums->slots[at];
-        if (!slot->count || (slot->key.site == key.site && slot->key.kind == key.kind &&
-                             slot->key.cause_site == key.cause_site))
+        if (!is_used(slot) || (slot->key.site == key.site && slot->key.kind == key.kind &&
+                               slot->key.cause_site == key.cause_site))
             return slot;
     }
 }
@@ -21,7 +26,7 @@ static void grow(struct wait_sums *sums) {
     sums->block = memory_zeroed((size_t)sums->slot_count + 1, LINE_BYTES);
     sums->slots = (void *)((char *)sums->block + -(uintptr_t)sums->block % LINE_BYTES);
     for (uint32_t i = 0; i < old.slot_count; i++)
-        if (old.slots[i].count)
+        if (is_used(&old.slots[i]))
             *slot_for(sums, old.slots[i].key) = old.slots[i];
     free(old.block);
 }
@@ -30,7 +35,7 @@ void wait_sums_add(struct wait_sums *sums, const struct wait_sum *wait) {
     if (sums->count >= sums->slot_count - sums->slot_count / 4)
         grow(sums);
     struct wait_sum *sum = slot_for(sums, wait->key);
-    sums->count += !sum->count;
+    sums->count += !is_used(sum);
     sum->key = wait->key;
     sum->count += wait->count;
     time_add(&sum->time, wait->time);
@@ -65,7 +70,7 @@ void wait_sums_thin_out(struct wait_sums *sums, size_t most) {
 
 void wait_sums_move(struct wait_sums *sums, wait_sum_array *to) {
     for (uint32_t i = 0; i < sums->slot_count; i++)
-        if (sums->slots[i].count)
+        if (is_used(&sums->slots[i]))
             array_push(to, sums->slots[i]);
     free(sums->block);
     *sums = (struct wait_sums){0};

@@ -22,11 +22,28 @@ struct wait_sum {
     struct indirect_sum indirect;
 };
 
+/* One wait of one call. */
+struct wait {
+    struct wait_key key;
+    int64_t end;
+    struct time_span held_up; /* when its cause was itself held up in an MPI call */
+    uint32_t held_up_site;
+};
+
+/* Returns the sum for a part of a wait. A wait is counted in the part in which it ends. */
+static inline struct wait_sum wait_sum_of(const struct wait *wait, struct time_span part) {
+    struct time_span held_up = time_overlap(part, wait->held_up);
+    int64_t time = part.to - part.from;
+    int64_t indirect = held_up.from < held_up.to ? held_up.to - held_up.from : 0;
+    return (struct wait_sum){
+        wait->key, part.to == wait->end, time, time, {indirect, indirect, wait->held_up_site}};
+}
+
 typedef ARRAY(struct wait_sum) wait_sum_array;
 
 struct wait_sums {
     void *block;
-    struct wait_sum *slots; /* aligned within `block`; a free slot has a count of 0 */
+    struct wait_sum *slots; /* aligned within `block`; a free slot is zeroed */
     uint32_t slot_count, count;
     uint32_t kept; /* the count after the last thinning */
 };

@@ -28,7 +28,7 @@ uint32_t waits_begin(struct worker *worker, const struct dated_call *call) {
     }
     struct cause none = {.time = call->waiting_since};
     worker->waiting.items[index] = (struct waiting_call){
-        call->waiting_since, call->end, call->site, 0, call->selected, none, none};
+        call->waiting_since, call->end, call->site, 0, call->startup, none, none};
     return index;
 }
 
@@ -47,17 +47,23 @@ static struct wait_sum *add_wait(struct worker *worker, struct wait_sums *sums,
     if (sums->slots)
         __builtin_prefetch(&sums->slots[wait_sums_home(sums, key)], 1);
     recent->sums = sums;
-    recent->wait.key = key;
     return &recent->wait;
 }
 
-/* Returns the part of a wait during which its cause was itself held up in an MPI call. */
-static struct indirect_sum indirect_part(const struct cause *cause, struct time_span wait) {
-    struct time_span part =
-        time_overlap(wait, (struct time_span){cause->time - (int64_t)cause->held_up.start,
-                                              cause->time - (int64_t)cause->held_up.end});
-    int64_t time = part.from < part.to ? part.to - part.from : 0;
-    return (struct indirect_sum){time, time, cause->held_up.site};
+static inline void record_part(struct worker *worker, struct local_member *local,
+                               const struct wait *wait, struct time_span part, bool startup) {
+    const struct world *world = worker->world;
+    if (worker->observer) {
+        worker->observer->wait(worker->observer->context, wait, part);
+        return;
+    }
+    *add_wait(worker, &local->waits, wait->key) = wait_sum_of(wait, part);
+    if (!startup)
+        time_add(&local->sum.shared_waiting, time_before(part, worker->shared_until));
+    uint32_t late = world->sites.items[wait->key.cause_site].member;
+    if (worker->sampled && world->members.items[late].index.samples.count)
+        buffer_push(worker_outgoing(worker, worker->owners[late], TOPIC_BLAME), struct blame,
+                    (struct blame){part, wait->key.cause_site});
 }
 
 /* Records the call's wait, if it has one. A late rank often posts its send and its receive
@@ -78,22 +84,22 @@ static void record_wait(struct worker *worker, const struct waiting_call *waitin
         buffer_push(worker_outgoing(worker, 0, TOPIC_EDGES), struct path_edge,
                     (struct path_edge){cause->time, site.track, late.track});
     struct local_member *local = &worker->local.items[site.member - worker->first_local];
-    struct time_span span =
-        time_overlap((struct time_span){waiting->start, cause->time}, world->window);
-    if (!waiting->selected || !local->member->shown || span.from >= span.to)
+    if (!local->member->shown)
         return;
-    struct wait_key key = {waiting->site, cause->kind, cause->site};
-    if (worker->observer) {
-        worker->observer->wait(worker->observer->context, key, span, indirect_part(cause, span));
+    struct wait wait = {
+        {waiting->site, cause->kind, cause->site},
+        cause->time,
+        {cause->time - (int64_t)cause->held_up.start, cause->time - (int64_t)cause->held_up.end},
+        cause->held_up.site};
+    struct time_span span = {waiting->start, cause->time};
+    if (span.from >= local->stretch.span.from && span.to <= local->stretch.span.to) {
+        if (local->stretch.selected)
+            record_part(worker, local, &wait, span, waiting->startup);
         return;
     }
-    struct wait_sum *wait = add_wait(worker, &local->waits, key);
-    wait->count = 1;
-    wait->time = wait->longest = span.to - span.from;
-    wait->indirect = indirect_part(cause, span);
-    if (worker->sampled && world->members.items[late.member].index.samples.count)
-        buffer_push(worker_outgoing(worker, worker->owners[late.member], TOPIC_BLAME), struct blame,
-                    (struct blame){span, cause->site});
+    struct selected_parts parts = world_selected_parts(world, local->member, span);
+    while (world_next_part(&parts, &span))
+        record_part(worker, local, &wait, span, waiting->startup);
 }
 
 static inline void count_answer(struct worker *worker, uint32_t index) {

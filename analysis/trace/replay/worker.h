@@ -33,8 +33,6 @@ struct stream_state {
     struct call_reader reader;
     ARRAY(struct open_request) requests; /* sorted by request */
     uint32_t number, calls;
-    bool selected; /* what world_selects() says of calls that end before `selected_until` */
-    uint64_t selected_until;
     struct recent_mpi recent;
     int64_t spin_start, spin_end; /* of the latest loop of polls */
     double spin_credit; /* the nanoseconds that may pass before that loop counts as over */
@@ -49,6 +47,7 @@ struct local_member {
     int64_t next;             /* the start of that call, or HALF_NEVER */
     size_t allowance;         /* how many calls it may read in a round */
     pending_array carried;    /* what its last round left pending */
+    struct stretch stretch;   /* the one in which its latest call ended */
     struct member_sum sum;
     struct wait_sums waits;
 
@@ -73,7 +72,7 @@ struct waiting_call {
     int64_t start, end;
     uint32_t site;
     uint32_t unanswered; /* in an unused item, the index of the next unused one */
-    bool selected;
+    bool startup;
     struct cause arrival;  /* the latest sender, or the latest to enter a collective */
     struct cause receiver; /* the latest receiver */
 };
@@ -116,10 +115,11 @@ struct worker {
     struct path *path;                      /* NULL except in the leader */
     const struct replay_observer *observer; /* or NULL */
     struct replay_totals *totals;
-    bool sampled;        /* some member has samples */
-    uint32_t *owners;    /* the worker that reads each member */
-    int64_t *last_times; /* the start of each member's last call, at the latest */
-    int64_t floor;       /* every call that starts before this has been read, by all workers */
+    bool sampled;         /* some member has samples */
+    uint32_t *owners;     /* the worker that reads each member */
+    int64_t *last_times;  /* the start of each member's last call, at the latest */
+    int64_t shared_until; /* what world_shared_until() returns */
+    int64_t floor;        /* every call that starts before this has been read, by all workers */
     ARRAY(struct local_member) local;
     uint32_t first_local;         /* the number of the first of those; the others follow it */
     ARRAY(struct queue_key) keys; /* queues that the current step is going to remove */

@@ -24,7 +24,7 @@ struct archive {
 
     uint64_t *event_counts;    /* by track */
     ARRAY(uint32_t) locations; /* by track */
-    ARRAY(uint32_t) regions;   /* by site */
+    ARRAY(uint32_t) regions;   /* by site, and then by kind of gap */
     ARRAY(uint32_t) members;   /* by rank; UINT32_MAX if it is not shown */
     struct map strings, calls, comms;
     ARRAY(uint32_t) comm_groups; /* the group of each of `comms` */

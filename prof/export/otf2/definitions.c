@@ -66,6 +66,8 @@ void archive_number(struct archive *archive) {
     array_each (site, &archive->trace->sites)
         array_push(&archive->regions,
                    (uint32_t)map_add(&archive->calls, site->call, strlen(site->call), NULL));
+    for (uint32_t kind = 0; kind < TRACE_GAP_KINDS; kind++)
+        array_push(&archive->regions, (uint32_t)map_count(&archive->calls) + kind);
     archive_comm(archive, FORMAT_MPI_WORLD_ID);
 }
 
@@ -170,6 +172,13 @@ static void define_code(struct defining *defining) {
         OTF2_StringRef name = string(defining, call);
         OTF2_GlobalDefWriter_WriteRegion(writer, i, name, name, empty, role_of(call),
                                          OTF2_PARADIGM_MPI, OTF2_REGION_FLAG_NONE, mpi, 0, 0);
+    }
+    for (size_t kind = 0; kind < TRACE_GAP_KINDS; kind++) {
+        OTF2_StringRef name = string(defining, trace_gap_names[kind]);
+        OTF2_GlobalDefWriter_WriteRegion(
+            writer, archive->regions.items[archive->trace->sites.count + kind], name, name, empty,
+            OTF2_REGION_ROLE_ARTIFICIAL, OTF2_PARADIGM_MEASUREMENT_SYSTEM, OTF2_REGION_FLAG_NONE,
+            empty, 0, 0);
     }
     array_each (site, &archive->trace->sites)
         OTF2_GlobalDefWriter_WriteSourceCodeLocation(

@@ -71,6 +71,15 @@ static void on_call(void *context, const struct trace_call *recorded) {
                        .received = stamp(writing->archive, call.end)});
 }
 
+/* A gap is written like a call, with a subject that follows the sites. */
+static void on_gap(void *context, const struct trace_gap *gap) {
+    struct writing *writing = context;
+    struct trace_call drawn = trace_exports_drawn_gap(gap, &writing->ends[gap->track->id]);
+    add(writing, gap->track, drawn.start, CALL,
+        (struct event){.subject = (uint32_t)writing->archive->trace->sites.count + gap->kind,
+                       .received = stamp(writing->archive, drawn.end)});
+}
+
 /* In OTF2 a request belongs to one location. So an operation that was posted and completed on
  * different threads is written as a blocking one. */
 static bool has_request(struct trace_moment other, const struct trace_track *track,
@@ -133,8 +142,9 @@ static void leave_call(struct writing *writing) {
 }
 
 static void enter_call(struct writing *writing, const struct event *event, uint64_t time) {
-    OTF2_AttributeList_AddSourceCodeLocationRef(writing->attributes, ARCHIVE_SITE_ATTRIBUTE,
-                                                event->subject);
+    if (event->subject < writing->archive->trace->sites.count)
+        OTF2_AttributeList_AddSourceCodeLocationRef(writing->attributes, ARCHIVE_SITE_ATTRIBUTE,
+                                                    event->subject);
     if (event->amount)
         OTF2_AttributeList_AddUint64(writing->attributes, ARCHIVE_CALLS_ATTRIBUTE, event->amount);
     writing->in_call = true;
@@ -225,10 +235,10 @@ void archive_write_events(struct archive *archive) {
                               .ends =
                                   memory_zeroed(archive->trace->tracks.count, sizeof *writing.ends),
                               .attributes = OTF2_AttributeList_New()};
-    bool ok = trace_visit(
-        archive->trace,
-        &(struct trace_visitor){&writing, on_call, on_message, on_collective, .point = on_point},
-        archive->error);
+    bool ok = trace_visit(archive->trace,
+                          &(struct trace_visitor){&writing, on_call, on_message, on_collective,
+                                                  .point = on_point, .gap = on_gap},
+                          archive->error);
     if (ok) {
         OTF2_Archive_OpenEvtFiles(archive->handle);
         progress_step("writing the OTF2 archive", writing.sorter.count);

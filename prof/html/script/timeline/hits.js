@@ -62,6 +62,8 @@ export function describePoint(scene, x, y) {
   if (hit) return describeHit(trace, hit);
   if (!trace.lanes[lane] || time < start || time >= end) return [];
   const heading = `${trace.trackNames[trace.lanes[lane][0]]} at ${showMoment(time, 1 / scale)} s`;
+  const [gap] = eventsIn(trace.gaps, trace.lanes[lane].slice(0, 1), { from: time, to: time });
+  if (gap !== undefined) return [heading, trace.raw.gap_kinds[trace.gaps.amount[gap]]];
   if (!bins || !trace.dropped.calls) return [heading, "outside MPI"];
   const length = (end - start) / bins.per_lane;
   const bin = lane * bins.per_lane + Math.floor((time - start) / length);

@@ -10,18 +10,18 @@ const STACKED_HEIGHT = 8;
  * @param {Trace} trace @param {number} lane @param {Period} view @param {number} width */
 function laneShares(trace, lane, view, width) {
   const { raw } = trace;
-  const all = new Float32Array(6 * width);
-  const [alive, calls, waits, startup, path, dropped] = [0, 1, 2, 3, 4, 5].map((i) =>
+  const all = new Float32Array(7 * width);
+  const [alive, calls, waits, startup, path, gaps, dropped] = [0, 1, 2, 3, 4, 5, 6].map((i) =>
     all.subarray(i * width, (i + 1) * width),
   );
-  const shares = { alive, calls, waits, startup, path };
+  const shares = { alive, calls, waits, startup, path, gaps };
   const scale = width / (view.to - view.from);
   const xOf = (/** @type {number} */ time) => (time - view.from) * scale;
   const tracks = trace.lanes[lane];
   const weight = 1 / tracks.length;
   for (const track of tracks)
     addCoverage(alive, xOf(raw.tracks[track].start), xOf(raw.tracks[track].end), weight);
-  for (const kind of /** @type {const} */ (["calls", "waits", "path"])) {
+  for (const kind of /** @type {const} */ (["calls", "waits", "path", "gaps"])) {
     const [events, share, bins] = [trace[kind], shares[kind], trace.dropped[kind]?.[lane]];
     for (const i of eventsIn(events, tracks, view)) {
       const [from, to] = [xOf(events.start[i]), xOf(events.end[i])];
@@ -41,6 +41,7 @@ function laneShares(trace, lane, view, width) {
     }
     for (let x = 0; x < width; x++) share[x] += Math.max(1 - share[x], 0) * dropped[x];
   }
+  for (let x = 0; x < width; x++) alive[x] -= gaps[x];
   return shares;
 }
 

@@ -58,7 +58,7 @@ export function addCoverage(cells, from, to, weight) {
 /** For each lane and bin, works out how much of the time between the kept events went to the
  * dropped ones.
  * @param {RawTimeline} raw @param {number[][]} lanes
- * @param {Events} events @param {"in_mpi" | "waiting" | "on_path"} key */
+ * @param {Events} events @param {"in_mpi" | "waiting" | "on_path" | "in_gaps"} key */
 function droppedShares({ bins, start, end }, lanes, events, key) {
   if (!bins || events.seen === events.count) return null;
   const scale = bins.per_lane / (end - start);
@@ -85,8 +85,9 @@ export function indexTrace(raw) {
   /** These are the tracks of each lane. @type {number[][]} */
   const lanes = Array.from({ length: raw.lanes }, () => []);
   raw.tracks.forEach(({ lane }, track) => lane !== null && lanes[lane].push(track));
-  const [calls, waits, messages, path] = [raw.calls, raw.waits, raw.messages, raw.path].map(
-    (events) => indexEvents(events, raw.tracks.length),
+  const kinds = [raw.calls, raw.waits, raw.messages, raw.path, raw.gaps];
+  const [calls, waits, messages, path, gaps] = kinds.map((events) =>
+    indexEvents(events, raw.tracks.length),
   );
   const trackNames = raw.tracks.map(({ process, thread }, i, all) => {
     const threaded = all[i - 1]?.process === process || all[i + 1]?.process === process;
@@ -99,8 +100,9 @@ export function indexTrace(raw) {
     calls: droppedShares(raw, lanes, calls, "in_mpi"),
     waits: droppedShares(raw, lanes, waits, "waiting"),
     path: droppedShares(raw, lanes, path, "on_path"),
+    gaps: droppedShares(raw, lanes, gaps, "in_gaps"),
   };
-  return { raw, lanes, calls, waits, messages, path, trackNames, sites, dropped };
+  return { raw, lanes, calls, waits, messages, path, gaps, trackNames, sites, dropped };
 }
 
 /** Returns the period from when the first rank passed one mark until the last passed another.
