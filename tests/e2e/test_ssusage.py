@@ -7,7 +7,7 @@ import signal
 import sys
 
 import pytest
-from harness import PREFIX, Shell
+from harness import PREFIX, Mpi, Shell
 
 FIELDS = "real user sys majf minf sw rb wb vcx icx mxrss".split()
 LINE = ", ".join(rf"(\d+(?:\.\d\d)?) {name}" for name in FIELDS) + "\n"
@@ -87,3 +87,10 @@ exit(9 if s.sigtimedwait([2], 0.3) else 3)"""
         assert stream.readline() == b"ready\r\n"
         stream.write(b"\x03")
         assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 3
+
+
+def test_under_a_launcher_each_line_names_its_rank(sh: Shell, mpi: Mpi) -> None:
+    lines = sh.run(*mpi.run(2), "ssusage", "true").stderr.splitlines()
+    parts = [line.split(", rank ") for line in lines]
+    assert sorted(rank for _, rank in parts) == ["0", "1"]
+    assert all(figures(usual + "\n")["mxrss"] for usual, _ in parts)

@@ -1,6 +1,7 @@
 /* ssusage: runs a command, and prints the resources that it used. */
 #include "common/array.h"
 #include "common/options.h"
+#include "settings/launcher.h"
 #include "ssrun/program.h"
 
 #include <errno.h>
@@ -37,14 +38,18 @@ static double seconds_of(struct timeval time) {
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
-/* The line is one write, so that the lines of several ranks do not mix. */
+/* The line is one write, so that the lines of several ranks do not mix. The rank comes last,
+ * which leaves the other fields where scripts expect them. */
 static void print_usage(double real, const struct rusage *used) {
+    char suffix[32] = "";
+    if (launcher_rank(environ) >= 0)
+        snprintf(suffix, sizeof suffix, ", rank %d", launcher_rank(environ));
     dprintf(STDERR_FILENO,
             "%.2f real, %.2f user, %.2f sys, %ld majf, %ld minf, %ld sw, %ld rb, %ld wb, "
-            "%ld vcx, %ld icx, %ld mxrss\n",
+            "%ld vcx, %ld icx, %ld mxrss%s\n",
             real, seconds_of(used->ru_utime), seconds_of(used->ru_stime), used->ru_majflt,
             used->ru_minflt, used->ru_nswap, used->ru_inblock, used->ru_oublock, used->ru_nvcsw,
-            used->ru_nivcsw, used->ru_maxrss);
+            used->ru_nivcsw, used->ru_maxrss, suffix);
 }
 
 /* All signals are blocked and passed on to the child, except those of job control. Those must stop
