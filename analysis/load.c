@@ -1,6 +1,7 @@
 #include "analysis/load.h"
 
 #include "analysis/diagnostics/checks.h"
+#include "analysis/diagnostics/cores.h"
 #include "analysis/diagnostics/overhead.h"
 #include "analysis/model/file_pack.h"
 #include "analysis/run/helpers.h"
@@ -43,6 +44,7 @@ static void include_process(struct profile *profile, struct process *process,
         process->cpu_mhz = (uint64_t)(1e-6 / process->tick_seconds + 0.5);
     process->times = file_data_times(data, data->selection.first, data->selection.last);
     process->usage = data->usage;
+    process->cpu_list = names_intern(&profile->names, data->cpu_list);
     process->overhead_seconds = overhead_seconds(data);
     profile->has_labels |= !process->bystander && timeline->labels.texts.count;
     for (size_t i = 0; profile->options.points && i < timeline->points.count; i++) {
@@ -148,6 +150,7 @@ struct findings profile_findings(const struct profile *profile, const struct par
     struct findings findings = {0};
     if (profile->stuck)
         stuck_findings(profile, &findings);
+    cores_findings(part, &findings);
     results_list experiments = part_in_listing_order(part);
     array_each (results, &experiments)
         findings_of_experiment(&findings, *results);

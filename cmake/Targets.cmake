@@ -22,6 +22,7 @@ function(ssrt_in_process name folder rpath)
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder}
     BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${rpath})
   target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/libssrt/base/libc.c)
+  target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/libssrt/base/own_code.c)
   target_compile_options(${name} PRIVATE -fasynchronous-unwind-tables -U_FORTIFY_SOURCE)
   target_link_options(${name} PRIVATE LINKER:-z,now,-z,nodelete,-z,defs,--as-needed)
 endfunction()

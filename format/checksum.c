@@ -84,6 +84,10 @@ uint32_t format_heartbeat_checksum(const struct format_heartbeat *heartbeat) {
     return format_crc32(0, heartbeat, offsetof(struct format_heartbeat, checksum));
 }
 
+uint32_t format_live_usage_checksum(const struct format_live_usage *live) {
+    return format_crc32(0, live, offsetof(struct format_live_usage, checksum));
+}
+
 uint32_t format_chunk_checksum(const struct format_chunk *chunk) {
     size_t from = offsetof(struct format_chunk, size);
     return format_crc32(0, (const char *)chunk + from,

@@ -4,6 +4,7 @@
 #define FORMAT_CHECKSUM_H
 
 #include "format/layout.h"
+#include "format/usage.h"
 
 #include <stddef.h>
 
@@ -14,6 +15,7 @@ uint32_t format_crc32(uint32_t crc, const void *data, size_t size);
 uint32_t format_header_checksum(const struct format_header *header);
 uint32_t format_status_checksum(const struct format_status *status);
 uint32_t format_heartbeat_checksum(const struct format_heartbeat *heartbeat);
+uint32_t format_live_usage_checksum(const struct format_live_usage *live);
 uint32_t format_chunk_checksum(const struct format_chunk *chunk);
 
 #endif

@@ -13,6 +13,7 @@
 #include "format/records_aggregate.h"
 #include "format/records_mpi.h"
 #include "format/records_trace.h"
+#include "format/usage.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -65,12 +66,12 @@ enum { FORMAT_ESCAPES_MAX = 8, FORMAT_ESCAPE_PROGRAM_SIZE = 200 };
     V(ticks) V(monotonic_ns) V(realtime_ns)
 
 /* Stream 0: a caliper point. Interval N runs from point N to point N + 1. `detail` is the exit
- * status or the signal. The usage fields are getrusage's totals for the whole process, not counted
- * from point 0. */
+ * status or the signal. The process's usage follows; see usage.h. */
 #define FORMAT_FIELDS_caliper(N, V, T, U, B)                                                       \
-    N(number) N(kind) N(detail) T(label) V(ticks) V(monotonic_ns)                                  \
-    V(user_us) V(system_us) V(max_rss_kib) V(minor_faults) V(major_faults) V(blocks_read)          \
-    V(blocks_written) V(voluntary_switches) V(involuntary_switches)
+    N(number) N(kind) N(detail) T(label) V(ticks) V(monotonic_ns) FORMAT_USAGE_FIELDS(V)
+
+/* Stream 0: the CPUs that the process is allowed from that interval on, as in "0-3,8". */
+#define FORMAT_FIELDS_affinity(N, V, T, U, B) V(interval) U(cpus)
 
 /* Stream 0: a clear, suspend or restart. A forked child of a suspended process starts with one. */
 #define FORMAT_FIELDS_control(N, V, T, U, B) N(kind) V(ticks)
@@ -138,6 +139,7 @@ enum { FORMAT_ESCAPES_MAX = 8, FORMAT_ESCAPE_PROGRAM_SIZE = 200 };
     X(12, WARNING, warning)                                                                        \
     X(15, SPAN, span)                                                                            \
     X(16, IO_FILE, io_file)                                                                        \
+    X(20, AFFINITY, affinity)                                                                      \
     X(24, ESCAPE, escape)                                                                          \
     FORMAT_RECORDS_MPI(X)                                                                          \
     FORMAT_RECORDS_TRACE(X)                                                                        \

@@ -1,5 +1,6 @@
 #include "analysis/diagnostics/checks.h"
 
+#include "analysis/diagnostics/overhead.h"
 #include "common/text.h"
 
 #include <inttypes.h>
@@ -162,6 +163,7 @@ void checks_finish(struct checks *checks, struct profile *profile) {
     array_free(&checks->escapes);
     if (!profile->processes.count)
         return;
+    overhead_check(profile);
     if (nothing_was_recorded(profile)) {
         warnings_add(&profile->warnings,
                      "nothing was recorded here: all of this time was cleared or suspended, or "

@@ -36,7 +36,7 @@ struct field {
     const char *metric; /* on the page, shows this metric's value at the row's site */
 };
 
-enum { FIELDS_MAX = 14, NESTING_MAX = 4 };
+enum { FIELDS_MAX = 15, NESTING_MAX = 4 };
 
 struct listing;
 

@@ -71,6 +71,7 @@ struct file_data {
     size_t escape_count;
 
     struct usage usage;
+    const char *cpu_list;          /* the allowed CPUs at the end of the selection, or NULL */
     ARRAY(struct times) intervals; /* as the decoders left them; see file_data_times() */
     double sample_period;          /* what one sampling period is worth, in the sampler's unit */
     double overhead_ns;            /* the decoders' estimate of what their events cost */

@@ -1,6 +1,7 @@
 /* Reads a file in two passes, and runs the experiments' decoders. The first pass finds the caliper
  * points, which decide what is selected. The second pass decodes the selected rows. */
 #include "analysis/model/descriptor.h"
+#include "analysis/model/usage.h"
 #include "analysis/run/liveness.h"
 
 enum { DAMAGE_MAX = 5, NOTICES_MAX = 50 };
@@ -10,6 +11,7 @@ struct reading {
     const struct descriptor *const *descriptors;
     struct decoder *decoders; /* one for each descriptor */
     span_array spans;
+    struct usage_reading usage;
 };
 
 static const char *keep(struct file_data *data, struct format_text text) {
@@ -64,27 +66,6 @@ static void on_damage(void *context, const char *message) {
         array_push(&data->damage, names_intern(&data->names, message));
 }
 
-/* A caliper point's counters end the interval before it, and start the interval after it. */
-static void add_usage(struct file_data *data, const struct format_caliper_record *caliper) {
-    const struct timeline *timeline = &data->timeline;
-    size_t index = timeline_index(timeline, caliper->number);
-    if (timeline->points.items[index].number != caliper->number)
-        return;
-    bool ends = index && selection_holds(&data->selection, timeline, index - 1);
-    bool starts =
-        index + 1 < timeline->points.count && selection_holds(&data->selection, timeline, index);
-    struct usage *usage = &data->usage;
-    uint64_t sign = (uint64_t)ends - (uint64_t)starts;
-#define X(name, heading) usage->name = (int64_t)((uint64_t)usage->name + sign * caliper->name);
-    X(user_us, )
-    X(system_us, )
-    PROCESS_COUNTERS(X)
-#undef X
-    usage->known |= ends;
-    if (ends && caliper->max_rss_kib > usage->max_rss_kib)
-        usage->max_rss_kib = caliper->max_rss_kib;
-}
-
 static void add_object(struct file_data *data, const struct format_object_record *record) {
     if (!record->id || file_data_object(data, record->id))
         return;
@@ -113,7 +94,10 @@ static void on_record(void *context, const struct format_record *record) {
         *INDEXED_ENTRY(&data->frame_index, &data->frames, key) = (struct file_frame){
             fields->frame.caller, fields->frame.object, fields->frame.address, 0};
     } else if (record->type == FORMAT_RECORD_CALIPER) {
-        add_usage(data, &fields->caliper);
+        usage_add_point(&((struct reading *)context)->usage, data, &fields->caliper);
+    } else if (record->type == FORMAT_RECORD_AFFINITY) {
+        if (usage_has_affinity(data, &fields->affinity))
+            data->cpu_list = keep(data, fields->affinity.cpus);
     } else if (record->type == FORMAT_RECORD_SPAN) {
         array_push(&((struct reading *)context)->spans, {record->stream, fields->span});
     } else if (record->type == FORMAT_RECORD_OBJECT) {
@@ -155,6 +139,8 @@ static void on_row(void *context, const struct format_counts *row) {
 static void on_state(void *context, const struct format_chunk *chunk, const void *payload,
                      size_t size) {
     struct reading *reading = context;
+    if (chunk->type == FORMAT_STATE_USAGE)
+        usage_add_live(&reading->usage, reading->data, payload, size);
     for (size_t i = 0; i < descriptor_count; i++)
         if (reading->descriptors[i]->state)
             reading->descriptors[i]->state(&reading->decoders[i], chunk, payload, size);

@@ -1,24 +1,39 @@
 #include "analysis/model/stacks.h"
 
+static const char runtime_name[] = "[ssrt]";
+
+bool stacks_is_runtime(const struct place *place) {
+    return place->function->name == runtime_name;
+}
+
 void stacks_init(struct stacks *stacks, struct symbols *symbols) {
     *stacks = (struct stacks){.symbols = symbols};
     array_extend(&stacks->nodes, 1);
 }
 
-static struct object *object_of(const struct stacks *stacks, const struct file_data *data,
-                                const struct file_frame *frame) {
+static struct stacks_object object_of(const struct stacks *stacks, const struct file_data *data,
+                                      const struct file_frame *frame) {
     const struct format_object_record *record = file_data_object(data, frame->object);
-    return record ? stacks->objects.items[record - data->objects.items] : NULL;
+    return record ? stacks->objects.items[record - data->objects.items] : (struct stacks_object){0};
+}
+
+static bool is_runtime(const char *path) {
+    static const char *const libraries[] = {"libssrt.so.", "libss.so.0", NULL};
+    const char *name = names_base(path), *module = strstr(path, "/ssrt/ssrt_");
+    return names_start_with_any(name, libraries) || (module && module + strlen("/ssrt/") == name);
 }
 
 void stacks_begin(struct stacks *stacks, const struct file_data *data) {
+    /* The reports on files of release 0.1.0 stay as they were, with the runtime's own names. */
+    bool folds = data->usage.measured & FORMAT_MEASURED_OVERHEAD;
     stacks->objects.count = 0;
     array_each (record, &data->objects)
-        array_push(&stacks->objects, symbols_object(stacks->symbols, record));
+        array_push(&stacks->objects, {symbols_object(stacks->symbols, record),
+                                      folds && is_runtime(record->path.data)});
     array_each (frame, &data->frames) {
-        struct object *object = object_of(stacks, data, frame);
-        if (object)
-            symbols_expect(stacks->symbols, object);
+        struct stacks_object own = object_of(stacks, data, frame);
+        if (own.object && !own.is_runtime)
+            symbols_expect(stacks->symbols, own.object);
     }
     symbols_load_expected(stacks->symbols);
 }
@@ -64,7 +79,12 @@ uint32_t stacks_import_id(struct stacks *stacks, struct file_data *data, uint32_
         node = descend(stacks, 0, NULL, 0);
     while (stacks->pending.count) {
         frame = stacks->pending.items[--stacks->pending.count];
-        node = frame->node = descend(stacks, node, object_of(stacks, data, frame), frame->address);
+        struct stacks_object own = object_of(stacks, data, frame);
+        if (!own.is_runtime)
+            node = descend(stacks, node, own.object, frame->address);
+        else if (!node || !stacks_is_runtime(stacks->nodes.items[node].place))
+            node = stacks_add_named(stacks, node, runtime_name, "libssrt.so");
+        frame->node = node;
     }
     return node;
 }

@@ -12,6 +12,11 @@ struct stack_node {
     uint32_t caller;
 };
 
+struct stacks_object {
+    struct object *object;
+    bool is_runtime;
+};
+
 struct stacks {
     struct symbols *symbols; /* borrowed */
     ARRAY(struct stack_node) nodes;
@@ -19,7 +24,7 @@ struct stacks {
     struct map named_index; /* by caller and name, to find a named frame in one step */
     ARRAY(uint32_t) named;
     ARRAY(struct file_frame *) pending;
-    ARRAY(struct object *) objects; /* of the file that is being merged */
+    ARRAY(struct stacks_object) objects; /* of the file that is being merged */
 };
 
 void stacks_init(struct stacks *stacks, struct symbols *symbols);
@@ -34,6 +39,10 @@ uint32_t stacks_import_id(struct stacks *stacks, struct file_data *data, uint32_
 /* Returns the node below `caller` for a frame that has a name in place of an address. */
 uint32_t stacks_add_named(struct stacks *stacks, uint32_t caller, const char *name,
                           const char *object);
+
+/* Whether the place is "[ssrt]", the one function that stands for all of the runtime's frames. It
+ * is not the program's, so no finding may blame it. */
+bool stacks_is_runtime(const struct place *place);
 
 void stacks_free(struct stacks *stacks);
 

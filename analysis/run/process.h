@@ -14,10 +14,11 @@
     X(voluntary_switches, "waits")                                                                 \
     X(involuntary_switches, "preempted")
 
-/* Resource usage. It is recorded at caliper points, so an interval without an end adds nothing. */
+/* Resource usage. In a file of release 0.1.0, an interval without an end adds nothing. */
 struct usage {
     bool known;
-    int64_t user_us, system_us;
+    uint64_t measured; /* FORMAT_MEASURED_ bits */
+    int64_t user_us, system_us, overhead_ns;
     uint64_t max_rss_kib; /* the peak since the process started */
 #define X(name, heading) int64_t name;
     PROCESS_COUNTERS(X)
@@ -33,6 +34,8 @@ struct times {
     double mpi_startup_seconds; /* in MPI_Init, MPI_Finalize and their like */
     double mpi_overlap_seconds; /* by which the threads' sum exceeds the recorded time */
     double sampled;             /* in the sampler's unit */
+    /* Both are summed over the threads. */
+    double cpu_seconds, core_wait_seconds;
 };
 
 struct process {
@@ -58,6 +61,7 @@ struct process {
     struct times times;
     struct usage usage;
     double overhead_seconds;
+    const char *cpu_list; /* the CPUs that it was allowed, as in "0-3,8", or NULL */
     double tick_seconds;
     ARRAY(struct point) points; /* all of them, if they were asked for */
 };
@@ -80,6 +84,12 @@ bool process_keeps_trace(const struct process *process);
 
 static inline bool process_started_mpi(const struct process *process) {
     return process->status.flags & FORMAT_STATUS_MPI_STARTED;
+}
+
+/* The seconds that its threads waited for a core, or NAN if the file does not tell. */
+static inline double process_core_wait(const struct process *process) {
+    return process->usage.measured & FORMAT_MEASURED_CORE_WAIT ? process->times.core_wait_seconds
+                                                               : __builtin_nan("");
 }
 
 static inline struct subject process_subject(const struct process *process) {

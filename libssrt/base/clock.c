@@ -7,6 +7,7 @@
 
 bool ssrt_ticks_are_cycles;
 struct format_anchor clock_origin;
+SSRT_THREAD_LOCAL volatile bool clock_is_being_read;
 static int (*get_time)(clockid_t, struct timespec *) = clock_gettime;
 
 static uint64_t ns_of(const struct timespec *time) {
@@ -15,7 +16,9 @@ static uint64_t ns_of(const struct timespec *time) {
 
 static uint64_t read_fast(clockid_t clock) {
     struct timespec time = {0};
+    clock_is_being_read = true;
     get_time(clock, &time);
+    clock_is_being_read = false;
     return ns_of(&time);
 }
 

@@ -25,4 +25,7 @@ uint64_t clock_ticks_in(uint64_t ns, const struct format_anchor *now);
  * serve. */
 uint64_t clock_read_ns(int clock);
 
+/* Whether the calling thread is in the C library's clock_gettime() for the runtime. */
+extern SSRT_THREAD_LOCAL volatile bool clock_is_being_read;
+
 #endif

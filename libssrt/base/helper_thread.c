@@ -1,5 +1,6 @@
 /* Runs file operations in a short-lived helper thread. The runtime then takes no descriptor number
  * away from the program, and the signals that a failed write raises do not reach the program. */
+#include "libssrt/base/overhead.h"
 #include "libssrt/base/process.h"
 
 #include <linux/futex.h>
@@ -30,6 +31,7 @@ static void run_in_thread(void *argument) {
         sys(close, 0); /* the copied table may be full, so make room for one descriptor */
     task->run(task->argument);
     task->done = true;
+    overhead_end((struct ssrt_timing){.start_ns = 0, .weight = 1}); /* the thread's whole life */
 }
 
 /* Runs the task in a new thread and waits for it. Returns false if no thread can be created. The

@@ -25,6 +25,13 @@ struct thread {
     int destructor_rounds;
     int adopted_tid;           /* the thread's id if the runtime did not see it start, or else 0 */
     int timers[THREAD_TIMERS]; /* the kernel's timer id + 1, or 0 for none */
+    unsigned periodic_ticks;
+    bool is_in_own_call; /* a timer's signal has interrupted a call that the runtime made for itself
+                          */
+    struct thread_cores {
+        int tid;            /* 0 unless the thread is running */
+        uint64_t waited_ns; /* the kernel's figure when it was last read */
+    } cores;
     struct thread_overflow {
         void *pages[COUNTER_EVENTS_MAX];
         bool is_wanted;

@@ -4,21 +4,18 @@
 #include "libssrt/base/process.h"
 #include "libssrt/control/modules.h"
 #include "libssrt/control/state.h"
+#include "libssrt/control/usage.h"
 #include "libssrt/store/file.h"
 
 #include <limits.h>
-#include <sys/resource.h>
 
 static int last;
 static uint32_t interval;
 
-static uint64_t microseconds(struct timeval time) {
-    return (uint64_t)time.tv_sec * 1000000 + (uint64_t)time.tv_usec;
-}
-
 void caliper_start(void) {
     last = -1;
     interval = 0;
+    usage_start();
     caliper_record(FORMAT_CALIPER_START, 0, format_text_of(NULL), &clock_origin);
 }
 
@@ -27,8 +24,9 @@ int caliper_record(enum format_caliper_kind kind, int detail, struct format_text
     if (last == INT_MAX)
         return -1;
     process_set_boundary(at->ticks);
-    struct rusage usage = {0};
-    sys(getrusage, RUSAGE_SELF, &usage);
+    bool ends =
+        kind == FORMAT_CALIPER_EXIT || kind == FORMAT_CALIPER_SIGNAL || kind == FORMAT_CALIPER_EXEC;
+    struct format_usage usage = usage_read(ends ? CORES_END : CORES_POINT, interval);
     __atomic_store_n(&last, last + 1, __ATOMIC_RELAXED);
     struct format_caliper_record record = {
         .number = (uint64_t)last,
@@ -37,16 +35,9 @@ int caliper_record(enum format_caliper_kind kind, int detail, struct format_text
         .label = label,
         .ticks = ssrt_ticks_since_start(at->ticks),
         .monotonic_ns = at->monotonic_ns - clock_origin.monotonic_ns,
-        .user_us = microseconds(usage.ru_utime),
-        .system_us = microseconds(usage.ru_stime),
-        .max_rss_kib = (uint64_t)usage.ru_maxrss,
-        .minor_faults = (uint64_t)usage.ru_minflt,
-        .major_faults = (uint64_t)usage.ru_majflt,
-        .blocks_read = (uint64_t)usage.ru_inblock,
-        .blocks_written = (uint64_t)usage.ru_oublock,
-        .voluntary_switches = (uint64_t)usage.ru_nvcsw,
-        .involuntary_switches = (uint64_t)usage.ru_nivcsw,
     };
+#define COPY(name) record.name = usage.name;
+    FORMAT_USAGE_FIELDS(COPY)
     ssrt_record_for_process(FORMAT_RECORD_CALIPER, &record);
     return last;
 }

@@ -5,15 +5,19 @@
 #include "libssrt/base/settings.h"
 #include "libssrt/control/caliper.h"
 #include "libssrt/control/state.h"
+#include "libssrt/control/usage.h"
 #include "libssrt/store/file.h"
 
 #include <sys/resource.h>
 #include <time.h>
 
-enum { SHORTEST_NS = 100 * NS_PER_US, HEARTBEAT_NS = 10 * NS_PER_MS, TICK_NS = 4 * NS_PER_MS };
+enum { SHORTEST_NS = 100 * NS_PER_US, HEARTBEAT_NS = 10 * NS_PER_MS, USAGE_NS = 3 * NS_PER_MS };
+
+/* A short run needs every tick to estimate its overhead. A longer one has enough with fewer. */
+enum { TICK_NS = 4 * NS_PER_MS, SLOW_TICK_NS = 20 * NS_PER_MS, FAST_TICKS = 250 };
 
 static uint64_t next_point_ns; /* on the clock that the user chose for periodic points */
-static uint64_t next_sync_ns;
+static uint64_t next_sync_ns, next_usage_ns;
 
 static uint64_t polled_ns(const struct format_anchor *now) {
     if (experiment_settings.poll_clock == POLL_WALL)
@@ -28,7 +32,7 @@ static uint64_t polled_ns(const struct format_anchor *now) {
 
 void periodic_start(void) {
     next_point_ns = polled_ns(&clock_origin) + experiment_settings.poll_ns;
-    next_sync_ns = 0;
+    next_sync_ns = next_usage_ns = 0;
     process->live.due_ticks = 1; /* not 0: modules pass the time 0 to mean that nothing is due */
 }
 
@@ -47,11 +51,11 @@ void periodic_record_points(const struct format_anchor *now) {
     }
 }
 
-uint64_t periodic_tick_ns(void) {
-    return experiment_settings.poll_ns ? TICK_NS : 0;
+uint64_t periodic_tick_ns(unsigned ticks) {
+    return experiment_settings.poll_ns || ticks < FAST_TICKS ? TICK_NS : SLOW_TICK_NS;
 }
 
-void periodic_tick(void) {
+static void record_due_points(void) {
     struct format_anchor now = clock_now();
     if (polled_ns(&now) < __atomic_load_n(&next_point_ns, __ATOMIC_RELAXED))
         return;
@@ -78,7 +82,7 @@ static uint64_t time_to_next(const struct format_anchor *now) {
 void periodic_run_due(void) {
     uint64_t due = __atomic_load_n(&process->live.due_ticks, __ATOMIC_RELAXED);
     if (experiment_settings.poll_ns && experiment_settings.poll_clock == POLL_WALL)
-        periodic_tick();
+        record_due_points();
     struct format_anchor now = clock_now();
     uint64_t next = now.ticks + clock_ticks_in(time_to_next(&now), &now);
     if (!__atomic_compare_exchange_n(&process->live.due_ticks, &due, next, false, __ATOMIC_RELAXED,
@@ -92,4 +96,18 @@ void periodic_run_due(void) {
         file_sync();
         ssrt_unlock();
     }
+}
+
+void periodic_tick(void) {
+    if (experiment_settings.poll_ns)
+        record_due_points();
+    uint64_t now = ssrt_monotonic_ns(), due = __atomic_load_n(&next_usage_ns, __ATOMIC_RELAXED);
+    if (now < due || !__atomic_compare_exchange_n(&next_usage_ns, &due, now + USAGE_NS, false,
+                                                  __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        return;
+    ssrt_lock();
+    if (!state_is_over())
+        usage_publish((uint32_t)caliper_last());
+    ssrt_unlock();
+    periodic_run_due();
 }

@@ -3,6 +3,7 @@
 #include "libssrt/base/process.h"
 #include "libssrt/base/settings.h"
 #include "libssrt/control/modules.h"
+#include "libssrt/control/usage.h"
 #include "libssrt/store/file.h"
 #include "libssrt/store/identity.h"
 #include "libssrt/store/log.h"
@@ -57,6 +58,7 @@ void state_need_file(void) {
         file_create(settings->output_directory, identity_file_name(settings, file_status.rank),
                     identity_record(settings));
         log_process_open();
+        usage_publish(0);
         file_sync();
     }
     ssrt_unlock();

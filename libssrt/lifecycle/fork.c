@@ -1,6 +1,7 @@
 /* Sets the runtime up again in a forked child, which gets a file of its own. */
 #include "libssrt/base/clock.h"
 #include "libssrt/base/origin.h"
+#include "libssrt/base/overhead.h"
 #include "libssrt/base/process.h"
 #include "libssrt/base/settings.h"
 #include "libssrt/control/experiment.h"
@@ -19,6 +20,7 @@ void ssrt_after_fork(void) {
         return;
     process_after_fork();
     ssrt_lock();
+    struct ssrt_timing timing = overhead_begin();
     file_after_fork();
     log_process_after_fork();
     origin_after_fork();
@@ -35,5 +37,6 @@ void ssrt_after_fork(void) {
     }
     threads_after_fork();
     relay_after_fork();
+    overhead_end(timing);
     ssrt_unlock();
 }

@@ -2,6 +2,7 @@
 #include "libssrt/base/clock.h"
 #include "libssrt/base/message.h"
 #include "libssrt/base/origin.h"
+#include "libssrt/base/overhead.h"
 #include "libssrt/base/process.h"
 #include "libssrt/base/settings.h"
 #include "libssrt/control/escapes.h"
@@ -71,6 +72,7 @@ static bool start_measuring(const struct settings *settings) {
     if (pending & timer_bit) /* left pending by the program that ran before an exec */
         timer_take_signal();
     sys(rt_sigprocmask, SIG_UNBLOCK, &timer_bit, 0, sizeof timer_bit);
+    timer_calibrate();
     experiment_begin();
     if (!threads_start())
         ssrt_warn("the program has no thread key left for the runtime: nothing is measured");
@@ -82,6 +84,7 @@ static void start(void) {
     /* AT_SECURE marks a privileged program, which must not write files where its caller says. */
     if (!has_variables() || getauxval(AT_SECURE) || !process_start())
         return;
+    struct ssrt_timing timing = overhead_begin();
     message_start(MESSAGE_FATAL);
     settings_read(settings, environ, origin_is_inherited() ? NULL : complain);
     if (!settings->type[0])
@@ -100,6 +103,7 @@ static void start(void) {
         file_remove();
     /* Even an unmeasured rank catches the control signals, which would otherwise kill it. */
     relay_start(measured);
+    overhead_end(timing);
 }
 
 void ssrt_start(void) {

@@ -1,8 +1,10 @@
 #include "libssrt/lifecycle/threads.h"
 
 #include "libssrt/base/clock.h"
+#include "libssrt/base/overhead.h"
 #include "libssrt/base/process.h"
 #include "libssrt/base/settings.h"
+#include "libssrt/control/cores.h"
 #include "libssrt/control/modules.h"
 #include "libssrt/control/periodic.h"
 #include "libssrt/control/recorders.h"
@@ -93,8 +95,9 @@ static void begin(struct thread *thread) {
         if (modules[module]->thread_start)
             modules[module]->thread_start(recorder);
     }
-    if (periodic_tick_ns())
-        timer_start(thread, THREAD_PERIODIC_TIMER, periodic_tick_ns());
+    cores_thread_start(thread);
+    thread->periodic_ticks = 0;
+    timer_start(thread, THREAD_PERIODIC_TIMER, periodic_tick_ns(0));
     ssrt_timer_reclaim_signal();
 }
 
@@ -121,6 +124,7 @@ static void reap(void) {
         timers_stop(thread);
         recorders_flush(&thread->recorders);
         record_end(thread, 0, "");
+        cores_thread_forget(thread);
         threads_release(thread);
     }
 }
@@ -160,6 +164,7 @@ static void end(void *state) {
     if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS &&
         pthread_setspecific(key, thread) == 0)
         return;
+    struct ssrt_timing timing = overhead_begin();
     ssrt_lock();
     timers_stop(thread);
     for (int module = 0; module < MODULE_COUNT; module++)
@@ -169,12 +174,14 @@ static void end(void *state) {
         char name[16] = "";
         sys(prctl, PR_GET_NAME, name);
         recorders_flush(ssrt_self);
-        record_end(thread, clock_read_ns(CLOCK_THREAD_CPUTIME_ID), name);
+        record_end(thread, timing.start_ns, name);
+        cores_thread_end(thread, timing.start_ns);
     }
     altstack_end(thread);
     ssrt_self = &thread_ended;
     threads_release(thread);
     ssrt_unlock();
+    overhead_end(timing);
 }
 
 bool threads_start(void) {
@@ -213,6 +220,7 @@ void threads_after_fork(void) {
 struct ssrt_thread_start ssrt_thread_begin(void *state) {
     struct thread *thread = state;
     struct ssrt_thread_start start = thread->start;
+    struct ssrt_timing timing = overhead_begin();
     ssrt_lock();
     if (ssrt_self) /* a signal handler ran first, and has given the thread a state */
         threads_release(thread);
@@ -220,5 +228,6 @@ struct ssrt_thread_start ssrt_thread_begin(void *state) {
         begin(thread);
     ssrt_unlock();
     register_destructor();
+    overhead_end(timing);
     return start;
 }

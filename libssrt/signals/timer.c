@@ -2,17 +2,20 @@
 
 #include "libssrt/base/clock.h"
 #include "libssrt/base/message.h"
+#include "libssrt/base/overhead.h"
 #include "libssrt/base/process.h"
 #include "libssrt/control/modules.h"
 #include "libssrt/control/periodic.h"
 #include "libssrt/control/state.h"
 #include "libssrt/sdk/signals.h"
+#include "libssrt/signals/calibration.h"
 #include "libssrt/signals/overflow.h"
 
 #include <time.h>
 
 static bool signal_in_use;
 static signal_handler *libc_handler;
+static uint64_t interrupt_ns; /* what a timer's interrupt adds to the cost of its signal */
 
 struct tick {
     struct thread *thread;
@@ -20,20 +23,58 @@ struct tick {
     const ucontext_t *context;
 };
 
-static void deliver(void *argument) {
-    const struct tick *tick = argument;
+static struct timespec timespec_of(uint64_t ns) {
+    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+}
+
+static bool set(const struct thread *thread, int slot, int flags, uint64_t first_ns,
+                uint64_t period_ns) {
+    struct itimerspec times = {timespec_of(period_ns), timespec_of(first_ns)};
+    return sys(timer_settime, thread->timers[slot] - 1, flags, &times) == 0;
+}
+
+/* The periodic timer also samples the runtime: a tick that finds it at work counts as overhead. */
+static void tick_periodic(const struct tick *tick, uint64_t periods) {
+    struct thread *thread = tick->thread;
+    uint64_t period_ns = periodic_tick_ns(thread->periodic_ticks);
+    if (thread->is_in_own_call || overhead_is_own_code(arch_context_pc(tick->context)))
+        overhead_add(periods * period_ns);
+    uint64_t next_ns = periodic_tick_ns(++thread->periodic_ticks);
+    if (next_ns != period_ns)
+        set(thread, THREAD_PERIODIC_TIMER, 0, next_ns, next_ns);
+    periodic_tick();
+}
+
+static void dispatch(const struct tick *tick) {
     int slot = tick->info->si_value.sival_int;
+    uint64_t periods = 1 + (uint64_t)tick->info->si_overrun;
     if (state_is_over())
         timers_stop(tick->thread);
     else if (tick->info->si_code != SI_TIMER)
         overflow_deliver(tick->thread, tick->context);
     else if (slot == THREAD_PERIODIC_TIMER)
-        periodic_tick();
+        tick_periodic(tick, periods);
     else if (slot == THREAD_WALL_TIMER)
         modules[MODULE_WALL]->wall_tick(tick->thread->recorders.of[MODULE_WALL], tick->context);
     else
-        modules[slot]->tick(tick->thread->recorders.of[slot], tick->context,
-                            1 + (uint64_t)tick->info->si_overrun);
+        modules[slot]->tick(tick->thread->recorders.of[slot], tick->context, periods);
+}
+
+static void deliver(void *argument) {
+    const struct tick *tick = argument;
+    struct ssrt_timing timing = ssrt_overhead_begin_handler();
+    bool was_reading_clock = clock_is_being_read;
+    tick->thread->is_in_own_call = was_reading_clock || ssrt_thread_in_runtime;
+    dispatch(tick);
+    tick->thread->is_in_own_call = false;
+    clock_is_being_read = was_reading_clock;
+    /* A CPU timer rides on the kernel's tick. The wall timer needs an interrupt of its own, and a
+     * counter two, because the kernel sends its signal from a second one. */
+    if (tick->info->si_code != SI_TIMER)
+        overhead_add(2 * interrupt_ns);
+    else if (tick->info->si_value.sival_int == THREAD_WALL_TIMER)
+        overhead_add(interrupt_ns);
+    ssrt_overhead_end_handler(timing);
 }
 
 static void on_signal(int signal, siginfo_t *info, void *context) {
@@ -46,8 +87,10 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
     }
     struct tick tick = {thread_self(), info, context};
     unsigned slot = (unsigned)info->si_value.sival_int;
-    if (tick.thread && (is_overflow || (slot < THREAD_TIMERS &&
-                                        tick.thread->timers[slot] == info->si_timerid + 1)))
+    if (!is_overflow && slot == CALIBRATION_SLOT)
+        calibration_note_signal();
+    else if (tick.thread && (is_overflow || (slot < THREAD_TIMERS &&
+                                             tick.thread->timers[slot] == info->si_timerid + 1)))
         thread_switch_to_work_stack(deliver, &tick);
 }
 
@@ -75,13 +118,18 @@ static uint64_t first_expiry(const struct thread *thread, uint64_t period_ns) {
     return period_ns - (uint64_t)((unsigned __int128)period_ns * golden_fraction >> 32);
 }
 
-static struct timespec timespec_of(uint64_t ns) {
-    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
-}
-
 void timer_take_signal(void) {
     __atomic_store_n(&signal_in_use, true, __ATOMIC_RELAXED);
     ssrt_timer_reclaim_signal();
+}
+
+void timer_calibrate(void) {
+    timer_take_signal();
+    overhead_signal_ns = calibration_signal_ns();
+    if (!modules[MODULE_SAMPLE] && !modules[MODULE_WALL] && !modules[MODULE_HWC])
+        return;
+    uint64_t both_ns = calibration_timer_ns();
+    interrupt_ns = both_ns > overhead_signal_ns ? both_ns - overhead_signal_ns : 0;
 }
 
 static bool make(struct thread *thread, int slot, clockid_t clock) {
@@ -99,12 +147,6 @@ static bool make(struct thread *thread, int slot, clockid_t clock) {
     }
     thread->timers[slot] = timer + 1;
     return true;
-}
-
-static bool set(const struct thread *thread, int slot, int flags, uint64_t first_ns,
-                uint64_t period_ns) {
-    struct itimerspec times = {timespec_of(period_ns), timespec_of(first_ns)};
-    return sys(timer_settime, thread->timers[slot] - 1, flags, &times) == 0;
 }
 
 bool timer_start(struct thread *thread, int slot, uint64_t period_ns) {

@@ -17,6 +17,9 @@ void timer_restart_counter(struct thread *thread);
 /* Installs the handler for TIMER_SIGNAL. It is never removed. */
 void timer_take_signal(void);
 
+/* Measures what the timers' signals cost. TIMER_SIGNAL must not be blocked. */
+void timer_calibrate(void);
+
 /* Installs the handler again if glibc has replaced it. libss calls this after any call that may
  * have created the process's first extra thread. */
 SSRT_PRIVATE void ssrt_timer_reclaim_signal(void);

@@ -84,7 +84,15 @@ static uint32_t one_frame(struct ssrt_recorder *recorder, struct location locati
                   : 0;
 }
 
+/* A sample in a function that the runtime called for itself is charged to the runtime. */
+static bool is_in_own_call(void) {
+    const struct thread *thread = thread_self();
+    return thread && thread->is_in_own_call;
+}
+
 uint32_t ssrt_stack_of_pc(struct ssrt_recorder *recorder, uintptr_t pc) {
+    if (is_in_own_call())
+        pc = (uintptr_t)is_in_own_call;
     return one_frame(recorder, look_up(pc, true).location);
 }
 
@@ -118,6 +126,7 @@ struct ssrt_stack ssrt_stack_of_context(struct ssrt_recorder *recorder, const uc
                       *(const uintptr_t *)arch_register_in_context(address, ARCH_FP),
                       *(const uintptr_t *)arch_register_in_context(address, ARCH_BASE)},
         .context = address,
+        .first = is_in_own_call() ? WALK_FROM_RUNTIME : 0,
         .depth = UINT_MAX,
     };
     struct ssrt_stack stack = walk_and_intern(recorder, &walk);

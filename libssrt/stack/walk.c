@@ -130,7 +130,7 @@ static bool step_over_signal(struct cursor *cursor) {
 
 SSRT_INLINE void keep(struct output *out, uintptr_t pc, uint64_t frame, bool hidden) {
     if (out->skip_until) {
-        if (pc != out->skip_until)
+        if (pc != out->skip_until && !(out->skip_until == WALK_FROM_RUNTIME && hidden))
             return;
         out->skip_until = 0;
     }

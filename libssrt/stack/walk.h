@@ -29,6 +29,9 @@ struct walk {
 
 enum { WALK_FRAMES_MAX = 4096 };
 
+/* As `first`, this stands for the innermost frame of the runtime. */
+enum { WALK_FROM_RUNTIME = 1 };
+
 /* Call this once, before any walk. */
 void walk_start(void);
 

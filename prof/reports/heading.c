@@ -1,4 +1,5 @@
 /* The top of a report: what ran, how each process ended, and the warnings. */
+#include "analysis/diagnostics/cores.h"
 #include "analysis/diagnostics/overhead.h"
 #include "common/text.h"
 #include "prof/reports/reports.h"
@@ -110,7 +111,8 @@ void heading_text(const struct report *report, FILE *out) {
     show_row(out, "Number of CPUs", "%" PRIu64, target->cpus);
     show_row(out, "Clock frequency", "%" PRIu64, target->cpu_mhz);
     print_processes(profile, out);
-    show_row(out, "Estimated overhead", "%.2f%%", 100 * overhead_share(&profile->processes));
+    show_row(out, scratch_printf("Estimated overhead (%s)", overhead_basis(&profile->processes)),
+             "%.2f%%", 100 * overhead_share(&profile->processes));
     print_selection(&profile->options.read, out);
 
     struct warnings endings = {0};
@@ -120,6 +122,11 @@ void heading_text(const struct report *report, FILE *out) {
     warnings_free(&endings);
     if (profile->has_labels && !profile->options.phases && !profile->options.read.phase)
         fputs("  The program labelled its phases: -phases compares them.\n", out);
+    struct findings cores = {0};
+    cores_findings(&profile->whole, &cores);
+    if (cores.list.count)
+        show_rule(out);
+    findings_print(&cores, out);
     if (warnings_count(&profile->warnings)) {
         show_rule(out);
         show_warnings(out, &profile->warnings, "Warning: ", SIZE_MAX);
@@ -150,6 +157,9 @@ static void json_process(struct json *json, const struct process *process) {
     listing_json_cells(&(struct listing){.table = &(struct table){.shape = &time_shape}},
                        &(struct time_row){.times = process->times}, TIME_COLUMNS, json);
     json_real(json, "overhead_seconds", process->overhead_seconds);
+    json_bool(json, "overhead_measured", process->usage.measured & FORMAT_MEASURED_OVERHEAD);
+    json_real(json, "core_wait_seconds", process_core_wait(process));
+    json_text(json, "cpus", process->cpu_list);
     json_text(json, "ended", ending_name(process->ending));
     json_count_if(json, "exit_status", process->ending == ENDING_EXIT, process->ending_detail);
     json_count_if(json, "signal", process->ending == ENDING_SIGNAL, process->ending_detail);

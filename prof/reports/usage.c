@@ -10,6 +10,8 @@ struct usage_row {
     int64_t max_rss_bytes;
 #define MEMBER(name, heading) int64_t name;
     PROCESS_COUNTERS(MEMBER)
+    double core_wait_seconds;
+    const char *cpus;
 };
 
 // clang-format off
@@ -20,7 +22,9 @@ static const struct shape shape = SHAPE(usage_row,
     COLUMN(usage_row, user_seconds, SECONDS, FIRST),
     COLUMN(usage_row, system_seconds, SECONDS, FIRST),
     COLUMN(usage_row, max_rss_bytes, NUMBER, FIRST)
-    PROCESS_COUNTERS(COUNTER_COLUMN));
+    PROCESS_COUNTERS(COUNTER_COLUMN),
+    COLUMN(usage_row, core_wait_seconds, SECONDS, FIRST),
+    COLUMN(usage_row, cpus, TEXT, FIRST));
 
 #define COUNTER_FIELD(name, heading) , {heading, .column = #name}
 static const struct list list = {.title = "Resource usage", .unabridged = true,
@@ -29,7 +33,9 @@ static const struct list list = {.title = "Resource usage", .unabridged = true,
                {"user.secs", "user_seconds", .digits = 3},
                {"sys.secs", "system_seconds", .digits = 3},
                {"max.rss", "max_rss_bytes", .format = FIELD_BYTES}
-               PROCESS_COUNTERS(COUNTER_FIELD)}};
+               PROCESS_COUNTERS(COUNTER_FIELD),
+               {"core.wait", "core_wait_seconds", .digits = 3},
+               {"<cpus", .column = "cpus"}}};
 // clang-format on
 
 /* Only a damaged file gives a negative difference. */
@@ -52,7 +58,9 @@ static struct table usage_table(const struct profile *profile) {
                                               seconds(usage, usage->user_us),
                                               seconds(usage, usage->system_us),
                                               amount(usage, (int64_t)(usage->max_rss_kib * 1024))
-                                                  PROCESS_COUNTERS(COUNTER)});
+                                                  PROCESS_COUNTERS(COUNTER),
+                                              process_core_wait(*process),
+                                              (*process)->cpu_list});
     }
     return table;
 }
@@ -63,7 +71,8 @@ void usage_text(const struct report *report, FILE *out) {
     table_free(&table);
     bool partial = false;
     array_each (process, &report->profile->processes)
-        partial |= (*process)->ending == ENDING_RUNNING || (*process)->ending == ENDING_UNFINISHED;
+        partial |= !(*process)->usage.measured && ((*process)->ending == ENDING_RUNNING ||
+                                                   (*process)->ending == ENDING_UNFINISHED);
     if (partial)
         show_prose(out,
                    "For a process that has no end, usage is known up to its last caliper point.");

@@ -210,8 +210,12 @@ static void check(const struct results *results) {
  * function with a handful of samples may be there by chance, and is not named. */
 static void findings(const struct results *results, struct findings *findings) {
     const struct metric *metric = results->metrics;
-    const row_list *rows = &results_table(results, "functions")->rows;
-    const struct sample_row *top = rows->count ? rows->items[0] : NULL;
+    const struct sample_row *hot[HOT_FUNCTIONS] = {0};
+    size_t found = 0;
+    rows_each (const struct sample_row, row, &results_table(results, "functions")->rows)
+        if (found < HOT_FUNCTIONS && !stacks_is_runtime(row->keys.site))
+            hot[found++] = row;
+    const struct sample_row *top = hot[0];
     uint64_t count = metric->total.count;
     if (!top || count < FEW_SAMPLES || top->count < FUNCTION_SAMPLES_MIN) {
         findings_add(
@@ -223,8 +227,8 @@ static void findings(const struct results *results, struct findings *findings) {
         return;
     }
     struct text text = {0};
-    for (size_t i = 0; i < HOT_FUNCTIONS && i < rows->count; i++) {
-        const struct sample_row *row = rows->items[i];
+    for (size_t i = 0; i < found; i++) {
+        const struct sample_row *row = hot[i];
         double share = show_percent(row->value, metric->total.value) / 100;
         if (row->value >= top->value / 10 && row->count >= FUNCTION_SAMPLES_MIN)
             text_add(&text, "%s%.1f%% (+/- %.1f)%s in %s", i ? ", " : "", 100 * share,

@@ -7,6 +7,7 @@
 #include "libssrt/sdk/arch/floating.h"
 #include "libssrt/sdk/arch/frames.h"
 #include "libssrt/sdk/module.h"
+#include "libssrt/sdk/overhead.h"
 #include "libssrt/sdk/signals.h"
 #include "libssrt/sdk/stack.h"
 
@@ -30,12 +31,14 @@ static SSRT_THREAD_LOCAL struct {
     uint64_t mask;
     unsigned spent[FORMAT_FPE_KINDS];
     unsigned blocked_ticks;
+    struct ssrt_timing timing; /* of both handlers, and the step and its trap between them */
 } self;
 
 static void begin_step(ucontext_t *context) {
     const uint64_t faults = signal_bit(SIGFPE) | signal_bit(SIGTRAP) | signal_bit(SIGSEGV) |
                             signal_bit(SIGBUS) | signal_bit(SIGILL);
     uint64_t *mask = signal_mask_in(context);
+    self.timing = ssrt_overhead_begin_handler();
     self.is_stepping = true;
     self.pc = arch_context_pc(context);
     self.mask = *mask;
@@ -77,6 +80,7 @@ static void end_step(ucontext_t *context) {
             pausing |= kind_bits[kind];
     traps.paused |= pausing;
     record(context, raised, pausing);
+    ssrt_overhead_end_handler(self.timing);
 }
 
 static bool trap(int signal, siginfo_t *info, ucontext_t *context) {

@@ -1,0 +1,94 @@
+#include "analysis/diagnostics/cores.h"
+
+#include "analysis/layout/show.h"
+#include "common/text.h"
+
+/* A process lacked cores if it waited for this share of the time in which it was ready to run, and
+ * for this share of its elapsed time, and for at least so many seconds. */
+#define READY_SHARE 0.2
+#define ELAPSED_SHARE 0.1
+#define LEAST_SECONDS 0.05
+
+static double waiting_share(const struct times *times) {
+    return times->core_wait_seconds / (times->core_wait_seconds + times->cpu_seconds);
+}
+
+static bool lacked_cores(const struct time_row *row) {
+    const struct times *times = &row->times;
+    return !row->keys.process->bystander && times->core_wait_seconds > LEAST_SECONDS &&
+           times->core_wait_seconds > ELAPSED_SHARE * times->seconds &&
+           waiting_share(times) > READY_SHARE;
+}
+
+/* Returns the row that waited longest, or NULL, and counts those that lacked cores. */
+static const struct time_row *find_worst(const struct part *part, size_t *count) {
+    const struct time_row *worst = NULL;
+    *count = 0;
+    rows_each (const struct time_row, row, &part->times.rows) {
+        if (!lacked_cores(row))
+            continue;
+        ++*count;
+        if (!worst || row->times.core_wait_seconds > worst->times.core_wait_seconds)
+            worst = row;
+    }
+    return worst;
+}
+
+const char *cores_caveat(const struct part *part) {
+    size_t count;
+    return find_worst(part, &count) ? " The lack of cores distorts this." : "";
+}
+
+bool cores_explain(const struct part *part, const struct spread *seconds) {
+    const struct time_row *slow =
+        table_find(&part->times, &(struct row_keys){.process = seconds->most});
+    const struct time_row *fast =
+        table_find(&part->times, &(struct row_keys){.process = seconds->least});
+    return slow && fast && lacked_cores(slow) &&
+           slow->times.core_wait_seconds - fast->times.core_wait_seconds >
+               (seconds->max - seconds->min) / 2;
+}
+
+static void add_placement(struct text *text, const struct part *part, const struct process *own) {
+    size_t others = 0;
+    rows_each (const struct time_row, row, &part->times.rows) {
+        const struct process *other = row->keys.process;
+        others += other != own && own->rank >= 0 && other->rank >= 0 &&
+                  other->cpu_list == own->cpu_list && strcmp(other->host, own->host) == 0;
+    }
+    text_add(text, " It was allowed CPU%s %s of the host %s",
+             strpbrk(own->cpu_list, ",-") ? "s" : "", own->cpu_list, own->host);
+    if (others)
+        text_add(text, ", and so %s %zu other rank%s", others > 1 ? "were" : "was", others,
+                 show_plural(others));
+    text_add(text, ".");
+}
+
+void cores_findings(const struct part *part, struct findings *findings) {
+    size_t count;
+    const struct time_row *worst = find_worst(part, &count);
+    if (!worst)
+        return;
+    const struct process *process = worst->keys.process;
+    const struct times *times = &worst->times;
+    bool is_rank = process->rank >= 0;
+    struct text text = {0};
+    text_add(&text,
+             "The run lacked cores: %s got only %.0f%% of the CPU time that it was ready to use, "
+             "and its threads waited %s for a core",
+             is_rank ? scratch_printf("rank %d", process->rank) : process->program,
+             100 * (1 - waiting_share(times)), show_duration(times->core_wait_seconds));
+    if (count > 1)
+        text_add(&text, "; %zu %s in all had to wait", count, is_rank ? "ranks" : "processes");
+    text_add(&text, ".");
+    if (process->cpu_list)
+        add_placement(&text, part, process);
+    text_add(&text,
+             " That inflates elapsed times%s. Check the binding, the number of %s, and what else "
+             "runs there, and then measure again.",
+             is_rank ? ", and looks like an uneven load or slow communication" : "",
+             is_rank ? "ranks and threads" : "threads");
+    double share = waiting_share(times), of_elapsed = times->core_wait_seconds / times->seconds;
+    findings_add(findings, "oversubscribed", scratch_keep(text_take(&text)), .process = process,
+                 .gain = of_elapsed < share ? of_elapsed : share, .source = "usage");
+}

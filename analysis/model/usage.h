@@ -1,0 +1,24 @@
+/* Turns a file's running totals of resource usage into those of the selection, and of each of its
+ * intervals. */
+#ifndef ANALYSIS_MODEL_USAGE_H
+#define ANALYSIS_MODEL_USAGE_H
+
+#include "analysis/model/file_data.h"
+
+/* The totals at the last point that was added, and that point's index. Zeroed at first. */
+struct usage_reading {
+    struct format_usage totals;
+    size_t point;
+};
+
+void usage_add_point(struct usage_reading *reading, struct file_data *data,
+                     const struct format_caliper_record *caliper);
+
+/* Ends the last interval of an open timeline with the contents of the state chunk. */
+void usage_add_live(struct usage_reading *reading, struct file_data *data, const void *payload,
+                    size_t size);
+
+/* Whether the record was written before the end of the last selected interval. */
+bool usage_has_affinity(const struct file_data *data, const struct format_affinity_record *record);
+
+#endif
