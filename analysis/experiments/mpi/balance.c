@@ -1,5 +1,6 @@
 /* Derives MPI's share of the time, the efficiency and the load imbalance, and words the findings.
  */
+#include "analysis/diagnostics/cores.h"
 #include "analysis/experiments/mpi/mpi.h"
 #include "format/mpi_calls.h"
 
@@ -135,7 +136,8 @@ void mpi_finish(struct results *results) {
     table_sort(peers, &peers->rows, "-bytes_sent -bytes_received rank peer");
 }
 
-static void add_imbalance(const struct mpi_summary *summary, struct findings *findings) {
+static void add_imbalance(const struct results *results, struct findings *findings) {
+    const struct mpi_summary *summary = results->summary;
     const struct spread *outside = &summary->work;
     const struct mpi_row *site = summary->imbalance.site;
     const char *where = site ? scratch_printf(" The waiting shows most in %s at %s.", site->call,
@@ -143,10 +145,10 @@ static void add_imbalance(const struct mpi_summary *summary, struct findings *fi
                              : "";
     findings_add(findings, "load_imbalance",
                  scratch_printf("The load is uneven: %s works %s outside MPI, and %s only %s.%s An "
-                                "even load could save up to %.0f%% of the time.",
+                                "even load could save up to %.0f%% of the time.%s",
                                 show_process(outside->most), show_duration(outside->max),
                                 show_process(outside->least), show_duration(outside->min), where,
-                                100 * summary->imbalance.fraction),
+                                100 * summary->imbalance.fraction, cores_caveat(results->part)),
                  .place = site ? site->keys.site : NULL, .process = outside->most,
                  .gain = summary->imbalance.fraction);
 }
@@ -189,11 +191,12 @@ void mpi_find_balance(const struct results *results, struct findings *findings) 
         findings_add(findings, "mpi_threads",
                      "Several threads called MPI. Their times are summed, so the share is too high "
                      "where they overlap; -threads splits them.");
-    if (summary->imbalance.fraction > 0)
-        add_imbalance(summary, findings);
+    if (summary->imbalance.fraction > 0 && !cores_explain(results->part, &summary->work))
+        add_imbalance(results, findings);
     const char *efficiency = efficiency_sentence(&summary->efficiency);
     if (several && efficiency)
-        findings_add(findings, "efficiency", efficiency);
+        findings_add(findings, "efficiency",
+                     scratch_printf("%s%s", efficiency, cores_caveat(results->part)));
     if (several && efficiency && summary->other_threads_work)
         findings_add(findings, "mpi_only",
                      "The ranks have several working threads, and this efficiency covers MPI only: "
