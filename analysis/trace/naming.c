@@ -70,7 +70,8 @@ static void add_sample(struct naming *naming, struct file_data *data, const stru
         uint32_t node = stacks_import_id(stacks, data, sample->stream_id, sample->stack);
         row.keys.site = place_of(stacks, node);
         row.slept = is_sleeping(stacks, node) ? row.periods : 0;
-        table_add(&naming->trace->late_functions, &row);
+        if (!stacks_is_runtime(stacks->nodes.items[node].place))
+            table_add(&naming->trace->late_functions, &row);
     }
     table_add(&naming->trace->late_calls, &row);
 }
