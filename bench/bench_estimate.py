@@ -1,50 +1,68 @@
-"""Holds the report's estimated overhead to what a run really adds, within a factor of two."""
+"""Holds the report's overhead to the CPU time that a run really adds, within a factor of 1.5."""
 
 import json
+import statistics
 import subprocess
 import tempfile
-from dataclasses import replace
 from functools import partial
-from typing import Callable
+from typing import Callable, Sequence
 
-from bench_heap import heap_loop
-from bench_io import small_writes
-from bench_mpi import PROFILE, TRACE, mpi_loop
-from bench_stacks import kilohertz
-from benchmark import ENVIRONMENT, Benchmark, Setting, Target
+from bench_mpi import MELT, input_of
+from benchmark import ENVIRONMENT, Benchmark, Setting, Target, compile_c, compile_mpi, need
 
-ESTIMATE = "the estimate"
+REPORTED, FACTOR, RUNS = "the report", 1.5, 3
+Program = Callable[[Setting], list[str]]
 
 
-def against_estimate(
-    make: Callable[[Setting], Benchmark],
-    ours: str,
-    divisor: tuple[str, str, int],
-    setting: Setting,
-) -> Benchmark:
-    """`divisor` turns nanoseconds into the benchmark's unit: a section, its key, and a factor."""
-    benchmark = make(setting)
-    command, prof = benchmark.contenders[ours], setting.tool("prof")
+def reported_ms(setting: Setting, command: Sequence[str]) -> float:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True, check=True)
-        report = json.loads(subprocess.check_output([prof, "-json", folder]))
-    ns = 1e9 * sum(process["overhead_seconds"] for process in report["processes"])
-    return replace(
-        benchmark,
-        contenders={ours: command},
-        targets=[
-            Target(ours, ESTIMATE, 2, binding=False),
-            Target(ESTIMATE, ours, 2, binding=False),
-        ],
-        budgets={ESTIMATE: ns / report[divisor[0]][divisor[1]] / divisor[2]},
+        report = json.loads(subprocess.check_output([setting.tool("prof"), "-json", folder]))
+    return 1e3 * sum(float(process["overhead_seconds"]) for process in report["processes"])
+
+
+def against_report(options: str, make: Program, setting: Setting) -> Benchmark:
+    program = make(setting)
+    command = [setting.ssrun, *options.split(), *program]
+    return Benchmark(
+        f"the overhead of ssrun {options}",
+        "ms of CPU time",
+        program,
+        {"ssrun": command},
+        [Target("ssrun", REPORTED, FACTOR), Target(REPORTED, "ssrun", FACTOR)],
+        figure=lambda outcome: 1e3 * outcome.cpu_seconds,
+        budgets={REPORTED: statistics.median(reported_ms(setting, command) for _ in range(RUNS))},
     )
 
 
-CASES = {
-    "mpi": (mpi_loop, PROFILE, ("mpi_summary", "calls", 1)),
-    "trace": (mpi_loop, TRACE, ("mpi_summary", "calls", 1)),
-    "heap": (heap_loop, "ssrun -heap", ("heap", "allocations", 1)),
-    "io": (small_writes, "ssrun -io", ("io", "calls", 1)),
-    "samples": (kilohertz, "ssrun -usertime", ("samples", "total", 10**6)),
+def events(kind: str) -> Program:
+    return lambda setting: [compile_c(setting, "event_loop.c", "events", "-pthread"), kind]
+
+
+def heap_loop(setting: Setting) -> list[str]:
+    return [compile_c(setting, "heap_loop.c", "heap_loop", "-pthread")]
+
+
+# The MPI programs have one rank, because a rank that waits for another uses CPU time too.
+def mpi_loop(setting: Setting) -> list[str]:
+    return [compile_mpi(setting, "mpi_loop.c", "long_loop", "-DROUNDS=2000000")]
+
+
+def melt(setting: Setting) -> list[str]:
+    script = setting.folder / "in.melt"
+    script.write_text(input_of(MELT, "lammps-examples"))
+    return [need("lmp", "lammps"), "-in", str(script), "-log", "none"]
+
+
+CASES: dict[str, tuple[str, Program]] = {
+    "mpi": ("-mpi", mpi_loop),
+    "trace": ("-mpi_trace", mpi_loop),
+    "heap": ("-heap", heap_loop),
+    "io": ("-io", events("writes")),
+    "fpe": ("-fpe", events("exceptions")),
+    "threads": ("-usertime", events("threads")),
+    "samples": ("-usertime -interval 200us", events("arithmetic")),
+    "wall": ("-totaltime -interval 200us", events("arithmetic")),
+    "lammps": ("-mpi_trace -usertime -interval 2ms -heap -io", melt),
 }
-BENCHMARKS = {f"estimate-{name}": partial(against_estimate, *case) for name, case in CASES.items()}
+BENCHMARKS = {f"estimate-{name}": partial(against_report, *case) for name, case in CASES.items()}

@@ -38,6 +38,7 @@ class Outcome:
     output: str
     seconds: float
     folder: Path
+    cpu_seconds: float  # of the command and its children
 
 
 def printed_figure(outcome: Outcome) -> float:

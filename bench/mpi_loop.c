@@ -5,7 +5,11 @@
 #include <mpi.h>
 #include <stdio.h>
 
-enum { WARM_UP = 10000, ROUNDS = 300000 };
+#ifndef ROUNDS
+#define ROUNDS 300000
+#endif
+
+enum { WARM_UP = 10000 };
 
 #ifdef CLOCKED
 static volatile uint64_t ticks;

@@ -8,6 +8,7 @@ file bench_*.py here.
 
 import argparse
 import importlib
+import resource
 import statistics
 import subprocess
 import sys
@@ -25,13 +26,19 @@ BENCHMARKS: dict[str, Callable[[Setting], Benchmark]] = {
 }
 
 
+def children_cpu_seconds() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
 def measure(benchmark: Benchmark, command: Sequence[str]) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
+        start, cpu = time.perf_counter(), children_cpu_seconds()
         result = subprocess.run(
             command, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True, check=False
         )
-        outcome = Outcome(result.stdout + result.stderr, time.perf_counter() - start, Path(folder))
+        seconds, cpu = time.perf_counter() - start, children_cpu_seconds() - cpu
+        outcome = Outcome(result.stdout + result.stderr, seconds, Path(folder), cpu)
         if result.returncode:
             sys.exit(f"bench: {' '.join(command)} failed:\n{outcome.output}")
         return benchmark.figure(outcome)
@@ -57,6 +64,8 @@ def run(benchmark: Benchmark, rounds: int) -> bool:
     print(f"  {'unmeasured':36}{spread(plain, 1)}")
     for name, values in added.items():
         print(f"  {'added by ' + name:36}{spread(values, 1)}")
+    for name, amount in benchmark.budgets.items():
+        print(f"  {name:36}{amount:8.1f}")
     added |= {name: [amount] * rounds for name, amount in benchmark.budgets.items()}
     added |= {name: [share * value for value in plain] for name, share in benchmark.shares.items()}
     holds = True
