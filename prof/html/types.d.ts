@@ -9,6 +9,7 @@ interface Report {
     experiments: string;
     started: number;
     overhead: number | null;
+    overhead_basis: string;
     /** This and the next four tell how prof's options narrowed the report. */
     selected: number;
     phase: string | null;

@@ -1,4 +1,5 @@
 /* The first screen of -waits: who waited for whom, and how far the answer can be trusted. */
+#include "analysis/diagnostics/cores.h"
 #include "common/text.h"
 #include "prof/reports/waits.h"
 
@@ -132,7 +133,8 @@ void wait_summary_text(const struct view *view, FILE *out) {
     print_findings(view->profile, out);
     print_share(trace, out);
     if (ranks > 1 && efficiency_sentence(&trace->efficiency))
-        show_prose(out, "%s", efficiency_sentence(&trace->efficiency));
+        show_prose(out, "%s%s", efficiency_sentence(&trace->efficiency),
+                   cores_caveat(&view->profile->whole));
     print_path(trace, out);
     print_matching(counts, out);
     print_clocks(trace, out);
