@@ -46,10 +46,10 @@ static void print_share(const struct trace *trace, FILE *out) {
                    "MPI takes %.1f%% of the ranks' time, and waiting for another rank %.1f%%: %s.",
                    100 * trace->mpi_share, 100 * trace->waiting_share, text);
     else
-        show_prose(
-            out,
-            "MPI takes %.1f%% of the ranks' time. No rank waited for another that has a trace%s.",
-            100 * trace->mpi_share, trace->unfinished ? ", in a call that returned" : "");
+        show_prose(out,
+                   "MPI takes %.1f%% of the ranks' time. No %s waited for %s that has a trace.",
+                   100 * trace->mpi_share, trace->unfinished ? "finished call" : "rank",
+                   trace->unfinished ? "a rank" : "another");
     if (trace->waiting_share > trace->mpi_share + 0.001 && !trace->truncated)
         show_prose(out, "Waiting includes the time between polls, which is outside MPI.");
     double ending = 0;

@@ -273,6 +273,17 @@ def test_pointer_and_colours(rod: Shell, browser: Browser) -> None:
         assert browser.get("html", "e.scrollWidth <= e.clientWidth") == [True]
 
 
+def test_suspended_time_is_not_painted_as_work(sh: Shell, build: Builder, browser: Browser) -> None:
+    program = build("trace/turns.c", (), OPENMPI.tool("mpicc"))
+    sh.run(*OPENMPI.run(4), "ssrun", "-mpi_trace", program)
+    browser.screen()
+    browser.open(page_of(sh), "view=timeline")
+    report, shown = sh.report(), viewport(browser)
+    for row in report["processes"]:
+        work = (row["recorded_seconds"] - row["mpi_seconds"]) * 1e9 / (shown["to"] - shown["from"])
+        assert colour_shares(browser, row["rank"])["work"] == pytest.approx(work, abs=0.08)
+
+
 def test_hung_job(sh: Shell, build: Builder, browser: Browser) -> None:
     program = build("mpi/hangs.c", compiler=OPENMPI.tool("mpicc"))
     grace = {"OMPI_MCA_odls_base_sigkill_timeout": "0"}

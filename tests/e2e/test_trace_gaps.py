@@ -9,7 +9,7 @@ from traces import otf2, paje, perfetto
 
 def shares(sh: Shell) -> list[str]:
     """The share of MPI, as prof and prof -waits print it."""
-    texts = (sh.run("prof", *words).stdout for words in ([], ["-waits"]))
+    texts = (sh.run("prof").stdout, sh.run("prof", "-waits").stdout)
     return [re.findall(r"MPI takes ([\d.]+)%", text)[0] for text in texts]
 
 

@@ -1,5 +1,5 @@
-/* Two ranks work in turn, while the other waits in a barrier. Halfway, both suspend recording and
- * sleep. Rank 0 prints how long it was suspended, in seconds. */
+/* Ranks 0 and 1 work in turn, while the others wait in a barrier. Halfway, all suspend recording
+ * and sleep. Rank 0 prints how long it was suspended, in seconds. */
 #include <mpi.h>
 #include <stdio.h>
 #include <unistd.h>
