@@ -27,6 +27,8 @@ static const char *const explanations[FORMAT_ESCAPE_CAUSES] = {
 static bool matters(const struct profile *profile, const struct escape *escape) {
     const struct file_escape *recorded = &escape->recorded;
     const struct process *parent = escape->parent;
+    if (recorded->replaced && parent->ending != ENDING_EXEC)
+        return false; /* the exec failed */
     double measured = 0, unmeasured = recorded->cpu_seconds;
     array_each (item, &profile->processes) {
         const struct process *process = *item;

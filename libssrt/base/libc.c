@@ -7,6 +7,7 @@
  * below, which finds the real function at its first call. The search calls nothing, takes no lock
  * and is async-signal-safe. */
 #include "libssrt/sdk/arch/stubs.h"
+#include "libssrt/sdk/system.h"
 
 #include <gnu/lib-names.h>
 #include <link.h>
@@ -101,6 +102,11 @@ static const ElfW(Sym) * find_symbol(const struct link_map *object, const char *
     return NULL;
 }
 
+/* Stands in for _dl_find_object() where glibc is older than the one that ssrt was built with. */
+static int find_no_object(void) {
+    return -1;
+}
+
 /* The search ends at glibc, and the objects before it in the loader's list are never unloaded. */
 __attribute__((used)) void *libc_bind(unsigned slot) {
     const char *name = function_names[slot];
@@ -114,5 +120,10 @@ __attribute__((used)) void *libc_bind(unsigned slot) {
         __atomic_store_n(&libc_slots[slot], target, __ATOMIC_RELAXED);
         return target;
     }
-    __builtin_trap();
+    if (same(name, "_dl_find_object"))
+        return libc_slots[slot] = (void *)find_no_object;
+    static const char message[] = "ssrt: the runtime was built for a newer C library than this\n";
+    sys(write, 2, message, sizeof message - 1);
+    sys(exit_group, 127);
+    __builtin_unreachable();
 }

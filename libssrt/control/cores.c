@@ -137,8 +137,10 @@ void cores_thread_start(struct thread *thread) {
 void cores_thread_end(struct thread *thread, uint64_t cpu_ns) {
     struct format_anchor now = clock_now();
     uint64_t off_core = now.ticks - thread->created_ticks, ran = clock_ticks_in(cpu_ns, &now);
+    struct rusage used = {0}; /* a thread that only slept is not worth a helper thread */
     if (can_read_wait && !process->awaits_queue &&
-        off_core > ran + clock_ticks_in(POINT_GAP_NS, &now))
+        off_core > ran + clock_ticks_in(POINT_GAP_NS, &now) &&
+        sys(getrusage, RUSAGE_THREAD, &used) == 0 && used.ru_nivcsw)
         ssrt_in_helper_thread(read_one, &thread->cores);
     if (cpu_ns > age_ns() / BUSY_ONE_IN)
         add_cpus(&own.of_ended_threads, 0);

@@ -102,6 +102,10 @@ void periodic_tick(void) {
     if (experiment_settings.poll_ns)
         record_due_points();
     uint64_t now = ssrt_monotonic_ns(), due = __atomic_load_n(&next_usage_ns, __ATOMIC_RELAXED);
+    /* The lock may be held for long, as while a file grows, and the program must not wait for it.
+     */
+    if (__atomic_load_n(&process->lock.word, __ATOMIC_RELAXED))
+        return;
     if (now < due || !__atomic_compare_exchange_n(&next_usage_ns, &due, now + USAGE_NS, false,
                                                   __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         return;

@@ -100,12 +100,13 @@ static const char *name_of(const struct ssrt_program *program) {
                                                                        : program->path ?: words[0];
 }
 
-/* A spawning process goes on, so its other threads must not see a descriptor come and go. */
+/* The helper thread opens the file. Other threads must not see a descriptor come and go, and
+ * closing one would release the process's locks on that file. */
 void ssrt_before_program(const struct ssrt_program *program) {
     struct target target = {.cause = FORMAT_ESCAPE_NONE};
     if (!escapes_are_watched() || (program->path && !find(&target, program)))
         return;
-    if (program->path && !program->replaces && process_is_own())
+    if (program->path && process_is_own())
         ssrt_in_helper_thread(inspect, &target);
     else if (program->path)
         inspect(&target);

@@ -29,9 +29,13 @@ static struct ssrt_recorder *recorder_of(struct format_trace_writer *writer) {
     return (struct ssrt_recorder *)((char *)writer - offsetof(struct ssrt_recorder, trace));
 }
 
+/* Removes itself while the process has not ended. It does so before it looks, or it could undo a
+ * trace_seal() that another thread makes in between. */
 static void keep_sealed(struct format_trace_writer *writer) {
-    if (!log_seal_if_ended(&recorder_of(writer)->trace_log))
-        __atomic_store_n(&writer->published, NULL, __ATOMIC_RELAXED);
+    __atomic_store_n(&writer->published, NULL, __ATOMIC_RELAXED);
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    if (log_seal_if_ended(&recorder_of(writer)->trace_log))
+        __atomic_store_n(&writer->published, keep_sealed, __ATOMIC_RELAXED);
 }
 
 void trace_seal(struct ssrt_recorder *recorder) {

@@ -45,6 +45,12 @@ def test_escape(sh: Shell, folder: Path, command: list[str], program: str, cure:
     assert "longer run" not in sh.run("prof").stdout.lower() + str(sh.report()).lower()
 
 
+def test_a_failed_exec_is_no_escape(sh: Shell, folder: Path) -> None:
+    code = "import os\ntry: os.execv('./static', ['x' * 1000000])\nexcept OSError: print('failed')"
+    assert sh.run("ssrun", *python(code)).stdout == "failed\n"
+    assert not escapes(sh)
+
+
 @pytest.mark.parametrize("command", [["env", "-i", "./app"], ["sh", "-c", "./static; :"]])
 def test_escape_from_mpi(sh: Shell, folder: Path, command: list[str]) -> None:
     sh.run("ssrun", "-mpi", *command)
