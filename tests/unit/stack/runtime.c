@@ -24,6 +24,10 @@ static void forget_sites(void) {
     memset(recorder.sites, 0, sizeof recorder.sites);
 }
 
+struct thread *thread_self(void) {
+    return NULL;
+}
+
 int runtime_start(void **state) {
     (void)state;
     loadmap_start(forget_sites);
