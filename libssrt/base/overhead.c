@@ -1,7 +1,6 @@
 #include "libssrt/base/overhead.h"
 
 #include "libssrt/base/clock.h"
-#include "libssrt/base/process.h"
 
 #include <time.h>
 
@@ -15,6 +14,10 @@ uint64_t overhead_signal_ns;
 
 static struct { uintptr_t start, size; } code[OBJECTS_MAX];
 static unsigned objects;
+
+/* It has a cache line to itself. A forked child keeps the parent's total, which is harmless, since
+ * a reader counts from point 0. */
+static struct { _Alignas(64) uint64_t ns; } total;
 
 /* Only constructors call this, and the loader runs them one at a time. */
 void ssrt_overhead_add_code(uintptr_t start, uintptr_t end) {
@@ -33,11 +36,11 @@ bool overhead_is_own_code(uintptr_t pc) {
 }
 
 void overhead_add(uint64_t ns) {
-    __atomic_fetch_add(&process->overhead_ns, ns, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&total.ns, ns, __ATOMIC_RELAXED);
 }
 
 uint64_t overhead_total_ns(void) {
-    return __atomic_load_n(&process->overhead_ns, __ATOMIC_RELAXED);
+    return __atomic_load_n(&total.ns, __ATOMIC_RELAXED);
 }
 
 /* A wall clock would be cheaper, but would count the time for which the thread is preempted. */

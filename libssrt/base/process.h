@@ -20,7 +20,6 @@ struct process {
         uint64_t mask;
         bool in_helper_thread;
     } lock;
-    _Alignas(64) uint64_t overhead_ns; /* see overhead.h */
 };
 
 /* Never NULL: before the start it points to a zeroed structure. */

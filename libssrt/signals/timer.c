@@ -68,11 +68,8 @@ static void deliver(void *argument) {
     dispatch(tick);
     tick->thread->is_in_own_call = false;
     clock_is_being_read = was_reading_clock;
-    /* A CPU timer rides on the kernel's tick. The wall timer needs an interrupt of its own, and a
-     * counter two, because the kernel sends its signal from a second one. */
-    if (tick->info->si_code != SI_TIMER)
-        overhead_add(2 * interrupt_ns);
-    else if (tick->info->si_value.sival_int == THREAD_WALL_TIMER)
+    /* A CPU timer rides on the kernel's tick. The others need an interrupt of their own. */
+    if (tick->info->si_code != SI_TIMER || tick->info->si_value.sival_int == THREAD_WALL_TIMER)
         overhead_add(interrupt_ns);
     ssrt_overhead_end_handler(timing);
 }
