@@ -82,7 +82,11 @@ def check_findings(browser: Browser, report: Any) -> None:
         assert browser.text("#findings-command code").endswith(options)
         assert not browser.get(".findings")
         return
-    expected = [[row["kind"], f"{row['text']} Details"] for row in report["findings"]]
+    links = {"oversubscribed": ""}  # no view says more about it
+    expected = [
+        [row["kind"], f"{row['text']} {links.get(row['kind'], 'Details')}"]
+        for row in report["findings"]
+    ]
     waits = [row for row in expected if row[0] == "wait"]
     clauses = report["trace"]["findings"] if "trace" in report else []
     assert [text for _, text in waits] == [f"{one[0].upper()}{one[1:]}. Details" for one in clauses]
