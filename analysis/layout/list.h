@@ -52,7 +52,6 @@ struct list {
     /* Whether -only, -exclude and -dso keep a row. By default the row's site decides, if the table
      * is grouped by one. */
     bool (*keeps)(const struct filter *filter, const void *row);
-    bool quits_by_rows; /* it has no weight, but -quit N still keeps only N rows */
 
     /* The columns in JSON and CSV, with spaces between them; "key=column" renames one. "*" stands
      * for all that are not hidden, and NULL for the table's keys followed by those. */
@@ -60,6 +59,7 @@ struct list {
     const struct list *nested; /* lays out the rows in a CELL_ROWS column */
 
     struct field fields[FIELDS_MAX];
+    bool quits_by_rows;  /* it has no weight, but -quit N still keeps only N rows */
     bool unabridged;     /* the text shows all its rows, and not a screenful */
     bool even_empty;     /* the text shows the headings even if there are no rows */
     const char *callers; /* a CELL_STACK column; the text shows its callers below each row */

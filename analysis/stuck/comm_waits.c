@@ -83,7 +83,7 @@ static struct mismatch find_mismatch(const struct stuck_operation *call,
     }
     /* The call that freed the handle was the member's last, so it took the place of another. */
     uint64_t last = theirs ? theirs->state->collectives - 1 : 0;
-    if (!entered && recent(theirs, last) && theirs->state->life != FORMAT_MPI_LIVE)
+    if (last < call->ordinal && recent(theirs, last) && theirs->state->life != FORMAT_MPI_LIVE)
         return (struct mismatch){MISMATCH_CALL, last, .other = recent(theirs, last)};
     return (struct mismatch){0};
 }
