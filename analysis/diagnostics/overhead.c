@@ -29,7 +29,8 @@ static double whole_seconds(const struct process *process) {
 double overhead_share(const process_array *processes) {
     double overhead = 0, seconds = 0;
     array_each (process, processes) {
-        if ((*process)->bystander && !processes->items[0]->bystander)
+        /* A launcher's idle time would dilute the ranks' share. An old estimate stays as it was. */
+        if ((*process)->bystander && !processes->items[0]->bystander && (*process)->usage.measured)
             continue;
         overhead += (*process)->overhead_seconds;
         seconds += whole_seconds(*process);
