@@ -19,11 +19,21 @@ bool efficiency_is_partial(const struct time_row *ranks) {
            (ranks->skipped || ranks->shared_seconds < EQUAL_RATIO * ranks->running.max);
 }
 
+bool efficiency_extra_is_waiting(const struct time_row *ranks) {
+    const struct spread *work = &ranks->outside_mpi;
+    return !ranks->cut && !ranks->skipped && EQUAL_RATIO * work->max <= ranks->shared_seconds &&
+           work->mean / work->max > ranks->useful_sum / (double)ranks->compared / ranks->useful_max;
+}
+
 struct efficiency efficiency_of_ranks(const struct time_row *ranks) {
     if (!efficiency_is_partial(ranks))
         return efficiency_of(&ranks->outside_mpi, &ranks->running);
     if (ranks->compared < 2)
         return (struct efficiency){NAN, NAN, NAN};
+    if (efficiency_extra_is_waiting(ranks))
+        return efficiency_of(
+            &ranks->outside_mpi,
+            &(struct spread){.max = fmax(ranks->shared_seconds, ranks->outside_mpi.max)});
     struct spread useful = {.mean = ranks->useful_sum / (double)ranks->compared,
                             .max = ranks->useful_max};
     return efficiency_of(&useful, &(struct spread){.max = 1});

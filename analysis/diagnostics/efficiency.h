@@ -18,8 +18,12 @@ struct efficiency efficiency_of(const struct spread *useful, const struct spread
  * lost time to a suspension, a clear or a full disk. */
 bool efficiency_is_partial(const struct time_row *ranks);
 
-/* The efficiencies of such a row. Ranks that were recorded for unequal times are compared over the
- * time that they share, each with the fraction outside MPI that it has in all its recorded time. */
+/* A profile does not tell what a rank did in the time that the others lack. Usually that time is
+ * taken to be like the rest. Returns true if it was more likely spent waiting for the suspended
+ * ranks: that is if all the work fits in the shared time, and is then more even. */
+bool efficiency_extra_is_waiting(const struct time_row *ranks);
+
+/* The efficiencies of such a row, over the time that the ranks share. */
 struct efficiency efficiency_of_ranks(const struct time_row *ranks);
 
 /* Returns NULL if the efficiencies are unknown. See scratch.h for the result's lifetime. */

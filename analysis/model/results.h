@@ -38,6 +38,7 @@ struct time_row {
     double useful_sum, useful_max; /* of the compared ones' fractions outside MPI */
     double
         shared_seconds; /* the shortest run time of those among them that lost time, or INFINITY */
+    uint64_t cut;       /* the recording of one was cut short */
 };
 
 extern const struct shape time_shape;

@@ -141,12 +141,12 @@ char *html_data_make(const struct view *view, const struct html_figures *figures
     write_run(&data);
     write_warnings(&data);
     write_segments(&data);
-    html_table_write(&data, "times",
-                     (struct html_table){
-                         &view->profile->by_segment.times,
-                         .values =
-                             "seconds recorded=recorded_seconds mpi=mpi_seconds "
-                             "startup=mpi_startup_seconds overlap=mpi_overlap_seconds intervals"});
+    html_table_write(
+        &data, "times",
+        (struct html_table){
+            &view->profile->by_segment.times,
+            .values = "seconds recorded=recorded_seconds mpi=mpi_seconds "
+                      "startup=mpi_startup_seconds overlap=mpi_overlap_seconds cut intervals"});
     html_experiments_write(&data);
     html_metrics_write(&data);
     html_findings_write(&data);

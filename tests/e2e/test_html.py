@@ -102,6 +102,17 @@ def test_traced_example_agrees_with_json(rod: Shell, browser: Browser) -> None:
         figures.check_metric(browser, report["samples"], report["lines"])
 
 
+@pytest.mark.parametrize("words", [(), ("waits",)], ids=["working", "waiting"])
+def test_ranks_recorded_for_unequal_times(
+    sh: Shell, build: Builder, browser: Browser, words: tuple[str, ...]
+) -> None:
+    program = build("mpi/spans.c", LINK_SS, OPENMPI.tool("mpicc"))
+    sh.run(*OPENMPI.run(2), "ssrun", "-mpi", program, "suspended", *words)
+    browser.open(page_of(sh))
+    assert "unequal times" in finding(browser, "unequal_times")
+    figures.check_mpi_overview(browser, sh.report())
+
+
 def test_window_of_some_ranks(rod: Shell, browser: Browser) -> None:
     points = rod.report()["processes"][0]["calipers"]
     start, length = points[2]["seconds"], points[3]["seconds"] - points[2]["seconds"]

@@ -28,7 +28,9 @@ static void compare_shared(const struct results *results, struct mpi_summary *su
         struct time_row row = time_row_of(*process, *times_of(results, *process));
         if (!row.compared)
             continue;
-        spread_add(&summary->work, compared.count, row.useful_sum * summary->shared_seconds);
+        spread_add(&summary->work, compared.count,
+                   efficiency_extra_is_waiting(ranks) ? row.outside_seconds
+                                                      : row.useful_sum * summary->shared_seconds);
         array_push(&compared, *process);
     }
     spread_finish_over(&summary->work, &compared);
@@ -159,8 +161,7 @@ static void add_unequal_times(const struct mpi_summary *summary, size_t ranks,
         scratch_printf(" Too little was recorded of %" PRIu64 " of the %zu ranks to compare %s.",
                        summary->skipped, ranks, summary->skipped > 1 ? "them" : "it");
     const char *how = scratch_printf(
-        " They are compared over the %s that they share, each with the share of MPI that it has in "
-        "all its recorded time.",
+        " They are compared over the %s that they share, as estimated from their totals.",
         show_duration(summary->shared_seconds));
     findings_add(findings, "unequal_times",
                  scratch_printf("The ranks were recorded for unequal times.%s%s",

@@ -83,6 +83,11 @@ int main(int argc, char **argv) {
     } else if (strcmp(argv[1], "late") == 0) {
         usleep(rank ? 700000 : 0);
         MPI_Barrier(MPI_COMM_WORLD);
+    } else if (strcmp(argv[1], "suspended") == 0) {
+        usleep(100000);
+        MPI_Pcontrol(rank == 0);
+        usleep(rank == 0 && argv[2] ? 100000 : 400000);
+        MPI_Barrier(MPI_COMM_WORLD);
     } else if (strcmp(argv[1], "cut") == 0) {
         fill_the_disk(rank);
     } else if (strcmp(argv[1], "threads") == 0) {

@@ -4,8 +4,9 @@
 #include "tests/forge/forge.h"
 #include "tests/unit/analysis/generated.h"
 
-enum { RANKS = 3, STEPS = 400, STEP_NS = 1000000, POINTS = 8, SEEDS = 60 };
+enum { RANKS = 3, STEPS = 400, POINTS = 8, SEEDS = 60 };
 
+#define STEP_NS INT64_C(1000000)
 #define STEP_SECONDS (STEP_NS / 1e9)
 
 static const char *const labels[] = {"solve", "output"};
@@ -168,6 +169,26 @@ static void ranks_are_compared_over_what_they_share(void **state) {
     }
 }
 
+/* Both ranks work for 100 steps. Rank 1 is then suspended for 100, while rank 0 works or waits. */
+static void a_suspension_makes_no_imbalance(void **state) {
+    (void)state;
+    const int64_t part = 100 * STEP_NS;
+    for (int waits = 0; waits < 2; waits++) {
+        struct forge *first = open_rank(0, 2), *second = open_rank(1, 2);
+        forge_control(second, FORMAT_CONTROL_SUSPEND, part);
+        if (waits)
+            forge_call(first, (struct forge_call){FORGE_Wait, part, .end = 2 * part}, NULL, 0);
+        forge_exit(first, 2 * part);
+        forge_exit(second, 2 * part);
+        struct profile profile;
+        generated_load(&profile, NULL, (struct profile_options){0});
+        assert_near(generated_summary(&profile)->shared_seconds, 0.1);
+        assert_near(generated_summary(&profile)->efficiency.parallel, 1);
+        assert_near(generated_summary(&profile)->imbalance.fraction, 0);
+        profile_free(&profile);
+    }
+}
+
 static void a_released_file_warns_only_where_its_time_has_moved(void **state) {
     (void)state;
     for (int spans = 0; spans < 2; spans++) {
@@ -191,6 +212,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         GENERATED_TEST(the_parts_of_any_cut_add_up_to_the_whole),
         GENERATED_TEST(ranks_are_compared_over_what_they_share),
+        GENERATED_TEST(a_suspension_makes_no_imbalance),
         GENERATED_TEST(a_released_file_warns_only_where_its_time_has_moved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -58,31 +58,33 @@ function runTime(times) {
 }
 
 /**
- * If the ranks were recorded for unequal times, returns those that can be compared, and else null.
- * @param {Times[]} rows
+ * If the ranks were recorded for unequal times, returns the mean and the longest of their useful
+ * times, and the run time that they share.
+ * @param {(Times & { cut?: number })[]} rows
  */
-function comparedRanks(rows) {
-  const lost = (/** @type {Times} */ row) => row.seconds - row.recorded > 0.05 * runTime(row);
-  const skipped = (/** @type {Times} */ row) => lost(row) && runTime(row) < 0.01 * row.seconds;
-  const longest = maxOf(rows, runTime);
-  const unequal = rows.some((row) => skipped(row) || (lost(row) && runTime(row) < 0.95 * longest));
-  const compared = rows.filter((row) => !skipped(row) && runTime(row) > 0);
-  return unequal && compared.length ? compared : null;
+function sharedTimes(rows) {
+  const lossy = rows.filter((row) => row.seconds - row.recorded > 0.05 * runTime(row));
+  const skipped = new Set(lossy.filter((row) => runTime(row) < 0.01 * row.seconds));
+  const compared = rows.filter((row) => !skipped.has(row) && runTime(row) > 0);
+  const shared = lossy.reduce((least, row) => Math.min(least, runTime(row)), Infinity);
+  if (!compared.length || (!skipped.size && shared >= 0.95 * maxOf(rows, runTime))) return null;
+  if (compared.length < 2) return [NaN, NaN, NaN];
+  const useful = (/** @type {Times} */ row) => outsideMpi(row) / runTime(row);
+  const [mean, most] = [sumOf(compared, useful) / compared.length, maxOf(compared, useful)];
+  const [work, longest] = [sumOf(rows, outsideMpi) / rows.length, maxOf(rows, outsideMpi)];
+  const mayWait = !skipped.size && !lossy.some((row) => row.cut) && 0.95 * longest <= shared;
+  return mayWait && work / longest > mean / most
+    ? [work, longest, Math.max(shared, longest)]
+    : [mean, most, 1];
 }
 
 /** @param {Times[]} rows */
 export function efficiencyOf(rows) {
-  const compared = comparedRanks(rows);
-  if (compared) {
-    const useful = (/** @type {Times} */ row) =>
-      compared.length > 1 ? outsideMpi(row) / runTime(row) : NaN;
-    const parallel = sumOf(compared, useful) / compared.length;
-    const communication = compared.length > 1 ? maxOf(compared, useful) : NaN;
-    return { balance: parallel / communication, communication, parallel };
-  }
-  const mean = sumOf(rows, outsideMpi) / rows.length;
-  const longest = maxOf(rows, outsideMpi);
-  const running = maxOf(rows, runTime);
+  const [mean, longest, running] = sharedTimes(rows) ?? [
+    sumOf(rows, outsideMpi) / rows.length,
+    maxOf(rows, outsideMpi),
+    maxOf(rows, runTime),
+  ];
   return { balance: mean / longest, communication: longest / running, parallel: mean / running };
 }
 
