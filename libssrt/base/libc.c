@@ -49,6 +49,10 @@ __attribute__((used)) void *libc_slots[] = {FUNCTIONS(FIRST_TARGET)};
 #define NAME(name) #name,
 static const char function_names[][32] = {FUNCTIONS(NAME)};
 
+/* The loader defines this. A weak reference keeps it out of the libraries that the runtime needs.
+ */
+#pragma weak _r_debug
+
 enum { HIDDEN_VERSION = 0x8000 };
 
 static bool same(const char *one, const char *other) {

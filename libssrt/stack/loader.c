@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+#pragma weak _r_debug /* see libc.c */
+
 /* Limits a pass over the list, which could otherwise loop if another thread changed the list
  * meanwhile. */
 enum { LINKS_MAX = 1 << 14 };

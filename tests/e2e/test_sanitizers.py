@@ -28,8 +28,8 @@ def test_the_workers_of_prof_do_not_race(sh: Shell, build: Builder) -> None:
 
     (sh.folder / "forged").mkdir()
     forge_halo(Shell(sh.folder / "forged"), build, 100, 300, 10)
-    for words in ([], ["-waits"], ["-waits", "-calipers", "solve:refine"], ["-stuck"]):
-        check("forged", *words)
+    for words in ("", "-waits", "-waits -calipers solve:refine", "-stuck"):
+        check("forged", *words.split())
     for option in ("-html", "-perfetto", "-otf2"):
         Shell(sh.folder / "forged").run(prof, option, f"../out{option}")
 
@@ -38,5 +38,5 @@ def test_the_workers_of_prof_do_not_race(sh: Shell, build: Builder) -> None:
     program = build("mpi/peers.c", compiler=OPENMPI.tool("mpicc"))
     options = ["-mpi_trace", "-usertime", "-interval", "1ms", "-heap", "-io"]
     Shell(sh.folder / "real").run(*OPENMPI.run(4), "ssrun", *options, program)
-    for words in ([], ["-waits"], ["-lines"]):
-        check("real", *words)
+    for words in ("", "-waits", "-lines"):
+        check("real", *words.split())

@@ -111,8 +111,8 @@ def test_refusals(sh: Shell, build: Builder) -> None:
 
 
 def test_a_program_that_was_rebuilt(sh: Shell, build: Builder) -> None:
-    for folder, flags in [("old", []), ("new", ["-DBLOCKS=5"])]:
-        shutil.copy(build(CHORES, [*flags, *LINK_SS]), sh.folder / "app")
+    for folder, flags in [("old", ""), ("new", "-DBLOCKS=5")]:
+        shutil.copy(build(CHORES, [*flags.split(), *LINK_SS]), sh.folder / "app")
         shutil.copy(sh.folder / "app", sh.folder / f"app.{folder}")
         sh.run("ssrun", "-o", folder, "-heap", "./app")
     unnamed = compare(sh, "old", "new")
