@@ -46,7 +46,8 @@ static inline int status_of(void (*function)(void)) {
     return status;
 }
 
-static inline void use_cpu(double seconds) {
+/* It is always inlined, so that a sampler without stacks also sees its caller. */
+__attribute__((always_inline)) static inline void use_cpu(double seconds) {
     for (double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + seconds;
          seconds_on(CLOCK_THREAD_CPUTIME_ID) < end;)
         for (volatile int i = 0; i < 200000; i++) {
@@ -55,7 +56,6 @@ static inline void use_cpu(double seconds) {
 
 __attribute__((noinline, unused)) static void use_30_ms(void) {
     use_cpu(0.03);
-    __asm__ volatile(""); /* prevents a tail call, which would take this frame off the stack */
 }
 
 /* Says "ok" after some work of a known size, which every experiment must still measure whatever
