@@ -26,11 +26,23 @@ bool filter_keeps_dso(const struct filter *filter, const char *path) {
     return !filter->dsos.count;
 }
 
+/* A word names all the overloads of a function, and any one of the functions that were folded. */
+static bool words_name(const word_array *words, const struct function *function) {
+    const char *name = function->short_name;
+    array_each (word, words)
+        for (const char *at = name, *end; at; at = *end ? end + strlen(" or ") : NULL) {
+            end = strstr(at, " or ") ?: at + strlen(at);
+            if (strlen(*word) == (size_t)(end - at) && strncmp(*word, at, strlen(*word)) == 0)
+                return true;
+        }
+    return words_hold(words, function->name);
+}
+
 bool filter_keeps_function(const struct filter *filter, const struct function *function,
                            const char *call) {
-    return (!filter->only.count || words_hold(&filter->only, function->name) ||
+    return (!filter->only.count || words_name(&filter->only, function) ||
             words_hold(&filter->only, call)) &&
-           !words_hold(&filter->exclude, function->name) && !words_hold(&filter->exclude, call) &&
+           !words_name(&filter->exclude, function) && !words_hold(&filter->exclude, call) &&
            filter_keeps_dso(filter, function->dso);
 }
 

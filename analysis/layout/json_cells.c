@@ -12,6 +12,10 @@ void json_place(struct json *json, const struct place *place) {
     json_text(json, "dso", function->dso ? names_base(function->dso) : NULL);
     json_text(json, "file", place->file);
     json_count_if(json, "line", place->line, place->line);
+    if (place->last_line)
+        json_count(json, "last_line", place->last_line);
+    if (place->number)
+        json_count(json, "call_number", place->number);
 }
 
 void json_function(struct json *json, const struct function *function) {

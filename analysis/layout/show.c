@@ -101,9 +101,21 @@ static const char *dso_of(const struct function *function) {
     return function->dso ? names_base(function->dso) : "?";
 }
 
+static const char *lines_of(const struct place *place) {
+    const char *lines = !place->last_line ? scratch_printf("%u", place->line)
+                        : place->last_line == place->line
+                            ? scratch_printf("~%u", place->line)
+                            : scratch_printf("%u-%u", place->line, place->last_line);
+    return place->number ? scratch_printf("%s#%u", lines, place->number) : lines;
+}
+
+const char *show_position(const struct place *place) {
+    return scratch_printf("%s:%s", names_base(place->file), lines_of(place));
+}
+
 const char *show_line(const struct place *place) {
-    return scratch_printf("%s (%s: %s, %u)", place->function->name, dso_of(place->function),
-                          place->file ? names_base(place->file) : "?", place->line);
+    return scratch_printf("%s (%s: %s, %s)", place->function->name, dso_of(place->function),
+                          place->file ? names_base(place->file) : "?", lines_of(place));
 }
 
 const char *show_function(const struct function *function) {
@@ -113,14 +125,14 @@ const char *show_function(const struct function *function) {
 const char *show_site(const struct place *place) {
     const struct function *function = place->function;
     if (place->file && place->line)
-        return scratch_printf("%s (%s:%u)", function->name, names_base(place->file), place->line);
+        return scratch_printf("%s (%s)", function->name, show_position(place));
     return scratch_printf("%s (%s)", function->name, dso_of(function));
 }
 
 const char *show_call(const struct call_site *site) {
     const struct place *place = site->place;
     if (place->file && place->line)
-        return scratch_printf("%s at %s:%u", site->call, names_base(place->file), place->line);
+        return scratch_printf("%s at %s", site->call, show_position(place));
     return scratch_printf("%s in %s", site->call, place->function->name);
 }
 

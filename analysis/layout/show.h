@@ -49,6 +49,9 @@ const char *show_line(const struct place *place);
 /* "function (file:line)", or without debug information, "function (dso)". */
 const char *show_site(const struct place *place);
 
+/* "file.c:12", or "file.c:10-14" for a call between those lines. The file must be known. */
+const char *show_position(const struct place *place);
+
 /* "MPI_Wait at halo.c:88", or without debug information, "MPI_Wait in exchange". */
 const char *show_call(const struct call_site *site);
 

@@ -121,7 +121,9 @@ static void import_row(const struct import *import, const struct source_spec *so
     uint32_t node = import_stack(import, row->stack);
     if (source->inspect)
         source->inspect(stacks, node, row);
-    node = source->own_sites ? sites_trim(stacks, node) : node;
+    if (call || source->own_sites)
+        node = sites_import(stacks, import->data, (uint32_t)(row->stack >> 32),
+                            (uint32_t)row->stack, call ? CELL(const char *, row, call) : NULL);
     row->site = stacks->nodes.items[node].place;
     if (call)
         node = stacks_add_named(stacks, node, CELL(const char *, row, call), source->call_object);

@@ -1,5 +1,7 @@
 #include "analysis/model/sites.h"
 
+#include <strings.h>
+
 /* Templates and fortified wrappers count as library code, although they are compiled into the
  * program. */
 static bool is_library(const struct function *function) {
@@ -22,4 +24,96 @@ uint32_t sites_trim(const struct stacks *stacks, uint32_t node) {
         if (!is_library(nodes[at].place->function))
             return at;
     return node;
+}
+
+/* Fortran's bindings spell MPI_Send as mpi_send_ or mpi_send_f08_. */
+static bool leads_to(const struct call_path *path, const char *callee) {
+    size_t length = callee ? strlen(callee) : 0;
+    if (!callee || !path->callee || strncasecmp(path->callee, callee, length) != 0)
+        return false;
+    const char *rest = path->callee + length;
+    return !*rest || strcmp(rest, "_") == 0 || strncmp(rest, "_f08", 4) == 0;
+}
+
+/* What several paths agree on: the first `count` places of one of them. The last of those places
+ * may be anywhere from `line` to `last_line`. */
+struct agreement {
+    const struct call_path *path;
+    size_t count;
+    uint32_t line, last_line;
+};
+
+static void cut_at(struct agreement *agreed, size_t count) {
+    const struct place *last = agreed->path->places[count - 1];
+    *agreed = (struct agreement){agreed->path, count, last->line, last->last_line ?: last->line};
+}
+
+static void agree(struct agreement *agreed, const struct call_path *path) {
+    if (!agreed->path) {
+        agreed->path = path;
+        cut_at(agreed, path->count);
+    }
+    const struct place **known = agreed->path->places;
+    size_t at = 0;
+    while (at + 1 < agreed->count && at + 1 < path->count && known[at] == path->places[at] &&
+           known[at + 1]->function == path->places[at + 1]->function)
+        at++;
+    if (at + 1 < agreed->count)
+        cut_at(agreed, at + 1);
+    const struct place *place = path->places[at];
+    uint32_t last_line = place->last_line ?: place->line;
+    if (place->line && (!agreed->line || place->line < agreed->line))
+        agreed->line = place->line;
+    if (last_line > agreed->last_line)
+        agreed->last_line = last_line;
+}
+
+/* The paths that name the callee are the ones that can have been taken. If none does, the callee
+ * was reached through a pointer or through another library, and any path that leaves will do. */
+static struct agreement choose(const struct call_path *paths, size_t count, const char *callee,
+                               bool is_mpi) {
+    struct agreement named = {0}, leaving = {0};
+    for (const struct call_path *path = paths; path < paths + count; path++)
+        if (path->callee ? leads_to(path, callee) : is_mpi)
+            agree(&named, path);
+        else if (path->callee && !path->followed)
+            agree(&leaving, path);
+    return named.path ? named : leaving;
+}
+
+uint32_t sites_import(struct stacks *stacks, struct file_data *data, uint32_t stream, uint64_t id,
+                      const char *call) {
+    uint32_t node = stacks_import_id(stacks, data, stream, id);
+    uint32_t site = call ? node : sites_trim(stacks, node);
+    const struct file_frame *frame = file_data_frame(data, stream, id), *caller = NULL;
+    while (frame &&
+           (caller = frame->caller ? file_data_frame(data, stream, frame->caller) : NULL) &&
+           caller->node >= site)
+        frame = caller;
+    size_t count = 0, own;
+    struct object *object = frame ? stacks_object(stacks, data, frame) : NULL;
+    const struct call_path *paths =
+        object ? symbols_paths(stacks->symbols, object, frame->address, &count) : NULL;
+    if (!count)
+        return site;
+
+    const struct stack_node *nodes = stacks->nodes.items;
+    const struct place *const *places =
+        symbols_resolve(stacks->symbols, object, frame->address, &own);
+    const struct function *callee = NULL;
+    for (; node > frame->node; node = nodes[node].caller)
+        callee = nodes[node].place->function;
+    bool direct = paths->count > own && paths->places[own]->function == callee;
+    struct agreement agreed = choose(paths, count, callee ? callee->short_name : call, call);
+    if (direct || !agreed.path || nodes[frame->node].place != places[own - 1])
+        return site;
+
+    node = caller ? caller->node : 0;
+    for (size_t i = 0; i + 1 < agreed.count; i++)
+        node = stacks_add(stacks, node, agreed.path->places[i]);
+    const struct place *last = agreed.path->places[agreed.count - 1];
+    if (agreed.line != last->line || agreed.last_line != (last->last_line ?: last->line))
+        last = symbols_between(stacks->symbols, last, agreed.line, agreed.last_line);
+    node = stacks_add(stacks, node, last);
+    return call ? node : sites_trim(stacks, node);
 }

@@ -9,4 +9,10 @@
  * other frames, returns it unchanged. */
 uint32_t sites_trim(const struct stacks *stacks, uint32_t node);
 
+/* Works like stacks_import_id() for the stack of a measured call. The stack then ends where the
+ * call was made, even if that function has left it by a tail call. `call` is the name of an MPI
+ * call; if it is NULL, the stack is trimmed as by sites_trim(). */
+uint32_t sites_import(struct stacks *stacks, struct file_data *data, uint32_t stream, uint64_t id,
+                      const char *call);
+
 #endif

@@ -34,6 +34,7 @@ void stacks_begin(struct stacks *stacks, const struct file_data *data) {
         struct stacks_object own = object_of(stacks, data, frame);
         if (own.object && !own.is_runtime)
             symbols_expect(stacks->symbols, own.object);
+        stacks->has_generated_code |= !frame->object;
     }
     symbols_load_expected(stacks->symbols);
 }
@@ -87,6 +88,16 @@ uint32_t stacks_import_id(struct stacks *stacks, struct file_data *data, uint32_
         frame->node = node;
     }
     return node;
+}
+
+uint32_t stacks_add(struct stacks *stacks, uint32_t caller, const struct place *place) {
+    return child_of(stacks, caller, place);
+}
+
+struct object *stacks_object(const struct stacks *stacks, const struct file_data *data,
+                             const struct file_frame *frame) {
+    struct stacks_object own = object_of(stacks, data, frame);
+    return own.is_runtime ? NULL : own.object;
 }
 
 void stacks_free(struct stacks *stacks) {

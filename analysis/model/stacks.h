@@ -25,6 +25,7 @@ struct stacks {
     ARRAY(uint32_t) named;
     ARRAY(struct file_frame *) pending;
     ARRAY(struct stacks_object) objects; /* of the file that is being merged */
+    bool has_generated_code;             /* some frame lies outside every object */
 };
 
 void stacks_init(struct stacks *stacks, struct symbols *symbols);
@@ -43,6 +44,14 @@ uint32_t stacks_add_named(struct stacks *stacks, uint32_t caller, const char *na
 /* Whether the place is "[ssrt]", the one function that stands for all of the runtime's frames. It
  * is not the program's, so no finding may blame it. */
 bool stacks_is_runtime(const struct place *place);
+
+/* Returns the node for a place below `caller`. */
+uint32_t stacks_add(struct stacks *stacks, uint32_t caller, const struct place *place);
+
+/* Returns the object that holds a frame of the file that is being merged. Returns NULL if
+ * there is none, or if it is the folded runtime. */
+struct object *stacks_object(const struct stacks *stacks, const struct file_data *data,
+                             const struct file_frame *frame);
 
 void stacks_free(struct stacks *stacks);
 

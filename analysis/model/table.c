@@ -75,9 +75,10 @@ static size_t gather_keys(const struct table *table, const void *row, uint64_t *
         if (key->type == CELL_FUNCTION && place) {
             word[-1] = (uintptr_t)place->function;
         } else if (key->type == CELL_SITE && place) {
-            word[-1] = (uintptr_t)place->function->name;
-            *word++ = (uintptr_t)place->file;
-            *word++ = place->line;
+            struct site_key site = place_site_key(place);
+            word[-1] = site.function;
+            *word++ = site.file;
+            *word++ = site.line;
         }
     }
     return (size_t)(word - words) * sizeof *word;

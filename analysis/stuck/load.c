@@ -1,5 +1,6 @@
 /* Reads the ranks' files into the world, and gives each operation its name, place and time. */
 #include "analysis/experiments/mpi/mpi.h"
+#include "analysis/model/sites.h"
 #include "analysis/parallel/pool.h"
 #include "analysis/stuck/phrases.h"
 #include "common/order.h"
@@ -55,7 +56,8 @@ static void choose_clock(struct loading *loading) {
 static struct stuck_operation site_of(struct loading *loading, struct format_mpi_site site) {
     struct profile *profile = loading->world->profile;
     const char *call = file_data_name(loading->data, FORMAT_RECORD_MPI_CALL, site.call);
-    uint32_t node = stacks_import_id(&profile->stacks, loading->data, site.stream, site.stack);
+    uint32_t node =
+        sites_import(&profile->stacks, loading->data, site.stream, site.stack, call ?: "");
     return (struct stuck_operation){.call = call ? names_intern(&profile->names, call)
                                                  : "an unknown call",
                                     .place = profile->stacks.nodes.items[node].place,

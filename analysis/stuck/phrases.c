@@ -1,5 +1,7 @@
 #include "analysis/stuck/phrases.h"
 
+#include "analysis/layout/show.h"
+
 #include <inttypes.h>
 
 enum { CALLERS_SHOWN = 4 };
@@ -18,8 +20,7 @@ static bool has_line(const struct place *place) {
 }
 
 static const char *place_of(const struct place *place) {
-    return has_line(place) ? scratch_printf("%s:%u", names_base(place->file), place->line)
-                           : place->function->name;
+    return has_line(place) ? show_position(place) : place->function->name;
 }
 
 const char *phrase_site(const struct stuck_operation *operation) {

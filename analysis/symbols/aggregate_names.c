@@ -46,15 +46,20 @@ static void add_object(struct loading *loading, const struct format_named_object
 
 static void add_place(struct loading *loading, const struct format_place_record *record) {
     struct aggregate_names *stored = loading->stored;
-    struct stored_place place = {
-        {.declared_line = (uint32_t)record->declared_line, .line = (uint32_t)record->line},
-        .depth = 1,
-        .inlined_at = index_of(loading, FORMAT_RECORD_PLACE, record->inlined_at)};
+    struct stored_place place = {{.declared_line = (uint32_t)record->declared_line,
+                                  .line = (uint32_t)record->line,
+                                  .last_line = (uint32_t)record->last_line,
+                                  .address = record->address},
+                                 .depth = 1,
+                                 .inlined_at =
+                                     index_of(loading, FORMAT_RECORD_PLACE, record->inlined_at)};
     if (place.inlined_at != MAP_MISSING)
         place.depth += stored->places.items[place.inlined_at].depth;
     if ((record->inlined_at && place.depth == 1) || place.depth > DEBUG_INFO_DEPTH_MAX ||
         !record->function || !text_of(loading, record->function, &place.frame.function) ||
         !text_of(loading, record->declared_file, &place.frame.declared_file) ||
+        !text_of(loading, record->signature, &place.frame.signature) ||
+        !text_of(loading, record->problem, &place.frame.problem) ||
         !text_of(loading, record->file, &place.frame.file))
         return;
     define(loading, FORMAT_RECORD_PLACE, record->id, stored->places.count);
@@ -67,8 +72,25 @@ static void add_address(struct loading *loading, const struct format_address_rec
                       record->address};
     size_t place = index_of(loading, FORMAT_RECORD_PLACE, record->place);
     if (key[0] != MAP_MISSING && place != MAP_MISSING &&
-        map_add(&stored->addresses, key, sizeof key, NULL) == stored->place_of_address.count)
-        array_push(&stored->place_of_address, place);
+        map_add(&stored->addresses, key, sizeof key, NULL) == stored->of_address.count)
+        array_push(&stored->of_address, {.place = place});
+}
+
+static struct stored_address *find_address(const struct aggregate_names *stored, size_t object,
+                                           uint64_t address) {
+    uint64_t key[] = {object, address};
+    size_t index = map_find(&stored->addresses, key, sizeof key);
+    return index == MAP_MISSING ? NULL : &stored->of_address.items[index];
+}
+
+static void add_path(struct loading *loading, const struct format_call_path_record *record) {
+    struct stored_address *address =
+        find_address(loading->stored, index_of(loading, FORMAT_RECORD_NAMED_OBJECT, record->object),
+                     record->address);
+    struct stored_path path = {index_of(loading, FORMAT_RECORD_PLACE, record->place), NULL,
+                               record->followed};
+    if (address && path.place != MAP_MISSING && text_of(loading, record->callee, &path.callee))
+        array_push(&address->paths, path);
 }
 
 static void on_record(void *context, const struct format_record *record) {
@@ -84,6 +106,8 @@ static void on_record(void *context, const struct format_record *record) {
         add_place(loading, &fields->place);
     } else if (record->type == FORMAT_RECORD_ADDRESS) {
         add_address(loading, &fields->address);
+    } else if (record->type == FORMAT_RECORD_CALL_PATH) {
+        add_path(loading, &fields->call_path);
     }
 }
 
@@ -109,21 +133,33 @@ void aggregate_names_load(struct aggregate_names *stored, const char *path, stru
     array_free(&loading.texts);
 }
 
-size_t aggregate_names_frames(const struct aggregate_names *stored, size_t object, uint64_t address,
-                              struct debug_frame frames[DEBUG_INFO_DEPTH_MAX]) {
-    uint64_t key[] = {object, address};
-    size_t index = map_find(&stored->addresses, key, sizeof key);
-    if (index == MAP_MISSING)
-        return 0;
-    size_t at = stored->place_of_address.items[index], count = stored->places.items[at].depth;
+static size_t frames_of(const struct aggregate_names *stored, size_t at,
+                        struct debug_frame *frames) {
+    size_t count = stored->places.items[at].depth;
     for (size_t i = count; i--; at = stored->places.items[at].inlined_at)
         frames[i] = stored->places.items[at].frame;
     return count;
 }
 
+size_t aggregate_names_frames(const struct aggregate_names *stored, size_t object, uint64_t address,
+                              struct debug_frame frames[DEBUG_INFO_DEPTH_MAX]) {
+    const struct stored_address *found = find_address(stored, object, address);
+    return found ? frames_of(stored, found->place, frames) : 0;
+}
+
+void aggregate_names_paths(const struct aggregate_names *stored, size_t object, uint64_t address,
+                           const struct path_visitor *visitor) {
+    struct debug_frame frames[DEBUG_INFO_DEPTH_MAX];
+    array_each (path, &find_address(stored, object, address)->paths)
+        visitor->visit(visitor->context, frames, frames_of(stored, path->place, frames),
+                       path->callee, path->followed);
+}
+
 void aggregate_names_free(struct aggregate_names *stored) {
     map_free(&stored->objects);
     map_free(&stored->addresses);
-    array_free(&stored->place_of_address);
+    array_each (address, &stored->of_address)
+        array_free(&address->paths);
+    array_free(&stored->of_address);
     array_free(&stored->places);
 }

@@ -13,10 +13,21 @@ struct stored_place {
     size_t inlined_at; /* the index of the calling place, if the depth is above 1 */
 };
 
+struct stored_path {
+    size_t place;
+    const char *callee;
+    bool followed;
+};
+
+struct stored_address {
+    size_t place;
+    ARRAY(struct stored_path) paths;
+};
+
 struct aggregate_names {
     struct map objects;   /* the keys are those of object_index() */
     struct map addresses; /* a key is an index in `objects` and an address */
-    ARRAY(size_t) place_of_address;
+    ARRAY(struct stored_address) of_address;
     ARRAY(struct stored_place) places;
 };
 
@@ -28,6 +39,10 @@ void aggregate_names_load(struct aggregate_names *stored, const char *path, stru
  * `stored->objects`, or MAP_MISSING. */
 size_t aggregate_names_frames(const struct aggregate_names *stored, size_t object, uint64_t address,
                               struct debug_frame frames[DEBUG_INFO_DEPTH_MAX]);
+
+/* Works like call_paths_find(), for an address that has frames here. */
+void aggregate_names_paths(const struct aggregate_names *stored, size_t object, uint64_t address,
+                           const struct path_visitor *visitor);
 void aggregate_names_free(struct aggregate_names *stored);
 
 #endif

@@ -1,6 +1,6 @@
 #include "analysis/symbols/elf_file.h"
 
-#include "common/array.h"
+#include "common/names.h"
 #include "format/checksum.h"
 
 #include <elfutils/libdwelf.h>
@@ -40,6 +40,8 @@ static bool has_build_id(Elf *elf, struct format_text wanted) {
  * recorded size and date are those of the stripped file. */
 static bool matches(Elf *elf, const struct stat *status, const struct format_object_record *object,
                     const GElf_Word *checksum) {
+    if (!object)
+        return true;
     if (object->build_id.size)
         return has_build_id(elf, object->build_id);
     if (checksum) {
@@ -63,8 +65,12 @@ static enum elf_match open_matching(struct elf_file *file, const char *path,
     bool same = elf && elf_kind(elf) == ELF_K_ELF && matches(elf, &status, object, checksum);
     if (same) {
         *file = (struct elf_file){.elf = elf};
-        sections_prepare(elf, &file->buffers);
+        file->problem = sections_prepare(elf, &file->buffers);
         file->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+        if (!file->problem && !file->dwarf && sections_find(elf, ".debug_info"))
+            file->problem = dwarf_errmsg(-1);
+        if (file->dwarf && sections_find(elf, ".gnu_debugaltlink") && !dwarf_getalt(file->dwarf))
+            file->problem = "the file that dwz moved a part of it to is missing";
         elf_cntl(elf, ELF_C_FDREAD);
     } else {
         elf_end(elf);
@@ -107,13 +113,20 @@ void elf_file_open_debug(struct elf_file *file, const struct elf_file *stripped,
     const char *link = stripped->elf ? dwelf_elf_gnu_debuglink(stripped->elf, &checksum) : NULL;
     const char *slash = strrchr(path, '/');
     int folder = slash ? (int)(slash + 1 - path) : 0;
-    for (size_t i = 0; link && !file->dwarf && i < sizeof places / sizeof *places; i++) {
+    bool stale = false;
+    for (size_t i = 0; link && !file->dwarf && !file->problem && i < sizeof places / sizeof *places;
+         i++) {
         char *candidate =
             memory_printf("%s%.*s%s%s", places[i].root, folder, path, places[i].subfolder, link);
         elf_file_close(file);
-        open_matching(file, candidate, object, &checksum);
+        stale |= open_matching(file, candidate, object, &checksum) == ELF_DIFFERS;
         free(candidate);
     }
+    /* A distribution's objects all link to debug files, which few machines have installed. */
+    static const char *const system[] = {"/usr/", "/lib", "/bin/", "/sbin/", NULL};
+    if (link && !file->elf && (stale || !names_start_with_any(path, system)))
+        file->problem = stale ? "its separate debug file belongs to another build"
+                              : "its separate debug file is missing";
 }
 
 void elf_file_close(struct elf_file *file) {

@@ -12,13 +12,15 @@
 /* A zeroed file is closed. An open one holds no descriptor. */
 struct elf_file {
     Elf *elf;
-    Dwarf *dwarf; /* NULL without debug information */
+    Dwarf *dwarf;        /* NULL without debug information */
+    const char *problem; /* why some of its debug information cannot be read, or NULL */
     section_buffers buffers;
 };
 
 enum elf_match { ELF_MATCHES, ELF_DIFFERS, ELF_UNREADABLE /* errno says why */ };
 
-/* Opens `path` only if it has the object's build id or, if there is none, its size and date. */
+/* Opens `path` only if it has the object's build id or, if there is none, its size and date.
+ * If `object` is NULL, any ELF file will do. */
 enum elf_match elf_file_open(struct elf_file *file, const char *path,
                              const struct format_object_record *object);
 
@@ -27,7 +29,7 @@ enum elf_match elf_file_open(struct elf_file *file, const char *path,
 void elf_file_open_image(struct elf_file *file, char *image, size_t size);
 
 /* Opens the separate debug file: by build id, or else by the debug link in `stripped`. `stripped`
- * is the file at `path`, and may be closed. */
+ * is the file at `path`, and may be closed. If that fails, `file` may still get a problem. */
 void elf_file_open_debug(struct elf_file *file, const struct elf_file *stripped, const char *path,
                          const struct format_object_record *object);
 void elf_file_close(struct elf_file *file);

@@ -29,7 +29,7 @@ struct object *object_new(const char *path, const struct format_object_record *r
 void object_load(struct object *object, const char *const *offers, size_t offer_count,
                  struct names *names);
 
-/* Works like debug_info_frames(), but there is always a frame, and each has a function's name. */
+/* Works like debug_info_frames(), but each frame has a function's name. */
 size_t object_frames(struct object *object, uint64_t address, struct names *names,
                      struct debug_frame frames[DEBUG_INFO_DEPTH_MAX]);
 void object_free(struct object *object);

@@ -1,7 +1,6 @@
 #include "analysis/symbols/symbol_table.h"
 
 #include "analysis/symbols/sections.h"
-#include "common/map.h"
 #include "common/order.h"
 
 enum { PLT_ENTRY_SIZE = 16, JUMP_SIZE = 6 };
@@ -26,13 +25,16 @@ static void add_symbols(struct symbol_table *table, Elf *elf) {
         if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM)
             continue;
         GElf_Sym symbol;
-        const char *name;
+        const char *name, *file = NULL;
         for (size_t i = 1; (name = name_of(elf, section, i, &symbol)); i++) {
             int type = GELF_ST_TYPE(symbol.st_info);
             bool local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
+            if (type == STT_FILE || !local)
+                file = local && *name ? name : NULL;
             if (*name && symbol.st_shndx != SHN_UNDEF && symbol.st_shndx != SHN_ABS &&
                 (type == STT_FUNC || type == STT_GNU_IFUNC || (type == STT_NOTYPE && !local)))
-                array_push(&table->symbols, {name, symbol.st_value, symbol.st_size, local, false});
+                array_push(&table->symbols, {name, file, symbol.st_value, symbol.st_size, local,
+                                             GELF_ST_BIND(symbol.st_info) == STB_WEAK, false});
         }
     }
 }
@@ -71,7 +73,8 @@ static void add_plt_entry(struct symbol_table *table, const struct slots *slots,
         uint64_t slot = start + at + JUMP_SIZE + (uint64_t)distance;
         size_t index = map_find(&slots->addresses, &slot, sizeof slot);
         if (index < slots->names.count && slots->names.items[index]) {
-            array_push(&table->symbols, {slots->names.items[index], start, size, true, true});
+            array_push(&table->symbols,
+                       {slots->names.items[index], NULL, start, size, .local = true, .plt = true});
             return;
         }
     }
@@ -126,7 +129,24 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
     return span ? &table->symbols.items[span->item] : NULL;
 }
 
+uint64_t symbol_table_start(struct symbol_table *table, const char *name) {
+    if (!table->starts.count)
+        array_each (symbol, &table->symbols) {
+            if (symbol->plt)
+                continue;
+            size_t index = map_add(&table->name_index, symbol->name, strlen(symbol->name), NULL);
+            if (index == table->starts.count)
+                array_push(&table->starts, symbol->start);
+            else if (table->starts.items[index] != symbol->start)
+                table->starts.items[index] = 0;
+        }
+    size_t index = map_find(&table->name_index, name, strlen(name));
+    return index < table->starts.count ? table->starts.items[index] : 0;
+}
+
 void symbol_table_free(struct symbol_table *table) {
+    map_free(&table->name_index);
+    array_free(&table->starts);
     array_free(&table->symbols);
     array_free(&table->spans);
 }

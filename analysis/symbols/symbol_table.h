@@ -4,19 +4,23 @@
 #define ANALYSIS_SYMBOLS_SYMBOL_TABLE_H
 
 #include "analysis/symbols/spans.h"
+#include "common/map.h"
 
 #include <gelf.h>
 #include <stdbool.h>
 
 struct symbol {
     const char *name; /* mangled */
+    const char *file; /* the source file of a local symbol, or NULL */
     uint64_t start, size;
-    bool local, plt;
+    bool local, weak, plt;
 };
 
 struct symbol_table {
     ARRAY(struct symbol) symbols;
     span_array spans;
+    struct map name_index; /* this and `starts` are filled when a name is first looked up */
+    ARRAY(uint64_t) starts;
 };
 
 /* Either file may be NULL. */
@@ -25,6 +29,9 @@ void symbol_table_load(struct symbol_table *table, Elf *object, Elf *debug);
 /* Returns the symbol that covers the address, or NULL. Among aliases it picks the most public name.
  * A symbol without a size covers only its first byte. */
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+
+/* Returns where the function with this name starts; 0 if there is none, or if there are several. */
+uint64_t symbol_table_start(struct symbol_table *table, const char *name);
 void symbol_table_free(struct symbol_table *table);
 
 #endif

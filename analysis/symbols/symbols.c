@@ -2,13 +2,20 @@
 
 #include "analysis/parallel/pool.h"
 #include "analysis/symbols/aggregate_names.h"
-#include "analysis/symbols/object.h"
+#include "analysis/symbols/call_paths.h"
 #include "common/order.h"
 
 /* The places at one address. */
 struct resolved {
-    size_t first, count; /* in `chains` */
-    bool found;
+    size_t first, count;           /* in `chains` */
+    size_t first_path, path_count; /* in `paths`, once they were searched for */
+    bool found, stored, searched;
+};
+
+/* The functions of one object that have one short name. */
+struct namesakes {
+    ARRAY(struct function *) functions;
+    bool differ; /* in their signatures */
 };
 
 struct symbols {
@@ -16,10 +23,12 @@ struct symbols {
     struct warnings *warnings;
     ARRAY(const char *) offers;
     struct aggregate_names stored;
-    struct map object_index, function_index, place_index, address_index;
+    struct map object_index, function_index, place_index, address_index, namesake_index;
     ARRAY(struct object *) objects, expected;
     ARRAY(struct function *) functions;
-    ARRAY(struct place *) places;
+    ARRAY(struct namesakes) namesakes;
+    ARRAY(struct place *) places, lineless;
+    ARRAY(struct call_path) paths;
     ARRAY(struct resolved) addresses;
     ARRAY(const struct place *) chains;
 };
@@ -108,28 +117,84 @@ void symbols_load_expected(struct symbols *symbols) {
     symbols->expected.count = 0;
 }
 
+/* Gives functions their signatures as names, if their short names are not enough. */
+static void tell_apart(struct symbols *symbols, struct function *function) {
+    const char *key[] = {function->short_name, function->dso};
+    struct namesakes *namesakes =
+        array_entry(&symbols->namesakes, map_add(&symbols->namesake_index, key, sizeof key, NULL));
+    array_push(&namesakes->functions, function);
+    bool differ =
+        namesakes->differ || function->signature != namesakes->functions.items[0]->signature;
+    for (size_t i = namesakes->differ ? namesakes->functions.count - 1 : 0;
+         differ && i < namesakes->functions.count; i++)
+        namesakes->functions.items[i]->name = namesakes->functions.items[i]->signature;
+    namesakes->differ = differ;
+}
+
+static const struct function *function_of(struct symbols *symbols, const char *dso,
+                                          const struct debug_frame *frame) {
+    const char *signature = frame->signature ?: frame->function;
+    uint64_t key[] = {(uintptr_t)signature, (uintptr_t)dso, (uintptr_t)frame->declared_file,
+                      frame->declared_line};
+    uint32_t id = (uint32_t)map_add(&symbols->function_index, key, sizeof key, NULL);
+    if (id == symbols->functions.count) {
+        struct function function = {
+            frame->function, dso, frame->declared_file, frame->declared_line, id, frame->function,
+            signature,       NULL};
+        array_push(&symbols->functions, memory_copy(&function, sizeof function));
+        tell_apart(symbols, symbols->functions.items[id]);
+    }
+    struct function *function = symbols->functions.items[id];
+    if (frame->problem && !function->problem)
+        warnings_add(symbols->warnings, "%s", function->problem = frame->problem);
+    return function;
+}
+
+/* Numbers the calls that lie between the same lines, in the order of their addresses. */
+static void number_call(struct symbols *symbols, struct place *place) {
+    array_each (call, &symbols->lineless) {
+        struct place *other = *call;
+        if (other->function != place->function || other->line != place->line ||
+            other->last_line != place->last_line)
+            continue;
+        other->number = (other->number ?: 1) + (other->address > place->address);
+        place->number = (place->number ?: 1) + (other->address < place->address);
+    }
+    array_push(&symbols->lineless, place);
+}
+
+static const struct place *keep_place(struct symbols *symbols, struct place place) {
+    uint32_t id = (uint32_t)map_add(&symbols->place_index, &place, sizeof place, NULL);
+    if (id == symbols->places.count) {
+        place.id = id;
+        array_push(&symbols->places, memory_copy(&place, sizeof place));
+        if (place.address)
+            number_call(symbols, symbols->places.items[id]);
+    }
+    return symbols->places.items[id];
+}
+
 static const struct place *place_of(struct symbols *symbols, const char *dso,
                                     const struct debug_frame *frame) {
-    struct function function = {frame->function, dso, frame->declared_file, frame->declared_line,
-                                0};
-    function.id = (uint32_t)map_add(&symbols->function_index, &function, sizeof function, NULL);
-    if (function.id == symbols->functions.count)
-        array_push(&symbols->functions, memory_copy(&function, sizeof function));
+    return keep_place(symbols,
+                      (struct place){function_of(symbols, dso, frame), frame->file, frame->line,
+                                     .last_line = frame->last_line, .address = frame->address});
+}
 
-    struct place place = {symbols->functions.items[function.id], frame->file, frame->line, 0};
-    place.id = (uint32_t)map_add(&symbols->place_index, &place, sizeof place, NULL);
-    if (place.id == symbols->places.count)
-        array_push(&symbols->places, memory_copy(&place, sizeof place));
-    return symbols->places.items[place.id];
+const struct place *symbols_between(struct symbols *symbols, const struct place *place,
+                                    uint32_t line, uint32_t last_line) {
+    return keep_place(symbols,
+                      (struct place){place->function, place->file, line, .last_line = last_line});
 }
 
 static struct resolved look_up(struct symbols *symbols, struct object *object, uint64_t address) {
     struct debug_frame frames[DEBUG_INFO_DEPTH_MAX];
-    struct resolved resolved = {symbols->chains.count, 1, object != NULL};
+    struct resolved resolved = {symbols->chains.count, 1, .found = object != NULL};
     if (object)
         resolved.count = aggregate_names_frames(&symbols->stored, object->stored, address, frames);
     else
         frames[0] = (struct debug_frame){.function = names_intern(symbols->names, "[unknown]")};
+    resolved.stored = resolved.count;
     if (object && !resolved.count) {
         if (!object->loaded)
             object_load(object, symbols->offers.items, symbols->offers.count, symbols->names);
@@ -145,24 +210,55 @@ static struct resolved look_up(struct symbols *symbols, struct object *object, u
     return resolved;
 }
 
-static struct resolved resolve(struct symbols *symbols, struct object *object, uint64_t address) {
+static struct resolved *resolve(struct symbols *symbols, struct object *object, uint64_t address) {
     uint64_t key[] = {(uintptr_t)object, object ? address : 0};
     bool added;
     size_t index = map_add(&symbols->address_index, key, sizeof key, &added);
     if (added)
         array_push(&symbols->addresses, look_up(symbols, object, address));
-    return symbols->addresses.items[index];
+    return &symbols->addresses.items[index];
 }
 
 const struct place *const *symbols_resolve(struct symbols *symbols, struct object *object,
                                            uint64_t address, size_t *count) {
-    struct resolved resolved = resolve(symbols, object, address);
+    struct resolved resolved = *resolve(symbols, object, address);
     *count = resolved.count;
     return &symbols->chains.items[resolved.first];
 }
 
+struct path_search {
+    struct symbols *symbols;
+    const char *dso;
+};
+
+static void add_path(void *context, const struct debug_frame *frames, size_t count,
+                     const char *callee, bool followed) {
+    const struct path_search *search = context;
+    const struct place **places = memory_zeroed(count, sizeof(const struct place *));
+    for (size_t i = 0; i < count; i++)
+        places[i] = place_of(search->symbols, search->dso, &frames[i]);
+    array_push(&search->symbols->paths, {places, count, callee, followed});
+}
+
+const struct call_path *symbols_paths(struct symbols *symbols, struct object *object,
+                                      uint64_t address, size_t *count) {
+    struct resolved *resolved = resolve(symbols, object, address);
+    if (object && !resolved->searched) {
+        struct path_visitor visitor = {&(struct path_search){symbols, object->path}, add_path};
+        resolved->first_path = symbols->paths.count;
+        if (resolved->stored)
+            aggregate_names_paths(&symbols->stored, object->stored, address, &visitor);
+        else
+            call_paths_find(object, address, &visitor);
+        resolved->path_count = symbols->paths.count - resolved->first_path;
+        resolved->searched = true;
+    }
+    *count = resolved->path_count;
+    return *count ? &symbols->paths.items[resolved->first_path] : NULL;
+}
+
 bool symbols_found(struct symbols *symbols, struct object *object, uint64_t address) {
-    return resolve(symbols, object, address).found;
+    return resolve(symbols, object, address)->found;
 }
 
 const struct place *symbols_named(struct symbols *symbols, const char *name, const char *dso,
@@ -182,6 +278,14 @@ void symbols_free(struct symbols *symbols) {
     array_each (object, &symbols->objects)
         object_free(*object);
     aggregate_names_free(&symbols->stored);
+    array_each (namesakes, &symbols->namesakes)
+        array_free(&namesakes->functions);
+    array_each (path, &symbols->paths)
+        free(path->places);
+    array_free(&symbols->namesakes);
+    array_free(&symbols->paths);
+    array_free(&symbols->lineless);
+    map_free(&symbols->namesake_index);
     array_free(&symbols->offers);
     array_free(&symbols->objects);
     array_free(&symbols->expected);
@@ -203,6 +307,7 @@ int function_compare(const struct function *a, const struct function *b) {
 }
 
 int place_compare(const struct place *a, const struct place *b) {
-    return function_compare(a->function, b->function)
-               ?: names_compare(a->file, b->file) ?: ORDER(a->line, b->line);
+    int order = function_compare(a->function, b->function) ?: names_compare(a->file, b->file);
+    order = order ?: ORDER(a->line, b->line) ?: ORDER(a->last_line, b->last_line);
+    return order ?: ORDER(a->address, b->address);
 }

@@ -16,6 +16,11 @@ struct function {
     const char *file; /* where it is declared */
     uint32_t line;
     uint32_t id; /* counts from 0 */
+    /* `name` starts as `short_name`, and becomes `signature` once the object turns out to have
+     * another function of that short name, such as an overload. So only these two can serve as keys
+     * while addresses are still being resolved. Neither is NULL. */
+    const char *short_name, *signature;
+    const char *problem; /* the warning about its debug information, or NULL */
 };
 
 /* A source line within a function. */
@@ -24,6 +29,20 @@ struct place {
     const char *file;
     uint32_t line;
     uint32_t id; /* counts from 0 */
+    /* The rest is 0 unless this is a call whose own line is unknown. That lies between `line` and
+     * `last_line`. Calls between the same lines differ in address, and are numbered from 1. */
+    uint32_t last_line, number;
+    uint64_t address;
+};
+
+/* One way in which a call may have gone on: the places at its address, and then those of each tail
+ * call. The last of them jumps to `callee`, which is "" for a jump through a pointer. If `callee`
+ * is NULL, the path only says better where an MPI call at that address is. */
+struct call_path {
+    const struct place **places;
+    size_t count;
+    const char *callee;
+    bool followed; /* the callee's own tail calls have paths too */
 };
 
 struct symbols;
@@ -60,6 +79,15 @@ void symbols_load_expected(struct symbols *symbols);
 const struct place *const *symbols_resolve(struct symbols *symbols, struct object *object,
                                            uint64_t address, size_t *count);
 
+/* Returns the paths of the call at an address; most calls have none. The array is valid until the
+ * next call. */
+const struct call_path *symbols_paths(struct symbols *symbols, struct object *object,
+                                      uint64_t address, size_t *count);
+
+/* The place for a call that lies between two lines of the function and file of `place`. */
+const struct place *symbols_between(struct symbols *symbols, const struct place *place,
+                                    uint32_t line, uint32_t last_line);
+
 /* Returns false if the object is missing, so that the address's places are only placeholders. */
 bool symbols_found(struct symbols *symbols, struct object *object, uint64_t address);
 
@@ -70,6 +98,16 @@ const struct place *symbols_named(struct symbols *symbols, const char *name, con
 
 size_t symbols_function_count(const struct symbols *symbols);
 void symbols_free(struct symbols *symbols);
+
+/* Equal for places that are the same call site. A site may be compiled into several objects. */
+struct site_key {
+    uint64_t function, file, line;
+};
+
+static inline struct site_key place_site_key(const struct place *place) {
+    return (struct site_key){(uintptr_t)place->function->signature, (uintptr_t)place->file,
+                             place->last_line ? (uint64_t)(place->id + 1) << 32 : place->line};
+}
 
 /* Both order by name, object, file and line, so that no output depends on the input's order. */
 int function_compare(const struct function *a, const struct function *b);

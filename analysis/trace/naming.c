@@ -45,10 +45,10 @@ static uint32_t name_site(struct naming *naming, struct file_data *data,
     const char *known = file_data_name(data, FORMAT_RECORD_MPI_CALL, site->call);
     const char *call = names_intern(&naming->profile->names, known ?: "[unknown]");
     struct stacks *stacks = &naming->profile->stacks;
-    uint32_t node = stacks_import_id(stacks, data, site->stream_id, site->stack);
+    uint32_t node = sites_import(stacks, data, site->stream_id, site->stack, call);
     const struct place *place = stacks->nodes.items[node].place;
-    uint64_t key[] = {(uintptr_t)call, (uintptr_t)place->function->name, (uintptr_t)place->file,
-                      place->line};
+    struct site_key where = place_site_key(place);
+    uint64_t key[] = {(uintptr_t)call, where.function, where.file, where.line};
     bool added;
     uint32_t id = (uint32_t)map_add(&naming->sites, key, sizeof key, &added);
     if (added)

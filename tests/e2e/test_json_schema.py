@@ -87,14 +87,17 @@ class Schema:
         self.check_object(output, TOP, TOP)
 
     def never_printed(self) -> list[str]:
-        """A group is expected on its own wherever a key has it as its type."""
+        """A group is expected on its own wherever a key has it as its type. The keys that only some
+        call sites have are expected in any one place."""
+        of_calls = {name for name, key in self.keys("*place*").items() if key.optional}
+        excused = of_calls & {name for _, name in self.seen}
         paths = {table for table in self.tables if not table.startswith("*")}
         kinds = " ".join(kind for path in paths for _, kind in self.tables[path])
         return sorted(
             f"{table}: {name}"
             for table in paths | set(re.findall(r"\*.+?\*", kinds))
             for name in self.keys(table)
-            if (table, name) not in self.seen
+            if (table, name) not in self.seen and name not in excused
         )
 
 
@@ -113,6 +116,12 @@ def record_mpi(sh: Shell, build: Builder, folder: str, source: str, *options: Wo
     sh.run(*OPENMPI.run(2), "ssrun", "-o", folder, *options, program)
 
 
+def record_lineless_calls(sh: Shell, build: Builder) -> str:
+    program = build("names/lineless.f90", ["-O2"], OPENMPI.tool("mpif90"))
+    sh.run(*OPENMPI.run(1), "ssrun", "-o", "lineless", "-mpi", program)
+    return "lineless"
+
+
 def test_prof(sh: Shell, build: Builder) -> None:
     schema = Schema("prof")
     for name in record_each_experiment(sh, build):
@@ -125,6 +134,8 @@ def test_prof(sh: Shell, build: Builder) -> None:
     schema.check(sh.report(*EVERY_LIST, "-stuck", "uneven"))
     schema.check(sh.report(*EVERY_LIST, "-waits", "waits"))
     schema.check(sh.report("-waits", "-ranks", 1, "unmatched"))
+
+    schema.check(sh.report(record_lineless_calls(sh, build)))
 
     hangs = build("mpi/hangs.c", NAPPING, MPICH.tool("mpicc"))
     for way, verdict in (("requests", CYCLE), ("finalize", {**CYCLE, "finished_peer": [0]})):
@@ -149,6 +160,7 @@ def test_sscompare(sh: Shell, build: Builder) -> None:
     sh.run("ssrun", "-o", "serial", "-exp", "usertime,heap,io,fpe", "-interval", "2ms", program)
     record_mpi(sh, build, "uneven", "prof/uneven.c", "-mpi")
     compare("serial", "serial")
+    compare(record_lineless_calls(sh, build), "lineless")
     compare("-phase", "first", "-phase", "second", "-by", "line", "-inclusive", "serial")
     compare("-ranks", 0, "-ranks", 1, "-calipers", "1:3", "uneven")
     assert schema.never_printed() == []

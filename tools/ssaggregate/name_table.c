@@ -60,13 +60,25 @@ static uint64_t place_id(struct name_table *table, const struct place *place, ui
     struct format_place_record record = {.id = id,
                                          .inlined_at = inlined_at,
                                          .declared_line = place->function->line,
-                                         .line = place->line};
+                                         .line = place->line,
+                                         .last_line = place->last_line,
+                                         .address = place->address};
     if (added) {
-        record.function = name_id(table, place->function->name);
+        record.function = name_id(table, place->function->short_name);
+        record.signature = name_id(table, place->function->signature);
+        record.problem = name_id(table, place->function->problem);
         record.declared_file = name_id(table, place->function->file);
         record.file = name_id(table, place->file);
         put(table, FORMAT_RECORD_PLACE, &record);
     }
+    return id;
+}
+
+static uint64_t chain_id(struct name_table *table, const struct place *const *places,
+                         size_t count) {
+    uint64_t id = 0;
+    for (size_t i = 0; i < count; i++)
+        id = place_id(table, places[i], id);
     return id;
 }
 
@@ -82,9 +94,14 @@ static void add_address(struct name_table *table, struct object *object,
     struct format_address_record named = {object_id(table, object, record), address, 0};
     size_t count;
     const struct place *const *places = symbols_resolve(table->symbols, object, address, &count);
-    for (size_t i = 0; i < count; i++)
-        named.place = place_id(table, places[i], named.place);
+    named.place = chain_id(table, places, count);
     put(table, FORMAT_RECORD_ADDRESS, &named);
+    const struct call_path *paths = symbols_paths(table->symbols, object, address, &count);
+    for (size_t i = 0; i < count; i++)
+        put(table, FORMAT_RECORD_CALL_PATH,
+            &(struct format_call_path_record){named.object, address,
+                                              chain_id(table, paths[i].places, paths[i].count),
+                                              name_id(table, paths[i].callee), paths[i].followed});
 }
 
 void name_table_add(struct name_table *table, const struct file_data *data) {

@@ -16,7 +16,7 @@ struct row_key {
 /* The source files that define the functions of one name. */
 struct definitions {
     const char *file[SIDES];
-    bool seen[SIDES], several;
+    bool seen[SIDES], several, overloaded;
 };
 
 struct matcher {
@@ -40,9 +40,10 @@ static struct definitions *definitions_of(struct matcher *matcher, const char *n
 }
 
 static void note_definition(struct matcher *matcher, int side, const struct function *function) {
-    struct definitions *definitions = definitions_of(matcher, function->name);
+    struct definitions *definitions = definitions_of(matcher, function->short_name);
     const char *file = base_of(matcher, function->file);
     definitions->several |= definitions->seen[side] && definitions->file[side] != file;
+    definitions->overloaded |= function->name != function->short_name;
     definitions->seen[side] = true;
     definitions->file[side] = file;
 }
@@ -85,13 +86,17 @@ static const struct place *whole_object(struct matcher *matcher, const char *pat
 static size_t row_of(struct matcher *matcher, const char *call, const struct place *place) {
     place = whole_object(matcher, place->function->dso) ?: place;
     const struct function *function = place->function;
-    struct row_key key = {.call = names_intern(&matcher->names, call),
-                          .function = names_intern(&matcher->names, function->name)};
-    if (definitions_of(matcher, function->name)->several)
+    struct row_key key = {
+        .call = names_intern(&matcher->names, call),
+        .function =
+            names_intern(&matcher->names, definitions_of(matcher, function->short_name)->overloaded
+                                              ? function->signature
+                                              : function->short_name)};
+    if (definitions_of(matcher, function->short_name)->several)
         key.file = base_of(matcher, function->file);
     if (matcher->changes->by != BY_FUNCTION) {
         key.line_file = place->file == function->file ? NULL : base_of(matcher, place->file);
-        key.line = place->line;
+        key.line = place->line | (uint64_t)place->number << 32;
     }
     bool added;
     size_t row = map_add(&matcher->row_index, &key, sizeof key, &added);

@@ -179,10 +179,24 @@ static void finish(struct results *results) {
     }
 }
 
+static void check_generated_code(const struct results *results) {
+    rows_each (const struct sample_row, row, &results_table(results, "functions")->rows) {
+        double percent = show_percent(row->value, results->metrics->total.value);
+        if (percent >= 1 && strcmp(row->keys.site->function->name, "[unknown]") == 0)
+            warnings_add(&results->profile->warnings,
+                         "%.0f%% of the samples are in code that belongs to no program or library, "
+                         "such as code that a JIT compiler generated; it has no names, and is "
+                         "shown as [unknown]",
+                         percent);
+    }
+}
+
 static void check(const struct results *results) {
     const struct summary *summary = results->summary;
     struct warnings *warnings = &results->profile->warnings;
     bool selects = read_options_select(&results->profile->options.read);
+    if (results->profile->stacks.has_generated_code)
+        check_generated_code(results);
     uint64_t count = results->metrics->total.count;
     const char *remedy = metric_is_seconds(results->metrics)
                              ? "a shorter interval, as with ssrun -interval 1ms"
