@@ -34,7 +34,7 @@ static void names_are_the_programmers(void **state) {
         {"_QPrelax", "relax"},
         {"_QQmain", "_QQmain"},
         {"_ZN3app4work17h0123456789abcdefE.llvm.42", "app::work"},
-        {"_ZN36_$LT$app..Grid$u20$as$u20$app..Op$GT$3run17h0123456789abcdefE",
+        {"_ZN37_$LT$app..Grid$u20$as$u20$app..Op$GT$3run17h0123456789abcdefE",
          "<app::Grid as app::Op>::run"},
         {"_RINvCs1234_3app4workdEB2_", "app::work::<f64>"},
         {"", ""},
@@ -61,7 +61,7 @@ static void signatures_tell_overloads_apart(void **state) {
 
 static void long_symbols_are_demangled(void **state) {
     (void)state;
-    char symbol[2000] = "_Z4step";
+    char symbol[2000] = "_Z4step1500"; /* with a long name for its parameter */
     memset(symbol + strlen(symbol), 'i', 1500);
     struct names names = {0};
     assert_string_equal(demangle(&names, symbol).name, "step");
