@@ -229,10 +229,9 @@ SSRT_INLINE bool call_is_traced(const struct call *call) {
 CALL_STEP void call_record(const struct call *call) {
     struct ssrt_recorder *recorder = call->recorder;
     if (!SSRT_LIKELY(!call->spans))
-        rows_count_span(recorder,
-                        (struct format_span_record){FORMAT_TABLE_MPI_CALLS, 0, call->stack,
-                                                    call->id, call->start, call->end, call->ticks},
-                        call->recording ? call->caller : 0, call->bytes);
+        rows_count_span(recorder, call->id, call->stack, call->recording ? call->caller : 0,
+                        call->start, call->end, call->ticks, call->bytes.sent,
+                        call->bytes.received);
     else if (SSRT_LIKELY(call->recording))
         rows_count_call(recorder, call->id, call->stack, call->caller, call->ticks, call->bytes);
     if (!SSRT_LIKELY(call->recording))

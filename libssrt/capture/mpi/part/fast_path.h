@@ -63,6 +63,7 @@ SSRT_INLINE bool fast_path_returned(struct call *call, int result, bool tracing)
         return false;
     call_measure(call, now);
     call->recording = true;
+    call->spans = false;
     call->tracing = tracing;
     call->traced.stack = call->stack;
     call->traced.call = call->id;

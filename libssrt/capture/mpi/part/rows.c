@@ -35,17 +35,19 @@ void rows_count_new(struct ssrt_recorder *recorder, enum call_id id, uint32_t st
     notice_site((struct mpi_thread *)recorder->state, stack, caller);
 }
 
-void rows_count_span(struct ssrt_recorder *recorder, struct format_span_record span,
-                     uintptr_t caller, struct bytes bytes) {
-    rows_name((enum call_id)span.key1);
+void rows_count_span(struct ssrt_recorder *recorder, enum call_id id, uint32_t stack,
+                     uintptr_t caller, uint64_t start, uint64_t end, uint64_t ticks, uint64_t sent,
+                     uint64_t received) {
+    struct format_span_record span = {FORMAT_TABLE_MPI_CALLS, 0, stack, id, start, end, ticks};
+    rows_name(id);
     /* Where threads are in MPI at once, the others have recorded their calls up to the cut. */
     if (!ssrt_record_span(recorder, span) && library.one_at_a_time)
         ssrt_record_loss(span.start);
     if (!caller)
         return;
     ssrt_count(recorder, FORMAT_TABLE_MPI_CALLS, span.key0, span.key1,
-               (uint64_t[]){1, 0, span.ticks, span.ticks, bytes.sent, bytes.received});
-    notice_site((struct mpi_thread *)recorder->state, (uint32_t)span.key0, caller);
+               (uint64_t[]){1, 0, span.ticks, span.ticks, sent, received});
+    notice_site((struct mpi_thread *)recorder->state, stack, caller);
 }
 
 void rows_count_new_message(struct ssrt_recorder *recorder, uint64_t peer, uint64_t class,

@@ -23,8 +23,10 @@ void rows_count_new(struct ssrt_recorder *recorder, enum call_id id, uint32_t st
                     uintptr_t caller, uint64_t ticks, uint64_t sent, uint64_t received);
 
 /* Records the time of a call that spans a boundary, and counts the call unless `caller` is 0. */
-void rows_count_span(struct ssrt_recorder *recorder, struct format_span_record span,
-                     uintptr_t caller, struct bytes bytes);
+__attribute__((cold)) void rows_count_span(struct ssrt_recorder *recorder, enum call_id id,
+                                           uint32_t stack, uintptr_t caller, uint64_t start,
+                                           uint64_t end, uint64_t ticks, uint64_t sent,
+                                           uint64_t received);
 
 /* Records the name for this call's id, unless the file already has it. */
 SSRT_INLINE void rows_name(enum call_id id) {
