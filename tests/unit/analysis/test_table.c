@@ -49,7 +49,8 @@ static void a_site_is_its_name_file_and_line_in_any_object(void **state) {
     (void)state;
     const char *file = "solve.c";
     const struct function one = {names[0], .dso = "one.so"}, other = {names[0], .dso = "other.so"};
-    const struct place places[] = {{&one, file, 7, 0}, {&other, file, 7, 1}, {&one, file, 8, 2}};
+    const struct place places[] = {
+        {&one, file, 7, .id = 0}, {&other, file, 7, .id = 1}, {&one, file, 8, .id = 2}};
     const char *const keys[] = {"site", "place", "function"};
     const size_t rows[] = {2, 3, 2}, first_counts[] = {2, 1, 2};
     for (size_t i = 0; i < 3; i++) {
