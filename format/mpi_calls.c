@@ -26,6 +26,10 @@ enum call_id mpi_call_find(const char *name) {
     return id == MAP_MISSING ? CALL_COUNT : (enum call_id)id;
 }
 
+const char *mpi_call_name(enum call_id id) {
+    return rows[id].name;
+}
+
 unsigned mpi_call_classes(const char *name) {
     return rows[mpi_call_find(name)].classes & ((1U << COLLECTIVE_OP_SHIFT) - 1);
 }

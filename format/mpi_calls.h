@@ -752,6 +752,9 @@ enum { CALL_EXPORTED_COUNT = 0 CALLS_EXPORTED(CALL_ONE) };
 /* Returns CALL_COUNT if the table does not have the name. */
 enum call_id mpi_call_find(const char *name);
 
+/* Returns NULL for CALL_COUNT. */
+const char *mpi_call_name(enum call_id id);
+
 /* Returns the call's CLASS_ bits, or 0 if the table does not have the name. */
 unsigned mpi_call_classes(const char *name);
 enum collective_op mpi_call_collective_op(const char *name);

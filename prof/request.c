@@ -58,6 +58,8 @@ static const struct options_row rows[] = {
     {FLAG(inclusive), "inclusive", NULL, "sort functions by inclusive time", NULL},
     {FLAG(profile.by_calls), "calls", NULL, "sort MPI calls and sites by their number of calls",
      NULL},
+    {FLAG(profile.fold_mpi), "fold-mpi", NULL, "give all samples inside MPI to their MPI call",
+     NULL},
     {ONLY, "only", "F", "list only this function or MPI call; may be repeated", NULL},
     {EXCLUDE, "exclude", "F", "leave this function or MPI call out; may be repeated", NULL},
     {DSO, "dso", "NAME", "list only this program's or library's code; may be repeated", NULL},

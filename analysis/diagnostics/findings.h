@@ -12,6 +12,12 @@ struct finding {
     const struct process *process; /* the process that it is about, or NULL */
     double gain;                   /* the share of the run that a fix could save; 0 if unknown */
     const char *source;            /* the experiment or the analysis that made it */
+
+    /* A finding that has advice is a candidate for the summary. Its gain is then a share of the
+     * elapsed time. */
+    const char *advice; /* one sentence */
+    const char *brief;  /* replaces `text` in the summary, if that is longer than two lines */
+    double gain_error;  /* how far the gain may be off; 0 if unknown */
 };
 
 /* Zeroed, it is empty. Free it with array_free(&findings.list). */

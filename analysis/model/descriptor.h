@@ -30,11 +30,12 @@ struct source_spec {
     /* Leave out the innermost frames in the C, C++ and Fortran libraries, so that the site is the
      * program's own line. */
     bool own_sites;
+    bool folds_mpi; /* the profile's option `fold_mpi` applies to its stacks */
     /* A text column that names the call made at the site. The stack gets one more frame, which has
      * that name and lies in the object `call_object`. */
     const char *call, *call_object;
     /* May change a row once its frames have names. `node` is its stack, with no frame left out. */
-    void (*inspect)(const struct stacks *stacks, uint32_t node, void *row);
+    void (*inspect)(struct stacks *stacks, uint32_t node, void *row);
 };
 
 /* Which outputs a table is made for. On the HTML page, a table is also grouped by segment. */

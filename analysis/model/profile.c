@@ -1,6 +1,7 @@
 /* Merges each file's sources and times into the profile's parts. */
 #include "analysis/model/profile.h"
 
+#include "analysis/model/mpi_frames.h"
 #include "analysis/model/sites.h"
 
 #include <math.h>
@@ -121,6 +122,8 @@ static void import_row(const struct import *import, const struct source_spec *so
     uint32_t node = import_stack(import, row->stack);
     if (source->inspect)
         source->inspect(stacks, node, row);
+    if (source->folds_mpi && profile->options.fold_mpi)
+        node = mpi_frames_fold(stacks, node);
     if (call || source->own_sites)
         node = sites_import(stacks, import->data, (uint32_t)(row->stack >> 32),
                             (uint32_t)row->stack, call ? CELL(const char *, row, call) : NULL);

@@ -105,6 +105,7 @@ void stacks_free(struct stacks *stacks) {
     array_free(&stacks->pending);
     array_free(&stacks->objects);
     array_free(&stacks->named);
+    array_free(&stacks->folded);
     map_free(&stacks->named_index);
     map_free(&stacks->index);
 }

@@ -23,6 +23,7 @@ struct stacks {
     struct map index;
     struct map named_index; /* by caller and name, to find a named frame in one step */
     ARRAY(uint32_t) named;
+    ARRAY(uint32_t) folded; /* by node; see mpi_frames.h */
     ARRAY(struct file_frame *) pending;
     ARRAY(struct stacks_object) objects; /* of the file that is being merged */
     bool has_generated_code;             /* some frame lies outside every object */

@@ -57,6 +57,6 @@ void heap_scan(struct decoder *decoder, const struct format_counts *row);
 void heap_start(struct decoder *decoder);
 void heap_decode(struct decoder *decoder, const struct format_counts *row);
 void heap_end(struct decoder *decoder);
-void heap_inspect(const struct stacks *stacks, uint32_t node, void *row);
+void heap_inspect(struct stacks *stacks, uint32_t node, void *row);
 
 #endif

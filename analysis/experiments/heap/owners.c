@@ -1,6 +1,6 @@
 /* Tells the blocks that the C++ and MPI libraries allocate for themselves from the program's. */
 #include "analysis/experiments/heap/heap.h"
-#include "analysis/model/stacks.h"
+#include "analysis/model/mpi_frames.h"
 
 static bool is_in(const struct stack_node *node, const char *const *objects) {
     const char *dso = node->place ? node->place->function->dso : NULL;
@@ -27,25 +27,23 @@ static bool is_start_of_cxx(const struct stack_node *nodes, uint32_t node) {
  * without MPI use the `helpers` too. Their constructors and threads have no caller in MPI. */
 static bool is_inside_mpi(const struct stack_node *nodes, uint32_t node,
                           const struct process *process) {
-    static const char *const own[] = {"libmpi.",  "libmpi_",  "libmpich", "libmpifort", "libmpicxx",
-                                      "libopen-", "libprrte", "libpmi",   "libmca_",    "mca_",
-                                      "pmix_mca", "libompi",  NULL};
     static const char *const helpers[] = {"libucs.",   "libucp.",  "libuct", "libucm",
                                           "libfabric", "libhwloc", "libpsm", "libibverbs",
                                           "libnl-",    "libnuma.", NULL};
     bool in_helper = false;
     for (; nodes[node].caller; node = nodes[node].caller) {
         const char *dso = nodes[node].place->function->dso;
-        if (is_in(&nodes[node], own))
+        if (mpi_frames_in_library(nodes[node].place->function))
             return true;
         if (dso && process->path && strcmp(dso, process->path) == 0)
             return false;
         in_helper |= is_in(&nodes[node], helpers);
     }
-    return is_in(&nodes[node], own) || (in_helper && process->rank >= 0);
+    return (node && mpi_frames_in_library(nodes[node].place->function)) ||
+           (in_helper && process->rank >= 0);
 }
 
-void heap_inspect(const struct stacks *stacks, uint32_t node, void *item) {
+void heap_inspect(struct stacks *stacks, uint32_t node, void *item) {
     struct heap_row *row = item;
     if (row->leaked_blocks && is_start_of_cxx(stacks->nodes.items, node))
         row->leaked_blocks = row->leaked_bytes = 0;

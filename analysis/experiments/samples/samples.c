@@ -287,7 +287,8 @@ const struct descriptor samples_descriptor = {
     .file_tables = 1u << FORMAT_TABLE_SAMPLES,
     .account = ACCOUNT_SAMPLES,
     .metric_order = 1,
-    .sources = {[SAMPLES] = {&sample_shape, .by_stack = true}, [SAMPLER] = {&sampler_shape}},
+    .sources = {[SAMPLES] = {&sample_shape, .by_stack = true, .folds_mpi = true},
+                [SAMPLER] = {&sampler_shape}},
     .tables = {
         {.name = "functions", .source = SAMPLES, .by = "function", .order = "-value",
          .use = USE_REPORTS},
