@@ -11,7 +11,7 @@
 struct efficiency efficiency_of(const struct spread *useful, const struct spread *running) {
     return (struct efficiency){useful->max > 0 ? useful->mean / useful->max : NAN,
                                running->max > 0 ? useful->max / running->max : NAN,
-                               running->max > 0 ? useful->mean / running->max : NAN};
+                               running->max > 0 ? useful->mean / running->max : NAN, NAN, NAN};
 }
 
 bool efficiency_is_partial(const struct time_row *ranks) {
@@ -29,7 +29,7 @@ struct efficiency efficiency_of_ranks(const struct time_row *ranks) {
     if (!efficiency_is_partial(ranks))
         return efficiency_of(&ranks->outside_mpi, &ranks->running);
     if (ranks->compared < 2)
-        return (struct efficiency){NAN, NAN, NAN};
+        return (struct efficiency){NAN, NAN, NAN, NAN, NAN};
     if (efficiency_extra_is_waiting(ranks))
         return efficiency_of(
             &ranks->outside_mpi,
@@ -53,5 +53,7 @@ void efficiency_json(struct json *json, const struct efficiency *efficiency) {
     json_real(json, "load_balance", efficiency->load_balance);
     json_real(json, "communication", efficiency->communication);
     json_real(json, "parallel", efficiency->parallel);
+    json_real(json, "serialisation", efficiency->serialisation);
+    json_real(json, "transfer", efficiency->transfer);
     json_end(json);
 }

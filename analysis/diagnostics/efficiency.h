@@ -10,6 +10,10 @@ struct efficiency {
     double load_balance;  /* the mean useful time over the longest */
     double communication; /* the longest useful time over the longest run time */
     double parallel;      /* their product */
+
+    /* The two factors of `communication`. They are NAN without a trace. */
+    double serialisation; /* the longest useful time over the run time on an ideal network */
+    double transfer;      /* that run time over the measured one */
 };
 
 struct efficiency efficiency_of(const struct spread *useful, const struct spread *running);

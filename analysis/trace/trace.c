@@ -154,6 +154,7 @@ static bool load(struct profile *profile, const struct profile_options *options,
     struct trace_state *state = trace->state = memory_zeroed(1, sizeof *state);
     struct trace_window window = options->window;
     state->segments = &profile->options.read.segments;
+    trace->efficiency = efficiency_of(&(struct spread){0}, &(struct spread){0});
     trace_index_files(state, profile, &options->read);
     if (window.set)
         state->world.window =

@@ -109,7 +109,8 @@ def check_mpi_overview(browser: Browser, report: Any) -> None:
     same(table(browser, "ranks"), "Rank", "Total|Outside MPI|In MPI", expected)
     summary = report["mpi_summary"]
     for name, value in {"share": summary["share"], **summary["efficiency"]}.items():
-        assert browser.text(f"#mpi-{name} b") == f"{value:.1%}"
+        if name not in ("serialisation", "transfer"):
+            assert browser.text(f"#mpi-{name} b") == f"{value:.1%}"
     check_findings(browser, report)
     if browser.get("#findings-command"):
         return

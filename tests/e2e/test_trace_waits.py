@@ -126,6 +126,11 @@ def test_the_critical_path_runs_through_the_late_ranks(job: Job) -> None:
         assert late_there[0]["function"] == "dawdle"
 
 
+def of_profile(part: dict[str, Any]) -> dict[str, float]:
+    """The efficiencies that need no trace."""
+    return {key: part["efficiency"][key] for key in ("load_balance", "communication", "parallel")}
+
+
 def test_efficiency_follows_from_each_ranks_times(job: Job) -> None:
     phases = {row["label"]: row for row in job.report("-phases")["phases"]}
     for words in map(str.split, ("", "-phase sender")):
@@ -138,11 +143,11 @@ def test_efficiency_follows_from_each_ranks_times(job: Job) -> None:
             "communication": max(useful) / longest,
             "parallel": mean / longest,
         }
-        assert report["mpi_summary"]["efficiency"] == pytest.approx(expected)
-        assert report["trace"]["efficiency"] == pytest.approx(expected)
-        from_trace = job.report("-time", "0:", *words)["trace"]["efficiency"]
+        assert of_profile(report["mpi_summary"]) == pytest.approx(expected)
+        assert of_profile(report["trace"]) == pytest.approx(expected)
+        from_trace = of_profile(job.report("-time", "0:", *words)["trace"])
         assert from_trace == pytest.approx(expected, abs=0.01)
-    assert phases["sender"]["efficiency"] == pytest.approx(expected)
+    assert of_profile(phases["sender"]) == pytest.approx(expected)
     assert (
         f"Parallel efficiency is {100 * expected['parallel']:.1f}%"
         in job.run("prof", *words).stdout
