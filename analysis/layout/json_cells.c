@@ -2,11 +2,13 @@
 
 #include "common/scratch.h"
 
+enum { CALLERS_MAX = 20 };
+
 void json_rank(struct json *json, const char *key, int64_t rank) {
     json_count_if(json, key, rank >= 0, (uint64_t)rank);
 }
 
-void json_place(struct json *json, const struct place *place) {
+static void json_frame(struct json *json, const struct place *place) {
     const struct function *function = place->function;
     json_text(json, "function", function->name);
     json_text(json, "dso", function->dso ? names_base(function->dso) : NULL);
@@ -18,15 +20,28 @@ void json_place(struct json *json, const struct place *place) {
         json_count(json, "call_number", place->number);
 }
 
+void json_place(struct json *json, const struct place *place) {
+    json_frame(json, place);
+    caller_array callers = function_callers(place->function);
+    if (!callers.count)
+        return;
+    json_array(json, "called_from");
+    for (size_t i = 0; i < callers.count && i < CALLERS_MAX; i++)
+        json_text(json, NULL,
+                  callers.items[i].function ? callers.items[i].function->name : "[unknown]");
+    json_end(json);
+    array_free(&callers);
+}
+
 void json_function(struct json *json, const struct function *function) {
-    json_place(json, &(struct place){function, function->file, .line = function->line});
+    json_frame(json, &(struct place){function, function->file, .line = function->line});
 }
 
 void json_stack(struct json *json, const char *key, const struct stacks *stacks, uint64_t node) {
     json_array(json, key);
     for (; node; node = stacks->nodes.items[node].caller) {
         json_object(json, NULL);
-        json_place(json, stacks->nodes.items[node].place);
+        json_frame(json, stacks->nodes.items[node].place);
         json_end(json);
     }
     json_end(json);

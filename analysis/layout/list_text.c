@@ -68,7 +68,7 @@ static void add_callers(struct grid *grid, const struct stack_node *nodes, uint6
         if (strcmp(nodes[node].place->function->name, "main") == 0)
             break;
         node = nodes[node].caller;
-        text_add(&text, "%sfrom %s", shown ? ", " : "  ", show_site(nodes[node].place));
+        text_add(&text, "%sfrom %s", shown ? ", " : "  ", show_frame(nodes[node].place));
     }
     if (text.bytes.count)
         show_below(grid, "%s", scratch_keep(text_take(&text)));

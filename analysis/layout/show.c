@@ -122,18 +122,43 @@ const char *show_function(const struct function *function) {
     return show_line(&(struct place){function, function->file, .line = function->line});
 }
 
-const char *show_site(const struct place *place) {
+const char *show_callers(const struct function *function) {
+    caller_array callers = function_callers(function);
+    if (!callers.count)
+        return NULL;
+    const struct function *second = callers.count > 1 ? callers.items[1].function : NULL;
+    const char *text = scratch_printf(
+        "from %s%s", callers.items[0].function->name,
+        callers.count > 2    ? scratch_printf(" or %zu others", callers.count - 1)
+        : callers.count == 2 ? scratch_printf(" or %s", second ? second->name : "elsewhere")
+                             : "");
+    array_free(&callers);
+    return text;
+}
+
+const char *show_name(const struct function *function) {
+    const char *callers = show_callers(function);
+    return callers ? scratch_printf("%s (%s)", function->name, callers) : function->name;
+}
+
+const char *show_frame(const struct place *place) {
     const struct function *function = place->function;
     if (place->file && place->line)
         return scratch_printf("%s (%s)", function->name, show_position(place));
-    return scratch_printf("%s (%s)", function->name, dso_of(function));
+    return function->unnamed ? function->name
+                             : scratch_printf("%s (%s)", function->name, dso_of(function));
+}
+
+const char *show_site(const struct place *place) {
+    return place->function->unnamed && !place->line ? show_name(place->function)
+                                                    : show_frame(place);
 }
 
 const char *show_call(const struct call_site *site) {
     const struct place *place = site->place;
     if (place->file && place->line)
         return scratch_printf("%s at %s", site->call, show_position(place));
-    return scratch_printf("%s in %s", site->call, place->function->name);
+    return scratch_printf("%s in %s", site->call, show_name(place->function));
 }
 
 const char *show_point(const struct point *point) {

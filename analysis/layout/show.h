@@ -46,8 +46,20 @@ const char *show_rank(const struct process *process);
 const char *show_function(const struct function *function);
 const char *show_line(const struct place *place);
 
-/* "function (file:line)", or without debug information, "function (dso)". */
+/* "function (file:line)", or without debug information, "function (dso)". An unnamed function is
+ * written as by show_name(). */
 const char *show_site(const struct place *place);
+
+/* The same for a frame in a list of callers, where an unnamed function needs no callers of its own.
+ */
+const char *show_frame(const struct place *place);
+
+/* The function's name. If it is unnamed, its nearest named callers follow, as in
+ * "app+0x1a40 (from solve)". */
+const char *show_name(const struct function *function);
+
+/* "from solve", "from solve or setup" or "from solve or 3 others". NULL if no caller is known. */
+const char *show_callers(const struct function *function);
 
 /* "file.c:12", or "file.c:10-14" for a call between those lines. The file must be known. */
 const char *show_position(const struct place *place);

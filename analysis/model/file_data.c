@@ -70,9 +70,9 @@ void file_data_free(struct file_data *data) {
     array_each (decoded, &data->experiments)
         for (size_t i = 0; i < SOURCES_MAX; i++)
             table_free(&decoded->sources[i]);
-    void *blocks[] = {data->damage.items,   data->notices.items,    data->intervals.items,
-                      data->frames.items,   data->objects.items,    data->threads.items,
-                      data->numbered.items, data->experiments.items};
+    void *blocks[] = {data->damage.items,   data->notices.items,     data->intervals.items,
+                      data->frames.items,   data->objects.items,     data->threads.items,
+                      data->numbered.items, data->experiments.items, data->callers.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
         free(blocks[i]);
     map_free(&data->frame_index);

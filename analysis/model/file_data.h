@@ -24,7 +24,14 @@ bool read_options_select(const struct read_options *options);
 
 struct file_frame {
     uint64_t caller, object, address;
-    uint32_t node; /* in the profile's stacks; 0 until stacks_import() needs it */
+    uint32_t node;    /* in the profile's stacks; 0 until stacks_import() needs it */
+    bool only_caller; /* it is needed only if an MPI site below it has no name */
+};
+
+/* One way in which an MPI site was reached: two of a stream's stack ids. */
+struct file_callers {
+    uint32_t stream;
+    uint64_t site, stack;
 };
 
 struct file_thread {
@@ -78,6 +85,7 @@ struct file_data {
 
     struct map frame_index;
     ARRAY(struct file_frame) frames;
+    ARRAY(struct file_callers) callers;
     struct map object_index;
     ARRAY(struct format_object_record) objects;
     struct map thread_index;

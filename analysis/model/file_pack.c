@@ -85,6 +85,7 @@ static void pack_data(struct buffer *buffer, void *value) {
     buffer_array(buffer, &data->intervals);
     buffer_map(buffer, &data->frame_index);
     buffer_array(buffer, &data->frames);
+    buffer_array(buffer, &data->callers);
 
     pack_texts(buffer, names, &data->damage);
     pack_texts(buffer, names, &data->notices);

@@ -86,13 +86,24 @@ static void add_escape(struct file_data *data, const struct format_escape_record
     strncat(escape->program, keep(data, record->program), sizeof escape->program - 1);
 }
 
+static void add_callers(struct file_data *data, uint32_t stream,
+                        const struct format_mpi_callers_record *record) {
+    array_push(&data->callers, {stream, record->site, record->stack});
+    for (struct file_frame *frame = file_data_frame(data, stream, record->stack);
+         frame && !frame->only_caller && record->stack != record->site;
+         frame = file_data_frame(data, stream, frame->caller))
+        frame->only_caller = true;
+}
+
 static void on_record(void *context, const struct format_record *record) {
     struct file_data *data = ((struct reading *)context)->data;
     const union format_fields *fields = &record->fields;
     if (record->type == FORMAT_RECORD_FRAME) {
         uint64_t key[] = {record->stream, fields->frame.id};
         *INDEXED_ENTRY(&data->frame_index, &data->frames, key) = (struct file_frame){
-            fields->frame.caller, fields->frame.object, fields->frame.address, 0};
+            fields->frame.caller, fields->frame.object, .address = fields->frame.address};
+    } else if (record->type == FORMAT_RECORD_MPI_CALLERS) {
+        add_callers(data, record->stream, &fields->mpi_callers);
     } else if (record->type == FORMAT_RECORD_CALIPER) {
         usage_add_point(&((struct reading *)context)->usage, data, &fields->caliper);
     } else if (record->type == FORMAT_RECORD_AFFINITY) {

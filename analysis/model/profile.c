@@ -1,6 +1,7 @@
 /* Merges each file's sources and times into the profile's parts. */
 #include "analysis/model/profile.h"
 
+#include "analysis/model/callers.h"
 #include "analysis/model/mpi_frames.h"
 #include "analysis/model/sites.h"
 
@@ -97,9 +98,10 @@ static uint32_t import_stack(const struct import *import, uint64_t stack) {
 }
 
 /* Replaces the file's own texts, stacks and clock in a row with the profile's. `call` is the column
- * that the source's `call` names, or NULL. */
-static void import_row(const struct import *import, const struct source_spec *source,
-                       const struct column *call, struct row_keys *row) {
+ * that the source's `call` names, or NULL. Returns the stack that ends in the row's call site, or 0
+ * if the row has no call site. */
+static uint32_t import_row(const struct import *import, const struct source_spec *source,
+                           const struct column *call, struct row_keys *row) {
     struct profile *profile = import->profile;
     struct stacks *stacks = &profile->stacks;
     row->process = import->process;
@@ -118,7 +120,7 @@ static void import_row(const struct import *import, const struct source_spec *so
                 (double)(import->process->started_ns - profile->started_ns) / 1e9;
     }
     if (!source->by_stack)
-        return;
+        return 0;
     uint32_t node = import_stack(import, row->stack);
     if (source->inspect)
         source->inspect(stacks, node, row);
@@ -128,9 +130,10 @@ static void import_row(const struct import *import, const struct source_spec *so
         node = sites_import(stacks, import->data, (uint32_t)(row->stack >> 32),
                             (uint32_t)row->stack, call ? CELL(const char *, row, call) : NULL);
     row->site = stacks->nodes.items[node].place;
-    if (call)
-        node = stacks_add_named(stacks, node, CELL(const char *, row, call), source->call_object);
-    row->stack = node;
+    row->stack =
+        call ? stacks_add_named(stacks, node, CELL(const char *, row, call), source->call_object)
+             : node;
+    return call || source->own_sites ? node : 0;
 }
 
 static void add_thread(const struct import *import, const struct results *results,
@@ -155,7 +158,9 @@ static void add_source(const struct import *import, size_t experiment, size_t in
     const struct column *call = source->call ? shape_column(source->shape, source->call) : NULL;
     const struct table *table = &import->data->experiments.items[experiment].sources[index];
     rows_each (struct row_keys, row, &table->rows) {
-        import_row(import, source, call, row);
+        uint32_t site = import_row(import, source, call, row);
+        if (site && !index)
+            callers_note(&profile->stacks, site, metric_weight(whole->metrics, row).count);
         results_add(whole, index, row);
         if (!index && profile->options.read.by_thread)
             add_thread(import, whole, row);
@@ -171,6 +176,7 @@ static void add_source(const struct import *import, size_t experiment, size_t in
 void profile_add(struct profile *profile, struct process *process, struct file_data *data) {
     add_times(profile, process, data);
     stacks_begin(&profile->stacks, data);
+    callers_import(&profile->stacks, data);
     for (size_t i = 0; i < descriptor_count; i++) {
         struct results *whole = &profile->whole.results.items[i];
         const struct descriptor *descriptor = whole->descriptor;

@@ -2,9 +2,7 @@
 
 #include <strings.h>
 
-/* Templates and fortified wrappers count as library code, although they are compiled into the
- * program. */
-static bool is_library(const struct function *function) {
+bool sites_is_library(const struct function *function) {
     static const char *const objects[] = {"libc.so",      "libc-2.",   "ld-linux",  "ld-2.",
                                           "libm.so",      "libm-2.",   "libmvec",   "libpthread",
                                           "libstdc++.so", "libc++.so", "libc++abi", "libgfortran",
@@ -21,7 +19,7 @@ static bool is_library(const struct function *function) {
 uint32_t sites_trim(const struct stacks *stacks, uint32_t node) {
     const struct stack_node *nodes = stacks->nodes.items;
     for (uint32_t at = node; nodes[at].caller; at = nodes[at].caller)
-        if (!is_library(nodes[at].place->function))
+        if (!sites_is_library(nodes[at].place->function))
             return at;
     return node;
 }

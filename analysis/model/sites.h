@@ -5,6 +5,10 @@
 
 #include "analysis/model/stacks.h"
 
+/* Whether a function is in the C, C++ or Fortran library. That includes their templates and
+ * fortified wrappers, although those are compiled into the program. */
+bool sites_is_library(const struct function *function);
+
 /* Returns the stack without its innermost frames in the C, C++ and Fortran libraries. If it has no
  * other frames, returns it unchanged. */
 uint32_t sites_trim(const struct stacks *stacks, uint32_t node);

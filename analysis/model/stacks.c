@@ -32,7 +32,7 @@ void stacks_begin(struct stacks *stacks, const struct file_data *data) {
                                       folds && is_runtime(record->path.data)});
     array_each (frame, &data->frames) {
         struct stacks_object own = object_of(stacks, data, frame);
-        if (own.object && !own.is_runtime)
+        if (own.object && !own.is_runtime && !frame->only_caller)
             symbols_expect(stacks->symbols, own.object);
         stacks->has_generated_code |= !frame->object;
     }

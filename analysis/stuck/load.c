@@ -1,5 +1,6 @@
 /* Reads the ranks' files into the world, and gives each operation its name, place and time. */
 #include "analysis/experiments/mpi/mpi.h"
+#include "analysis/model/callers.h"
 #include "analysis/model/sites.h"
 #include "analysis/parallel/pool.h"
 #include "analysis/stuck/phrases.h"
@@ -186,6 +187,7 @@ static void add_rank(void *context, size_t index, void *data) {
         rank->process->ending_detail = loading->data->timeline.ending_detail;
     }
     stacks_begin(&loading->world->profile->stacks, data);
+    callers_import(&loading->world->profile->stacks, data);
     choose_clock(loading);
     array_each (state, &rank->snapshot.comms)
         add_comm(loading, *state);

@@ -25,7 +25,8 @@ static const char *place_of(const struct place *place) {
 
 const char *phrase_site(const struct stuck_operation *operation) {
     return scratch_printf("%s %s %s", operation->call, has_line(operation->place) ? "at" : "in",
-                          place_of(operation->place));
+                          has_line(operation->place) ? show_position(operation->place)
+                                                     : show_name(operation->place->function));
 }
 
 const char *phrase_callers(const struct world *world, const struct stuck_operation *operation) {

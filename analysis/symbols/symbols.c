@@ -24,6 +24,8 @@ struct symbols {
     ARRAY(const char *) offers;
     struct aggregate_names stored;
     struct map object_index, function_index, place_index, address_index, namesake_index;
+    struct map caller_index;
+    ARRAY(size_t) caller_slots; /* for each function and caller, an index into its `callers` */
     ARRAY(struct object *) objects, expected;
     ARRAY(struct function *) functions;
     ARRAY(struct namesakes) namesakes;
@@ -131,6 +133,13 @@ static void tell_apart(struct symbols *symbols, struct function *function) {
     namesakes->differ = differ;
 }
 
+/* This goes by the name, because an aggregate stores nothing else. */
+static bool is_address(const char *name, const char *dso) {
+    size_t length = dso ? strlen(names_base(dso)) : 0;
+    return dso && strncmp(name, names_base(dso), length) == 0 &&
+           strncmp(name + length, "+0x", 3) == 0;
+}
+
 static const struct function *function_of(struct symbols *symbols, const char *dso,
                                           const struct debug_frame *frame) {
     const char *signature = frame->signature ?: frame->function;
@@ -138,9 +147,14 @@ static const struct function *function_of(struct symbols *symbols, const char *d
                       frame->declared_line};
     uint32_t id = (uint32_t)map_add(&symbols->function_index, key, sizeof key, NULL);
     if (id == symbols->functions.count) {
-        struct function function = {
-            frame->function, dso, frame->declared_file, frame->declared_line, id, frame->function,
-            signature,       NULL};
+        struct function function = {frame->function,
+                                    dso,
+                                    frame->declared_file,
+                                    frame->declared_line,
+                                    id,
+                                    frame->function,
+                                    signature,
+                                    .unnamed = is_address(frame->function, dso)};
         array_push(&symbols->functions, memory_copy(&function, sizeof function));
         tell_apart(symbols, symbols->functions.items[id]);
     }
@@ -268,6 +282,35 @@ const struct place *symbols_named(struct symbols *symbols, const char *name, con
         &(struct debug_frame){.function = name, .declared_file = file, .file = file, .line = line});
 }
 
+void symbols_add_caller(struct symbols *symbols, const struct function *function,
+                        const struct function *caller, uint64_t weight) {
+    caller_array *callers = &symbols->functions.items[function->id]->callers;
+    const struct function *key[] = {function, caller};
+    bool added;
+    size_t pair = map_add(&symbols->caller_index, key, sizeof key, &added);
+    if (added) {
+        array_push(&symbols->caller_slots, callers->count);
+        array_push(callers, {caller, 0});
+    }
+    callers->items[symbols->caller_slots.items[pair]].weight += weight;
+}
+
+static int compare_callers(const void *left, const void *right) {
+    const struct function_caller *a = left, *b = right;
+    if (!a->function || !b->function)
+        return ORDER(!a->function, !b->function);
+    return ORDER(b->weight, a->weight) ?: function_compare(a->function, b->function);
+}
+
+caller_array function_callers(const struct function *function) {
+    caller_array sorted = {0};
+    array_each (caller, &function->callers)
+        if (caller->function || function->callers.count > 1)
+            array_push(&sorted, *caller);
+    array_sort(&sorted, compare_callers);
+    return sorted;
+}
+
 size_t symbols_function_count(const struct symbols *symbols) {
     return symbols->functions.count;
 }
@@ -282,6 +325,10 @@ void symbols_free(struct symbols *symbols) {
         array_free(&namesakes->functions);
     array_each (path, &symbols->paths)
         free(path->places);
+    array_each (function, &symbols->functions)
+        array_free(&(*function)->callers);
+    array_free(&symbols->caller_slots);
+    map_free(&symbols->caller_index);
     array_free(&symbols->namesakes);
     array_free(&symbols->paths);
     array_free(&symbols->lineless);

@@ -10,6 +10,13 @@
 #include "common/names.h"
 #include "format/records.h"
 
+struct function_caller {
+    const struct function *function; /* NULL stands for the stacks that have no named caller */
+    uint64_t weight;
+};
+
+typedef ARRAY(struct function_caller) caller_array;
+
 struct function {
     const char *name; /* never NULL */
     const char *dso;  /* the object's path */
@@ -20,7 +27,9 @@ struct function {
      * another function of that short name, such as an overload. So only these two can serve as keys
      * while addresses are still being resolved. Neither is NULL. */
     const char *short_name, *signature;
-    const char *problem; /* the warning about its debug information, or NULL */
+    const char *problem;  /* the warning about its debug information, or NULL */
+    bool unnamed;         /* it has no symbol, so its name is its object and address */
+    caller_array callers; /* the nearest named ones, if it is unnamed and holds a call site */
 };
 
 /* A source line within a function. */
@@ -95,6 +104,14 @@ bool symbols_found(struct symbols *symbols, struct object *object, uint64_t addr
  * symbols, and equal texts must be the same pointer. */
 const struct place *symbols_named(struct symbols *symbols, const char *name, const char *dso,
                                   const char *file, uint32_t line);
+
+/* Adds to the weight of one of a function's callers. */
+void symbols_add_caller(struct symbols *symbols, const struct function *function,
+                        const struct function *caller, uint64_t weight);
+
+/* Returns a function's callers, heaviest first and any NULL last, or none if none of them is named.
+ * The caller frees the array. */
+caller_array function_callers(const struct function *function);
 
 size_t symbols_function_count(const struct symbols *symbols);
 void symbols_free(struct symbols *symbols);

@@ -1,5 +1,6 @@
 /* Gives the trace's sites and samples their names. The world knows them only by the files' own
  * numbers for calls and stacks. */
+#include "analysis/model/callers.h"
 #include "analysis/model/sites.h"
 #include "analysis/trace/state.h"
 #include "settings/experiments.h"
@@ -82,6 +83,7 @@ static void name_member(void *context, size_t number, void *result) {
     struct trace_state *state = naming->trace->state;
     const struct map *sites = &state->world.members.items[number].index.sites;
     stacks_begin(&naming->profile->stacks, data);
+    callers_import(&naming->profile->stacks, data);
     for (size_t i = 0; i < map_count(sites); i++)
         array_push(&state->site_names, name_site(naming, data, map_key(sites, i)));
     /* The samples are in the order of their members, so this member's come next. */

@@ -121,6 +121,7 @@ static void write_names(struct html_data *data) {
         html_data_name(data, NULL, HTML_TEXT, function->dso);
         html_data_name(data, NULL, HTML_TEXT, function->file);
         json_count(json, NULL, function->line);
+        html_data_name(data, NULL, HTML_TEXT, show_callers(function));
         json_end(json);
     }
     json_end(json);

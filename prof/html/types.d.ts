@@ -36,7 +36,7 @@ interface Report {
   sources: { path: number; problem: string | null; changed: number; lines: Partial<string[]> }[];
   processes: Process[];
   places: [func: number, file: number, line: number][];
-  functions: [name: number, dso: number, file: number, line: number][];
+  functions: [name: number, dso: number, file: number, line: number, callers: number][];
   texts: string[];
 }
 
@@ -138,7 +138,7 @@ type Merge = "sum" | "min" | "max";
 // The names that those numbers stand for, and the rows of merged tables.
 
 type Names = { text: string[]; function: Func[]; place: Place[]; process: Process[] };
-type Func = { name: string; dso: string };
+type Func = { name: string; dso: string; callers: string };
 type Place = { function: Func; file: string; line: number };
 type Process = { name: string; rank: number | null; host: string; ended: string; status: number };
 

@@ -11,6 +11,7 @@ import pytest
 from browser import SHIFT, Browser
 from harness import LINK_SS, OPENMPI, ROOT, Builder, Shell, line_of, need
 from html_figures import finding, near, table
+from test_callers import stripped
 from traces import FORGE
 
 SEASONS = "html/seasons.c"
@@ -384,3 +385,12 @@ def test_refusals(sh: Shell, build: Builder, browser: Browser) -> None:
     browser.open(page)
     assert "This report cannot be shown" in browser.text("#view") and browser.problems
     browser.problems.clear()
+
+
+def test_a_site_without_a_name_shows_its_callers(
+    sh: Shell, build: Builder, browser: Browser
+) -> None:
+    sh.run(*OPENMPI.run(2), "ssrun", "-mpi", stripped(build))
+    browser.open(page_of(sh))
+    browser.go("view=mpi")
+    assert "from setup or solve" in browser.text("main")

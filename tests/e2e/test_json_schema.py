@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from harness import LINK_SS, MPICH, OPENMPI, ROOT, Builder, Shell, Word
+from test_callers import stripped
 from test_stuck import CYCLE, NAPPING, Job
 
 PAGE = ROOT / "docs/reference/json.md"
@@ -137,6 +138,9 @@ def test_prof(sh: Shell, build: Builder) -> None:
 
     schema.check(sh.report(record_lineless_calls(sh, build)))
 
+    sh.run(*OPENMPI.run(2), "ssrun", "-o", "stripped", "-mpi", stripped(build))
+    schema.check(sh.report("stripped"))
+
     hangs = build("mpi/hangs.c", NAPPING, MPICH.tool("mpicc"))
     for way, verdict in (("requests", CYCLE), ("finalize", {**CYCLE, "finished_peer": [0]})):
         job = Job(sh, MPICH, 2, "-mpi", hangs, way)
@@ -161,6 +165,8 @@ def test_sscompare(sh: Shell, build: Builder) -> None:
     record_mpi(sh, build, "uneven", "prof/uneven.c", "-mpi")
     compare("serial", "serial")
     compare(record_lineless_calls(sh, build), "lineless")
+    sh.run("ssrun", "-o", "stripped", "-exp", "mpi,heap", stripped(build))
+    compare("-by", "line", "stripped", "stripped")
     compare("-phase", "first", "-phase", "second", "-by", "line", "-inclusive", "serial")
     compare("-ranks", 0, "-ranks", 1, "-calipers", "1:3", "uneven")
     assert schema.never_printed() == []

@@ -135,7 +135,7 @@ static void text(const struct results *results, const struct view *view, FILE *o
     show_prose(out, "%s", nan_sentence(first, ':'));
     uint64_t node = first ? first->first_stack : 0;
     for (size_t shown = 0; node && shown < FRAMES_SHOWN; shown++) {
-        show_prose(out, "  %s %s", shown ? "from" : "in", show_site(nodes[node].place));
+        show_prose(out, "  %s %s", shown ? "from" : "in", show_frame(nodes[node].place));
         node = strcmp(nodes[node].place->function->name, "main") ? nodes[node].caller : 0;
     }
     for (uint64_t code = 0; code < FORMAT_FPE_KINDS; code++)

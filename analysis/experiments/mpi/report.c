@@ -23,7 +23,7 @@ static bool keeps_call(const struct filter *filter, const void *row) {
 static const char *callers_text(const struct stack_node *nodes, uint64_t node) {
     struct text text = {0};
     for (; node; node = nodes[node].caller)
-        text_add(&text, "%s from %s", text.bytes.count ? "," : " ", show_site(nodes[node].place));
+        text_add(&text, "%s from %s", text.bytes.count ? "," : " ", show_frame(nodes[node].place));
     return text.bytes.count ? scratch_keep(text_take(&text)) : "  from callers that were not kept";
 }
 

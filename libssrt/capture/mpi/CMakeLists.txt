@@ -20,7 +20,7 @@ function(add_part family title package)
   add_library(mpi_${family}_large OBJECT ${transfer_sources})
   target_compile_definitions(mpi_${family}_large PRIVATE LARGE_COUNTS)
   target_compile_options(mpi_${family}_large PRIVATE -fasynchronous-unwind-tables)
-  ssrt_add_module(mpi_${family} ${part_sources} ${transfer_sources}
+  ssrt_add_module(mpi_${family} ${part_sources} ${transfer_sources} ../../base/id_table.c
                   $<TARGET_OBJECTS:mpi_${family}_large>)
   target_link_libraries(ssrt_mpi_${family} PRIVATE format_encoding)
   foreach(target ssrt_mpi_${family} mpi_${family}_large)

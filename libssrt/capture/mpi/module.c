@@ -6,9 +6,11 @@
 
 #include <time.h>
 
+/* A round of stack walks starts at each of a thread's first ticks, and then at one in this many. */
+enum { TICKS_PER_ROUND = 8 };
+
 static bool start(const struct settings *settings) {
-    if (settings->depth > 1)
-        ssrt_stacks_prepare();
+    ssrt_stacks_prepare();
     binding_prepare(settings->depth, settings->experiments[MODULE_MPI]->traits & EXPERIMENT_TRACES);
     return true;
 }
@@ -19,18 +21,32 @@ static void thread_start(struct ssrt_recorder *recorder) {
     *thread = (struct mpi_thread){.inside = THREAD_IS_NEW,
                                   .in_file = thread->in_file,
                                   .scratch = thread->scratch,
-                                  .scratch_size = thread->scratch_size};
+                                  .scratch_size = thread->scratch_size,
+                                  .callers = thread->callers,
+                                  .round = thread->round};
 }
 
 static void thread_end(struct ssrt_recorder *recorder) {
     format_trace_flush(&recorder->trace);
 }
 
+/* Sends each site's next call down the slow path; see part/callers.h. It clears only the caches'
+ * keys, because an interrupted wrapper may be about to read a value. */
+static void start_round(struct ssrt_recorder *recorder, struct mpi_thread *thread) {
+    thread->round++;
+    for (size_t i = 0; i < 1 << SSRT_SITE_BITS; i++)
+        recorder->sites[i].return_address = 0;
+    for (size_t i = 0; i < 1 << FAST_SITE_BITS; i++)
+        thread->fast_sites[i].caller = 0;
+}
+
 /* Notes that the thread is still running, and how much the other threads have worked. This may
  * interrupt a wrapper, so it must not use the recorder's tables or log. */
 static void tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t periods) {
     (void)context;
-    const struct mpi_thread *thread = (struct mpi_thread *)recorder->state;
+    struct mpi_thread *thread = (struct mpi_thread *)recorder->state;
+    if (++thread->ticks < TICKS_PER_ROUND || thread->ticks % TICKS_PER_ROUND == 0)
+        start_round(recorder, thread);
     thread->published->seen_ticks = ssrt_ticks();
     if (!thread->inside)
         thread->published->busy_ns += periods * PROGRESS_NOTE_NS;

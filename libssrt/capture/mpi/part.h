@@ -7,7 +7,7 @@
 #include "format/mpi_calls.h"
 #include "format/mpi_state.h"
 #include "libssrt/sdk/arch/stubs.h"
-#include "libssrt/sdk/system.h"
+#include "libssrt/sdk/id_table.h"
 
 typedef void (*mpi_function)(void);
 
@@ -108,6 +108,9 @@ struct mpi_thread {
         struct format_mpi_current call;
     } interrupted[THREAD_INTERRUPTIONS];
     struct fast_site fast_sites[1 << FAST_SITE_BITS];
+    /* See part/callers.h. The table is about the recorder's stacks, so it outlives the thread. */
+    struct id_table callers;
+    uint32_t round, ticks;
 };
 
 /* What ssrt_mpi.so provides to a part. All of it stays valid for the whole run. */

@@ -13,9 +13,9 @@
 #ifndef LIBSSRT_CAPTURE_MPI_PART_CALL_H
 #define LIBSSRT_CAPTURE_MPI_PART_CALL_H
 
+#include "libssrt/capture/mpi/part/callers.h"
 #include "libssrt/capture/mpi/part/rows.h"
 #include "libssrt/capture/mpi/part/state.h"
-#include "libssrt/sdk/stack.h"
 
 /* The wrappers of short calls inline every step. A file with wrappers of longer calls defines
  * SHARE_STEPS first, which makes its code several times smaller. */
@@ -68,7 +68,7 @@ SSRT_INLINE struct mpi_thread *thread_of(struct ssrt_recorder *recorder) {
 
 SSRT_INLINE uint32_t call_stack(struct ssrt_recorder *recorder, uintptr_t caller) {
     return SSRT_LIKELY(library.host.depth <= 1)
-               ? ssrt_site(recorder, caller)
+               ? callers_site(recorder, caller)
                : ssrt_stack_of_caller(recorder, caller, library.host.depth).id;
 }
 

@@ -27,8 +27,8 @@ export async function loadReport(base64) {
   Object.assign(report, escapeControls(await new Response(stream).json()));
 
   const text = (names.text = ["", ...report.texts]);
-  names.function = [[0, 0], ...report.functions].map(([name, dso]) => {
-    return { name: text[name], dso: text[dso] };
+  names.function = [[0, 0, 0, 0, 0], ...report.functions].map(([name, dso, , , callers]) => {
+    return { name: text[name], dso: text[dso], callers: text[callers] };
   });
   names.place = [[0, 0, 0], ...report.places].map(([func, file, line]) => {
     return { function: names.function[func], file: text[file], line };

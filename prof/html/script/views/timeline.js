@@ -10,7 +10,8 @@ import { siteColumn, tableSection, timeColumn } from "../widgets/table.js";
 
 /** @param {CauseRow} main @param {number} waited */
 function causeCell({ cause, cause_call: call, cause_place: place, seconds }, waited) {
-  const where = place.line ? showWhere(place) : place.function.name.replace(/.*::/, "");
+  const { name, callers } = place.function;
+  const where = place.line || callers ? showWhere(place) : name.replace(/.*::/, "");
   return [`${cause.name} (${showShare(seconds / waited)}), `, mono(call), " ", span("soft", where)];
 }
 

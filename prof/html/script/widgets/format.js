@@ -52,10 +52,11 @@ export function baseName(path) {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
-/** Returns "file:line", or the object if the line is unknown. @param {Place} place */
+/** Returns "file:line". If the line is unknown, returns the object, or the callers of a function
+ * that has no name. @param {Place} place */
 export function showWhere(place) {
   if (place.file && place.line) return `${baseName(place.file)}:${place.line}`;
-  return baseName(place.function.dso);
+  return place.function.callers || baseName(place.function.dso);
 }
 
 /** @param {Place} place */

@@ -1,0 +1,84 @@
+#include "analysis/model/callers.h"
+
+#include "analysis/model/profile.h"
+#include "analysis/model/sites.h"
+
+static bool is_skipped_object(const char *path) {
+    static const char *const openmp[] = {"libgomp.", "libomp.", "libiomp5.", NULL};
+    return sites_is_library(&(struct function){.name = "", .dso = path}) ||
+           names_start_with_any(names_base(path), openmp);
+}
+
+/* Names in brackets, such as [unknown], are ssrt's own. */
+static bool is_telling(const struct function *function) {
+    return !function->unnamed && *function->name != '[' && strcmp(function->name, "_start") != 0 &&
+           !sites_is_library(function) && !(function->dso && is_skipped_object(function->dso));
+}
+
+static const struct function *nearest(const struct stacks *stacks, uint64_t node) {
+    const struct stack_node *nodes = stacks->nodes.items;
+    while ((node = nodes[node].caller))
+        if (is_telling(nodes[node].place->function))
+            return nodes[node].place->function;
+    return NULL;
+}
+
+void callers_note(struct stacks *stacks, uint32_t node, uint64_t weight) {
+    const struct stack_node *site = &stacks->nodes.items[node];
+    if (site->place->function->unnamed && site->caller)
+        symbols_add_caller(stacks->symbols, site->place->function, nearest(stacks, node), weight);
+}
+
+/* Works like nearest() on a file's own frames, so that the profile gains no stacks that nothing
+ * weighs. It opens no object that would be skipped anyway. */
+static const struct function *nearest_in_file(struct stacks *stacks, const struct file_data *data,
+                                              const struct file_callers *callers) {
+    const struct file_frame *frame = file_data_frame(data, callers->stream, callers->stack);
+    while (frame && (frame = file_data_frame(data, callers->stream, frame->caller))) {
+        struct object *object = stacks_object(stacks, data, frame);
+        if (!object || is_skipped_object(file_data_object(data, frame->object)->path.data))
+            continue;
+        size_t count;
+        const struct place *const *places =
+            symbols_resolve(stacks->symbols, object, frame->address, &count);
+        while (count--)
+            if (is_telling(places[count]->function))
+                return places[count]->function;
+    }
+    return NULL;
+}
+
+void callers_import(struct stacks *stacks, const struct file_data *data) {
+    array_each (callers, &data->callers) {
+        const struct file_frame *site = file_data_frame(data, callers->stream, callers->site);
+        struct object *object = site ? stacks_object(stacks, data, site) : NULL;
+        if (!object)
+            continue;
+        size_t count;
+        const struct function *function =
+            symbols_resolve(stacks->symbols, object, site->address, &count)[0]->function;
+        if (function->unnamed)
+            symbols_add_caller(stacks->symbols, function, nearest_in_file(stacks, data, callers),
+                               1);
+    }
+}
+
+const struct function *callers_heaviest(const struct metric *metric,
+                                        const struct function *function, double *share) {
+    const struct stacks *stacks = &metric->results->profile->stacks;
+    double *weights = memory_zeroed(symbols_function_count(stacks->symbols), sizeof *weights);
+    double total = 0;
+    const struct function *heaviest = NULL;
+    rows_each (const struct row_keys, row, &results_table(metric->results, "stacks")->rows) {
+        if (!function->unnamed || stacks->nodes.items[row->stack].place->function != function)
+            continue;
+        const struct function *caller = nearest(stacks, row->stack);
+        double weight = metric_weight(metric, row).value;
+        total += weight;
+        if (caller && (weights[caller->id] += weight) > (heaviest ? weights[heaviest->id] : 0))
+            heaviest = caller;
+    }
+    *share = heaviest ? weights[heaviest->id] / total : 0;
+    free(weights);
+    return heaviest;
+}
