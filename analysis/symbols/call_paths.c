@@ -74,45 +74,103 @@ static uint64_t callee_start(struct object *object, struct unit *unit, struct ca
     return unit_function_at(unit_at(object->info, start), start) ? start : 0;
 }
 
-/* Returns the nearest line of the same routine, other than the call's own and above `least`, whose
- * code comes before the call or after it. Returns 0 if there is none. */
-static uint32_t line_beside(struct unit *unit, uint64_t address, const struct debug_frame *own,
-                            size_t depth, int step, uint32_t least) {
-    struct debug_frame row, frames[DEBUG_INFO_DEPTH_MAX];
-    Dwarf_Die *function = unit_function_at(unit, address);
+/* A Fortran call whose line is in doubt. */
+struct doubt {
+    struct unit *unit;
+    Dwarf_Die *function;
+    uint64_t address;
+    const struct debug_frame *own;
+    size_t depth; /* of its routine among those inlined at the address */
+    call_array calls;
+};
+
+/* Returns the line of the call's routine at another address, or 0 if that is in other code. */
+static uint32_t line_at(const struct doubt *doubt, uint64_t address) {
+    struct debug_frame frames[DEBUG_INFO_DEPTH_MAX];
+    const struct debug_frame *found = &frames[doubt->depth], *own = doubt->own;
+    bool same = debug_info_frames(doubt->unit->info, address, 0, frames) > doubt->depth &&
+                found->declared_line == own->declared_line && found->file == own->file;
+    return same ? found->line : 0;
+}
+
+/* Whether a line makes a call after the doubted one. Its code before that one was then only moved
+ * there by the optimiser. */
+static bool calls_later(const struct doubt *doubt, uint32_t line) {
+    array_each (call, &doubt->calls)
+        if (call->address > doubt->address && line_at(doubt, call->address) == line)
+            return true;
+    return false;
+}
+
+enum side { BEFORE, SURELY_BEFORE, AFTER };
+
+/* Returns the nearest line of the routine, other than the call's own and above `least`, whose code
+ * lies on that side of the call. Returns 0 if there is none. */
+static uint32_t line_beside(const struct doubt *doubt, enum side side, uint32_t least) {
+    struct unit *unit = doubt->unit;
+    struct debug_frame row;
     uint64_t at;
-    for (size_t i = unit_rows_below(unit, address + 1) - (step < 0);
-         unit_row(unit, i, &at, &row) && unit_entry_holds(unit, function, at); i += (size_t)step) {
-        if (row.line == own->line || row.line <= least ||
-            debug_info_frames(unit->info, at, 0, frames) <= depth)
-            continue;
-        const struct debug_frame *found = &frames[depth];
-        if (found->declared_line == own->declared_line && found->file == own->file &&
-            found->line != own->line && found->line > least)
-            return found->line;
+    for (size_t i = unit_rows_below(unit, doubt->address + 1) - (side != AFTER);
+         unit_row(unit, i, &at, &row) && unit_entry_holds(unit, doubt->function, at);
+         i += side == AFTER ? 1 : SIZE_MAX) {
+        uint32_t line = row.line == doubt->own->line || row.line <= least ? 0 : line_at(doubt, at);
+        if (line > least && line != doubt->own->line &&
+            !(side == SURELY_BEFORE && calls_later(doubt, line)))
+            return line;
     }
     return 0;
 }
 
-/* gfortran puts some calls on the line that opens their routine, or on the one that ends it. Only a
- * routine that returns by itself has code for the latter. Returns whether the frame was changed. */
+/* The highest line that has code in the routine. */
+static uint32_t last_line(const struct doubt *doubt) {
+    uint32_t last = doubt->own->line;
+    for (uint32_t next;
+         (next = line_beside(doubt, AFTER, last) ?: line_beside(doubt, BEFORE, last));)
+        last = next;
+    return last;
+}
+
+static bool shares_line_with_other_callee(const struct doubt *doubt) {
+    const char *first = NULL;
+    array_each (call, &doubt->calls) {
+        const char *callee = symbol_of(call);
+        if (!callee || strncasecmp(callee, "mpi_", 4) != 0 ||
+            line_at(doubt, call->address) != doubt->own->line)
+            continue;
+        if (first && strcmp(first, callee) != 0)
+            return true;
+        first = callee;
+    }
+    return false;
+}
+
+/* gfortran puts some calls on the line that opens their routine, or on the one that ends it. If the
+ * routine was inlined, or ends in a tail call, its highest line may also be a real call's. Returns
+ * whether the frame was changed. */
 static bool widen(struct unit *unit, uint64_t address, struct debug_frame *frames, size_t count,
                   bool tail) {
     struct debug_frame *own = &frames[count - 1];
-    if (!unit_is_fortran(unit) || !own->line || !unit_function_at(unit, address))
+    struct doubt doubt = {unit, unit_function_at(unit, address), address, own, .depth = count - 1};
+    if (!doubt.function || !unit_is_fortran(unit) || !own->line)
         return false;
-    if (own->line != own->declared_line &&
-        (tail || count > 1 || line_beside(unit, address, own, 0, 1, own->line) ||
-         line_beside(unit, address, own, 0, -1, own->line)))
+    bool opens = own->line == own->declared_line;
+    if (!opens && (line_beside(&doubt, AFTER, own->line) || line_beside(&doubt, BEFORE, own->line)))
         return false;
-    uint32_t before = line_beside(unit, address, own, count - 1, -1, own->declared_line);
-    uint32_t after = line_beside(unit, address, own, count - 1, 1, own->declared_line);
-    before = before ?: own->declared_line;
-    after = after ?: before;
-    own->line = before < after ? before : after;
-    own->last_line = before < after ? after : before;
-    own->address = address;
-    return true;
+    list_calls(doubt.function, &doubt.calls, 0);
+    bool widens = opens || (!tail && count == 1) || shares_line_with_other_callee(&doubt);
+    if (widens) {
+        uint32_t nearest = line_beside(&doubt, BEFORE, own->declared_line) ?: own->declared_line;
+        uint32_t before = line_beside(&doubt, SURELY_BEFORE, own->declared_line);
+        uint32_t after = line_beside(&doubt, AFTER, nearest) ?: last_line(&doubt);
+        /* No code may follow the call, and DWARF does not tell where a routine ends. */
+        own->line = after <= nearest           ? after
+                    : before && before < after ? before
+                                               : own->declared_line;
+        own->last_line = after;
+        own->address = address;
+    }
+    array_free(&doubt.calls);
+    return widens;
 }
 
 static void add_path(struct search *search, size_t count, const char *callee, bool followed) {
@@ -166,7 +224,7 @@ static void follow(struct search *search, uint64_t start, size_t count, size_t l
 
 void call_paths_find(struct object *object, uint64_t address, const struct path_visitor *visitor) {
     struct unit *unit = object->info ? unit_at(object->info, address) : NULL;
-    Dwarf_Die *function = unit_function_at(unit, address);
+    Dwarf_Die *function = unit ? unit_function_at(unit, address) : NULL;
     if (!function)
         return;
     call_array calls = {0};

@@ -26,11 +26,16 @@ def check_lines(sh: Shell, report: Any, source: str, program: Path, strict: bool
         before = re.split(rf"call .*<{name.lower()}_(?:(?:c_)?f08\w*|cptr_)?@", code)[0]
         compiled = int(re.findall(r"\.F90:(\d+)", before)[-1])
         text = (PROGRAMS / source).read_text().splitlines()[compiled - 1]
+        (site,) = row["sites"]
         if not strict and re.match(r" *(end )?(program|subroutine)", text):
             # gfortran gives some calls through an interface the first or last line of the routine.
-            line = compiled
-        assert [site["line"] for site in row["sites"]] == [line], name
-        assert row["sites"][0]["file"].endswith(source)
+            # The report then has the lines around the call.
+            lines = {int(number) for number in re.findall(r"\.F90:(\d+)", code)}
+            nothing_follows = site["line"] == site["last_line"] == max(lines)
+            assert site["line"] <= line and (line <= site["last_line"] or nothing_follows), name
+        else:
+            assert site["line"] == line and "last_line" not in site, name
+        assert site["file"].endswith(source)
 
 
 def calls_in(source: str) -> list[str]:
