@@ -24,6 +24,11 @@ static void fill_slices(void) {
     __atomic_store_n(&slices_filled, true, __ATOMIC_RELEASE);
 }
 
+/* Another thread may still be storing the value again. */
+static inline uint32_t look_up(int slice, uint64_t byte) {
+    return __atomic_load_n(&slices[slice][byte & 0xff], __ATOMIC_RELAXED);
+}
+
 static uint32_t add_bytes(uint32_t crc, const uint8_t *at, size_t size) {
     for (; size >= 8; size -= 8, at += 8) {
         uint64_t word;
@@ -32,10 +37,10 @@ static uint32_t add_bytes(uint32_t crc, const uint8_t *at, size_t size) {
         crc = 0;
 #pragma GCC unroll 8
         for (int i = 0; i < 8; i++)
-            crc ^= slices[7 - i][word >> 8 * i & 0xff];
+            crc ^= look_up(7 - i, word >> 8 * i);
     }
     for (; size; size--)
-        crc = crc >> 8 ^ slices[0][(crc ^ *at++) & 0xff];
+        crc = crc >> 8 ^ look_up(0, crc ^ *at++);
     return crc;
 }
 
