@@ -10,7 +10,7 @@
 
 EXPERIMENTS(DECLARE)
 static const struct descriptor *all[] = {EXPERIMENTS(ADDRESS)};
-const size_t descriptor_count = sizeof all / sizeof *all;
+const size_t descriptor_count = sizeof all / sizeof(const void *);
 
 /* Subtracting one makes an order of 0 the highest. */
 static int compare_descriptors(const void *left, const void *right) {

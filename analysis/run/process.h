@@ -42,10 +42,10 @@ struct process {
     char *file, *run_id, *program, *path, *command, *experiments, *marching_orders, *origin;
     char *selected_ranks, *host, *machine;
     uint64_t pid, parent_pid, cpus, cpu_mhz, started_ns;
-    uint64_t seen_ns;  /* when it ended, or was last known to run, on the clock of `started_ns` */
-    char *aggregate;   /* the one that holds it, or NULL */
-    bool is_aggregate; /* the file is one, and no process */
+    uint64_t seen_ns; /* when it ended, or was last known to run, on the clock of `started_ns` */
+    char *aggregate;  /* the one that holds it, or NULL */
     struct format_status status;
+    bool is_aggregate; /* the file is one, and no process */
     int rank; /* -1 unless it is a rank itself; status.rank is also set in a rank's descendants */
 
     /* Only if process_open() was asked for them, and until process_forget_timeline(). */

@@ -102,9 +102,9 @@ const struct descriptor mpi_descriptor = {
     .listing_order = 1,
     .sources = {[MPI_CALLS] = {&mpi_shape, .by_stack = true, .call = "call",
                                .call_object = "[MPI]"},
-                [MPI_PEERS] = {&mpi_peer_shape},
-                [MPI_SIZES] = {&mpi_size_shape},
-                [MPI_LIBRARY] = {&mpi_library_shape}},
+                [MPI_PEERS] = {.shape = &mpi_peer_shape},
+                [MPI_SIZES] = {.shape = &mpi_size_shape},
+                [MPI_LIBRARY] = {.shape = &mpi_library_shape}},
     .tables = {
         {.name = "calls", .source = MPI_CALLS, .by = "call", .complete = true,
          .page_columns = PAGE_COLUMNS},

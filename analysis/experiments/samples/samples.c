@@ -288,7 +288,7 @@ const struct descriptor samples_descriptor = {
     .account = ACCOUNT_SAMPLES,
     .metric_order = 1,
     .sources = {[SAMPLES] = {&sample_shape, .by_stack = true, .folds_mpi = true},
-                [SAMPLER] = {&sampler_shape}},
+                [SAMPLER] = {.shape = &sampler_shape}},
     .tables = {
         {.name = "functions", .source = SAMPLES, .by = "function", .order = "-value",
          .use = USE_REPORTS},
