@@ -50,6 +50,10 @@ size_t filter_screenful(const struct filter *filter, size_t rows) {
     return filter->quit.kind == QUIT_NEVER && rows > SCREENFUL ? SCREENFUL : rows;
 }
 
+bool filter_folds_zeros(const struct filter *filter) {
+    return filter->quit.kind == QUIT_NEVER && !filter->only.count;
+}
+
 bool cut_keeps(struct cut *cut, double weight) {
     double before = cut->sum, limit = cut->quit->amount / 100 * cut->total * (1 - 1e-9);
     cut->sum += weight;

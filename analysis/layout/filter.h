@@ -30,6 +30,10 @@ bool filter_keeps_function(const struct filter *filter, const struct function *f
 /* How many of a long list's rows the text shows: a screenful, unless -quit was given. */
 size_t filter_screenful(const struct filter *filter, size_t rows);
 
+/* Whether the text sums up the rows whose figures are all zero. It does unless the user chose the
+ * rows with -quit or -only. */
+bool filter_folds_zeros(const struct filter *filter);
+
 /* The progress of -quit through one list. Set the first two fields and leave the others zeroed. */
 struct cut {
     const struct quit *quit;

@@ -24,6 +24,11 @@ struct listing listing_out_of(const struct view *view, const struct list *list,
     }
     listing.total = isnan(total) ? listing.total : total;
     listing.all = listing.rows.count;
+    const char *names = list->amounts ?: "";
+    const struct column *amount;
+    for (double *sum = listing.amounts; (amount = shape_next_column(table->shape, &names)); sum++)
+        array_each (row, &listing.rows)
+            *sum += fmax(cell_figure(*row, amount), 0);
     if (list->order)
         table_sort(table, &listing.rows, list->order);
     struct cut cut = {&view->filter->quit, .total = listing.total};

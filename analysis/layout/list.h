@@ -36,7 +36,7 @@ struct field {
     const char *metric; /* on the page, shows this metric's value at the row's site */
 };
 
-enum { FIELDS_MAX = 15, NESTING_MAX = 4 };
+enum { FIELDS_MAX = 15, NESTING_MAX = 4, AMOUNTS_MAX = 4 };
 
 struct listing;
 
@@ -59,6 +59,9 @@ struct list {
     const struct list *nested; /* lays out the rows in a CELL_ROWS column */
 
     struct field fields[FIELDS_MAX];
+    /* Columns of times or bytes, with spaces between them. The text sums up in one line the rows
+     * that are next to nothing in all of these; see listing_is_zero(). The first is a time. */
+    const char *amounts;
     bool quits_by_rows;  /* it has no weight, but -quit N still keeps only N rows */
     bool unabridged;     /* the text shows all its rows, and not a screenful */
     bool even_empty;     /* the text shows the headings even if there are no rows */
@@ -74,8 +77,9 @@ struct listing {
     const struct table *table;
     const struct results *results; /* that hold the table, or NULL */
     row_list rows;
-    size_t all;   /* how many there are without the filter */
-    double total; /* the weight of all those */
+    size_t all;                  /* how many there are without the filter */
+    double total;                /* the weight of all those */
+    double amounts[AMOUNTS_MAX]; /* the sums of the list's `amounts` over all those */
 };
 
 struct listing listing_of(const struct view *view, const struct list *list,
@@ -104,6 +108,10 @@ void listing_json_as(const struct listing *listing, const char *key, const char 
 static inline void listing_free(struct listing *listing) {
     array_free(&listing->rows);
 }
+
+/* Whether the text leaves a row out: each of its times prints as zero, and each of its amounts is
+ * 0.0% of the list's. */
+bool listing_is_zero(const struct listing *listing, const void *row);
 
 /* Adds one row's first `count` fields to a grid. */
 void listing_add_fields(const struct listing *listing, const void *row, size_t count,

@@ -4,15 +4,16 @@
 
 #include <math.h>
 
-enum { CALLERS_SHOWN = 3 };
+enum { CALLERS_SHOWN = 3, USUAL_DIGITS = 4 };
 
 static const char *real_text(const struct field *field, double value) {
     if (field->format == FIELD_PERCENT)
         return isnan(value) ? "-" : scratch_printf("%.1f%%", 100 * value);
     if (isnan(value))
         return "";
-    return field->format == FIELD_DURATION ? show_duration(value)
-                                           : scratch_printf("%.*f", field->digits ?: 4, value);
+    return field->format == FIELD_DURATION
+               ? show_duration(value)
+               : scratch_printf("%.*f", field->digits ?: USUAL_DIGITS, value);
 }
 
 static const char *integer_text(const struct field *field, enum cell_type type, uint64_t value) {
@@ -74,12 +75,49 @@ static void add_callers(struct grid *grid, const struct stack_node *nodes, uint6
         show_below(grid, "%s", scratch_keep(text_take(&text)));
 }
 
+static int digits_of(const struct list *list, const struct column *column) {
+    for (size_t i = 0; i < FIELDS_MAX; i++)
+        if (list->fields[i].digits && strcmp(list->fields[i].column, column->name) == 0)
+            return list->fields[i].digits;
+    return USUAL_DIGITS;
+}
+
+bool listing_is_zero(const struct listing *listing, const void *row) {
+    const char *names = listing->list->amounts;
+    if (!names || !filter_folds_zeros(listing->view->filter))
+        return false;
+    const struct column *column;
+    for (size_t i = 0; (column = shape_next_column(listing->table->shape, &names)); i++) {
+        double value = fmax(cell_figure(row, column), 0), total = listing->amounts[i];
+        if (column->type == CELL_BYTES
+                ? show_percent(value, total) >= 0.05
+                : !show_is_zero(value, digits_of(listing->list, column), total))
+            return false;
+    }
+    return true;
+}
+
+/* Takes the rows of zeros out, and returns their seconds. */
+static double fold_zeros(struct listing *listing) {
+    double seconds = 0;
+    array_each (row, &listing->rows)
+        if (listing_is_zero(listing, *row))
+            seconds +=
+                cell_figure(*row, shape_column(listing->table->shape, listing->list->amounts));
+    array_keep(&listing->rows, row, !listing_is_zero(listing, *row));
+    return seconds;
+}
+
 void listing_print(struct listing listing, const void *last, FILE *out) {
     const struct list *list = listing.list;
     if (!listing.all && !list->even_empty)
         return;
+    size_t chosen = listing.rows.count;
+    double zero_seconds = fold_zeros(&listing);
+    size_t others = listing.rows.count;
     if (!list->unabridged)
-        listing.rows.count = filter_screenful(listing.view->filter, listing.rows.count);
+        listing.rows.count = filter_screenful(listing.view->filter, others);
+    size_t zeros = listing.rows.count == others ? chosen - others : 0;
     if (list->title)
         show_title(out, "%s", list->title);
     struct grid grid = {0};
@@ -96,6 +134,7 @@ void listing_print(struct listing listing, const void *last, FILE *out) {
     if (last)
         listing_add_fields(&listing, last, FIELDS_MAX, &grid);
     grid_print(&grid, out);
-    show_omitted(out, listing.rows.count, listing.all);
+    show_zeros(out, zeros, zero_seconds);
+    show_omitted(out, listing.rows.count + zeros, listing.all);
     array_free(&listing.rows);
 }

@@ -52,7 +52,25 @@ void show_prose(FILE *out, const char *format, ...) {
 
 void show_omitted(FILE *out, size_t shown, size_t all) {
     if (shown < all)
-        fprintf(out, "  (%zu of %zu rows are shown)\n", shown, all);
+        fprintf(out, "  (%zu of %zu row%s %s shown)\n", shown, all, show_plural(all),
+                shown == 1 || all == 1 ? "is" : "are");
+}
+
+bool show_is_zero(double value, int digits, double total) {
+    return fabs(value) < 0.5 * pow(10, -digits) && show_percent(value, total) < 0.05;
+}
+
+void show_zeros(FILE *out, size_t count, double seconds) {
+    if (count)
+        fprintf(out, "  and %zu more%s, which -quit 0%% lists\n", count,
+                seconds > 0
+                    ? scratch_printf(" (%s%s)", show_duration(seconds), count > 1 ? " in all" : "")
+                    : "");
+}
+
+const char *show_part(double part, double whole) {
+    double percent = show_percent(part, whole);
+    return percent >= 99.5 && part < whole ? "over 99%" : scratch_printf("%.0f%%", percent);
 }
 
 void show_warnings(FILE *out, const struct warnings *warnings, const char *prefix, size_t most) {
@@ -161,14 +179,31 @@ const char *show_call(const struct call_site *site) {
     return scratch_printf("%s in %s", site->call, show_name(place->function));
 }
 
+const char *show_call_beside(const struct call_site *site, const struct call_site *named) {
+    const char *text = show_call(site);
+    if (strcmp(text, show_call(named)) == 0)
+        return NULL;
+    const struct function *function = site->place->function;
+    bool same = !site->place->line && function->dso && function == named->place->function;
+    return same ? scratch_printf("%s there", site->call) : text;
+}
+
 const char *show_point(const struct point *point) {
     return point->label
                ?: scratch_printf("point %u (%s)", point->number, point_kind_name(point->kind));
 }
 
 /* A sample is coarse, but a single call may take a microsecond. */
+static int digits_of(const struct metric *metric) {
+    return !metric_is_seconds(metric) ? 0 : metric->sampled ? 3 : 6;
+}
+
 const char *show_amount(const struct metric *metric, double value) {
-    return scratch_printf("%.*f", !metric_is_seconds(metric) ? 0 : metric->sampled ? 3 : 6, value);
+    return scratch_printf("%.*f", digits_of(metric), value);
+}
+
+bool show_amount_is_zero(const struct metric *metric, double value) {
+    return show_is_zero(value, digits_of(metric), metric->total.value);
 }
 
 const char *show_sampling_errors(const struct metric *metric) {

@@ -30,6 +30,15 @@ void show_prose(FILE *out, const char *format, ...) SHOW_FORMAT(2);
 /* Says how many rows of a list are shown, unless all are. */
 void show_omitted(FILE *out, size_t shown, size_t all);
 
+/* Whether a value prints as zero with that many decimals, and so does its percentage of `total`. */
+bool show_is_zero(double value, int digits, double total);
+
+/* The line that stands for a list's rows of zeros, if there are any. `seconds` is their sum. */
+void show_zeros(FILE *out, size_t count, double seconds);
+
+/* A whole percentage, such as "59%". It is "100%" only if the part is the whole. */
+const char *show_part(double part, double whole);
+
 /* Prints the first `most` warnings after a prefix, each on one line so that grep finds it. */
 void show_warnings(FILE *out, const struct warnings *warnings, const char *prefix, size_t most);
 
@@ -67,11 +76,16 @@ const char *show_position(const struct place *place);
 /* "MPI_Wait at halo.c:88", or without debug information, "MPI_Wait in exchange". */
 const char *show_call(const struct call_site *site);
 
+/* The same in a text that has just named another site: "MPI_Wait there" if both are known only by
+ * the same function, and NULL if the two would read the same. */
+const char *show_call_beside(const struct call_site *site, const struct call_site *named);
+
 /* A caliper point's label, or else "point 3 (dlclose)". */
 const char *show_point(const struct point *point);
 
 /* An amount in a metric's unit, as a bare number. */
 const char *show_amount(const struct metric *metric, double value);
+bool show_amount_is_zero(const struct metric *metric, double value);
 
 /* A sentence that says how far the shares of a sampled metric may be off. */
 const char *show_sampling_errors(const struct metric *metric);

@@ -186,11 +186,12 @@ enum cause { PEER_DIED, PEER_FINISHED, PEER_SLOW, PEER_UNKNOWN, NO_CAUSE };
 
 static const struct {
     enum stuck_finding_kind kind;
-    const char *lead;
-} causes[] = {{STUCK_DEAD_PEER, "A rank has died"},
-              {STUCK_FINISHED_PEER, "A rank is done with MPI"},
-              {STUCK_SLOW, "A rank is slow, or stuck in its own code"},
-              {STUCK_UNDECIDED, "A rank's state is not known"}};
+    const char *one, *several;
+} causes[] = {{STUCK_DEAD_PEER, "A rank has died", "Ranks have died"},
+              {STUCK_FINISHED_PEER, "A rank is done with MPI", "Ranks are done with MPI"},
+              {STUCK_SLOW, "A rank is slow, or stuck in its own code",
+               "Ranks are slow, or stuck in their own code"},
+              {STUCK_UNDECIDED, "A rank's state is not known", "Some ranks' states are not known"}};
 
 struct waits {
     rank_list waiting[NO_CAUSE], awaited[NO_CAUSE];
@@ -248,8 +249,9 @@ static void add_waits(struct finder *finder) {
         rank_list_sort(awaited);
         if (waiting->count && (cause != PEER_SLOW || !world->deadlocks.count)) {
             add(finder, causes[cause].kind, awaited,
-                scratch_printf("%s: %s for %s.", causes[cause].lead, ranks_wait(waiting),
-                               phrase_ranks(awaited)));
+                scratch_printf("%s: %s for %s.",
+                               awaited->count > 1 ? causes[cause].several : causes[cause].one,
+                               ranks_wait(waiting), phrase_ranks(awaited)));
             describe(finder, awaited);
         }
         array_free(waiting);

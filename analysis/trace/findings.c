@@ -13,20 +13,11 @@
 enum { FINDINGS_MAX = 4, FUNCTIONS_MAX = 3 };
 enum { SAMPLES_MIN = 10 }; /* fewer say nothing of where a rank was */
 
-/* Names a site, without repeating what the sentence has said of the site that waited. */
-static const char *site_beside(const struct call_site *site, const struct call_site *waiting) {
-    if (site == waiting)
-        return "that same call";
-    const struct function *function = site->place->function;
-    bool same = !site->place->line && function->dso && function == waiting->place->function;
-    return same ? scratch_printf("%s there", site->call) : show_call(site);
-}
-
 /* Returns the fraction of the wait in which the late rank did not run, or 0 if chance could explain
  * that it has so few samples. */
 static double sure_sleep(const struct profile *profile, const struct wait_site_row *site,
                          const struct late_row *call) {
-    double seconds = trace_seconds(site->main.time) / (double)site->ranks;
+    double seconds = trace_seconds(site->main.time) / (double)(site->waiters ?: 1);
     double expected = seconds / profile_sampled(profile)->period;
     double error = 2 * sqrt((1 - call->asleep) * expected + 1) / expected;
     return call->asleep - error >= FUNCTION_SHARE ? call->asleep : 0;
@@ -61,40 +52,53 @@ static void add_meanwhile(struct text *text, const struct wait_site_row *site,
                  call->slept ? "" : " or was blocked", 100 * asleep);
 }
 
+static void add_wait(struct text *text, const struct wait_site_row *site, size_t ranks,
+                     const struct process *first, int64_t time) {
+    if (ranks > 1)
+        text_add(text, "%zu ranks together", ranks);
+    else
+        text_add(text, "Rank %d", first->rank);
+    text_add(text, " waited %s in %s", show_duration(trace_seconds(time)),
+             show_call(site->all.call));
+}
+
+/* Tells of the waits for the main cause only, because the late rank may have waited there too. */
 static void add_cause(struct text *text, const struct wait_site_row *site,
                       const struct profile *sampled) {
     const struct wait_row *wait = &site->main;
-    double share = (double)wait->time / (double)site->all.time;
-    if (share < MAIN_CAUSE_SHARE) {
-        text_add(text, ", and no one cause stands out: the largest is rank %d, with %.1f%%",
-                 wait->cause->rank, 100 * share);
-        return;
-    }
-    if (share < ONLY_CAUSE_SHARE)
-        text_add(text, ", %s of it", show_duration(trace_seconds(wait->time)));
-    if (site->ranks == 1 && wait->cause == wait->keys.process)
-        text_add(text, " for another of its threads");
-    else
+    add_wait(text, site, site->waiters, site->waiter, wait->time);
+    if (site->waiters)
         text_add(text, " for rank %d", wait->cause->rank);
-    text_add(text, ", which was late to %s", site_beside(wait->cause_call, wait->call));
+    else
+        text_add(text, " for another of its threads");
+    text_add(text, ", which was late to %s",
+             show_call_beside(wait->cause_call, wait->call) ?: "that same call");
     if (wait_is_indirect(wait))
-        text_add(text, " because it was itself held up in %s",
-                 site_beside(wait->held_up_in, wait->call));
+        text_add(text, " because it was itself held up in %s", trace_held_up_text(wait));
     else if (sampled)
         add_meanwhile(text, site, sampled);
+    if ((double)wait->time < ONLY_CAUSE_SHARE * (double)site->all.time)
+        text_add(text, ". That is %s of the %s of waiting at this site",
+                 show_part((double)wait->time, (double)site->all.time),
+                 show_duration(trace_seconds(site->all.time)));
+}
+
+const char *trace_held_up_text(const struct wait_row *wait) {
+    return show_call_beside(wait->held_up_in, wait->cause_call)
+               ?: scratch_printf("an earlier %s there", wait->held_up_in->call);
 }
 
 static void add_finding(struct findings *findings, const struct wait_site_row *site,
                         const struct profile *sampled) {
     struct text text = {0};
-    if (site->ranks == 1)
-        text_add(&text, "Rank %d", site->all.keys.process->rank);
-    else
-        text_add(&text, "%zu ranks together", site->ranks);
-    text_add(&text, " waited %s in %s", show_duration(trace_seconds(site->all.time)),
-             show_call(site->all.call));
-    if (site->main.cause)
+    double share = (double)site->main.time / (double)site->all.time;
+    if (site->main.cause && share >= MAIN_CAUSE_SHARE)
         add_cause(&text, site, sampled);
+    else
+        add_wait(&text, site, site->ranks, site->all.keys.process, site->all.time);
+    if (site->main.cause && share < MAIN_CAUSE_SHARE)
+        text_add(&text, ", and no one cause stands out: the largest is rank %d, with %.1f%%",
+                 site->main.cause->rank, 100 * share);
     text_add(&text, ".");
     findings_add(findings, "wait", scratch_keep(text_take(&text)), .place = site->all.call->place,
                  .process = site->main.cause, .source = "timeline");

@@ -100,6 +100,24 @@ static int compare_sums(const void *left, const void *right, void *context) {
                         b->indirect.time ? site_names[b->indirect.site] : WORLD_NONE);
 }
 
+static void find_waiters(struct wait_site_row *site, const struct trace *trace,
+                         const struct wait_sum *sums, size_t count) {
+    struct table waiters = table_make(&wait_shape, "process");
+    const struct wait_row *wait = &site->main;
+    site->waiter = wait->cause;
+    for (size_t i = 0; wait->cause && i < count; i++) {
+        struct wait_row row = trace_wait_row(trace, &sums[i]);
+        const struct process *process = row.keys.process;
+        if (row.cause != wait->cause || row.cause_call != wait->cause_call || process == row.cause)
+            continue;
+        if (site->waiter == wait->cause || process->rank < site->waiter->rank)
+            site->waiter = process;
+        table_number(&waiters, &row);
+    }
+    site->waiters = map_count(&waiters.index);
+    table_free(&waiters);
+}
+
 /* Adds one row to `sites`, from all the sums that have its site and kind. */
 static void add_wait_site(struct table *sites, const struct trace *trace,
                           const struct wait_sum *sums, size_t count) {
@@ -117,6 +135,7 @@ static void add_wait_site(struct table *sites, const struct trace *trace,
     if (causes.rows.count)
         site->main = *(struct wait_row *)causes.rows.items[0];
     site->ranks = map_count(&ranks.index);
+    find_waiters(site, trace, sums, count);
     int64_t direct = site->all.time - site->all.indirect;
     site->priority = direct > site->all.time / 2 ? site->all.time : direct;
     table_free(&ranks);

@@ -46,12 +46,20 @@ static inline bool wait_is_indirect(const struct wait_row *wait) {
     return wait->indirect > wait->time / 2;
 }
 
+/* Names the call that held the late rank up, for a text that has just named the call that the rank
+ * was late to. The wait must be indirect. See scratch.h for the result's lifetime. */
+const char *trace_held_up_text(const struct wait_row *wait);
+
 /* The waits of one kind at one site. */
 struct wait_site_row {
     struct wait_row all;  /* summed over all ranks and causes */
     struct wait_row main; /* those for the heaviest cause; zeroed if no cause is known */
     size_t ranks;         /* how many waited here */
-    int64_t priority;     /* `all.time`, but only its direct part if most of it is indirect */
+    /* How many ranks waited here for the heaviest cause, apart from that rank itself, and the
+     * lowest of them. If none did, its own threads waited, and `waiter` is that rank. */
+    size_t waiters;
+    const struct process *waiter;
+    int64_t priority; /* `all.time`, but only its direct part if most of it is indirect */
 };
 
 struct rank_row {

@@ -16,6 +16,22 @@ static void print_errors(const struct metric *metric, FILE *out) {
         show_prose(out, "%s", show_sampling_errors(metric));
 }
 
+/* The rows of zeros that a list has left out so far. */
+struct zeros {
+    size_t count;
+    double value;
+};
+
+/* Whether to leave out a row that shows `value` as its largest amount. */
+static bool fold_zero(struct zeros *zeros, const struct listing *listing,
+                      const struct metric *metric, const struct metric_row *row, double value) {
+    if (!filter_folds_zeros(listing->view->filter) || !show_amount_is_zero(metric, value))
+        return false;
+    zeros->count++;
+    zeros->value += metric_is_seconds(metric) ? row->exclusive : 0;
+    return true;
+}
+
 /* The list of samples is not cut to a screenful, because SpeedShop's is not. */
 void functions_text(const struct metric_lists *lists, FILE *out) {
     const struct metric *metric = lists->metric;
@@ -39,8 +55,11 @@ void functions_text(const struct metric_lists *lists, FILE *out) {
             &grid, "[index]|excl.%s|excl.%%|cum.%%|incl.%s|incl.%%|%s|<procedure (dso: file, line)",
             metric->heading, metric->heading, metric->events);
     double cumulative = 0;
+    struct zeros zeros = {0};
     for (size_t i = 0; i < shown; i++) {
         const struct metric_row *row = functions->rows.items[i];
+        if (fold_zero(&zeros, functions, metric, row, fmax(row->exclusive, row->inclusive)))
+            continue;
         grid_cell(&grid, "[%zu]",
                   metric->stackless ? i + 1 : function_detail(lists, row->keys.site)->index);
         add_function(&grid, metric, row, cumulative += row->exclusive);
@@ -52,7 +71,9 @@ void functions_text(const struct metric_lists *lists, FILE *out) {
         &(struct metric_row){.exclusive = total.value, total.value, total.count, total.count},
         total.value);
     grid_print(&grid, out);
-    show_omitted(out, shown, functions->all);
+    bool cut = shown < functions->rows.count;
+    show_zeros(out, cut ? 0 : zeros.count, zeros.value);
+    show_omitted(out, cut ? shown - zeros.count : shown, functions->all);
     print_errors(metric, out);
 }
 
@@ -73,7 +94,10 @@ static void print_lines(const struct metric *metric, const struct listing *lines
     struct grid grid = {0};
     grid_columns(&grid, "%s|%%|cum.%%|%s|<function (dso: file, line)", metric->heading,
                  metric->events);
+    struct zeros zeros = {0};
     rows_each (const struct metric_row, row, &lines->rows) {
+        if (fold_zero(&zeros, lines, metric, row, row->exclusive))
+            continue;
         grid_text(&grid, show_amount(metric, row->exclusive));
         grid_cell(&grid, "%.1f", show_percent(row->exclusive, total));
         grid_cell(&grid, "%.1f", show_percent(cumulative += row->exclusive, total));
@@ -81,6 +105,7 @@ static void print_lines(const struct metric *metric, const struct listing *lines
         grid_text(&grid, show_line(row->keys.site));
     }
     grid_print(&grid, out);
+    show_zeros(out, zeros.count, zeros.value);
     show_omitted(out, lines->rows.count, lines->all);
     print_errors(metric, out);
 }
@@ -127,13 +152,17 @@ void dsos_text(const struct metric_lists *lists, FILE *out) {
     show_title(out, "DSO list, in descending order by exclusive %s", metric->title);
     struct grid grid = {0};
     grid_columns(&grid, "%s|%%|%s|<dso|<path", metric->heading, metric->events);
+    struct zeros zeros = {0};
     rows_each (const struct metric_row, row, &lists->dsos.rows) {
+        if (fold_zero(&zeros, &lists->dsos, metric, row, row->exclusive))
+            continue;
         show_share(&grid, metric, row->exclusive);
         grid_cell(&grid, "%" PRIu64, row->exclusive_count);
         grid_text(&grid, row->dso ?: "?");
         grid_text(&grid, row->path ?: "(code outside any object)");
     }
     grid_print(&grid, out);
+    show_zeros(out, zeros.count, zeros.value);
     show_omitted(out, lists->dsos.rows.count, lists->dsos.all);
 }
 

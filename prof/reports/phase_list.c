@@ -40,12 +40,29 @@ static void print_efficiencies(const struct listing *phases, FILE *out) {
                         "time that they share.");
 }
 
+/* Takes out the intervals that have no label and whose time prints as zero. Returns that time. */
+static double fold_zeros(struct listing *phases) {
+    double seconds = 0;
+    size_t kept = 0;
+    rows_each (struct time_row, row, &phases->rows) {
+        if (filter_folds_zeros(phases->view->filter) && !row->phase.label &&
+            show_is_zero(row->times.seconds, 4, phases->total))
+            seconds += row->times.seconds;
+        else
+            phases->rows.items[kept++] = row;
+    }
+    phases->rows.count = kept;
+    return seconds;
+}
+
 void phases_text(const struct report *report, FILE *out) {
     const struct results *account = profile_account(report->profile, ACCOUNT_MPI);
     const struct metric *sampled = profile_sampled(report->profile);
     size_t processes = report->profile->phase_members.count;
     bool mpi = account && account->members.count, spread = mpi && processes > 1;
     struct listing phases = list_phases(report);
+    size_t chosen = phases.rows.count;
+    double zero_seconds = fold_zeros(&phases);
     show_title(out, "Phases, %s",
                phases.list->order ? "in descending order by time"
                                   : "in the order of their first caliper points");
@@ -73,7 +90,8 @@ void phases_text(const struct report *report, FILE *out) {
         grid_text(&grid, name_of(&row->phase));
     }
     grid_print(&grid, out);
-    show_omitted(out, phases.rows.count, phases.all);
+    show_zeros(out, chosen - phases.rows.count, zero_seconds);
+    show_omitted(out, chosen, phases.all);
     if (spread)
         print_efficiencies(&phases, out);
     listing_free(&phases);

@@ -10,7 +10,7 @@ const char *stuck_group_duration(const struct stuck_group *group) {
         return "";
     const char *least = show_duration(group->least_seconds),
                *most = show_duration(group->most_seconds);
-    bool alike = group->least_seconds >= ALIKE * group->most_seconds;
+    bool alike = group->least_seconds >= ALIKE * group->most_seconds || strcmp(least, most) == 0;
     return alike ? least : scratch_printf("%s to %s", least, most);
 }
 

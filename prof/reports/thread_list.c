@@ -53,7 +53,14 @@ static void print_threads(const struct report *report, const struct metric *metr
     struct grid grid = {0};
     grid_columns(&grid, "<process|thread|tid%s%s|<name", mpi ? "|MPI.calls|MPI.secs" : "",
                  metric ? scratch_printf("|%s|%%", metric->heading) : "");
+    bool folds = filter_folds_zeros(&report->request->filter);
+    size_t zeros = 0;
     rows_each (const struct thread_row, thread, &report->profile->threads.rows) {
+        if (folds && (!mpi || weight_is_empty(weight_in(mpi, thread))) &&
+            (!metric || show_amount_is_zero(metric, weight_in(metric, thread).value))) {
+            zeros++;
+            continue;
+        }
         grid_text(&grid, show_process(thread->keys.process));
         grid_cell(&grid, "%" PRIu64, thread->keys.thread);
         grid_cell(&grid, "%" PRId64, thread->tid < 0 ? 0 : thread->tid);
@@ -66,12 +73,15 @@ static void print_threads(const struct report *report, const struct metric *metr
         grid_text(&grid, thread->name ?: "");
         for (size_t i = 0; metric && i < functions[thread->number].count; i++) {
             const struct row_keys *row = functions[thread->number].items[i];
+            if (folds && show_amount_is_zero(metric, metric_weight(metric, row).value))
+                break;
             grid_skip(&grid, grid.columns.count - 3);
             show_share(&grid, metric, metric_weight(metric, row).value);
             grid_cell(&grid, "    %s", show_function(row->site->function));
         }
     }
     grid_print(&grid, out);
+    show_zeros(out, zeros, 0);
     free_functions(report, functions);
 }
 

@@ -45,6 +45,11 @@ static void print_share(const struct trace *trace, FILE *out) {
         show_prose(out,
                    "MPI takes %.1f%% of the ranks' time, and waiting for another rank %.1f%%: %s.",
                    100 * trace->mpi_share, 100 * trace->waiting_share, text);
+    else if (trace->ranks.rows.count == 1)
+        show_prose(out,
+                   "MPI takes %.1f%% of the time. Only one rank has a trace, so no wait for "
+                   "another can show.",
+                   100 * trace->mpi_share);
     else
         show_prose(out,
                    "MPI takes %.1f%% of the ranks' time. No %s waited for %s that has a trace.",
@@ -87,11 +92,16 @@ static void print_path(const struct trace *trace, FILE *out) {
     }
 }
 
+static const char *counted(uint64_t count, const char *noun) {
+    return count ? scratch_printf("%" PRIu64 " %s%s", count, noun, show_plural(count)) : "";
+}
+
 static void print_matching(const struct match_counts *counts, FILE *out) {
-    if (counts->unmatched_sends || counts->unmatched_receives)
-        show_prose(out, "%" PRIu64 " send%s and %" PRIu64 " receive%s are unmatched; see below.",
-                   counts->unmatched_sends, show_plural(counts->unmatched_sends),
-                   counts->unmatched_receives, show_plural(counts->unmatched_receives));
+    uint64_t sends = counts->unmatched_sends, receives = counts->unmatched_receives;
+    if (sends || receives)
+        show_prose(out, "%s%s%s %s unmatched; see below.", counted(sends, "send"),
+                   sends && receives ? " and " : "", counted(receives, "receive"),
+                   sends + receives > 1 ? "are" : "is");
     else if (counts->matched)
         show_prose(out, "Every message is matched.");
     if (counts->incomplete_collectives)
@@ -103,6 +113,8 @@ static void print_matching(const struct match_counts *counts, FILE *out) {
 static void print_clocks(const struct trace *trace, FILE *out) {
     const char *error = show_duration(isinf(trace->clock_error) ? 0 : trace->clock_error);
     const char *repair = show_duration(trace->largest_repair);
+    if (trace->ranks.rows.count == 1)
+        return;
     if (trace->clocks.rows.count == 1)
         show_prose(out, "All ranks read one clock, so no time was corrected.");
     else if (isinf(trace->clock_error))
@@ -113,9 +125,11 @@ static void print_clocks(const struct trace *trace, FILE *out) {
                    trace->clocks.rows.count, error);
     if (trace->repaired)
         show_prose(out,
-                   "%" PRIu64 " messages and collectives then still ended too early, so times were "
+                   "%" PRIu64 " %s then still ended too early, so times were "
                    "moved forward by up to %s.",
-                   trace->repaired, repair);
+                   trace->repaired,
+                   trace->repaired > 1 ? "messages and collectives" : "message or collective",
+                   repair);
 }
 
 void wait_summary_text(const struct view *view, FILE *out) {
@@ -124,12 +138,15 @@ void wait_summary_text(const struct view *view, FILE *out) {
     size_t ranks = 0;
     rows_each (const struct rank_row, rank, &trace->ranks.rows)
         ranks += rank->waited >= 0;
+    const char *start = scratch_printf("%.4f", trace_seconds(trace->start));
+    const char *end = scratch_printf("%.4f", trace_seconds(trace->end));
     show_title(out,
                "Summary of waiting: %" PRIu64 " message%s and %" PRIu64 " collective%s on %zu "
-               "rank%s, from %.4f to %.4f s",
+               "rank%s, %s s",
                counts->matched, show_plural(counts->matched), counts->collectives,
                show_plural(counts->collectives), ranks, show_plural(ranks),
-               trace_seconds(trace->start), trace_seconds(trace->end));
+               strcmp(start, end) ? scratch_printf("from %s to %s", start, end)
+                                  : scratch_printf("at %s", start));
     print_findings(view->profile, out);
     print_share(trace, out);
     if (ranks > 1 && efficiency_sentence(&trace->efficiency))

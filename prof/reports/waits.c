@@ -20,12 +20,17 @@ static void add_main_cause(const struct listing *listing, const void *row, struc
     (void)listing;
     const struct wait_site_row *site = row;
     const struct wait_row *wait = &site->main;
-    if (wait->cause)
-        show_below(grid, "  %.0f%% for rank %d, late to %s",
-                   show_percent((double)wait->time, (double)site->all.time), wait->cause->rank,
-                   show_call(wait->cause_call));
+    if (!wait->cause)
+        return;
+    const char *who = site->waiters == site->ranks || site->ranks == 1 ? ""
+                      : site->waiters > 1 ? scratch_printf(" by %zu ranks", site->waiters)
+                                          : scratch_printf(" by rank %d", site->waiter->rank);
+    show_below(grid, "  %s%s for %s, late to %s",
+               show_part((double)wait->time, (double)site->all.time), who,
+               site->waiters ? show_process(wait->cause) : "another of its threads",
+               show_call_beside(wait->cause_call, wait->call) ?: "the same call");
     if (wait_is_indirect(wait))
-        show_below(grid, "  which was held up in %s", show_call(wait->held_up_in));
+        show_below(grid, "  after it was held up in %s", trace_held_up_text(wait));
 }
 
 static const char *waited_text(const void *row) {
@@ -41,8 +46,11 @@ const char *waits_path_code(const void *row) {
     const struct path_row *path = row;
     const char *from = path->from ? show_call(path->from) : "the start";
     const char *to = path->to ? show_call(path->to) : "the end";
-    return path->inside ? scratch_printf("inside %s", to)
-                        : scratch_printf("from %s to %s", from, to);
+    if (path->inside)
+        return scratch_printf("inside %s", to);
+    if (path->from && path->to && !(to = show_call_beside(path->to, path->from)))
+        return scratch_printf("between calls of %s", from);
+    return scratch_printf("from %s to %s", from, to);
 }
 
 const char *waits_path_ranks(const void *row) {
@@ -50,8 +58,8 @@ const char *waits_path_ranks(const void *row) {
     const char *rank = show_process(path->keys.process);
     return path->ranks == 1
                ? rank
-               : scratch_printf("%" PRIu64 " ranks (%.0f%% on %s)", path->ranks,
-                                show_percent((double)path->rank_time, (double)path->time), rank);
+               : scratch_printf("%" PRIu64 " ranks (%s on %s)", path->ranks,
+                                show_part((double)path->rank_time, (double)path->time), rank);
 }
 
 static const char *rank_or_tag(int64_t number) {
@@ -88,7 +96,7 @@ static const char *const reason_words[] = {[UNMATCHED_NO_PARTNER] = "no partner"
 // clang-format off
 static const struct list wait_list = {
     .title = "Waits by call site, in descending order by time, each with its main cause",
-    .weight = "time", .keeps = keeps_wait, .below = add_main_cause,
+    .weight = "time", .amounts = "time", .keeps = keeps_wait, .below = add_main_cause,
     .columns = "kind process call seconds=time count max_seconds=longest cause_rank=cause "
                "cause=cause_call indirect_seconds=indirect cause_held_in=held_up_in",
     .fields = {{"secs|%", "time", .share = true},
@@ -99,7 +107,7 @@ static const struct list wait_list = {
 
 static const struct list rank_list = {
     .title = "Ranks, in descending order by the waiting that they caused (seconds)",
-    .weight = "caused", .order = "-caused", .needs = "listed",
+    .weight = "caused", .order = "-caused", .needs = "listed", .amounts = "caused waited on_path",
     .fields = {{"rank", "process", .format = FIELD_BARE},
                {"caused|%", "caused", .share = true},
                {"waited", "waited", .text = waited_text},

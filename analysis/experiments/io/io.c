@@ -100,10 +100,10 @@ enum { FILES, SITES };
 
 static const struct list lists[] = {
     [FILES] = {"files", "files", "Files, in descending order by time in I/O", "seconds",
-               .fields = {FIELDS, {"opens", .column = "opens"}, {"<file", .column = "path"}}},
+               .amounts = "seconds bytes", .fields = {FIELDS, {"opens", .column = "opens"}, {"<file", .column = "path"}}},
     [SITES] = {"sites", "sites", "I/O sites, in descending order by time", "seconds",
                .columns = "site * path=slowest_path stack=slowest_stack", .callers = "slowest_stack",
-               .fields = {FIELDS, {"<site", "site", .text = site_and_file}}},
+               .amounts = "seconds bytes", .fields = {FIELDS, {"<site", "site", .text = site_and_file}}},
     {0}};
 
 #define PAGE_FIELDS                                                                                \

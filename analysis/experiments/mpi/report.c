@@ -30,15 +30,19 @@ static const char *callers_text(const struct stack_node *nodes, uint64_t node) {
 /* The ways in which a site was reached. If there is only one, it needs no figures of its own. */
 static void add_stacks(const struct listing *listing, const void *site, struct grid *grid) {
     const row_list *stacks = &((const struct mpi_row *)site)->parts;
-    for (size_t i = 0; i < stacks->count && i < STACKS_SHOWN; i++) {
-        const struct mpi_row *row = stacks->items[i];
+    size_t shown = 0;
+    rows_each (const struct mpi_row, row, stacks) {
+        if (shown == STACKS_SHOWN || (shown && listing_is_zero(listing, row)))
+            continue;
+        shown++;
         size_t figures = stacks->count > 1 ? SITE_FIGURES : 0;
         listing_add_fields(listing, row, figures, grid);
         grid_skip(grid, grid->columns.count - 1 - figures);
         grid_text(grid, callers_text(listing->view->profile->stacks.nodes.items, row->callers));
     }
-    if (stacks->count > STACKS_SHOWN)
-        show_below(grid, "  and in %zu more ways, which -json lists", stacks->count - STACKS_SHOWN);
+    if (stacks->count > shown)
+        show_below(grid, "  and in %zu more way%s, which -json lists", stacks->count - shown,
+                   show_plural(stacks->count - shown));
 }
 
 static const char *peer_text(const void *item) {
@@ -53,6 +57,7 @@ static const char *peer_text(const void *item) {
 #define PER_RANK {SHOW_SPREAD_COLUMNS, .column = "per_rank"}
 #define CALL {"<call", .column = "call"}
 #define SITE {"<site", .column = "site"}
+#define AMOUNTS .amounts = "seconds bytes_sent bytes_received"
 
 static const struct list stack_list = {"stacks", .columns = "* stack=callers"};
 
@@ -65,10 +70,10 @@ static const struct list nested_site_list = {"sites", .weight = "weight", .keeps
 
 const struct list mpi_lists[] = {
     [CALLS] = {"calls", "calls", .weight = "weight", .keeps = keeps_call, .unabridged = true,
-        .columns = "call * per_rank sites=parts", .nested = &nested_site_list,
+        .columns = "call * per_rank sites=parts", .nested = &nested_site_list, AMOUNTS,
         .fields = {TOTALS, PER_RANK, BYTES, CALL}},
     [SITES] = {"sites", "sites", .weight = "weight", .keeps = keeps_site, .unabridged = true,
-        .columns = "call site * per_rank", .below = add_stacks,
+        .columns = "call site * per_rank", .below = add_stacks, AMOUNTS,
         .fields = {TOTALS, {"shortest", "min_seconds", .format = FIELD_DURATION},
                    {"longest", "max_seconds", .format = FIELD_DURATION}, BYTES, CALL, SITE}},
     [PEERS] = {"peers", "peers",
@@ -80,6 +85,26 @@ const struct list mpi_lists[] = {
     [SIZES] = {"sizes", "sizes", .needs = "messages"},
     {0}};
 // clang-format on
+
+/* Adapts a list to the run. One rank has no spread over the ranks, and a list in the order of the
+ * number of calls has no rows of zeros. */
+static struct list list_for(const struct results *results, const struct list *usual) {
+    struct list list = *usual;
+    list.amounts = results->profile->options.by_calls ? NULL : list.amounts;
+    for (size_t i = 0; results->members.count == 1 && list.fields[i].heading; i++)
+        if (strcmp(list.fields[i].column, "per_rank") == 0)
+            memmove(&list.fields[i], &list.fields[i + 1],
+                    (FIELDS_MAX - i - 1) * sizeof *list.fields);
+    return list;
+}
+
+/* The lists' shares leave out starting and ending MPI, so a share of 0.0% must too. */
+static struct listing text_listing(const struct view *view, const struct list *list,
+                                   const struct results *results) {
+    struct listing listing = listing_in(view, list, results);
+    listing.amounts[0] = listing.total;
+    return listing;
+}
 
 static void print_ranks(const struct mpi_summary *summary, FILE *out) {
     const char *const names[] = {"in MPI", "outside MPI", "starting and ending MPI"};
@@ -95,13 +120,21 @@ static void print_ranks(const struct mpi_summary *summary, FILE *out) {
     grid_print(&grid, out);
 }
 
+static bool is_top_site(const struct mpi_row *site, const struct view *view) {
+    bool is_zero = show_is_zero(site->per_rank.max, 4, 0) && show_is_zero(100 * site->share, 1, 0);
+    return !site->startup &&
+           (!is_zero || view->profile->options.by_calls || !filter_folds_zeros(view->filter));
+}
+
 static void print_top_sites(const struct results *results, const struct view *view, FILE *out) {
-    struct listing top = listing_in(view, &top_site_list, results);
-    array_keep(&top.rows, row, !((const struct mpi_row *)*row)->startup);
+    struct list list = list_for(results, &top_site_list);
+    struct listing top = listing_in(view, &list, results);
+    array_keep(&top.rows, row, is_top_site(*row, view));
     top.all = top.rows.count = top.rows.count < TOP_SITES ? top.rows.count : TOP_SITES;
     if (top.all)
-        fprintf(out, "\n  The %s call sites, in seconds per rank:\n",
-                view->profile->options.by_calls ? "most frequent" : "costliest");
+        fprintf(out, "\n  The %s call sites%s:\n",
+                view->profile->options.by_calls ? "most frequent" : "costliest",
+                results->members.count > 1 ? ", in seconds per rank" : "");
     listing_print(top, NULL, out);
 }
 
@@ -130,11 +163,13 @@ static void print_calls(const struct results *results, const struct view *view, 
     total.call = "TOTAL";
     total.share = NAN;
     total.per_rank = (struct spread){0};
-    show_title(out, "MPI calls, in descending order by %s (min, mean and max are seconds per rank)",
-               order);
-    listing_print(listing_in(view, &mpi_lists[CALLS], results), &total, out);
+    struct list calls = list_for(results, &mpi_lists[CALLS]);
+    struct list sites = list_for(results, &mpi_lists[SITES]);
+    show_title(out, "MPI calls, in descending order by %s%s", order,
+               results->members.count > 1 ? " (min, mean and max are seconds per rank)" : "");
+    listing_print(text_listing(view, &calls, results), &total, out);
     show_title(out, "MPI call sites, in descending order by %s", order);
-    listing_print(listing_in(view, &mpi_lists[SITES], results), NULL, out);
+    listing_print(text_listing(view, &sites, results), NULL, out);
 }
 
 /* A row for each size class, and two columns for each kind of message. */
@@ -151,12 +186,13 @@ static void print_sizes(const struct results *results, const struct view *view, 
     table_sort(&classes, &classes.rows, "");
     show_title(out, "MPI message sizes: how many of each kind, and their volume");
     struct grid grid = {0};
-    grid_columns(&grid, "bytes from|to");
+    grid_columns(&grid, "bytes");
     rows_each (const struct mpi_size_row, kind, &kinds.rows)
         grid_columns(&grid, "%s|volume", kind->kind);
     rows_each (const struct mpi_size_row, size, &classes.rows) {
-        grid_cell(&grid, "%" PRIu64, size->min_bytes);
-        grid_cell(&grid, "%" PRIu64, size->max_bytes);
+        grid_cell(&grid, "%" PRIu64 "%s", size->min_bytes,
+                  size->max_bytes > size->min_bytes ? scratch_printf("-%" PRIu64, size->max_bytes)
+                                                    : "");
         rows_each (const struct mpi_size_row, kind, &kinds.rows) {
             const struct mpi_size_row none = {.kind = kind->kind, .min_bytes = size->min_bytes};
             const struct mpi_size_row *cell = table_find(sizes.table, &none) ?: &none;

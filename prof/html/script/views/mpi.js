@@ -125,7 +125,7 @@ function showSizeClass(least) {
     const unit = Math.floor(Math.log2(bytes) / 10);
     return `${bytes / 1024 ** unit}\u00a0${["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][unit]}`;
   });
-  return least ? `${from} to <\u00a0${to}` : "empty";
+  return least > 1 ? `${from} to <\u00a0${to}` : least ? from : "empty";
 }
 
 /** @param {MpiTables} tables */
