@@ -7,12 +7,9 @@
 #include "tests/forge/forge.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 enum { INIT_NS = 1000000, STEP_NS = 100000, WORK_NS = 50000, CALL_NS = 300, LATENCY_NS = 2000 };
 enum { SITES = 8, STEPS_PER_REDUCTION = 8, PHASES = 4, NEIGHBOURS_MAX = 6, GRID_SIDE = 8 };
-
-extern const char __executable_start;
 
 static int ranks, neighbours = 2;
 
@@ -86,35 +83,25 @@ static uint64_t write_rank(struct forge_plan plan, int64_t steps) {
 }
 
 int main(int argc, char **argv) {
-    struct stat file;
-    char *self = realpath("/proc/self/exe", NULL);
     if (argc > 5)
         neighbours = (int)strtol(argv[5], NULL, 10);
-    if (argc < 4 || neighbours < 0 || neighbours > NEIGHBOURS_MAX || neighbours % 2 || !self ||
-        stat(self, &file) != 0) {
+    if (argc < 4 || neighbours < 0 || neighbours > NEIGHBOURS_MAX || neighbours % 2) {
         fputs("usage: halo_files FOLDER RANKS STEPS [HOSTS [NEIGHBOURS]]\n", stderr);
-        free(self);
         return 2;
     }
-    struct format_object_record program = {
-        .id = 1,
-        .path = format_text_of(self),
-        .start = (uintptr_t)write_step - (uintptr_t)&__executable_start,
-        .file_size = (uint64_t)file.st_size,
-        .modified_ns = (uint64_t)(file.st_mtim.tv_sec * 1000000000 + file.st_mtim.tv_nsec)};
+    const struct format_object_record *program = forge_this_program();
     ranks = (int)strtol(argv[2], NULL, 10);
     long hosts = argc > 4 ? strtol(argv[4], NULL, 10) : 1;
     uint64_t calls = 0;
     for (int rank = 0; rank < ranks; rank++) {
         int host = (int)(rank * hosts / ranks);
         char *path = memory_printf("%s/app.mpi_trace.R%d.m%d", argv[1], rank, rank + 100);
-        struct forge_plan plan = {path, rank, ranks, .program = &program,
+        struct forge_plan plan = {path, rank, ranks, .program = program,
                                   .host = {host, .uptime = 900.0 * host, .wall_error = host % 7,
                                            .drift = (host % 3 - 1) * 50e-6}};
         calls += write_rank(plan, strtol(argv[3], NULL, 10));
         free(path);
     }
     printf("%llu\n", (unsigned long long)calls);
-    free(self);
     return 0;
 }

@@ -26,6 +26,7 @@ _ssrt_value() {
         _ssrt_offer -P "$done" -W "$("$command" -list | awk '$2 == "available" { print $1 }')" \
             -- "${word##*,}"
         ;;
+    CHANGE) _ssrt_offer -W "balance network" -- "$word" ;;
     DIR) compopt -o dirnames 2>/dev/null ;;
     FILE | OUT) compopt -o default 2>/dev/null ;;
     esac

@@ -27,8 +27,9 @@ enum call_class {
 
     CLASS_INITIALIZES = 1 << 11,
     CLASS_FINALIZES = 1 << 12,
-    CLASS_SYNCHRONIZES = 1 << 13, /* cannot complete until every member has entered it */
-    CLASS_TESTS = 1 << 14,        /* MPI_Test and its variants, including MPI_Test_cancelled */
+    CLASS_SYNCHRONIZES =
+        1 << 13,           /* cannot complete until the receiver, or every member, has come */
+    CLASS_TESTS = 1 << 14, /* MPI_Test and its variants, including MPI_Test_cancelled */
 };
 
 /* The operation that a collective call performs. Its nonblocking, persistent and large-count forms
@@ -276,7 +277,7 @@ enum { COLLECTIVE_OP_SHIFT = 24 };
     X(Iscatter, iscatter, 9, TYPED, COLLECTIVE_OP(SCATTER) | CLASS_STARTS) \
     X(Iscatterv, iscatterv, 10, TYPED, COLLECTIVE_OP(SCATTERV) | CLASS_STARTS) \
     X(Isend, isend, 7, TYPED, CLASS_SENDS | CLASS_STARTS) \
-    X(Issend, issend, 7, TYPED, CLASS_SENDS | CLASS_STARTS) \
+    X(Issend, issend, 7, TYPED, CLASS_SENDS | CLASS_SYNCHRONIZES | CLASS_STARTS) \
     X(Keyval_create, keyval_create, 4, GENERIC, 0) \
     X(Keyval_free, keyval_free, 1, GENERIC, 0) \
     X(Lookup_name, lookup_name, 3, GENERIC, 0) \
@@ -321,8 +322,8 @@ enum { COLLECTIVE_OP_SHIFT = 24 };
     X(Send_init, send_init, 7, TYPED, CLASS_SENDS | CLASS_PERSISTENT) \
     X(Sendrecv, sendrecv, 12, TYPED, CLASS_SENDS | CLASS_RECEIVES) \
     X(Sendrecv_replace, sendrecv_replace, 9, TYPED, CLASS_SENDS | CLASS_RECEIVES) \
-    X(Ssend, ssend, 6, TYPED, CLASS_SENDS) \
-    X(Ssend_init, ssend_init, 7, TYPED, CLASS_SENDS | CLASS_PERSISTENT) \
+    X(Ssend, ssend, 6, TYPED, CLASS_SENDS | CLASS_SYNCHRONIZES) \
+    X(Ssend_init, ssend_init, 7, TYPED, CLASS_SENDS | CLASS_SYNCHRONIZES | CLASS_PERSISTENT) \
     X(Start, start, 1, TYPED, CLASS_STARTS) \
     X(Startall, startall, 2, TYPED, CLASS_STARTS) \
     X(Status_set_cancelled, status_set_cancelled, 2, GENERIC, 0) \
@@ -662,7 +663,7 @@ enum { COLLECTIVE_OP_SHIFT = 24 };
     X(Isend_c, isend, 7, TYPED, CLASS_SENDS | CLASS_STARTS) \
     X(Isendrecv_c, isendrecv, 12, TYPED, CLASS_SENDS | CLASS_RECEIVES | CLASS_STARTS) \
     X(Isendrecv_replace_c, isendrecv_replace, 9, TYPED, CLASS_SENDS | CLASS_RECEIVES | CLASS_STARTS) \
-    X(Issend_c, issend, 7, TYPED, CLASS_SENDS | CLASS_STARTS) \
+    X(Issend_c, issend, 7, TYPED, CLASS_SENDS | CLASS_SYNCHRONIZES | CLASS_STARTS) \
     X(Mrecv_c, mrecv, 5, TYPED, CLASS_RECEIVES) \
     X(Neighbor_allgather_c, neighbor_allgather, 7, TYPED, CLASS_COLLECTIVE) \
     X(Neighbor_allgather_init_c, neighbor_allgather_init, 9, TYPED, CLASS_COLLECTIVE | CLASS_PERSISTENT) \
@@ -708,8 +709,8 @@ enum { COLLECTIVE_OP_SHIFT = 24 };
     X(Sendrecv_replace_c, sendrecv_replace, 9, TYPED, CLASS_SENDS | CLASS_RECEIVES) \
     X(Session_attach_buffer_c, session_attach_buffer, 3, GENERIC, 0) \
     X(Session_detach_buffer_c, session_detach_buffer, 3, GENERIC, 0) \
-    X(Ssend_c, ssend, 6, TYPED, CLASS_SENDS) \
-    X(Ssend_init_c, ssend_init, 7, TYPED, CLASS_SENDS | CLASS_PERSISTENT) \
+    X(Ssend_c, ssend, 6, TYPED, CLASS_SENDS | CLASS_SYNCHRONIZES) \
+    X(Ssend_init_c, ssend_init, 7, TYPED, CLASS_SENDS | CLASS_SYNCHRONIZES | CLASS_PERSISTENT) \
     X(Status_set_elements_c, status_set_elements, 3, GENERIC, 0) \
     X(Type_contiguous_c, type_contiguous, 3, GENERIC, 0) \
     X(Type_create_darray_c, type_create_darray, 10, GENERIC, 0) \

@@ -1,5 +1,6 @@
 #include "prof/request.h"
 
+#include "analysis/trace/trace.h"
 #include "prof/export/profile_exports.h"
 #include "prof/exports.h"
 #include "settings/values.h"
@@ -14,6 +15,7 @@ enum {
     PHASE,
     RANKS,
     TIME,
+    WHATIF,
     QUIT,
     ONLY,
     EXCLUDE,
@@ -51,6 +53,8 @@ static const struct options_row rows[] = {
     {FLAG(dsolist), "dsolist", NULL, "time by program and shared library", NULL},
     {FLAG(profile.stuck), "stuck", NULL, "where each MPI rank is, and why the job hangs", NULL},
     {FLAG(waits), "waits", NULL, "who waited for whom, and the critical path, from a trace", NULL},
+    {WHATIF, "whatif", "CHANGE", "predict the time with F=2x, balance or network; may be repeated",
+     NULL},
     {FLAG(usage), "usage", NULL, "each process's resource usage", NULL},
     {.help = "Sorting and cutting the lists"},
     {QUIT, "quit q", "N", "N rows; N% those of at least N percent; Ncum% up to N percent in all",
@@ -165,6 +169,9 @@ static bool take_option(struct request *request, int id, const struct options *o
         return runs_parse_ranks(value, &request->profile.runs.ranks, error);
     case TIME:
         return parse_window(&request->profile.window, value, error);
+    case WHATIF:
+        array_push(&request->profile.whatif, value);
+        return trace_check_changes(&request->profile, error);
     case QUIT:
         return parse_quit(&request->filter.quit, value, error);
     case METRIC:
@@ -192,7 +199,7 @@ static bool names_a_report(const struct request *request) {
     return request->json || request->csv || request->folded || request->waits ||
            request->butterfly || request->heavy || request->lines || request->source ||
            request->dsolist || request->usage || profile->stuck || profile->phases ||
-           profile->read.by_thread;
+           profile->read.by_thread || profile->whatif.count;
 }
 
 bool request_parse(struct request *request, char *const *argv, struct error *error) {
@@ -203,9 +210,9 @@ bool request_parse(struct request *request, char *const *argv, struct error *err
             return false;
     request->profile.points = request->json;
     bool exports = exports_prepare(request);
-    request->waits |= request->profile.window.set && !exports;
+    request->waits |= request->profile.window.set && !exports && !request->profile.whatif.count;
     request->listing = !exports || names_a_report(request);
-    if (request->waits || request->profile.window.set)
+    if (request->waits || request->profile.window.set || request->profile.whatif.count)
         request->profile.trace = TRACE_REQUIRED;
     return request->answer || profile_exports_check(request, error);
 }
@@ -213,6 +220,7 @@ bool request_parse(struct request *request, char *const *argv, struct error *err
 void request_free(struct request *request) {
     range_free(&request->profile.read.range);
     array_free(&request->operands);
+    array_free(&request->profile.whatif);
     array_free(&request->filter.only);
     array_free(&request->filter.exclude);
     array_free(&request->filter.dsos);

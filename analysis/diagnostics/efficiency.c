@@ -39,6 +39,15 @@ struct efficiency efficiency_of_ranks(const struct time_row *ranks) {
     return efficiency_of(&useful, &(struct spread){.max = 1});
 }
 
+/* The time between polls counts as useful, but an ideal network removes it. So the ideal run can be
+ * shorter than the longest useful time. */
+void efficiency_split(struct efficiency *efficiency, double ideal) {
+    if (isnan(ideal) || !(efficiency->communication > 0))
+        return;
+    efficiency->transfer = fmin(fmax(ideal, efficiency->communication), 1);
+    efficiency->serialisation = efficiency->communication / efficiency->transfer;
+}
+
 const char *efficiency_sentence(const struct efficiency *efficiency) {
     if (isnan(efficiency->load_balance) || isnan(efficiency->parallel))
         return NULL;

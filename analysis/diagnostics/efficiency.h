@@ -30,6 +30,10 @@ bool efficiency_extra_is_waiting(const struct time_row *ranks);
 /* The efficiencies of such a row, over the time that the ranks share. */
 struct efficiency efficiency_of_ranks(const struct time_row *ranks);
 
+/* Sets the two factors of the communication efficiency. `ideal` is the run time on an ideal
+ * network, as a fraction of the measured one. */
+void efficiency_split(struct efficiency *efficiency, double ideal);
+
 /* Returns NULL if the efficiencies are unknown. See scratch.h for the result's lifetime. */
 const char *efficiency_sentence(const struct efficiency *efficiency);
 

@@ -10,7 +10,7 @@ enum { REPAIRS_MAX = 5, SLICES_MAX = 4096, SLICE_CELLS_MAX = 1 << 21, SLICE_MIN_
 static size_t fit(struct world *world) {
     progress_step("fitting the clocks", world->calls);
     struct replay_totals *totals =
-        replay_run(world, (struct replay_options){.note_delays = true}, NULL);
+        replay_run(world, (struct replay_options){.note_delays = true}, NULL, NULL);
     size_t pairs = totals->delays.pairs.count;
     clocks_fit(world->clocks.items, world->clocks.count, &totals->delays);
     task_free_result(&replay_task, totals);
@@ -39,7 +39,8 @@ static struct clock_slices slices_for(const struct world *world, size_t pairs) {
 
 /* The first replay with fitted clocks notes no delays, because most traces need no repair. */
 struct replay_totals *trace_run_passes(struct trace *trace) {
-    struct world *world = &trace->state->world;
+    struct trace_state *state = trace->state;
+    struct world *world = &state->world;
     size_t pairs = world->clocks.count > 1 ? fit(world) : 0;
     double start = (double)life_of(world).from;
     array_each (clock, &world->clocks)
@@ -48,7 +49,9 @@ struct replay_totals *trace_run_passes(struct trace *trace) {
     struct replay_options options = {.fitted = true, .slices = slices_for(world, pairs)};
     for (int repairs = 0;; repairs++, options.note_delays = true) {
         progress_step(repairs ? "repairing the clocks" : "matching messages", world->calls);
-        struct replay_totals *totals = replay_run(world, options, &trace->state->path);
+        schedule_free(state->schedule);
+        state->schedule = schedule_new(world, &state->plan);
+        struct replay_totals *totals = replay_run(world, options, &state->path, state->schedule);
         uint64_t backwards = totals->counts.backwards;
         if (!repairs)
             trace->repaired = backwards;
@@ -59,6 +62,6 @@ struct replay_totals *trace_run_passes(struct trace *trace) {
             return totals;
         }
         task_free_result(&replay_task, totals);
-        path_free(&trace->state->path);
+        path_free(&state->path);
     }
 }

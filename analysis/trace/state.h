@@ -9,6 +9,9 @@
 struct trace_state {
     struct world world;
     struct path path;
+    struct plan plan;
+    struct schedule *schedule;
+    ARRAY(char *) function_names;    /* of the plan's functions, as the user wrote them */
     process_array processes;         /* of each of the world's members; the profile owns them */
     ARRAY(uint32_t) site_names;      /* for each of the world's sites, an index of trace.sites */
     wait_sum_array waits;            /* those of the last replay, for trace_waits() */
@@ -34,6 +37,12 @@ bool trace_recorded(const struct profile *profile);
 void trace_index_files(struct trace_state *state, struct profile *profile,
                        const struct read_options *options);
 
+/* Fills the state's plan with the changes that the options ask for (changes.c). */
+bool trace_plan(struct trace_state *state, struct profile *profile, struct error *error);
+
+/* Notes in the plan which of its functions each sample was in (sampled_functions.c). */
+bool trace_find_functions(struct trace_state *state, struct profile *profile, struct error *error);
+
 /* Replays the trace until the clocks agree. The last replay leaves its
  * edges in the state's path, and the caller frees its totals (passes.c). */
 struct replay_totals *trace_run_passes(struct trace *trace);
@@ -44,6 +53,18 @@ void trace_name(struct trace *trace, struct profile *profile, const struct repla
 /* Completes the trace's tables, and takes the waits out of the totals (tables.c). */
 void trace_fill_tables(struct trace *trace, const struct profile *profile,
                        struct replay_totals *totals, const path_time_array *path);
+
+/* Fills the trace's predictions from the state's schedule. The tables must be filled
+ * (predictions.c). */
+void trace_predict(struct trace *trace, struct profile *profile,
+                   const struct replay_totals *totals);
+
+/* Whether every rank of the job has a trace, and none ran out of room (predictions.c). */
+bool trace_is_complete(const struct trace *trace);
+
+/* The plan's changes: that of an ideal network, then those of -whatif, and last that of an even
+ * load if the options ask for it. */
+enum { CHANGE_NETWORK, CHANGE_FIRST_ASKED };
 
 extern const struct shape wait_shape, rank_shape, late_shape;
 

@@ -122,6 +122,8 @@ static bool nothing_selected(const struct trace *trace, struct error *error) {
 
 static bool analyse(struct trace *trace, struct profile *profile, struct error *error) {
     struct trace_state *state = trace->state;
+    if (!trace_plan(state, profile, error))
+        return false;
     struct replay_totals *totals = trace_run_passes(trace);
     bool ok = list_tracks(trace) ? path_walk(&state->path, &state->world, error)
                                  : nothing_selected(trace, error);
@@ -130,6 +132,7 @@ static bool analyse(struct trace *trace, struct profile *profile, struct error *
         trace_name(trace, profile, totals);
         trace_fill_tables(trace, profile, totals, path);
         sum_members(trace, profile, totals);
+        trace_predict(trace, profile, totals);
         warn_of_clocks(trace, &profile->warnings);
         task_free_result(&attribution_task, path);
         ok = spool_check(&state->path.segments, error);
@@ -162,17 +165,25 @@ static bool load(struct profile *profile, const struct profile_options *options,
     bool ok = state->world.calls ? analyse(trace, profile, error)
                                  : error_set(error, "the trace holds no MPI call");
     progress_end();
+    struct mpi_summary *summary = NULL;
     if (profile_has_times(profile, options)) {
-        const struct mpi_summary *summary = profile_account(profile, ACCOUNT_MPI)->summary;
+        summary = profile_account(profile, ACCOUNT_MPI)->summary;
         trace->efficiency = summary->efficiency;
         trace->mpi_share = times_mpi_share(&summary->times);
     }
+    if (ok && trace_is_complete(trace))
+        efficiency_split(&trace->efficiency, 1 - trace->network.gain);
+    if (summary)
+        summary->efficiency = trace->efficiency;
     return ok;
 }
 
 bool trace_attach(struct profile *profile, const struct profile_options *options,
                   struct error *error) {
     bool required = options->trace == TRACE_REQUIRED;
+    if (options->whatif.count && !trace_recorded(profile))
+        return error_set(error, "-whatif needs a trace, and the run has none; record one with "
+                                "`ssrun -mpi_trace -usertime`");
     if (options->trace == TRACE_UNWANTED || !trace_recorded(profile))
         return !required ||
                error_set(error, "the run has no trace; record one with `ssrun -mpi_trace`");
@@ -188,8 +199,11 @@ void trace_detach(struct profile *profile) {
     struct trace *trace = profile->trace;
     if (!trace)
         return;
+    schedule_free(trace->state->schedule);
     buffer_free_owned(world_pack, &trace->state->world);
     path_free(&trace->state->path);
+    buffer_free_owned(plan_pack, &trace->state->plan);
+    array_free_pointers(&trace->state->function_names);
     array_free(&trace->state->processes);
     array_free(&trace->state->site_names);
     array_free(&trace->state->waits);
@@ -197,19 +211,13 @@ void trace_detach(struct profile *profile) {
     array_free(&trace->sites);
     array_free(&trace->tracks);
     struct trace_segments *segments = &trace->by_segment;
-    struct table *tables[] = {&trace->ranks,
-                              &trace->unmatched,
-                              &trace->wait_sites,
-                              &trace->late_functions,
-                              &trace->path_by_rank,
-                              &trace->path,
-                              &trace->clocks,
-                              &segments->sites,
-                              &segments->causes,
-                              &segments->kinds,
-                              &segments->ranks,
-                              &trace->late_calls,
-                              NULL};
+    struct table *tables[] = {&trace->ranks,        &trace->unmatched,
+                              &trace->wait_sites,   &trace->late_functions,
+                              &trace->path_by_rank, &trace->path,
+                              &trace->clocks,       &segments->sites,
+                              &segments->causes,    &segments->kinds,
+                              &segments->ranks,     &trace->late_calls,
+                              &trace->whatif,       NULL};
     for (size_t i = 0; tables[i]; i++)
         table_free(tables[i]);
     array_each (table, &segments->phases)

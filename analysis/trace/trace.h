@@ -117,6 +117,17 @@ struct clock_row {
     double error;  /* seconds; infinite if messages do not bound it */
 };
 
+/* How long the selected part of the run would take with a change. Both times are those of the
+ * longest shown rank, and leave out starting and ending MPI. */
+struct prediction {
+    struct row_keys keys;
+    uint64_t number;    /* orders the rows */
+    const char *change; /* as the user wrote it */
+    double measured_seconds, seconds;
+    double error_seconds; /* how far `seconds` may be off; not finite if that is unknown */
+    double gain;          /* the share of the measured time that is saved */
+};
+
 /* The waiting in each segment of the HTML page; see analysis/model/segments.h. */
 struct trace_segments {
     struct table sites, causes, kinds; /* of struct wait_row */
@@ -153,6 +164,10 @@ struct trace {
     struct table path_by_rank, path; /* of struct path_row; the second is summed over the ranks */
     struct efficiency efficiency;    /* of the time window, if there is one; else the profile's */
 
+    struct table whatif; /* of struct prediction: one for each of the options' changes, in order */
+    struct prediction network;
+    struct prediction balance; /* its figures are NAN unless the options set `predicts_balance` */
+
     struct table clocks; /* of struct clock_row */
     double clock_error;  /* the largest error of any clock */
     uint64_t repaired; /* messages and collectives that only a repair of the clocks put in order */
@@ -165,6 +180,9 @@ struct trace {
  * warnings. Ranks that the options leave out still count as causes of waits. */
 bool trace_attach(struct profile *profile, const struct profile_options *options,
                   struct error *error);
+
+/* Fails if the changes that the options name are malformed. It needs no files. */
+bool trace_check_changes(const struct profile_options *options, struct error *error);
 
 /* Frees profile->trace, if there is one. */
 void trace_detach(struct profile *profile);

@@ -24,11 +24,13 @@ bool profile_exports_check(const struct request *request, struct error *error) {
         {request->profile.read.by_thread, "-threads"},
         {request->profile.phases, "-phases"},
         {request->usage, "-usage"},
+        {request->profile.whatif.count, "-whatif"},
         {request->table, "-table"}};
-    const struct use others[] = {{request->source, "-source"},
-                                 {request->profile.stuck, "-stuck"},
-                                 {request->profile.window.set, "-time"},
-                                 {request->waits, "-waits"}};
+    const struct use others[] = {
+        {request->source, "-source"},
+        {request->profile.stuck, "-stuck"},
+        {request->profile.window.set && !request->profile.whatif.count, "-time"},
+        {request->waits, "-waits"}};
     const struct use filters[] = {{request->filter.quit.kind != QUIT_NEVER, "-quit"},
                                   {request->filter.only.count, "-only"},
                                   {request->filter.exclude.count, "-exclude"},

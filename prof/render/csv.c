@@ -3,6 +3,7 @@
 #include "prof/export/profile_exports.h"
 #include "prof/render/render.h"
 #include "prof/reports/reports.h"
+#include "prof/reports/whatif.h"
 
 #include <strings.h>
 
@@ -80,6 +81,10 @@ bool render_csv(const struct report *report, FILE *out, struct error *error) {
     const struct request *request = report->request;
     if (request->table)
         return write_table(report, request->table, out, error);
+    if (request->profile.whatif.count) {
+        whatif_csv(&report->view, out);
+        return true;
+    }
     if (request->profile.phases || request->usage) {
         (request->usage ? usage_csv : phases_csv)(report, out);
         return true;

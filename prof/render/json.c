@@ -4,6 +4,7 @@
 #include "prof/reports/reports.h"
 #include "prof/reports/stuck.h"
 #include "prof/reports/waits.h"
+#include "prof/reports/whatif.h"
 
 enum { JSON_SCHEMA = 1 };
 
@@ -86,6 +87,8 @@ void render_json(const struct report *report, FILE *out) {
     heading_json(report, &json);
     if (request->profile.stuck)
         stuck_json(&report->view, &json);
+    if (request->profile.whatif.count)
+        whatif_json(&report->view, &json);
     if (request->waits)
         waits_json(&report->view, &json);
     if (request->profile.phases)

@@ -4,6 +4,7 @@
 #include "prof/reports/reports.h"
 #include "prof/reports/stuck.h"
 #include "prof/reports/waits.h"
+#include "prof/reports/whatif.h"
 
 /* The usual layout is the metrics' totals, the findings, and then the lists. */
 static void print_experiment(const struct results *results, const struct view *view, FILE *out) {
@@ -49,6 +50,8 @@ void render_text(const struct report *report, FILE *out) {
     heading_text(report, out);
     if (request->profile.stuck)
         stuck_text(&report->view, out);
+    if (request->profile.whatif.count)
+        whatif_text(&report->view, out);
     if (request->waits)
         waits_text(&report->view, out);
     if (request->profile.phases)
@@ -57,8 +60,10 @@ void render_text(const struct report *report, FILE *out) {
         usage_text(report, out);
     if (request->profile.read.by_thread)
         threads_text(report, out);
-    print_experiments(report, out);
-    print_metrics(report, true, functions_text, out);
+    if (!request->profile.whatif.count)
+        print_experiments(report, out);
+    print_metrics(report, !request->profile.whatif.count || request->inclusive, functions_text,
+                  out);
     print_metrics(report, request->dsolist, dsos_text, out);
     print_metrics(report, request->heavy || request->lines, lines_text, out);
     print_metrics(report, request->source, source_text, out);

@@ -96,6 +96,15 @@ static const char *counted(uint64_t count, const char *noun) {
     return count ? scratch_printf("%" PRIu64 " %s%s", count, noun, show_plural(count)) : "";
 }
 
+static const char *split_sentence(const struct trace *trace) {
+    const struct efficiency *efficiency = &trace->efficiency;
+    if (isnan(efficiency->transfer))
+        return "";
+    return scratch_printf(
+        " Communication efficiency is serialisation %.1f%% times transfer %.1f%%.",
+        100 * efficiency->serialisation, 100 * efficiency->transfer);
+}
+
 static void print_matching(const struct match_counts *counts, FILE *out) {
     uint64_t sends = counts->unmatched_sends, receives = counts->unmatched_receives;
     if (sends || receives)
@@ -150,7 +159,7 @@ void wait_summary_text(const struct view *view, FILE *out) {
     print_findings(view->profile, out);
     print_share(trace, out);
     if (ranks > 1 && efficiency_sentence(&trace->efficiency))
-        show_prose(out, "%s%s", efficiency_sentence(&trace->efficiency),
+        show_prose(out, "%s%s%s", efficiency_sentence(&trace->efficiency), split_sentence(trace),
                    cores_caveat(&view->profile->whole));
     print_path(trace, out);
     print_matching(counts, out);

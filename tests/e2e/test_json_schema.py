@@ -134,6 +134,7 @@ def test_prof(sh: Shell, build: Builder) -> None:
     record_mpi(sh, build, "unmatched", "trace/ways.c", "-mpi_trace")
     schema.check(sh.report(*EVERY_LIST, "-stuck", "uneven"))
     schema.check(sh.report(*EVERY_LIST, "-waits", "waits"))
+    schema.check(sh.report("-whatif", "balance", "waits"))
     schema.check(sh.report("-waits", "-ranks", 1, "unmatched"))
 
     schema.check(sh.report(record_lineless_calls(sh, build)))

@@ -134,7 +134,7 @@ def test_runtime_calls_form_no_cycle(runtime_uses: dict[Path, dict[Path, str]]) 
 
 def test_includes_between_the_steps_of_the_trace() -> None:
     """kinds.h is below all the steps. The other files at the folder's top are above them."""
-    layers = ["kinds.h", "spill", "clocks", "read", "path", "replay"]
+    layers = ["kinds.h", "spill", "clocks", "read", "path", "predict", "replay"]
 
     def level(file: Path) -> int:
         step = file.parts[2]

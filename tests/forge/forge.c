@@ -4,13 +4,17 @@
 #include "format/checksum.h"
 #include "format/tables.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 enum { HEAD_SIZE = 512, CHUNK_SIZE = 128 << 10, TICKS_PER_NS = 2, SITE_BYTES = 16 };
 
 #define WALL_START_NS INT64_C(1700000000000000000)
 #define WANDER_PERIOD_NS 1e10
+
+extern const char __executable_start;
 
 struct stream {
     struct format_trace_writer writer; /* first, so that a refill finds the rest */
@@ -20,6 +24,7 @@ struct stream {
     ARRAY(uint8_t) log;
     uint64_t rows[FORGE_SITES][FORGE_CALL_NAMES][FORMAT_VALUES_MAX];
     bool framed[FORGE_SITES][FORGE_CALL_NAMES];
+    uint32_t sampled_frames; /* their ids follow those of the calls */
 };
 
 struct forge {
@@ -127,6 +132,38 @@ void forge_row(struct forge *forge, enum format_table_type table, const uint64_t
            forge->clears, values, 1, {(const char *)bytes, (size_t)(end - bytes)});
 }
 
+const struct format_object_record *forge_this_program(void) {
+    static struct format_object_record program;
+    static char path[PATH_MAX];
+    struct stat file;
+    if (!realpath("/proc/self/exe", path) || stat(path, &file) != 0)
+        abort();
+    program = (struct format_object_record){
+        .id = 1,
+        .path = format_text_of(path),
+        .start = (uintptr_t)forge_call - (uintptr_t)&__executable_start,
+        .file_size = (uint64_t)file.st_size,
+        .modified_ns = (uint64_t)(file.st_mtim.tv_sec * 1000000000 + file.st_mtim.tv_nsec)};
+    return &program;
+}
+
+void forge_samples(struct forge *forge, uint32_t thread, int64_t from, int64_t to,
+                   forge_function *const *stack) {
+    struct stream *stream = &forge->streams[1 + thread];
+    int64_t period = forge->plan.period;
+    uint64_t id = 0, count = (uint64_t)(to / period - from / period);
+    for (uint64_t caller = 0; count && *stack; stack++, caller = id) {
+        id = FORGE_SITES * FORGE_CALL_NAMES + ++stream->sampled_frames;
+        RECORD(stream, FRAME, frame, id, caller, forge->plan.program->id,
+               (uintptr_t)*stack - (uintptr_t)&__executable_start);
+    }
+    for (int64_t time = (from / period + 1) * period; time <= to; time += period)
+        RECORD(stream, SAMPLE, sample, thread, ticks_at(forge, time) - forge->first_ticks, id, 1);
+    if (count && !thread)
+        forge_row(forge, FORMAT_TABLE_SAMPLES,
+                  (uint64_t[2 + FORMAT_VALUES_MAX]){id, FORMAT_STACK_WHOLE, count, count});
+}
+
 static void end_interval(struct forge *forge) {
     for (size_t i = 1; i <= FORGE_THREADS; i++)
         add_rows(forge, &forge->streams[i]);
@@ -199,6 +236,9 @@ struct forge *forge_open(struct forge_plan plan) {
         RECORD(forge->streams, MPI_CALL, mpi_call, i, format_text_of(names[i]));
     if (plan.program)
         add_record(forge->streams, FORMAT_RECORD_OBJECT, plan.program);
+    if (plan.period)
+        RECORD(forge->streams, SAMPLER, sampler, format_text_of("usertime"),
+               format_text_of("seconds"), (uint64_t)plan.period);
     forge_comm(forge, FORGE_WORLD, plan.ranks, 0, 1);
     return forge;
 }
@@ -228,6 +268,11 @@ uint64_t forge_call(struct forge *forge, struct forge_call call,
     return first;
 }
 
+void forge_poll(struct forge *forge, struct forge_call call) {
+    format_trace_poll(&forge->streams[1 + call.thread].writer, stack_of(forge, &call), call.name,
+                      ticks_at(forge, call.start), ticks_at(forge, call.end));
+}
+
 static void put_header(struct forge *forge, enum format_ending ending, int64_t time) {
     const struct forge_plan *plan = &forge->plan;
     char host[32];
@@ -235,7 +280,7 @@ static void put_header(struct forge *forge, enum format_ending ending, int64_t t
     struct format_process_record process = {
         .run_id = format_text_of("forged"),
         .program = format_text_of("app"),
-        .experiments = format_text_of("mpi_trace"),
+        .experiments = format_text_of(plan->period ? "usertime+mpi_trace" : "mpi_trace"),
         .origin = format_text_of("m"),
         .host = format_text_of(host),
         .boot_id = format_text_of(host),

@@ -39,6 +39,7 @@ struct forge_plan {
     const struct format_object_record *program; /* where sites lie from `start` on; or NULL */
     size_t chunk_size;                          /* of the trace; 0 for the usual */
     bool unsealed;                              /* no checksums, as in a killed process */
+    int64_t period;                             /* of its samples, or 0 if it has none */
 };
 
 struct forge_call {
@@ -67,6 +68,18 @@ uint64_t forge_call(struct forge *forge, struct forge_call call,
 
 #define forge_one(forge, call, ...)                                                                \
     forge_call(forge, call, &(struct format_trace_operation){__VA_ARGS__}, 1)
+
+/* A failed test, from the call's start to its end. */
+void forge_poll(struct forge *forge, struct forge_call call);
+
+/* Describes the running program, for a plan. The result is never freed. */
+const struct format_object_record *forge_this_program(void);
+
+/* Samples a thread in each period that ends after `from` and by `to`. `stack` lists functions of
+ * the running program from the outermost, and ends with NULL. */
+typedef void forge_function(void);
+void forge_samples(struct forge *forge, uint32_t thread, int64_t from, int64_t to,
+                   forge_function *const *stack);
 
 /* A row of any table, in the current interval: two keys, then the table's values. */
 void forge_row(struct forge *forge, enum format_table_type table, const uint64_t *words);

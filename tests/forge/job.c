@@ -129,7 +129,7 @@ static void start_rank(struct simulation *simulation, int number) {
     char path[16];
     snprintf(path, sizeof path, "%d", number);
     rank->forge = forge_open((struct forge_plan){path, number, job->ranks, job->hosts[number], NULL,
-                                                 job->chunk_size, job->unsealed});
+                                                 job->chunk_size, .unsealed = job->unsealed});
     if (number % 2 == 0)
         forge_comm(rank->forge, EVEN_RANKS, (job->ranks + 1) / 2, 0, 2);
     rank->now = UNIT_NS;

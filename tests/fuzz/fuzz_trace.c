@@ -168,7 +168,8 @@ void fuzz_round(void) {
     dump(paths[0]);
     static char *const cuts[] = {"-phases", "-calipers=half:", "-phase=half", "-ranks=0,2",
                                  "-time=0.0003:1"};
-    char *argv[] = {"prof", "-waits", cuts[fuzz_below(sizeof cuts / sizeof *cuts)], NULL};
+    char *argv[] = {"prof", "-waits", "-whatif=balance",
+                    cuts[fuzz_below(sizeof cuts / sizeof *cuts)], NULL};
     struct request request;
     struct profile profile;
     struct error error = {0};

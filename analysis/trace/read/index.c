@@ -194,9 +194,10 @@ static void add_call(struct rank_index *index, const struct format_mpi_call_reco
     if (record->number >= index->call_types.count)
         array_extend(&index->call_types, record->number + 1 - index->call_types.count);
     char *name = memory_text(record->name.data, record->name.size);
-    index->call_types.items[record->number] =
-        (struct index_call){(uint8_t)mpi_call_collective_op(name),
-                            mpi_call_classes(name) & (CLASS_INITIALIZES | CLASS_FINALIZES)};
+    unsigned classes = mpi_call_classes(name);
+    index->call_types.items[record->number] = (struct index_call){
+        (uint8_t)mpi_call_collective_op(name), classes & (CLASS_INITIALIZES | CLASS_FINALIZES),
+        classes & CLASS_FILE, classes & CLASS_SYNCHRONIZES};
     free(name);
 }
 

@@ -56,6 +56,8 @@ struct index_track {
 struct index_call {
     uint8_t collective; /* enum collective_op */
     bool startup;       /* it initializes or finalizes MPI */
+    bool file;          /* it belongs to MPI-IO */
+    bool synchronizes;  /* it cannot complete until its partners have come */
 };
 
 struct index_sample {

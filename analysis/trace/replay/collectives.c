@@ -91,6 +91,7 @@ static void answer_parts(struct worker *worker, const struct world_group *group,
     if (!early_leaver) {
         array_each (part, &worker->parts)
             answer(worker, part, part == last ? NULL : last);
+        dependencies_of_collective(worker, group, last);
         return;
     }
     array_sort(&worker->parts, compare_arrivals);
@@ -110,6 +111,7 @@ static void answer_parts(struct worker *worker, const struct world_group *group,
         answer(worker, part, cause == part ? NULL : cause);
     }
     worker->totals->counts.backwards += backwards;
+    dependencies_of_collective(worker, group, &parts[worker->parts.count - 1]);
 }
 
 static enum unmatched_reason why_incomplete(const struct world *world,
@@ -141,6 +143,7 @@ void collectives_resolve(struct worker *worker, const struct world_group *group,
     enum unmatched_reason reason = why_incomplete(worker->world, group);
     for (size_t i = 0; i < worker->parts.count; i++) {
         struct half part = worker->parts.items[i];
+        dependencies_unknown(worker, &part);
         part.peer = FORMAT_TRACE_NOBODY;
         messages_count_unmatched(worker, &part, reason);
     }

@@ -1,4 +1,4 @@
-/* What the replay knows about one call, and about one half of a message or collective. */
+/* What the replay knows about one half of a message or collective. */
 #ifndef ANALYSIS_TRACE_REPLAY_HALF_H
 #define ANALYSIS_TRACE_REPLAY_HALF_H
 
@@ -7,21 +7,13 @@
 /* Later than any time. */
 #define HALF_NEVER (INT64_C(1) << 62)
 
-/* An MPI call, with its times converted to the time that all clocks share. */
-struct dated_call {
-    uint32_t site;
-    bool selected, start_selected; /* its end, where it is counted, and its start; see world.h */
-    bool startup;                  /* it initializes or finalizes MPI */
-    int64_t start, end;
-    int64_t waiting_since; /* its start, or the start of a loop of polls that led to it */
-};
-
 enum {
     HALF_SELECTED = 1, /* the call that completed it is selected, or else the one that posted it */
     HALF_POST_SELECTED = 2, /* the start of the call that posted it is selected */
     HALF_SUSPECT = 4, /* its rank's trace has a gap before it, so it may match the wrong half */
     HALF_GIVES = 8,   /* in a collective: it contributes data that other ranks need */
     HALF_NEEDS = 16,  /* it cannot complete until all ranks that give have entered */
+    HALF_SYNCHRONOUS = 32, /* a send that cannot complete until its receive is posted */
 };
 
 /* The MPI call that kept a thread from posting a half sooner, if any did. The times count
@@ -37,7 +29,8 @@ struct half {
     int64_t done;   /* the end of the call that completed it, or HALF_NEVER */
     uint64_t comm, bytes;
     uint32_t member, post_site, done_site;
-    uint32_t waiting;  /* the completing call, in worker.waiting of the member's worker; or 0 */
+    uint32_t waiting; /* the completing call, in worker.waiting of the member's worker; or 0 */
+    uint32_t post_step, done_step; /* the two calls' numbers for the predictions, or 0 */
     int32_t peer, tag; /* for a collective: the root, and its ordinal on the communicator */
     struct held_up held_up;
     uint8_t kind; /* enum half_kind */

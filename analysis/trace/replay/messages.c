@@ -30,6 +30,7 @@ void messages_count_unmatched(struct worker *worker, const struct half *half,
 static void answer_unmatched(struct worker *worker, const struct half *half,
                              enum unmatched_reason reason) {
     waits_answer(worker, half, NULL, WAIT_LATE_SENDER);
+    dependencies_unknown(worker, half);
     messages_count_unmatched(worker, half, reason);
 }
 
@@ -74,6 +75,7 @@ static void match(struct worker *worker, const struct half *send, const struct h
     if (worker->options.note_delays && from->clock != to->clock && receive->done != HALF_NEVER &&
         (worker->options.fitted || !((send->flags | receive->flags) & HALF_SUSPECT)))
         clock_delays_note(&totals->delays, from->clock, to->clock, send->posted, receive->done);
+    dependencies_of_message(worker, send, receive);
     waits_answer(worker, receive, send, WAIT_LATE_SENDER);
     if (receive->kind == HALF_PROBE)
         return;

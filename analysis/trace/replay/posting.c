@@ -4,12 +4,6 @@
 #include "common/order.h"
 #include "format/mpi_calls.h"
 
-/* The time that one turn of a loop may take if it does nothing but poll, recording included. */
-#define POLL_LOOP_NS 100.0
-
-/* A loop of polls is over after a pause of this length, however long it has run. */
-#define SPIN_CREDIT_MAX_NS 5e7
-
 /* Marks the small functions that run for every call. */
 #define INLINE static inline __attribute__((always_inline))
 
@@ -21,6 +15,7 @@ struct reading {
     struct stream_state *stream;
     struct dated_call call;
     uint32_t waiting; /* its index in worker.waiting, or 0 until it completes a half */
+    uint32_t step;    /* its number for the predictions, or 0 */
 };
 
 INLINE void add_request(struct stream_state *stream, uint64_t request, size_t pending) {
@@ -64,6 +59,7 @@ INLINE void complete(struct reading *reading, struct pending *pending) {
     struct half *half = &pending->half;
     pending->state = PENDING_DONE;
     half_complete(half, reading->call.end, reading->call.site, reading->call.selected);
+    half->done_step = reading->step;
     if (worker->options.fitted) {
         half->waiting = reading->waiting = reading->waiting ?: waits_begin(worker, &reading->call);
         worker->waiting.items[half->waiting].unanswered++;
@@ -105,6 +101,7 @@ static void post(struct reading *reading, const struct call_item *item, enum hal
                       .member = reading->local->number,
                       .post_site = reading->call.site,
                       .done_site = reading->call.site,
+                      .post_step = reading->step,
                       .peer = item->peer,
                       .tag = item->tag,
                       .held_up = {(float)(reading->call.start - recent->start),
@@ -120,6 +117,8 @@ static void post(struct reading *reading, const struct call_item *item, enum hal
     pending->state = PENDING_OPEN;
     if (kind == HALF_COLLECTIVE)
         describe_collective(reader->index, item, pending);
+    else if (kind == HALF_SEND && index_call_type(reader->index, item->call).synchronizes)
+        pending->half.flags |= HALF_SYNCHRONOUS;
     if (item->kind >= FORMAT_TRACE_START_SEND)
         add_request(reading->stream, item->request, all->count - 1);
     if (completes && !reader->unfinished)
@@ -162,31 +161,6 @@ static void take_item(struct reading *reading, const struct call_item *item) {
         end_request(reading, item);
     else if (item->kind > FORMAT_TRACE_POLLS)
         post(reading, item, posts[item->kind].kind, posts[item->kind].completes);
-}
-
-/* Returns the time at which a call began to wait, which is before its start if a loop of polls led
- * to it. Polls count as waiting while they fill at least a third of the time. Any more than that
- * earns credit, which bridges the moments when the thread has no core. */
-static int64_t follow_spin(struct stream_state *spin, const struct dated_call *call) {
-    const struct call_reader *reader = &spin->reader;
-    const struct call_item *polls = call_reader_polls(reader);
-    if (!polls && spin->spin_credit <= 0)
-        return call->start;
-    double credit = spin->spin_credit - (double)(call->start - spin->spin_end);
-    bool spun = spin->spin_credit > 0 && credit >= 0;
-    if (!spun)
-        spin->spin_start = call->start;
-    spin->spin_credit = 0;
-    if (polls) {
-        double length = (double)(call->end - call->start);
-        double share =
-            (double)call_reader_ticks_in_mpi(reader) / (double)(reader->end - reader->start + 1);
-        credit =
-            (spun ? credit : 0) + (3 * share - 1) * length + POLL_LOOP_NS * (double)polls->bytes;
-        spin->spin_credit = credit < SPIN_CREDIT_MAX_NS ? credit : SPIN_CREDIT_MAX_NS;
-        spin->spin_end = call->end;
-    }
-    return spin->spin_start;
 }
 
 /* Extends the span with a call that follows it closely, or starts a new span. A short call, such as
@@ -249,9 +223,11 @@ static void take_call(struct reading *reading) {
     call->end = clock_time(reading->clock, reader->end);
     reading->waiting = 0;
     if (worker->options.fitted) {
-        call->waiting_since = follow_spin(from, call);
+        call->waiting_since = spin_follow(&from->spin, reader, call);
         call->startup = index_call_type(reader->index, reader->call).startup;
         select_call(reading);
+        if (worker->plan)
+            reading->step = steps_add(reading->local->steps, reader, call);
         if (worker->observer)
             worker->observer->call(worker->observer->context, call, reader);
     }
@@ -292,6 +268,8 @@ size_t posting_read(struct worker *worker, struct local_member *local, int64_t h
                               .waiting = 0};
     for (;; count++) {
         find_due(local, streams, reading.clock);
+        if (!local->due && worker->plan)
+            steps_end(local->steps);
         if (!local->due || local->next >= horizon || count == most)
             return count;
         call_prefetch_step(&prefetch);

@@ -24,11 +24,13 @@ struct status {
 struct replay_input {
     struct world world; /* in the leader, a shallow copy */
     struct replay_options options;
+    struct plan plan; /* likewise; it has no lanes unless the replay predicts */
 };
 
 struct replay_outputs {
     struct path *path;
     const struct replay_observer *observer;
+    struct schedule *schedule;
 };
 
 static void add_local(struct worker *worker, uint32_t number) {
@@ -40,7 +42,13 @@ static void add_local(struct worker *worker, uint32_t number) {
     }
     if (!worker->local.count)
         worker->first_local = number;
-    array_push(&worker->local, {member, number, streams, .next = -HALF_NEVER});
+    struct step_buffers out = {worker_outgoing(worker, 0, TOPIC_STEPS),
+                               worker_outgoing(worker, 0, TOPIC_LINKS),
+                               worker_outgoing(worker, 0, TOPIC_EPOCHS)};
+    array_push(
+        &worker->local,
+        {member, number, streams, .next = -HALF_NEVER,
+         .steps = worker->plan ? steps_new(worker->world, worker->plan, number, out) : NULL});
 }
 
 static void start(struct worker *worker) {
@@ -70,6 +78,9 @@ static void finish(struct worker *worker) {
             call_reader_free(&local->streams[i].reader);
             array_free(&local->streams[i].requests);
         }
+        if (local->steps)
+            worker->totals->functions_at_work |= steps_functions_at_work(local->steps);
+        steps_free(local->steps);
         array_push(&worker->totals->members, local->sum);
         waits_finish(worker, local);
         array_free(&local->carried);
@@ -124,6 +135,11 @@ static void exchange(struct worker *worker) {
         waits_receive(worker, from);
         if (worker->path)
             path_add_edges(worker->path, team_incoming(worker->team, from, TOPIC_EDGES));
+        if (worker->schedule)
+            schedule_add(worker->schedule,
+                         (struct step_buffers){team_incoming(worker->team, from, TOPIC_STEPS),
+                                               team_incoming(worker->team, from, TOPIC_LINKS),
+                                               team_incoming(worker->team, from, TOPIC_EPOCHS)});
     }
 }
 
@@ -165,8 +181,11 @@ static void run_rounds(struct worker *worker) {
         grouping_give_up(worker);
         if (worker->floor == HALF_NEVER)
             messages_give_up(worker);
+        dependencies_end_round(worker);
         exchange(worker);
         waits_end_round(worker);
+        if (worker->schedule)
+            schedule_advance(worker->schedule, worker->floor);
         sparse = status.calls < target / 2;
         if (!sparse && (status.burst || status.calls > 2 * target))
             step = step / 2 + 1;
@@ -182,8 +201,14 @@ static void *work(struct team *team, const void *value, void *context) {
     const struct replay_input *input = value;
     const struct replay_outputs *outputs = context ?: &(struct replay_outputs){0};
     struct replay_totals *totals = memory_zeroed(1, sizeof *totals);
-    struct worker worker = {team,          &input->world,     input->options,
-                            outputs->path, outputs->observer, .totals = totals};
+    struct worker worker = {team,
+                            &input->world,
+                            input->options,
+                            outputs->path,
+                            outputs->observer,
+                            .totals = totals,
+                            .plan = input->plan.lanes.count ? &input->plan : NULL,
+                            outputs->schedule};
     start(&worker);
     run_rounds(&worker);
     finish(&worker);
@@ -194,6 +219,7 @@ static void pack_input(struct buffer *buffer, void *value) {
     struct replay_input *input = value;
     buffer_value(buffer, input->options);
     world_pack(buffer, &input->world);
+    plan_pack(buffer, &input->plan);
 }
 
 const struct task replay_task = {
@@ -207,13 +233,16 @@ const struct task replay_task = {
 };
 
 struct replay_totals *replay_run(const struct world *world, struct replay_options options,
-                                 struct path *path) {
-    return task_run_on_team(&replay_task, &(struct replay_input){*world, options},
-                            world_threads(world), &(struct replay_outputs){.path = path});
+                                 struct path *path, struct schedule *schedule) {
+    struct replay_input input = {*world, .options = options};
+    if (schedule)
+        input.plan = *schedule_plan(schedule);
+    return task_run_on_team(&replay_task, &input, world_threads(world),
+                            &(struct replay_outputs){path, .schedule = schedule});
 }
 
 struct replay_totals *replay_observe(const struct world *world,
                                      const struct replay_observer *observer) {
-    return task_run_alone(&replay_task, &(struct replay_input){*world, {.fitted = true}},
+    return task_run_alone(&replay_task, &(struct replay_input){*world, .options.fitted = true},
                           &(struct replay_outputs){.observer = observer});
 }

@@ -5,12 +5,14 @@
  *  - sends each half, in the order that MPI's rules give, to the worker that matches it
  *    (ordering.c);
  *  - matches the halves that it receives (messages.c; grouping.c and collectives.c);
- *  - answers each half with the time at which its partner came, which gives the waits (waits.c). */
+ *  - answers each half with the time at which its partner came, which gives the waits (waits.c);
+ *  - tells the leader which calls depend on which, for the predictions (dependencies.c). */
 #ifndef ANALYSIS_TRACE_REPLAY_REPLAY_H
 #define ANALYSIS_TRACE_REPLAY_REPLAY_H
 
 #include "analysis/trace/path/path.h"
-#include "analysis/trace/read/call_reader.h"
+#include "analysis/trace/predict/schedule.h"
+#include "analysis/trace/read/dated_call.h"
 #include "analysis/trace/replay/half.h"
 #include "analysis/trace/replay/totals.h"
 
@@ -44,9 +46,10 @@ struct replay_observer {
     void (*wait)(const void *context, const struct wait *wait, struct time_span part);
 };
 
-/* Runs a replay in parallel. If the clocks are fitted, it adds an edge to `path` for each wait. */
+/* Runs a replay in parallel. If the clocks are fitted, it adds an edge to `path` for each wait, and
+ * fills `schedule`. Otherwise both are NULL. */
 struct replay_totals *replay_run(const struct world *world, struct replay_options options,
-                                 struct path *path);
+                                 struct path *path, struct schedule *schedule);
 
 /* Runs a replay on the calling thread. The clocks must be fitted. The totals have no waits. */
 struct replay_totals *replay_observe(const struct world *world,

@@ -20,6 +20,7 @@ void totals_add(void *sum, const void *totals) {
     all->counts.collectives += more->counts.collectives;
     all->counts.incomplete_collectives += more->counts.incomplete_collectives;
     all->counts.backwards += more->counts.backwards;
+    all->functions_at_work |= more->functions_at_work;
     clock_delays_add(&all->delays, &more->delays);
     array_each (row, &more->waits)
         array_push(&all->waits, *row);

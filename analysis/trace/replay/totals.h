@@ -40,6 +40,7 @@ struct member_sum {
 /* Several rows of a list may have the same key. */
 struct replay_totals {
     struct match_counts counts;
+    uint32_t functions_at_work; /* see steps_functions_at_work() */
     struct clock_delays delays;
     wait_sum_array waits;
     ARRAY(struct unmatched_sum) unmatched;

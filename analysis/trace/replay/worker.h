@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_TRACE_REPLAY_WORKER_H
 #define ANALYSIS_TRACE_REPLAY_WORKER_H
 
+#include "analysis/trace/predict/steps.h"
 #include "analysis/trace/replay/queues.h"
 #include "analysis/trace/replay/replay.h"
 
@@ -13,6 +14,9 @@ enum {
     TOPIC_BLAME,   /* the span of a wait, to the worker that reads the member that caused it */
     TOPIC_EDGES,   /* edges for the critical path, to the leader */
     TOPIC_STATUS,  /* how far the worker got in this round, to all */
+    TOPIC_STEPS,   /* these three are for the predictions, and go to the leader */
+    TOPIC_LINKS,
+    TOPIC_EPOCHS,
 };
 
 typedef ARRAY(struct pending) pending_array;
@@ -34,8 +38,7 @@ struct stream_state {
     ARRAY(struct open_request) requests; /* sorted by request */
     uint32_t number, calls;
     struct recent_mpi recent;
-    int64_t spin_start, spin_end; /* of the latest loop of polls */
-    double spin_credit; /* the nanoseconds that may pass before that loop counts as over */
+    struct spin spin;
 };
 
 /* A member that this worker reads. */
@@ -50,6 +53,7 @@ struct local_member {
     struct stretch stretch;   /* the one in which its latest call ended */
     struct member_sum sum;
     struct wait_sums waits;
+    struct steps *steps; /* NULL unless the replay predicts */
 
     /* For each of the index's samples, the wait that it is blamed for. NULL until the first is. */
     struct blame_mark {
@@ -115,11 +119,13 @@ struct worker {
     struct path *path;                      /* NULL except in the leader */
     const struct replay_observer *observer; /* or NULL */
     struct replay_totals *totals;
-    bool sampled;         /* some member has samples */
-    uint32_t *owners;     /* the worker that reads each member */
-    int64_t *last_times;  /* the start of each member's last call, at the latest */
-    int64_t shared_until; /* what world_shared_until() returns */
-    int64_t floor;        /* every call that starts before this has been read, by all workers */
+    const struct plan *plan;   /* NULL unless the replay predicts */
+    struct schedule *schedule; /* likewise, and NULL except in the leader */
+    bool sampled;              /* some member has samples */
+    uint32_t *owners;          /* the worker that reads each member */
+    int64_t *last_times;       /* the start of each member's last call, at the latest */
+    int64_t shared_until;      /* what world_shared_until() returns */
+    int64_t floor; /* every call that starts before this has been read, by all workers */
     ARRAY(struct local_member) local;
     uint32_t first_local;         /* the number of the first of those; the others follow it */
     ARRAY(struct queue_key) keys; /* queues that the current step is going to remove */
@@ -213,6 +219,18 @@ void grouping_free(struct grouping *grouping);
 typedef void part_answer(struct worker *worker, const struct half *part, const struct half *cause);
 void collectives_resolve(struct worker *worker, const struct world_group *group,
                          part_answer *answer);
+
+/* These tell the leader which calls depend on which, if the replay predicts. The first takes a
+ * matched message, and the second the collective in worker.parts, which must be sorted by arrival
+ * if some part left before the `last` came. The third takes a half that found no partner. */
+void dependencies_of_message(struct worker *worker, const struct half *send,
+                             const struct half *receive);
+void dependencies_of_collective(struct worker *worker, const struct world_group *group,
+                                const struct half *last);
+void dependencies_unknown(struct worker *worker, const struct half *half);
+
+/* To be called once a round's halves are matched. Names the calls whose halves are not. */
+void dependencies_end_round(struct worker *worker);
 
 /* Adds a call to worker.waiting, and returns its index. */
 uint32_t waits_begin(struct worker *worker, const struct dated_call *call);

@@ -1,0 +1,129 @@
+/* What a replay is to predict, and the records in which the workers describe the run to the leader.
+ * docs/internals/predictions.md explains the method. */
+#ifndef ANALYSIS_TRACE_PREDICT_PLAN_H
+#define ANALYSIS_TRACE_PREDICT_PLAN_H
+
+#include "analysis/trace/read/world.h"
+
+/* A set of the plan's functions has a bit for each. */
+enum { PLAN_FUNCTIONS_MAX = 31 };
+
+/* In place of such a set: the sample was taken inside a test or a probe. */
+#define PLAN_IN_POLL (UINT32_C(1) << PLAN_FUNCTIONS_MAX)
+
+struct change {
+    bool balance, network;
+    uint32_t functions;              /* those whose speed it changes */
+    double kept[PLAN_FUNCTIONS_MAX]; /* for each of them, its new time over its measured time */
+    uint32_t first_lane, lanes;
+};
+
+/* A lane is one version of the run. A change of functions has three: the estimate, and the two ends
+ * of its sampling error. Any other change has one. */
+struct lane {
+    uint32_t change;
+    double bias; /* how many standard errors are added to the time that the functions keep */
+    bool balance, network;
+};
+
+struct plan_member {
+    ARRAY(uint32_t) samples; /* for each of the index's samples, the functions that it was in */
+    double period;           /* the elapsed nanoseconds that one sampling period stands for */
+};
+
+/* A zeroed plan predicts nothing. */
+struct plan {
+    ARRAY(struct change) changes;
+    ARRAY(struct lane) lanes;
+    ARRAY(struct plan_member) members; /* empty unless some change has functions */
+    bool balances;                     /* some lane does */
+};
+
+static inline void plan_pack(struct buffer *buffer, void *value) {
+    struct plan *plan = value;
+    buffer_value(buffer, *plan);
+    buffer_array(buffer, &plan->changes);
+    buffer_array(buffer, &plan->lanes);
+    buffer_array(buffer, &plan->members);
+    array_each (member, &plan->members)
+        buffer_array(buffer, &member->samples);
+}
+
+enum step_flag {
+    STEP_SELECTED = 1,        /* all of the call is selected */
+    STEP_PARTLY_SELECTED = 2, /* some of it is */
+    STEP_FIXED = 4,           /* it keeps its length, whatever its partners do */
+    STEP_NO_NETWORK = 8,      /* an ideal network does not shorten it */
+    STEP_ALIGNS = 16,         /* it ends when it was measured to end, as MPI_Init does */
+    STEP_LEADER_FLAGS = 32,   /* the leader uses the bits from here on */
+};
+
+/* A step is one call of a track, and the work that leads up to it. */
+struct step {
+    int64_t start, end; /* of the call, as measured */
+    uint32_t number;    /* on its track, from 1 */
+    uint32_t epoch;
+    union {
+        uint32_t track; /* on the way to the leader */
+        uint32_t edges; /* in the leader */
+    };
+    uint32_t flags;
+
+    /* For each lane, the `time` that it adds to the work. Then, if the plan balances, for each lane
+     * the `share` of the epoch's mean work that it adds too. */
+    union {
+        int64_t time;
+        double share;
+    } lanes[];
+};
+
+static inline size_t plan_step_size(const struct plan *plan) {
+    return sizeof(struct step) + sizeof(int64_t) * plan->lanes.count * (plan->balances ? 2 : 1);
+}
+
+struct step_name {
+    uint32_t track, number;
+};
+
+enum link_kind {
+    LINK_NEEDS,    /* `to` cannot end before `from` starts */
+    LINK_MAY_NEED, /* the same, but only if the times show that it waited for `from` */
+    LINK_UNKNOWN,  /* `to` may have waited for a call that the trace does not have */
+    LINK_OPEN,     /* a half that `from` posted, and that `to` completed, is not matched yet */
+
+    /* A group stands for a link from each of its sources to each of its targets. LINK_GROUP is
+     * followed by the sources, and then by the targets. */
+    LINK_GROUP,
+    LINK_SOURCE, /* uses `from` */
+    LINK_TARGET, /* uses `to` */
+};
+
+/* A step whose number is 0 is absent. */
+struct link {
+    uint32_t kind;
+    struct step_name from, to;
+};
+
+/* A small message can be sent without its receiver, and so can a small part of a collective. The
+ * trace does not say whether it was. So such a call, `span`, depends on its partner only if it went
+ * on for some time until the partner `came`, and ended soon after. */
+enum { LINK_WAIT_MIN_NS = 2000 };
+
+static inline bool link_shows_wait(struct time_span span, int64_t came) {
+    return came - span.from >= LINK_WAIT_MIN_NS && came <= span.to &&
+           span.to - came < (came - span.from) / 8;
+}
+
+/* An epoch is the time between two collectives of all ranks. Each member sends one of these records
+ * for each of its epochs, in order, and then one that has `last` set. */
+struct epoch_work {
+    uint32_t member, last;
+    int64_t lanes[]; /* its work in each lane */
+};
+
+/* Each holds records of one kind. */
+struct step_buffers {
+    struct buffer *steps, *links, *epochs;
+};
+
+#endif

@@ -1,0 +1,146 @@
+/* Tells the leader which calls cannot end before which others start. A wait state has only the
+ * partner that came last. But a change can make any partner the last, so all of them are linked. */
+#include "analysis/trace/replay/worker.h"
+#include "common/order.h"
+
+/* MPI libraries send a message of this size only once its receive is posted. */
+enum { RENDEZVOUS_BYTES = 64 << 10 };
+
+static struct step_name posting_of(const struct worker *worker, const struct half *half) {
+    return (struct step_name){worker->world->sites.items[half->post_site].track, half->post_step};
+}
+
+static struct step_name completion_of(const struct worker *worker, const struct half *half) {
+    return (struct step_name){worker->world->sites.items[half->done_site].track, half->done_step};
+}
+
+/* Either half may be NULL. */
+static inline void add_link(struct worker *worker, enum link_kind kind, const struct half *from,
+                            const struct half *to) {
+    struct link *link = buffer_extend(worker_outgoing(worker, 0, TOPIC_LINKS), sizeof *link);
+    link->kind = kind;
+    link->from = from ? posting_of(worker, from) : (struct step_name){0};
+    link->to = to ? completion_of(worker, to) : (struct step_name){0};
+}
+
+static bool is_rendezvous(const struct half *half) {
+    return half->bytes >= RENDEZVOUS_BYTES || half->flags & HALF_SYNCHRONOUS;
+}
+
+/* Whether the call that completed a half may depend on its partner. */
+static bool may_wait(const struct half *half) {
+    return half->kind != HALF_SEND || is_rendezvous(half) ||
+           half->done - half->posted >= LINK_WAIT_MIN_NS;
+}
+
+void dependencies_unknown(struct worker *worker, const struct half *half) {
+    if (worker->plan && may_wait(half))
+        add_link(worker, LINK_UNKNOWN, NULL, half);
+}
+
+void dependencies_of_message(struct worker *worker, const struct half *send,
+                             const struct half *receive) {
+    if (!worker->plan)
+        return;
+    add_link(worker, send->posted <= receive->done ? LINK_NEEDS : LINK_UNKNOWN, send, receive);
+    if (receive->kind == HALF_PROBE || receive->posted > send->done)
+        return;
+    if (is_rendezvous(send))
+        add_link(worker, LINK_NEEDS, receive, send);
+    else if (link_shows_wait((struct time_span){send->posted, send->done}, receive->posted))
+        add_link(worker, LINK_MAY_NEED, receive, send);
+}
+
+struct collective {
+    const struct half *last, *last_giver; /* to enter; the second may be NULL */
+    bool inter, all_give;
+};
+
+static bool needs_givers(const struct collective *collective, const struct half *part) {
+    return part->flags & HALF_NEEDS && !collective->inter && collective->last_giver &&
+           collective->last_giver->posted <= part->done;
+}
+
+/* Whether a part also depends on `cause`, the last to enter before it left. It does if the trace
+ * does not tell who gives data to whom, if its data is large, or if it clearly waited. */
+static bool needs_cause(const struct collective *collective, const struct half *part,
+                        const struct half *cause) {
+    struct time_span span = {part->posted, part->done};
+    if (needs_givers(collective, part)) {
+        if (collective->all_give)
+            return false;
+        span.from =
+            collective->last_giver->posted > span.from ? collective->last_giver->posted : span.from;
+    } else if (part->flags & HALF_NEEDS || !(part->flags & HALF_GIVES)) {
+        return true;
+    }
+    return is_rendezvous(part) || link_shows_wait(span, cause->posted);
+}
+
+/* Adds the group of the parts that have one of the `flags`, or of all parts if that is 0. */
+static void add_group(struct worker *worker, unsigned flags) {
+    add_link(worker, LINK_GROUP, NULL, NULL);
+    array_each (part, &worker->parts)
+        if (!flags || part->flags & flags)
+            add_link(worker, LINK_SOURCE, part, NULL);
+}
+
+void dependencies_of_collective(struct worker *worker, const struct world_group *group,
+                                const struct half *last) {
+    if (!worker->plan)
+        return;
+    const struct half *parts = worker->parts.items;
+    struct collective collective = {last, NULL, group->inter, true};
+    array_each (part, &worker->parts) {
+        collective.all_give &= (part->flags & HALF_GIVES) != 0;
+        if (part->flags & HALF_GIVES &&
+            (!collective.last_giver || part->posted > collective.last_giver->posted))
+            collective.last_giver = part;
+    }
+    size_t needing_givers = 0, needing_all = 0;
+    array_each (part, &worker->parts) {
+        if (!needs_givers(&collective, part))
+            continue;
+        if (!needing_givers++)
+            add_group(worker, HALF_GIVES);
+        add_link(worker, LINK_TARGET, NULL, part);
+    }
+    if (collective.all_give && needing_givers == worker->parts.count)
+        return;
+    array_each (part, &worker->parts) {
+        if (part->done < last->posted || !needs_cause(&collective, part, last))
+            continue;
+        if (!needing_all++)
+            add_group(worker, 0);
+        add_link(worker, LINK_TARGET, NULL, part);
+    }
+    array_each (part, &worker->parts) {
+        if (part->done >= last->posted)
+            continue;
+        size_t count = order_first_after(worker->parts.count, i, parts[i].posted <= part->done);
+        if (count && needs_cause(&collective, part, &parts[count - 1]))
+            add_link(worker, LINK_NEEDS, &parts[count - 1], part);
+    }
+}
+
+static void add_open(struct worker *worker, const struct half *half) {
+    add_link(worker, LINK_OPEN, half, may_wait(half) ? half : NULL);
+}
+
+static void add_queued(struct worker *worker, const struct queues *queues) {
+    for (size_t i = 0; queues->count && i < queues->slot_count; i++)
+        for (uint32_t at = queues->slots[i].head,
+                      left = queues->slots[i].used ? queues->slots[i].count : 0;
+             left; at = queues->halves.items[at].next, left--)
+            add_open(worker, &queues->halves.items[at]);
+}
+
+void dependencies_end_round(struct worker *worker) {
+    if (!worker->plan)
+        return;
+    array_each (local, &worker->local)
+        array_each (pending, &local->carried)
+            add_open(worker, &pending->half);
+    add_queued(worker, &worker->messages);
+    add_queued(worker, &worker->grouping.earlier);
+}
