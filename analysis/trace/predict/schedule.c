@@ -9,6 +9,10 @@ enum { BACKLOG_STEPS = 1 << 18, BACKLOG_STEPS_PER_TRACK = 64 };
 
 #define INLINE static inline __attribute__((always_inline))
 
+/* A round's steps do not fit in the cache, so a track's later steps are prefetched. */
+enum { AHEAD_BYTES = 320, TARGET_AHEAD_BYTES = 1280 };
+
+/* A track may keep this much more memory than it needs. */
 enum { SPARE_BYTES = 1 << 16 };
 
 enum {
@@ -141,6 +145,8 @@ INLINE struct step *find(const struct schedule *schedule, struct step_name name)
 
 INLINE struct step *find_target(const struct schedule *schedule, struct step_name name) {
     struct step *step = find(schedule, name);
+    if (step)
+        __builtin_prefetch((char *)step + TARGET_AHEAD_BYTES, 1);
     return step && !(step->flags & (STEP_ENDED | STEP_FIXED)) ? step : NULL;
 }
 
@@ -310,6 +316,7 @@ INLINE struct source pursue(struct schedule *schedule, struct goal goal, size_t 
     struct track *track = goal.track;
     for (; track->next < track->steps.size; track->next += schedule->step_size) {
         struct step *step = step_at(&track->steps, track->next);
+        __builtin_prefetch((char *)step + AHEAD_BYTES, 1);
         if (!(step->flags & STEP_STARTED) && !start_step(schedule, track, step, lanes))
             break;
         if (step == goal.step) {

@@ -93,6 +93,7 @@ static void post(struct reading *reading, const struct call_item *item, enum hal
         worker_ignores(reading->worker, reading->local->number, item->peer))
         return;
     struct pending *pending = array_append(all);
+    /* Every member is named, or the compiler would first clear the half with a slow instruction. */
     pending->half =
         (struct half){.posted = reading->call.start,
                       .done = HALF_NEVER,
@@ -101,7 +102,9 @@ static void post(struct reading *reading, const struct call_item *item, enum hal
                       .member = reading->local->number,
                       .post_site = reading->call.site,
                       .done_site = reading->call.site,
+                      .waiting = 0,
                       .post_step = reading->step,
+                      .done_step = 0,
                       .peer = item->peer,
                       .tag = item->tag,
                       .held_up = {(float)(reading->call.start - recent->start),
@@ -109,7 +112,8 @@ static void post(struct reading *reading, const struct call_item *item, enum hal
                       .kind = (uint8_t)kind,
                       .flags = (reading->call.selected ? HALF_SELECTED : 0) |
                                (reading->call.start_selected ? HALF_POST_SELECTED : 0) |
-                               (reader->end > reader->index->whole_until ? HALF_SUSPECT : 0)};
+                               (reader->end > reader->index->whole_until ? HALF_SUSPECT : 0),
+                      .next = 0};
     pending->request = completes ? 0 : item->request;
     pending->post_end = reading->call.end;
     pending->stream = reading->stream->number;
