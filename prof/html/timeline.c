@@ -79,6 +79,32 @@ static void write_waiting(struct html_data *data, const struct trace_segments *s
                      (struct html_table){&sums->ranks, .values = "waited caused on_path"});
 }
 
+static void write_prediction(struct json *json, const struct prediction *prediction) {
+    json_object(json, NULL);
+    json_text(json, "change", prediction->change);
+    json_real(json, "measured_seconds", prediction->measured_seconds);
+    json_real(json, "seconds", prediction->seconds);
+    json_real(json, "error_seconds", prediction->error_seconds);
+    json_real(json, "gain", prediction->gain);
+    json_end(json);
+}
+
+/* Without -whatif, a job of several ranks gets the predictions that prof makes anyway. */
+static void write_predictions(struct json *json, const struct trace *trace) {
+    json_real(json, "serialisation", trace->efficiency.serialisation);
+    json_real(json, "transfer", trace->efficiency.transfer);
+    json_array(json, "predictions");
+    rows_each (const struct prediction, prediction, &trace->whatif.rows)
+        write_prediction(json, prediction);
+    if (!trace->whatif.rows.count && trace->ranks.rows.count > 1 &&
+        !isnan(trace->efficiency.transfer)) {
+        if (!isnan(trace->balance.seconds))
+            write_prediction(json, &trace->balance);
+        write_prediction(json, &trace->network);
+    }
+    json_end(json);
+}
+
 void html_timeline_write(struct html_data *data) {
     const struct lanes *lanes = data->figures->lanes;
     const struct trace *trace = lanes->trace;
@@ -88,6 +114,7 @@ void html_timeline_write(struct html_data *data) {
     json_real(json, "end", (double)trace->end);
     json_count(json, "lanes", lanes->count);
     write_waiting(data, &trace->by_segment);
+    write_predictions(json, trace);
     write_tracks(data);
     json_array(json, "sites");
     array_each (site, &trace->sites) {

@@ -98,6 +98,13 @@ interface RawTimeline extends Numbers<"start" | "end" | "lanes" | "causes_cut"> 
   wait_ranks: Table<Numbers<"waited" | "caused" | "on_path"> & { process: Process }>;
   tracks: (Numbers<"process" | "thread" | "start" | "end"> & { lane: number | null })[];
   sites: Numbers<"call" | "place" | "startup">[];
+  serialisation: number | null;
+  transfer: number | null;
+  predictions: (Numbers<"measured_seconds" | "seconds"> & {
+    change: string;
+    error_seconds: number | null;
+    gain: number | null;
+  })[];
   wait_kinds: string[];
   gap_kinds: string[];
   /** These tell when the first and the last rank passed each mark. */

@@ -10,7 +10,7 @@ import html_figures as figures
 import pytest
 from browser import SHIFT, Browser
 from harness import LINK_SS, OPENMPI, ROOT, Builder, Shell, line_of, need
-from html_figures import finding, near, table
+from html_figures import finding, near, pick, same, table
 from test_callers import stripped
 from traces import FORGE
 
@@ -112,6 +112,21 @@ def test_ranks_recorded_for_unequal_times(
     browser.open(page_of(sh))
     assert "unequal times" in finding(browser, "unequal_times")
     figures.check_mpi_overview(browser, sh.report())
+
+
+def test_what_if(rod: Shell, browser: Browser) -> None:
+    words = ("-whatif", "main=2x", "-whatif", "balance,network")
+    report = rod.report("-waits", *words)
+    rod.run("prof", "-html", "whatif.html", *words)
+    browser.open(rod.folder / "whatif.html")
+    keys = "measured_seconds seconds error_seconds gain"
+    expected = pick(report["whatif"], lambda row: [row["change"]], keys)
+    same(table(browser, "whatif"), "Change", "Measured|Predicted|Error|Saves", expected)
+    for name in ("serialisation", "transfer"):
+        assert browser.text(f"#mpi-{name} b") == f"{report['trace']['efficiency'][name]:.1%}"
+    browser.click("#phases a.label")
+    assert not browser.get("#whatif, #mpi-transfer")
+    assert any("prof -whatif CHANGE -phase" in text for text in browser.get("p"))
 
 
 def test_window_of_some_ranks(rod: Shell, browser: Browser) -> None:

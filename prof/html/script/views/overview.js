@@ -18,6 +18,7 @@ import { counted, showShare, showTime } from "../widgets/format.js";
 import { dataTable, tableSection, timeColumn } from "../widgets/table.js";
 import { longestBar, timeBar, timeLegend } from "../widgets/time_bar.js";
 import { findingList } from "./findings.js";
+import { splitTiles, whatIfSection } from "./whatif.js";
 
 const OVERVIEW_ROWS = 16;
 
@@ -124,6 +125,7 @@ function mpiTiles() {
       tile("mpi-parallel", parallel, showShare, "parallel efficiency"),
       tile("mpi-load_balance", balance, showShare, "load balance"),
       tile("mpi-communication", communication, showShare, "communication efficiency"),
+      ...splitTiles(),
     ],
   );
 }
@@ -144,5 +146,6 @@ export function overviewView() {
     timeLegend(totalTimes(times)),
     phaseSection(),
     rankSection(times),
+    whatIfSection(),
   ];
 }
