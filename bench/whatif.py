@@ -39,6 +39,7 @@ CASES = [
     Case("transfer", "network", "swaps of 4 MB"),
     Case("transfer", "relax=2x,network", "the same"),
     Case("late_receiver", "relax=4x", "a large send waits for its receiver"),
+    Case("overlap", "relax=4x", "the same, though the receive is posted early"),
     Case("broadcast", "relax=4x", "the root of a broadcast is late"),
     Case("napping", "relax=2x", "half of each step is sleep"),
     Case("threads", "relax=2x", "two threads of each rank communicate", sampler="-totaltime"),

@@ -132,6 +132,23 @@ static void late_receiver(void) {
     }
 }
 
+/* The receive is posted early, but the data moves only once its rank enters MPI again. */
+static void overlap(void) {
+    for (int step = 0; step < 40; step++) {
+        if (rank == 0) {
+            update(1);
+            MPI_Send(message, LARGE_BYTES / 16, MPI_CHAR, 1, 0, MPI_COMM_WORLD);
+            update(10);
+        } else {
+            MPI_Request request;
+            MPI_Irecv(message, LARGE_BYTES / 16, MPI_CHAR, 0, 0, MPI_COMM_WORLD, &request);
+            relax(20);
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+        }
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+}
+
 /* The root of a small broadcast does not wait, so a faster root runs ahead. */
 static void broadcast(void) {
     for (int step = 0; step < 40; step++) {
@@ -193,6 +210,7 @@ static const struct job {
             {"polling", polling, false},
             {"transfer", transfer, false},
             {"late_receiver", late_receiver, false},
+            {"overlap", overlap, false},
             {"broadcast", broadcast, false},
             {"napping", napping, false},
             {"threads", threads, true},

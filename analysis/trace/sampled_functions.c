@@ -1,6 +1,7 @@
 /* Finds the functions that -whatif names, and notes which of them each dated sample was in. */
 #include "analysis/layout/filter.h"
 #include "analysis/model/mpi_frames.h"
+#include "analysis/model/sites.h"
 #include "analysis/trace/state.h"
 #include "common/scratch.h"
 #include "common/text.h"
@@ -83,7 +84,7 @@ static const char *costliest(const struct search *search) {
     array_each (member, &search->state->plan.members)
         array_each (sample, &member->samples) {
             uint32_t node = mpi_frames_fold(stacks, *sample);
-            const struct place *place = stacks->nodes.items[node].place;
+            const struct place *place = stacks->nodes.items[sites_trim(stacks, node)].place;
             if (!mpi_frames_is_folded(place) && !stacks_is_runtime(place))
                 samples[place->function->id]++;
         }

@@ -124,7 +124,7 @@ def test_what_if(rod: Shell, browser: Browser) -> None:
     same(table(browser, "whatif"), "Change", "Measured|Predicted|Error|Saves", expected)
     for name in ("serialisation", "transfer"):
         assert browser.text(f"#mpi-{name} b") == f"{report['trace']['efficiency'][name]:.1%}"
-    browser.click("#phases a.label")
+    browser.click("#phases a[href*=phase]")
     assert not browser.get("#whatif, #mpi-transfer")
     assert any("prof -whatif CHANGE -phase" in text for text in browser.get("p"))
 

@@ -87,7 +87,7 @@ struct step_name {
 
 enum link_kind {
     LINK_NEEDS,    /* `to` cannot end before `from` starts */
-    LINK_MAY_NEED, /* the same, but only if the times show that it waited for `from` */
+    LINK_PROGRESS, /* the same, except on an ideal network: `from` had to move the data */
     LINK_UNKNOWN,  /* `to` may have waited for a call that the trace does not have */
     LINK_OPEN,     /* a half that `from` posted, and that `to` completed, is not matched yet */
 
@@ -103,16 +103,6 @@ struct link {
     uint32_t kind;
     struct step_name from, to;
 };
-
-/* A small message can be sent without its receiver, and so can a small part of a collective. The
- * trace does not say whether it was. So such a call, `span`, depends on its partner only if it went
- * on for some time until the partner `came`, and ended soon after. */
-enum { LINK_WAIT_MIN_NS = 2000 };
-
-static inline bool link_shows_wait(struct time_span span, int64_t came) {
-    return came - span.from >= LINK_WAIT_MIN_NS && came <= span.to &&
-           span.to - came < (came - span.from) / 8;
-}
 
 /* An epoch is the time between two collectives of all ranks. Each member sends one of these records
  * for each of its epochs, in order, and then one that has `last` set. */

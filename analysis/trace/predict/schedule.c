@@ -55,8 +55,9 @@ struct group {
 /* A link into a step. It leads from `source`, or from a group if that has no step. */
 struct edge {
     struct step *step;
-    uint32_t from; /* a track, or a group */
-    uint32_t next; /* the step's next edge, or 0 */
+    uint32_t from;      /* a track, or a group */
+    uint32_t next : 31; /* the step's next edge, or 0 */
+    uint32_t progress : 1;
 };
 
 struct goal {
@@ -150,9 +151,9 @@ INLINE struct step *find_target(const struct schedule *schedule, struct step_nam
     return step && !(step->flags & (STEP_ENDED | STEP_FIXED)) ? step : NULL;
 }
 
-static inline void add_edge(struct schedule *schedule, struct step *to, struct step *step,
-                            uint32_t from) {
-    *array_append(&schedule->edges) = (struct edge){step, from, to->edges};
+INLINE void add_edge(struct schedule *schedule, struct step *to, struct edge edge) {
+    edge.next = to->edges & INT32_MAX;
+    *array_append(&schedule->edges) = edge;
     to->edges = (uint32_t)schedule->edges.count - 1;
 }
 
@@ -167,12 +168,13 @@ static inline void attach(struct schedule *schedule, const struct link *link) {
     struct step *from = link->from.number ? find(schedule, link->from) : NULL;
     struct step *to = link->to.number ? find_target(schedule, link->to) : NULL;
     switch (link->kind) {
-    case LINK_MAY_NEED:
     case LINK_NEEDS:
-        if (from && to &&
-            (link->kind == LINK_NEEDS ||
-             link_shows_wait((struct time_span){to->start, to->end}, from->start)))
-            add_edge(schedule, to, from, link->from.track);
+        if (from && to)
+            add_edge(schedule, to, (struct edge){from, link->from.track, .progress = false});
+        break;
+    case LINK_PROGRESS:
+        if (from && to && from->start <= to->end)
+            add_edge(schedule, to, (struct edge){from, link->from.track, .progress = true});
         break;
     case LINK_GROUP:
         add_group(schedule, link);
@@ -185,7 +187,7 @@ static inline void attach(struct schedule *schedule, const struct link *link) {
         break;
     case LINK_TARGET:
         if (to)
-            add_edge(schedule, to, NULL, (uint32_t)schedule->groups.count - 1);
+            add_edge(schedule, to, (struct edge){.from = (uint32_t)schedule->groups.count - 1});
         break;
     default:
         if (from)
@@ -266,9 +268,11 @@ INLINE struct source take_edges(struct schedule *schedule, struct track *track, 
             if (source.step)
                 return source;
         } else if (source.step->flags & STEP_STARTED) {
+            bool needless = edge->progress && step->flags & STEP_SELECTED;
             raise_to(&track->ready, source.step->start);
             for (size_t i = 0; i < lanes; i++)
-                raise_to(&track->lanes[i].ready, source.step->lanes[i].time);
+                if (!(needless && track->lanes[i].network))
+                    raise_to(&track->lanes[i].ready, source.step->lanes[i].time);
         } else if (holds_up(schedule, source)) {
             return source;
         }
@@ -361,9 +365,10 @@ static void keep_edges(struct schedule *schedule, const struct step *step, uint3
         const struct edge *edge = &schedule->edges.items[at];
         if (edge->step) {
             edge->step->flags |= STEP_WANTED;
-            buffer_push(
-                kept, struct link,
-                (struct link){LINK_NEEDS, {edge->from, edge->step->number}, {track, step->number}});
+            buffer_push(kept, struct link,
+                        (struct link){edge->progress ? LINK_PROGRESS : LINK_NEEDS,
+                                      {edge->from, edge->step->number},
+                                      {track, step->number}});
             continue;
         }
         struct group *group = &schedule->groups.items[edge->from];

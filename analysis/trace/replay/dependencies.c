@@ -6,6 +6,24 @@
 /* MPI libraries send a message of this size only once its receive is posted. */
 enum { RENDEZVOUS_BYTES = 64 << 10 };
 
+/* A message below this size gets through while its other rank is outside MPI. */
+enum { PROGRESS_BYTES = 1 << 10 };
+
+enum { WAIT_MIN_NS = 2000 };
+
+/* Returns the start of the call that completed a half. */
+static int64_t waiting_since(const struct half *half) {
+    return half->done - (int64_t)half->done_length;
+}
+
+/* Where MPI's rules do not say that a half needs another rank, only the times can. They do if its
+ * call had gone on for a while after `since` when that rank `came`, and then ended soon. */
+static bool shows_wait(const struct half *half, int64_t since, int64_t came) {
+    since = waiting_since(half) > since ? waiting_since(half) : since;
+    return came <= half->done && came - since >= WAIT_MIN_NS &&
+           half->done - came < (came - since) / 4;
+}
+
 static struct step_name posting_of(const struct worker *worker, const struct half *half) {
     return (struct step_name){worker->world->sites.items[half->post_site].track, half->post_step};
 }
@@ -29,8 +47,17 @@ static bool is_rendezvous(const struct half *half) {
 
 /* Whether the call that completed a half may depend on its partner. */
 static bool may_wait(const struct half *half) {
-    return half->kind != HALF_SEND || is_rendezvous(half) ||
-           half->done - half->posted >= LINK_WAIT_MIN_NS;
+    return half->kind != HALF_SEND || is_rendezvous(half) || half->done_length >= WAIT_MIN_NS;
+}
+
+/* Most libraries move data only inside their calls. So a half can wait until a partner that was
+ * posted long ago is completed too. */
+static void add_progress(struct worker *worker, const struct half *half, const struct half *partner,
+                         int64_t posted) {
+    if (partner->done_step && shows_wait(half, posted, waiting_since(partner)))
+        buffer_push(worker_outgoing(worker, 0, TOPIC_LINKS), struct link,
+                    (struct link){LINK_PROGRESS, completion_of(worker, partner),
+                                  completion_of(worker, half)});
 }
 
 void dependencies_unknown(struct worker *worker, const struct half *half) {
@@ -43,16 +70,21 @@ void dependencies_of_message(struct worker *worker, const struct half *send,
     if (!worker->plan)
         return;
     add_link(worker, send->posted <= receive->done ? LINK_NEEDS : LINK_UNKNOWN, send, receive);
-    if (receive->kind == HALF_PROBE || receive->posted > send->done)
+    if (receive->kind == HALF_PROBE)
         return;
-    if (is_rendezvous(send))
+    if (is_rendezvous(send) ? receive->posted <= send->done
+                            : shows_wait(send, send->posted, receive->posted))
         add_link(worker, LINK_NEEDS, receive, send);
-    else if (link_shows_wait((struct time_span){send->posted, send->done}, receive->posted))
-        add_link(worker, LINK_MAY_NEED, receive, send);
+    if (send->bytes >= PROGRESS_BYTES || is_rendezvous(send)) {
+        int64_t posted = send->posted > receive->posted ? send->posted : receive->posted;
+        add_progress(worker, send, receive, posted);
+        add_progress(worker, receive, send, posted);
+    }
 }
 
 struct collective {
     const struct half *last, *last_giver; /* to enter; the second may be NULL */
+    const struct half *last_waiter;       /* to start completing a non-blocking part, or NULL */
     bool inter, all_give;
 };
 
@@ -65,16 +97,15 @@ static bool needs_givers(const struct collective *collective, const struct half 
  * does not tell who gives data to whom, if its data is large, or if it clearly waited. */
 static bool needs_cause(const struct collective *collective, const struct half *part,
                         const struct half *cause) {
-    struct time_span span = {part->posted, part->done};
+    int64_t since = part->posted;
     if (needs_givers(collective, part)) {
         if (collective->all_give)
             return false;
-        span.from =
-            collective->last_giver->posted > span.from ? collective->last_giver->posted : span.from;
+        since = collective->last_giver->posted;
     } else if (part->flags & HALF_NEEDS || !(part->flags & HALF_GIVES)) {
         return true;
     }
-    return is_rendezvous(part) || link_shows_wait(span, cause->posted);
+    return is_rendezvous(part) || shows_wait(part, since, cause->posted);
 }
 
 /* Adds the group of the parts that have one of the `flags`, or of all parts if that is 0. */
@@ -85,32 +116,29 @@ static void add_group(struct worker *worker, unsigned flags) {
             add_link(worker, LINK_SOURCE, part, NULL);
 }
 
-void dependencies_of_collective(struct worker *worker, const struct world_group *group,
-                                const struct half *last) {
-    if (!worker->plan)
-        return;
-    const struct half *parts = worker->parts.items;
-    struct collective collective = {last, NULL, group->inter, true};
+static struct collective describe(const struct worker *worker, const struct world_group *group,
+                                  const struct half *last) {
+    struct collective collective = {last, .inter = group->inter, .all_give = true};
     array_each (part, &worker->parts) {
+        const struct half *giver = collective.last_giver, *waiter = collective.last_waiter;
         collective.all_give &= (part->flags & HALF_GIVES) != 0;
-        if (part->flags & HALF_GIVES &&
-            (!collective.last_giver || part->posted > collective.last_giver->posted))
+        if (part->flags & HALF_GIVES && (!giver || part->posted > giver->posted))
             collective.last_giver = part;
+        if (part->done_site != part->post_site &&
+            (!waiter || waiting_since(part) > waiting_since(waiter)))
+            collective.last_waiter = part;
     }
-    size_t needing_givers = 0, needing_all = 0;
+    return collective;
+}
+
+/* Links the parts that depend on more than the data that they receive. */
+static void add_causes(struct worker *worker, const struct collective *collective) {
+    const struct half *parts = worker->parts.items, *last = collective->last;
+    size_t targets = 0;
     array_each (part, &worker->parts) {
-        if (!needs_givers(&collective, part))
+        if (part->done < last->posted || !needs_cause(collective, part, last))
             continue;
-        if (!needing_givers++)
-            add_group(worker, HALF_GIVES);
-        add_link(worker, LINK_TARGET, NULL, part);
-    }
-    if (collective.all_give && needing_givers == worker->parts.count)
-        return;
-    array_each (part, &worker->parts) {
-        if (part->done < last->posted || !needs_cause(&collective, part, last))
-            continue;
-        if (!needing_all++)
+        if (!targets++)
             add_group(worker, 0);
         add_link(worker, LINK_TARGET, NULL, part);
     }
@@ -118,9 +146,28 @@ void dependencies_of_collective(struct worker *worker, const struct world_group 
         if (part->done >= last->posted)
             continue;
         size_t count = order_first_after(worker->parts.count, i, parts[i].posted <= part->done);
-        if (count && needs_cause(&collective, part, &parts[count - 1]))
+        if (count && needs_cause(collective, part, &parts[count - 1]))
             add_link(worker, LINK_NEEDS, &parts[count - 1], part);
     }
+}
+
+void dependencies_of_collective(struct worker *worker, const struct world_group *group,
+                                const struct half *last) {
+    if (!worker->plan)
+        return;
+    struct collective collective = describe(worker, group, last);
+    size_t targets = 0;
+    array_each (part, &worker->parts) {
+        if (!needs_givers(&collective, part))
+            continue;
+        if (!targets++)
+            add_group(worker, HALF_GIVES);
+        add_link(worker, LINK_TARGET, NULL, part);
+    }
+    if (!collective.all_give || targets < worker->parts.count)
+        add_causes(worker, &collective);
+    for (size_t i = 0; collective.last_waiter && i < worker->parts.count; i++)
+        add_progress(worker, &worker->parts.items[i], collective.last_waiter, last->posted);
 }
 
 static void add_open(struct worker *worker, const struct half *half) {

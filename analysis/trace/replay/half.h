@@ -32,6 +32,7 @@ struct half {
     uint32_t waiting; /* the completing call, in worker.waiting of the member's worker; or 0 */
     uint32_t post_step, done_step; /* the two calls' numbers for the predictions, or 0 */
     int32_t peer, tag; /* for a collective: the root, and its ordinal on the communicator */
+    float done_length; /* how long the call that completed it had waited by then */
     struct held_up held_up;
     uint8_t kind; /* enum half_kind */
     uint8_t flags;

@@ -59,8 +59,9 @@ INLINE void complete(struct reading *reading, struct pending *pending) {
     struct half *half = &pending->half;
     pending->state = PENDING_DONE;
     half_complete(half, reading->call.end, reading->call.site, reading->call.selected);
-    half->done_step = reading->step;
     if (worker->options.fitted) {
+        half->done_step = reading->step;
+        half->done_length = (float)(reading->call.end - reading->call.waiting_since);
         half->waiting = reading->waiting = reading->waiting ?: waits_begin(worker, &reading->call);
         worker->waiting.items[half->waiting].unanswered++;
     }
@@ -107,6 +108,7 @@ static void post(struct reading *reading, const struct call_item *item, enum hal
                       .done_step = 0,
                       .peer = item->peer,
                       .tag = item->tag,
+                      .done_length = 0,
                       .held_up = {(float)(reading->call.start - recent->start),
                                   (float)(reading->call.start - recent->end), recent->site},
                       .kind = (uint8_t)kind,

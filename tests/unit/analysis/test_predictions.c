@@ -85,6 +85,7 @@ static void the_second_path_takes_over(void **state) {
     assert_ms(predict("update=10x").seconds, 100);
     assert_ms(predict("update=0.5x").seconds, 140);
     assert_ms(predict("balance").seconds, 85);
+    assert_ms(predict("relax=2x,balance").seconds, 60);
 
     struct profile profile;
     generated_load(&profile, NULL,
@@ -135,6 +136,36 @@ static void a_send_needs_its_receiver_if_it_is_large_or_waited(void **state) {
     send_to_receiver_at(50 * MS, 50 * MS + LATENCY, 8);
     assert_ms(predict("relax=4x").seconds, 110);
     assert_ms(predict("update=2x").seconds, 100);
+    assert_ms(predict("network").seconds, 110);
+}
+
+/* Rank 1 posts its receive at once, but the data moves only when it waits, after 80 ms. */
+static void a_send_can_wait_for_its_receiver_to_enter_mpi(void **state) {
+    (void)state;
+    start_job(MS);
+    uint64_t request = message(1, call(FORGE_Irecv, 0, 0), FORMAT_TRACE_START_RECEIVE, 0);
+    message(0, call(FORGE_Send, 10 * MS, 81 * MS), FORMAT_TRACE_SEND, LARGE_BYTES);
+    work(1, relax, 0, 80 * MS);
+    forge_one(ranks[1], call(FORGE_Wait, 80 * MS, 81 * MS), FORMAT_TRACE_COMPLETE,
+              .request = request);
+    end_job(181 * MS, 81 * MS);
+    assert_ms(predict("relax=2x").seconds, 141);
+    assert_ms(predict("network").seconds, 110);
+}
+
+static void a_nonblocking_collective_can_wait_likewise(void **state) {
+    (void)state;
+    start_job(MS);
+    for (int rank = 0; rank < 2; rank++) {
+        uint64_t request =
+            forge_one(ranks[rank], call(FORGE_Iallreduce, 0, 0), FORMAT_TRACE_START_COLLECTIVE,
+                      .comm = FORGE_WORLD, .peer = FORMAT_TRACE_NOBODY, .bytes = 8, .received = 8);
+        work(rank, rank ? relax : update, 0, rank ? 80 * MS : 10 * MS);
+        forge_one(ranks[rank], call(FORGE_Wait, rank ? 80 * MS : 10 * MS, 81 * MS),
+                  FORMAT_TRACE_COMPLETE, .request = request);
+    }
+    end_job(181 * MS, 81 * MS);
+    assert_ms(predict("relax=2x").seconds, 141);
     assert_ms(predict("network").seconds, 110);
 }
 
@@ -249,6 +280,8 @@ int main(void) {
         GENERATED_TEST(the_second_path_takes_over),
         GENERATED_TEST(a_loop_of_polls_is_waiting),
         GENERATED_TEST(a_send_needs_its_receiver_if_it_is_large_or_waited),
+        GENERATED_TEST(a_send_can_wait_for_its_receiver_to_enter_mpi),
+        GENERATED_TEST(a_nonblocking_collective_can_wait_likewise),
         GENERATED_TEST(only_the_selection_changes),
         GENERATED_TEST(sleep_keeps_its_length),
         GENERATED_TEST(the_mix_of_functions_can_change),
