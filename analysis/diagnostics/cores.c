@@ -3,8 +3,8 @@
 #include "analysis/layout/show.h"
 #include "common/text.h"
 
-/* A process lacked cores if it waited for this share of the time in which it was ready to run, and
- * for this share of its elapsed time, and for at least so many seconds. */
+/* A process lacked cores if its wait for one exceeds all of these: a share of the time in which it
+ * was ready to run, a share of its elapsed time, and a number of seconds. */
 #define READY_SHARE 0.2
 #define ELAPSED_SHARE 0.1
 #define LEAST_SECONDS 0.05

@@ -8,7 +8,8 @@
 /* Adds a finding of the kind "oversubscribed" if any process lacked cores. */
 void cores_findings(const struct part *part, struct findings *findings);
 
-/* A sentence to append to such a verdict, with a space before it; or "" if there were cores. */
+/* Returns a sentence to append to a verdict that rests on elapsed times. It starts with a space,
+ * and is "" if no process lacked cores. */
 const char *cores_caveat(const struct part *part);
 
 /* Whether waiting for a core accounts for most of the gap between the slowest process and the

@@ -18,16 +18,17 @@ struct efficiency {
 
 struct efficiency efficiency_of(const struct spread *useful, const struct spread *running);
 
-/* Whether the ranks whose times the row sums were recorded for unequal times, because some of them
- * lost time to a suspension, a clear or a full disk. */
+/* `ranks` is the sum of several ranks' rows. Returns whether they were recorded for unequal times,
+ * because some of them lost time to a suspension, a clear or a full disk. */
 bool efficiency_is_partial(const struct time_row *ranks);
 
-/* A profile does not tell what a rank did in the time that the others lack. Usually that time is
- * taken to be like the rest. Returns true if it was more likely spent waiting for the suspended
- * ranks: that is if all the work fits in the shared time, and is then more even. */
+/* When one rank was recorded for longer than another, a profile does not tell what it did in the
+ * extra time. The usual assumption is that it worked and waited as in the rest of the run. Returns
+ * true if it more likely spent the extra time waiting for the suspended ranks. The signs are that
+ * each rank's useful time fits into the shared time, and that the load is then more even. */
 bool efficiency_extra_is_waiting(const struct time_row *ranks);
 
-/* The efficiencies of such a row, over the time that the ranks share. */
+/* The efficiencies of a sum of ranks' rows, over the time that the ranks share. */
 struct efficiency efficiency_of_ranks(const struct time_row *ranks);
 
 /* Sets the two factors of the communication efficiency. `ideal` is the run time on an ideal

@@ -1,7 +1,7 @@
 #include "analysis/diagnostics/escapes.h"
 
-/* A program that escaped matters if it may have used this share of the measured CPU time, or if
- * less than this much CPU time was measured. */
+/* An unmeasured program is worth a warning if its CPU time may exceed NOTABLE_SHARE of the measured
+ * CPU time, or if less than LITTLE_SECONDS was measured at all. */
 #define NOTABLE_SHARE 0.05
 #define LITTLE_SECONDS 0.1
 
@@ -22,8 +22,9 @@ static const char *const explanations[FORMAT_ESCAPE_CAUSES] = {
                              "_SPEEDSHOP_TRACE_SYSTEM=1 to measure such commands",
 };
 
-/* The CPU time of a child covers all the parent's children, so that of the measured ones is taken
- * off. A program that is linked with -lss is measured even without LD_PRELOAD. */
+/* The recorded CPU time is the total of all the parent's children, so this subtracts the children
+ * that were measured. A program that is linked with -lss is measured even without LD_PRELOAD, and
+ * then has a file of its own. */
 static bool matters(const struct profile *profile, const struct escape *escape) {
     const struct file_escape *recorded = &escape->recorded;
     const struct process *parent = escape->parent;

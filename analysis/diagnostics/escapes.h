@@ -1,4 +1,5 @@
-/* Names the programs that ran unmeasured, with the cause and the cure. */
+/* Warns of escapes: programs that a measured process started, but that ran without the runtime.
+ * Each warning gives the cause and the cure. */
 #ifndef ANALYSIS_DIAGNOSTICS_ESCAPES_H
 #define ANALYSIS_DIAGNOSTICS_ESCAPES_H
 
@@ -9,7 +10,7 @@ struct escape {
     struct file_escape recorded;
 };
 
-/* Warns of the escape unless it is too small to matter. Returns whether it did. */
+/* Warns of the escape unless it is too small to matter. Returns whether it warned. */
 bool escape_warn(struct profile *profile, const struct escape *escape);
 
 #endif

@@ -33,8 +33,9 @@ static bool leads_to(const struct call_path *path, const char *callee) {
     return !*rest || strcmp(rest, "_") == 0 || strncmp(rest, "_f08", 4) == 0;
 }
 
-/* What several paths agree on: the first `count` places of one of them. The last of those places
- * may be anywhere from `line` to `last_line`. */
+/* A call may have gone on through any of several chains of tail calls. Only the start that they all
+ * share is certain: the first `count` places of `path`. The paths may leave the last of those
+ * functions at different lines, from `line` to `last_line`. */
 struct agreement {
     const struct call_path *path;
     size_t count;
@@ -66,8 +67,9 @@ static void agree(struct agreement *agreed, const struct call_path *path) {
         agreed->last_line = last_line;
 }
 
-/* The paths that name the callee are the ones that can have been taken. If none does, the callee
- * was reached through a pointer or through another library, and any path that leaves will do. */
+/* Only a path that ends in a jump to the callee can have been taken. If there is none, the callee
+ * was reached through a pointer or through another library. Then any path counts whose last jump
+ * could not be followed. */
 static struct agreement choose(const struct call_path *paths, size_t count, const char *callee,
                                bool is_mpi) {
     struct agreement named = {0}, leaving = {0};
@@ -83,6 +85,7 @@ uint32_t sites_import(struct stacks *stacks, struct file_data *data, uint32_t st
                       const char *call) {
     uint32_t node = stacks_import_id(stacks, data, stream, id);
     uint32_t site = call ? node : sites_trim(stacks, node);
+    /* Find the file's frame that holds the site. Tail calls would have come just below it. */
     const struct file_frame *frame = file_data_frame(data, stream, id), *caller = NULL;
     while (frame &&
            (caller = frame->caller ? file_data_frame(data, stream, frame->caller) : NULL) &&
@@ -95,6 +98,7 @@ uint32_t sites_import(struct stacks *stacks, struct file_data *data, uint32_t st
     if (!count)
         return site;
 
+    /* If the frame's own call leads to the next function on the stack, no frame is missing. */
     const struct stack_node *nodes = stacks->nodes.items;
     const struct place *const *places =
         symbols_resolve(stacks->symbols, object, frame->address, &own);
@@ -106,6 +110,7 @@ uint32_t sites_import(struct stacks *stacks, struct file_data *data, uint32_t st
     if (direct || !agreed.path || nodes[frame->node].place != places[own - 1])
         return site;
 
+    /* Rebuild the end of the stack from the places that are certain. */
     node = caller ? caller->node : 0;
     for (size_t i = 0; i + 1 < agreed.count; i++)
         node = stacks_add(stacks, node, agreed.path->places[i]);

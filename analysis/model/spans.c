@@ -2,10 +2,12 @@
 
 #include "common/order.h"
 
-/* A call that ends after a periodic point is suspect from this fraction of its interval. */
+/* A periodic point can fall inside any call. So in an interval that such a point opens, a call that
+ * is longer than this fraction of the interval may well have begun in an earlier one. */
 #define NOTABLE_FRACTION 0.1
 
-/* Where the tables of timed calls have their times. An index of 0 stands for none. */
+/* For each table of timed calls, which of a row's values are times. An index of 0 means that the
+ * table has no such value. */
 static const struct timed_table {
     unsigned ticks, shortest, longest;
 } timed_tables[FORMAT_TABLE_TYPES] = {

@@ -5,13 +5,14 @@
 
 #include "analysis/model/file_data.h"
 
-/* A call of a span record, or one that was under way when the file ended. */
+/* A call that crossed a caliper point or a suspension, or was under way when the file ended. */
 struct span {
     uint32_t stream;
     struct format_span_record call;
 };
 
-/* As a call's `end`, this stands for the end of the timeline, which is known last. */
+/* The `end` of a call that had not returned. The reader replaces it with the end of the timeline,
+ * once it has read the whole file. */
 #define SPAN_UNDER_WAY UINT64_MAX
 
 typedef ARRAY(struct span) span_array;
@@ -20,8 +21,9 @@ typedef ARRAY(struct span) span_array;
 void spans_divide(const struct timeline *timeline, const struct span *span,
                   void (*add)(void *context, const struct format_counts *row), void *context);
 
-/* In a file without span records, a call's whole time is in the interval in which it ended. Takes
- * any row, and notes in `data` if it shows that this has moved a notable amount of time. */
+/* A file of release 0.1.0 has no span records, so a call's whole time is in the interval in which
+ * it ended. Call this for every row. It sets `time_moved` or `time_added` in `data` if the row's
+ * longest call is too long for its interval. */
 void spans_check_row(struct file_data *data, const struct format_counts *row);
 
 #endif

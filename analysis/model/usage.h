@@ -14,11 +14,12 @@ struct usage_reading {
 void usage_add_point(struct usage_reading *reading, struct file_data *data,
                      const struct format_caliper_record *caliper);
 
-/* Ends the last interval of an open timeline with the contents of the state chunk. */
+/* For a process that is running or was killed: adds the usage since its last point. `payload` is
+ * the state chunk in which the runtime keeps the totals current. */
 void usage_add_live(struct usage_reading *reading, struct file_data *data, const void *payload,
                     size_t size);
 
-/* Whether the record was written before the end of the last selected interval. */
+/* Whether the allowed CPUs that the record gives took effect before the selection ended. */
 bool usage_has_affinity(const struct file_data *data, const struct format_affinity_record *record);
 
 #endif

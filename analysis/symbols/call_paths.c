@@ -4,7 +4,8 @@
 
 #include <strings.h>
 
-/* Past these, a search for tail calls gives up, and finds none. */
+/* The limits on the tail calls in one path, and on the paths of one call. A search that exceeds
+ * either reports no path at all. */
 enum { CHAIN_MAX = 8, JUMPS_MAX = 256 };
 
 struct call {

@@ -5,7 +5,8 @@
 
 #include "analysis/symbols/object.h"
 
-/* `address` is the last byte of a call in an object that is loaded. */
+/* Passes each path of a call to the visitor. `address` is the last byte of the call instruction.
+ * object_load() must have been called. */
 void call_paths_find(struct object *object, uint64_t address, const struct path_visitor *visitor);
 
 #endif

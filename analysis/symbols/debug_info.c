@@ -52,8 +52,8 @@ static size_t describe_functions(struct unit *unit, Dwarf_Die die, uint64_t addr
     return count;
 }
 
-/* The first row at a function's start has the line that opens it, or an OpenMP region's directive.
- */
+/* Takes a missing declaration from the line table. The first row at a function's start has the line
+ * that opens the function, or the directive of an OpenMP region. */
 static void declare_at(struct unit *unit, uint64_t start, struct debug_frame *frame) {
     struct debug_frame row;
     uint64_t address;

@@ -17,7 +17,7 @@ struct debug_frame {
     uint64_t address;
 };
 
-/* Is told of one way in which a call may have gone on; see struct call_path. */
+/* Receives each chain of tail calls that may have followed a call; see struct call_path. */
 struct path_visitor {
     void *context;
     void (*visit)(void *context, const struct debug_frame *frames, size_t count, const char *callee,

@@ -7,8 +7,8 @@
 
 enum { NESTING_MAX = 16 };
 
-/* Moves to the child of `scope` that is or holds the entry at `offset`, which is the last child
- * that starts no later. Returns false once it has reached that entry. */
+/* Moves `scope` one level down, towards the entry at `offset`: to the last child that starts at or
+ * before that offset. Returns false once it has reached the entry itself. */
 static bool step_towards(Dwarf_Die *scope, Dwarf_Off offset) {
     Dwarf_Die next;
     if (dwarf_child(scope, &next) != 0)
@@ -19,8 +19,8 @@ static bool step_towards(Dwarf_Die *scope, Dwarf_Off offset) {
     return dwarf_dieoffset(scope) < offset;
 }
 
-/* gcc spells all closures with the same parameters alike, and so also the instances of a template
- * for them. Those are numbered within their scope. */
+/* gcc gives one name to all closures that have the same parameters, and therefore also to a
+ * template's instances for those closures. This tells them apart by a number within their scope. */
 static void add_own_name(struct text *text, Dwarf_Die *die, Dwarf_Die *scope, const char *name) {
     unsigned alike = 0, number = 0;
     text_add(text, "%s", name);
@@ -144,8 +144,9 @@ static const char *rust_name(struct names *names, const char *path, const char *
                 : path;
 }
 
-/* Before version 17, clang links an OpenMP region to no function. It lies in the last one that
- * starts above it, other than a closure. Which instance of a template that is cannot be told. */
+/* Before version 17, clang does not record which function holds an OpenMP region. This takes the
+ * last function, other than a closure, that starts above the region in the source. If that is a
+ * template with several instances, the name leaves out the template's arguments. */
 static const char *region_name(struct unit *unit, const struct debug_frame *region,
                                const char *own) {
     struct debug_frame host = {.function = ""};

@@ -10,9 +10,11 @@
 
 struct unit {
     struct debug_info *info;
-    Dwarf_Die lines, entries; /* they differ when the entries were split off */
-    struct elf_file packed;   /* open if the entries come from a package */
-    uint64_t base;            /* where a packed unit's ranges count from */
+    /* The unit's top entry, twice: the one with the line table, and the one with the functions.
+     * They differ with split DWARF, where the first is only a skeleton. */
+    Dwarf_Die lines, entries;
+    struct elf_file packed; /* open if the entries come from a .dwp package */
+    uint64_t base;          /* the address that such a unit's ranges count from */
     const char *problem;
     bool indexed;
     span_array spans;
@@ -55,14 +57,15 @@ bool unit_is_clangs(struct unit *unit);
 bool unit_is_c(struct unit *unit);
 bool unit_is_fortran(struct unit *unit);
 
-/* These also look in the entries that `die` completes. They give NULL, 0 or false if the attribute
- * is absent. */
+/* These also look in the declaration or abstract origin of `die`. They give NULL, 0 or false if the
+ * attribute is absent. */
 const char *entry_text(Dwarf_Die *die, unsigned name);
 uint32_t entry_number(Dwarf_Die *die, unsigned name);
 bool entry_reference(Dwarf_Die *die, unsigned name, Dwarf_Die *target);
 const char *entry_linkage_name(Dwarf_Die *die);
 
-/* Returns the first entry for the same function, which is the one that lies in its scope. */
+/* A function can have several entries. Returns the one that the others refer to, which is the one
+ * inside the function's namespace or class. */
 Dwarf_Die entry_declaration(Dwarf_Die die);
 
 #define entry_each_child(child, parent)                                                            \

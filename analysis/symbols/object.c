@@ -114,8 +114,8 @@ static bool is_plainer(const struct symbol *symbol, const char *name) {
     return symbol && *name == '_' && !symbol->local && *symbol->name != '_';
 }
 
-/* A library gives one function several names by symbols that are weak, have a version or start with
- * an underscore. Mangled names are like that too, but stand for functions in their own right. */
+/* Whether a symbol looks like a library's alias for another: it is weak, has a version or starts
+ * with an underscore. A mangled name also starts with an underscore, but is no alias. */
 static bool is_second_name(const struct symbol *symbol) {
     static const char *const mangled[] = {"_Z", "_R", "_Q", NULL};
     return (symbol->weak || *symbol->name == '_' || strchr(symbol->name, '@')) &&

@@ -7,8 +7,9 @@
 
 #include <stdio.h>
 
-/* A section is cut to the unit's part by a column of the index, or else it comes from the object
- * and starts where an attribute of the skeleton says. */
+/* The sections of a unit. One with a `column` is in the package, and that column of the index gives
+ * the unit's part of it. One with a `base` is in the object, and that attribute of the skeleton
+ * unit gives the start of the unit's part. One with neither is shared by the whole package. */
 static const struct part {
     const char *name;
     uint32_t column;

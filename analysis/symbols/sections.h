@@ -1,6 +1,7 @@
-/* Walks the sections of an ELF file, and prepares its compressed debug sections for libdw. Left
- * alone, libdw inflates all of those, and slowly. That would be most of prof's time on a machine
- * that has the C library's debug package. Before version 0.189, libdw cannot inflate zstd at all.
+/* Walks the sections of an ELF file, and prepares its compressed debug sections for libdw. By
+ * itself, libdw inflates every one of them, and slowly. That would be most of prof's time on a
+ * machine that has the C library's debug package. Before version 0.189, libdw cannot inflate zstd
+ * at all.
  */
 #ifndef ANALYSIS_SYMBOLS_SECTIONS_H
 #define ANALYSIS_SYMBOLS_SECTIONS_H

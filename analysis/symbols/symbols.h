@@ -38,15 +38,17 @@ struct place {
     const char *file;
     uint32_t line;
     uint32_t id; /* counts from 0 */
-    /* The rest is 0 unless this is a call whose own line is unknown. That lies between `line` and
-     * `last_line`. Calls between the same lines differ in address, and are numbered from 1. */
+    /* The rest is 0 unless this is a call whose own line is unknown. Such a call lies between
+     * `line` and `last_line`. If several lie between the same lines, `address` tells them apart,
+     * and `number` counts them from 1. */
     uint32_t last_line, number;
     uint64_t address;
 };
 
-/* One way in which a call may have gone on: the places at its address, and then those of each tail
- * call. The last of them jumps to `callee`, which is "" for a jump through a pointer. If `callee`
- * is NULL, the path only says better where an MPI call at that address is. */
+/* A chain of tail calls that may have followed a call. `places` has the places of the call itself,
+ * and then those of each tail call. The last one jumps to `callee`, which is "" for a jump through
+ * a pointer. A path whose `callee` is NULL has no tail calls: it gives the lines around a call that
+ * gfortran left without a line of its own. */
 struct call_path {
     const struct place **places;
     size_t count;

@@ -11,10 +11,11 @@
 
 enum { CPUS_MAX = 8192, WORD_BITS = 64, LIST_SIZE = 4096 };
 
-/* The least time between two readings. It grows with the threads, since each has a file. */
+/* The least time between two readings of the wait, at a caliper point and at a timer's tick. Each
+ * thread adds THREAD_GAP_NS, because each has its own file in /proc. */
 enum { POINT_GAP_NS = 10 * NS_PER_MS, TICK_GAP_NS = 200 * NS_PER_MS, THREAD_GAP_NS = NS_PER_MS };
 
-/* Between caliper points it also grows with the process's age, so a long run has few readings. */
+/* At a tick, this fraction of the process's age is added too, so a long run has few readings. */
 enum { TICK_GAP_ONE_IN = 8 };
 
 /* A thread's CPUs count only if it ran for one part in this many of the process's life. Otherwise a
@@ -87,8 +88,9 @@ static void update_cpus(uint32_t interval) {
         record_cpus(&cpus, interval);
 }
 
-/* Adds what the thread has waited since the last reading. The file holds its time on a core, its
- * time waiting, and its number of turns. All are 0 if the kernel keeps no such account. */
+/* Adds what the thread has waited since the last reading. schedstat holds the thread's time on a
+ * core, its time waiting for one, and how often it got one. Returns false if that count is 0, which
+ * means that the kernel keeps no such account. */
 static bool read_wait(struct thread_cores *thread) {
     char path[48], content[80];
     struct text text = TEXT_IN(path);
@@ -128,7 +130,8 @@ void cores_thread_start(struct thread *thread) {
     own.threads++;
     if (has_started)
         return;
-    /* Only the very first thread has a past, in the programs that ran before an exec. */
+    /* The first thread's total includes the programs that ran before an exec. Read it now, so that
+     * only what is added later counts. */
     has_started = true;
     ssrt_in_helper_thread(read_one, &thread->cores);
     own.wait_ns = 0;
@@ -152,8 +155,9 @@ void cores_thread_forget(struct thread *thread) {
     own.threads--;
 }
 
-/* A thread that wakes up may have to wait too, but a preempted one nearly always does. So only a
- * preemption is worth a reading at each of many caliper points. */
+/* Whether to read the wait now. A thread that was preempted has nearly always waited for a core,
+ * but one that only slept seldom has. So a caliper point gets the short gap only after a
+ * preemption. */
 static bool is_due(const struct format_usage *usage, enum cores_occasion occasion) {
     uint64_t since = age_ns() - own.read_ns, spread = own.threads * THREAD_GAP_NS;
     if (occasion == CORES_END)

@@ -13,7 +13,7 @@ void cores_start(void);
 void cores_thread_start(struct thread *thread);
 void cores_thread_end(struct thread *thread, uint64_t cpu_ns);
 
-/* For a thread that has ended unnoticed. */
+/* Replaces cores_thread_end() for a thread that is found to be gone already. */
 void cores_thread_forget(struct thread *thread);
 
 /* Why the figures are wanted, which decides how old they may be. */

@@ -16,8 +16,9 @@ struct escape {
     char program[FORMAT_ESCAPE_PROGRAM_SIZE];
 };
 
-/* A child between fork and exec usually has no file. So the notes are in memory that a process
- * shares with its forked children, and the process that mapped it records them. */
+/* It is a forked child that finds out that the program it execs will not be measured, but such a
+ * child usually has no file. So the child leaves a note in shared memory, and `owner`, the process
+ * that mapped the memory, records it. */
 static struct notes {
     int owner;
     uint32_t count;
@@ -84,7 +85,7 @@ void escapes_add(enum format_escape_cause cause, const char *program, bool repla
         if (notes->programs[i].cause == cause &&
             !strcmp(notes->programs[i].program, escape.program))
             return;
-    /* The latest are kept, because a script prepares with small tools before it runs the job. */
+    /* When there is no room, the oldest note goes. A script usually runs its main program last. */
     fill(&notes->programs[__atomic_fetch_add(&notes->count, 1, __ATOMIC_RELAXED) % PROGRAMS], cause,
          program);
 }

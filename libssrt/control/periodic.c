@@ -13,7 +13,8 @@
 
 enum { SHORTEST_NS = 100 * NS_PER_US, HEARTBEAT_NS = 10 * NS_PER_MS, USAGE_NS = 3 * NS_PER_MS };
 
-/* A short run needs every tick to estimate its overhead. A longer one has enough with fewer. */
+/* The overhead is estimated from the ticks that land in the runtime. A short run needs frequent
+ * ticks for that, so a thread's first FAST_TICKS come sooner than its later ones. */
 enum { TICK_NS = 4 * NS_PER_MS, SLOW_TICK_NS = 20 * NS_PER_MS, FAST_TICKS = 250 };
 
 static uint64_t next_point_ns; /* on the clock that the user chose for periodic points */

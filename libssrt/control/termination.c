@@ -56,8 +56,8 @@ bool termination_is_brief_child(void) {
 
 /* Decides whether a process that never started MPI keeps its file in an MPI-only experiment, and
  * warns the user. A launcher or a descendant keeps none. The program itself keeps its file, so that
- * prof can say why it is empty. So does a process whose child escaped, if there is no other file.
- */
+ * prof can say why it is empty. So does a process that started an unmeasured program, if the run
+ * has no other file. */
 static bool keeps_file_without_mpi(bool escaped) {
     if (escaped && !disk_has_newer(experiment_settings.output_directory, experiment_settings.type,
                                    clock_origin.realtime_ns)) {

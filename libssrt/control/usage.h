@@ -11,7 +11,8 @@ void usage_start(void);
 /* Returns the usage now. `interval` is the one that is under way, or that a point is ending. */
 struct format_usage usage_read(enum cores_occasion occasion, uint32_t interval);
 
-/* Writes the usage to the file's state chunk, if there is a file. `point` is the last one. */
+/* Writes the usage to the file's state chunk, if there is a file. `point` is the number of the
+ * latest caliper point. */
 void usage_publish(uint32_t point);
 
 #endif
