@@ -65,6 +65,9 @@ static void merge_file(void *context, size_t index, void *result) {
     process->helper = data->outcome == FILE_READ && !data->timeline.has_user_points &&
                       helpers_include(&profile->processes, process, &data->usage);
     process->bystander |= process->helper;
+    process->idle = data->outcome == FILE_READ && !process->bystander &&
+                    !data->timeline.has_user_points &&
+                    helpers_is_idle(&profile->processes, process, &data->usage);
     if (data->outcome != FILE_UNREADABLE)
         checks_of_file(profile, process, data);
     if (data->outcome != FILE_UNREADABLE && process->bystander &&

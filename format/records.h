@@ -124,6 +124,9 @@ enum { FORMAT_ESCAPES_MAX = 8, FORMAT_ESCAPE_PROGRAM_SIZE = 200 };
  * process execs it. Otherwise `cpu_us` is at least what it used, if it was waited for. */
 #define FORMAT_FIELDS_escape(N, V, T, U, B) N(cause) N(replaced) U(program) V(cpu_us)
 
+/* A thread's stream: its stack when a fault, such as SIGSEGV or SIGABRT, killed the process. */
+#define FORMAT_FIELDS_crash(N, V, T, U, B) N(stack)
+
 #define FORMAT_RECORDS(X)                                                                          \
     X(1, PROCESS, process)                                                                         \
     X(2, CALIPER, caliper)                                                                         \
@@ -141,6 +144,7 @@ enum { FORMAT_ESCAPES_MAX = 8, FORMAT_ESCAPE_PROGRAM_SIZE = 200 };
     X(16, IO_FILE, io_file)                                                                        \
     X(20, AFFINITY, affinity)                                                                      \
     X(24, ESCAPE, escape)                                                                          \
+    X(28, CRASH, crash)                                                                            \
     FORMAT_RECORDS_MPI(X)                                                                          \
     FORMAT_RECORDS_TRACE(X)                                                                        \
     FORMAT_RECORDS_AGGREGATE(X)

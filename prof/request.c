@@ -5,6 +5,10 @@
 #include "prof/exports.h"
 #include "settings/values.h"
 
+#include <unistd.h>
+
+enum { ABRIDGED_ROWS = 5 };
+
 /* An option without a value sets a flag, and its id is the flag's offset. */
 #define FLAG(member) (int)offsetof(struct request, member)
 
@@ -43,6 +47,7 @@ static const struct options_row rows[] = {
     {METRIC, "metric", "NAME", "list functions and lines by this, such as leaked; may be repeated",
      NULL},
     {.help = "More reports"},
+    {FLAG(summary), "summary", NULL, "one screen: where the time went, and what to fix", NULL},
     {FLAG(profile.phases), "phases", NULL, "time by caliper interval, repeated labels summed",
      NULL},
     {FLAG(butterfly), "butterfly b gprof", NULL, "each function's callers and callees", NULL},
@@ -59,6 +64,7 @@ static const struct options_row rows[] = {
     {.help = "Sorting and cutting the lists"},
     {QUIT, "quit q", "N", "N rows; N% those of at least N percent; Ncum% up to N percent in all",
      NULL},
+    {FLAG(all), "all", NULL, "do not cut the plain listing short on a terminal", NULL},
     {FLAG(inclusive), "inclusive", NULL, "sort functions by inclusive time", NULL},
     {FLAG(profile.by_calls), "calls", NULL, "sort MPI calls and sites by their number of calls",
      NULL},
@@ -202,6 +208,24 @@ static bool names_a_report(const struct request *request) {
            profile->read.by_thread || profile->whatif.count;
 }
 
+/* The plain listing starts with the summary, and so does any other if -summary is given too. */
+static void plan_summary(struct request *request) {
+    struct profile_options *profile = &request->profile;
+    const struct filter *filter = &request->filter;
+    bool plain = request->listing && !names_a_report(request);
+    enum trace_need trace = request->summary ? TRACE_IF_RECORDED : TRACE_IF_SHORT;
+    request->summary_alone = plain && request->summary;
+    request->abridged = plain && !request->summary && !request->all && isatty(STDOUT_FILENO) &&
+                        filter->quit.kind == QUIT_NEVER && !filter->only.count;
+    if (request->abridged)
+        request->filter.quit = (struct quit){QUIT_ROWS, ABRIDGED_ROWS};
+    request->summary |= plain;
+    if (request->summary || request->json) {
+        profile->stuck_if_unended = true;
+        profile->trace = profile->trace > trace ? profile->trace : trace;
+    }
+}
+
 bool request_parse(struct request *request, char *const *argv, struct error *error) {
     *request = (struct request){0};
     struct options options = options_start(&request_command, argv);
@@ -211,7 +235,8 @@ bool request_parse(struct request *request, char *const *argv, struct error *err
     request->profile.points = request->json;
     bool exports = exports_prepare(request);
     request->waits |= request->profile.window.set && !exports && !request->profile.whatif.count;
-    request->listing = !exports || names_a_report(request);
+    request->listing = !exports || names_a_report(request) || request->summary;
+    plan_summary(request);
     if (request->waits || request->profile.window.set || request->profile.whatif.count)
         request->profile.trace = TRACE_REQUIRED;
     return request->answer || profile_exports_check(request, error);

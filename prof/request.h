@@ -25,6 +25,8 @@ struct request {
     bool csv, folded;
     bool json, butterfly, heavy, lines, source, usage, inclusive, dsolist;
     bool waits, parallel;
+    bool summary, summary_alone;       /* the text listing starts with it, and has nothing else */
+    bool all, abridged;                /* without -all, a terminal gets only the top of each list */
     const char *exports[EXPORT_KINDS]; /* where each goes, or NULL */
     bool listing;                      /* on stdout; with an export, only if a report is named */
 };

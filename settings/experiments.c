@@ -83,6 +83,10 @@ const struct experiment *experiment_find(const char *name, size_t length) {
     return NULL;
 }
 
+bool experiment_is_overview(const char *name, size_t length) {
+    return is_named(OVERVIEW, name, length);
+}
+
 const struct experiment *experiment_nearest(const char *name, size_t length) {
     for (size_t i = 0; i < sizeof not_offered / sizeof *not_offered; i++)
         if (is_named(not_offered[i].name, name, length))

@@ -43,6 +43,12 @@ enum {
     EXPERIMENT_PC_ONLY = 2, /* its samples have no callers */
 };
 
+/* This name stands for all the experiments that the summary uses and that cost little. */
+#define OVERVIEW "overview"
+#define OVERVIEW_HELP "start here: mpi, io, and usertime every 10 ms, for prof -summary"
+#define OVERVIEW_EXPERIMENTS "mpi", "usertime", "io"
+enum { OVERVIEW_INTERVAL_NS = 10000000 };
+
 extern const struct module_info module_infos[MODULE_COUNT];
 extern const struct experiment experiments[];
 extern const size_t experiment_count;
@@ -50,6 +56,8 @@ extern const size_t experiment_count;
 /* Returns the experiment of that name, or NULL. The name may be in any letter case, and have a
  * hyphen for an underscore. Async-signal-safe. */
 const struct experiment *experiment_find(const char *name, size_t length);
+
+bool experiment_is_overview(const char *name, size_t length);
 
 /* If the name is a SpeedShop experiment that ssrt does not offer, returns the nearest one that it
  * does. Otherwise returns NULL. */

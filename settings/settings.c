@@ -39,7 +39,7 @@ static bool choose(const struct experiment **chosen, const char *name, size_t le
         if (nearest)
             return strbuf_add(problem, " is not offered yet; the nearest is ", nearest->name);
         for (size_t i = 0; i < experiment_count; i++)
-            strbuf_add(problem, i ? ", " : "\"; choose from ", experiments[i].name);
+            strbuf_add(problem, i ? ", " : "\"; choose from " OVERVIEW ", ", experiments[i].name);
         return false;
     }
     const struct experiment *earlier = chosen[experiment->module];
@@ -66,6 +66,7 @@ static bool is_separator(char character) {
 static bool set_type(const struct assignment *to) {
     const struct experiment *chosen[MODULE_COUNT] = {0};
     const char *at = to->value;
+    bool overview = false;
     for (bool more = true; more;) {
         const char *name = at = values_skip_spaces(at);
         while (*at && !is_separator(*at) && values_skip_spaces(at) == at)
@@ -73,13 +74,16 @@ static bool set_type(const struct assignment *to) {
         if (at == name)
             return strbuf_add(to->problem, "an experiment's name is missing; write a list as in ",
                               "heap,io, and quote it if it has spaces");
-        if (!choose(chosen, name, (size_t)(at - name), to->problem))
+        if (experiment_is_overview(name, (size_t)(at - name)))
+            overview = true;
+        else if (!choose(chosen, name, (size_t)(at - name), to->problem))
             return false;
         at = values_skip_spaces(at);
         more = *at;
         at += is_separator(*at);
     }
     memcpy(to->settings->experiments, chosen, sizeof chosen);
+    to->settings->overview = overview;
     return true;
 }
 
@@ -369,6 +373,19 @@ static void default_sampler(struct settings *settings, const struct experiment *
         marching_orders_write(&text, sampler->marching_orders, &orders);
 }
 
+/* An experiment that the user chose stays, such as -mpi_trace or another sampler. */
+static void add_overview(struct settings *settings) {
+    static const char *const names[] = {OVERVIEW_EXPERIMENTS};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const struct experiment *experiment = experiment_find(names[i], strlen(names[i]));
+        bool samples = module_infos[experiment->module].samples;
+        if (samples ? !settings_sampler(settings) : !settings->experiments[experiment->module])
+            settings->experiments[experiment->module] = experiment;
+    }
+    if (!settings->interval_ns && settings_sampler(settings)->interval_ns > OVERVIEW_INTERVAL_NS)
+        settings->interval_ns = OVERVIEW_INTERVAL_NS;
+}
+
 void settings_read(struct settings *settings, char *const *environment,
                    void (*complain)(const char *message)) {
     memset(settings, 0, sizeof *settings);
@@ -379,6 +396,8 @@ void settings_read(struct settings *settings, char *const *environment,
     if (complain)
         report_unknown(environment, complain);
 
+    if (settings->overview)
+        add_overview(settings);
     settings->deferred |= settings->init_signal != 0;
     struct strbuf type = strbuf_in(settings->type, sizeof settings->type);
     for (size_t module = 0; module < MODULE_COUNT; module++) {

@@ -35,6 +35,7 @@ struct settings {
     char output_filename[NAME_MAX];    /* replaces the program's name in file names, or "" */
     char run_id[SETTINGS_RUN_ID_SIZE]; /* "" if not set */
     char ranks[4096];                  /* a valid rank list, or "" for all */
+    bool overview;                     /* `experiments` includes those that the name stands for */
     bool verbose, silent, deferred;
     bool hang;                                        /* the first process stops before main */
     int caliper_signal, init_signal, shutdown_signal; /* 0 for none; init_signal sets `deferred` */

@@ -63,6 +63,7 @@ static int list_experiments(void) {
     if (!preload_find(libraries, &error))
         return fail(STATUS_OWN_ERROR, &error);
     struct error said = {""};
+    printf("%-12s %-12s %s\n", OVERVIEW, "available", OVERVIEW_HELP);
     for (const struct experiment *each = experiments; each < experiments + experiment_count;
          each++) {
         bool runs =
@@ -90,9 +91,24 @@ static void warn_of_unused_settings(const struct request *request,
             counting->name, counting->counter);
 }
 
+/* The program's environment names the experiments that the overview stands for, so it needs the
+ * overview's interval too. A build without MPI leaves that experiment out, which comes first. */
+static void settle_overview(const char *libraries, const struct settings *settings) {
+    struct error absent;
+    if (!preload_has_module(libraries, MODULE_MPI, &absent) &&
+        !strncmp(settings->type, "mpi+", 4)) {
+        if (launcher_rank(environ) == 0)
+            say("MPI calls are not timed: %s", absent.text);
+        set("EXPERIMENT_TYPE", settings->type + 4);
+    }
+    if (settings->interval_ns == OVERVIEW_INTERVAL_NS && !settings->experiments[MODULE_HWC])
+        set("INTERVAL", "10ms");
+}
+
 /* Applies the command line on top of the environment's settings. All ranks have the same settings,
  * so only the first warns about them. */
-static void merge_settings(const struct request *request, struct settings *settings) {
+static void merge_settings(const struct request *request, const char *libraries,
+                           struct settings *settings) {
     if (request_value(request, "MARCHING_ORDERS"))
         set("INTERVAL", NULL);
     else if (request->types)
@@ -105,6 +121,8 @@ static void merge_settings(const struct request *request, struct settings *setti
         settings_read(settings, environ, warn);
 
     set("EXPERIMENT_TYPE", settings->type[0] ? settings->type : DEFAULT_EXPERIMENT);
+    if (settings->overview)
+        settle_overview(libraries, settings);
     if (!settings->run_id[0]) {
         launcher_run_id(environ, settings->run_id);
         set("RUN_ID", settings->run_id);
@@ -156,7 +174,7 @@ static bool prepare(const struct request *request, const char *path, struct erro
     char libraries[PATH_MAX], folder[PATH_MAX];
     if (!program_measurable(path, error) || !preload_find(libraries, error))
         return false;
-    merge_settings(request, &settings);
+    merge_settings(request, libraries, &settings);
     for (enum module_id module = 0; module < MODULE_COUNT; module++)
         if (settings.experiments[module] && !preload_has_module(libraries, module, error))
             return error_wrap(error, "cannot run the experiment %s",

@@ -63,12 +63,13 @@ const struct options_command *request_command(void) {
         .name = "ssrun",
         .usage = "[options] [-TYPE]... PROGRAM [ARGUMENT]...",
         .about = "Runs a program and measures it; prof then reports on the files it leaves.\n"
-                 "Under MPI:  mpirun -np 4 ssrun -mpi ./app",
+                 "Under MPI:  mpirun -np 4 ssrun -overview ./app",
         .stop_at_operand = true,
         .more_help = print_variables,
     };
     if (!rows.count) {
         array_push(&rows, {.help = "Experiments (usertime if none is given)"});
+        array_push(&rows, {TYPE, OVERVIEW, .help = OVERVIEW_HELP});
         for (size_t i = 0; i < experiment_count; i++)
             array_push(&rows, {TYPE, experiments[i].name, .help = experiments[i].help});
         for (size_t i = 0; i < sizeof option_rows / sizeof *option_rows; i++)
@@ -107,7 +108,8 @@ static bool add_setting(struct request *request, const struct options *options, 
  * not offered. */
 static bool names_experiments(const char *name) {
     size_t length = strcspn(name, ",+; ");
-    return experiment_find(name, length) || experiment_nearest(name, length);
+    return experiment_find(name, length) || experiment_nearest(name, length) ||
+           experiment_is_overview(name, length);
 }
 
 static bool take_option(struct request *request, const struct options *options, int id,
@@ -150,7 +152,7 @@ bool request_parse(struct request *request, char *const *argv, struct error *err
     request->words = options.rest;
     if (request->types)
         array_push(&request->settings, {"EXPERIMENT_TYPE", request->types});
-    return *request->words || error_set(error, "name a program to run, as in: ssrun -usertime "
+    return *request->words || error_set(error, "name a program to run, as in: ssrun -overview "
                                                "./app; ssrun -help lists the options");
 }
 

@@ -34,9 +34,13 @@ static const struct time_row *find_worst(const struct part *part, size_t *count)
     return worst;
 }
 
-const char *cores_caveat(const struct part *part) {
+bool cores_lacked(const struct part *part) {
     size_t count;
-    return find_worst(part, &count) ? " The lack of cores distorts this." : "";
+    return find_worst(part, &count);
+}
+
+const char *cores_caveat(const struct part *part) {
+    return cores_lacked(part) ? " The lack of cores distorts this." : "";
 }
 
 bool cores_explain(const struct part *part, const struct spread *seconds) {
@@ -83,12 +87,19 @@ void cores_findings(const struct part *part, struct findings *findings) {
     text_add(&text, ".");
     if (process->cpu_list)
         add_placement(&text, part, process);
-    text_add(&text,
-             " That inflates elapsed times%s. Check the binding, the number of %s, and what else "
-             "runs there, and then measure again.",
-             is_rank ? ", and looks like an uneven load or slow communication" : "",
-             is_rank ? "ranks and threads" : "threads");
-    double share = waiting_share(times), of_elapsed = times->core_wait_seconds / times->seconds;
+    const char *brief = scratch_printf("%s", text.bytes.items);
+    const char *advice = scratch_printf("Check the binding, the number of %s, and what else runs "
+                                        "there, and then measure again.",
+                                        is_rank ? "ranks and threads" : "threads");
+    text_add(&text, " That inflates elapsed times%s. %s",
+             is_rank ? ", and looks like an uneven load or slow communication" : "", advice);
+    process_array lacking = {0};
+    rows_each (const struct time_row, row, &part->times.rows)
+        if (lacked_cores(row))
+            array_push(&lacking, (struct process *)row->keys.process);
     findings_add(findings, "oversubscribed", scratch_keep(text_take(&text)), .process = process,
-                 .gain = of_elapsed < share ? of_elapsed : share, .source = "usage");
+                 .gain = fmin(times->core_wait_seconds / times->seconds, waiting_share(times)),
+                 .source = "usage", .advice = advice, .brief = brief,
+                 .ranks = findings_ranks(&lacking));
+    array_free(&lacking);
 }

@@ -8,6 +8,8 @@
 /* Adds a finding of the kind "oversubscribed" if any process lacked cores. */
 void cores_findings(const struct part *part, struct findings *findings);
 
+bool cores_lacked(const struct part *part);
+
 /* Returns a sentence to append to a verdict that rests on elapsed times. It starts with a space,
  * and is "" if no process lacked cores. */
 const char *cores_caveat(const struct part *part);

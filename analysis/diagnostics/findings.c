@@ -2,6 +2,16 @@
 
 #include "analysis/layout/show.h"
 
+const int *findings_ranks(const process_array *processes) {
+    int *ranks = memory_zeroed(processes->count + 1, sizeof *ranks), *next = ranks;
+    array_each (process, processes)
+        if ((*process)->rank >= 0)
+            *next++ = (*process)->rank;
+    *next = -1;
+    scratch_keep((char *)ranks);
+    return ranks;
+}
+
 void findings_of_experiment(struct findings *findings, const struct results *results) {
     size_t first = findings->list.count;
     if (results->measured && results->descriptor->findings)

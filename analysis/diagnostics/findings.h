@@ -17,6 +17,7 @@ struct finding {
      * elapsed time. */
     const char *advice; /* one sentence */
     const char *brief;  /* replaces `text` in the summary, if that is longer than two lines */
+    const int *ranks;   /* from findings_ranks(), if it is about more ranks than `process` */
     double gain_error;  /* how far the gain may be off; 0 if unknown */
 };
 
@@ -27,6 +28,9 @@ struct findings {
 
 /* Takes the kind, the text, and optionally more fields of struct finding by name. */
 #define findings_add(findings, kind, ...) array_push(&(findings)->list, {kind, .text = __VA_ARGS__})
+
+/* The processes' ranks, followed by -1. It lives as long as a text of scratch.h. */
+const int *findings_ranks(const process_array *processes);
 
 /* Adds the findings of one experiment. */
 void findings_of_experiment(struct findings *findings, const struct results *results);

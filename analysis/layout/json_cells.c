@@ -21,6 +21,9 @@ static void json_frame(struct json *json, const struct place *place) {
 }
 
 void json_place(struct json *json, const struct place *place) {
+    static const struct function unknown;
+    static const struct place nowhere = {.function = &unknown};
+    place = place ?: &nowhere;
     json_frame(json, place);
     caller_array callers = function_callers(place->function);
     if (!callers.count)

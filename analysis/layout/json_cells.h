@@ -8,7 +8,7 @@
 /* A negative rank gives null. */
 void json_rank(struct json *json, const char *key, int64_t rank);
 
-/* The members "function", "dso", "file" and "line". */
+/* The members "function", "dso", "file" and "line", which are null if `place` is NULL. */
 void json_place(struct json *json, const struct place *place);
 void json_function(struct json *json, const struct function *function);
 

@@ -73,9 +73,13 @@ const char *show_part(double part, double whole) {
     return percent >= 99.5 && part < whole ? "over 99%" : scratch_printf("%.0f%%", percent);
 }
 
+void show_warning(FILE *out, const struct warnings *warnings, const char *prefix, size_t index) {
+    fprintf(out, "%s%s\n", prefix, escaped(warnings_text(warnings, index)));
+}
+
 void show_warnings(FILE *out, const struct warnings *warnings, const char *prefix, size_t most) {
     for (size_t i = 0; i < warnings_count(warnings) && i < most; i++)
-        fprintf(out, "%s%s\n", prefix, escaped(warnings_text(warnings, i)));
+        show_warning(out, warnings, prefix, i);
     if (warnings_count(warnings) > most)
         fprintf(out, "%sin %zu more ways, which -json lists\n", prefix,
                 warnings_count(warnings) - most);
@@ -105,6 +109,18 @@ const char *show_bytes(uint64_t bytes) {
 
 const char *show_duration(double seconds) {
     return scaled(seconds * 1e9, (const char *[]){"ns", "us", "ms", "s", NULL});
+}
+
+const char *show_briefly(const char *text) {
+    enum { HEAD = 40, TAIL = 30 };
+    size_t head = HEAD, length = strlen(text), tail = length - TAIL;
+    if (length <= HEAD + TAIL + strlen("..."))
+        return text;
+    while (head && (text[head] & 0xc0) == 0x80)
+        head--;
+    while ((text[tail] & 0xc0) == 0x80)
+        tail++;
+    return scratch_printf("%.*s...%s", (int)head, text, text + tail);
 }
 
 const char *show_process(const struct process *process) {

@@ -39,13 +39,18 @@ void show_zeros(FILE *out, size_t count, double seconds);
 /* A whole percentage, such as "59%". It is "100%" only if the part is the whole. */
 const char *show_part(double part, double whole);
 
-/* Prints the first `most` warnings after a prefix, each on one line so that grep finds it. */
+/* Prints one warning, or the first `most`, after a prefix. Each takes one line, so that grep finds
+ * it. */
+void show_warning(FILE *out, const struct warnings *warnings, const char *prefix, size_t index);
 void show_warnings(FILE *out, const struct warnings *warnings, const char *prefix, size_t most);
 
 double show_percent(double part, double whole);
 const char *show_plural(uint64_t count);
 const char *show_bytes(uint64_t bytes);
 const char *show_duration(double seconds);
+
+/* Leaves out the middle of a name or a site that would not fit in a line of a sentence. */
+const char *show_briefly(const char *text);
 
 /* "rank 3", and for a column of ranks, "3". Another process is named by its file. */
 const char *show_process(const struct process *process);

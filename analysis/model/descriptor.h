@@ -16,10 +16,12 @@
 
 #include <stdio.h>
 
+struct advice;
 struct findings;
 struct json;
 struct list;
 struct stacks;
+struct time_account;
 struct view;
 
 enum { METRICS_MAX = 6, TABLES_MAX = 12 };
@@ -93,6 +95,11 @@ struct descriptor {
                   const struct file_data *data, const struct decoded *decoded);
     void (*finish)(struct results *results);
     void (*check)(const struct results *results);
+
+    /* The summary. divide() adds the time that the experiment measured to the account. advise()
+     * then adds the troubles that it finds, and its costliest code; see diagnostics/advice.h. */
+    void (*divide)(const struct results *results, struct time_account *account);
+    void (*advise)(const struct results *results, struct advice *advice);
 
     /* Reporting; see layout/list.h. `lists` serves the text listing, JSON and CSV, and also the
      * page unless there are `page_lists`. text() and json() replace the usual layout. */

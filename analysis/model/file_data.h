@@ -76,6 +76,8 @@ struct file_data {
     size_t damage_count;       /* including the sentences that were not kept */
     struct file_escape escapes[FORMAT_ESCAPES_MAX];
     size_t escape_count;
+    uint32_t crash_stream; /* with `crash_frame`, the stack at a fatal fault, unless that is 0 */
+    uint64_t crash_frame;
 
     struct usage usage;
     const char *cpu_list;          /* the allowed CPUs at the end of the selection, or NULL */

@@ -113,6 +113,9 @@ static void on_record(void *context, const struct format_record *record) {
         array_push(&((struct reading *)context)->spans, {record->stream, fields->span});
     } else if (record->type == FORMAT_RECORD_OBJECT) {
         add_object(data, &fields->object);
+    } else if (record->type == FORMAT_RECORD_CRASH) {
+        data->crash_stream = record->stream;
+        data->crash_frame = fields->crash.stack;
     } else if (record->type == FORMAT_RECORD_ESCAPE) {
         add_escape(data, &fields->escape);
     } else if (record->type == FORMAT_RECORD_WARNING && data->notices.count < NOTICES_MAX) {

@@ -27,10 +27,11 @@ struct metric {
      * table `peaks`, and then the stacks of that row's moment from the table `peak_stacks`. */
     const char *peaks, *peak_stacks;
 
-    /* The descriptor's finish() may change the next four. */
+    /* The descriptor's finish() may change the next five. */
     const char *experiment; /* its name for ssrun */
     const char *subject;    /* as in "30% of the ..." */
     bool stackless;         /* its samples have no callers */
+    bool wall_time;         /* its samples include the time in which a thread does not run */
     double period;          /* what one sample is worth */
 
     const struct results *results;

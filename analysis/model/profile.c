@@ -173,10 +173,20 @@ static void add_source(const struct import *import, size_t experiment, size_t in
     }
 }
 
+/* A crash inside MPI is shown at the program's call. */
+static const struct place *crash_site(struct stacks *stacks, struct file_data *data) {
+    uint32_t node = mpi_frames_fold(
+        stacks, stacks_import_id(stacks, data, data->crash_stream, data->crash_frame));
+    const struct stack_node *nodes = stacks->nodes.items;
+    node = mpi_frames_is_folded(nodes[node].place) ? nodes[node].caller ?: node : node;
+    return nodes[sites_trim(stacks, node)].place;
+}
+
 void profile_add(struct profile *profile, struct process *process, struct file_data *data) {
     add_times(profile, process, data);
     stacks_begin(&profile->stacks, data);
     callers_import(&profile->stacks, data);
+    process->crash_site = data->crash_frame ? crash_site(&profile->stacks, data) : NULL;
     for (size_t i = 0; i < descriptor_count; i++) {
         struct results *whole = &profile->whole.results.items[i];
         const struct descriptor *descriptor = whole->descriptor;

@@ -6,7 +6,8 @@
 #include "analysis/model/stacks.h"
 #include "analysis/run/runs.h"
 
-enum trace_need { TRACE_UNWANTED, TRACE_IF_RECORDED, TRACE_REQUIRED };
+/* TRACE_IF_SHORT is for a report that must come quickly. */
+enum trace_need { TRACE_UNWANTED, TRACE_IF_SHORT, TRACE_IF_RECORDED, TRACE_REQUIRED };
 
 /* A time window in seconds. Zeroed, it is the whole run. */
 struct trace_window {

@@ -21,6 +21,8 @@ static void add_interval(const struct usage_reading *reading, struct file_data *
     struct times *times = &data->intervals.items[reading->point];
     times->cpu_seconds += ((double)GROWTH(user_us) + (double)GROWTH(system_us)) / 1e6;
     times->core_wait_seconds += (double)GROWTH(core_wait_ns) / 1e9;
+    times->system_seconds += (double)GROWTH(system_us) / 1e6;
+    times->overhead_seconds += (double)GROWTH(overhead_ns) / 1e9;
 }
 
 void usage_add_point(struct usage_reading *reading, struct file_data *data,

@@ -48,13 +48,37 @@ static bool accompanies_program(const process_array *all, const struct process *
     return false;
 }
 
-bool helpers_include(const process_array *all, const struct process *process,
-                     const struct usage *usage) {
+/* Whether its children ran for at least half of the process's life. */
+static bool waits_for_children(const process_array *all, const struct process *process) {
+    uint64_t children_ns = 0;
+    array_each (other, all)
+        if ((*other)->parent_pid == process->pid && strcmp((*other)->host, process->host) == 0)
+            children_ns += (*other)->seen_ns - (*other)->started_ns;
+    return children_ns && children_ns >= (process->seen_ns - process->started_ns) / 2;
+}
+
+static double excess_cpu_seconds(const struct process *process, const struct usage *usage) {
     double seconds = (double)(process->seen_ns - process->started_ns) / 1e9;
-    double cpu_seconds = ((double)usage->user_us + (double)usage->system_us) / 1e6;
-    return process_modules(process->experiments, &(unsigned){0}) & 1u << MODULE_WALL &&
-           !process_started_mpi(process) && cpu_seconds < START_SECONDS + BUSY_SHARE * seconds &&
+    return ((double)usage->user_us + (double)usage->system_us) / 1e6 - BUSY_SHARE * seconds;
+}
+
+static bool is_waiting_tool(const process_array *all, const struct process *process,
+                            const struct usage *usage) {
+    return !process_started_mpi(process) && excess_cpu_seconds(process, usage) < START_SECONDS &&
            (is_one_of(TOOLS, process) ||
             (is_one_of(INTERPRETERS, process) && is_parent(all, process))) &&
            accompanies_program(all, process);
+}
+
+bool helpers_include(const process_array *all, const struct process *process,
+                     const struct usage *usage) {
+    return process_modules(process->experiments, &(unsigned){0}) & 1u << MODULE_WALL &&
+           is_waiting_tool(all, process, usage);
+}
+
+bool helpers_is_idle(const process_array *all, const struct process *process,
+                     const struct usage *usage) {
+    return is_waiting_tool(all, process, usage) ||
+           (!process_started_mpi(process) && excess_cpu_seconds(process, usage) < 0 &&
+            waits_for_children(all, process));
 }

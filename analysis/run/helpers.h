@@ -11,4 +11,9 @@
 bool helpers_include(const process_array *all, const struct process *process,
                      const struct usage *usage);
 
+/* Whether the process only waited, in any experiment: it is such a tool, or a parent whose children
+ * did the work. */
+bool helpers_is_idle(const process_array *all, const struct process *process,
+                     const struct usage *usage);
+
 #endif

@@ -114,6 +114,8 @@ void times_add(struct times *sum, const struct times *times) {
     sum->sampled += times->sampled;
     sum->cpu_seconds += times->cpu_seconds;
     sum->core_wait_seconds += times->core_wait_seconds;
+    sum->system_seconds += times->system_seconds;
+    sum->overhead_seconds += times->overhead_seconds;
 }
 
 double times_in_mpi(const struct times *times) {

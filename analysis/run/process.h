@@ -34,9 +34,11 @@ struct times {
     double mpi_startup_seconds; /* in MPI_Init, MPI_Finalize and their like */
     double mpi_overlap_seconds; /* by which the threads' sum exceeds the recorded time */
     double sampled;             /* in the sampler's unit */
-    /* Both are summed over the threads. */
-    double cpu_seconds, core_wait_seconds;
+    /* These are summed over the threads. The last two are parts of the first. */
+    double cpu_seconds, core_wait_seconds, system_seconds, overhead_seconds;
 };
+
+struct place;
 
 struct process {
     char *file, *run_id, *program, *path, *command, *experiments, *marching_orders, *origin;
@@ -55,9 +57,11 @@ struct process {
     /* Filled by profile_load(). */
     bool included;  /* false if it could not be read, or lacks what was selected */
     bool bystander; /* a launcher or a rank's helper, which no caliper range selects */
+    bool idle;      /* it only waited beside the program; see helpers.h */
     bool helper;    /* a bystander whose samples are left out; see helpers.h */
     enum ending ending;
     uint32_t ending_detail;
+    const struct place *crash_site; /* the program's line at which a fault killed it, or NULL */
     struct times times;
     struct usage usage;
     double overhead_seconds;

@@ -4,7 +4,7 @@
 
 /* Returns the list of the sentence's subjects, and frees the sentence. */
 static subject_array *add(struct warnings *warnings, char *sentence) {
-    size_t index = map_add(&warnings->sentences, sentence, strlen(sentence), NULL);
+    size_t index = warnings->last = map_add(&warnings->sentences, sentence, strlen(sentence), NULL);
     free(sentence);
     return array_entry(&warnings->subjects, index);
 }
@@ -30,5 +30,6 @@ void warnings_free(struct warnings *warnings) {
     array_each (subjects, &warnings->subjects)
         array_free(subjects);
     array_free(&warnings->subjects);
+    array_free(&warnings->minor);
     map_free(&warnings->sentences);
 }

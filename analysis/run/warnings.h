@@ -9,6 +9,8 @@
 struct warnings {
     struct map sentences;
     ARRAY(subject_array) subjects;
+    ARRAY(bool) minor;
+    size_t last; /* the index of the warning that was added last */
 };
 
 void warnings_add(struct warnings *warnings, const char *format, ...)
@@ -17,6 +19,18 @@ void warnings_add(struct warnings *warnings, const char *format, ...)
 /* The subject's file name must outlive the list. */
 void warnings_about(struct warnings *warnings, struct subject subject, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* Marks the warning that was added last as one that changes no figure of the program's. A report
+ * prints those at its end. */
+static inline void warnings_set_minor(struct warnings *warnings) {
+    if (warnings->minor.count <= warnings->last)
+        array_extend(&warnings->minor, warnings->last + 1 - warnings->minor.count);
+    warnings->minor.items[warnings->last] = true;
+}
+
+static inline bool warnings_is_minor(const struct warnings *warnings, size_t index) {
+    return index < warnings->minor.count && warnings->minor.items[index];
+}
 
 static inline size_t warnings_count(const struct warnings *warnings) {
     return warnings->subjects.count;

@@ -1,4 +1,5 @@
 #include "analysis/diagnostics/findings.h"
+#include "analysis/layout/show.h"
 #include "analysis/stuck/world.h"
 #include "common/scratch.h"
 
@@ -49,10 +50,12 @@ bool stuck_is_unended(const struct profile *profile) {
 }
 
 void stuck_suggest(struct profile *profile) {
-    if (stuck_is_unended(profile))
-        warnings_add(&profile->warnings,
-                     "the job has not run to its end; prof -stuck shows the MPI calls under "
-                     "way, and whom each rank waits for");
+    if (!stuck_is_unended(profile))
+        return;
+    warnings_add(&profile->warnings,
+                 "the job has not run to its end; prof -stuck shows the MPI calls under "
+                 "way, and whom each rank waits for");
+    warnings_set_minor(&profile->warnings);
 }
 
 void stuck_findings(const struct profile *profile, struct findings *findings) {
@@ -63,6 +66,38 @@ void stuck_findings(const struct profile *profile, struct findings *findings) {
     findings_add(findings, "hang",
                  scratch_printf("%s%s", ending, profile->stuck->findings.items[0].text),
                  .source = "hang");
+}
+
+/* A running job that waits for a slow rank, or for no known cause, may well go on. */
+bool stuck_advise(const struct profile *profile, struct findings *findings) {
+    const struct stuck_finding *first = &profile->stuck->findings.items[0];
+    bool running = false;
+    array_each (process, &profile->processes)
+        running |= (*process)->ending == ENDING_RUNNING;
+    if (first->kind == STUCK_NO_HANG || first->kind == STUCK_DEAD_PEER ||
+        (running && first->kind >= STUCK_SLOW) || !stuck_is_unended(profile))
+        return false;
+    const struct stuck_thread *waiting = NULL;
+    array_each (thread, &profile->stuck->threads)
+        if ((thread->activity == STUCK_INSIDE || thread->activity == STUCK_POLLING) &&
+            thread->call.place && (!waiting || thread->seconds > waiting->seconds))
+            waiting = thread;
+    if (!waiting && first->kind == STUCK_UNDECIDED)
+        return false;
+    int *ranks = memory_zeroed(first->ranks.count + 1, sizeof *ranks);
+    for (size_t i = 0; i <= first->ranks.count; i++)
+        ranks[i] = i < first->ranks.count ? first->ranks.items[i] : -1;
+    scratch_keep((char *)ranks);
+    const char *where =
+        waiting ? scratch_printf(" Rank %d waits in %s at %s.", waiting->rank, waiting->call.call,
+                                 show_briefly(show_site(waiting->call.place)))
+                : "";
+    findings_add(
+        findings, "hang",
+        scratch_printf("The job %s. %s%s", running ? "hangs" : "did not end", first->text, where),
+        .place = waiting ? waiting->call.place : NULL, .ranks = ranks, .source = "hang",
+        .advice = "prof -stuck shows each rank's call, and whom it waits for.");
+    return true;
 }
 
 const char *stuck_finding_name(enum stuck_finding_kind kind) {

@@ -118,6 +118,9 @@ void stuck_suggest(struct profile *profile);
 /* Adds one finding with the most important verdict. The profile must have its `stuck`. */
 void stuck_findings(const struct profile *profile, struct findings *findings);
 
+/* Adds the summary's finding if the job hangs, or hung until it was killed. Returns whether so. */
+bool stuck_advise(const struct profile *profile, struct findings *findings);
+
 const char *stuck_finding_name(enum stuck_finding_kind kind);
 const char *stuck_rank_state_name(enum stuck_rank_state state);
 const char *stuck_activity_name(enum stuck_activity activity);

@@ -178,6 +178,13 @@ static bool load(struct profile *profile, const struct profile_options *options,
     return ok;
 }
 
+/* Whether analysing the trace takes no more than a second or so. */
+static bool is_short(const struct profile *profile) {
+    enum { CALLS_MAX = 3000000 };
+    const struct results *mpi = profile_account(profile, ACCOUNT_MPI);
+    return mpi && mpi->metrics->total.count <= CALLS_MAX;
+}
+
 bool trace_attach(struct profile *profile, const struct profile_options *options,
                   struct error *error) {
     bool required = options->trace == TRACE_REQUIRED;
@@ -187,6 +194,8 @@ bool trace_attach(struct profile *profile, const struct profile_options *options
     if (options->trace == TRACE_UNWANTED || !trace_recorded(profile))
         return !required ||
                error_set(error, "the run has no trace; record one with `ssrun -mpi_trace`");
+    if (options->trace == TRACE_IF_SHORT && !is_short(profile))
+        return true;
     if (load(profile, options, error))
         return true;
     trace_detach(profile);

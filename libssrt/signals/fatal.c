@@ -3,6 +3,7 @@
 #include "libssrt/base/process.h"
 #include "libssrt/control/termination.h"
 #include "libssrt/sdk/signals.h"
+#include "libssrt/sdk/stack.h"
 #include "libssrt/signals/altstack.h"
 
 #include <dlfcn.h>
@@ -44,6 +45,27 @@ void fatal_prepare(int signal) {
     signal_swap(signal, &(struct arch_action){0});
 }
 
+/* A fault interrupts the thread only in its own code, and never halfway through the update of a
+ * recorder. The same signal from another process might. */
+static bool is_own_fault(int signal, const siginfo_t *info) {
+    const uint64_t faults = signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGFPE) |
+                            signal_bit(SIGILL) | signal_bit(SIGABRT) | signal_bit(SIGTRAP) |
+                            signal_bit(SIGSYS);
+    return faults & signal_bit(signal) && (info->si_code > 0 || info->si_pid == sys(getpid));
+}
+
+/* Any one of the thread's recorders can hold the stack. */
+static void record_stack(void *context) {
+    for (int module = MODULE_COUNT - 1; ssrt_self && module >= 0; module--) {
+        struct ssrt_recorder *recorder = ssrt_self->of[module];
+        if (recorder && ssrt_recorder_follow(recorder)) {
+            struct format_crash_record crash = {ssrt_stack_of_context(recorder, context).id};
+            ssrt_record(recorder, FORMAT_RECORD_CRASH, &crash);
+            return;
+        }
+    }
+}
+
 static void resend(int signal, const siginfo_t *info) {
     long pid = sys(getpid), tid = sys(gettid);
     if (sys(rt_tgsigqueueinfo, pid, tid, signal, info) < 0 && sys(tgkill, pid, tid, signal) < 0)
@@ -54,6 +76,8 @@ void fatal_on_return(int signal, const siginfo_t *info, ucontext_t *context) {
     uint64_t all = UINT64_MAX, all_others = ~signal_bit(signal);
     sys(rt_sigprocmask, SIG_SETMASK, &all, 0, sizeof all);
     fatal_prepare(signal);
+    if (process_is_own() && is_own_fault(signal, info))
+        thread_run_on_work_stack(record_stack, context);
     resend(signal, info);
     memcpy(&context->uc_sigmask, &all_others, sizeof all_others);
 }

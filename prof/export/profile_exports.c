@@ -28,6 +28,7 @@ bool profile_exports_check(const struct request *request, struct error *error) {
         {request->table, "-table"}};
     const struct use others[] = {
         {request->source, "-source"},
+        {request->summary, "-summary"},
         {request->profile.stuck, "-stuck"},
         {request->profile.window.set && !request->profile.whatif.count, "-time"},
         {request->waits, "-waits"}};

@@ -85,6 +85,7 @@ void render_json(const struct report *report, FILE *out) {
     json_object(&json, NULL);
     json_count(&json, "schema", JSON_SCHEMA);
     heading_json(report, &json);
+    summary_json(report, &json);
     if (request->profile.stuck)
         stuck_json(&report->view, &json);
     if (request->profile.whatif.count)

@@ -47,7 +47,14 @@ static void print_metrics(const struct report *report, bool wanted,
 
 void render_text(const struct report *report, FILE *out) {
     const struct request *request = report->request;
-    heading_text(report, out);
+    if (request->summary_alone) {
+        summary_text(report, true, out);
+        return;
+    }
+    heading_title(report, out);
+    if (request->summary)
+        summary_text(report, false, out);
+    heading_text(report, request->summary, out);
     if (request->profile.stuck)
         stuck_text(&report->view, out);
     if (request->profile.whatif.count)
@@ -68,4 +75,11 @@ void render_text(const struct report *report, FILE *out) {
     print_metrics(report, request->heavy || request->lines, lines_text, out);
     print_metrics(report, request->source, source_text, out);
     print_metrics(report, request->butterfly, butterfly_text, out);
+    heading_notes(report, out);
+    if (request->abridged) {
+        show_rule(out);
+        fputs("These are the top rows of each list. prof -all prints the rest, and prof -summary "
+              "only the summary.\n",
+              out);
+    }
 }

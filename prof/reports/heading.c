@@ -1,17 +1,15 @@
 /* The top of a report: what ran, how each process ended, and the warnings. */
 #include "analysis/diagnostics/cores.h"
+#include "analysis/diagnostics/endings.h"
 #include "analysis/diagnostics/overhead.h"
 #include "common/text.h"
 #include "prof/reports/reports.h"
 
-#include <signal.h>
 #include <time.h>
 
 enum { ENDINGS_MAX = 12 };
 
-/* The program that the user cares about: a rank, or else the program that the first process ran
- * last. Following its execs passes over wrappers such as env. Helpers are passed over too. */
-static const struct process *target_of(const struct profile *profile) {
+const struct process *heading_target(const struct profile *profile) {
     const struct process *target = profile->processes.items[0];
     array_each (process, &profile->processes)
         if ((target->helper && !(*process)->helper) ||
@@ -20,7 +18,8 @@ static const struct process *target_of(const struct profile *profile) {
     return target;
 }
 
-static void print_title(const struct process *target, FILE *out) {
+void heading_title(const struct report *report, FILE *out) {
+    const struct process *target = heading_target(report->profile);
     time_t started = (time_t)(target->started_ns / 1000000000);
     struct tm local;
     char date[64] = "";
@@ -55,54 +54,41 @@ static void add_bound(struct text *text, const struct range_bound *bound, const 
         text_add(text, "%s", bound->label ? bound->label : otherwise);
 }
 
-static void print_selection(const struct read_options *options, FILE *out) {
-    const struct range *range = &options->range;
-    if (range->from.label || range->from.numbered || range->to.label || range->to.numbered) {
-        struct text text = {0};
-        add_bound(&text, &range->from, "the start");
-        text_add(&text, " to ");
-        add_bound(&text, &range->to, "the end");
-        show_row(out, "Caliper points", "%s", text.bytes.items);
-        free(text_take(&text));
-    }
+/* Returns NULL if no range is selected. */
+static const char *range_text(const struct range *range) {
+    if (!(range->from.label || range->from.numbered || range->to.label || range->to.numbered))
+        return NULL;
+    struct text text = {0};
+    add_bound(&text, &range->from, "the start");
+    text_add(&text, " to ");
+    add_bound(&text, &range->to, "the end");
+    return scratch_keep(text_take(&text));
+}
+
+const char *heading_selection(const struct read_options *options) {
+    const char *range = range_text(&options->range);
     if (options->phase)
-        show_row(out, "Phase", "%s", options->phase);
+        return scratch_printf("the phase %s%s%s", options->phase, range ? " from " : "",
+                              range ?: "");
+    return range ? scratch_printf("the caliper range %s", range) : NULL;
 }
 
-/* sigabbrev_np() needs a newer C library than many clusters have. */
-static const char *signal_name(uint32_t number) {
-#define NAMED(name) [name] = #name
-    static const char *const names[] = {
-        NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT), NAMED(SIGILL),  NAMED(SIGTRAP),
-        NAMED(SIGABRT), NAMED(SIGBUS),  NAMED(SIGFPE),  NAMED(SIGKILL), NAMED(SIGUSR1),
-        NAMED(SIGSEGV), NAMED(SIGUSR2), NAMED(SIGPIPE), NAMED(SIGALRM), NAMED(SIGTERM),
-        NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGPROF), NAMED(SIGSYS)};
-#undef NAMED
-    return number < sizeof names / sizeof *names ? names[number] : NULL;
+static void print_warnings(const struct warnings *warnings, bool minor, FILE *out) {
+    size_t printed = 0;
+    for (size_t i = 0; i < warnings_count(warnings); i++) {
+        if (warnings_is_minor(warnings, i) != minor)
+            continue;
+        if (!printed++)
+            show_rule(out);
+        show_warning(out, warnings, "Warning: ", i);
+    }
 }
 
-static void add_ending(struct warnings *endings, const struct process *process) {
-    static const char *const phrases[] = {[ENDING_UNFINISHED] = "unfinished (no end was recorded)",
-                                          [ENDING_EXEC] = "went on as another program (exec)",
-                                          [ENDING_SHUTDOWN] =
-                                              "experiment shut down while the program ran on",
-                                          [ENDING_RUNNING] = "still running"};
-    struct subject subject = {process->rank, names_base(process->file)};
-    uint32_t detail = process->ending_detail;
-    if (process->ending == ENDING_EXIT)
-        warnings_about(endings, subject, "exited with status %u", detail);
-    else if (process->ending == ENDING_SIGNAL)
-        warnings_about(endings, subject, "killed by signal %u (%s)", detail,
-                       signal_name(detail) ?: strsignal((int)detail));
-    else
-        warnings_about(endings, subject, "%s", phrases[process->ending]);
-}
-
-void heading_text(const struct report *report, FILE *out) {
+void heading_text(const struct report *report, bool after_summary, FILE *out) {
     const struct profile *profile = report->profile;
-    const struct process *target = target_of(profile);
+    const struct read_options *read = &profile->options.read;
+    const struct process *target = heading_target(profile);
     const char *machine = *target->machine ? target->machine : "unknown";
-    print_title(target, out);
     show_row(out, "Target program", "%s", target->program);
     show_row(out, "Experiment name", "%s", target->experiments);
     show_row(out, "Marching orders", "%s",
@@ -113,23 +99,32 @@ void heading_text(const struct report *report, FILE *out) {
     print_processes(profile, out);
     show_row(out, scratch_printf("Estimated overhead (%s)", overhead_basis(&profile->processes)),
              "%.2f%%", 100 * overhead_share(&profile->processes));
-    print_selection(&profile->options.read, out);
+    if (range_text(&read->range))
+        show_row(out, "Caliper points", "%s", range_text(&read->range));
+    if (read->phase)
+        show_row(out, "Phase", "%s", read->phase);
 
     struct warnings endings = {0};
     array_each (process, &profile->processes)
-        add_ending(&endings, *process);
+        warnings_about(&endings, (struct subject){(*process)->rank, names_base((*process)->file)},
+                       "%s", endings_phrase(*process));
     show_warnings(out, &endings, "  Ended: ", ENDINGS_MAX);
     warnings_free(&endings);
-    if (profile->has_labels && !profile->options.phases && !profile->options.read.phase)
-        fputs("  The program labelled its phases: -phases compares them.\n", out);
     struct findings cores = {0};
-    cores_findings(&profile->whole, &cores);
+    if (!after_summary)
+        cores_findings(&profile->whole, &cores);
     if (cores.list.count)
         show_rule(out);
     findings_print(&cores, out);
-    if (warnings_count(&profile->warnings)) {
+    print_warnings(&profile->warnings, false, out);
+}
+
+void heading_notes(const struct report *report, FILE *out) {
+    const struct profile *profile = report->profile;
+    print_warnings(&profile->warnings, true, out);
+    if (profile->has_labels && !profile->options.phases && !profile->options.read.phase) {
         show_rule(out);
-        show_warnings(out, &profile->warnings, "Warning: ", SIZE_MAX);
+        fputs("  The program labelled its phases: -phases compares them.\n", out);
     }
 }
 

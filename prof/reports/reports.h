@@ -6,8 +6,22 @@
 #include "analysis/layout/json_cells.h"
 #include "prof/reports/report.h"
 
-void heading_text(const struct report *report, FILE *out);
+/* The listing's first line, the rows that say what ran, and the minor notes that end it. */
+void heading_title(const struct report *report, FILE *out);
+void heading_text(const struct report *report, bool after_summary, FILE *out);
+void heading_notes(const struct report *report, FILE *out);
 void heading_json(const struct report *report, struct json *json);
+
+/* The program that the user cares about: a rank, or else the program that the first process ran
+ * last. Following its execs passes over wrappers such as env. Helpers are passed over too. */
+const struct process *heading_target(const struct profile *profile);
+
+/* As in "the phase solve", or NULL if the whole run is selected. See scratch.h. */
+const char *heading_selection(const struct read_options *options);
+
+/* If the summary is printed alone, it also has the warnings that fit on its screen. */
+void summary_text(const struct report *report, bool alone, FILE *out);
+void summary_json(const struct report *report, struct json *json);
 
 void phases_text(const struct report *report, FILE *out);
 void phases_json(const struct report *report, struct json *json);

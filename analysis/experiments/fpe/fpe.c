@@ -1,6 +1,6 @@
 /* The fpe experiment: floating-point exceptions by kind and by site, and where the first NaN came
  * from. */
-#include "analysis/diagnostics/findings.h"
+#include "analysis/diagnostics/advice.h"
 #include "analysis/layout/list.h"
 #include "analysis/model/sites.h"
 #include "settings/experiments.h"
@@ -128,6 +128,13 @@ static void findings(const struct results *results, struct findings *findings) {
         .place = first ? first->keys.site : NULL, .process = first ? first->first_process : NULL);
 }
 
+static void advise(const struct results *results, struct advice *advice) {
+    struct findings own = {0};
+    findings(results, &own);
+    array_push(&advice->notes, own.list.items[0].text);
+    array_free(&own.list);
+}
+
 static void text(const struct results *results, const struct view *view, FILE *out) {
     const struct fpe_row *total = results_total(results), *first = first_nan(results);
     const struct stack_node *nodes = view->profile->stacks.nodes.items;
@@ -184,6 +191,7 @@ const struct descriptor fpe_descriptor = {
     },
     .decode = decode,
     .finish = finish,
+    .advise = advise,
     .findings = findings,
     .lists = lists,
     .page_lists = page_lists,

@@ -1,5 +1,5 @@
 /* The heap experiment's descriptor: its tables, metrics, findings and layouts. */
-#include "analysis/diagnostics/findings.h"
+#include "analysis/diagnostics/advice.h"
 #include "analysis/experiments/heap/heap.h"
 #include "analysis/layout/list.h"
 #include "settings/experiments.h"
@@ -107,6 +107,30 @@ static void find_unended(const struct results *results, struct findings *finding
 
 static uint64_t own_leak(const struct heap_row *row) {
     return row->leaked_bytes - row->mpi_leaked_bytes;
+}
+
+/* Samples measure the time in the allocator. Without them it is estimated, since the time that a
+ * measured call takes is mostly that of measuring. */
+static void advise(const struct results *results, struct advice *advice) {
+    const double block_seconds = 20e-9; /* to allocate and free a small block */
+    const struct time_account *account = &advice->account;
+    const struct heap_row *total = results_total(results), *top = NULL;
+    array_push(&advice->notes, scratch_printf("The heap peaked at %s.",
+                                              show_bytes(highest_peak(results).peak_bytes)));
+    rows_each (const struct heap_row, site, &results_table(results, "sites")->rows)
+        if (!site->in_mpi && site->frees > (top ? top->frees : 0))
+            top = site;
+    double share = account_share(account, block_seconds * (double)total->frees);
+    double gain = account_gain(account, share * account->elapsed);
+    if (top && gain >= ADVICE_LEAST_GAIN && !profile_sampled(results->profile))
+        findings_add(&advice->findings, "allocation_churn",
+                     scratch_printf("The program allocates and frees %" PRIu64
+                                    " blocks, %.0f%% of them at %s.",
+                                    total->frees,
+                                    show_percent((double)top->frees, (double)total->frees),
+                                    show_briefly(show_site(top->keys.site))),
+                     .place = top->keys.site, .gain = gain, .gain_error = fmin(gain / 2, 1 - gain),
+                     .advice = "Allocate once outside the loop, and reuse the memory.");
 }
 
 static void findings(const struct results *results, struct findings *findings) {
@@ -223,6 +247,7 @@ const struct descriptor heap_descriptor = {
     .decode = heap_decode,
     .end = heap_end,
     .finish = finish,
+    .advise = advise,
     .findings = findings,
     .lists = lists,
     .page_lists = page_lists,

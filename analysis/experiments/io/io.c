@@ -1,6 +1,7 @@
 /* The io experiment: calls, time and bytes by file and by site, with small transfers pointed out.
  */
-#include "analysis/diagnostics/findings.h"
+#include "analysis/experiments/io/io.h"
+
 #include "analysis/layout/list.h"
 #include "settings/experiments.h"
 
@@ -8,21 +9,6 @@ enum { CALL_NS = 100 }; /* see overhead.h */
 
 /* A site is pointed out from this many small transfers, and at most this many sites are. */
 enum { SMALL_TRANSFERS_MIN = 100, SMALL_SITES_MAX = 3 };
-
-struct io_row {
-    struct row_keys keys;
-    uint64_t use; /* the file's own key: which file, which kind of call, and the stack's end */
-    uint64_t kind;
-    const char *path; /* it is no path unless it starts with a slash */
-    uint64_t calls, errors, incomplete;
-    double seconds, max_seconds;
-    uint64_t bytes_read, bytes_written, bytes, transfers, small_transfers;
-    uint64_t reads, writes, opens, closes, seeks, syncs;
-    double slowest;           /* the seconds of the slowest row that was merged into this one */
-    const char *slowest_path; /* that row's file */
-    const char *only_path;    /* NULL if there are several files */
-    uint64_t slowest_stack;
-};
 
 // clang-format off
 static const struct shape shape = SHAPE(io_row,
@@ -48,7 +34,11 @@ static const struct shape shape = SHAPE(io_row,
     COLUMN(io_row, slowest, SECONDS, MAX, .hidden = true),
     COLUMN(io_row, slowest_path, TEXT, WITH, .hidden = true),
     COLUMN(io_row, only_path, TEXT, SAME, .hidden = true),
-    COLUMN(io_row, slowest_stack, STACK, FIRST, .hidden = true));
+    COLUMN(io_row, slowest_stack, STACK, FIRST, .hidden = true),
+    COLUMN(io_row, own_seconds, REAL, SUM, .hidden = true),
+    COLUMN(io_row, file_seconds, REAL, SUM, .hidden = true),
+    COLUMN(io_row, per_process, SPREAD, SUM, .of = offsetof(struct io_row, file_seconds),
+           .hidden = true));
 // clang-format on
 
 static void decode(struct decoder *decoder, const struct format_counts *row) {
@@ -180,7 +170,7 @@ const struct descriptor io_descriptor = {
     .file_tables = 1u << FORMAT_TABLE_IO,
     .metric_order = 3,
     .listing_order = 4,
-    .sources = {{&shape, .by_stack = true, .own_sites = true}},
+    .sources = {{&shape, .by_stack = true, .own_sites = true, .inspect = io_inspect}},
     .tables = {
         {.name = "files", .by = "path", .order = "-seconds"},
         {.name = "sites", .by = "site", .order = "-seconds"},
@@ -200,6 +190,8 @@ const struct descriptor io_descriptor = {
     .decode = decode,
     .end = end,
     .finish = finish,
+    .divide = io_divide,
+    .advise = io_advise,
     .findings = findings,
     .lists = lists,
     .page_lists = page_lists,

@@ -10,7 +10,7 @@
 #define IMBALANCE_FRACTION 0.05
 #define IMBALANCE_SECONDS 0.005
 
-static const struct times *times_of(const struct results *results, const struct process *process) {
+const struct times *mpi_times_of(const struct results *results, const struct process *process) {
     const struct time_row *row =
         table_find(&results->part->times, &(struct row_keys){.process = process});
     return &row->times;
@@ -25,7 +25,7 @@ static void compare_shared(const struct results *results, struct mpi_summary *su
     summary->skipped = ranks->skipped;
     summary->work = (struct spread){0};
     array_each (process, &results->members) {
-        struct time_row row = time_row_of(*process, *times_of(results, *process));
+        struct time_row row = time_row_of(*process, *mpi_times_of(results, *process));
         if (!row.compared)
             continue;
         spread_add(&summary->work, compared.count,
@@ -37,7 +37,7 @@ static void compare_shared(const struct results *results, struct mpi_summary *su
     array_free(&compared);
     double lost = summary->work.max - summary->work.mean;
     if (lost >= IMBALANCE_SECONDS && lost >= IMBALANCE_FRACTION * summary->shared_seconds)
-        summary->imbalance.fraction = lost / summary->shared_seconds;
+        summary->imbalance = (struct mpi_imbalance){lost / summary->shared_seconds, lost, NULL};
 }
 
 static void sum_ranks(const struct results *results, struct mpi_summary *summary) {
@@ -47,7 +47,7 @@ static void sum_ranks(const struct results *results, struct mpi_summary *summary
     const struct time_row *ranks = &(struct time_row){0};
     for (; all.member < results->members.count; all.member++) {
         const struct process *process = results->members.items[all.member];
-        struct time_row row = time_row_of(process, *times_of(results, process));
+        struct time_row row = time_row_of(process, *mpi_times_of(results, process));
         ranks = table_add(&all, &row);
         spread_add(&summary->communicating, all.member, times_communicating(&row.times));
         spread_add(&summary->startup, all.member, row.times.mpi_startup_seconds);
@@ -67,14 +67,14 @@ static void sum_ranks(const struct results *results, struct mpi_summary *summary
  * imbalance needs ranks that spent the difference in MPI. Ranks that never communicate spend it in
  * MPI_Finalize. */
 static void find_imbalance(const struct results *results, struct mpi_summary *summary) {
-    const struct times *busiest = times_of(results, summary->outside.most);
+    const struct times *busiest = mpi_times_of(results, summary->outside.most);
     double in_calls = summary->communicating.mean - times_communicating(busiest);
     double at_the_end = fmax(summary->startup.mean - busiest->mpi_startup_seconds, 0);
     double lost = fmin(summary->outside.max - summary->outside.mean, in_calls + at_the_end);
     double fraction = lost / (summary->outside.max + times_communicating(busiest)), widest = 0;
     if (lost < IMBALANCE_SECONDS || fraction < IMBALANCE_FRACTION)
         return;
-    summary->imbalance.fraction = fraction;
+    summary->imbalance = (struct mpi_imbalance){fraction, lost, NULL};
     rows_each (const struct mpi_row, site, &results_table(results, "sites")->rows) {
         double width = site->per_rank.max - site->per_rank.min;
         bool fits = in_calls < lost / 2 ? site->classes & CLASS_FINALIZES : !site->startup;

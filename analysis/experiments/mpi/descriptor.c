@@ -27,6 +27,8 @@ static void check(const struct results *results) {
     bool started = false;
     array_each (process, &profile->processes)
         started |= process_started_mpi(*process);
+    if (!started && profile_sampled(profile))
+        return; /* as when ssrun -overview measures a serial program */
     if (!started)
         warnings_add(&profile->warnings,
                      "no MPI call was made; try ssrun -usertime to see where the time goes, or if "
@@ -136,6 +138,8 @@ const struct descriptor mpi_descriptor = {
     .admit = admit,
     .finish = mpi_finish,
     .check = check,
+    .divide = mpi_divide,
+    .advise = mpi_advise,
     .findings = mpi_findings,
     .lists = mpi_lists,
     .text = mpi_text,

@@ -73,6 +73,7 @@ struct mpi_summary {
     struct efficiency efficiency;
     struct mpi_imbalance {
         double fraction;            /* of the run that an even load could save; 0 if it is even */
+        double seconds;             /* the same, as a time */
         const struct mpi_row *site; /* where the waiting shows most, or NULL */
     } imbalance;
 
@@ -95,6 +96,10 @@ void mpi_finish(struct results *results);
 /* The findings that the text listing shows; mpi_findings() adds one that it has as a table. */
 void mpi_find_balance(const struct results *results, struct findings *findings);
 void mpi_findings(const struct results *results, struct findings *findings);
+
+const struct times *mpi_times_of(const struct results *results, const struct process *process);
+void mpi_divide(const struct results *results, struct time_account *account);
+void mpi_advise(const struct results *results, struct advice *advice);
 
 extern const struct list mpi_lists[];
 void mpi_text(const struct results *results, const struct view *view, FILE *out);

@@ -1,6 +1,7 @@
-/* The sampling experiments: usertime, totaltime, pcsamp and the hardware counters. They share one
- * table in the file, and a record there names the sampler and its unit. */
-#include "analysis/diagnostics/findings.h"
+/* Reads and checks the samples. All samplers share one table in the file, and a record there names
+ * the sampler and its unit. */
+#include "analysis/experiments/samples/samples.h"
+
 #include "analysis/layout/list.h"
 #include "common/text.h"
 #include "settings/experiments.h"
@@ -11,21 +12,9 @@
 /* The share of the CPU time that may go unsampled without a warning. */
 #define UNSAMPLED_FRACTION 0.2
 
-enum {
-    FEW_SAMPLES = 20,
-    FUNCTION_SAMPLES_MIN = 10,
-    PERIODS_LOST_PER_PROCESS = 3,
-    HOT_FUNCTIONS = 3
-};
+enum { PERIODS_LOST_PER_PROCESS = 3, HOT_FUNCTIONS = 3 };
 enum { STACK_SAMPLE_NS = 17000, PC_SAMPLE_NS = 15000 }; /* see overhead.h */
 enum { SAMPLES, SAMPLER };
-
-struct sample_row {
-    struct row_keys keys;
-    uint64_t end; /* enum format_stack_end */
-    uint64_t count, incomplete;
-    double value; /* in the sampler's unit */
-};
 
 /* A file has one of these if it has a sampler. */
 struct sampler_row {
@@ -39,7 +28,16 @@ static const struct shape sample_shape = SHAPE(sample_row,
     COLUMN(sample_row, end, COUNT, KEY),
     COLUMN(sample_row, value, REAL, SUM, .rounded = true),
     COLUMN(sample_row, count, COUNT, SUM),
-    COLUMN(sample_row, incomplete, COUNT, SUM));
+    COLUMN(sample_row, incomplete, COUNT, SUM),
+    COLUMN(sample_row, area, COUNT, FIRST, .hidden = true),
+    COLUMN(sample_row, owner, FUNCTION, FIRST, .hidden = true),
+    COLUMN(sample_row, call, TEXT, FIRST, .hidden = true),
+    COLUMN(sample_row, counted, REAL, SUM, .hidden = true),
+    COLUMN(sample_row, exclusive, REAL, SUM, .hidden = true),
+    COLUMN(sample_row, heaviest, REAL, MAX, .hidden = true),
+    COLUMN(sample_row, own, PLACE, WITH, .hidden = true),
+    COLUMN(sample_row, per_process, SPREAD, SUM, .of = offsetof(struct sample_row, counted),
+           .hidden = true));
 
 static const struct shape sampler_shape = SHAPE(sampler_row,
     COLUMN(sampler_row, experiment, TEXT, FIRST),
@@ -108,7 +106,7 @@ static void decode(struct decoder *decoder, const struct format_counts *row) {
         return;
     }
     DECODER_ADD(decoder, SAMPLES, sample_row, decoder->keys, row->key[1], count,
-                row->key[1] == FORMAT_STACK_WHOLE ? 0 : count, periods);
+                row->key[1] == FORMAT_STACK_WHOLE ? 0 : count, .value = periods);
     decoder->times->sampled += periods;
 }
 
@@ -157,10 +155,12 @@ static bool admit(struct results *results, const struct process *process,
         warnings_about(&profile->warnings, (struct subject){-1, process->file},
                        "samples of %s cannot be added to those of %s, and are left out", experiment,
                        summary->experiment);
-    if (sampler->idle_threads)
+    if (sampler->idle_threads) {
         warnings_about(&profile->warnings, process_subject(process),
                        "threads that only idled (under 1%% of their time on a CPU) are left out of "
                        "the samples; -threads includes them");
+        warnings_set_minor(&profile->warnings);
+    }
     return same;
 }
 
@@ -172,10 +172,11 @@ static void finish(struct results *results) {
     metric->unit = metric->subject = summary->unit;
     metric->period = summary->period;
     metric->stackless = experiment->traits & EXPERIMENT_PC_ONLY;
+    metric->wall_time = experiment->module == MODULE_WALL;
     if (metric_is_seconds(metric)) {
         metric->title = "time";
         metric->heading = "secs";
-        metric->subject = experiment->module == MODULE_WALL ? "wall time" : "CPU time";
+        metric->subject = metric->wall_time ? "wall time" : "CPU time";
     }
 }
 
@@ -287,11 +288,17 @@ const struct descriptor samples_descriptor = {
     .file_tables = 1u << FORMAT_TABLE_SAMPLES,
     .account = ACCOUNT_SAMPLES,
     .metric_order = 1,
-    .sources = {[SAMPLES] = {&sample_shape, .by_stack = true, .folds_mpi = true},
+    .sources = {[SAMPLES] = {&sample_shape, .by_stack = true, .folds_mpi = true,
+                             .inspect = samples_inspect},
                 [SAMPLER] = {.shape = &sampler_shape}},
     .tables = {
         {.name = "functions", .source = SAMPLES, .by = "function", .order = "-value",
          .use = USE_REPORTS},
+        {.name = "areas", .source = SAMPLES, .by = "area", .use = USE_REPORTS},
+        {.name = "owners", .source = SAMPLES, .by = "area owner call", .order = "-counted",
+         .use = USE_REPORTS},
+        {.name = "callers", .source = SAMPLES, .by = "owner", .order = "", .use = USE_REPORTS,
+         .add = samples_add_callers},
     },
     .metrics = {
         {.name = "samples", .title = "counts", .heading = "counts", .events = "samples",
@@ -307,6 +314,8 @@ const struct descriptor samples_descriptor = {
     .admit = admit,
     .finish = finish,
     .check = check,
+    .divide = samples_divide,
+    .advise = samples_advise,
     .findings = findings,
 };
 // clang-format on

@@ -1,0 +1,110 @@
+#include "analysis/diagnostics/account.h"
+
+#define X(NAME, name, title) name,
+const char *const time_kind_names[] = {TIME_KINDS(X)};
+#undef X
+#define X(NAME, name, title) title,
+const char *const time_kind_titles[] = {TIME_KINDS(X)};
+#undef X
+
+static double between(double least, double value, double most) {
+    return fmax(least, fmin(value, most));
+}
+
+void account_add(struct time_account *account, enum time_kind kind, double seconds) {
+    account->seconds[kind] += seconds;
+    account->measured[kind] = true;
+}
+
+/* A process has at least one working thread. It has more if its threads were ready to run for
+ * longer than its elapsed time. Usage also grows while recording is suspended, so it is scaled. */
+static void add_process(struct time_account *account, const struct process *process,
+                        const struct times *times) {
+    if (!account_includes(process) || !(times->recorded_seconds > 0))
+        return;
+    double recorded = times->recorded_seconds / times->seconds;
+    double cpu = process->usage.known ? recorded * times->cpu_seconds : times->recorded_seconds;
+    double core_wait = recorded * times->core_wait_seconds;
+    double total = fmax(times->recorded_seconds, cpu + core_wait);
+    double overhead = process->usage.measured & FORMAT_MEASURED_OVERHEAD
+                          ? times->overhead_seconds
+                          : process->overhead_seconds * times->seconds / process->times.seconds;
+    account->processes++;
+    account->elapsed = fmax(account->elapsed, times->recorded_seconds);
+    account->total += total;
+    account->cpu_seconds += cpu;
+    account->system_seconds += recorded * times->system_seconds;
+    account_add(account, TIME_MEASURING, fmin(overhead, cpu));
+    if (process->usage.known)
+        account_add(account, TIME_BLOCKED, total - cpu - core_wait);
+    if (process->usage.measured & FORMAT_MEASURED_CORE_WAIT)
+        account_add(account, TIME_CORE_WAIT, core_wait);
+}
+
+/* A timed call includes its thread's waits for a core, which have a row of their own. The calls of
+ * several threads can also add up to more than the total. Returns the time that is left. */
+static double fit_calls(struct time_account *account) {
+    static const enum time_kind timed[] = {TIME_MPI, TIME_MPI_STARTUP, TIME_IO};
+    double *seconds = account->seconds, sum = 0;
+    double on_core = account->total - seconds[TIME_CORE_WAIT];
+    double room = fmax(on_core - seconds[TIME_MEASURING], 0);
+    for (size_t i = 0; i < sizeof timed / sizeof *timed; i++)
+        sum += seconds[timed[i]];
+    double scale = sum > 0 ? fmin(on_core / account->total, room / sum) : 0;
+    for (size_t i = 0; i < sizeof timed / sizeof *timed; i++)
+        seconds[timed[i]] *= scale;
+    return fmax(room - sum * scale, 0);
+}
+
+/* The usage tells how long the threads were blocked, but not where. MPI is taken to sleep while it
+ * starts and to spin afterwards, and I/O to be blocked beyond the system time. Samples correct that
+ * where they contradict it. */
+static void divide_rest(struct time_account *account, double rest) {
+    double *seconds = account->seconds;
+    double io_cpu = fmin(seconds[TIME_IO], account->system_seconds);
+    double blocked =
+        seconds[TIME_BLOCKED] - seconds[TIME_MPI_STARTUP] - (seconds[TIME_IO] - io_cpu);
+    double compute =
+        between(account->least_own_cpu - io_cpu, rest - fmax(blocked, 0), account->most_own_cpu);
+    seconds[TIME_BLOCKED] = between(0, rest - compute, fmin(seconds[TIME_BLOCKED], rest));
+    account_add(account, TIME_COMPUTE, rest - seconds[TIME_BLOCKED]);
+}
+
+struct time_account account_make(const struct part *part, double waiting) {
+    struct time_account account = {part, .most_own_cpu = INFINITY};
+    rows_each (const struct time_row, row, &part->times.rows)
+        add_process(&account, row->keys.process, &row->times);
+    if (!(account.total > 0))
+        return account;
+    array_each (results, &part->results)
+        if (results->measured && results->descriptor->divide)
+            results->descriptor->divide(results, &account);
+    divide_rest(&account, fit_calls(&account));
+    if (!isnan(waiting)) {
+        account_add(&account, TIME_MPI_WAIT, between(0, waiting, 1) * account.seconds[TIME_MPI]);
+        account.seconds[TIME_MPI] -= account.seconds[TIME_MPI_WAIT];
+    }
+    return account;
+}
+
+double account_gain(const struct time_account *account, double saved_seconds) {
+    double unmeasured =
+        account->elapsed * (1 - account_share(account, account->seconds[TIME_MEASURING]));
+    return unmeasured > 0 ? between(0, saved_seconds / unmeasured, 1) : 0;
+}
+
+double account_gain_without(const struct time_account *account, const struct spread *cost) {
+    if (!cost->most || cost->most->rank < 0 || account->processes < 2)
+        return account_gain(account, account->elapsed * account_share(account, cost->sum));
+    double own = 0, others = 0, threads = account->total / (double)account->processes;
+    rows_each (const struct time_row, row, &account->part->times.rows) {
+        if (row->keys.process == cost->most)
+            own = row->outside_seconds;
+        else if (account_includes(row->keys.process))
+            others = fmax(others, row->outside_seconds);
+    }
+    threads = fmax(threads / account->elapsed, 1);
+    double others_cost = (cost->sum - cost->max) / (double)(account->processes - 1);
+    return account_gain(account, fmax(own, others) - fmax(own - cost->max / threads,
+                                                          others - others_cost / threads));
+}

@@ -1,0 +1,42 @@
+/* What the experiments contribute to a run's summary; see analysis/summary.h. Its texts are not
+ * escaped, and scratch.h gives their lifetime. */
+#ifndef ANALYSIS_DIAGNOSTICS_ADVICE_H
+#define ANALYSIS_DIAGNOSTICS_ADVICE_H
+
+#include "analysis/diagnostics/account.h"
+#include "analysis/diagnostics/findings.h"
+#include "analysis/layout/show.h"
+
+/* A trouble is reported if fixing it could save this share of the elapsed time. Healthy programs on
+ * a shared machine lose nearly as much by chance. */
+#define ADVICE_LEAST_GAIN 0.1
+
+/* How many of the costliest places the summary shows. */
+enum { ADVICE_HOT_SPOTS = 3 };
+
+/* A costly function, or the costly calls at a site. */
+struct hot_spot {
+    const struct place *place;
+    const char *call;    /* such as "MPI_Wait" or "I/O"; NULL for a function's own time */
+    double share, error; /* of the account's total; the error is 0 unless it was sampled */
+    const char *source;  /* the experiment's name */
+    const char *advice;
+};
+
+/* As in "MPI_Wait at solve (halo.c:88)". */
+static inline const char *hot_spot_text(const struct hot_spot *spot) {
+    return scratch_printf("%s%s%s", spot->call ?: "", spot->call ? " at " : "",
+                          show_briefly(show_site(spot->place)));
+}
+
+struct advice {
+    struct time_account account;
+    /* Elapsed seconds that a replay of the trace saves with an ideal network; NAN without one. */
+    double transfer_seconds;
+
+    struct findings findings; /* each has advice */
+    ARRAY(struct hot_spot) hot_spots;
+    text_list notes; /* sentences that are worth a line, though there is nothing to gain */
+};
+
+#endif

@@ -1,0 +1,163 @@
+#include "analysis/summary.h"
+
+#include "analysis/diagnostics/endings.h"
+#include "analysis/layout/show.h"
+#include "analysis/load.h"
+#include "analysis/stuck/stuck.h"
+#include "analysis/trace/trace.h"
+#include "common/order.h"
+
+/* A run without troubles is healthy if it computes for this share of its time, not counting the
+ * start of MPI and measuring. */
+#define HEALTHY_SHARE 0.5
+
+/* Calls are the run's hottest code, in place of a function, only from this share. */
+#define HOT_CALLS_SHARE 0.25
+#define LEAST_HOT_SHARE 0.01
+
+static bool is_kind(const struct finding *finding, const char *kind) {
+    return strcmp(finding->kind, kind) == 0;
+}
+
+/* First comes what stopped the run, and then what makes its figures unrepresentative. */
+static int importance(const struct finding *finding) {
+    static const char *const first[] = {"crash", "hang", "oversubscribed", "too_short"};
+    int index = 0;
+    while (index < (int)(sizeof first / sizeof *first) && !is_kind(finding, first[index]))
+        index++;
+    return -index;
+}
+
+static int compare_findings(const void *left, const void *right) {
+    const struct finding *a = left, *b = right;
+    return ORDER(importance(b), importance(a)) ?: ORDER(b->gain, a->gain) ?: strcmp(a->text, b->text);
+}
+
+static int compare_hot_spots(const void *left, const void *right) {
+    const struct hot_spot *a = left, *b = right;
+    return ORDER(b->share, a->share) ?: place_compare(a->place, b->place);
+}
+
+/* The ranks of a hung job lose any amount of time to the hang, which says nothing of their load. */
+static void add_ending(const struct profile *profile, struct advice *advice) {
+    struct findings ending = {0};
+    if (endings_find_fault(profile, &advice->findings))
+        return;
+    if (!profile->stuck || !stuck_advise(profile, &ending)) {
+        endings_advise(profile, advice);
+        return;
+    }
+    array_keep(&advice->findings.list, finding,
+               is_kind(finding, "oversubscribed") || is_kind(finding, "memory_growth"));
+    array_push(&advice->findings.list, ending.list.items[0]);
+    array_free(&ending.list);
+}
+
+static void collect(const struct profile *profile, const struct part *part, struct advice *advice) {
+    advice->findings = profile_findings(profile, part);
+    array_keep(&advice->findings.list, finding, finding->advice);
+    array_each (finding, &advice->findings.list)
+        finding->text = finding->brief ?: finding->text;
+    array_each (results, &part->results) {
+        size_t first = advice->findings.list.count;
+        if (results->measured && results->descriptor->advise && advice->account.total > 0)
+            results->descriptor->advise(results, advice);
+        for (size_t i = first; i < advice->findings.list.count; i++)
+            advice->findings.list.items[i].source = results->descriptor->name;
+    }
+    if (part->kind == PART_WHOLE)
+        add_ending(profile, advice);
+}
+
+/* The samples in an I/O call are part of that call's time, and need no row beside it. */
+static void choose_hot_spots(struct advice *advice) {
+    array_keep(&advice->hot_spots, spot, spot->share >= LEAST_HOT_SHARE);
+    array_each (spot, &advice->hot_spots)
+        array_each (other, &advice->hot_spots)
+            if (!spot->call && other->call && other->place == spot->place &&
+                strcmp(other->source, "io") == 0 && other->share > spot->share / 2)
+                spot->share = 0;
+    array_keep(&advice->hot_spots, spot, spot->share > 0);
+    array_sort(&advice->hot_spots, compare_hot_spots);
+    if (advice->hot_spots.count > ADVICE_HOT_SPOTS)
+        advice->hot_spots.count = ADVICE_HOT_SPOTS;
+}
+
+static void add_hottest(struct advice *advice) {
+    array_each (spot, &advice->hot_spots) {
+        if (spot->call && spot->share < HOT_CALLS_SHARE)
+            continue;
+        const struct time_account *account = &advice->account;
+        findings_add(&advice->findings, "hot_function",
+                     scratch_printf("The hottest code is %s, with %.0f%% of the time.",
+                                    hot_spot_text(spot), 100 * spot->share),
+                     .place = spot->place, .source = spot->source, .advice = spot->advice,
+                     .gain = account_gain(account, spot->share * account->elapsed),
+                     .gain_error = spot->error);
+        return;
+    }
+}
+
+static void judge(const struct profile *profile, struct run_summary *summary) {
+    const struct time_account *account = &summary->advice.account;
+    const double *seconds = account->seconds;
+    double running = account->total - seconds[TIME_MPI_STARTUP] - seconds[TIME_MEASURING];
+    enum time_kind largest = TIME_MPI;
+    for (enum time_kind kind = largest; kind < TIME_MEASURING; kind++)
+        if (kind != TIME_MPI_STARTUP && seconds[kind] > seconds[largest])
+            largest = kind;
+    bool computes = seconds[TIME_COMPUTE] >= HEALTHY_SHARE * running;
+    bool sees_code = profile_sampled(profile), sees_mpi = account->measured[TIME_MPI];
+    summary->healthy = computes && (sees_code || sees_mpi) && !profile->escaped;
+    if (!computes)
+        summary->verdict = scratch_printf(
+            "None of the usual troubles stands out, but the run spends %.0f%% of its "
+            "time %s.",
+            100 * account_share(account, seconds[largest]), time_kind_titles[largest]);
+    else if (summary->healthy)
+        summary->verdict = "The run is healthy: it mostly computes, and no trouble that was "
+                           "measured costs it a tenth of its time.";
+    else
+        summary->verdict = "No trouble shows in what was measured.";
+    if (!computes && largest == TIME_BLOCKED && !(sees_code && profile_sampled(profile)->wall_time))
+        array_push(&summary->advice.notes, "ssrun -totaltime shows where a program is blocked.");
+    else if (!sees_code)
+        array_push(&summary->advice.notes, "ssrun -overview would also name the hottest code.");
+}
+
+struct run_summary summary_make(const struct profile *profile, const struct part *part) {
+    const struct trace *trace =
+        part->kind == PART_WHOLE && !profile->options.window.set ? profile->trace : NULL;
+    double waiting = !trace                 ? NAN
+                     : trace->mpi_share > 0 ? trace->waiting_share / trace->mpi_share
+                                            : 0;
+    struct run_summary summary = {.advice = {account_make(part, waiting), .transfer_seconds = NAN}};
+    struct advice *advice = &summary.advice;
+    collect(profile, part, advice);
+    choose_hot_spots(advice);
+    if (!(advice->account.total > 0)) {
+        summary.verdict = "Nothing was recorded here.";
+    } else if (!advice->findings.list.count) {
+        judge(profile, &summary);
+        add_hottest(advice);
+    }
+    array_sort(&advice->findings.list, compare_findings);
+    if (advice->findings.list.count > SUMMARY_FINDINGS_MAX)
+        advice->findings.list.count = SUMMARY_FINDINGS_MAX;
+    return summary;
+}
+
+const char *summary_gain_text(const struct finding *finding) {
+    if (!(finding->gain > 0) || is_kind(finding, "hot_function"))
+        return NULL;
+    return scratch_printf("Could save %.0f%%%s.", 100 * finding->gain,
+                          finding->gain_error >= 0.01
+                              ? scratch_printf(" (+/- %.0f)", 100 * finding->gain_error)
+                              : "");
+}
+
+void summary_free(struct run_summary *summary) {
+    array_free(&summary->advice.findings.list);
+    array_free(&summary->advice.hot_spots);
+    array_free(&summary->advice.notes);
+}
