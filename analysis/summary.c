@@ -131,7 +131,8 @@ struct run_summary summary_make(const struct profile *profile, const struct part
     double waiting = !trace                 ? NAN
                      : trace->mpi_share > 0 ? trace->waiting_share / trace->mpi_share
                                             : 0;
-    struct run_summary summary = {.advice = {account_make(part, waiting), .transfer_seconds = NAN}};
+    struct run_summary summary = {.advice = {account_make(part, waiting),
+                                             .transfer = trace ? trace->efficiency.transfer : NAN}};
     struct advice *advice = &summary.advice;
     collect(profile, part, advice);
     choose_hot_spots(advice);

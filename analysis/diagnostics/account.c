@@ -23,7 +23,8 @@ static void add_process(struct time_account *account, const struct process *proc
     if (!account_includes(process) || !(times->recorded_seconds > 0))
         return;
     double recorded = times->recorded_seconds / times->seconds;
-    double cpu = process->usage.known ? recorded * times->cpu_seconds : times->recorded_seconds;
+    bool known = process->usage.known && (process->usage.measured || times->cpu_seconds > 0);
+    double cpu = known ? recorded * times->cpu_seconds : times->recorded_seconds;
     double core_wait = recorded * times->core_wait_seconds;
     double total = fmax(times->recorded_seconds, cpu + core_wait);
     double overhead = process->usage.measured & FORMAT_MEASURED_OVERHEAD
@@ -35,7 +36,7 @@ static void add_process(struct time_account *account, const struct process *proc
     account->cpu_seconds += cpu;
     account->system_seconds += recorded * times->system_seconds;
     account_add(account, TIME_MEASURING, fmin(overhead, cpu));
-    if (process->usage.known)
+    if (known)
         account_add(account, TIME_BLOCKED, total - cpu - core_wait);
     if (process->usage.measured & FORMAT_MEASURED_CORE_WAIT)
         account_add(account, TIME_CORE_WAIT, core_wait);

@@ -31,8 +31,7 @@ static inline const char *hot_spot_text(const struct hot_spot *spot) {
 
 struct advice {
     struct time_account account;
-    /* Elapsed seconds that a replay of the trace saves with an ideal network; NAN without one. */
-    double transfer_seconds;
+    double transfer; /* the transfer efficiency; NAN without a trace */
 
     struct findings findings; /* each has advice */
     ARRAY(struct hot_spot) hot_spots;

@@ -1,5 +1,6 @@
 /* Writes each experiment's tables, the lists that lay them out on the page, and the findings. */
 #include "analysis/load.h"
+#include "analysis/summary.h"
 #include "prof/html/data.h"
 
 static void write_list(struct json *json, const struct list *list) {
@@ -86,7 +87,47 @@ static void write_part(struct html_data *data, const char *key, const struct par
     array_free(&findings.list);
 }
 
+static void write_summary(struct html_data *data, const struct part *part) {
+    struct run_summary summary = summary_make(data->view->profile, part);
+    const struct time_account *account = &summary.advice.account;
+    struct json *json = &data->json;
+    json_object(json, NULL);
+    json_real(json, "seconds", account->elapsed);
+    json_text(json, "verdict", summary.verdict);
+    json_array(json, "account");
+    for (enum time_kind kind = 0; kind < TIME_KIND_COUNT; kind++) {
+        json_object(json, NULL);
+        json_text(json, "kind", time_kind_names[kind]);
+        json_text(json, "title", time_kind_titles[kind]);
+        json_real(json, "share", account_share(account, account->seconds[kind]));
+        json_end(json);
+    }
+    json_end(json);
+    json_array(json, "findings");
+    array_each (finding, &summary.advice.findings.list) {
+        json_object(json, NULL);
+        json_text(json, "source", finding->source ?: "");
+        json_text(json, "kind", finding->kind);
+        json_text(json, "text", finding->text);
+        json_text(json, "gain", summary_gain_text(finding));
+        json_text(json, "advice", finding->advice);
+        json_end(json);
+    }
+    json_end(json);
+    json_array(json, "notes");
+    array_each (note, &summary.advice.notes)
+        json_text(json, NULL, *note);
+    json_end(json);
+    json_end(json);
+    summary_free(&summary);
+}
+
 void html_findings_write(struct html_data *data) {
+    json_array(&data->json, "summaries");
+    write_summary(data, &data->view->profile->whole);
+    array_each (part, &data->view->profile->by_label)
+        write_summary(data, part);
+    json_end(&data->json);
     write_part(data, "findings", &data->view->profile->whole);
     json_array(&data->json, "phase_findings");
     array_each (part, &data->view->profile->by_label)

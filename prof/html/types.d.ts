@@ -28,6 +28,8 @@ interface Report {
   };
   times: Table<TimesRow>;
   experiments: Experiment[];
+  /** The first is the whole run's, and those of the phases follow. */
+  summaries: Summary[];
   findings: Finding[];
   phase_findings: Finding[][];
   metrics: Metric[];
@@ -68,6 +70,14 @@ interface Experiment {
 type List = Texts<"name" | "title" | "table", "weight" | "needs"> & { fields: Field[] };
 type Field = Texts<"heading" | "column", "per" | "hint" | "metric"> & { share: boolean };
 type Finding = Texts<"source" | "kind" | "text">;
+
+interface Summary {
+  seconds: number;
+  verdict: string | null;
+  account: (Texts<"kind" | "title"> & { share: number })[];
+  findings: (Finding & Texts<"advice", "gain">)[];
+  notes: string[];
+}
 
 interface Metric extends Texts<"name" | "experiment" | "title" | "unit" | "events"> {
   /** The metric comes from the column `value` of the experiment named `source`. */

@@ -188,6 +188,27 @@ def test_names_stay_text(sh: Shell, build: Builder, browser: Browser) -> None:
     assert not browser.get("img, u") and len(browser.get("script")) == 1
 
 
+def test_the_summary_is_that_of_prof(rod: Shell, browser: Browser) -> None:
+    browser.open(page_of(rod))
+    assert browser.get("#view h2")[0] == "Summary"
+    summary = rod.report("-summary")["summary"]
+    shown = dict(browser.get("#summary .legend b", "[e.dataset.kind, Number(e.dataset.value)]"))
+    shares = {row["kind"]: row["share"] for row in summary["account"] if row["share"] >= 0.0005}
+    assert shown == pytest.approx(shares, rel=1e-4) and "mpi_wait" in shown
+    items = browser.get("#summary li")
+    assert len(items) == len(summary["findings"]) > 0
+    for item, expected in zip(items, summary["findings"]):
+        assert item.startswith(expected["text"]) and item.endswith(expected["advice"])
+
+    browser.click("#phases tr:nth-child(3) a")
+    (uneven,) = [
+        row["text"]
+        for row in rod.report("-phase", "solve")["summary"]["findings"]
+        if row["kind"] == "load_imbalance"
+    ]
+    assert uneven in browser.text("#summary")
+
+
 def tab_to(browser: Browser, name: str) -> None:
     for _ in range(60):
         browser.press("Tab")

@@ -211,8 +211,9 @@ static void find_turns(const struct results *results, const struct costs *costs,
     const struct mpi_summary *summary = results->summary;
     const struct time_account *account = &advice->account;
     double ranks = (double)results->members.count;
-    bool replayed = !isnan(advice->transfer_seconds);
-    double transfer = replayed ? advice->transfer_seconds : costs->transfer / ranks;
+    bool replayed = !isnan(advice->transfer);
+    double running = summary->communicating.mean + summary->outside.mean;
+    double transfer = replayed ? (1 - advice->transfer) * running : costs->transfer / ranks;
     double waited = summary->communicating.min - costs->files / ranks - transfer;
     double gain = account_gain(account, waited);
     if (gain < (replayed ? ADVICE_LEAST_GAIN : LEAST_ESTIMATED_GAIN) || !costs->longest_wait)

@@ -10,14 +10,14 @@ function viewOf(source) {
   return metric && !hasView ? { view: "code", metric: metric.name } : { view: source };
 }
 
-/** Sets a finding's first clause in bold. @param {Finding} finding */
-function findingItem({ source, kind, text }) {
+/** Sets a finding's first clause in bold. @param {Finding} finding @param {Child} [more] */
+export function findingItem({ source, kind, text }, more) {
   const lead = /^.*?[:,.](?= |$)/.exec(text)?.[0] ?? text;
   const target = viewOf(source);
   const link = el("a", { href: addressOf(target), "aria-label": `Details: ${lead}` }, "Details");
   const leadsOn = target.view !== choice.view && byId(`tab-${target.view}`);
   const rest = [text.slice(lead.length), " ", leadsOn && link];
-  return el("li", { "data-kind": kind }, el("strong", {}, lead), rest);
+  return el("li", { "data-kind": kind }, el("strong", {}, lead), rest, more);
 }
 
 /** Lists the findings of the chosen part of the run, or only those of one experiment. For a range,
@@ -33,5 +33,5 @@ export function findingList(source) {
   const all = choice.phase < 0 ? report.findings : report.phase_findings[choice.phase];
   const findings = all.filter((finding) => !source || finding.source === source);
   if (!findings.length) return !source && note("prof has no finding for this part of the run.");
-  return el("ul", { class: "findings" }, findings.map(findingItem));
+  return el("ul", { class: "findings" }, findings.map((finding) => findingItem(finding)));
 }

@@ -1,4 +1,4 @@
-/** The first view: warnings and findings, then the time by phase and by rank. */
+/** The first view: the summary, warnings and findings, then the time by phase and by rank. */
 import { rankChart } from "../charts/rank_chart.js";
 import { maxOf, sumOf } from "../data/arrays.js";
 import { addressOf, chosenRows } from "../data/choice.js";
@@ -19,6 +19,7 @@ import { dataTable, tableSection, timeColumn } from "../widgets/table.js";
 import { longestBar, timeBar, timeLegend } from "../widgets/time_bar.js";
 import { findingList } from "./findings.js";
 import { splitTiles, whatIfSection } from "./whatif.js";
+import { summarySection } from "./summary.js";
 
 const OVERVIEW_ROWS = 16;
 
@@ -141,6 +142,7 @@ export function overviewView() {
   const times = chosenRows(report.times);
   if (!times.length) return [warningBox(), note("No interval of this range has that label.")];
   return [
+    summarySection(),
     warningBox(),
     section("Findings", "", findingList(), mpiTiles()),
     timeLegend(totalTimes(times)),
