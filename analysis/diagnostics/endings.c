@@ -75,62 +75,82 @@ bool endings_find_fault(const struct profile *profile, struct findings *findings
     return first;
 }
 
+static bool ended_badly(const struct process *process) {
+    return process->ending == ENDING_SIGNAL || process->ending == ENDING_UNFINISHED ||
+           (process->ending == ENDING_EXIT && process->ending_detail);
+}
+
+/* An unfinished process was last seen some time before it was killed, so an exit counts as earlier.
+ */
+static bool ended_before(const struct process *a, const struct process *b) {
+    if (a->ending == ENDING_EXIT && b->ending == ENDING_UNFINISHED)
+        return true;
+    return !(b->ending == ENDING_EXIT && a->ending == ENDING_UNFINISHED) && a->seen_ns < b->seen_ns;
+}
+
 /* Ranks come first among the processes, and otherwise the program that ssrun started does. The
  * program may well kill its own children, so their ends do not count. */
 static const struct process *first_to_end_badly(const struct profile *profile) {
     const struct process *first = NULL, *main = profile->processes.items[0];
     array_each (item, &profile->processes) {
         const struct process *process = *item;
-        bool bad = process->ending == ENDING_SIGNAL || process->ending == ENDING_UNFINISHED ||
-                   (process->ending == ENDING_EXIT && process->ending_detail);
-        bool counts =
-            process->rank >= 0 || (main->rank < 0 && (process->pid == main->pid || main->idle) &&
-                                   !process->idle && process->ending_detail != SIGPIPE);
-        if (bad && counts && (!first || process->seen_ns < first->seen_ns))
+        bool is_program = main->rank < 0 && (process->pid == main->pid || main->idle) &&
+                          !process->idle &&
+                          !(process->ending == ENDING_SIGNAL && process->ending_detail == SIGPIPE);
+        if (ended_badly(process) && (process->rank >= 0 || is_program) &&
+            (!first || ended_before(process, first)))
             first = process;
     }
     return first;
 }
 
-/* After MPI_Abort, or an exit without MPI_Finalize, the launcher kills the other ranks. */
-static bool ended_others(const struct profile *profile, const struct process *process) {
-    array_each (other, &profile->processes)
-        if (process->rank >= 0 && (*other)->rank >= 0 &&
-            ((*other)->ending == ENDING_SIGNAL || (*other)->ending == ENDING_UNFINISHED))
-            return true;
-    return false;
+/* `subject` names the processes that ended as this one did. */
+static struct finding describe_end(const struct process *process, const char *subject, bool many) {
+    const char *after = show_duration((double)(process->seen_ns - process->started_ns) / 1e9);
+    if (process->ending == ENDING_EXIT)
+        return (struct finding){"crash",
+                                scratch_printf("%s %s after %s, which ended the other ranks.",
+                                               subject, endings_phrase(process), after),
+                                .advice =
+                                    "Read the program's output for the error that stopped it."};
+    if (process->ending == ENDING_SIGNAL)
+        return (struct finding){
+            "crash",
+            scratch_printf("%s %s %s after %s, so these figures cover the run only until then.",
+                           subject, many ? "were" : "was", endings_phrase(process), after),
+            .advice = "If you did not stop it yourself, check the job's time limit."};
+    uint64_t peak = process->usage.max_rss_kib << 10;
+    return (struct finding){
+        "crash",
+        scratch_printf(
+            "%s recorded no end: killed without notice after about %s%s, or still running "
+            "on another host.",
+            subject, after, peak ? scratch_printf(" with %s of memory", show_bytes(peak)) : ""),
+        .advice = "Check the job's limits on memory and time."};
 }
 
+/* After MPI_Abort, or an exit without MPI_Finalize, the launcher kills the other ranks. Any other
+ * exit is the program's own business. */
 void endings_advise(const struct profile *profile, struct advice *advice) {
-    const struct process *process = first_to_end_badly(profile);
-    if (!process)
+    const struct process *first = first_to_end_badly(profile);
+    if (!first)
         return;
-    const char *after = show_duration((double)(process->seen_ns - process->started_ns) / 1e9);
-    if (process->ending == ENDING_EXIT && !ended_others(profile, process))
-        array_push(&advice->notes,
-                   scratch_printf("%s %s.", subject_of(process), endings_phrase(process)));
-    else if (process->ending == ENDING_EXIT)
-        findings_add(&advice->findings, "crash",
-                     scratch_printf("%s %s after %s, which ended the other ranks.",
-                                    subject_of(process), endings_phrase(process), after),
-                     .process = process,
-                     .advice = "Read the program's own output for the error that stopped it.");
-    else if (process->ending == ENDING_SIGNAL)
-        findings_add(&advice->findings, "crash",
-                     scratch_printf("%s was %s after %s, so these figures cover only the run until "
-                                    "then.",
-                                    subject_of(process), endings_phrase(process), after),
-                     .process = process,
-                     .advice = "If you did not stop it yourself, check the job's time limit.");
+    process_array alike = {0};
+    bool killed = first->ending != ENDING_EXIT;
+    array_each (other, &profile->processes) {
+        if (first->rank < 0 || (*other)->rank < 0)
+            continue;
+        killed |= ended_badly(*other) && (*other)->ending != ENDING_EXIT;
+        if ((*other)->ending == first->ending && (*other)->ending_detail == first->ending_detail)
+            array_push(&alike, *other);
+    }
+    const char *subject =
+        alike.count > 1 ? scratch_printf("%zu ranks", alike.count) : subject_of(first);
+    struct finding finding = describe_end(first, subject, alike.count > 1);
+    finding.ranks = findings_ranks(&alike);
+    if (killed)
+        array_push(&advice->findings.list, finding);
     else
-        findings_add(
-            &advice->findings, "crash",
-            scratch_printf("%s has no recorded end. It was killed without notice after "
-                           "%s%s, or it still runs on another host.",
-                           subject_of(process), after,
-                           process->usage.max_rss_kib
-                               ? scratch_printf(" with %s of memory",
-                                                show_bytes(process->usage.max_rss_kib << 10))
-                               : ""),
-            .process = process, .advice = "Check the job's limits on memory and time.");
+        array_push(&advice->notes, scratch_printf("%s %s.", subject, endings_phrase(first)));
+    array_free(&alike);
 }

@@ -135,7 +135,9 @@ def test_the_rank_that_ended_the_job(sh: Shell, build: Builder, mpi: Mpi, way: s
     program = build(ENDS, compiler=mpi.tool("mpicc"))
     sh.run(*mpi.run(2), "ssrun", "-overview", program, way, "mpi", status=None)
     crash = summary_of(sh)["findings"][0]
-    assert (crash["kind"], crash["ranks"]) == ("crash", [1])
+    # MPICH answers with SIGKILL, so no file tells which rank was killed first.
+    ranks = [0, 1] if (mpi.name, way) == ("mpich", "kill") else [1]
+    assert (crash["kind"], crash["ranks"]) == ("crash", ranks)
     assert crash["line"] == (line_of(ENDS, "the bad store") if way == "store" else None)
 
 
