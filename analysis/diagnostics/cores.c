@@ -68,6 +68,17 @@ static void add_placement(struct text *text, const struct part *part, const stru
     text_add(text, ".");
 }
 
+/* A rank that waits for others loses nothing by lacking a core, so the busiest one sets the gain.
+ */
+static double gain_with_cores(const struct part *part, const struct time_row *worst) {
+    const struct time_row *busiest = worst;
+    rows_each (const struct time_row, row, &part->times.rows)
+        if (row->keys.process->rank >= 0 && row->outside_seconds > busiest->outside_seconds)
+            busiest = row;
+    const struct times *times = &busiest->times;
+    return fmin(times->core_wait_seconds / times->seconds, waiting_share(times));
+}
+
 void cores_findings(const struct part *part, struct findings *findings) {
     size_t count;
     const struct time_row *worst = find_worst(part, &count);
@@ -98,8 +109,7 @@ void cores_findings(const struct part *part, struct findings *findings) {
         if (lacked_cores(row))
             array_push(&lacking, (struct process *)row->keys.process);
     findings_add(findings, "oversubscribed", scratch_keep(text_take(&text)), .process = process,
-                 .gain = fmin(times->core_wait_seconds / times->seconds, waiting_share(times)),
-                 .source = "usage", .advice = advice, .brief = brief,
-                 .ranks = findings_ranks(&lacking));
+                 .gain = gain_with_cores(part, worst), .source = "usage", .advice = advice,
+                 .brief = brief, .ranks = findings_ranks(&lacking));
     array_free(&lacking);
 }

@@ -140,9 +140,9 @@ class Browser:
 
     def point(self, selector: str, across: float = 0.5, down: float = 0.5) -> dict[str, float]:
         """Where that part of the first matching element is, once it is in view."""
-        box = self.get(
-            selector, "e.scrollIntoView({block: 'nearest'}), e.getBoundingClientRect().toJSON()"
-        )[0]
+        first = f"document.querySelector({json.dumps(selector)})"
+        self.run(f"{first}.scrollIntoView({{block: 'nearest'}})")
+        box = self.run(f"{first}.getBoundingClientRect().toJSON()")
         return {"x": box["x"] + across * box["width"], "y": box["y"] + down * box["height"]}
 
     def drag(self, start: dict[str, float], end: dict[str, float]) -> None:

@@ -200,7 +200,7 @@ def test_the_summary_is_that_of_prof(rod: Shell, browser: Browser) -> None:
     for item, expected in zip(items, summary["findings"]):
         assert item.startswith(expected["text"]) and item.endswith(expected["advice"])
 
-    browser.click("#phases tr:nth-child(4) a")
+    browser.click("#phases [data-value=solve] a")
     (uneven,) = [
         row["text"]
         for row in rod.report("-phase", "solve")["summary"]["findings"]

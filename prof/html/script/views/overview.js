@@ -1,4 +1,4 @@
-/** The first view: the summary, warnings and findings, then the time by phase and by rank. */
+/** The first view: the summary, the warnings, the time by phase and by rank, and all findings. */
 import { rankChart } from "../charts/rank_chart.js";
 import { maxOf, sumOf } from "../data/arrays.js";
 import { addressOf, chosenRows } from "../data/choice.js";
@@ -18,8 +18,8 @@ import { counted, showShare, showTime } from "../widgets/format.js";
 import { dataTable, tableSection, timeColumn } from "../widgets/table.js";
 import { longestBar, timeBar, timeLegend } from "../widgets/time_bar.js";
 import { findingList } from "./findings.js";
-import { splitTiles, whatIfSection } from "./whatif.js";
 import { summarySection } from "./summary.js";
+import { splitTiles, whatIfSection } from "./whatif.js";
 
 const OVERVIEW_ROWS = 16;
 
@@ -144,10 +144,11 @@ export function overviewView() {
   return [
     summarySection(),
     warningBox(),
-    section("Findings", "", findingList(), mpiTiles()),
+    mpiTiles(),
     timeLegend(totalTimes(times)),
     phaseSection(),
     rankSection(times),
     whatIfSection(),
+    section("All findings", "", findingList()),
   ];
 }

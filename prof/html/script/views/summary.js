@@ -22,7 +22,7 @@ function accountChart(account) {
   return div("account", bar, div("legend", entries));
 }
 
-/** A range has no summary here; the findings below give the command that makes one. */
+/** A range has no summary here; the list of findings gives the command that makes one. */
 export function summarySection() {
   if (choice.from > 0 || choice.to < blockCount()) return null;
   const { seconds, verdict, account, findings, notes } = report.summaries[choice.phase + 1];
