@@ -15,6 +15,7 @@ struct read_options {
     struct range range;
     const char *phase;        /* or NULL */
     bool by_thread;           /* keep the threads' rows apart */
+    bool busy_threads;        /* even so, leave out the samples of threads that only idled */
     struct segments segments; /* unless it is zeroed, keep the segments' rows apart */
     size_t processes;         /* how many files are read with these options, if that is known */
 };
@@ -38,6 +39,7 @@ struct file_thread {
     uint64_t tid;
     const char *name;   /* or NULL */
     uint64_t end_ticks; /* 0 unless it ended before its process */
+    uint64_t start_ticks;
 };
 
 /* A program that the process started, and that was not measured. */

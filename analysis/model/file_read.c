@@ -38,9 +38,12 @@ static void on_first_record(void *context, const struct format_record *record) {
         return;
     timeline_add(&data->timeline, record);
     add_name(data, record);
-    if (record->type == FORMAT_RECORD_THREAD)
-        INDEXED_ENTRY(&data->thread_index, &data->threads, fields->thread.number)->tid =
-            fields->thread.tid;
+    if (record->type == FORMAT_RECORD_THREAD) {
+        struct file_thread *thread =
+            INDEXED_ENTRY(&data->thread_index, &data->threads, fields->thread.number);
+        thread->tid = fields->thread.tid;
+        thread->start_ticks = fields->thread.ticks;
+    }
     if (record->type == FORMAT_RECORD_THREAD_END) {
         struct file_thread *thread =
             INDEXED_ENTRY(&data->thread_index, &data->threads, fields->thread_end.number);

@@ -144,11 +144,13 @@ static void add_thread(const struct import *import, const struct results *result
         weighs |= !weight_is_empty(metric_weight(&results->metrics[i], row));
     const struct file_thread *known = file_data_thread(import->data, row->thread);
     if (weighs)
-        table_add(&profile->threads,
-                  &(struct thread_row){
-                      *row, profile->whole.times.rows.count, profile->threads.rows.count,
-                      row->process->file, known && known->tid ? (int64_t)known->tid : -1,
-                      .name = known ? names_intern(&profile->names, known->name) : NULL});
+        table_add(
+            &profile->threads,
+            &(struct thread_row){*row, profile->whole.times.rows.count, profile->threads.rows.count,
+                                 row->process->file, known && known->tid ? (int64_t)known->tid : -1,
+                                 .name = known ? names_intern(&profile->names, known->name) : NULL,
+                                 .start_ticks = known ? known->start_ticks : 0,
+                                 .end_ticks = known ? known->end_ticks : 0});
 }
 
 static void add_source(const struct import *import, size_t experiment, size_t index) {

@@ -41,6 +41,7 @@ struct thread_row {
     const char *file;
     int64_t tid;
     const char *name;
+    uint64_t start_ticks, end_ticks; /* as in struct file_thread */
 
     /* Filled for one metric at a time, for CSV. */
     const char *metric, *unit;

@@ -91,7 +91,7 @@ static void scan(struct decoder *decoder, const struct format_counts *row) {
 /* Under totaltime, threads that only wait would drown the others, so only -threads has them. */
 static bool only_idled(struct decoder *decoder, const struct format_counts *row) {
     struct state *state = decoder->state;
-    if (!row->thread || decoder->options->by_thread ||
+    if (!row->thread || (decoder->options->by_thread && !decoder->options->busy_threads) ||
         !(decoder->data->modules & 1u << MODULE_WALL))
         return false;
     const struct thread_time *thread = thread_of(state, row);
