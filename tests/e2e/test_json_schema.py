@@ -170,4 +170,7 @@ def test_sscompare(sh: Shell, build: Builder) -> None:
     compare("-by", "line", "stripped", "stripped")
     compare("-phase", "first", "-phase", "second", "-by", "line", "-inclusive", "serial")
     compare("-ranks", 0, "-ranks", 1, "-calipers", "1:3", "uneven")
+    gate = "-json -fail-above 5% -phase first -phase second -metric allocated serial"
+    schema.check(json.loads(sh.run("sscompare", *gate.split(), status=3).stdout))
+    schema.check(json.loads(sh.run("sscompare", "-json", "-scaling", "serial", "uneven").stdout))
     assert schema.never_printed() == []

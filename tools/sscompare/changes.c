@@ -1,154 +1,54 @@
 #include "tools/sscompare/changes.h"
 
+#include "analysis/layout/json_cells.h"
 #include "common/order.h"
 
 #include <math.h>
 
 #define ROUNDING 1e-12
-#define NOISE_DEVIATIONS 2
 
-/* Its texts are the matcher's. */
-struct row_key {
-    const char *call, *function, *file, *line_file;
-    uint64_t line;
-};
-
-/* The source files that define the functions of one name. */
-struct definitions {
-    const char *file[SIDES];
-    bool seen[SIDES], several, overloaded;
-};
-
-struct matcher {
-    struct changes *changes;
-    struct names names;
-    struct map definition_index, row_index;
-    ARRAY(struct definitions) definitions;
-    struct map object_index;
-    ARRAY(const struct place *) objects; /* see whole_object() */
-    ARRAY(size_t) charged;               /* for each row, the last stack that it was charged */
-    size_t stack;
-};
-
-static const char *base_of(struct matcher *matcher, const char *path) {
-    return path ? names_intern(&matcher->names, names_base(path)) : NULL;
+/* The 97.5% quantile of Student's t distribution. Beyond the table, the formula is within 1%. */
+static double student(size_t freedom) {
+    static const double first[] = {12.706, 4.303, 3.182, 2.776, 2.571};
+    return freedom <= sizeof first / sizeof *first ? first[freedom - 1]
+                                                   : 1.96 + 2.4 / ((double)freedom - 1.1);
 }
 
-static struct definitions *definitions_of(struct matcher *matcher, const char *name) {
-    return array_entry(&matcher->definitions,
-                       map_add(&matcher->definition_index, name, strlen(name), NULL));
-}
-
-static void note_definition(struct matcher *matcher, int side, const struct function *function) {
-    struct definitions *definitions = definitions_of(matcher, function->short_name);
-    const char *file = base_of(matcher, function->file);
-    definitions->several |= definitions->seen[side] && definitions->file[side] != file;
-    definitions->overloaded |= function->name != function->short_name;
-    definitions->seen[side] = true;
-    definitions->file[side] = file;
-}
-
-/* Notes every function that is on a stack with some weight; for a metric by call, only the sites'.
- */
-static void note_definitions(struct matcher *matcher, int side) {
-    const struct metric *metric = matcher->changes->metrics[side];
-    const row_list *stacks = &results_table(metric->results, "stacks")->rows;
-    struct metric_tables tables = metric_tables_make(false);
-    if (!metric->by_call)
-        metric_tables_add(&tables, metric, stacks);
-    rows_each (const struct row_keys, row, metric->by_call ? stacks : &tables.functions.rows)
-        note_definition(matcher, side, row->site->function);
-    metric_tables_free(&tables);
-}
-
-/* If one side lacks the names of an object, none of its functions could be matched, and each would
- * seem to exist on one side only. All of that object is then one row, whose place this returns.
- * Otherwise it returns NULL. */
-static const struct place *whole_object(struct matcher *matcher, const char *path) {
-    const struct changes *changes = matcher->changes;
-    const char *name = base_of(matcher, path);
-    if (!name || changes->same_run)
-        return NULL;
-    size_t known = matcher->objects.count;
-    const struct place **place = INDEXED_ENTRY(&matcher->object_index, &matcher->objects, name);
-    for (int side = 0; side < SIDES && matcher->objects.count > known; side++) {
-        struct profile *profile = changes->metrics[side]->results->profile;
-        if (symbols_lack_object(profile->symbols, name))
-            *place = symbols_named(profile->symbols,
-                                   names_take(&profile->names, memory_printf("[all of %s]", name)),
-                                   path, NULL, 0);
+/* The noise is half the 95% confidence interval of the difference of the means. The sides share one
+ * variance, so that the repeats of either are enough to tell it. */
+struct change change_of(const double *values, const size_t runs[SIDES]) {
+    struct change change = {0};
+    double squares = 0, weight = 0;
+    for (int side = 0; side < SIDES; values += runs[side++]) {
+        double sum = 0;
+        for (size_t i = 0; i < runs[side]; i++)
+            sum += values[i];
+        change.values[side] = sum / (double)runs[side];
+        for (size_t i = 0; i < runs[side]; i++)
+            squares += pow(values[i] - change.values[side], 2);
+        weight += 1 / (double)runs[side];
     }
-    return *place;
+    size_t freedom = runs[SIDE_A] + runs[SIDE_B] - SIDES;
+    if (freedom && sqrt(squares) > ROUNDING * change.values[SIDE_A])
+        change.noise = student(freedom) * sqrt(squares / (double)freedom * weight);
+    return change;
 }
 
-/* A source file may have been renamed, so its name counts only where it tells two functions apart.
- */
-static size_t row_of(struct matcher *matcher, const char *call, const struct place *place) {
-    place = whole_object(matcher, place->function->dso) ?: place;
-    const struct function *function = place->function;
-    struct row_key key = {
-        .call = names_intern(&matcher->names, call),
-        .function =
-            names_intern(&matcher->names, definitions_of(matcher, function->short_name)->overloaded
-                                              ? function->signature
-                                              : function->short_name)};
-    if (definitions_of(matcher, function->short_name)->several)
-        key.file = base_of(matcher, function->file);
-    if (matcher->changes->by != BY_FUNCTION) {
-        key.line_file = place->file == function->file ? NULL : base_of(matcher, place->file);
-        key.line = place->line | (uint64_t)place->number << 32;
-    }
-    bool added;
-    size_t row = map_add(&matcher->row_index, &key, sizeof key, &added);
-    if (added) {
-        array_extend(&matcher->changes->rows, 1);
-        array_extend(&matcher->charged, 1);
-    }
-    matcher->changes->rows.items[row].call = call;
-    matcher->changes->rows.items[row].place = place;
-    return row;
-}
-
-/* Recursion counts once. */
-static void charge(struct matcher *matcher, int side, size_t row, double value) {
-    if (matcher->charged.items[row] != matcher->stack)
-        matcher->changes->rows.items[row].values[side] += value;
-    matcher->charged.items[row] = matcher->stack;
-}
-
-static void add_side(struct matcher *matcher, int side) {
-    struct changes *changes = matcher->changes;
-    const struct metric *metric = changes->metrics[side];
-    const struct stacks *stacks = &metric->results->profile->stacks;
-    const struct stack_node *nodes = stacks->nodes.items;
-    size_t *rows = memory_zeroed(stacks->nodes.count, sizeof *rows); /* each node's row + 1 */
-    rows_each (const struct row_keys, row, &results_table(metric->results, "stacks")->rows) {
-        double value = metric_weight(metric, row).value;
-        const struct stack_node *last = &nodes[row->stack];
-        if (!(value > 0))
-            continue;
-        matcher->stack++;
-        changes->total.values[side] += value;
-        const char *call = metric->by_call ? last->place->function->name : NULL;
-        charge(matcher, side, row_of(matcher, call, row->site), value);
-        for (uint32_t node = last->caller; changes->inclusive && node; node = nodes[node].caller) {
-            if (!rows[node])
-                rows[node] = row_of(matcher, NULL, nodes[node].place) + 1;
-            charge(matcher, side, rows[node] - 1, value);
-        }
-    }
-    free(rows);
-}
-
-/* A count of samples is taken to follow a Poisson distribution, whose variance is the count. */
-static void estimate_noise(const struct changes *changes, struct change *change) {
+/* Without repeats, a count of samples is taken to follow a Poisson distribution, whose variance is
+ * the count. Repeats include that noise, but may agree by chance: they cannot tell one sample. */
+static struct change compare(const struct changes *changes, const double *values) {
+    struct change change = change_of(values, changes->runs);
+    const struct metric *const *metrics = changes->matching.metrics.items;
     double variance = 0;
-    for (int side = 0; side < SIDES; side++) {
-        const struct metric *metric = changes->metrics[side];
-        if (metric->sampled && metric->total.count)
-            variance += change->values[side] * metric->total.value / (double)metric->total.count;
+    for (int side = 0; side < SIDES; metrics += changes->runs[side++]) {
+        struct weight total = (*metrics)->total;
+        double sample = (*metrics)->sampled && total.count ? total.value / (double)total.count : 0;
+        variance += change.values[side] * sample;
+        change.noise = fmax(change.noise, sample);
     }
-    change->noise = NOISE_DEVIATIONS * sqrt(variance);
+    if (!changes_have_repeats(changes->runs))
+        change.noise = CHANGES_NOISE_DEVIATIONS * sqrt(variance);
+    return change;
 }
 
 double change_amount(const struct change *change) {
@@ -158,30 +58,54 @@ double change_amount(const struct change *change) {
 
 static int compare_changes(const void *left, const void *right) {
     const struct change *a = left, *b = right;
-    return ORDER((float)fabs(change_amount(b)), (float)fabs(change_amount(a)))
-               ?: ORDER((float)b->values[SIDE_B], (float)a->values[SIDE_B])
-                  ?: place_compare(a->place, b->place) ?: names_compare(a->call, b->call);
+    return ORDER(a->waiting, b->waiting)
+               ?: ORDER((float)fabs(change_amount(b)), (float)fabs(change_amount(a)))
+                  ?: ORDER((float)b->values[SIDE_B], (float)a->values[SIDE_B])
+                     ?: place_compare(a->place, b->place) ?: names_compare(a->call, b->call);
 }
 
 void changes_find(struct changes *changes) {
-    struct matcher matcher = {.changes = changes};
-    for (int side = 0; side < SIDES; side++)
-        note_definitions(&matcher, side);
-    for (int side = 0; side < SIDES; side++)
-        add_side(&matcher, side);
-    estimate_noise(changes, &changes->total);
-    array_each (row, &changes->rows)
-        estimate_noise(changes, row);
+    struct matching *matching = &changes->matching;
+    size_t runs = matching->metrics.count;
+    matching_fill(matching);
+    changes->metric = matching->metrics.items[runs - 1];
+    changes->total = compare(changes, matching->totals);
+    changes->work = compare(changes, matching->work);
+    double *waiting = memory_zeroed(runs, sizeof *waiting);
+    array_each (row, &matching->rows) {
+        struct change change = compare(changes, row->values);
+        change.call = row->call;
+        change.place = row->place;
+        change.waiting = row->activity != ACTIVITY_WORK;
+        array_push(&changes->rows, change);
+        for (size_t run = 0; change.waiting && run < runs; run++)
+            waiting[run] += row->values[run];
+    }
+    changes->waiting = compare(changes, waiting);
+    free(waiting);
     array_sort(&changes->rows, compare_changes);
-    names_free(&matcher.names);
-    map_free(&matcher.definition_index);
-    map_free(&matcher.row_index);
-    map_free(&matcher.object_index);
-    array_free(&matcher.objects);
-    array_free(&matcher.definitions);
-    array_free(&matcher.charged);
 }
 
 void changes_free(struct changes *changes) {
+    matching_free(&changes->matching);
     array_free(&changes->rows);
+}
+
+void change_json(struct json *json, const struct change *change) {
+    json_real(json, "a", change->values[SIDE_A]);
+    json_real(json, "b", change->values[SIDE_B]);
+    json_real(json, "change", change_amount(change));
+    json_real(json, "noise", change->noise > 0 ? change->noise : NAN);
+}
+
+void changes_row_json(struct json *json, const struct changes *changes, const struct change *row) {
+    json_object(json, NULL);
+    json_text(json, "call", row->call);
+    if (changes->matching.by == BY_FUNCTION)
+        json_function(json, row->place->function);
+    else
+        json_place(json, row->place);
+    json_bool(json, "waiting", row->waiting);
+    change_json(json, row);
+    json_end(json);
 }

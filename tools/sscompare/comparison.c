@@ -1,31 +1,51 @@
 #include "tools/sscompare/comparison.h"
 
-#include "analysis/load.h"
-#include "common/scratch.h"
+#include "analysis/layout/show.h"
 
-#include <glob.h>
-#include <unistd.h>
+static const struct profile *first_of(const struct comparison *comparison, int side) {
+    return &comparison->runs[side].items[0]->profile;
+}
+
+/* Only runs that agree in this text are repeats of one another. */
+static const char *describe(const struct run *run) {
+    size_t ranks = 0;
+    array_each (process, &run->profile.processes)
+        ranks += (*process)->rank >= 0;
+    return scratch_printf("%s under %s%s", run_leader(run)->program, run_leader(run)->experiments,
+                          ranks ? scratch_printf(" on %zu rank%s", ranks, show_plural(ranks)) : "");
+}
+
+static bool is_repeat(const struct run *run, const struct run *model) {
+    const metric_list *metrics = &run->profile.metrics;
+    array_each (metric, &model->profile.metrics) {
+        const struct metric *own = metrics_find(metrics, (*metric)->name);
+        if (!own || strcmp(own->unit, (*metric)->unit) != 0)
+            return false;
+    }
+    return metrics->count == model->profile.metrics.count &&
+           strcmp(describe(run), describe(model)) == 0;
+}
 
 static bool load_side(struct comparison *comparison, int side, struct error *error) {
-    const char *run = comparison->plan->sides[side].run;
-    struct profile *profile = &comparison->profiles[side];
-    glob_t found = {0};
-    bool pattern = access(run, F_OK) != 0 && glob(run, 0, NULL, &found) == 0;
-    word_array operands = {0};
-    array_each (program, &comparison->plan->programs)
-        array_push(&operands, *program);
-    for (size_t i = 0; i < (pattern ? found.gl_pathc : 1); i++)
-        array_push(&operands, pattern ? found.gl_pathv[i] : run);
-    bool ok = profile_load(profile, operands.items, operands.count,
-                           &comparison->plan->options[side], error);
-    for (size_t i = 0; i < warnings_count(&profile->warnings); i++)
-        warnings_add(&comparison->warnings, "%s: %s", plan_side_name(side),
-                     scratch_keep(warnings_text(&profile->warnings, i)));
-    if (ok && profile->inputs.executables.count == operands.count)
-        ok = error_set(error, "%s is a program; name the experiment files of its run", run);
-    array_free(&operands);
-    globfree(&found);
-    return ok || error_wrap(error, "%s", plan_side_name(side));
+    run_list *runs = &comparison->runs[side], others = {0};
+    if (!operands_load(comparison->plan, side, plan_side_name(side), runs, &comparison->warnings,
+                       error))
+        return false;
+    const struct run *newest = runs->items[0];
+    array_each (run, runs)
+        newest = (*run)->profile.started_ns > newest->profile.started_ns ? *run : newest;
+    array_each (run, runs) {
+        if (is_repeat(*run, newest))
+            continue;
+        warnings_add(&comparison->warnings,
+                     "%s: a run of %s is left out, as it is no repeat of the newest, %s",
+                     plan_side_name(side), describe(*run), describe(newest));
+        array_push(&others, *run);
+        *run = NULL;
+    }
+    array_keep(runs, run, *run);
+    operands_free(&others);
+    return true;
 }
 
 static void add_list(struct comparison *comparison, const struct metric *a,
@@ -45,20 +65,23 @@ static void add_list(struct comparison *comparison, const struct metric *a,
                      (a->stackless ? a : b)->experiment);
     bool by_function = plan->by == BY_FUNCTION || (plan->by == BY_DEFAULT && !a->by_call);
     struct changes *changes = array_extend(&comparison->lists, 1);
-    *changes =
-        (struct changes){.metrics = {a, b},
-                         .by = by_function  ? BY_FUNCTION
-                               : a->by_call ? BY_SITE
-                                            : BY_LINE,
-                         .inclusive = plan->inclusive && !a->by_call,
-                         .same_run = strcmp(plan->sides[SIDE_A].run, plan->sides[SIDE_B].run) == 0};
+    changes->matching = (struct matching){.by = by_function  ? BY_FUNCTION
+                                                : a->by_call ? BY_SITE
+                                                             : BY_LINE,
+                                          .inclusive = plan->inclusive && !a->by_call,
+                                          .same_run = plan_has_same_runs(plan)};
+    for (int side = 0; side < SIDES; side++) {
+        changes->runs[side] = comparison->runs[side].count;
+        array_each (run, &comparison->runs[side])
+            array_push(&changes->matching.metrics, metrics_find(&(*run)->profile.metrics, a->name));
+    }
     changes_find(changes);
 }
 
 static bool add_lists(struct comparison *comparison, struct error *error) {
     const struct plan *plan = comparison->plan;
-    const metric_list *all[SIDES] = {&comparison->profiles[SIDE_A].metrics,
-                                     &comparison->profiles[SIDE_B].metrics};
+    const metric_list *all[SIDES] = {&first_of(comparison, SIDE_A)->metrics,
+                                     &first_of(comparison, SIDE_B)->metrics};
     const char *choices = scratch_printf("A has: %s; B has: %s", metrics_names(all[SIDE_A]),
                                          metrics_names(all[SIDE_B]));
     array_each (name, &plan->filter.metrics)
@@ -92,9 +115,10 @@ bool comparison_make(struct comparison *comparison, const struct plan *plan, str
                          plan->programs.items[0]);
     if (!load_side(comparison, SIDE_A, error) || !load_side(comparison, SIDE_B, error))
         return false;
-    const struct profile *a = &comparison->profiles[SIDE_A], *b = &comparison->profiles[SIDE_B];
+    const struct profile *a = first_of(comparison, SIDE_A), *b = first_of(comparison, SIDE_B);
     array_each (path, &plan->programs)
-        if (!symbols_use_offer(a->symbols, *path) && !symbols_use_offer(b->symbols, *path))
+        if (!operands_use_program(&comparison->runs[SIDE_A], *path) &&
+            !operands_use_program(&comparison->runs[SIDE_B], *path))
             symbols_refuse_offer(&comparison->warnings, *path);
     if (a->processes.count != b->processes.count)
         warnings_add(&comparison->warnings,
@@ -109,5 +133,19 @@ void comparison_free(struct comparison *comparison) {
     array_free(&comparison->lists);
     warnings_free(&comparison->warnings);
     for (int side = 0; side < SIDES; side++)
-        profile_free(&comparison->profiles[side]);
+        operands_free(&comparison->runs[side]);
+}
+
+struct change comparison_of(const struct comparison *comparison,
+                            double (*figure)(const struct run *run)) {
+    ARRAY(double) values = {0};
+    size_t runs[SIDES];
+    for (int side = 0; side < SIDES; side++) {
+        runs[side] = comparison->runs[side].count;
+        for (size_t i = 0; i < runs[side]; i++)
+            array_push(&values, figure(comparison->runs[side].items[i]));
+    }
+    struct change change = change_of(values.items, runs);
+    array_free(&values);
+    return change;
 }

@@ -3,11 +3,12 @@
 #define TOOLS_SSCOMPARE_COMPARISON_H
 
 #include "tools/sscompare/changes.h"
+#include "tools/sscompare/operands.h"
 
-/* It borrows the plan, and must not be moved. */
+/* It borrows the plan. */
 struct comparison {
     const struct plan *plan;
-    struct profile profiles[SIDES];
+    run_list runs[SIDES];     /* those of a side are repeats of one another */
     struct warnings warnings; /* the profiles' too */
     ARRAY(struct changes) lists;
 };
@@ -16,7 +17,13 @@ struct comparison {
 bool comparison_make(struct comparison *comparison, const struct plan *plan, struct error *error);
 void comparison_free(struct comparison *comparison);
 
-void comparison_text(const struct comparison *comparison, FILE *out);
-void comparison_json(const struct comparison *comparison, FILE *out);
+/* Compares a figure of the runs. */
+struct change comparison_of(const struct comparison *comparison,
+                            double (*figure)(const struct run *run));
+
+/* `gate` is NULL without -fail-above. */
+struct gate;
+void comparison_text(const struct comparison *comparison, const struct gate *gate, FILE *out);
+void comparison_json(const struct comparison *comparison, const struct gate *gate, FILE *out);
 
 #endif

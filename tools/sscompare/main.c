@@ -1,27 +1,70 @@
-/* sscompare: sets two runs, or two parts of one, side by side. */
-#include "tools/sscompare/comparison.h"
+/* sscompare: sets two runs, or two parts of one, side by side, or makes a scaling study. */
+#include "analysis/layout/output_file.h"
+#include "common/scratch.h"
+#include "tools/sscompare/gate.h"
+#include "tools/sscompare/scaling.h"
 
-enum { STATUS_UNUSABLE = 1, STATUS_USAGE = 2 };
+enum { STATUS_UNUSABLE = 1, STATUS_USAGE = 2, STATUS_ABOVE_LIMIT = 3 };
 
-static bool print(const struct comparison *comparison, struct error *error) {
-    (comparison->plan->json ? comparison_json : comparison_text)(comparison, stdout);
-    return error_check_output(error);
+static void complain_of(const struct warnings *warnings) {
+    for (size_t i = 0; i < warnings_count(warnings); i++)
+        options_complain(&plan_command, "%s", scratch_keep(warnings_text(warnings, i)));
+}
+
+static int refuse(const struct error *error) {
+    options_complain(&plan_command, "%s", error->text);
+    return STATUS_UNUSABLE;
+}
+
+static int report(const struct comparison *comparison) {
+    const struct plan *plan = comparison->plan;
+    struct gate gate = plan->gated ? gate_judge(comparison) : (struct gate){0};
+    struct error error;
+    (plan->json ? comparison_json : comparison_text)(comparison, plan->gated ? &gate : NULL,
+                                                     stdout);
+    int status = !error_check_output(&error) ? refuse(&error)
+                 : gate.failed               ? STATUS_ABOVE_LIMIT
+                                             : 0;
+    gate_complain(&gate);
+    gate_free(&gate);
+    return status;
 }
 
 static int compare(const struct plan *plan) {
     struct comparison comparison;
     struct error error;
     bool made = comparison_make(&comparison, plan, &error);
-    for (size_t i = 0; !made && i < warnings_count(&comparison.warnings); i++) {
-        char *text = warnings_text(&comparison.warnings, i);
-        options_complain(&plan_command, "%s", text);
-        free(text);
-    }
-    bool ok = made && print(&comparison, &error);
-    if (!ok)
-        options_complain(&plan_command, "%s", error.text);
+    if (!made)
+        complain_of(&comparison.warnings);
+    int status = made ? report(&comparison) : refuse(&error);
     comparison_free(&comparison);
-    return ok ? 0 : STATUS_UNUSABLE;
+    return status;
+}
+
+static bool write_study(const struct scaling *scaling, struct error *error) {
+    const struct plan *plan = scaling->plan;
+    if (plan->json || !plan->html)
+        (plan->json ? scaling_json : scaling_text)(scaling, stdout);
+    struct output_file file;
+    if (!plan->html)
+        return error_check_output(error);
+    if (!error_check_output(error) || !output_file_open(&file, plan->html, error))
+        return false;
+    scaling_page(scaling, file.out);
+    return output_file_commit(&file, error);
+}
+
+static int study(const struct plan *plan) {
+    struct scaling scaling;
+    struct error error;
+    if (plan->html && !output_file_check(plan->html, &error))
+        return refuse(&error);
+    bool made = scaling_make(&scaling, plan, &error);
+    if (!made || (plan->html && !plan->json))
+        complain_of(&scaling.warnings);
+    int status = made && write_study(&scaling, &error) ? 0 : refuse(&error);
+    scaling_free(&scaling);
+    return status;
 }
 
 int main(int argc, char **argv) {
@@ -34,7 +77,7 @@ int main(int argc, char **argv) {
     else if (plan.answer)
         status = options_answer(&plan_command, plan.answer) ? 0 : STATUS_UNUSABLE;
     else
-        status = compare(&plan);
+        status = plan.scaling ? study(&plan) : compare(&plan);
     plan_free(&plan);
     return status;
 }
