@@ -43,7 +43,7 @@ def test_repeats_tell_the_noise(sh: Shell, build: Builder) -> None:
     checks, message = judge(sh, 3, "5%", *steady, "-vs", *slower)
     work = checks["outside_mpi"]
     assert (work["a"], work["b"]) == approx((2, 2.2))
-    assert work["noise"] == approx(2.776 * 0.02 * (2 / 3) ** 0.5)
+    assert work["noise"] == approx(2.132 * 0.02 * (2 / 3) ** 0.5)
     assert "outside_mpi" in message and not checks["mpi_time"]["failed"]
     judge(sh, 0, "5%", *runs("jumpy", 900, 1001, 1099), "vs", *slower)
     judge(sh, 3, "5%", *steady, "-vs", slower[2])

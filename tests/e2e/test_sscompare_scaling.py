@@ -54,6 +54,8 @@ def test_the_figures_of_simulated_jobs(sh: Shell, build: Builder) -> None:
         "parallel": [1, 0.8, 0.5],
         "load_balance": [1, 1, 0.625],
         "communication": [1, 0.8, 0.8],
+        "serialisation": [1, 1, 1],
+        "transfer": [1, 0.8, 0.8],
     }.items():
         assert column(result, key) == approx(values, abs=1e-3), key
     rows = [(r["call"] or r["function"], r["seconds"], r["loss"]) for r in result["rows"]]

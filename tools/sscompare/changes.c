@@ -6,15 +6,16 @@
 #include <math.h>
 
 #define ROUNDING 1e-12
+#define NOISE_DEVIATIONS 2
 
-/* The 97.5% quantile of Student's t distribution. Beyond the table, the formula is within 1%. */
+/* The 95% quantile of Student's t distribution. Beyond the table, the formula is within 1%. */
 static double student(size_t freedom) {
-    static const double first[] = {12.706, 4.303, 3.182, 2.776, 2.571};
+    static const double first[] = {6.314, 2.920, 2.353, 2.132, 2.015};
     return freedom <= sizeof first / sizeof *first ? first[freedom - 1]
-                                                   : 1.96 + 2.4 / ((double)freedom - 1.1);
+                                                   : 1.645 + 1.53 / ((double)freedom - 0.9);
 }
 
-/* The noise is half the 95% confidence interval of the difference of the means. The sides share one
+/* The noise is the growth of the mean that chance exceeds once in twenty times. The sides share one
  * variance, so that the repeats of either are enough to tell it. */
 struct change change_of(const double *values, const size_t runs[SIDES]) {
     struct change change = {0};
@@ -47,7 +48,7 @@ static struct change compare(const struct changes *changes, const double *values
         change.noise = fmax(change.noise, sample);
     }
     if (!changes_have_repeats(changes->runs))
-        change.noise = CHANGES_NOISE_DEVIATIONS * sqrt(variance);
+        change.noise = NOISE_DEVIATIONS * sqrt(variance);
     return change;
 }
 

@@ -5,9 +5,6 @@
 #include "common/json.h"
 #include "tools/sscompare/matching.h"
 
-/* The noise of sampling is this many standard deviations. */
-enum { CHANGES_NOISE_DEVIATIONS = 2 };
-
 struct change {
     const char *call;          /* an MPI call, or NULL */
     const struct place *place; /* B's, if it has the row */

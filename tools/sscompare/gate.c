@@ -12,6 +12,9 @@
 /* Without repeats, the time of work is taken to vary by at least this share of itself. */
 #define WORK_VARIES_ONCE 0.1
 
+/* Chance makes a total grow by this many standard deviations once in twenty times. */
+#define NOISE_DEVIATIONS 1.645
+
 /* A row is at fault if it has this share of the growth. */
 #define FAULT_SHARE 0.1
 enum { FAULTS_MAX = 5 };
@@ -70,7 +73,7 @@ static double noise_of_one_run(const struct changes *list) {
             sample * list->work.values[side] * list->waiting.values[side] / metric->total.value +
             sample * sample * (double)profile->processes.count;
     }
-    return CHANGES_NOISE_DEVIATIONS * sqrt(variance);
+    return NOISE_DEVIATIONS * sqrt(variance);
 }
 
 static void add_check(struct gate *gate, struct gate_check check) {

@@ -1,7 +1,7 @@
 #include "tools/sscompare/scaling.h"
 
 #include "analysis/diagnostics/cores.h"
-#include "analysis/experiments/mpi/mpi.h"
+#include "analysis/layout/show.h"
 #include "analysis/trace/trace.h"
 #include "common/order.h"
 #include "tools/sscompare/team.h"
@@ -26,20 +26,27 @@ static uint64_t threads_of(const struct plan *plan, const struct run *run) {
 /* The times and the factors of the ranks are prof's. One rank alone is perfectly efficient. */
 static void measure(struct size *size, const struct profile *profile) {
     const struct results *mpi = profile_account(profile, ACCOUNT_MPI);
-    const struct mpi_summary *summary = mpi && mpi->members.count ? mpi->summary : NULL;
-    array_each (process, &profile->processes) {
+    bool timed = mpi && mpi->members.count;
+    process_array members = {0};
+    struct table all = table_make(&time_shape, "");
+    const struct time_row *sum = &(struct time_row){0};
+    array_each (process, timed ? &mpi->members : &profile->processes) {
         struct times times = (*process)->times;
         if ((*process)->bystander || (size->ranks > 1 && (*process)->rank < 0))
             continue;
         if (!mpi)
             times.mpi_seconds = times.mpi_startup_seconds = 0;
-        size->seconds = fmax(size->seconds, time_row_of(*process, times).running_seconds);
+        struct time_row row = time_row_of(*process, times);
+        all.member = members.count;
+        array_push(&members, *process);
+        sum = table_add(&all, &row);
     }
-    size->shortest = size->longest = size->seconds;
-    size->startup_seconds = summary ? summary->startup.mean : NAN;
-    size->useful_seconds = summary ? summary->work.mean : size->ranks > 1 ? NAN : size->seconds;
+    table_finish(&all, &members);
+    size->seconds = size->shortest = size->longest = sum->running.max;
+    size->startup_seconds = timed ? sum->times.mpi_startup_seconds / (double)members.count : NAN;
+    struct efficiency ranks = efficiency_of_ranks(sum);
     const struct efficiency *of = profile->trace ? &profile->trace->efficiency
-                                  : summary      ? &summary->efficiency
+                                  : timed        ? &ranks
                                                  : NULL;
     double *factors = size->factors, alone = size->ranks > 1 ? NAN : 1;
     factors[FACTOR_PARALLEL] = of ? of->parallel : alone;
@@ -47,6 +54,9 @@ static void measure(struct size *size, const struct profile *profile) {
     factors[FACTOR_COMMUNICATION] = of ? of->communication : alone;
     factors[FACTOR_SERIALISATION] = of ? of->serialisation : NAN;
     factors[FACTOR_TRANSFER] = of ? of->transfer : NAN;
+    size->useful_seconds = factors[FACTOR_PARALLEL] * size->seconds;
+    table_free(&all);
+    array_free(&members);
 }
 
 static struct size size_of(struct scaling *scaling, const struct run *run) {
