@@ -2,6 +2,7 @@
 
 import re
 import statistics
+from functools import partial
 import sys
 from pathlib import Path
 from typing import Callable, Sequence
@@ -105,12 +106,12 @@ def netpipe(setting: Setting) -> Benchmark:
     )
 
 
-def lammps(setting: Setting) -> Benchmark:
+def lammps(ours: str, setting: Setting) -> Benchmark:
     """Debian builds LAMMPS and hpcc for Open MPI alone."""
     script = setting.folder / "melt-2500"
     script.write_text(re.sub(r"(?m)^run\s.*", "run 2500", input_of(MELT, "lammps-examples")))
     program = [need("lmp", "lammps"), "-in", str(script), "-log", "none"]
-    launch, ours = launcher("openmpi", 2), f"{TRACE} -usertime"
+    launch = launcher("openmpi", 2)
     seconds = printed(r"^Loop time of (\S+)")
     return Benchmark(
         "2,500 steps of LAMMPS's melt, on two ranks of openmpi",
@@ -144,6 +145,7 @@ BENCHMARKS = {
     "mpi-loop": mpi_loop,
     "mpi-bytes": trace_bytes,
     "netpipe": netpipe,
-    "lammps": lammps,
+    "lammps": partial(lammps, f"{TRACE} -usertime"),
+    "overview": partial(lammps, "ssrun -overview"),
     "hpcc": hpcc,
 }
