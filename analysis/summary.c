@@ -3,6 +3,7 @@
 #include "analysis/diagnostics/endings.h"
 #include "analysis/layout/show.h"
 #include "analysis/load.h"
+#include "analysis/model/callers.h"
 #include "analysis/stuck/stuck.h"
 #include "analysis/trace/trace.h"
 #include "common/order.h"
@@ -81,6 +82,11 @@ static void choose_hot_spots(struct advice *advice) {
     array_sort(&advice->hot_spots, compare_hot_spots);
     if (advice->hot_spots.count > ADVICE_HOT_SPOTS)
         advice->hot_spots.count = ADVICE_HOT_SPOTS;
+    array_each (results, &advice->account.part->results)
+        array_each (spot, &advice->hot_spots)
+            if (results->descriptor->account == ACCOUNT_SAMPLES && !spot->call)
+                spot->caller =
+                    callers_heaviest(results->metrics, spot->place->function, &(double){0});
 }
 
 static void add_hottest(struct advice *advice) {

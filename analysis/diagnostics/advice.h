@@ -21,12 +21,15 @@ struct hot_spot {
     double share, error; /* of the account's total; the error is 0 unless it was sampled */
     const char *source;  /* the experiment's name */
     const char *advice;
+    const struct function *caller; /* for a function without a name, its usual named caller */
 };
 
 /* As in "MPI_Wait at solve (halo.c:88)". */
 static inline const char *hot_spot_text(const struct hot_spot *spot) {
-    return scratch_printf("%s%s%s", spot->call ?: "", spot->call ? " at " : "",
-                          show_briefly(show_site(spot->place)));
+    const char *site = spot->caller ? scratch_printf("%s (from %s)", spot->place->function->name,
+                                                     spot->caller->name)
+                                    : show_site(spot->place);
+    return scratch_printf("%s%s%s", spot->call ?: "", spot->call ? " at " : "", show_briefly(site));
 }
 
 struct advice {

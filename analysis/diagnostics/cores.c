@@ -103,7 +103,9 @@ void cores_findings(const struct part *part, struct findings *findings) {
                                         "there, and then measure again.",
                                         is_rank ? "ranks and threads" : "threads");
     text_add(&text, " That inflates elapsed times%s. %s",
-             is_rank ? ", and looks like an uneven load or slow communication" : "", advice);
+             process->status.ranks > 1 ? ", and looks like an uneven load or slow communication"
+                                       : "",
+             advice);
     process_array lacking = {0};
     rows_each (const struct time_row, row, &part->times.rows)
         if (lacked_cores(row))

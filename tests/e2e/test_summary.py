@@ -100,6 +100,12 @@ def test_a_healthy_program_in_a_pipeline(sh: Shell, build: Builder) -> None:
     assert (kinds, summary["healthy"]) in ((["hot_function"], True), (["oversubscribed"], False))
 
 
+def test_a_hot_function_without_a_symbol_has_its_caller(sh: Shell, build: Builder) -> None:
+    program = build(HEALTHY, ["-lm", "-s", "-rdynamic", "-O0"], OPENMPI.tool("mpicc"))
+    sh.run("ssrun", "-overview", program, "math_library")
+    assert re.search(r"% .* healthy\+0x\w+ \(from main\)", sh.run("prof", "-summary").stdout)
+
+
 def test_sleep_is_blocked_and_no_short_run(sh: Shell) -> None:
     sh.run("ssrun", "-overview", "sleep", "0.6")
     summary = summary_of(sh)

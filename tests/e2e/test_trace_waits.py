@@ -68,7 +68,9 @@ def test_planted_waits_on_clocks_far_apart(sh: Shell, build: Builder, library: M
 
 def test_the_report_leads_with_who_waited_for_whom(job: Job) -> None:
     text = job.run("prof", "-waits").stdout
-    screen = " ".join(" ".join(text.splitlines()[:30]).split())
+    # Other tests may take the cores meanwhile, and the report then says that first.
+    lines = re.sub(r"-+\n  The run lacked cores.*?\n(?=--)", "", text, flags=re.S).splitlines()
+    screen = " ".join(" ".join(lines[:30]).split())
     waits, sends = (line_of(PLANTED, mark) for mark in PLANTS["sender"][1:])
     assert re.search(
         rf"rank 0 waited [\d.]+ m?s in MPI_Wait at planted.c:{waits} for rank 1, which was late to "

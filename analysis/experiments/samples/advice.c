@@ -222,12 +222,14 @@ void samples_advise(const struct results *results, struct advice *advice) {
         if (!listed || row->count < FUNCTION_SAMPLES_MIN)
             continue;
         double seconds = unit * row->counted, share = account_share(account, seconds);
-        array_push(&advice->hot_spots,
-                   {row->own, row->area == AREA_ALLOCATOR ? "allocation" : row->call, share,
-                    account_share(account, error_seconds(results, unit, seconds)), "samples",
-                    row->call ? "Measure with ssrun -overview to see why the ranks wait there."
-                              : scratch_printf("Twice as fast, it would save %.0f%%; prof -source "
-                                               "shows its costly lines.",
-                                               50 * share)});
+        array_push(
+            &advice->hot_spots,
+            {row->own, row->area == AREA_ALLOCATOR ? "allocation" : row->call, share,
+             account_share(account, error_seconds(results, unit, seconds)), "samples",
+             .advice = row->call
+                           ? "Measure with ssrun -overview to see why the ranks wait there."
+                           : scratch_printf("Twice as fast, it would save %.0f%%; prof -source "
+                                            "shows its costly lines.",
+                                            50 * share)});
     }
 }
