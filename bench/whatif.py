@@ -31,6 +31,7 @@ CASES = [
     Case("uneven", "balance", "the same"),
     Case("uneven", "relax=3x,balance", "the same"),
     Case("moving", "balance", "the extra work changes sides in each step"),
+    Case("two_parts", "balance", "uneven work before a swap, and even work after it"),
     Case("second_path", "relax=10x", "the other rank takes over the critical path"),
     Case("turns", "relax=3x", "two ranks take turns"),
     Case("halo", "relax=2x", "non-blocking swaps, 0.3 ms apart"),

@@ -29,7 +29,7 @@ static void nap(double ms) {
 }
 
 /* A job with more ranks than a small machine has cores sleeps through its work. */
-__attribute__((noipa)) static void work(double ms) {
+__attribute__((noinline)) static void work(double ms) {
     if (sleeps)
         nap(ms);
     for (double end = cpu_ms() + ms; !sleeps && cpu_ms() < end;)
@@ -38,12 +38,12 @@ __attribute__((noipa)) static void work(double ms) {
 }
 
 /* The empty statements keep these two on the stack, since the call is then not a tail call. */
-__attribute__((noipa)) static void relax(double ms) {
+__attribute__((noinline)) static void relax(double ms) {
     work(ms / speedup);
     __asm__ volatile("");
 }
 
-__attribute__((noipa)) static void update(double ms) {
+__attribute__((noinline)) static void update(double ms) {
     work(ms);
     __asm__ volatile("");
 }
@@ -102,6 +102,15 @@ static void halo(void) {
         relax(0.2);
         update(0.1);
         swap(64, false);
+    }
+}
+
+static void two_parts(void) {
+    for (int step = 0; step < 40; step++) {
+        relax(balance ? 9 : rank == 0 ? 16 : 2);
+        swap(64, false);
+        update(14);
+        reduce(MPI_COMM_WORLD);
     }
 }
 
@@ -207,6 +216,7 @@ static const struct job {
             {"second_path", second_path, false},
             {"turns", turns, false},
             {"halo", halo, false},
+            {"two_parts", two_parts, false},
             {"polling", polling, false},
             {"transfer", transfer, false},
             {"late_receiver", late_receiver, false},

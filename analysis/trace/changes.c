@@ -126,10 +126,15 @@ bool trace_check_changes(const struct profile_options *options, struct error *er
 
 /* With many ranks, some rank's estimate is far off by chance, and that rank may decide the run's
  * length. So the 2 standard errors of one estimate grow with the ranks. */
-bool trace_plan(struct trace_state *state, struct profile *profile, struct error *error) {
+bool trace_plan(struct trace *trace, struct profile *profile, struct error *error) {
+    struct trace_state *state = trace->state;
     if (!parse_changes(state, &profile->options, error))
         return false;
     array_each (lane, &state->plan.lanes)
         lane->bias *= sqrt(2 * log(4 * ((double)state->world.members.count + 1)));
+    if (state->plan.balances)
+        trace_name_sites(trace, profile);
+    array_each (name, &state->site_names)
+        array_push(&state->plan.site_names, *name);
     return !state->function_names.count || trace_find_functions(state, profile, error);
 }

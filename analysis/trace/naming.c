@@ -84,22 +84,33 @@ static void name_member(void *context, size_t number, void *result) {
     const struct map *sites = &state->world.members.items[number].index.sites;
     stacks_begin(&naming->profile->stacks, data);
     callers_import(&naming->profile->stacks, data);
-    for (size_t i = 0; i < map_count(sites); i++)
+    size_t end = state->world.members.items[number].first_site + map_count(sites);
+    for (size_t i = 0; state->site_names.count < end; i++)
         array_push(&state->site_names, name_site(naming, data, map_key(sites, i)));
     /* The samples are in the order of their members, so this member's come next. */
     for (; naming->next_sample < naming->totals->samples.count; naming->next_sample++) {
         const struct blamed_sample *sample = &naming->totals->samples.items[naming->next_sample];
-        if (sample->site >= state->site_names.count)
+        if (sample->site >= end)
             break;
         add_sample(naming, data, state->processes.items[number], sample);
     }
     file_data_free(data);
 }
 
-void trace_name(struct trace *trace, struct profile *profile, const struct replay_totals *totals) {
+static void read_names(struct trace *trace, struct profile *profile,
+                       const struct replay_totals *totals) {
     struct naming naming = {trace, profile, .totals = totals};
-    trace->late_functions = table_make(&late_shape, "process late_to function");
-    trace->late_calls = table_make(&late_shape, "process late_to");
     file_data_read_all(&trace->state->processes, &(struct read_options){0}, name_member, &naming);
     map_free(&naming.sites);
+}
+
+void trace_name_sites(struct trace *trace, struct profile *profile) {
+    read_names(trace, profile, &(struct replay_totals){0});
+}
+
+void trace_name(struct trace *trace, struct profile *profile, const struct replay_totals *totals) {
+    trace->late_functions = table_make(&late_shape, "process late_to function");
+    trace->late_calls = table_make(&late_shape, "process late_to");
+    if (!trace->state->site_names.count || totals->samples.count)
+        read_names(trace, profile, totals);
 }

@@ -92,7 +92,7 @@ static const char *costliest(const struct search *search) {
         size_t best = count;
         for (size_t i = 0; i < count; i++)
             best = samples[i] > samples[best] ? i : best;
-        if (best < count)
+        if (best < count && search->functions.items[best].function)
             add_name(&list, search->functions.items[best].function->name);
         samples[best] = 0;
     }

@@ -37,8 +37,12 @@ bool trace_recorded(const struct profile *profile);
 void trace_index_files(struct trace_state *state, struct profile *profile,
                        const struct read_options *options);
 
+/* Fills trace.sites and `site_names` before the replay. trace_name() then adds only the samples
+ * (naming.c). */
+void trace_name_sites(struct trace *trace, struct profile *profile);
+
 /* Fills the state's plan with the changes that the options ask for (changes.c). */
-bool trace_plan(struct trace_state *state, struct profile *profile, struct error *error);
+bool trace_plan(struct trace *trace, struct profile *profile, struct error *error);
 
 /* Notes in the plan which of its functions each sample was in (sampled_functions.c). */
 bool trace_find_functions(struct trace_state *state, struct profile *profile, struct error *error);

@@ -122,7 +122,7 @@ static bool nothing_selected(const struct trace *trace, struct error *error) {
 
 static bool analyse(struct trace *trace, struct profile *profile, struct error *error) {
     struct trace_state *state = trace->state;
-    if (!trace_plan(state, profile, error))
+    if (!trace_plan(trace, profile, error))
         return false;
     struct replay_totals *totals = trace_run_passes(trace);
     bool ok = list_tracks(trace) ? path_walk(&state->path, &state->world, error)

@@ -37,6 +37,7 @@ struct plan {
     ARRAY(struct lane) lanes;
     ARRAY(struct plan_member) members; /* empty unless some change has functions */
     bool balances;                     /* some lane does */
+    ARRAY(uint32_t) site_names; /* if so: for each site of the world, the number of its name */
 };
 
 static inline void plan_pack(struct buffer *buffer, void *value) {
@@ -44,6 +45,7 @@ static inline void plan_pack(struct buffer *buffer, void *value) {
     buffer_value(buffer, *plan);
     buffer_array(buffer, &plan->changes);
     buffer_array(buffer, &plan->lanes);
+    buffer_array(buffer, &plan->site_names);
     buffer_array(buffer, &plan->members);
     array_each (member, &plan->members)
         buffer_array(buffer, &member->samples);
@@ -62,7 +64,7 @@ enum step_flag {
 struct step {
     int64_t start, end; /* of the call, as measured */
     uint32_t number;    /* on its track, from 1 */
-    uint32_t epoch;
+    uint32_t portion;   /* that its work belongs to, or 0 if that is not balanced */
     union {
         uint32_t track; /* on the way to the leader */
         uint32_t edges; /* in the leader */
@@ -70,7 +72,7 @@ struct step {
     uint32_t flags;
 
     /* For each lane, the `time` that it adds to the work. Then, if the plan balances, for each lane
-     * the `share` of the epoch's mean work that it adds too. */
+     * the `share` of the portion's balanced work that it adds too. */
     union {
         int64_t time;
         double share;
@@ -104,16 +106,19 @@ struct link {
     struct step_name from, to;
 };
 
-/* An epoch is the time between two collectives of all ranks. Each member sends one of these records
- * for each of its epochs, in order, and then one that has `last` set. */
-struct epoch_work {
-    uint32_t member, last;
-    int64_t lanes[]; /* its work in each lane */
+/* An epoch is the time between two collectives of all members. A portion is a member's work in the
+ * gaps of one epoch that follow calls of one name, which is a call and its source line. A member's
+ * portions are numbered from 1 as it sends them. It ends with one whose epoch is PLAN_NO_EPOCH. */
+#define PLAN_NO_EPOCH UINT32_MAX
+
+struct portion {
+    uint32_t member, epoch, name;
+    int64_t lanes[];
 };
 
 /* Each holds records of one kind. */
 struct step_buffers {
-    struct buffer *steps, *links, *epochs;
+    struct buffer *steps, *links, *portions;
 };
 
 #endif

@@ -1,6 +1,6 @@
 #include "analysis/trace/predict/schedule.h"
 
-#include "analysis/trace/predict/epochs.h"
+#include "analysis/trace/predict/balance.h"
 #include "common/order.h"
 
 /* A request that stays open holds up the steps that follow its partner. Once more steps than these
@@ -72,8 +72,9 @@ struct schedule {
     struct track *tracks;
     uint32_t *mains;    /* by member: the track that has its first step, plus 1 */
     struct goal *goals; /* room for one of each track */
-    struct epochs epochs;
-    int64_t overdue;     /* the steps before this time do not wait for what is missing */
+    struct balance balance;
+    bool overfull;       /* the last round left too many steps */
+    int64_t overdue;     /* the steps before this time do not wait for more links */
     struct buffer links; /* those whose target has not ended, as they came */
 
     /* These are made anew in each round. */
@@ -99,7 +100,7 @@ struct schedule *schedule_new(const struct world *world, const struct plan *plan
         for (size_t i = 0; i < lanes; i++)
             track->lanes[i].network = plan->lanes.items[i].network;
     }
-    epochs_open(&schedule->epochs, lanes, world->members.count);
+    balance_open(&schedule->balance, lanes, world->members.count);
     return schedule;
 }
 
@@ -124,7 +125,7 @@ void schedule_add(struct schedule *schedule, struct step_buffers records) {
         *main = *main ?: number + 1;
     }
     buffer_bytes(&schedule->links, records.links->bytes, records.links->size);
-    epochs_add(&schedule->epochs, records.epochs);
+    balance_add(&schedule->balance, records.portions);
 }
 
 __attribute__((noinline)) static struct step *search(const struct track *track, uint32_t number,
@@ -202,19 +203,23 @@ static inline int64_t bounded(int64_t time) {
     return time > CLOCK_TIME_MAX ? CLOCK_TIME_MAX : time < -CLOCK_TIME_MAX ? -CLOCK_TIME_MAX : time;
 }
 
+static inline uint32_t member_of(const struct schedule *schedule, const struct track *track) {
+    return schedule->world->track_members.items[track - schedule->tracks];
+}
+
 /* The functions from here to advance() take the number of lanes, so that the compiler can make a
  * faster copy of them for the ideal network alone, which every replay predicts. */
 INLINE bool start_step(struct schedule *schedule, struct track *track, struct step *step,
                        size_t lanes) {
-    bool balances = lanes > 1 && schedule->plan->balances;
-    if (balances && step->epoch >= schedule->epochs.complete && step->start >= schedule->overdue)
+    const int64_t *portion = NULL;
+    if (lanes > 1 && step->portion &&
+        !(portion = balance_work(&schedule->balance, member_of(schedule, track), step->portion)))
         return false;
     for (size_t i = 0; i < lanes; i++) {
         struct track_lane *lane = &track->lanes[i];
         int64_t added = step->lanes[i].time;
-        double share = balances ? step->lanes[lanes + i].share : 0;
-        if (share > 0)
-            added += clock_bounded(share * epochs_mean(&schedule->epochs, step->epoch, i) + 0.5);
+        if (portion)
+            added += clock_bounded(step->lanes[lanes + i].share * (double)portion[i] + 0.5);
         if (added) {
             lane->shift = bounded(lane->shift + added);
             lane->saved = bounded(lane->saved - added);
@@ -283,8 +288,7 @@ INLINE struct source take_edges(struct schedule *schedule, struct track *track, 
 static int64_t selected_time(const struct schedule *schedule, const struct track *track,
                              struct time_span span) {
     const struct world *world = schedule->world;
-    uint32_t member = world->track_members.items[track - schedule->tracks];
-    return world_selected_time(world, &world->members.items[member], span);
+    return world_selected_time(world, &world->members.items[member_of(schedule, track)], span);
 }
 
 /* Only selected time is changed. So whatever a call gains comes from its selected part, if it has
@@ -409,14 +413,13 @@ static void drop_steps(struct track *track, size_t size) {
 /* Keeps what the next round needs. Returns the number of steps that have not ended. */
 static size_t carry_over(struct schedule *schedule) {
     size_t tracks = schedule->world->track_members.count, backlog = 0;
-    uint32_t epoch = UINT32_MAX;
     struct buffer kept = {0};
     for (uint32_t i = 0; i < tracks; i++) {
         const struct track *track = &schedule->tracks[i];
         for (size_t at = track->next; at < track->steps.size;
              at += schedule->step_size, backlog++) {
             const struct step *step = step_at(&track->steps, at);
-            epoch = step->epoch < epoch ? step->epoch : epoch;
+            balance_keep(&schedule->balance, member_of(schedule, track), step->portion);
             keep_edges(schedule, step, i, &kept);
         }
     }
@@ -427,7 +430,7 @@ static size_t carry_over(struct schedule *schedule) {
     buffer_clear(&schedule->links);
     buffer_bytes(&schedule->links, kept.bytes, kept.size);
     buffer_free(&kept);
-    epochs_forget(&schedule->epochs, epoch);
+    balance_forget(&schedule->balance);
     return backlog;
 }
 
@@ -438,13 +441,14 @@ void schedule_advance(struct schedule *schedule, int64_t floor) {
     array_extend(&schedule->edges, 1);
     buffer_each (struct link, link, &schedule->links)
         attach(schedule, link);
-    epochs_count(&schedule->epochs);
+    balance_update(&schedule->balance, schedule->overfull);
     for (size_t i = 0; i < tracks; i++)
         if (schedule->lanes == 1)
             advance(schedule, &schedule->tracks[i], 1);
         else
             advance(schedule, &schedule->tracks[i], schedule->lanes);
-    if (carry_over(schedule) > BACKLOG_STEPS + BACKLOG_STEPS_PER_TRACK * tracks)
+    schedule->overfull = carry_over(schedule) > BACKLOG_STEPS + BACKLOG_STEPS_PER_TRACK * tracks;
+    if (schedule->overfull)
         schedule->overdue = floor;
 }
 
@@ -467,7 +471,7 @@ void schedule_free(struct schedule *schedule) {
         buffer_free(&schedule->tracks[i].steps);
         free(schedule->tracks[i].lanes);
     }
-    epochs_free(&schedule->epochs);
+    balance_free(&schedule->balance);
     buffer_free(&schedule->links);
     array_free(&schedule->edges);
     array_free(&schedule->groups);

@@ -1,59 +1,18 @@
 #include "analysis/trace/predict/steps.h"
 
-#include "analysis/trace/predict/shares.h"
+#include "analysis/trace/predict/portions.h"
 
 struct steps {
     const struct plan *plan;
     struct step_buffers out;
-    uint32_t member;
     size_t step_size;
     bool changes_work; /* some lane does */
     uint32_t *numbers; /* of each track's latest step */
     struct gaps gaps;
     struct shares shares;
-
-    /* To balance an epoch, its work must be known when it begins. So a second reader runs ahead. */
-    struct gap_reader ahead;
-    uint32_t epoch;
-    uint64_t comm; /* the latest that was looked up, and whether it has all members */
-    bool comm_has_all;
-    int64_t *epoch_work, *work; /* by lane: of the current epoch, and of one gap */
+    struct portions portions; /* zeroed unless the plan balances */
+    int64_t *work;            /* of one gap, by lane */
 };
-
-static bool ends_epoch(struct steps *steps, const struct call_reader *reader) {
-    const struct world *world = steps->gaps.world;
-    array_each (item, &reader->items) {
-        if (item->kind != FORMAT_TRACE_COLLECTIVE && item->kind != FORMAT_TRACE_START_COLLECTIVE)
-            continue;
-        if (item->comm != steps->comm) {
-            const struct world_group *group = world_group_of(world, steps->comm = item->comm);
-            steps->comm_has_all = group && group->members.count == world->members.count;
-        }
-        if (steps->comm_has_all)
-            return true;
-    }
-    return false;
-}
-
-static void send_epoch(struct steps *steps, bool last) {
-    size_t size = steps->plan->lanes.count * sizeof *steps->epoch_work;
-    struct epoch_work *record = buffer_extend(steps->out.epochs, sizeof *record + size);
-    *record = (struct epoch_work){steps->member, last};
-    memcpy(record->lanes, steps->epoch_work, size);
-}
-
-static void begin_epoch(struct steps *steps) {
-    size_t lanes = steps->plan->lanes.count;
-    memset(steps->epoch_work, 0, lanes * sizeof *steps->epoch_work);
-    for (struct gap gap; gap_reader_next(&steps->ahead, &gap);) {
-        shares_apply(&steps->shares, &gap, steps->work);
-        for (size_t i = 0; gap.within_mpi && i < lanes; i++)
-            time_add(&steps->epoch_work[i], steps->work[i]);
-        if (steps->ahead.current && ends_epoch(steps, &steps->ahead.current->reader))
-            break;
-    }
-    send_epoch(steps, false);
-}
 
 struct steps *steps_new(const struct world *world, const struct plan *plan, uint32_t member,
                         struct step_buffers out) {
@@ -61,18 +20,15 @@ struct steps *steps_new(const struct world *world, const struct plan *plan, uint
     struct steps *steps = memory_zeroed(1, sizeof *steps);
     *steps = (struct steps){plan,
                             out,
-                            member,
                             plan_step_size(plan),
                             plan->balances || plan->members.count,
                             .numbers = memory_zeroed(own->index.tracks.count, sizeof(uint32_t)),
-                            .epoch_work = memory_zeroed(plan->lanes.count, sizeof(int64_t)),
+
                             .work = memory_zeroed(plan->lanes.count, sizeof(int64_t))};
     gaps_open(&steps->gaps, world, own);
     shares_estimate(&steps->shares, world, plan, member);
-    if (plan->balances && own->index.tracks.count) {
-        gap_reader_open(&steps->ahead, world, own);
-        begin_epoch(steps);
-    }
+    if (plan->balances)
+        portions_open(&steps->portions, world, member, &steps->shares, out.portions);
     return steps;
 }
 
@@ -87,7 +43,7 @@ add_step(struct steps *steps, uint32_t track, struct time_span call, uint32_t fl
     step->start = call.from;
     step->end = call.to;
     step->number = ++steps->numbers[track];
-    step->epoch = steps->epoch;
+    step->portion = 0;
     step->track = steps->gaps.member->first_track + track;
     step->flags = flags;
     step->lanes[0].time = 0;
@@ -112,17 +68,19 @@ static void add_idle_step(struct steps *steps, const struct gap *gap) {
     }
 }
 
-/* Balancing replaces the work with the same share of the mean. A member that has no work in the
- * epoch gets all of it before the call that ends the epoch. */
+/* Balancing replaces a gap's work with the same share of its portion's balanced work. */
 static void change_work(struct steps *steps, const struct gap *gap, bool last, struct step *step) {
     const struct plan *plan = steps->plan;
+    const int64_t *portion = NULL;
     shares_apply(&steps->shares, gap, steps->work);
+    if (plan->balances)
+        step->portion = portions_find(&steps->portions, gap, last, &portion);
     for (size_t i = 0; i < plan->lanes.count; i++) {
-        bool balanced = plan->lanes.items[i].balance && gap->within_mpi;
+        bool balanced = portion && step->portion && plan->lanes.items[i].balance;
         step->lanes[i].time = (balanced ? 0 : steps->work[i]) - gap->work;
         if (balanced)
             step->lanes[plan->lanes.count + i].share =
-                steps->epoch_work[i] ? (double)steps->work[i] / (double)steps->epoch_work[i] : last;
+                portion[i] ? (double)steps->work[i] / (double)portion[i] : last;
     }
 }
 
@@ -141,13 +99,11 @@ __attribute__((noinline)) static uint32_t add_call(struct steps *steps,
     struct gap gap;
     if (!gaps_take(&steps->gaps, reader, call, &gap))
         return 0;
-    bool last = steps->plan->balances && ends_epoch(steps, reader);
+    bool last = steps->plan->balances && portions_ends_epoch(&steps->portions, reader);
     uint32_t number =
         add_gap(steps, &gap, flags | (call->startup && gap.first ? STEP_ALIGNS : 0), last);
-    if (last) {
-        steps->epoch++;
-        begin_epoch(steps);
-    }
+    if (last)
+        portions_next_epoch(&steps->portions);
     return number;
 }
 
@@ -166,7 +122,7 @@ void steps_end(struct steps *steps) {
     if (gaps_end(&steps->gaps, &gap))
         add_gap(steps, &gap, STEP_FIXED, true);
     if (steps->plan->balances)
-        send_epoch(steps, true);
+        portions_end(&steps->portions);
 }
 
 uint32_t steps_functions_at_work(const struct steps *steps) {
@@ -176,11 +132,10 @@ uint32_t steps_functions_at_work(const struct steps *steps) {
 void steps_free(struct steps *steps) {
     if (!steps)
         return;
-    gap_reader_free(&steps->ahead);
+    portions_free(&steps->portions);
     gaps_free(&steps->gaps);
     shares_free(&steps->shares);
     free(steps->numbers);
-    free(steps->epoch_work);
     free(steps->work);
     free(steps);
 }

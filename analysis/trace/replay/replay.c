@@ -44,7 +44,7 @@ static void add_local(struct worker *worker, uint32_t number) {
         worker->first_local = number;
     struct step_buffers out = {worker_outgoing(worker, 0, TOPIC_STEPS),
                                worker_outgoing(worker, 0, TOPIC_LINKS),
-                               worker_outgoing(worker, 0, TOPIC_EPOCHS)};
+                               worker_outgoing(worker, 0, TOPIC_PORTIONS)};
     array_push(
         &worker->local,
         {member, number, streams, .next = -HALF_NEVER,
@@ -139,7 +139,7 @@ static void exchange(struct worker *worker) {
             schedule_add(worker->schedule,
                          (struct step_buffers){team_incoming(worker->team, from, TOPIC_STEPS),
                                                team_incoming(worker->team, from, TOPIC_LINKS),
-                                               team_incoming(worker->team, from, TOPIC_EPOCHS)});
+                                               team_incoming(worker->team, from, TOPIC_PORTIONS)});
     }
 }
 

@@ -16,7 +16,7 @@ enum {
     TOPIC_STATUS,  /* how far the worker got in this round, to all */
     TOPIC_STEPS,   /* these three are for the predictions, and go to the leader */
     TOPIC_LINKS,
-    TOPIC_EPOCHS,
+    TOPIC_PORTIONS,
 };
 
 typedef ARRAY(struct pending) pending_array;

@@ -1,6 +1,8 @@
 /* usage: changed FOLDER SEED RANKS STEPS HOSTS [relax=Nx] [update=Nx] [balance] [network]
- * Simulates a random MPI job with those changes really made, writes its files, and prints its run
- * time. The same seed gives the same calls, so a run without changes has a known prediction. */
+ * Simulates an MPI job with those changes really made, writes its files, and prints its run time.
+ * The same seed gives the same calls, so a run without changes has a known prediction. With an odd
+ * seed, the calls are random. With an even one, the ranks pass messages round a ring, and one part
+ * of each step has uneven work; only such a job can be balanced. */
 #include "common/array.h"
 #include "tests/forge/forge.h"
 
@@ -12,15 +14,15 @@ enum { INIT_NS = 1000000, PERIOD_NS = 100000, WORK_NS = 400000, LATENCY_NS = 160
 static volatile int calls;
 
 /* These only lend their names to the samples. */
-__attribute__((noipa)) static void relax(void) {
+__attribute__((noinline)) static void relax(void) {
     calls += 1;
 }
 
-__attribute__((noipa)) static void kernel(void) {
+__attribute__((noinline)) static void kernel(void) {
     calls += 2;
 }
 
-__attribute__((noipa)) static void update(void) {
+__attribute__((noinline)) static void update(void) {
     calls += 3;
 }
 
@@ -37,12 +39,9 @@ static double speedups[2] = {1, 1};
 static bool balance, network;
 static uint64_t seed;
 
-/* The work of each rank between two collectives of all ranks. A first run finds it. */
-static ARRAY(struct epoch {
-    double work[RANKS_MAX];
-    double mean;
-}) epochs;
-static bool rehearsing;
+/* The mean of the uneven work in each step of a ring. A first run finds it. */
+static ARRAY(double) means;
+static bool ring, rehearsing;
 
 static uint32_t below(int limit) {
     seed = seed * 6364136223846793005u + 1442695040888963407u;
@@ -53,15 +52,13 @@ static uint32_t below(int limit) {
 static struct forge_call work_and_call(int number, enum forge_call_name name) {
     static forge_function *const stacks[][3] = {{relax, kernel}, {update, kernel}};
     struct rank *rank = &ranks[number];
-    struct epoch *epoch = array_entry(&epochs, (size_t)ordinals[0]);
-    uint32_t site = below(2);
-    double work = (PERIOD_NS + below(WORK_NS)) / speedups[site];
-    if (rehearsing) {
-        epoch->work[number] += work;
-        epoch->mean += work / rank_count;
-    } else if (balance) {
-        work *= epoch->mean / epoch->work[number];
-    }
+    bool uneven = ring && name == FORGE_Irecv;
+    uint32_t site = ring ? !uneven : below(2);
+    double work = (PERIOD_NS + (ring && !uneven ? WORK_NS / 4 : below(WORK_NS))) / speedups[site];
+    if (uneven && rehearsing)
+        *array_entry(&means, (size_t)ordinals[0]) += work / rank_count;
+    else if (uneven && balance)
+        work = *array_entry(&means, (size_t)ordinals[0]);
     int64_t start = rank->now + (int64_t)work;
     forge_samples(rank->forge, 0, rank->now, start, stacks[site]);
     return (struct forge_call){name, start, .site = site};
@@ -100,6 +97,25 @@ static void pass_message(void) {
     ranks[to].open =
         (struct format_trace_operation){FORMAT_TRACE_COMPLETE, .peer = from, .bytes = message.bytes,
                                         .request = blocking ? 0 : request};
+}
+
+static void pass_round(void) {
+    struct format_trace_operation message = {FORMAT_TRACE_START_RECEIVE, .comm = FORGE_WORLD};
+    for (int i = 0; i < rank_count; i++) {
+        message.peer = (i + rank_count - 1) % rank_count;
+        uint64_t request = end_call(i, work_and_call(i, FORGE_Irecv), 0, message);
+        ranks[i].open = (struct format_trace_operation){FORMAT_TRACE_COMPLETE, .peer = message.peer,
+                                                        .request = request};
+    }
+    message.kind = FORMAT_TRACE_SEND;
+    for (int i = 0; i < rank_count; i++) {
+        struct forge_call send = work_and_call(i, FORGE_Send);
+        message.peer = (i + 1) % rank_count;
+        ranks[message.peer].sent = send.start;
+        end_call(i, send, 0, message);
+    }
+    for (int i = 0; i < rank_count; i++)
+        complete(i);
 }
 
 /* A collective of all ranks, or with a stride of 2, of the even ones. */
@@ -143,10 +159,14 @@ static int64_t run(const char *folder, long steps, long hosts) {
     }
     for (long step = 0; step < steps; step++) {
         uint32_t what = below(6 * rank_count);
-        if (what < 6)
+        if (ring) {
+            pass_round();
+            meet(collectives[what % 3], 1);
+        } else if (what < 6) {
             meet(collectives[what % 3], 1 + (int)what / 3);
-        else
+        } else {
             pass_message();
+        }
     }
     int64_t end = 0;
     for (int i = 0; i < rank_count; i++)
@@ -173,10 +193,11 @@ int main(int argc, char **argv) {
     for (int runs = 1 + balance; runs--;) {
         rehearsing = runs;
         seed = strtoull(argv[2], NULL, 10);
+        ring = seed % 2 == 0;
         ordinals[0] = ordinals[1] = 0;
         time = run(argv[1], strtol(argv[4], NULL, 10), strtol(argv[5], NULL, 10));
     }
     printf("%.9f\n", (double)time / 1e9);
-    array_free(&epochs);
+    array_free(&means);
     return 0;
 }

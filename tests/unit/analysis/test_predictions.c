@@ -10,11 +10,11 @@ static struct forge *ranks[2];
 static volatile int calls;
 
 /* These only lend their names to the samples. */
-__attribute__((noipa)) static void relax(void) {
+__attribute__((noinline)) static void relax(void) {
     calls += 1;
 }
 
-__attribute__((noipa)) static void update(void) {
+__attribute__((noinline)) static void update(void) {
     calls += 2;
 }
 
@@ -189,6 +189,29 @@ static void only_the_selection_changes(void **state) {
     assert_ms(predict_part("relax=2x", inside_a_wait).seconds, 20);
 }
 
+/* Rank 0 has 20 ms of extra work before a message, and both ranks have 20 ms after it. */
+static void balancing_moves_the_work_that_is_uneven(void **state) {
+    (void)state;
+    start_job(0);
+    message(0, call(FORGE_Send, 21 * MS, 21 * MS), FORMAT_TRACE_SEND, 8);
+    message(1, call(FORGE_Send, MS, MS), FORMAT_TRACE_SEND, 8);
+    for (int rank = 0; rank < 2; rank++)
+        message(rank, call(FORGE_Recv, rank ? MS : 21 * MS, 21 * MS), FORMAT_TRACE_RECEIVE, 8);
+    int64_t end = barrier(0, 41 * MS, 41 * MS);
+    end_job(end, end);
+    assert_ms(predict("balance").seconds, 31);
+}
+
+static void ranks_that_take_turns_gain_nothing_from_balancing(void **state) {
+    (void)state;
+    start_job(0);
+    message(0, call(FORGE_Send, 30 * MS, 30 * MS), FORMAT_TRACE_SEND, 8);
+    message(1, call(FORGE_Recv, 0, 30 * MS), FORMAT_TRACE_RECEIVE, 8);
+    int64_t end = barrier(0, 30 * MS, 60 * MS);
+    end_job(end, end);
+    assert_ms(predict("balance").seconds, 60);
+}
+
 static void sleep_keeps_its_length(void **state) {
     (void)state;
     start_job(MS);
@@ -273,6 +296,8 @@ static void an_open_request_holds_nothing_up(void **state) {
     struct prediction prediction = predict("network");
     assert_ms(prediction.seconds, 1 + (double)STEPS * WORK / MS);
     assert_ms(prediction.error_seconds, 1);
+    /* Rank 0 also takes over half of what rank 1 did during the send. */
+    assert_ms(predict("balance,network").seconds, 1e3 * prediction.seconds + 0.5);
 }
 
 int main(void) {
@@ -283,6 +308,8 @@ int main(void) {
         GENERATED_TEST(a_send_can_wait_for_its_receiver_to_enter_mpi),
         GENERATED_TEST(a_nonblocking_collective_can_wait_likewise),
         GENERATED_TEST(only_the_selection_changes),
+        GENERATED_TEST(balancing_moves_the_work_that_is_uneven),
+        GENERATED_TEST(ranks_that_take_turns_gain_nothing_from_balancing),
         GENERATED_TEST(sleep_keeps_its_length),
         GENERATED_TEST(the_mix_of_functions_can_change),
         GENERATED_TEST(the_error_covers_the_truth),
