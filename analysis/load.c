@@ -3,6 +3,7 @@
 #include "analysis/diagnostics/checks.h"
 #include "analysis/diagnostics/cores.h"
 #include "analysis/diagnostics/overhead.h"
+#include "analysis/diagnostics/trends.h"
 #include "analysis/model/file_pack.h"
 #include "analysis/run/helpers.h"
 #include "analysis/stuck/stuck.h"
@@ -154,6 +155,7 @@ struct findings profile_findings(const struct profile *profile, const struct par
     if (profile->stuck)
         stuck_findings(profile, &findings);
     cores_findings(part, &findings);
+    series_findings(profile, part, &findings);
     results_list experiments = part_in_listing_order(part);
     array_each (results, &experiments)
         findings_of_experiment(&findings, *results);
@@ -174,6 +176,7 @@ void profile_free(struct profile *profile) {
     segments_free(&profile->options.read.segments);
     table_free(&profile->phases);
     table_free(&profile->threads);
+    table_free(&profile->series.rows);
     array_free(&profile->phase_members);
     array_free(&profile->metrics);
     array_free(&profile->processes);

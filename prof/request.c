@@ -50,6 +50,7 @@ static const struct options_row rows[] = {
     {FLAG(summary), "summary", NULL, "one screen: where the time went, and what to fix", NULL},
     {FLAG(profile.phases), "phases", NULL, "time by caliper interval, repeated labels summed",
      NULL},
+    {FLAG(series), "series", NULL, "CPU, MPI, I/O and resident memory over time", NULL},
     {FLAG(butterfly), "butterfly b gprof", NULL, "each function's callers and callees", NULL},
     {FLAG(heavy), "heavy", NULL, "the costliest source lines", NULL},
     {FLAG(lines), "lines", NULL, "source lines by function", NULL},
@@ -205,7 +206,7 @@ static bool names_a_report(const struct request *request) {
     return request->json || request->csv || request->folded || request->waits ||
            request->butterfly || request->heavy || request->lines || request->source ||
            request->dsolist || request->usage || profile->stuck || profile->phases ||
-           profile->read.by_thread || profile->whatif.count;
+           request->series || profile->read.by_thread || profile->whatif.count;
 }
 
 /* The plain listing starts with the summary, and so does any other if -summary is given too. */

@@ -24,7 +24,7 @@ struct request {
     const char *table; /* for -csv, or NULL */
     bool csv, folded;
     bool json, butterfly, heavy, lines, source, usage, inclusive, dsolist;
-    bool waits, parallel;
+    bool series, waits, parallel;
     bool summary, summary_alone;       /* the text listing starts with it, and has nothing else */
     bool all, abridged;                /* without -all, a terminal gets only the top of each list */
     const char *exports[EXPORT_KINDS]; /* where each goes, or NULL */

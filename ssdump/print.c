@@ -1,6 +1,7 @@
 #include "ssdump/print.h"
 
 #include "common/escape.h"
+#include "format/series.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -196,6 +197,29 @@ void print_event(const struct print_style *style, uint32_t stream,
     puts(event->last ? "" : " ...");
 }
 
+static void print_series(const struct print_style *style, unsigned type, const void *payload) {
+    struct format_series series;
+    struct format_series_reading readings[FORMAT_SERIES_SLOTS + 1];
+    memcpy(&series, payload, sizeof series);
+    size_t count = format_series_list(&series, readings);
+    bool of_process = type == FORMAT_STATE_PROCESS_SERIES;
+    printf("      %s_series", of_process                        ? "process"
+                              : type == FORMAT_STATE_MPI_SERIES ? "mpi"
+                                                                : "io");
+    print_pair(style, "step", format_series_step(&series));
+    print_pair(style, "readings", count - 1);
+    if (series.call_ticks)
+        print_pair(style, "in_call_since", series.call_ticks);
+    putchar('\n');
+    for (size_t i = 1; style->detail == PRINT_EXPANDED && i < count; i++) {
+        fputs("      reading", stdout);
+        print_pair(style, "ticks", readings[i].ticks);
+        print_pair(style, of_process ? "cpu_ns" : "call_ticks", readings[i].figures.time);
+        print_pair(style, of_process ? "rss_bytes" : "calls", readings[i].figures.amount);
+        putchar('\n');
+    }
+}
+
 void print_state(const struct print_style *style, const struct format_chunk *chunk,
                  const void *payload, size_t size) {
     fputs("state", stdout);
@@ -203,6 +227,8 @@ void print_state(const struct print_style *style, const struct format_chunk *chu
     print_pair(style, "type", chunk->type);
     print_varying(style, "bytes", size);
     putchar('\n');
+    if (!style->reproducible && format_is_series(chunk->type, size))
+        print_series(style, chunk->type, payload);
     if (!style->reproducible && (style->hex || style->detail != PRINT_BRIEF))
         print_bytes(payload, size);
 }

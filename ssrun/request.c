@@ -10,6 +10,7 @@ enum {
     MAX_SIZE,
     RANKS,
     MARCHING_ORDERS,
+    CALIPER_EVERY,
     HANG,
     VERBOSE,
     QUIET,
@@ -26,6 +27,7 @@ static const char *const variables[EXP] = {
     [MAX_SIZE] = "MAX_SIZE",
     [RANKS] = "TRACE_MPI_RANKS",
     [MARCHING_ORDERS] = "MARCHING_ORDERS",
+    [CALIPER_EVERY] = "POLLPOINT_CALIPER_POINT",
     [HANG] = "HANG",
     [VERBOSE] = "VERBOSE",
     [QUIET] = "SILENT",
@@ -36,6 +38,8 @@ static const struct options_row option_rows[] = {
     {EXP, "exp", "TYPE,...", .help = "the experiments, by name"},
     {OUTPUT, "o", "DIR", .help = "put the files in DIR, which is made if need be"},
     {INTERVAL, "interval", "TIME", .help = "time between samples: 500us, 4ms, 1s"},
+    {CALIPER_EVERY, "caliper-every", "TIME",
+     .help = "record a caliper point at each such step: 10s, 5min"},
     {DEPTH, "depth", "N",
      .help = "frames kept for an MPI call site, for programs that wrap MPI (1)"},
     {RANKS, "ranks", "LIST", .help = "measure only these ranks: 0,4-7"},
@@ -104,6 +108,18 @@ static bool add_setting(struct request *request, const struct options *options, 
     return true;
 }
 
+/* The variable starts with the clock, which for the option is always the wall clock. */
+static bool add_periodic_points(struct request *request, const struct options *options,
+                                struct error *error) {
+    char problem[SETTINGS_MESSAGE_SIZE], *value = memory_printf("%d,%s", POLL_WALL, options->value);
+    array_push(&request->texts, value);
+    array_push(&request->settings, {variables[CALIPER_EVERY], value});
+    return settings_check(variables[CALIPER_EVERY], value, problem) ||
+           error_set(error,
+                     "-%.*s %.200s: give a time from 1ms to 1000000s, as in 500ms, 10s or 5min",
+                     options->name_length, options->name, options->value);
+}
+
 /* Whether an unknown option names experiments after all, as -mpi+usertime does, or -ideal, which is
  * not offered. */
 static bool names_experiments(const char *name) {
@@ -132,6 +148,8 @@ static bool take_option(struct request *request, const struct options *options, 
         return add_types(request, options->name, error);
     case EXP:
         return add_types(request, options->value, error);
+    case CALIPER_EVERY:
+        return add_periodic_points(request, options, error);
     case NAME:
         request->name = options->value;
         return true;
@@ -166,5 +184,6 @@ const char *request_value(const struct request *request, const char *variable) {
 
 void request_free(struct request *request) {
     array_free(&request->settings);
+    array_free_pointers(&request->texts);
     free(request->types);
 }

@@ -12,13 +12,14 @@ struct request_setting {
 
 enum request_action { REQUEST_RUN, REQUEST_LIST, REQUEST_HELP, REQUEST_VERSION };
 
-/* A request owns `settings` and `types`. All its other strings point into argv. */
+/* A request owns `settings`, `texts` and `types`. All its other strings point into argv. */
 struct request {
     enum request_action action;
     ARRAY(struct request_setting) settings;
-    char *types;        /* the experiments' names, separated by commas, or NULL */
-    const char *name;   /* the program's argv[0], or NULL */
-    char *const *words; /* the program and its arguments */
+    ARRAY(char *) texts; /* the settings' values that are not words of the command line */
+    char *types;         /* the experiments' names, separated by commas, or NULL */
+    const char *name;    /* the program's argv[0], or NULL */
+    char *const *words;  /* the program and its arguments */
 };
 
 const struct options_command *request_command(void);

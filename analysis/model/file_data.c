@@ -58,6 +58,7 @@ struct times file_data_times(const struct file_data *data, size_t first, size_t 
     }
     times.mpi_seconds *= timeline->tick_seconds;
     times.mpi_startup_seconds *= timeline->tick_seconds;
+    times.io_seconds *= timeline->tick_seconds;
     times.sampled *= data->sample_period;
     return times;
 }
@@ -72,7 +73,8 @@ void file_data_free(struct file_data *data) {
             table_free(&decoded->sources[i]);
     void *blocks[] = {data->damage.items,   data->notices.items,     data->intervals.items,
                       data->frames.items,   data->objects.items,     data->threads.items,
-                      data->numbered.items, data->experiments.items, data->callers.items};
+                      data->numbered.items, data->experiments.items, data->callers.items,
+                      data->series.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
         free(blocks[i]);
     map_free(&data->frame_index);

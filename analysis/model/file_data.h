@@ -4,7 +4,7 @@
 #define ANALYSIS_MODEL_FILE_DATA_H
 
 #include "analysis/model/segments.h"
-#include "analysis/model/table.h"
+#include "analysis/model/series.h"
 
 /* The item for a key in an array that a map indexes, which is new and zeroed if the key is. */
 #define INDEXED_ENTRY(index, array, key)                                                           \
@@ -18,6 +18,7 @@ struct read_options {
     bool busy_threads;        /* even so, leave out the samples of threads that only idled */
     struct segments segments; /* unless it is zeroed, keep the segments' rows apart */
     size_t processes;         /* how many files are read with these options, if that is known */
+    uint64_t started_ns;      /* when the run started, if that is known */
 };
 
 /* Whether a range or a phase was asked for. */
@@ -85,7 +86,9 @@ struct file_data {
     const char *cpu_list;          /* the allowed CPUs at the end of the selection, or NULL */
     ARRAY(struct times) intervals; /* as the decoders left them; see file_data_times() */
     double sample_period;          /* what one sampling period is worth, in the sampler's unit */
-    double overhead_ns;            /* the decoders' estimate of what their events cost */
+    bool has_series;
+    series_row_array series;
+    double overhead_ns; /* the decoders' estimate of what their events cost */
 
     struct map frame_index;
     ARRAY(struct file_frame) frames;

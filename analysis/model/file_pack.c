@@ -83,6 +83,7 @@ static void pack_data(struct buffer *buffer, void *value) {
     pack_name(buffer, &data->timeline.labels, &data->selection.phase);
     pack_name(buffer, names, &data->cpu_list);
     buffer_array(buffer, &data->intervals);
+    buffer_array(buffer, &data->series);
     buffer_map(buffer, &data->frame_index);
     buffer_array(buffer, &data->frames);
     buffer_array(buffer, &data->callers);

@@ -1,6 +1,7 @@
 /* Reads a file in two passes, and runs the experiments' decoders. The first pass finds the caliper
  * points, which decide what is selected. The second pass decodes the selected rows. */
 #include "analysis/model/descriptor.h"
+#include "analysis/model/series_read.h"
 #include "analysis/model/usage.h"
 #include "analysis/run/liveness.h"
 
@@ -12,6 +13,7 @@ struct reading {
     struct decoder *decoders; /* one for each descriptor */
     span_array spans;
     struct usage_reading usage;
+    file_series_array series;
 };
 
 static const char *keep(struct file_data *data, struct format_text text) {
@@ -113,7 +115,7 @@ static void on_record(void *context, const struct format_record *record) {
         if (usage_has_affinity(data, &fields->affinity))
             data->cpu_list = keep(data, fields->affinity.cpus);
     } else if (record->type == FORMAT_RECORD_SPAN) {
-        array_push(&((struct reading *)context)->spans, {record->stream, fields->span});
+        array_push(&((struct reading *)context)->spans, {record->stream, .call = fields->span});
     } else if (record->type == FORMAT_RECORD_OBJECT) {
         add_object(data, &fields->object);
     } else if (record->type == FORMAT_RECORD_CRASH) {
@@ -158,6 +160,7 @@ static void on_state(void *context, const struct format_chunk *chunk, const void
     struct reading *reading = context;
     if (chunk->type == FORMAT_STATE_USAGE)
         usage_add_live(&reading->usage, reading->data, payload, size);
+    series_keep(&reading->series, chunk, payload, size);
     for (size_t i = 0; i < descriptor_count; i++)
         if (reading->descriptors[i]->state)
             reading->descriptors[i]->state(&reading->decoders[i], chunk, payload, size);
@@ -219,6 +222,8 @@ static void read_passes(struct reading *reading, struct format_reader *reader,
         }
         spans_divide(timeline, span, on_row, reading);
     }
+    series_read(data, options, &reading->series, &reading->spans, summary->process.realtime_ns);
+    array_free(&reading->series);
     array_free(&reading->spans);
 }
 

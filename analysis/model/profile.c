@@ -25,6 +25,8 @@ void profile_start(struct profile *profile) {
     array_each (process, &profile->processes)
         if ((*process)->started_ns < profile->started_ns)
             profile->started_ns = (*process)->started_ns;
+    profile->options.read.started_ns = profile->started_ns;
+    series_start(&profile->series);
     profile->phases = table_make(&time_shape, "label unlabelled");
     profile->threads = table_make(&thread_shape, "process thread");
     part_start(&profile->whole, PART_WHOLE, profile);
@@ -50,6 +52,7 @@ static void add_phases(struct profile *profile, struct process *process, const s
         struct time_row row = time_row_of(process, sum->times);
         row.phase = sum->phase;
         row.intervals = sum->intervals;
+        row.start_seconds = sum->start_seconds;
         table_add(&profile->phases, &row);
     }
 }
@@ -69,6 +72,8 @@ static void add_times(struct profile *profile, struct process *process,
         const struct point *point = &data->timeline.points.items[i];
         row = time_row_of(process, file_data_times(data, i, i + 1));
         row.phase = phase_of(point);
+        row.start_seconds = (double)(process->started_ns - profile->started_ns) / 1e9 +
+                            (double)point->ticks * data->timeline.tick_seconds;
         row.phase.label = names_intern(&profile->names, point->label);
         if (phases)
             table_add(&own, &row);
@@ -84,6 +89,26 @@ static void add_times(struct profile *profile, struct process *process,
     if (phases)
         add_phases(profile, process, &own);
     table_free(&own);
+}
+
+static void add_outline(const struct profile *profile, struct part *part,
+                        const struct process *process, const series_row_array *rows) {
+    struct series_row bins[SERIES_BINS] = {0};
+    array_each (row, rows)
+        if (part == &profile->whole || part == label_part(profile, row->keys.segment))
+            series_sum(&bins[row->bin - rows->items->bin], row);
+    outline_add(&part->outlines, process, bins, series_width(rows->items->level));
+}
+
+static void add_series(struct profile *profile, const struct process *process,
+                       const struct file_data *data) {
+    profile->series.lacking += !process->bystander && !data->has_series;
+    if (process->bystander || !data->series.count)
+        return;
+    series_add(&profile->series, &data->series);
+    add_outline(profile, &profile->whole, process, &data->series);
+    array_each (part, &profile->by_label)
+        add_outline(profile, part, process, &data->series);
 }
 
 struct import {
@@ -186,6 +211,7 @@ static const struct place *crash_site(struct stacks *stacks, struct file_data *d
 
 void profile_add(struct profile *profile, struct process *process, struct file_data *data) {
     add_times(profile, process, data);
+    add_series(profile, process, data);
     stacks_begin(&profile->stacks, data);
     callers_import(&profile->stacks, data);
     process->crash_site = data->crash_frame ? crash_site(&profile->stacks, data) : NULL;
@@ -225,6 +251,7 @@ static void forget_unmeasured(const struct profile *profile, struct times *times
 
 void profile_finish(struct profile *profile) {
     part_finish(&profile->whole);
+    series_finish(&profile->series);
     array_each (part, &profile->by_label)
         part_finish(part);
     array_each (results, &profile->whole.results)

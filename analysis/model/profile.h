@@ -64,6 +64,7 @@ struct profile {
     struct table phases;         /* of struct time_row, in the order of their first points */
     process_array phase_members; /* the processes in `phases` */
     struct table threads;        /* of struct thread_row, if the threads were kept apart */
+    struct run_series series;
     struct part by_segment;
     ARRAY(struct part) by_label; /* one for each label of the segments */
 

@@ -29,6 +29,8 @@ const struct shape time_shape = SHAPE(time_row,
     TIMES_COLUMN(core_wait_seconds, SECONDS),
     TIMES_COLUMN(system_seconds, SECONDS),
     TIMES_COLUMN(overhead_seconds, SECONDS),
+    TIMES_COLUMN(io_seconds, SECONDS),
+    TIMES_COLUMN(mpi_calls, REAL),
     COLUMN(time_row, compared, COUNT, SUM),
     COLUMN(time_row, skipped, COUNT, SUM),
     COLUMN(time_row, cut, FLAG, MAX),
@@ -36,6 +38,7 @@ const struct shape time_shape = SHAPE(time_row,
     COLUMN(time_row, useful_max, REAL, MAX),
     COLUMN(time_row, shared_seconds, SECONDS, MIN),
     COLUMN(time_row, intervals, COUNT, SUM),
+    COLUMN(time_row, start_seconds, SECONDS, MIN),
     PHASE_COLUMNS(time_row),
     COLUMN(time_row, outside_mpi, SPREAD, SUM, .of = offsetof(struct time_row, outside_seconds)),
     COLUMN(time_row, running, SPREAD, SUM, .of = offsetof(struct time_row, running_seconds)));
@@ -167,6 +170,7 @@ void part_finish(struct part *part) {
 }
 
 void part_free(struct part *part) {
+    array_free(&part->outlines);
     array_each (results, &part->results) {
         each_table (kept, results)
             table_free(&kept->table);

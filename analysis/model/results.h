@@ -3,6 +3,7 @@
 #define ANALYSIS_MODEL_RESULTS_H
 
 #include "analysis/model/descriptor.h"
+#include "analysis/model/outline.h"
 
 struct profile;
 
@@ -29,6 +30,7 @@ struct time_row {
     struct row_keys keys;
     struct phase phase;
     uint64_t intervals;
+    double start_seconds; /* of its first interval, from the start of the run; only for a phase */
     struct times times;
     double outside_seconds, running_seconds; /* outside MPI, and that plus the communicating */
     struct spread outside_mpi, running;
@@ -79,6 +81,7 @@ struct part {
     enum part_kind kind;
     struct table times;            /* by process */
     ARRAY(struct results) results; /* in the order of descriptors() */
+    outline_array outlines;
 };
 
 /* A part must not be moved once it is started. */

@@ -9,6 +9,7 @@
 struct span {
     uint32_t stream;
     struct format_span_record call;
+    bool is_unfinished; /* it has no record, because it never returned */
 };
 
 /* The `end` of a call that had not returned. The reader replaces it with the end of the timeline,

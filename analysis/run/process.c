@@ -111,6 +111,8 @@ void times_add(struct times *sum, const struct times *times) {
     sum->mpi_seconds += times->mpi_seconds;
     sum->mpi_startup_seconds += times->mpi_startup_seconds;
     sum->mpi_overlap_seconds += times->mpi_overlap_seconds;
+    sum->io_seconds += times->io_seconds;
+    sum->mpi_calls += times->mpi_calls;
     sum->sampled += times->sampled;
     sum->cpu_seconds += times->cpu_seconds;
     sum->core_wait_seconds += times->core_wait_seconds;

@@ -36,6 +36,8 @@ struct times {
     double sampled;             /* in the sampler's unit */
     /* These are summed over the threads. The last two are parts of the first. */
     double cpu_seconds, core_wait_seconds, system_seconds, overhead_seconds;
+    double io_seconds; /* summed over the threads */
+    double mpi_calls; /* without tests and probes */
 };
 
 struct place;

@@ -17,8 +17,11 @@ enum { SHORTEST_NS = 100 * NS_PER_US, HEARTBEAT_NS = 10 * NS_PER_MS, USAGE_NS = 
  * ticks for that, so a thread's first FAST_TICKS come sooner than its later ones. */
 enum { TICK_NS = 4 * NS_PER_MS, SLOW_TICK_NS = 20 * NS_PER_MS, FAST_TICKS = 250 };
 
+/* A process that mostly waits has few ticks, so its events update the usage after this time. */
+enum { IDLE_USAGE_NS = 25 * NS_PER_MS };
+
 static uint64_t next_point_ns; /* on the clock that the user chose for periodic points */
-static uint64_t next_sync_ns, next_usage_ns;
+static uint64_t next_sync_ns, last_usage_ns;
 
 static uint64_t polled_ns(const struct format_anchor *now) {
     if (experiment_settings.poll_clock == POLL_WALL)
@@ -33,7 +36,8 @@ static uint64_t polled_ns(const struct format_anchor *now) {
 
 void periodic_start(void) {
     next_point_ns = polled_ns(&clock_origin) + experiment_settings.poll_ns;
-    next_sync_ns = next_usage_ns = 0;
+    next_sync_ns = 0;
+    last_usage_ns = clock_origin.monotonic_ns;
     process->live.due_ticks = 1; /* not 0: modules pass the time 0 to mean that nothing is due */
 }
 
@@ -80,6 +84,23 @@ static uint64_t time_to_next(const struct format_anchor *now) {
     return left < wait ? left : wait;
 }
 
+/* Updates the usage, if that has not been done for `gap_ns`. Returns whether it did. */
+static bool update_usage(uint64_t now, uint64_t gap_ns) {
+    uint64_t last = __atomic_load_n(&last_usage_ns, __ATOMIC_RELAXED);
+    /* The lock may be held for long, as while a file grows, and the program must not wait for it.
+     */
+    if (__atomic_load_n(&process->lock.word, __ATOMIC_RELAXED))
+        return false;
+    if (now < last + gap_ns || !__atomic_compare_exchange_n(&last_usage_ns, &last, now, false,
+                                                            __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        return false;
+    ssrt_lock();
+    if (!state_is_over() && process_is_own())
+        usage_publish((uint32_t)caliper_last());
+    ssrt_unlock();
+    return true;
+}
+
 void periodic_run_due(void) {
     uint64_t due = __atomic_load_n(&process->live.due_ticks, __ATOMIC_RELAXED);
     if (experiment_settings.poll_ns && experiment_settings.poll_clock == POLL_WALL)
@@ -91,6 +112,7 @@ void periodic_run_due(void) {
         state_is_over())
         return;
     file_heartbeat(&now);
+    update_usage(now.monotonic_ns, IDLE_USAGE_NS);
     if ((file_status.flags & FORMAT_STATUS_PLAIN_WRITES) && now.monotonic_ns >= next_sync_ns) {
         ssrt_lock();
         next_sync_ns = now.monotonic_ns + NS_PER_SECOND / 2;
@@ -102,17 +124,6 @@ void periodic_run_due(void) {
 void periodic_tick(void) {
     if (experiment_settings.poll_ns)
         record_due_points();
-    uint64_t now = ssrt_monotonic_ns(), due = __atomic_load_n(&next_usage_ns, __ATOMIC_RELAXED);
-    /* The lock may be held for long, as while a file grows, and the program must not wait for it.
-     */
-    if (__atomic_load_n(&process->lock.word, __ATOMIC_RELAXED))
-        return;
-    if (now < due || !__atomic_compare_exchange_n(&next_usage_ns, &due, now + USAGE_NS, false,
-                                                  __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-        return;
-    ssrt_lock();
-    if (!state_is_over())
-        usage_publish((uint32_t)caliper_last());
-    ssrt_unlock();
-    periodic_run_due();
+    if (update_usage(ssrt_monotonic_ns(), USAGE_NS))
+        periodic_run_due();
 }

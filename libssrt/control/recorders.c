@@ -20,6 +20,8 @@ bool ssrt_recorder_catch_up(struct ssrt_recorder *recorder, uint64_t now) {
         state_need_file();
     if (now >= __atomic_load_n(&process->live.due_ticks, __ATOMIC_RELAXED))
         periodic_run_due();
+    if (now)
+        recorder->due_ticks = __atomic_load_n(&process->live.due_ticks, __ATOMIC_RELAXED);
     /* Writers change the epoch after the interval and the counts that it stands for. So the values
      * read below may be newer than this epoch, which is harmless, but never older. */
     uint64_t epoch = __atomic_load_n(&process->live.epoch, __ATOMIC_ACQUIRE);

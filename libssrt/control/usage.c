@@ -2,6 +2,7 @@
 
 #include "format/checksum.h"
 #include "libssrt/base/overhead.h"
+#include "libssrt/control/series.h"
 #include "libssrt/store/file.h"
 
 #include <sys/resource.h>
@@ -16,6 +17,7 @@ static uint64_t microseconds(struct timeval time) {
 void usage_start(void) {
     copies = NULL;
     cores_start();
+    series_start();
 }
 
 struct format_usage usage_read(enum cores_occasion occasion, uint32_t interval) {
@@ -34,6 +36,7 @@ struct format_usage usage_read(enum cores_occasion occasion, uint32_t interval) 
         .measured = FORMAT_MEASURED_OVERHEAD,
         .overhead_ns = overhead_total_ns(),
     };
+    series_update(&usage);
     cores_update(&usage, occasion, interval);
     return usage;
 }

@@ -8,7 +8,8 @@
 /* Call this at the start of the experiment, and again in a forked child. */
 void usage_start(void);
 
-/* Returns the usage now. `interval` is the one that is under way, or that a point is ending. */
+/* Returns the usage now, and adds it to the series. `interval` is the one that is under way, or
+ * that a point is ending. */
 struct format_usage usage_read(enum cores_occasion occasion, uint32_t interval);
 
 /* Writes the usage to the file's state chunk, if there is a file. `point` is the number of the

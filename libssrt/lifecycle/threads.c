@@ -89,6 +89,7 @@ static void begin(struct thread *thread) {
         if (!recorder)
             continue;
         recorder->epoch = UINT64_MAX;
+        recorder->due_ticks = 1;
         recorder->thread = thread->number;
         if (experiment_settings.experiments[module]->traits & EXPERIMENT_TRACES)
             trace_thread_start(recorder);

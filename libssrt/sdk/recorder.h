@@ -21,7 +21,7 @@
 #define SSRT_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SSRT_INLINE static inline __attribute__((always_inline))
 
-/* The words that every event checks. The kernel zeroes them in a child process, however that
+/* The words that events check. The kernel zeroes them in a child process, however that
  * was created. */
 struct ssrt_live {
     /* Changes at each caliper point, clear and library unload. It is 0 while nothing is being
@@ -54,6 +54,9 @@ struct ssrt_site {
 struct ssrt_recorder {
     const struct ssrt_live *live;
     uint64_t epoch;
+    /* An event that ends at this time or later takes the slow path. It is never after the process's
+     * own `due_ticks`, and never 0: modules pass the time 0 to mean that nothing is due. */
+    uint64_t due_ticks;
     uint64_t events; /* the module counts its samples or calls here, for SSRT_OP_EVENT_COUNT */
     struct ssrt_table tables[FORMAT_TABLE_TYPES];
     struct ssrt_log log;
@@ -62,6 +65,7 @@ struct ssrt_recorder {
     uint64_t unloads;           /* loadmap_unloads() when `sites` was last emptied */
     struct ssrt_stacks *stacks; /* private to libssrt/stack; NULL at first */
     struct ssrt_site sites[1 << SSRT_SITE_BITS];
+    struct format_series *series; /* in the file; NULL until series.h's functions need it */
     struct ssrt_log trace_log;
     struct format_trace_writer trace; /* set up only if the module's experiment writes a trace */
     /* `thread_size` bytes for the module's own use. They are zero in a new recorder. A recorder
@@ -106,9 +110,9 @@ SSRT_PRIVATE uint64_t ssrt_ticks_since_start(uint64_t ticks);
 /* Whether the recorder can be used as it is. This is the fast path of ssrt_ready(), and changes
  * nothing. */
 SSRT_INLINE bool ssrt_is_up_to_date(const struct ssrt_recorder *recorder, uint64_t now) {
-    const struct ssrt_live *live = recorder->live;
-    return SSRT_LIKELY(recorder->epoch == __atomic_load_n(&live->epoch, __ATOMIC_RELAXED) &&
-                       now < __atomic_load_n(&live->due_ticks, __ATOMIC_RELAXED));
+    return SSRT_LIKELY(recorder->epoch ==
+                           __atomic_load_n(&recorder->live->epoch, __ATOMIC_RELAXED) &&
+                       now < recorder->due_ticks);
 }
 
 /* Whether to record an event that ends at `now`. Call it before each event's use of the recorder:

@@ -23,6 +23,7 @@ bool profile_exports_check(const struct request *request, struct error *error) {
         {request->dsolist, "-dsolist"},
         {request->profile.read.by_thread, "-threads"},
         {request->profile.phases, "-phases"},
+        {request->series, "-series"},
         {request->usage, "-usage"},
         {request->profile.whatif.count, "-whatif"},
         {request->table, "-table"}};

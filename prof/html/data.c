@@ -85,6 +85,18 @@ static void write_segments(struct html_data *data) {
     json_end(json);
 }
 
+static void write_series(struct html_data *data) {
+    const struct run_series *series = &data->view->profile->series;
+    json_object(&data->json, "series");
+    json_real(&data->json, "bin_seconds", series_width(series->level));
+    json_count(&data->json, "processes", series->processes);
+    html_table_write(
+        data, "bins",
+        (struct html_table){&series->rows,
+                            .values = "seconds cpu mpi io mpi_basis io_basis memory calls"});
+    json_end(&data->json);
+}
+
 static void write_process(struct html_data *data, const struct process *process) {
     struct json *json = &data->json;
     json_object(json, NULL);
@@ -148,6 +160,7 @@ char *html_data_make(const struct view *view, const struct html_figures *figures
             &view->profile->by_segment.times,
             .values = "seconds recorded=recorded_seconds mpi=mpi_seconds "
                       "startup=mpi_startup_seconds overlap=mpi_overlap_seconds cut intervals"});
+    write_series(&data);
     html_experiments_write(&data);
     html_metrics_write(&data);
     html_findings_write(&data);

@@ -27,6 +27,7 @@ interface Report {
     marks: { number: number; kind: string; label: number }[];
   };
   times: Table<TimesRow>;
+  series: { bin_seconds: number; processes: number; bins: Table<SeriesRow> };
   experiments: Experiment[];
   /** The first is the whole run's, and those of the phases follow. */
   summaries: Summary[];
@@ -56,6 +57,12 @@ interface Table<Row = unknown> {
   /** This is never set. It gives the type of a merged row, with its keys and values together. */
   row?: Row;
 }
+
+/** These are the sums of analysis/model/series.h. */
+type SeriesRow = Numbers<"bin" | "seconds" | "cpu" | "memory" | "calls"> &
+  Numbers<"mpi" | "mpi_basis" | "io" | "io_basis">;
+type SeriesFigure = Texts<"title" | "colour"> &
+  Record<"sum" | "basis", keyof SeriesRow> & { format: Format };
 
 interface Experiment {
   name: string;

@@ -85,8 +85,8 @@ bool render_csv(const struct report *report, FILE *out, struct error *error) {
         whatif_csv(&report->view, out);
         return true;
     }
-    if (request->profile.phases || request->usage) {
-        (request->usage ? usage_csv : phases_csv)(report, out);
+    if (request->profile.phases || request->usage || request->series) {
+        (request->usage ? usage_csv : request->series ? series_csv : phases_csv)(report, out);
         return true;
     }
     metric_list metrics;

@@ -94,6 +94,8 @@ void render_json(const struct report *report, FILE *out) {
         waits_json(&report->view, &json);
     if (request->profile.phases)
         phases_json(report, &json);
+    if (request->series)
+        series_json(report, &json);
     if (request->usage)
         usage_json(report, &json);
     if (request->profile.read.by_thread)

@@ -63,6 +63,8 @@ void render_text(const struct report *report, FILE *out) {
         waits_text(&report->view, out);
     if (request->profile.phases)
         phases_text(report, out);
+    if (request->series)
+        series_text(report, out);
     if (request->usage)
         usage_text(report, out);
     if (request->profile.read.by_thread)

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define COLUMNS "label point intervals " TIME_COLUMNS
+#define COLUMNS "label point intervals " TIME_COLUMNS " start_seconds"
 
 /* Phases keep the order of their caliper points, unless -quit needs the longest first. */
 static struct listing list_phases(const struct report *report) {
@@ -70,7 +70,7 @@ void phases_text(const struct report *report, FILE *out) {
         show_prose(out, "Intervals and seconds are summed over %zu processes.%s", processes,
                    spread ? " Min, mean and max are each rank's seconds outside MPI." : "");
     struct grid grid = {0};
-    grid_columns(&grid, "point|intervals|secs|%%%s%s%s|<label", mpi ? "|MPI.secs|MPI%" : "",
+    grid_columns(&grid, "point|intervals|secs|%%%s%s%s|start|<label", mpi ? "|MPI.secs|MPI%" : "",
                  spread ? "|" SHOW_SPREAD_COLUMNS : "", sampled ? "|sampled" : "");
     rows_each (const struct time_row, row, &phases.rows) {
         const struct times *times = &row->times;
@@ -87,6 +87,7 @@ void phases_text(const struct report *report, FILE *out) {
             show_spread(&grid, &row->outside_mpi);
         if (sampled)
             grid_text(&grid, show_amount(sampled, times->sampled));
+        grid_cell(&grid, "%.3f", row->start_seconds);
         grid_text(&grid, name_of(&row->phase));
     }
     grid_print(&grid, out);

@@ -1,4 +1,4 @@
-#include "prof/reports/report.h"
+#include "prof/reports/reports.h"
 
 static bool keeps_dso(const struct filter *filter, const void *row) {
     return filter_keeps_dso(filter, ((const struct metric_row *)row)->path);
@@ -109,6 +109,8 @@ static void check_request(const struct report *report, struct warnings *warnings
         if (strcmp(*name, "all") != 0 && !metrics_find(&profile->metrics, *name))
             warnings_add(warnings, "-metric %s: this run has no such metric; it has: %s", *name,
                          metrics_names(&profile->metrics));
+    if (request->series)
+        series_check(&profile->series, warnings);
     check_names(report, "-only", &request->filter.only, warnings);
     check_names(report, "-exclude", &request->filter.exclude, warnings);
     if (request->filter.dsos.count && !any_passes(report, &request->filter, true))

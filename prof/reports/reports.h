@@ -27,6 +27,11 @@ void phases_text(const struct report *report, FILE *out);
 void phases_json(const struct report *report, struct json *json);
 void phases_csv(const struct report *report, FILE *out);
 
+void series_text(const struct report *report, FILE *out);
+void series_json(const struct report *report, struct json *json);
+void series_csv(const struct report *report, FILE *out);
+void series_check(const struct run_series *series, struct warnings *warnings); /* of missing data */
+
 void usage_text(const struct report *report, FILE *out);
 void usage_json(const struct report *report, struct json *json);
 void usage_csv(const struct report *report, FILE *out);

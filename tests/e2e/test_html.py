@@ -430,3 +430,28 @@ def test_a_site_without_a_name_shows_its_callers(
     browser.open(page_of(sh))
     browser.go("view=mpi")
     assert "from setup or solve" in browser.text("main")
+
+
+def test_the_charts_over_time_follow_the_choice(
+    sh: Shell, build: Builder, browser: Browser
+) -> None:
+    script = ["sleep=.3", "read=.3", "hold=50", "work=.1", "sleep=.2"]
+    sh.run("ssrun", "-io", build("series/acts.c", LINK_SS), *script)
+    browser.open(page_of(sh))
+    assert browser.get(".series b") == ["CPU", "In I/O", "Memory"]
+    filled = """(() => {
+        const row = e.getContext("2d").getImageData(64, 12, e.width - 64, 1).data;
+        const isBar = (_, i) => i % 4 === 0 && row[i] - row[i + 2] > 50;
+        return row.filter(isBar).length / (e.width - 64);
+    })()"""
+    for choice in ("", "phase=read", "from=3&to=5"):
+        browser.go(f"view=overview&{choice}")
+        series = picked(sh, browser, "-series")["series"]
+        share = sum(series["io"]) / len(series["io"])
+        assert float(browser.get("#series-io", "e.dataset.value")[0]) == pytest.approx(
+            share, abs=0.05
+        )
+        assert browser.get("#series-io + canvas", filled)[0] == pytest.approx(share, abs=0.1)
+    browser.go("view=overview&phase=read")
+    browser.click("#series-io + canvas")
+    assert "In I/O: 100.0%" in browser.text("#tip")

@@ -18,8 +18,9 @@ SCALARS: dict[str, tuple[type, ...]] = {
     "string": (str,),
     "boolean": (bool,),
     "null": (type(None),),
+    "number/null": (int, float, type(None)),
 }
-EVERY_LIST = "-phases -usage -threads -heavy -butterfly -dsolist".split()
+EVERY_LIST = "-phases -series -usage -threads -heavy -butterfly -dsolist".split()
 
 
 @dataclass(frozen=True)

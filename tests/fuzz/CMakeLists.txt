@@ -8,12 +8,13 @@ add_library(sanitized STATIC ${sources} ${root}/ssrun/request.c ${root}/ssdump/p
 target_compile_options(sanitized PUBLIC ${sanitize} -O1 -w)
 target_link_options(sanitized PUBLIC ${sanitize})
 
+set(fuzz_series_rounds 1000) # its rounds are long
 ssrt_sources(fuzzers fuzz_*.c)
 foreach(source ${fuzzers})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE sanitized)
-  add_test(NAME ${name} COMMAND ${name})
+  add_test(NAME ${name} COMMAND ${name} ${${name}_rounds})
 endforeach()
 
 get_target_property(analysis_sources analysis SOURCES)
@@ -29,4 +30,6 @@ ssrt_sources(reports ${root}/prof/request.c ${root}/prof/reports/*.c ${root}/pro
              ${root}/prof/export/p[ae]*.c)
 target_sources(fuzz_trace PRIVATE ${reports} ../forge/forge.c ../forge/job.c)
 target_link_libraries(fuzz_trace PRIVATE sanitized_analysis prof_reports)
+target_sources(fuzz_series PRIVATE ${root}/prof/reports/series.c)
+target_link_libraries(fuzz_series PRIVATE sanitized_analysis)
 target_link_libraries(fuzz_stuck PRIVATE sanitized_analysis prof_reports)

@@ -57,6 +57,7 @@ static void decode(struct decoder *decoder, const struct format_counts *row) {
         .reads = reads * calls, .writes = writes * calls, .opens = (kind == FORMAT_IO_OPEN) * calls,
         .closes = (kind == FORMAT_IO_CLOSE) * calls, .seeks = (kind == FORMAT_IO_SEEK) * calls,
         .syncs = (kind == FORMAT_IO_SYNC) * calls);
+    decoder->times->io_seconds += (double)values[FORMAT_IO_TICKS];
     decoder->data->overhead_ns += (double)calls * CALL_NS;
 }
 

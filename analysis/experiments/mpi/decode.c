@@ -100,6 +100,8 @@ static void decode_calls(struct decoder *decoder, const struct format_counts *co
         name_call(decoder, row);
     decoder->times->mpi_seconds += ticks;
     decoder->times->mpi_startup_seconds += row->startup ? ticks : 0;
+    decoder->times->mpi_calls +=
+        row->classes & CLASS_POLLS ? 0 : (double)values[FORMAT_CALLS_COUNT];
     uint64_t thread = (uint64_t)counts->thread + 1;
     library->has_calls |= ticks > 0;
     library->several_threads |= library->last_thread && library->last_thread != thread;
@@ -157,7 +159,8 @@ void mpi_state(struct decoder *decoder, const struct format_chunk *chunk, const 
     uint64_t end = thread && thread->end_ticks ? thread->end_ticks : SPAN_UNDER_WAY;
     array_push(decoder->spans, {chunk->stream,
                                 {FORMAT_TABLE_MPI_CALLS, state.thread, step->stack, step->call,
-                                 start, end, end - start}});
+                                 start, end, end - start},
+                                .is_unfinished = end == SPAN_UNDER_WAY});
     library->under_way +=
         end == SPAN_UNDER_WAY && timeline->ending != ENDING_EXIT &&
         selection_holds(&decoder->data->selection, timeline, timeline->intervals - 1);

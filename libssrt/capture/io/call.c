@@ -11,6 +11,9 @@
 static void add_call(struct ssrt_recorder *recorder, const struct call_event *call,
                      struct ssrt_stack stack, bool ready) {
     uint64_t key = format_io_key(call->file, call->kind, stack.end);
+    ssrt_series_add(recorder, FORMAT_STATE_IO_SERIES,
+                    &(struct ssrt_series_calls){call->start, call->end, call->ticks,
+                                                .count = !call->is_time_only});
     bool spans = ssrt_spans(recorder, call->start);
     if (spans)
         ssrt_record_span(recorder,
@@ -59,6 +62,7 @@ void jumps_before(const sigjmp_buf target) {
     struct call_thread *own = recorder ? (struct call_thread *)recorder->state : NULL;
     if (own && own->recording_frame && jumps_leave(target, own->recording_frame))
         own->recording_frame = 0;
+    call_under_way(0);
 }
 
 /* Whether this call comes from a signal handler that interrupted the recording of another.
@@ -115,7 +119,7 @@ struct call call_begin_close(uintptr_t caller, int descriptor) {
     bool recording = recorder && __atomic_load_n(&recorder->live->epoch, __ATOMIC_RELAXED);
     uint32_t file = recording ? files_id(recorder, descriptor) : 0;
     files_forget(descriptor);
-    return file ? (struct call){caller, ssrt_ticks(), file} : (struct call){0};
+    return file ? (struct call){caller, call_under_way(ssrt_ticks()), file} : (struct call){0};
 }
 
 void call_end(const struct call *call, enum format_io_kind kind, int descriptor, int64_t result) {
@@ -124,6 +128,7 @@ void call_end(const struct call *call, enum format_io_kind kind, int descriptor,
     if (!call->caller)
         return;
     uint64_t now = ssrt_ticks();
+    call_under_way(0);
     call_record(&(struct call_event){call->caller, call->start, now, ticks_until(call, now), result,
                                      call->file, .kind = kind},
                 descriptor);
@@ -133,6 +138,7 @@ void call_end_copy(const struct call *call, int from, int to, int64_t result) {
     if (!call->caller)
         return;
     uint64_t now = ssrt_ticks(), half = ticks_until(call, now) / 2;
+    call_under_way(0);
     call_record(
         &(struct call_event){call->caller, call->start, now, half, result, .kind = FORMAT_IO_READ},
         from);

@@ -1,10 +1,11 @@
-/* Times and records one I/O call. No state is held while the call runs, so the thread may be
- * cancelled in it or leave it by longjmp. Everything here is async-signal-safe and preserves
- * errno. */
+/* Times and records one I/O call. While the call runs, only the thread's series knows of it, so the
+ * thread may be cancelled in it or leave it by longjmp. Everything here is async-signal-safe and
+ * preserves errno. */
 #ifndef LIBSSRT_CAPTURE_IO_CALL_H
 #define LIBSSRT_CAPTURE_IO_CALL_H
 
 #include "libssrt/sdk/preloaded.h"
+#include "libssrt/sdk/series.h"
 #include "libssrt/sdk/stack.h"
 
 struct call {
@@ -35,8 +36,17 @@ struct call_thread {
     struct call_event queue[CALL_QUEUE_MAX];
 };
 
+/* Notes when the thread's current call began, or with 0 that it is in none. Returns `start`. */
+SSRT_INLINE uint64_t call_under_way(uint64_t start) {
+    struct ssrt_recorder *recorder = ssrt_self ? ssrt_self->of[MODULE_IO] : NULL;
+    if (recorder)
+        ssrt_series_under_way(recorder, FORMAT_STATE_IO_SERIES, start);
+    return start;
+}
+
 SSRT_INLINE struct call call_begin(uintptr_t caller) {
-    return preloaded_may_record(caller) ? (struct call){caller, ssrt_ticks(), 0} : (struct call){0};
+    return preloaded_may_record(caller) ? (struct call){caller, call_under_way(ssrt_ticks()), 0}
+                                        : (struct call){0};
 }
 
 /* Begins a call that closes the descriptor. It looks the file up while that is still possible. */

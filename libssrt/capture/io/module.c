@@ -20,6 +20,11 @@ static void thread_start(struct ssrt_recorder *recorder) {
     own->queue_length = 0;
 }
 
+/* The thread may have been cancelled in a call. */
+static void thread_end(struct ssrt_recorder *recorder) {
+    ssrt_series_under_way(recorder, FORMAT_STATE_IO_SERIES, 0);
+}
+
 static void after_fork(void) {
     files_after_fork();
     requests_after_fork();
@@ -30,4 +35,5 @@ SSRT_PRIVATE const struct ssrt_module ssrt_module_io = {
     .start = start,
     .after_fork = after_fork,
     .thread_start = thread_start,
+    .thread_end = thread_end,
 };

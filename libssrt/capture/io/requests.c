@@ -110,6 +110,8 @@ static struct request begin(const struct call *call, const struct aiocb *block,
 
 /* Gives the request the time from the start of the call until now. */
 static void add_time(struct request request, const struct call *call) {
+    if (call->caller)
+        call_under_way(0);
     if (!call->caller || !request.recorder)
         return;
     request.event.result = 0;

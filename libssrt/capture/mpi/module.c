@@ -27,6 +27,8 @@ static void thread_start(struct ssrt_recorder *recorder) {
 }
 
 static void thread_end(struct ssrt_recorder *recorder) {
+    uint64_t now = ssrt_ticks();
+    mpi_thread_update_series(recorder, now, now, 0);
     format_trace_flush(&recorder->trace);
 }
 

@@ -8,6 +8,7 @@
 #include "format/mpi_state.h"
 #include "libssrt/sdk/arch/stubs.h"
 #include "libssrt/sdk/id_table.h"
+#include "libssrt/sdk/series.h"
 
 typedef void (*mpi_function)(void);
 
@@ -55,6 +56,7 @@ struct poll_timing {
     uint64_t clock;    /* when the last timed poll ended */
     uint64_t estimate; /* the ticks that an untimed poll is assumed to take */
     uint64_t first_ticks, dense, unexplained;
+    uint64_t untimed_ticks; /* the estimates for all untimed polls up to the last timed one */
 };
 
 /* A call site that may use the fast path until the epoch changes; see part/fast_path.h. */
@@ -107,11 +109,33 @@ struct mpi_thread {
         uintptr_t by; /* the nested call's `inside` */
         struct format_mpi_current call;
     } interrupted[THREAD_INTERRUPTIONS];
+    struct {
+        uint64_t ticks, calls;
+    } in_series; /* how much of the thread's totals its series already has */
     struct fast_site fast_sites[1 << FAST_SITE_BITS];
     /* See part/callers.h. The table is about the recorder's stacks, so it outlives the thread. */
     struct id_table callers;
     uint32_t round, ticks;
 };
+
+/* Adds to the thread's series a call that has just been timed, and all calls since it last did so.
+ * Failed polls add their time, but are not counted. */
+static inline void mpi_thread_update_series(struct ssrt_recorder *recorder, uint64_t start,
+                                            uint64_t end, uint64_t ticks) {
+    struct mpi_thread *thread = (struct mpi_thread *)recorder->state;
+    if (!thread->published)
+        return;
+    uint64_t all_ticks = thread->spent + thread->timing.untimed_ticks;
+    uint64_t all_calls = thread->published->sequence / 2;
+    uint64_t calls = all_calls - thread->in_series.calls;
+    bool is_counted = calls && format_mpi_inside(thread->published);
+    ssrt_series_add(recorder, FORMAT_STATE_MPI_SERIES,
+                    &(struct ssrt_series_calls){start, end, ticks, is_counted,
+                                                all_ticks - thread->in_series.ticks - ticks,
+                                                calls - is_counted});
+    thread->in_series.ticks = all_ticks;
+    thread->in_series.calls = all_calls;
+}
 
 /* What ssrt_mpi.so provides to a part. All of it stays valid for the whole run. */
 struct mpi_host {

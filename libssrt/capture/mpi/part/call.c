@@ -58,3 +58,9 @@ void call_resume(struct mpi_thread *thread, uintptr_t frame) {
         call_store_current(thread->published, last->call);
     }
 }
+
+bool call_catch_up(struct ssrt_recorder *recorder, uint64_t start, uint64_t end, uint64_t ticks) {
+    bool ready = ssrt_recorder_catch_up(recorder, end);
+    mpi_thread_update_series(recorder, start, end, ticks);
+    return ready;
+}

@@ -62,6 +62,10 @@ struct call_origin call_nested(struct ssrt_recorder *recorder, enum call_id id, 
 /* Publishes again the call that the one now ending had interrupted, if there is one. */
 void call_resume(struct mpi_thread *thread, uintptr_t frame);
 
+/* The slow path of ssrt_ready() for a call that has ended. It also updates the thread's series. */
+__attribute__((cold)) bool call_catch_up(struct ssrt_recorder *recorder, uint64_t start,
+                                         uint64_t end, uint64_t ticks);
+
 SSRT_INLINE struct mpi_thread *thread_of(struct ssrt_recorder *recorder) {
     return (struct mpi_thread *)recorder->state;
 }
@@ -187,7 +191,8 @@ SSRT_INLINE void call_measure(struct call *call, uint64_t now) {
 SSRT_INLINE void call_stop(struct call *call, uint64_t now) {
     struct ssrt_recorder *recorder = call->recorder;
     call_measure(call, now);
-    call->recording = ssrt_ready(recorder, now);
+    call->recording =
+        ssrt_is_up_to_date(recorder, now) || call_catch_up(recorder, call->start, now, call->ticks);
     call->spans = ssrt_spans(recorder, call->start);
     call->tracing = library.host.traces && call->recording;
     if (!SSRT_LIKELY(call->stack) && call->recording)

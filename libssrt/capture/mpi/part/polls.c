@@ -20,6 +20,7 @@ static void warn_of_estimate(void) {
 }
 
 void polls_update_timing(struct poll_timing *timing, bool in_run, uint64_t ticks, uint64_t now) {
+    timing->untimed_ticks += timing->skipped * timing->estimate;
     uint64_t skipped = in_run ? timing->skipped : 0, window = now - timing->clock;
     bool dense = in_run && window < (skipped + 1) * DENSE_TICKS;
     if (dense) {

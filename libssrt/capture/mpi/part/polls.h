@@ -42,6 +42,7 @@ SSRT_INLINE bool poll_returned(struct call *call, int result) {
     uint64_t now = ssrt_ticks();
     if (call->untimed) {
         call->start = now - thread->timing.estimate;
+        thread->timing.untimed_ticks -= thread->timing.estimate; /* `spent` gets this one */
         thread->timing.skipped++;
     }
     if (!library.host.traces)

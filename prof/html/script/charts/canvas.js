@@ -31,7 +31,7 @@ export function chartCanvas(attributes, paint) {
   return canvas;
 }
 
-/** Paints every canvas on the page again. No view has more than one. */
+/** Paints every canvas on the page again. */
 export function repaint() {
   for (const canvas of document.querySelectorAll("canvas"))
     canvas.dispatchEvent(new Event("repaint"));

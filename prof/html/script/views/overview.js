@@ -1,5 +1,6 @@
 /** The first view: the summary, the warnings, the time by phase and by rank, and all findings. */
 import { rankChart } from "../charts/rank_chart.js";
+import { seriesSection } from "../charts/series.js";
 import { maxOf, sumOf } from "../data/arrays.js";
 import { addressOf, chosenRows } from "../data/choice.js";
 import { report } from "../data/report.js";
@@ -145,6 +146,7 @@ export function overviewView() {
     summarySection(),
     warningBox(),
     mpiTiles(),
+    seriesSection(),
     timeLegend(totalTimes(times)),
     phaseSection(),
     rankSection(times),

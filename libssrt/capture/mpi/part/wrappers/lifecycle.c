@@ -72,6 +72,12 @@ static void publish_finalize(struct call *call, uint64_t comm, uint32_t session)
                                                    .detail = session});
 }
 
+/* Sends what may be the thread's last call down the slow path, which updates the series. */
+static void complete_series(const struct call *call) {
+    if (call->recorder)
+        call->recorder->due_ticks = 1;
+}
+
 /* The call is counted only once the rank is known, so that a rank that -ranks leaves out records
  * nothing. */
 #define WRAP_START(name, parameters, arguments, ...)                                               \
@@ -107,6 +113,7 @@ int WRAPPER(Finalize)(void) {
     result = TARGET();
     ssrt_mpi_leave();
     state_set_phase(0, FORMAT_MPI_CLOSED);
+    complete_series(&call);
     if (call_returned(&call, result))
         operation_done(&call, collective, NULL);
     return END();
@@ -126,6 +133,7 @@ int WRAPPER(Session_finalize)(MPI_Session *session) {
     ssrt_mpi_leave();
     if (number)
         state_set_phase(number, FORMAT_MPI_CLOSED);
+    complete_series(&call);
     call_returned(&call, result);
     return END();
 }
