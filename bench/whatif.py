@@ -5,7 +5,6 @@ more than 10 points from the measured one. It needs two idle cores."""
 
 import argparse
 import json
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -62,15 +61,19 @@ def traced_seconds(setting: Setting, case: Case, folder: str, *changes: str) -> 
     return float(result.stdout.split()[-1])
 
 
-def compare(setting: Setting, case: Case) -> tuple[float, float, float]:
-    """The predicted gain, its error and the measured gain, in percent."""
-    with tempfile.TemporaryDirectory() as folder:
-        before = traced_seconds(setting, case, folder)
-        words = [setting.tool("prof"), "-json", "-whatif", case.change, folder]
-        (row,) = json.loads(subprocess.check_output(words))["whatif"]
-        after = traced_seconds(setting, case, folder, *case.change.split(","))
-    error = row["error_seconds"] / row["measured_seconds"]
-    return 100 * row["gain"], 100 * error, 100 * (1 - after / before)
+def compare(setting: Setting, case: Case, rounds: int) -> tuple[float, float, float]:
+    """The predicted gain, its error and the measured gain, in percent. They come from the fastest
+    run of each form, which other programs disturbed least."""
+    plain, changed = [], []
+    for _ in range(rounds):
+        with tempfile.TemporaryDirectory() as folder:
+            seconds = traced_seconds(setting, case, folder)
+            words = [setting.tool("prof"), "-json", "-whatif", case.change, folder]
+            (row,) = json.loads(subprocess.check_output(words))["whatif"]
+            plain.append((seconds, row["gain"], row["error_seconds"] / row["measured_seconds"]))
+            changed.append(traced_seconds(setting, case, folder, *case.change.split(",")))
+    before, gain, error = min(plain)
+    return 100 * gain, 100 * error, 100 * (1 - min(changed) / before)
 
 
 def main() -> int:
@@ -78,7 +81,7 @@ def main() -> int:
     parser.add_argument("jobs", nargs="*", help="all by default")
     parser.add_argument("--prefix", type=Path, default=ROOT / "build", help="a build or install")
     parser.add_argument("--mpi", choices=["openmpi", "mpich"], default="openmpi")
-    parser.add_argument("--rounds", type=int, default=3, help="the table has their medians")
+    parser.add_argument("--rounds", type=int, default=3, help="how often each form runs")
     options = parser.parse_args()
     for name in set(options.jobs) - {case.job for case in CASES}:
         parser.error(f"no job is named {name}")
@@ -90,8 +93,7 @@ def main() -> int:
         for case in CASES:
             if options.jobs and case.job not in options.jobs:
                 continue
-            rounds = [compare(setting, case) for _ in range(options.rounds)]
-            predicted, error, measured = map(statistics.median, zip(*rounds))
+            predicted, error, measured = compare(setting, case, options.rounds)
             figures = f"{predicted:.1f}% ± {error:.1f} | {measured:.1f}%"
             print(f"| {case.about} | `{case.change}` | {figures} |", flush=True)
             worst = max(worst, abs(predicted - measured))

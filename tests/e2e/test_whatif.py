@@ -136,6 +136,36 @@ def test_mistakes(job: Shell, change: str, status: int, message: str) -> None:
     assert message in job.run("prof", "-whatif", change, status=status).stderr
 
 
+def test_cxx_names(sh: Shell, build: Builder) -> None:
+    sh.run(
+        *MPICH.run(1),
+        "ssrun",
+        "-mpi_trace",
+        "-usertime",
+        "-interval",
+        "2ms",
+        build("trace/templates.cpp", ["-O1"], MPICH.tool("mpicxx")),
+    )
+
+    def gains(*changes: str) -> list[float]:
+        return [row["gain"] for row in sh.report(*asking(*changes))["whatif"]]
+
+    name = "solver::Grid<float, 3>::relax"
+    full, short, spaced = gains(f"{name}=2x", "Grid<float, 3>::relax=2x", "grid<float,3>::relax=2")
+    assign, both = gains("operator==2x", f"{name}=2x,operator= = 2x")
+    assert full == short == spaced > 0 and assign > 0
+    assert both == pytest.approx(full + assign, abs=0.1) and both > max(full, assign)
+    complaint = sh.run("prof", "-whatif", "relax=2x", status=1).stderr
+    assert "fits several" in complaint and name in complaint
+
+
+def test_time_inside_mpi_is_not_sped_up(sh: Shell, build: Builder) -> None:
+    simulate(sh, build, ".", 2, 4, 300, 1)
+    report = sh.report("-whatif", "spin=9x")
+    assert report["whatif"][0]["gain"] == 0
+    assert any("spin: it was sampled only inside MPI" in text for text in report["warnings"])
+
+
 def test_says_what_to_record(sh: Shell, build: Builder) -> None:
     forge_halo(sh, build, 2, 8)
     assert "ssrun -mpi_trace -usertime" in sh.run("prof", "-whatif", "f=2x", status=1).stderr

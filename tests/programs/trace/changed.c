@@ -26,6 +26,10 @@ __attribute__((noinline)) static void update(void) {
     calls += 3;
 }
 
+__attribute__((noinline)) static void spin(void) {
+    calls += 4;
+}
+
 static struct rank {
     struct forge *forge;
     int64_t now;
@@ -70,7 +74,7 @@ static uint64_t end_call(int number, struct forge_call call, int64_t partner,
     struct rank *rank = &ranks[number];
     rank->now = call.end =
         (partner > call.start ? partner : call.start) + (network ? 0 : LATENCY_NS);
-    forge_samples(rank->forge, 0, call.start, call.end, (forge_function *[]){relax, NULL});
+    forge_samples(rank->forge, 0, call.start, call.end, (forge_function *[]){relax, spin, NULL});
     return forge_call(rank->forge, call, &operation, 1);
 }
 
