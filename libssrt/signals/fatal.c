@@ -35,16 +35,6 @@ bool fatal_by_default(int signal) {
     return !(harmless & signal_bit(signal)) && sys(getpid) != 1;
 }
 
-static void record(void *signal) {
-    termination_record(FORMAT_ENDING_SIGNAL, *(int *)signal);
-}
-
-void fatal_prepare(int signal) {
-    if (process_is_own())
-        thread_run_on_work_stack(record, &signal);
-    signal_swap(signal, &(struct arch_action){0});
-}
-
 /* A fault interrupts the thread only in its own code, and never halfway through the update of a
  * recorder. The same signal from another process might. */
 static bool is_own_fault(int signal, const siginfo_t *info) {
@@ -55,7 +45,7 @@ static bool is_own_fault(int signal, const siginfo_t *info) {
 }
 
 /* Any one of the thread's recorders can hold the stack. */
-static void record_stack(void *context) {
+static void record_stack(const ucontext_t *context) {
     for (int module = MODULE_COUNT - 1; ssrt_self && module >= 0; module--) {
         struct ssrt_recorder *recorder = ssrt_self->of[module];
         if (recorder && ssrt_recorder_follow(recorder)) {
@@ -64,6 +54,29 @@ static void record_stack(void *context) {
             return;
         }
     }
+}
+
+struct death {
+    int signal;
+    const ucontext_t *fault;
+};
+
+/* The end is recorded before the stack, because that creates a postponed file. Recording it again
+ * trims the file and writes the stack out. */
+static void record(void *argument) {
+    const struct death *death = argument;
+    termination_record(FORMAT_ENDING_SIGNAL, death->signal);
+    if (!death->fault)
+        return;
+    record_stack(death->fault);
+    termination_record(FORMAT_ENDING_SIGNAL, death->signal);
+}
+
+/* The default action comes last. With it, a fault in another thread kills the process at once. */
+void fatal_prepare(int signal, const ucontext_t *fault) {
+    if (process_is_own())
+        thread_run_on_work_stack(record, &(struct death){signal, fault});
+    signal_swap(signal, &(struct arch_action){0});
 }
 
 static void resend(int signal, const siginfo_t *info) {
@@ -75,9 +88,7 @@ static void resend(int signal, const siginfo_t *info) {
 void fatal_on_return(int signal, const siginfo_t *info, ucontext_t *context) {
     uint64_t all = UINT64_MAX, all_others = ~signal_bit(signal);
     sys(rt_sigprocmask, SIG_SETMASK, &all, 0, sizeof all);
-    fatal_prepare(signal);
-    if (process_is_own() && is_own_fault(signal, info))
-        thread_run_on_work_stack(record_stack, context);
+    fatal_prepare(signal, is_own_fault(signal, info) ? context : NULL);
     resend(signal, info);
     memcpy(&context->uc_sigmask, &all_others, sizeof all_others);
 }

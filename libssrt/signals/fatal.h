@@ -10,8 +10,9 @@ void fatal_start(void);
 /* Whether the signal's default action ends this process. */
 bool fatal_by_default(int signal);
 
-/* Records that the signal ends the process, and restores its default action. */
-void fatal_prepare(int signal);
+/* Records that the signal ends the process, and restores its default action. Unless `fault` is
+ * NULL, it also records the stack of that context as the place of the crash. */
+void fatal_prepare(int signal, const ucontext_t *fault);
 
 /* Makes the signal kill the process as soon as the calling handler returns. The process then dies
  * in the interrupted context, so a core dump shows what it would have shown without the runtime. */

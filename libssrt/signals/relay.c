@@ -175,7 +175,7 @@ static void call(int signal, siginfo_t *info, void *context, void *function) {
     bool is_in_abort = fatal_is_in_abort(context);
     handler(signal, info, context);
     if (is_in_abort)
-        fatal_prepare(signal);
+        fatal_prepare(signal, context);
 }
 
 static void run(int signal, siginfo_t *info, void *context, void *function) {
@@ -299,5 +299,5 @@ void ssrt_before_kill(int pid, int signal) {
     if (!is_in(signal_mask_change(SIG_BLOCK, 0), signal) &&
         signal_action(signal).handler == relay &&
         signal_is(relay_program_action(signal).handler, SIG_DFL))
-        fatal_prepare(signal);
+        fatal_prepare(signal, NULL);
 }

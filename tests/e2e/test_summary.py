@@ -136,6 +136,19 @@ def test_a_crash_has_its_line(sh: Shell, build: Builder, way: str, mark: str, st
     assert summary_of(sh, "all")["findings"][0] == crash
 
 
+def test_a_crash_has_its_line_without_shared_mappings(sh: Shell, build: Builder) -> None:
+    program = build(ENDS, compiler=OPENMPI.tool("mpicc"))
+    under = [build("runtime/refuse.c"), "shared_mappings"]
+    sh.run(*under, "ssrun", "-overview", program, "store", status=-11)
+    assert summary_of(sh)["findings"][0]["line"] == line_of(ENDS, "the bad store")
+
+
+def test_an_abort_has_its_line_after_a_handler_returns(sh: Shell, build: Builder) -> None:
+    program = build(ENDS, compiler=OPENMPI.tool("mpicc"))
+    sh.run("ssrun", "-overview", program, "abort", env={"HANDLE_ABORT": "1"}, status=-6)
+    assert summary_of(sh)["findings"][0]["line"] == line_of(ENDS, "the abort")
+
+
 @pytest.mark.parametrize("way", ["store", "kill", "mpi_abort"])
 def test_the_rank_that_ended_the_job(sh: Shell, build: Builder, mpi: Mpi, way: str) -> None:
     program = build(ENDS, compiler=mpi.tool("mpicc"))

@@ -21,6 +21,10 @@ __attribute__((noinline)) static void go_wrong(const char *way) {
     exit(3);
 }
 
+static void ignore(int signal) {
+    (void)signal;
+}
+
 int main(int count, char **words) {
     int rank = 1;
     if (count > 2) {
@@ -28,6 +32,8 @@ int main(int count, char **words) {
         MPI_Comm_rank(MPI_COMM_WORLD, &rank);
         MPI_Barrier(MPI_COMM_WORLD);
     }
+    if (getenv("HANDLE_ABORT"))
+        signal(SIGABRT, ignore);
     if (rank == 1)
         go_wrong(words[1]);
     MPI_Barrier(MPI_COMM_WORLD);
