@@ -3,6 +3,10 @@
 #include "analysis/model/profile.h"
 #include "analysis/model/sites.h"
 
+/* The runtime records fewer callers than this. The limit keeps a damaged file from costing a long
+ * walk for each of its records. */
+enum { CALLERS_MAX = 64 };
+
 static bool is_skipped_object(const char *path) {
     static const char *const openmp[] = {"libgomp.", "libomp.", "libiomp5.", NULL};
     return sites_is_library(&(struct function){.name = "", .dso = path}) ||
@@ -34,8 +38,9 @@ void callers_note(struct stacks *stacks, uint32_t node, uint64_t weight) {
 static const struct function *nearest_in_file(struct stacks *stacks, const struct file_data *data,
                                               const struct file_callers *callers) {
     const struct file_frame *frame = file_data_frame(data, callers->stream, callers->stack);
-    while (frame && (frame = file_data_frame(data, callers->stream, frame->caller))) {
-        struct object *object = stacks_object(stacks, data, frame);
+    for (int i = 0; frame && i < CALLERS_MAX; i++) {
+        frame = file_data_frame(data, callers->stream, frame->caller);
+        struct object *object = frame ? stacks_object(stacks, data, frame) : NULL;
         if (!object || is_skipped_object(file_data_object(data, frame->object)->path.data))
             continue;
         size_t count;
