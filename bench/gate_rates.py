@@ -29,7 +29,7 @@ def record(tools: Path, folder: Path, runs: int, experiments: str) -> None:
             subprocess.run(
                 [*launcher("openmpi", 2), *ssrun, *lammps],
                 cwd=folder,
-                env={**ENVIRONMENT, "OMPI_MCA_btl": "self,vader"},
+                env=ENVIRONMENT,
                 check=True,
             )
 
@@ -44,15 +44,15 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--prefix", type=Path, default=ROOT / "build", help="a build or install")
     parser.add_argument("--experiments", default="-mpi -usertime -interval 2ms")
-    parser.add_argument("--runs", type=int, default=20, help="of each kind; at least 6")
+    parser.add_argument("--runs", type=int, default=20, help="of each kind; at least 10")
     parser.add_argument("--trials", type=int, default=50)
     options = parser.parse_args()
-    if options.runs < 6 or options.trials < 1:
-        parser.error("give at least 6 runs and 1 trial")
+    if options.runs < 10 or options.trials < 1:
+        parser.error("give at least 10 runs and 1 trial")
     tools, chance, holds = options.prefix.resolve() / "bin", random.Random(1), True
     with tempfile.TemporaryDirectory() as name:
         record(tools, Path(name), options.runs, options.experiments)
-        for repeats in (1, 3):
+        for repeats in (1, 3, 5):
             failed = dict.fromkeys(STEPS, 0)
             for _ in range(options.trials):
                 drawn = chance.sample(range(options.runs), 2 * repeats)

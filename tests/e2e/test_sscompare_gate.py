@@ -92,6 +92,14 @@ def test_spinning_is_not_work(sh: Shell, build: Builder, sampler: str) -> None:
     assert unfolded["work"]["b"] == approx(samples["b"])
 
 
+def test_a_run_that_failed_is_pointed_out(sh: Shell) -> None:
+    sh.run("ssrun", "-o", "good", "true")
+    sh.run("ssrun", "-o", "bad", "false", status=1)
+    warnings = compare(sh, "-repeats", "good", "bad")["warnings"]
+    (warning,) = [text for text in warnings if "ended with" in text]
+    assert warning.startswith("B: a run ended with status 1,")
+
+
 def test_refusals(sh: Shell) -> None:
     for words, message in [
         ("-fail-above much a b", "such as 5%"),

@@ -78,10 +78,11 @@ def test_the_ways_to_name_runs(sh: Shell, build: Builder) -> None:
     seconds = approx(column(study(sh, *runs), "seconds"))
     for words in (["four.ssrt", "one/0", "two/*"], ["two/1", "four", "two/0", "one", "./one/"]):
         result = study(sh, *words)
-        assert (column(result, "seconds"), column(result, "repeats")) == (seconds, [1, 1, 1])
+        assert column(result, "seconds") == seconds and column(result, "repeats") == [1, 1, 1]
     again = study(sh, "two", "one", forge(sh, build, "again", 2, 600, 600, 100))["runs"][1]
     keys = ("repeats", "seconds", "min_seconds", "max_seconds")
     assert [again[key] for key in keys] == approx([2, 0.6, 0.5, 0.7])
+    assert again["factors"]["global"] == approx(again["efficiency"])
     assert column(study(sh, "-ranks", 0, *runs), "ranks") == [1, 2, 4]
     assert column(study(sh, "-threads", "4, 1", "two", "four"), "operand") == ["four", "two"]
 

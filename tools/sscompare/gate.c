@@ -1,8 +1,8 @@
 #include "tools/sscompare/gate.h"
 
+#include "analysis/diagnostics/account.h"
 #include "analysis/layout/show.h"
 #include "common/text.h"
-#include "settings/experiments.h"
 
 /* The time in MPI or I/O calls is mostly waiting. It is taken to vary by at least these shares of
  * the processes' time, without repeats and with them. */
@@ -22,7 +22,7 @@ enum { FAULTS_MAX = 5 };
 static struct times times_of(const struct run *run) {
     struct times sum = {0};
     array_each (process, &run->profile.processes)
-        if (!(*process)->bystander)
+        if (account_includes(*process))
             times_add(&sum, &(*process)->times);
     return sum;
 }
@@ -34,7 +34,7 @@ static double recorded(const struct run *run) {
 static double outside_mpi(const struct run *run) {
     double seconds = 0;
     array_each (process, &run->profile.processes)
-        seconds += (*process)->bystander ? 0 : times_outside_mpi(&(*process)->times);
+        seconds += account_includes(*process) ? times_outside_mpi(&(*process)->times) : 0;
     return seconds;
 }
 
@@ -43,7 +43,7 @@ static double lost_to_cores(const struct run *run) {
     double longest = 0, processes = 0;
     array_each (process, &run->profile.processes) {
         const struct times *times = &(*process)->times;
-        if ((*process)->bystander)
+        if (!account_includes(*process))
             continue;
         longest = fmax(longest, fmin(times->core_wait_seconds, times->seconds));
         processes++;
@@ -53,9 +53,7 @@ static double lost_to_cores(const struct run *run) {
 
 /* Whether the metric is elapsed time, which grows if the machine is busy with something else. */
 static bool is_elapsed(const struct metric *metric) {
-    return metric_is_seconds(metric) &&
-           (!metric->sampled ||
-            process_modules(metric->experiment, &(unsigned){0}) == 1u << MODULE_WALL);
+    return metric_is_seconds(metric) && (!metric->sampled || metric->wall_time);
 }
 
 /* The noise of sampled work, with one run on each side. A timer measures a whole run's total to
@@ -136,7 +134,7 @@ static size_t find_faults(const struct gate_check *check, const struct change *r
 }
 
 static const char *show_value(const struct gate_check *check, double value) {
-    return metric_is_seconds(check->unit)
+    return metric_is_seconds(check->unit) && value > 0
                ? show_duration(value)
                : scratch_printf("%s %s", show_amount(check->unit, value), check->unit->unit);
 }

@@ -15,9 +15,26 @@ struct run_files {
 
 typedef ARRAY(struct run_files) run_files_list;
 
+/* A warning about the operand itself starts with its name already. */
 static void pass_on(struct warnings *to, const char *name, const struct warnings *from) {
-    for (size_t i = 0; i < warnings_count(from); i++)
-        warnings_add(to, "%s: %s", name, scratch_keep(warnings_text(from, i)));
+    const char *prefix = scratch_printf("%s: ", name);
+    for (size_t i = 0; i < warnings_count(from); i++) {
+        const char *text = scratch_keep(warnings_text(from, i));
+        warnings_add(to, "%s%s", strncmp(text, prefix, strlen(prefix)) == 0 ? "" : prefix, text);
+    }
+}
+
+/* A run that stopped early would look fast. */
+static void check_endings(struct warnings *warnings, const char *name, const struct run *run) {
+    array_each (item, &run->profile.processes) {
+        const struct process *process = *item;
+        bool killed = process->ending == ENDING_SIGNAL;
+        if ((process->rank >= 0 || process == run_leader(run)) &&
+            (killed || (process->ending == ENDING_EXIT && process->ending_detail)))
+            warnings_add(warnings,
+                         "%s: a run ended with %s %u, so it may not have done all its work", name,
+                         killed ? "signal" : "status", process->ending_detail);
+    }
 }
 
 static void add_matches(word_array *paths, const glob_t *found) {
@@ -142,10 +159,8 @@ bool operands_load(const struct plan *plan, int side, const char *name, run_list
             ok = load(run, plan, side, &files->files, error) ||
                  error_wrap(error, "%s", name ?: run->operand);
             pass_on(warnings, name ?: run->operand, &run->profile.warnings);
-            array_each (process, &run->profile.processes)
-                if (plan->repeats && (*process)->ending == ENDING_SIGNAL && !(*process)->bystander)
-                    warnings_add(warnings, "%s: a run was ended by a signal, and may be incomplete",
-                                 name ?: run->operand);
+            if (ok && plan->repeats)
+                check_endings(warnings, name ?: run->operand, run);
         }
         array_free(&files->files);
     }

@@ -92,6 +92,7 @@ static int compare_runs(const void *left, const void *right) {
                   ?: ORDER(a->position, b->position);
 }
 
+/* The factors are those of the mean times, so that their products still hold. */
 static void add_repeat(struct size *size, const struct size *repeat) {
     double weight = 1 / (double)++size->runs;
     size->seconds += weight * (repeat->seconds - size->seconds);
@@ -99,8 +100,11 @@ static void add_repeat(struct size *size, const struct size *repeat) {
     size->useful_seconds += weight * (repeat->useful_seconds - size->useful_seconds);
     size->shortest = fmin(size->shortest, repeat->seconds);
     size->longest = fmax(size->longest, repeat->seconds);
+    double *factors = size->factors;
     for (int i = 0; i < FACTORS; i++)
-        size->factors[i] += weight * (repeat->factors[i] - size->factors[i]);
+        factors[i] += weight * repeat->seconds / size->seconds * (repeat->factors[i] - factors[i]);
+    factors[FACTOR_LOAD_BALANCE] = factors[FACTOR_PARALLEL] / factors[FACTOR_COMMUNICATION];
+    factors[FACTOR_SERIALISATION] = factors[FACTOR_COMMUNICATION] / factors[FACTOR_TRANSFER];
 }
 
 static void find_sizes(struct scaling *scaling) {
