@@ -108,9 +108,23 @@ def memory(setting: Setting) -> Benchmark:
     )
 
 
+def whatif_memory(setting: Setting) -> Benchmark:
+    usage = setting.tool("ssusage")
+    whatif = [usage, setting.tool("prof"), "-whatif", "balance"]
+    return Benchmark(
+        "the peak memory of -whatif balance, for millions of events of 256 ranks",
+        "MiB",
+        [usage, "true"],
+        {f"{count} M": [*whatif, generated(setting, 256, count * MILLION)] for count in (10, 100)},
+        [Target("100 M", "10 M", 1.5)],
+        lambda outcome: used(outcome, "mxrss") / 1024,
+    )
+
+
 BENCHMARKS = {
     "scale-ranks": many_ranks,
     "scale-events": many_events,
     "scale-shapes": other_shapes,
     "scale-memory": memory,
+    "scale-whatif": whatif_memory,
 }

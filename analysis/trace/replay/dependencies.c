@@ -52,8 +52,8 @@ static bool may_wait(const struct half *half) {
 
 /* Most libraries move data only inside their calls. So a half can wait until a partner that was
  * posted long ago is completed too. */
-static void add_progress(struct worker *worker, const struct half *half, const struct half *partner,
-                         int64_t posted) {
+static inline void add_progress(struct worker *worker, const struct half *half,
+                                const struct half *partner, int64_t posted) {
     if (partner->done_step && shows_wait(half, posted, waiting_since(partner)))
         buffer_push(worker_outgoing(worker, 0, TOPIC_LINKS), struct link,
                     (struct link){LINK_PROGRESS, completion_of(worker, partner),
