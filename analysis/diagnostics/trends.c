@@ -106,14 +106,18 @@ struct slowdown {
     double lost, error;           /* seconds */
 };
 
+static bool gets_longer(const float seconds[STAGES]) {
+    struct fit fit = fit_parabola(seconds);
+    return fitted(&fit, STAGES - 1) >= LEAST_SLOWDOWN * fitted(&fit, 0) &&
+           rises_steadily(seconds, &fit);
+}
+
 /* The two stages that the outline leaves out are taken to follow the trend. */
 static bool find_slowdown(const struct outline *outline, enum outline_event event, double longest,
                           struct slowdown *slowdown) {
     const struct outline_pace *pace = &outline->paces[event];
     struct fit fit = fit_parabola(pace->seconds);
-    if (!(pace->events > 0) || !lasts(STAGES * fit.mean, longest) ||
-        fitted(&fit, STAGES - 1) < LEAST_SLOWDOWN * fitted(&fit, 0) ||
-        !rises_steadily(pace->seconds, &fit))
+    if (!(pace->events > 0) || !lasts(STAGES * fit.mean, longest) || !gets_longer(pace->seconds))
         return false;
     double first = fmax(fitted(&fit, -1.5), pace->seconds[0] / 4), last = fitted(&fit, STAGES);
     double all = STAGES * fit.mean + fmax(fitted(&fit, -1), first) + last;
@@ -138,10 +142,10 @@ static double longest_core_wait(const struct part *part) {
 }
 
 /* Ranks keep each other's pace, so most of those that have one must agree. A machine that gets
- * busier also slows a program down, but shows as waiting for a core. */
+ * busier also slows a program down, but that shows as waiting for a core, and not as more work. */
 static void add_slowdown(const struct part *part, double longest, struct findings *findings) {
     struct slowdown shown = {0}, own;
-    size_t paced = 0, slowed = 0;
+    size_t paced = 0, slowed = 0, working_more = 0;
     double lost = 0;
     array_each (outline, &part->outlines) {
         paced += lasts(outline->seconds, longest) && (outline->paces[OUTLINE_POINTS].events > 0 ||
@@ -151,8 +155,10 @@ static void add_slowdown(const struct part *part, double longest, struct finding
             continue;
         shown = slowed++ ? shown : own;
         lost += own.lost;
+        working_more += gets_longer(outline->paces[own.event].work);
     }
-    if (!slowed || 2 * slowed < paced || longest_core_wait(part) > lost / (double)slowed / 2)
+    if (!slowed || 2 * slowed < paced ||
+        (2 * working_more < slowed && longest_core_wait(part) > lost / (double)slowed / 2))
         return;
     double gain = lost / (double)slowed / longest;
     const char *brief = scratch_printf(

@@ -34,16 +34,21 @@ static double divide(const struct polyline *line, float growth[OUTLINE_STAGES]) 
  * from sharing out an interval's total, and wait until they add up to one. */
 static void find_pace(struct outline_pace *pace, enum outline_event kind,
                       const struct series_row bins[SERIES_BINS]) {
-    struct polyline line = {0};
-    double events = 0, seconds = 0;
+    struct polyline line = {0}, work_line = {0};
+    double events = 0, seconds = 0, work = 0;
     for (const struct series_row *bin = bins; bin < bins + SERIES_BINS; bin++) {
         events += kind == OUTLINE_POINTS ? bin->points : bin->calls;
         seconds += bin->seconds;
-        if (events >= (line.count ? line.x[line.count - 1] : 0) + 0.5)
-            add_point(&line, events, seconds);
+        work += bin->seconds > 0 ? bin->cpu * (1 - bin->mpi / bin->seconds) : 0;
+        if (!(events > (line.count ? line.x[line.count - 1] : 0) + 0.5))
+            continue;
+        add_point(&line, events, seconds);
+        add_point(&work_line, events, work);
     }
-    if (line.count >= OUTLINE_STAGES)
-        pace->events = (float)divide(&line, pace->seconds);
+    if (line.count < OUTLINE_STAGES)
+        return;
+    pace->events = (float)divide(&line, pace->seconds);
+    divide(&work_line, pace->work);
 }
 
 void outline_add(outline_array *outlines, const struct process *process,

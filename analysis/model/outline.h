@@ -22,6 +22,7 @@ struct outline {
      * number, or 0 if there are too few. */
     struct outline_pace {
         float events, seconds[OUTLINE_STAGES];
+        float work[OUTLINE_STAGES]; /* an estimate of the CPU time outside MPI */
     } paces[OUTLINE_EVENTS];
 };
 

@@ -64,7 +64,17 @@ UNIT_TEST(a_slowdown_has_its_true_gain) {
 UNIT_TEST(a_machine_that_gets_busier_is_no_slowdown) {
     struct run run = {.core_wait = SECONDS / 2};
     slow_down(&run, 3, 0);
+    for (int i = 0; i < BINS; i++)
+        run.bins[i].cpu = run.bins[i].calls / 1e4;
     assert_null(finding_of(&run).kind);
+}
+
+UNIT_TEST(more_work_is_a_slowdown_on_a_busy_machine_too) {
+    struct run run = {.core_wait = SECONDS / 2};
+    slow_down(&run, 3, 0);
+    for (int i = 0; i < BINS; i++)
+        run.bins[i].cpu = WIDTH / 2;
+    assert_non_null(finding_of(&run).kind);
 }
 
 UNIT_TEST(a_leak_has_its_true_rate) {
@@ -117,12 +127,14 @@ UNIT_TEST(a_noisy_machine_is_no_slowdown) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_slowdown_has_its_true_gain),
-                                       cmocka_unit_test(a_machine_that_gets_busier_is_no_slowdown),
-                                       cmocka_unit_test(a_leak_has_its_true_rate),
-                                       cmocka_unit_test(a_few_phases_are_no_trend),
-                                       cmocka_unit_test(a_long_start_up_is_no_growth),
-                                       cmocka_unit_test(a_noisy_machine_is_no_slowdown)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_slowdown_has_its_true_gain),
+        cmocka_unit_test(a_machine_that_gets_busier_is_no_slowdown),
+        cmocka_unit_test(more_work_is_a_slowdown_on_a_busy_machine_too),
+        cmocka_unit_test(a_leak_has_its_true_rate),
+        cmocka_unit_test(a_few_phases_are_no_trend),
+        cmocka_unit_test(a_long_start_up_is_no_growth),
+        cmocka_unit_test(a_noisy_machine_is_no_slowdown)};
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     scratch_free();
     return failed;
