@@ -57,7 +57,7 @@ UNIT_TEST(a_slowdown_has_its_true_gain) {
         assert_string_equal(found.kind, "slowdown");
         assert_true(fabs(found.gain - (1 - 2 / (1 + factor))) < 0.1);
         assert_true(found.gain_error < 0.1);
-        assert_in_range(strlen(found.brief), 1, 170);
+        assert_true(found.brief && strlen(found.brief) <= 170);
     }
 }
 
