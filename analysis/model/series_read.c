@@ -169,14 +169,17 @@ struct piece {
     double weights[TOTALS]; /* of the recorded time */
 };
 
+/* An interval that lies whole in one bin needs no proportions, which saves time if there are very
+ * many. */
 static struct piece piece_of(const struct binning *binning, uint64_t bin, uint64_t from,
-                             uint64_t to) {
-    struct piece piece = {bin_start(binning, bin, from, to),
-                          .to = bin_start(binning, bin + 1, from, to)};
+                             uint64_t to, bool is_whole) {
+    struct piece piece = {is_whole ? from : bin_start(binning, bin, from, to),
+                          .to = is_whole ? to : bin_start(binning, bin + 1, from, to)};
     piece.recorded = (double)timeline_recorded(&binning->data->timeline, piece.from, piece.to);
     for (enum total total = 0; total < TOTALS && piece.recorded > 0; total++)
-        piece.weights[total] = growth(&binning->curves, total, piece.from, piece.to) *
-                               piece.recorded / (double)(piece.to - piece.from);
+        piece.weights[total] = is_whole ? piece.recorded
+                                        : growth(&binning->curves, total, piece.from, piece.to) *
+                                              piece.recorded / (double)(piece.to - piece.from);
     return piece;
 }
 
@@ -189,11 +192,12 @@ static void add_interval(struct binning *binning, size_t interval) {
     struct piece pieces[SERIES_BINS];
     double sums[TOTALS] = {0};
     for (size_t i = 0; i < count; i++) {
-        pieces[i] = piece_of(binning, first + i, from, to);
+        pieces[i] = piece_of(binning, first + i, from, to, count == 1);
         for (enum total total = 0; total < TOTALS; total++)
             sums[total] += pieces[i].weights[total];
     }
-    sums[CPU] = growth(curves, CPU, from, to); /* its total includes what was not recorded */
+    /* The total of CPU time includes what was not recorded. */
+    sums[CPU] = count == 1 ? (double)(to - from) : growth(curves, CPU, from, to);
 
     const struct times *times = &data->intervals.items[interval];
     const struct point *point = &timeline->points.items[interval];

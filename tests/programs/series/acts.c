@@ -95,11 +95,11 @@ static void poll_for_message(void) {
 }
 
 /* Another thread waits, while this one keeps the runtime's timers going. */
-static void receive_aside(double seconds) {
+static void receive_aside(void) {
     pthread_t receiver;
     pthread_create(&receiver, NULL, receive, NULL);
-    work(seconds / 4);
-    pthread_join(receiver, NULL);
+    while (pthread_tryjoin_np(receiver, NULL))
+        work(0.001);
 }
 
 static void act_in_mpi(const char *name, double seconds) {
@@ -111,7 +111,7 @@ static void act_in_mpi(const char *name, double seconds) {
         } else if (strcmp(name, "poll") == 0) {
             poll_for_message();
         } else if (strcmp(name, "aside") == 0) {
-            receive_aside(seconds);
+            receive_aside();
         } else {
             receive(NULL);
         }
