@@ -39,24 +39,29 @@ static int compare_hot_spots(const void *left, const void *right) {
     return ORDER(b->share, a->share) ?: place_compare(a->place, b->place);
 }
 
-/* The ranks of a hung job lose any amount of time to the hang, which says nothing of their load. */
+/* The ranks of a hung job lose any amount of time to the hang, which says nothing of their load.
+ * And a run that died is not too short by the user's choice. */
 static void add_ending(const struct profile *profile, struct advice *advice) {
     struct findings ending = {0};
-    if (endings_find_fault(profile, &advice->findings))
-        return;
-    if (!profile->stuck || !stuck_advise(profile, &ending)) {
-        endings_advise(profile, advice);
-        return;
-    }
+    const struct process *faulty = endings_find_fault(profile, &ending);
+    if ((!faulty || faulty->rank < 0) && profile->stuck && stuck_advise(profile, &ending))
+        array_keep(&advice->findings.list, finding,
+                   is_kind(finding, "oversubscribed") || is_kind(finding, "memory_growth"));
+    else if (!faulty)
+        endings_find_kill(profile, &ending, &advice->notes);
     array_keep(&advice->findings.list, finding,
-               is_kind(finding, "oversubscribed") || is_kind(finding, "memory_growth"));
-    array_push(&advice->findings.list, ending.list.items[0]);
+               !ending.list.count || !is_kind(finding, "too_short"));
+    array_each (finding, &ending.list)
+        array_push(&advice->findings.list, *finding);
     array_free(&ending.list);
 }
 
 static void collect(const struct profile *profile, const struct part *part, struct advice *advice) {
     advice->findings = profile_findings(profile, part);
-    array_keep(&advice->findings.list, finding, finding->advice);
+    /* The wait for a core may have been in time that was not recorded. */
+    array_keep(&advice->findings.list, finding,
+               finding->advice && !(is_kind(finding, "oversubscribed") &&
+                                    !(advice->account.seconds[TIME_CORE_WAIT] > 0)));
     array_each (finding, &advice->findings.list)
         finding->text = finding->brief ?: finding->text;
     array_each (results, &part->results) {
@@ -68,11 +73,18 @@ static void collect(const struct profile *profile, const struct part *part, stru
     }
     if (part->kind == PART_WHOLE)
         add_ending(profile, advice);
+    if (advice->account.prorated)
+        array_push(&advice->notes,
+                   "Part of the run was not recorded. Without samples, the shares of "
+                   "computing and of being blocked are those of the whole run.");
+    if (profile->options.window.set)
+        array_push(&advice->notes, "-time does not cut the summary; -calipers and -phase do.");
 }
 
 /* The samples in an I/O call are part of that call's time, and need no row beside it. */
 static void choose_hot_spots(struct advice *advice) {
-    array_keep(&advice->hot_spots, spot, spot->share >= LEAST_HOT_SHARE);
+    array_keep(&advice->hot_spots, spot,
+               spot->share >= fmax(LEAST_HOT_SHARE, advice->unnamed_share));
     array_each (spot, &advice->hot_spots)
         array_each (other, &advice->hot_spots)
             if (!spot->call && other->call && other->place == spot->place &&
@@ -93,13 +105,11 @@ static void add_hottest(struct advice *advice) {
     array_each (spot, &advice->hot_spots) {
         if (spot->call && spot->share < HOT_CALLS_SHARE)
             continue;
-        const struct time_account *account = &advice->account;
         findings_add(&advice->findings, "hot_function",
                      scratch_printf("The hottest code is %s, with %.0f%% of the time.",
                                     hot_spot_text(spot), 100 * spot->share),
                      .place = spot->place, .source = spot->source, .advice = spot->advice,
-                     .gain = account_gain(account, spot->share * account->elapsed),
-                     .gain_error = spot->error);
+                     .gain = spot->share, .gain_error = spot->error);
         return;
     }
 }
@@ -114,7 +124,8 @@ static void judge(const struct profile *profile, struct run_summary *summary) {
             largest = kind;
     bool computes = seconds[TIME_COMPUTE] >= HEALTHY_SHARE * running;
     bool sees_code = profile_sampled(profile), sees_mpi = account->measured[TIME_MPI];
-    summary->healthy = computes && (sees_code || sees_mpi) && !profile->escaped;
+    summary->healthy =
+        computes && (sees_code || sees_mpi) && !profile->escaped && !summary->advice.has_gap;
     if (!computes)
         summary->verdict = scratch_printf(
             "None of the usual troubles stands out, but the run spends %.0f%% of its "
@@ -129,6 +140,9 @@ static void judge(const struct profile *profile, struct run_summary *summary) {
         array_push(&summary->advice.notes, "ssrun -totaltime shows where a program is blocked.");
     else if (!sees_code)
         array_push(&summary->advice.notes, "ssrun -overview would also name the hottest code.");
+    else if (computes && !summary->advice.hot_spots.count)
+        array_push(&summary->advice.notes, "No function has enough samples to stand out; "
+                                           "prof -inclusive shows the costliest callers.");
 }
 
 struct run_summary summary_make(const struct profile *profile, const struct part *part) {

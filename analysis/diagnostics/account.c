@@ -7,6 +7,11 @@ const char *const time_kind_names[] = {TIME_KINDS(X)};
 const char *const time_kind_titles[] = {TIME_KINDS(X)};
 #undef X
 
+#define WHOLLY_RECORDED 0.95
+
+/* An I/O call that runs is in the kernel for at least this fraction of its time. */
+#define IO_SYSTEM_SHARE 0.6
+
 static double between(double least, double value, double most) {
     return fmax(least, fmin(value, most));
 }
@@ -16,13 +21,30 @@ void account_add(struct time_account *account, enum time_kind kind, double secon
     account->measured[kind] = true;
 }
 
+/* Usage also grows while nothing is recorded. Returns the fraction of it that belongs to the
+ * recorded time, which only samples of CPU time can tell. */
+static double recorded_usage(struct time_account *account, const struct times *times) {
+    const struct metric *sampled = profile_sampled(account->part->results.items[0].profile);
+    double recorded = times->recorded_seconds / times->seconds;
+    if (recorded > WHOLLY_RECORDED)
+        return recorded;
+    if (sampled && metric_is_seconds(sampled) && !sampled->wall_time && times->cpu_seconds > 0)
+        return fmin(times->sampled / times->cpu_seconds, 1);
+    account->prorated = true;
+    return recorded;
+}
+
 /* A process has at least one working thread. It has more if its threads were ready to run for
- * longer than its elapsed time. Usage also grows while recording is suspended, so it is scaled. */
+ * longer than its elapsed time. */
 static void add_process(struct time_account *account, const struct process *process,
                         const struct times *times) {
+    /* A script that only waits still tells how long its commands took together. */
+    if (account_includes(process) ||
+        account->part->results.items[0].profile->processes.items[0]->rank < 0)
+        account->elapsed = fmax(account->elapsed, times->recorded_seconds);
     if (!account_includes(process) || !(times->recorded_seconds > 0))
         return;
-    double recorded = times->recorded_seconds / times->seconds;
+    double recorded = recorded_usage(account, times);
     bool known = process->usage.known && (process->usage.measured || times->cpu_seconds > 0);
     double cpu = known ? recorded * times->cpu_seconds : times->recorded_seconds;
     double core_wait = recorded * times->core_wait_seconds;
@@ -31,7 +53,6 @@ static void add_process(struct time_account *account, const struct process *proc
                           ? times->overhead_seconds
                           : process->overhead_seconds * times->seconds / process->times.seconds;
     account->processes++;
-    account->elapsed = fmax(account->elapsed, times->recorded_seconds);
     account->total += total;
     account->cpu_seconds += cpu;
     account->system_seconds += recorded * times->system_seconds;
@@ -42,19 +63,25 @@ static void add_process(struct time_account *account, const struct process *proc
         account_add(account, TIME_CORE_WAIT, core_wait);
 }
 
-/* A timed call includes its thread's waits for a core, which have a row of their own. The calls of
- * several threads can also add up to more than the total. Returns the time that is left. */
+/* A timed call includes its thread's waits for a core, which have a row of their own. A thread that
+ * waits in an I/O call while another computes is no working thread, so I/O gets no more than the
+ * usage leaves room for. The calls of several threads can also add up to more than the total.
+ * Returns the time that is left. */
 static double fit_calls(struct time_account *account) {
     static const enum time_kind timed[] = {TIME_MPI, TIME_MPI_STARTUP, TIME_IO};
-    double *seconds = account->seconds, sum = 0;
-    double on_core = account->total - seconds[TIME_CORE_WAIT];
-    double room = fmax(on_core - seconds[TIME_MEASURING], 0);
+    double *seconds = account->seconds, *kept = account->kept, sum = 0;
+    double room = fmax(account->total - seconds[TIME_CORE_WAIT] - seconds[TIME_MEASURING], 0);
+    double most_io = seconds[TIME_BLOCKED] + account->system_seconds / IO_SYSTEM_SHARE;
+    kept[TIME_MPI] = kept[TIME_MPI_STARTUP] = kept[TIME_IO] = account_on_core(account);
+    if (account->measured[TIME_BLOCKED] && kept[TIME_IO] * seconds[TIME_IO] > most_io)
+        kept[TIME_IO] = most_io / seconds[TIME_IO];
     for (size_t i = 0; i < sizeof timed / sizeof *timed; i++)
-        sum += seconds[timed[i]];
-    double scale = sum > 0 ? fmin(on_core / account->total, room / sum) : 0;
-    for (size_t i = 0; i < sizeof timed / sizeof *timed; i++)
-        seconds[timed[i]] *= scale;
-    return fmax(room - sum * scale, 0);
+        sum += kept[timed[i]] * seconds[timed[i]];
+    for (size_t i = 0; i < sizeof timed / sizeof *timed; i++) {
+        kept[timed[i]] *= sum > room ? room / sum : 1;
+        seconds[timed[i]] *= kept[timed[i]];
+    }
+    return fmax(room - sum, 0);
 }
 
 /* The usage tells how long the threads were blocked, but not where. MPI is taken to sleep while it

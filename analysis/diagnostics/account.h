@@ -30,11 +30,14 @@ extern const char *const time_kind_names[TIME_KIND_COUNT], *const time_kind_titl
 struct time_account {
     const struct part *part;
     size_t processes;
-    double elapsed; /* the longest recorded time of a process */
+    double elapsed; /* the longest recorded time of a rank, or without ranks, of any process */
     double total;
     double seconds[TIME_KIND_COUNT]; /* they add up to `total` */
     bool measured[TIME_KIND_COUNT];
     double cpu_seconds, system_seconds;
+    double
+        kept[TIME_KIND_COUNT]; /* the fraction of the timed calls' seconds that is in `seconds` */
+    bool prorated;             /* some usage covers unrecorded time, and was only scaled down */
 
     /* The bounds that samples set to the CPU time outside MPI and the runtime. */
     double least_own_cpu, most_own_cpu;

@@ -38,7 +38,9 @@ struct advice {
 
     struct findings findings; /* each has advice */
     ARRAY(struct hot_spot) hot_spots;
-    text_list notes; /* sentences that are worth a line, though there is nothing to gain */
+    double unnamed_share; /* of the costliest function that has too few samples to be named */
+    bool has_gap;         /* a usual trouble could not be looked for, and a note says so */
+    text_list notes;      /* sentences that are worth a line, though there is nothing to gain */
 };
 
 #endif

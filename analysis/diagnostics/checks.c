@@ -146,14 +146,12 @@ static void check_helpers(struct profile *profile) {
     for (size_t i = 0; i < programs.texts.count && i <= HELPERS_NAMED; i++)
         text_add(&list, "%s%s", i ? ", " : "", i < HELPERS_NAMED ? programs.texts.items[i] : "...");
     char *names = text_take(&list);
-    if (file) {
-        warnings_add(
+    if (file)
+        warnings_note(
             &profile->warnings,
             "helpers that only waited beside the program (%s) are left out of the samples; "
             "to see one, name its file alone: prof %s",
             names, file);
-        warnings_set_minor(&profile->warnings);
-    }
     free(names);
     names_free(&programs);
 }

@@ -1,6 +1,6 @@
 #include "analysis/diagnostics/cores.h"
 
-#include "analysis/layout/show.h"
+#include "analysis/diagnostics/advice.h"
 #include "common/text.h"
 
 /* A process lacked cores if its wait for one exceeds all of these: a share of the time in which it
@@ -15,7 +15,7 @@ static double waiting_share(const struct times *times) {
 
 static bool lacked_cores(const struct time_row *row) {
     const struct times *times = &row->times;
-    return !row->keys.process->bystander && times->core_wait_seconds > LEAST_SECONDS &&
+    return account_includes(row->keys.process) && times->core_wait_seconds > LEAST_SECONDS &&
            times->core_wait_seconds > ELAPSED_SHARE * times->seconds &&
            waiting_share(times) > READY_SHARE;
 }
@@ -34,13 +34,30 @@ static const struct time_row *find_worst(const struct part *part, size_t *count)
     return worst;
 }
 
+/* A rank that waits for others loses nothing by lacking a core, so the busiest one sets the gain.
+ * Other processes may run one after another, and count by their time. */
+static double gain_with_cores(const struct part *part) {
+    const struct time_row *busiest = NULL;
+    struct times sum = {0};
+    rows_each (const struct time_row, row, &part->times.rows) {
+        if (account_includes(row->keys.process))
+            times_add(&sum, &row->times);
+        if (row->keys.process->rank >= 0 &&
+            (!busiest || row->outside_seconds > busiest->outside_seconds))
+            busiest = row;
+    }
+    const struct times *times = busiest ? &busiest->times : &sum;
+    return fmin(times->core_wait_seconds / times->seconds, waiting_share(times));
+}
+
 bool cores_lacked(const struct part *part) {
     size_t count;
-    return find_worst(part, &count);
+    return find_worst(part, &count) && gain_with_cores(part) >= ADVICE_LEAST_GAIN;
 }
 
 const char *cores_caveat(const struct part *part) {
-    return cores_lacked(part) ? " The lack of cores distorts this." : "";
+    size_t count;
+    return find_worst(part, &count) ? " The lack of cores distorts this." : "";
 }
 
 bool cores_explain(const struct part *part, const struct spread *seconds) {
@@ -66,17 +83,6 @@ static void add_placement(struct text *text, const struct part *part, const stru
         text_add(text, ", and so %s %zu other rank%s", others > 1 ? "were" : "was", others,
                  show_plural(others));
     text_add(text, ".");
-}
-
-/* A rank that waits for others loses nothing by lacking a core, so the busiest one sets the gain.
- */
-static double gain_with_cores(const struct part *part, const struct time_row *worst) {
-    const struct time_row *busiest = worst;
-    rows_each (const struct time_row, row, &part->times.rows)
-        if (row->keys.process->rank >= 0 && row->outside_seconds > busiest->outside_seconds)
-            busiest = row;
-    const struct times *times = &busiest->times;
-    return fmin(times->core_wait_seconds / times->seconds, waiting_share(times));
 }
 
 void cores_findings(const struct part *part, struct findings *findings) {
@@ -111,7 +117,8 @@ void cores_findings(const struct part *part, struct findings *findings) {
         if (lacked_cores(row))
             array_push(&lacking, (struct process *)row->keys.process);
     findings_add(findings, "oversubscribed", scratch_keep(text_take(&text)), .process = process,
-                 .gain = gain_with_cores(part, worst), .source = "usage", .advice = advice,
-                 .brief = brief, .ranks = findings_ranks(&lacking));
+                 .gain = gain_with_cores(part), .source = "usage",
+                 .advice = cores_lacked(part) ? advice : NULL, .brief = brief,
+                 .ranks = findings_ranks(&lacking));
     array_free(&lacking);
 }

@@ -8,6 +8,7 @@
 /* Adds a finding of the kind "oversubscribed" if any process lacked cores. */
 void cores_findings(const struct part *part, struct findings *findings);
 
+/* Whether the lack of cores cost enough time to be a finding of the summary. */
 bool cores_lacked(const struct part *part);
 
 /* Returns a sentence to append to a verdict that rests on elapsed times. It starts with a space,

@@ -30,9 +30,22 @@ const char *endings_phrase(const struct process *process) {
     return phrases[process->ending];
 }
 
-static const char *subject_of(const struct process *process) {
-    return process->rank < 0 ? scratch_printf("The program %s", show_briefly(process->program))
-                             : scratch_printf("Rank %d", process->rank);
+/* Ranks come first among the processes, and otherwise the program that ssrun started does. */
+static bool is_child(const struct profile *profile, const struct process *process) {
+    return process->rank < 0 && process->pid != profile->processes.items[0]->pid;
+}
+
+static const char *subject_of(const struct profile *profile, const struct process *process) {
+    if (process->rank >= 0)
+        return scratch_printf("Rank %d", process->rank);
+    return scratch_printf("The %s %s", is_child(profile, process) ? "child process" : "program",
+                          show_briefly(process->program));
+}
+
+/* As in " after 3.10 s". A process that was seen only as it started has no known age. */
+static const char *after(const struct process *process) {
+    double seconds = (double)(process->seen_ns - process->started_ns) / 1e9;
+    return seconds > 0 ? scratch_printf(" after %s", show_duration(seconds)) : "";
 }
 
 /* What a signal says about the program, or NULL if it is no fault of the program's. */
@@ -50,7 +63,7 @@ static const char *fault_of(const struct process *process) {
                : NULL;
 }
 
-bool endings_find_fault(const struct profile *profile, struct findings *findings) {
+const struct process *endings_find_fault(const struct profile *profile, struct findings *findings) {
     const struct process *first = NULL;
     process_array all = {0};
     array_each (item, &profile->processes) {
@@ -63,10 +76,9 @@ bool endings_find_fault(const struct profile *profile, struct findings *findings
         const struct place *site = first->crash_site;
         findings_add(
             findings, "crash",
-            scratch_printf("%s crashed%s after %s: %s, %s.%s", subject_of(first),
+            scratch_printf("%s crashed%s%s: %s, %s.%s", subject_of(profile, first),
                            site ? scratch_printf(" in %s", show_briefly(show_site(site))) : "",
-                           show_duration((double)(first->seen_ns - first->started_ns) / 1e9),
-                           endings_phrase(first), fault_of(first),
+                           after(first), endings_phrase(first), fault_of(first),
                            all.count > 1 ? scratch_printf(" In all, %zu crashed.", all.count) : ""),
             .place = site, .process = first, .ranks = findings_ranks(&all),
             .advice = "Run it under a debugger, or rebuild it with -g -fsanitize=address.");
@@ -88,50 +100,49 @@ static bool ended_before(const struct process *a, const struct process *b) {
     return !(b->ending == ENDING_EXIT && a->ending == ENDING_UNFINISHED) && a->seen_ns < b->seen_ns;
 }
 
-/* Ranks come first among the processes, and otherwise the program that ssrun started does. The
- * program may well kill its own children, so their ends do not count. */
+/* A program may well kill its own children. So a child's end counts only if it was killed and the
+ * program then failed too. */
 static const struct process *first_to_end_badly(const struct profile *profile) {
-    const struct process *first = NULL, *main = profile->processes.items[0];
-    array_each (item, &profile->processes) {
-        const struct process *process = *item;
-        bool is_program = main->rank < 0 && (process->pid == main->pid || main->idle) &&
-                          !process->idle &&
-                          !(process->ending == ENDING_SIGNAL && process->ending_detail == SIGPIPE);
-        if (ended_badly(process) && (process->rank >= 0 || is_program) &&
-            (!first || ended_before(process, first)))
-            first = process;
+    const struct process *first = NULL;
+    for (int children = 0; children < 2 && (!children || (first && first->rank < 0)); children++) {
+        array_each (item, &profile->processes) {
+            const struct process *process = *item;
+            bool killed = process->ending != ENDING_EXIT && process->ending_detail != SIGPIPE;
+            bool counts = children ? killed && !process->idle : !is_child(profile, process);
+            if (counts && ended_badly(process) && (!first || ended_before(process, first)))
+                first = process;
+        }
     }
     return first;
 }
 
 /* `subject` names the processes that ended as this one did. */
 static struct finding describe_end(const struct process *process, const char *subject, bool many) {
-    const char *after = show_duration((double)(process->seen_ns - process->started_ns) / 1e9);
     if (process->ending == ENDING_EXIT)
         return (struct finding){"crash",
-                                scratch_printf("%s %s after %s, which ended the other ranks.",
-                                               subject, endings_phrase(process), after),
+                                scratch_printf("%s %s%s, which ended the other ranks.", subject,
+                                               endings_phrase(process), after(process)),
                                 .advice =
                                     "Read the program's output for the error that stopped it."};
     if (process->ending == ENDING_SIGNAL)
         return (struct finding){
             "crash",
-            scratch_printf("%s %s %s after %s, so these figures cover the run only until then.",
-                           subject, many ? "were" : "was", endings_phrase(process), after),
+            scratch_printf("%s %s %s%s, so these figures cover the run only until then.", subject,
+                           many ? "were" : "was", endings_phrase(process), after(process)),
             .advice = "If you did not stop it yourself, check the job's time limit."};
     uint64_t peak = process->usage.max_rss_kib << 10;
     return (struct finding){
         "crash",
-        scratch_printf(
-            "%s recorded no end: killed without notice after about %s%s, or still running "
-            "on another host.",
-            subject, after, peak ? scratch_printf(" with %s of memory", show_bytes(peak)) : ""),
+        scratch_printf("%s recorded no end: killed without notice%s%s, or still running "
+                       "on another host.",
+                       subject, after(process),
+                       peak ? scratch_printf(" with %s of memory", show_bytes(peak)) : ""),
         .advice = "Check the job's limits on memory and time."};
 }
 
 /* After MPI_Abort, or an exit without MPI_Finalize, the launcher kills the other ranks. Any other
  * exit is the program's own business. */
-void endings_advise(const struct profile *profile, struct advice *advice) {
+void endings_find_kill(const struct profile *profile, struct findings *findings, text_list *notes) {
     const struct process *first = first_to_end_badly(profile);
     if (!first)
         return;
@@ -145,12 +156,12 @@ void endings_advise(const struct profile *profile, struct advice *advice) {
             array_push(&alike, *other);
     }
     const char *subject =
-        alike.count > 1 ? scratch_printf("%zu ranks", alike.count) : subject_of(first);
+        alike.count > 1 ? scratch_printf("%zu ranks", alike.count) : subject_of(profile, first);
     struct finding finding = describe_end(first, subject, alike.count > 1);
     finding.ranks = findings_ranks(&alike);
     if (killed)
-        array_push(&advice->findings.list, finding);
+        array_push(&findings->list, finding);
     else
-        array_push(&advice->notes, scratch_printf("%s %s.", subject, endings_phrase(first)));
+        array_push(notes, scratch_printf("%s %s.", subject, endings_phrase(first)));
     array_free(&alike);
 }

@@ -8,9 +8,8 @@
 enum { CALLERS_MAX = 64 };
 
 static bool is_skipped_object(const char *path) {
-    static const char *const openmp[] = {"libgomp.", "libomp.", "libiomp5.", NULL};
     return sites_is_library(&(struct function){.name = "", .dso = path}) ||
-           names_start_with_any(names_base(path), openmp);
+           sites_is_openmp(&(struct function){.dso = path});
 }
 
 /* Names in brackets, such as [unknown], are ssrt's own. */

@@ -14,6 +14,11 @@ bool sites_is_library(const struct function *function) {
            (header && (strstr(header, "/bits/") || strstr(header, "/c++/")));
 }
 
+bool sites_is_openmp(const struct function *function) {
+    static const char *const objects[] = {"libgomp.", "libomp.", "libiomp5.", NULL};
+    return function->dso && names_start_with_any(names_base(function->dso), objects);
+}
+
 /* The outermost frame never counts as the program's own. It is only the entry point, and the
  * library's frames say more. */
 uint32_t sites_trim(const struct stacks *stacks, uint32_t node) {

@@ -9,6 +9,9 @@
  * fortified wrappers, although those are compiled into the program. */
 bool sites_is_library(const struct function *function);
 
+/* Whether a function is in an OpenMP runtime. */
+bool sites_is_openmp(const struct function *function);
+
 /* Returns the stack without its innermost frames in the C, C++ and Fortran libraries. If it has no
  * other frames, returns it unchanged. */
 uint32_t sites_trim(const struct stacks *stacks, uint32_t node);

@@ -20,13 +20,16 @@ void warnings_add(struct warnings *warnings, const char *format, ...)
 void warnings_about(struct warnings *warnings, struct subject subject, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Marks the warning that was added last as one that changes no figure of the program's. A report
- * prints those at its end. */
+/* Marks the warning that was added last as minor: it changes no figure of the program's, or the
+ * summary says the same. A report prints those at its end. */
 static inline void warnings_set_minor(struct warnings *warnings) {
     if (warnings->minor.count <= warnings->last)
         array_extend(&warnings->minor, warnings->last + 1 - warnings->minor.count);
     warnings->minor.items[warnings->last] = true;
 }
+
+#define warnings_note(warnings, ...)                                                               \
+    (warnings_add(warnings, __VA_ARGS__), warnings_set_minor(warnings))
 
 static inline bool warnings_is_minor(const struct warnings *warnings, size_t index) {
     return index < warnings->minor.count && warnings->minor.items[index];

@@ -50,12 +50,10 @@ bool stuck_is_unended(const struct profile *profile) {
 }
 
 void stuck_suggest(struct profile *profile) {
-    if (!stuck_is_unended(profile))
-        return;
-    warnings_add(&profile->warnings,
-                 "the job has not run to its end; prof -stuck shows the MPI calls under "
-                 "way, and whom each rank waits for");
-    warnings_set_minor(&profile->warnings);
+    if (stuck_is_unended(profile))
+        warnings_note(&profile->warnings,
+                      "the job has not run to its end; prof -stuck shows the MPI calls under "
+                      "way, and whom each rank waits for");
 }
 
 void stuck_findings(const struct profile *profile, struct findings *findings) {

@@ -111,7 +111,7 @@ void heading_text(const struct report *report, bool after_summary, FILE *out) {
     show_warnings(out, &endings, "  Ended: ", ENDINGS_MAX);
     warnings_free(&endings);
     struct findings cores = {0};
-    if (!after_summary)
+    if (!after_summary || !cores_lacked(&profile->whole))
         cores_findings(&profile->whole, &cores);
     if (cores.list.count)
         show_rule(out);

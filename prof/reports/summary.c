@@ -104,14 +104,16 @@ static void print_warnings(struct screen *screen, const struct warnings *warning
 
 static const char *title_of(const struct profile *profile, const struct time_account *account) {
     const struct process *target = heading_target(profile);
-    const char *selection = heading_selection(&profile->options.read);
+    const char *selection = heading_selection(&profile->options.read), *over = "";
+    const char *ranks = profile->options.runs.ranks;
+    if (ranks)
+        over = scratch_printf(", on rank%s %s", show_plural(account->processes), ranks);
+    else if (account->processes > 1)
+        over = scratch_printf(", over %zu %s", account->processes,
+                              target->rank >= 0 ? "ranks" : "processes");
     return scratch_printf("Summary: where the %s of %s went%s%s%s", show_duration(account->elapsed),
-                          show_briefly(target->program),
-                          account->processes < 2
-                              ? ""
-                              : scratch_printf(", over %zu %s", account->processes,
-                                               target->rank >= 0 ? "ranks" : "processes"),
-                          selection ? ", in " : "", selection ?: "");
+                          show_briefly(target->program), over, selection ? ", in " : "",
+                          selection ?: "");
 }
 
 void summary_text(const struct report *report, bool alone, FILE *out) {

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import OPENMPI, ROOT, Builder, Mpi, Shell, environment, line_of
+from harness import LINK_SS, OPENMPI, ROOT, Builder, Mpi, Shell, environment, line_of
 from test_stuck import CYCLE, NAPPING, Job
 
 TROUBLED, HEALTHY = ROOT / "bench/planted/troubled.c", ROOT / "bench/planted/healthy.c"
-ENDS = "summary/ends.c"
+ENDS, HABITS = "summary/ends.c", "summary/habits.c"
 
 
 def summary_of(sh: Shell, *words: Any) -> Any:
@@ -56,6 +56,8 @@ def test_the_extra_work_is_named_and_spinning_is_folded(
         "relax",
         "MPI_Allreduce",
     }
+    alone = summary_of(sh, "-ranks", 0)
+    assert not alone["healthy"] and "1 of the 2 ranks" in alone["notes"][0]
     plain, folded = (sh.report(*words)["samples"] for words in ([], ["-fold-mpi"]))
     assert plain["count"] == folded["count"]
     rows = {row["function"]: row for row in folded["functions"]}
@@ -67,7 +69,7 @@ def test_samples_alone_tell_the_time_in_mpi(sh: Shell, build: Builder) -> None:
     program = planted(build, TROUBLED)
     sh.run(*OPENMPI.run(2), "ssrun", "-totaltime", "-interval", "4ms", program, "larger_block")
     summary = summary_of(sh)
-    assert shares(summary)["mpi"] > 0.15
+    assert shares(summary)["mpi"] > 0.15 and "ssrun -overview" in summary["notes"][0]
     assert ("MPI_Sendrecv_replace", "shift") in [
         (row["call"], row["function"]) for row in summary["costliest"]
     ]
@@ -111,6 +113,31 @@ def test_sleep_is_blocked_and_no_short_run(sh: Shell) -> None:
     summary = summary_of(sh)
     assert shares(summary)["blocked"] > 0.9 and not summary["healthy"]
     assert not summary["findings"] and "asleep or blocked" in summary["verdict"]
+
+
+def test_a_thread_that_listens_hides_no_computing(sh: Shell, build: Builder) -> None:
+    sh.run("ssrun", "-overview", build(HABITS, LINK_SS), "listener")
+    summary = summary_of(sh)
+    assert shares(summary)["compute"] > 0.8 and summary["costliest"][0]["function"] == "compute"
+
+
+@pytest.mark.parametrize("way, kind", [("sleep_unseen", "compute"), ("compute_unseen", "blocked")])
+def test_suspended_time_is_in_no_share(sh: Shell, build: Builder, way: str, kind: str) -> None:
+    sh.run("ssrun", "-overview", build(HABITS, LINK_SS), way)
+    assert shares(summary_of(sh))[kind] > 0.75
+
+
+def test_wall_time_samples_say_where_it_waits(sh: Shell, build: Builder) -> None:
+    sh.run("ssrun", "-totaltime", "-interval", "5ms", build(HABITS, LINK_SS), "compute_unseen")
+    top = summary_of(sh)["costliest"][0]
+    assert (top["call"], top["function"]) == ("waiting", "nap")
+
+
+def test_a_script_lasts_as_long_as_its_commands_and_may_kill_them(sh: Shell) -> None:
+    script = "sleep 0.2; sleep 0.2; sleep 9 & sleep 0.2; kill $!; wait; false; true"
+    sh.run("ssrun", "-overview", "sh", "-c", script)
+    summary = summary_of(sh)
+    assert summary["seconds"] >= 0.6 and "crash" not in [row["kind"] for row in summary["findings"]]
 
 
 def test_a_short_run_names_an_interval_that_does(sh: Shell) -> None:

@@ -66,11 +66,11 @@ static void find_tiny_calls(const struct results *results, struct advice *advice
 
 void io_advise(const struct results *results, struct advice *advice) {
     const struct time_account *account = &advice->account;
-    double on_core = account_on_core(account);
     find_tiny_calls(results, advice);
     rows_each (const struct io_row, site, &results_table(results, "sites")->rows)
         array_push(&advice->hot_spots,
-                   {site->keys.site, "I/O", on_core * account_share(account, site->own_seconds),
+                   {site->keys.site, "I/O",
+                    account_share(account, account->kept[TIME_IO] * site->own_seconds),
                     .source = "io",
                     .advice = site->file_seconds > site->own_seconds / 2
                                   ? "Move less data, or use a faster file system."

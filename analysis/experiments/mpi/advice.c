@@ -15,6 +15,9 @@ static const struct network {
 /* Waiting that only this estimate shows is reported from this share of the run. */
 #define LEAST_ESTIMATED_GAIN 0.2
 
+/* From this share, the wait in MPI_Finalize for a late rank is no longer part of ending MPI. */
+#define LATE_END_SHARE 0.05
+
 /* A host is slow if its fastest rank works this much longer than the slowest one elsewhere. */
 #define SLOW_HOST_RATIO 1.1
 
@@ -36,14 +39,18 @@ struct costs {
 
 void mpi_divide(const struct results *results, struct time_account *account) {
     const struct mpi_summary *summary = results->summary;
-    double files = 0;
+    double files = 0, late = 0;
     if (!results->members.count)
         return;
-    rows_each (const struct mpi_row, call, &results_table(results, "calls")->rows)
+    rows_each (const struct mpi_row, call, &results_table(results, "calls")->rows) {
         files += call->classes & CLASS_FILE ? call->seconds : 0;
+        if (call->classes & CLASS_FINALIZES)
+            late += call->seconds - call->per_rank.min * (double)results->members.count;
+    }
     files = fmin(files, summary->communicating.sum);
-    account_add(account, TIME_MPI, summary->communicating.sum - files);
-    account_add(account, TIME_MPI_STARTUP, summary->startup.sum);
+    late = late > LATE_END_SHARE * account->total ? fmin(late, summary->startup.sum) : 0;
+    account_add(account, TIME_MPI, summary->communicating.sum - files + late);
+    account_add(account, TIME_MPI_STARTUP, summary->startup.sum - late);
     if (files > 0)
         account_add(account, TIME_IO, files);
 }
@@ -230,17 +237,22 @@ static void find_turns(const struct results *results, const struct costs *costs,
                                  "pipeline smaller pieces.");
 }
 
-static void add_hot_spots(const struct results *results, struct advice *advice) {
+static void add_hot_spots(const struct results *results, const struct costs *costs,
+                          struct advice *advice) {
     const struct time_account *account = &advice->account;
-    double on_core = account_on_core(account);
-    rows_each (const struct mpi_row, site, &results_table(results, "sites")->rows)
+    rows_each (const struct mpi_row, site, &results_table(results, "sites")->rows) {
+        bool is_file = site->classes & CLASS_FILE;
+        bool waits = site == costs->longest_wait && costs->transfer < site->seconds / 2;
+        double seconds = account->kept[is_file ? TIME_IO : TIME_MPI] * site->seconds;
         if (!site->startup)
-            array_push(&advice->hot_spots,
-                       {site->keys.site, site->call,
-                        on_core * account_share(account, site->seconds), .source = "mpi",
-                        .advice = site->classes & CLASS_FILE
-                                      ? "Move less data, or use a faster file system."
-                                      : "Send less data, or overlap the transfer with computing."});
+            array_push(
+                &advice->hot_spots,
+                {site->keys.site, site->call, account_share(account, seconds), .source = "mpi",
+                 .advice = is_file ? "Move less data, or use a faster file system."
+                           : waits ? "It mostly waits; ssrun -mpi_trace and prof -waits tell "
+                                     "for whom."
+                                   : "Send less data, or overlap the transfer with computing."});
+    }
 }
 
 void mpi_advise(const struct results *results, struct advice *advice) {
@@ -248,20 +260,23 @@ void mpi_advise(const struct results *results, struct advice *advice) {
     if (!results->members.count)
         return;
     struct costs costs = estimate_costs(results);
-    add_hot_spots(results, advice);
+    add_hot_spots(results, &costs, advice);
     find_tiny_calls(results, &costs.file_calls, true, advice);
+    int ranks = results->members.items[0]->status.ranks;
+    bool has_all = (int)results->members.count >= ranks;
+    advice->has_gap |= !has_all;
+    if (!has_all)
+        array_push(
+            &advice->notes,
+            scratch_printf("This covers %zu of the %d ranks, and the others may hold them up.",
+                           results->members.count, ranks));
     if (results->members.count < 2)
         return;
     find_uneven_load(results, advice);
     if (!cores_lacked(results->part) && isnan(summary->shared_seconds)) {
         find_tiny_calls(results, &costs.messages, false, advice);
-        /* A thread that waits in MPI while others compute loses nothing. And if some ranks are
-         * missing, the busiest may be among them. */
-        if (!summary->several_threads &&
-            results->members.count >= (size_t)results->members.items[0]->status.ranks)
+        /* A thread that waits in MPI while others compute loses nothing. */
+        if (!summary->several_threads && has_all)
             find_turns(results, &costs, advice);
     }
-    if (summary->other_threads_work)
-        array_push(&advice->notes, "The ranks have several working threads. Time in which those "
-                                   "spin while they wait for each other counts as computing.");
 }

@@ -6,7 +6,7 @@
 #include "analysis/model/sites.h"
 #include "format/mpi_calls.h"
 
-/* Few samples are no fault of a run that computes for less than this share of its time. */
+/* A run or a function that computes for less than this share of its time mostly waits. */
 #define COMPUTING_SHARE 0.25
 
 /* The interval that is advised gives this many samples. */
@@ -204,32 +204,69 @@ static void find_churn(const struct results *results, double unit, struct advice
                      .advice = "Allocate once outside the loop, and reuse the memory.");
 }
 
+/* Notes the troubles that this run would not show. */
+static void note_gaps(const struct results *results, double unit, struct advice *advice) {
+    double openmp = 0;
+    rows_each (const struct sample_row, row, &results_table(results, "owners")->rows)
+        if (sites_is_openmp(row->own->function))
+            openmp += account_share(&advice->account, unit * row->counted);
+    bool has_ranks = results->members.count && results->members.items[0]->status.ranks > 1;
+    bool lacks_mpi = has_ranks && !profile_account(results->profile, ACCOUNT_MPI);
+    if (lacks_mpi)
+        array_push(&advice->notes,
+                   "MPI's calls were not timed. ssrun -overview would show an uneven "
+                   "load, and other troubles of MPI.");
+    if (openmp >= ADVICE_LEAST_GAIN)
+        array_push(&advice->notes,
+                   scratch_printf("%.0f%% of the time is in the OpenMP runtime, where threads spin "
+                                  "while they wait for each other. It counts as computing above.",
+                                  100 * openmp));
+    advice->has_gap |= lacks_mpi || openmp >= ADVICE_LEAST_GAIN;
+}
+
+static struct hot_spot hot_spot_of(const struct results *results, double unit,
+                                   const struct time_account *account,
+                                   const struct sample_row *row) {
+    double seconds = unit * row->counted;
+    struct hot_spot spot = {row->own, row->call, account_share(account, seconds),
+                            account_share(account, error_seconds(results, unit, seconds)),
+                            .source = "samples"};
+    if (row->call) {
+        spot.advice = "Measure with ssrun -overview to see why the ranks wait there.";
+    } else if (results->metrics->wall_time &&
+               row->cpu_seconds < COMPUTING_SHARE * account_on_core(account) * row->value) {
+        spot.call = "waiting";
+        spot.advice = "The program does not run there; prof -butterfly shows what it waits in.";
+    } else {
+        spot.call = row->area == AREA_ALLOCATOR ? "allocation" : NULL;
+        spot.advice = scratch_printf(
+            "Twice as fast, it would save %.0f%%; prof -source shows its costly lines.",
+            50 * spot.share);
+    }
+    return spot;
+}
+
 void samples_advise(const struct results *results, struct advice *advice) {
     const struct time_account *account = &advice->account;
     double unit = unit_seconds(results, account);
+    note_gaps(results, unit, advice);
     if (results->metrics->total.count < FEW_SAMPLES) {
         bool waits = account->seconds[TIME_COMPUTE] < COMPUTING_SHARE * account->total &&
                      account->elapsed > FEW_SAMPLES * results->metrics->period &&
                      metric_is_seconds(results->metrics) && !results->profile->escaped;
         if (!waits)
             find_too_short(results, advice);
-        return;
+    } else {
+        find_churn(results, unit_elapsed(results, account), advice);
     }
-    find_churn(results, unit_elapsed(results, account), advice);
     bool times_mpi = profile_account(results->profile, ACCOUNT_MPI);
     rows_each (const struct sample_row, row, &results_table(results, "owners")->rows) {
-        bool listed = row->area == AREA_MPI ? !times_mpi : row->area <= AREA_ALLOCATOR;
-        if (!listed || row->count < FUNCTION_SAMPLES_MIN)
+        if (row->area == AREA_MPI ? times_mpi : row->area > AREA_ALLOCATOR)
             continue;
-        double seconds = unit * row->counted, share = account_share(account, seconds);
-        array_push(
-            &advice->hot_spots,
-            {row->own, row->area == AREA_ALLOCATOR ? "allocation" : row->call, share,
-             account_share(account, error_seconds(results, unit, seconds)), "samples",
-             .advice = row->call
-                           ? "Measure with ssrun -overview to see why the ranks wait there."
-                           : scratch_printf("Twice as fast, it would save %.0f%%; prof -source "
-                                            "shows its costly lines.",
-                                            50 * share)});
+        struct hot_spot spot = hot_spot_of(results, unit, account, row);
+        if (row->count >= FUNCTION_SAMPLES_MIN && results->metrics->total.count >= FEW_SAMPLES)
+            array_push(&advice->hot_spots, spot);
+        else
+            advice->unnamed_share = fmax(advice->unnamed_share, spot.share);
     }
 }

@@ -29,6 +29,7 @@ static const struct shape sample_shape = SHAPE(sample_row,
     COLUMN(sample_row, value, REAL, SUM, .rounded = true),
     COLUMN(sample_row, count, COUNT, SUM),
     COLUMN(sample_row, incomplete, COUNT, SUM),
+    COLUMN(sample_row, cpu_seconds, REAL, SUM, .hidden = true),
     COLUMN(sample_row, area, COUNT, FIRST, .hidden = true),
     COLUMN(sample_row, owner, FUNCTION, FIRST, .hidden = true),
     COLUMN(sample_row, call, TEXT, FIRST, .hidden = true),
@@ -106,7 +107,8 @@ static void decode(struct decoder *decoder, const struct format_counts *row) {
         return;
     }
     DECODER_ADD(decoder, SAMPLES, sample_row, decoder->keys, row->key[1], count,
-                row->key[1] == FORMAT_STACK_WHOLE ? 0 : count, .value = periods);
+                row->key[1] == FORMAT_STACK_WHOLE ? 0 : count, .value = periods,
+                .cpu_seconds = (double)row->values[FORMAT_SAMPLES_CPU_NS] / 1e9);
     decoder->times->sampled += periods;
 }
 
@@ -210,15 +212,15 @@ static void check(const struct results *results) {
                      "within one sample interval may be missed, so try ssrun -interval 1ms",
                      summary->sampled_seconds, summary->cpu_seconds);
     else if (!count && !results->profile->escaped)
-        warnings_add(warnings,
-                     "no samples were taken: the %s was too short, or did too little; "
-                     "try a longer run, or %s",
-                     selects ? "selected part of the run" : "run", remedy);
+        warnings_note(warnings,
+                      "no samples were taken: the %s was too short, or did too little; "
+                      "try a longer run, or %s",
+                      selects ? "selected part of the run" : "run", remedy);
     if (count && count < FEW_SAMPLES && !selects && !results->profile->escaped)
-        warnings_add(warnings,
-                     "only %" PRIu64 " sample%s taken, so the shares are rough; try a longer run, "
-                     "or %s",
-                     count, count > 1 ? "s were" : " was", remedy);
+        warnings_note(warnings,
+                      "only %" PRIu64 " sample%s taken, so the shares are rough; try a longer run, "
+                      "or %s",
+                      count, count > 1 ? "s were" : " was", remedy);
 }
 
 /* Names the costliest function, and the next ones that have at least a tenth of its weight. A

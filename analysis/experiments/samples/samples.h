@@ -15,7 +15,8 @@ struct sample_row {
     struct row_keys keys;
     uint64_t end; /* enum format_stack_end */
     uint64_t count, incomplete;
-    double value; /* in the sampler's unit */
+    double value;       /* in the sampler's unit */
+    double cpu_seconds; /* only for samples of wall time */
 
     /* Set by samples_inspect(). */
     uint64_t area;             /* enum sample_area */
