@@ -22,6 +22,7 @@ static void simulate_rank(const struct job *job, int rank) {
     struct forge_host host = {.number = job->ranks_per_host ? rank / job->ranks_per_host : 0};
     struct forge *forge = forge_open((struct forge_plan){path, rank, RANKS, .host = host});
     int64_t now = 0;
+    int32_t ordinal = 0;
     for (int step = 0; step < job->steps; step++) {
         int64_t start = now + job->work(rank, step), longest = 0;
         for (int other = 0; other < RANKS; other++)
@@ -31,10 +32,16 @@ static void simulate_rank(const struct job *job, int rank) {
             now += job->transfer_ns ?: LATENCY_NS;
             forge_one(forge, ((struct forge_call){FORGE_Allreduce, start, now, .site = 1}),
                       .kind = FORMAT_TRACE_COLLECTIVE, .comm = FORGE_WORLD,
-                      .bytes = job->bytes ?: 8);
+                      .peer = FORMAT_TRACE_NOBODY, .tag = ordinal++, .bytes = job->bytes ?: 8);
         }
     }
     forge_exit(forge, now);
+}
+
+static int64_t even(int rank, int step) {
+    (void)rank;
+    (void)step;
+    return 10 * MS;
 }
 
 /* The kind is NULL for a run without findings. */
@@ -51,6 +58,8 @@ static void expect(const struct job *job, enum trace_need trace, const char *kin
         shares += account_share(account, account->seconds[time]);
     assert_near(shares, 1);
     assert_int_equal(account->measured[TIME_MPI_WAIT], trace != TRACE_UNWANTED);
+    if (trace != TRACE_UNWANTED && job->work != even && kind)
+        assert_float_equal(account_share(account, account->seconds[TIME_MPI_WAIT]), gain, 0.02);
     assert_int_equal(summary.healthy, !kind);
     assert_int_equal(summary.advice.findings.list.count, kind != NULL);
     array_each (finding, &summary.advice.findings.list) {
@@ -81,12 +90,6 @@ static int64_t last_two_slow(int rank, int step) {
 
 static int64_t in_turn(int rank, int step) {
     return step % RANKS == rank ? 10 * MS : 2 * MS;
-}
-
-static int64_t even(int rank, int step) {
-    (void)rank;
-    (void)step;
-    return 10 * MS;
 }
 
 static void a_small_jitter_is_healthy(void **state) {
