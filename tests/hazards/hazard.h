@@ -64,7 +64,11 @@ __attribute__((noinline, unused)) static void use_30_ms(void) {
 __attribute__((noinline, unused)) static void pass(void) {
     static void *volatile leaked;
     static volatile double zero, quotient;
-    use_cpu(0.005); /* the first sample also stands for the system time since the one before */
+    /* A sample at the kernel's tick stands for all the unsampled time before it, and on a busy
+     * machine the hazard leaves much of that. So let some ticks fall into system calls first. */
+    for (double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + 0.025;
+         seconds_on(CLOCK_THREAD_CPUTIME_ID) < end;)
+        continue;
     use_30_ms();
     leaked = malloc(12345);
     quotient = 1 / zero;
