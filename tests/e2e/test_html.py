@@ -441,7 +441,7 @@ def test_the_charts_over_time_follow_the_choice(
     assert browser.get(".series b") == ["CPU", "In I/O", "Memory"]
     filled = """(() => {
         const row = e.getContext("2d").getImageData(64, 12, e.width - 64, 1).data;
-        const isBar = (_, i) => i % 4 === 0 && row[i] - row[i + 2] > 50;
+        const isBar = (_, i) => i % 4 === 0 && row[i + 1] - row[i] > 30;
         return row.filter(isBar).length / (e.width - 64);
     })()"""
     for choice in ("", "phase=read", "from=3&to=5"):

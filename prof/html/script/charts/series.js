@@ -16,7 +16,7 @@ const SERIES_AXIS = 18;
 const SERIES_FIGURES = [
   { sum: "cpu", basis: "seconds", title: "CPU", colour: "work", format: showShare },
   { sum: "mpi", basis: "mpi_basis", title: "In MPI", colour: "mpi", format: showShare },
-  { sum: "io", basis: "io_basis", title: "In I/O", colour: "wait", format: showShare },
+  { sum: "io", basis: "io_basis", title: "In I/O", colour: "io", format: showShare },
   { sum: "memory", basis: "seconds", title: "Memory", colour: "startup", format: showBytes },
   { sum: "calls", basis: "mpi_basis", title: "MPI calls/s", colour: "mpi", format: showCount },
 ];
