@@ -10,7 +10,7 @@
 
 /* A run without troubles is healthy if it computes for this share of its time, not counting the
  * start of MPI and measuring. */
-#define HEALTHY_SHARE 0.5
+#define HEALTHY_SHARE (2.0 / 3)
 
 /* Calls are the run's hottest code, in place of a function, only from this share. */
 #define HOT_CALLS_SHARE 0.25
@@ -132,8 +132,9 @@ static void judge(const struct profile *profile, struct run_summary *summary) {
             "time %s.",
             100 * account_share(account, seconds[largest]), time_kind_titles[largest]);
     else if (summary->healthy)
-        summary->verdict = "The run is healthy: it mostly computes, and no trouble that was "
-                           "measured costs it a tenth of its time.";
+        summary->verdict =
+            "The run is healthy: it mostly computes, and no trouble costs it a tenth "
+            "of its time.";
     else
         summary->verdict = "No trouble shows in what was measured.";
     if (!computes && largest == TIME_BLOCKED && !(sees_code && profile_sampled(profile)->wall_time))

@@ -98,12 +98,27 @@ static void divide_rest(struct time_account *account, double rest) {
     account_add(account, TIME_COMPUTE, rest - seconds[TIME_BLOCKED]);
 }
 
+/* Ranks wait for each other, so the run is held up by what measuring costs the busiest one. */
+static double added_seconds(const struct time_account *account) {
+    const struct time_row *busiest = NULL;
+    rows_each (const struct time_row, row, &account->part->times.rows)
+        if (row->keys.process->rank >= 0 && row->times.overhead_seconds > 0 &&
+            (!busiest || row->outside_seconds > busiest->outside_seconds))
+            busiest = row;
+    double share = account_share(account, account->seconds[TIME_MEASURING]);
+    if (busiest)
+        share = busiest->times.overhead_seconds /
+                fmax(busiest->times.seconds, busiest->times.cpu_seconds);
+    return fmin(share, 1) * account->elapsed;
+}
+
 struct time_account account_make(const struct part *part, double waiting) {
     struct time_account account = {part, .most_own_cpu = INFINITY};
     rows_each (const struct time_row, row, &part->times.rows)
         add_process(&account, row->keys.process, &row->times);
     if (!(account.total > 0))
         return account;
+    account.added_seconds = added_seconds(&account);
     array_each (results, &part->results)
         if (results->measured && results->descriptor->divide)
             results->descriptor->divide(results, &account);
@@ -116,8 +131,7 @@ struct time_account account_make(const struct part *part, double waiting) {
 }
 
 double account_gain(const struct time_account *account, double saved_seconds) {
-    double unmeasured =
-        account->elapsed * (1 - account_share(account, account->seconds[TIME_MEASURING]));
+    double unmeasured = account->elapsed - account->added_seconds;
     return unmeasured > 0 ? between(0, saved_seconds / unmeasured, 1) : 0;
 }
 

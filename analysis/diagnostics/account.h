@@ -26,11 +26,12 @@ enum time_kind {
 
 extern const char *const time_kind_names[TIME_KIND_COUNT], *const time_kind_titles[TIME_KIND_COUNT];
 
-/* All times but `elapsed` are seconds summed over the working threads of all processes. */
+/* All times but the first two are seconds summed over the working threads of all processes. */
 struct time_account {
     const struct part *part;
     size_t processes;
     double elapsed; /* the longest recorded time of a rank, or without ranks, of any process */
+    double added_seconds; /* by how much measuring made that longer */
     double total;
     double seconds[TIME_KIND_COUNT]; /* they add up to `total` */
     bool measured[TIME_KIND_COUNT];

@@ -186,6 +186,17 @@ static double find_growth(const struct outline *outline, double longest) {
     return rises_steadily(outline->resident, &fit) ? bytes : 0;
 }
 
+/* Growing costs the kernel's work of providing fresh pages, which is a part of the system time. */
+static double gain_without_growth(const struct part *part, const struct process *process,
+                                  double bytes_per_second) {
+    const double seconds_per_byte = 1e-9;
+    const struct time_row *row = table_find(&part->times, &(struct row_keys){.process = process});
+    if (!row || !(row->times.seconds > 0))
+        return 0;
+    double system = fmin(row->times.system_seconds / row->times.seconds, 1);
+    return fmin(bytes_per_second * seconds_per_byte, system);
+}
+
 static void add_growth(const struct part *part, double longest, struct findings *findings) {
     const struct outline *worst = NULL;
     double most = 0;
@@ -201,6 +212,7 @@ static void add_growth(const struct part *part, double longest, struct findings 
         return;
     const struct process *process = worst->process;
     bool is_slow = rate < 1e5;
+    double gain = gain_without_growth(part, process, rate);
     const char *others = scratch_printf(" So does that of %zu other %s.", count - 1,
                                         process->rank >= 0 ? count > 2 ? "ranks" : "rank"
                                         : count > 2        ? "processes"
@@ -212,7 +224,8 @@ static void add_growth(const struct part *part, double longest, struct findings 
                        subject(process), show_bytes((uint64_t)(is_slow ? 3600 * rate : rate)),
                        is_slow ? "hour" : "second", show_bytes((uint64_t)worst->resident[0]),
                        show_bytes((uint64_t)worst->resident[STAGES - 1]), count > 1 ? others : ""),
-        .process = process, .source = "series",
+        .process = process, .source = "series", .gain = gain >= 0.01 ? gain : 0,
+        .gain_error = gain >= 0.01 ? gain / 2 : 0,
         .advice = "A longer run may run out of memory; ssrun -heap shows which lines "
                   "allocate blocks that are never freed.");
 }

@@ -50,7 +50,8 @@ static void large_arrays(void) {
     double *volatile values = malloc(COUNT * sizeof *values);
     for (int sweep = 0; sweep < 40; sweep++)
         for (double *at = values, *end = at + COUNT; at < end; at++)
-            *at = sweep;
+            *at = sweep ? *at * 0.5 + 1 : result;
+    result = values[(size_t)result % COUNT];
     free(values);
 }
 

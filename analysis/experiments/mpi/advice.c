@@ -12,6 +12,8 @@ static const struct network {
     double latency, bytes_per_second;
 } shared_memory = {5e-6, 1e9}, between_hosts = {30e-6, 2e8};
 
+#define SLOWEST_NETWORK 10 /* times that latency */
+
 /* Waiting that only this estimate shows is reported from this share of the run. */
 #define LEAST_ESTIMATED_GAIN 0.2
 
@@ -87,8 +89,12 @@ static struct costs estimate_costs(const struct results *results) {
             if (tiny && bytes)
                 add_tiny(&costs.file_calls, site, bytes);
         } else if (!site->startup) {
-            double latency = fmax(network->latency * (site->classes & CLASS_COLLECTIVE ? steps : 1),
-                                  site->calls ? 2 * site->min_seconds : 0);
+            double latency = network->latency * (site->classes & CLASS_COLLECTIVE ? steps : 1);
+            /* A slower network shows in the shortest call. But only where all ranks synchronise
+             * is there sure to be a call that did not wait. */
+            double slowest =
+                site->classes & CLASS_SYNCHRONIZES ? INFINITY : SLOWEST_NETWORK * latency;
+            latency = fmax(latency, site->calls ? fmin(2 * site->min_seconds, slowest) : 0);
             double fixed = site->classes & CLASS_POLLS ? 0 : latency * (double)site->calls;
             double transfer = (double)bytes / network->bytes_per_second;
             costs.transfer += fmin(fixed, site->seconds) + transfer;
@@ -191,7 +197,10 @@ static void find_uneven_load(const struct results *results, struct advice *advic
     const struct time_account *account = &advice->account;
     const struct spread *work = &summary->work;
     const struct mpi_row *site = summary->imbalance.site;
-    double gain = account_gain(account, summary->imbalance.seconds);
+    /* Measuring may well cost the busiest rank most, and so add to the imbalance. */
+    double mean_overhead = account->seconds[TIME_MEASURING] * account->elapsed / account->total;
+    double gain = account_gain(account, summary->imbalance.seconds -
+                                            fmax(account->added_seconds - mean_overhead, 0));
     if (!(summary->imbalance.seconds > 0) || cores_explain(results->part, work) ||
         find_slow_host(results, advice) || gain < ADVICE_LEAST_GAIN)
         return;

@@ -15,12 +15,14 @@ enum { ENOUGH_SAMPLES = 200 };
 /* How many of a stack's innermost functions are compared between the ranks. */
 enum { CALLERS_COMPARED = 3 };
 
+/* libucm is the part of UCX that hooks the allocator's system calls. */
 static bool is_allocator(const struct function *function) {
     static const char *const names[] = {"malloc",        "calloc",         "realloc",  "free",
                                         "cfree",         "posix_memalign", "memalign", "valloc",
                                         "aligned_alloc", "int_malloc",     "int_free", NULL};
     static const char *const operators[] = {"operator new", "operator delete", NULL};
-    static const char *const objects[] = {"libjemalloc", "libtcmalloc", "libmimalloc", NULL};
+    static const char *const objects[] = {"libjemalloc", "libtcmalloc", "libmimalloc", "libucm.",
+                                          NULL};
     const char *name = function->short_name, *internal = strstr(name, "_libc_");
     name = internal ? internal + strlen("_libc_") : name + strspn(name, "_");
     for (const char *const *known = names; *known; known++)
@@ -239,9 +241,9 @@ static struct hot_spot hot_spot_of(const struct results *results, double unit,
         spot.advice = "The program does not run there; prof -butterfly shows what it waits in.";
     } else {
         spot.call = row->area == AREA_ALLOCATOR ? "allocation" : NULL;
-        spot.advice = scratch_printf(
-            "Twice as fast, it would save %.0f%%; prof -source shows its costly lines.",
-            50 * spot.share);
+        spot.advice =
+            scratch_printf("Twice as fast, it would save %.0f%%; %s shows its costly lines.",
+                           50 * spot.share, row->own->line ? "prof -source" : "a build with -g");
     }
     return spot;
 }

@@ -14,6 +14,7 @@ struct job {
     int ranks_per_host;
     uint64_t bytes;
     int64_t transfer_ns;
+    bool broadcasts; /* in place of the reductions */
 };
 
 static void simulate_rank(const struct job *job, int rank) {
@@ -30,7 +31,9 @@ static void simulate_rank(const struct job *job, int rank) {
         now += longest;
         for (int i = 0; i < (job->reductions ?: 1); i++, start = now) {
             now += job->transfer_ns ?: LATENCY_NS;
-            forge_one(forge, ((struct forge_call){FORGE_Allreduce, start, now, .site = 1}),
+            forge_one(forge,
+                      ((struct forge_call){job->broadcasts ? FORGE_Bcast : FORGE_Allreduce, start,
+                                           now, .site = 1}),
                       .kind = FORMAT_TRACE_COLLECTIVE, .comm = FORGE_WORLD,
                       .peer = FORMAT_TRACE_NOBODY, .tag = ordinal++, .bytes = job->bytes ?: 8);
         }
@@ -118,6 +121,13 @@ static void ranks_that_take_turns_are_serialised(void **state) {
     expect_either_way(&(struct job){100, .work = in_turn}, "serialised", 0.6, NULL);
 }
 
+/* Each call waits, so that the shortest one tells nothing about the network. */
+static void a_wait_in_every_call_is_no_latency(void **state) {
+    (void)state;
+    expect(&(struct job){100, .work = even, .transfer_ns = 10 * MS, .broadcasts = true},
+           TRACE_UNWANTED, "serialised", 0.5, NULL);
+}
+
 static void many_tiny_reductions_are_small_messages(void **state) {
     (void)state;
     expect_either_way(&(struct job){100, 2000, even, .transfer_ns = 5000}, "small_messages", 0.5,
@@ -137,6 +147,7 @@ int main(void) {
         GENERATED_TEST(an_uneven_load_names_the_busy_ranks),
         GENERATED_TEST(a_host_is_slow_only_if_all_its_ranks_are),
         GENERATED_TEST(ranks_that_take_turns_are_serialised),
+        GENERATED_TEST(a_wait_in_every_call_is_no_latency),
         GENERATED_TEST(many_tiny_reductions_are_small_messages),
         GENERATED_TEST(large_transfers_are_only_the_hottest_code),
     };
