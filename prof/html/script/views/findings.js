@@ -33,5 +33,9 @@ export function findingList(source) {
   const all = choice.phase < 0 ? report.findings : report.phase_findings[choice.phase];
   const findings = all.filter((finding) => !source || finding.source === source);
   if (!findings.length) return !source && note("prof has no finding for this part of the run.");
-  return el("ul", { class: "findings" }, findings.map((finding) => findingItem(finding)));
+  return el(
+    "ul",
+    { class: "findings" },
+    findings.map((finding) => findingItem(finding)),
+  );
 }
