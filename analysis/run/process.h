@@ -37,7 +37,7 @@ struct times {
     /* These are summed over the threads. The last two are parts of the first. */
     double cpu_seconds, core_wait_seconds, system_seconds, overhead_seconds;
     double io_seconds; /* summed over the threads */
-    double mpi_calls; /* without tests and probes */
+    double mpi_calls;  /* without tests and probes */
 };
 
 struct place;
