@@ -3,6 +3,7 @@
 #include "analysis/trace/trace.h"
 #include "prof/export/profile_exports.h"
 #include "prof/exports.h"
+#include "settings/launcher.h"
 #include "settings/values.h"
 
 #include <unistd.h>
@@ -209,6 +210,11 @@ static bool names_a_report(const struct request *request) {
            request->series || profile->read.by_thread || profile->whatif.count;
 }
 
+/* Open MPI gives each rank a terminal, wherever the launcher's own output goes. */
+static bool is_on_terminal(void) {
+    return isatty(STDOUT_FILENO) && launcher_rank(environ) < 0;
+}
+
 /* The plain listing starts with the summary, and so does any other if -summary is given too. */
 static void plan_summary(struct request *request) {
     struct profile_options *profile = &request->profile;
@@ -216,7 +222,7 @@ static void plan_summary(struct request *request) {
     bool plain = request->listing && !names_a_report(request);
     enum trace_need trace = request->summary ? TRACE_IF_RECORDED : TRACE_IF_SHORT;
     request->summary_alone = plain && request->summary;
-    request->abridged = plain && !request->summary && !request->all && isatty(STDOUT_FILENO) &&
+    request->abridged = plain && !request->summary && !request->all && is_on_terminal() &&
                         filter->quit.kind == QUIT_NEVER && !filter->only.count;
     if (request->abridged)
         request->filter.quit = (struct quit){QUIT_ROWS, ABRIDGED_ROWS};

@@ -56,5 +56,7 @@ def test_a_storm_is_thinned_and_hides_no_other_kind(sh: Shell, build: Builder) -
 def test_fortran_and_the_first_nan(sh: Shell, build: Builder) -> None:
     source = "samplers/exceptions.f90"
     assert by_kind(measure(sh, build(source))) == {"invalid": 25}
-    (line,) = [line for line in sh.run("prof").stdout.splitlines() if "first NaN" in line]
+    summary, _, listing = sh.run("prof").stdout.partition("Target program")
+    assert f"exceptions.f90:{line_of(source, 'the origin')}" in summary
+    (line,) = [line for line in listing.splitlines() if "first NaN" in line]
     assert f"exceptions.f90:{line_of(source, 'the origin')}" in line

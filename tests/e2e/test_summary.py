@@ -58,7 +58,7 @@ def test_the_extra_work_is_named_and_spinning_is_folded(
     }
     alone = summary_of(sh, "-ranks", 0)
     assert not alone["healthy"] and "1 of the 2 ranks" in alone["notes"][0]
-    plain, folded = (sh.report(*words)["samples"] for words in ([], ["-fold-mpi"]))
+    plain, folded = sh.report()["samples"], sh.report("-fold-mpi")["samples"]
     assert plain["count"] == folded["count"]
     rows = {row["function"]: row for row in folded["functions"]}
     assert rows["MPI_Allreduce"]["exclusive"] == rows["MPI_Allreduce"]["inclusive"] > 0
@@ -165,7 +165,7 @@ def test_a_crash_has_its_line(sh: Shell, build: Builder, way: str, mark: str, st
 
 def test_a_crash_has_its_line_without_shared_mappings(sh: Shell, build: Builder) -> None:
     program = build(ENDS, compiler=OPENMPI.tool("mpicc"))
-    under = [build("runtime/refuse.c"), "shared_mappings"]
+    under: list[Any] = [build("runtime/refuse.c"), "shared_mappings"]
     sh.run(*under, "ssrun", "-overview", program, "store", status=-11)
     assert summary_of(sh)["findings"][0]["line"] == line_of(ENDS, "the bad store")
 
@@ -239,7 +239,7 @@ def test_the_listing_starts_with_the_summary(sh: Shell, build: Builder) -> None:
                 os.close(reader)
         return text.decode().replace("\r\n", "\n")
 
-    assert on_a_terminal("-all") == plain
+    assert on_a_terminal("-all") == plain == sh.run(*OPENMPI.run(2), "prof", "-parallel").stdout
     short = on_a_terminal()
     assert "prof -all" in short.splitlines()[-1]
     assert short.startswith(sh.run("prof", "-quit", 5).stdout)

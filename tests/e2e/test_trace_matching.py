@@ -144,7 +144,9 @@ def test_real_programs(sh: Shell, program: str, clocks: int) -> None:
     report = sh.report("-waits")
     assert report["messages"] == dict(matched=sent(report), unmatched_sends=0, unmatched_receives=0)
     assert report["matching"]["incomplete_collectives"] == report["clocks"]["backwards"] == 0
-    assert len(report["clocks"]["list"]) == clocks and report["warnings"] == []
+    assert len(report["clocks"]["list"]) == clocks
+    # hpcc polls millions of times, so tracing it may well cost more than 5%.
+    assert [text for text in report["warnings"] if not text.startswith("measuring took")] == []
     trace = paje(sh)
     assert len(trace.links) == sent(report) > 2000
     assert sum(state.calls for state in trace.states) == report["mpi_summary"]["calls"]

@@ -47,7 +47,7 @@ static void find_tiny_calls(const struct results *results, struct advice *advice
         calls += site->calls;
     }
     double gain = top ? account_gain_without(&advice->account, &cost) : 0;
-    if (gain < ADVICE_LEAST_GAIN)
+    if (!top || gain < ADVICE_LEAST_GAIN)
         return;
     const char *size =
         top->transfers && top->bytes >= top->transfers

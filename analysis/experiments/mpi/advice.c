@@ -120,7 +120,7 @@ static void find_tiny_calls(const struct results *results, const struct tiny_cal
     double ranks = (double)results->members.count;
     double gain =
         account_gain(&advice->account, fmin(tiny->seconds / ranks, summary->communicating.min));
-    if (gain < ADVICE_LEAST_GAIN || (double)tiny->calls < MANY_CALLS * ranks)
+    if (gain < ADVICE_LEAST_GAIN || tiny->calls <= MANY_CALLS * results->members.count)
         return;
     findings_add(
         &advice->findings, are_files ? "small_io" : "small_messages",

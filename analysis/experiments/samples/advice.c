@@ -188,7 +188,7 @@ static void find_churn(const struct results *results, double unit, struct advice
             top = row;
     rows_each (const struct sample_row, row, &results_table(results, "areas")->rows)
         all = row->area == AREA_ALLOCATOR ? row : all;
-    if (!all || all->count < FUNCTION_SAMPLES_MIN)
+    if (!top || !all || all->count < FUNCTION_SAMPLES_MIN)
         return;
     const struct time_account *account = &advice->account;
     struct spread cost = all->per_process;

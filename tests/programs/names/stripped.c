@@ -5,7 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define KEPT __attribute__((noipa))
+#define KEPT __attribute__((noinline))
 
 static int rank;
 static void *volatile block;
