@@ -58,7 +58,7 @@ static void add_process(struct time_account *account, const struct process *proc
     account->system_seconds += recorded * times->system_seconds;
     account_add(account, TIME_MEASURING, fmin(overhead, cpu));
     if (known)
-        account_add(account, TIME_BLOCKED, total - cpu - core_wait);
+        account_add(account, TIME_BLOCKED, fmax(total - cpu - core_wait, 0));
     if (process->usage.measured & FORMAT_MEASURED_CORE_WAIT)
         account_add(account, TIME_CORE_WAIT, core_wait);
 }

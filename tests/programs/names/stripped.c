@@ -39,7 +39,7 @@ KEPT static void hear(void) {
 
 KEPT static void chores(void) {
     block = malloc(7777777);
-    zero = write(STDOUT_FILENO, "hello\n", 6) / zero * zero;
+    zero = (double)write(STDOUT_FILENO, "hello\n", 6) / zero * zero;
 }
 
 KEPT static void spin(void) {
