@@ -106,15 +106,15 @@ def netpipe(setting: Setting) -> Benchmark:
     )
 
 
-def lammps(ours: str, setting: Setting) -> Benchmark:
+def lammps(ours: str, steps: int, setting: Setting) -> Benchmark:
     """Debian builds LAMMPS and hpcc for Open MPI alone."""
-    script = setting.folder / "melt-2500"
-    script.write_text(re.sub(r"(?m)^run\s.*", "run 2500", input_of(MELT, "lammps-examples")))
+    script = setting.folder / f"melt-{steps}"
+    script.write_text(re.sub(r"(?m)^run\s.*", f"run {steps}", input_of(MELT, "lammps-examples")))
     program = [need("lmp", "lammps"), "-in", str(script), "-log", "none"]
     launch = launcher("openmpi", 2)
     seconds = printed(r"^Loop time of (\S+)")
     return Benchmark(
-        "2,500 steps of LAMMPS's melt, on two ranks of openmpi",
+        f"{steps:,} steps of LAMMPS's melt, on two ranks of openmpi",
         "ms",
         [*launch, *program],
         under(tools(setting, "openmpi", ours), launch, program),
@@ -145,7 +145,8 @@ BENCHMARKS = {
     "mpi-loop": mpi_loop,
     "mpi-bytes": trace_bytes,
     "netpipe": netpipe,
-    "lammps": partial(lammps, f"{TRACE} -usertime"),
-    "overview": partial(lammps, "ssrun -overview"),
+    "lammps": partial(lammps, f"{TRACE} -usertime", 2500),
+    "overview": partial(lammps, "ssrun -overview", 2500),
+    "overview-long": partial(lammps, "ssrun -overview", 10000),
     "hpcc": hpcc,
 }
