@@ -97,8 +97,7 @@ static void choose_hot_spots(struct advice *advice) {
     array_each (results, &advice->account.part->results)
         array_each (spot, &advice->hot_spots)
             if (results->descriptor->account == ACCOUNT_SAMPLES && !spot->call)
-                spot->caller =
-                    callers_heaviest(results->metrics, spot->place->function, &(double){0});
+                spot->caller = callers_heaviest(results->metrics, spot->place->function);
 }
 
 static void add_hottest(struct advice *advice) {
@@ -152,7 +151,7 @@ struct run_summary summary_make(const struct profile *profile, const struct part
     double waiting = !trace                 ? NAN
                      : trace->mpi_share > 0 ? trace->waiting_share / trace->mpi_share
                                             : 0;
-    struct run_summary summary = {.advice = {account_make(part, waiting),
+    struct run_summary summary = {.advice = {account_make(profile, part, waiting),
                                              .transfer = trace ? trace->efficiency.transfer : NAN}};
     struct advice *advice = &summary.advice;
     collect(profile, part, advice);

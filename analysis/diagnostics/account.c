@@ -24,7 +24,7 @@ void account_add(struct time_account *account, enum time_kind kind, double secon
 /* Usage also grows while nothing is recorded. Returns the fraction of it that belongs to the
  * recorded time, which only samples of CPU time can tell. */
 static double recorded_usage(struct time_account *account, const struct times *times) {
-    const struct metric *sampled = profile_sampled(account->part->results.items[0].profile);
+    const struct metric *sampled = profile_sampled(account->profile);
     double recorded = times->recorded_seconds / times->seconds;
     if (recorded > WHOLLY_RECORDED)
         return recorded;
@@ -39,8 +39,7 @@ static double recorded_usage(struct time_account *account, const struct times *t
 static void add_process(struct time_account *account, const struct process *process,
                         const struct times *times) {
     /* A script that only waits still tells how long its commands took together. */
-    if (account_includes(process) ||
-        account->part->results.items[0].profile->processes.items[0]->rank < 0)
+    if (account_includes(process) || account->profile->processes.items[0]->rank < 0)
         account->elapsed = fmax(account->elapsed, times->recorded_seconds);
     if (!account_includes(process) || !(times->recorded_seconds > 0))
         return;
@@ -98,22 +97,29 @@ static void divide_rest(struct time_account *account, double rest) {
     account_add(account, TIME_COMPUTE, rest - seconds[TIME_BLOCKED]);
 }
 
-/* Ranks wait for each other, so the run is held up by what measuring costs the busiest one. */
-static double added_seconds(const struct time_account *account) {
+const struct time_row *account_busiest_rank(const struct part *part) {
     const struct time_row *busiest = NULL;
-    rows_each (const struct time_row, row, &account->part->times.rows)
-        if (row->keys.process->rank >= 0 && row->times.overhead_seconds > 0 &&
+    rows_each (const struct time_row, row, &part->times.rows)
+        if (row->keys.process->rank >= 0 &&
             (!busiest || row->outside_seconds > busiest->outside_seconds))
             busiest = row;
+    return busiest;
+}
+
+/* Ranks wait for each other, so the run is held up by what measuring costs the busiest one. A file
+ * of release 0.1.0 does not tell that. */
+static double added_seconds(const struct time_account *account) {
+    const struct time_row *busiest = account_busiest_rank(account->part);
     double share = account_share(account, account->seconds[TIME_MEASURING]);
-    if (busiest)
+    if (busiest && busiest->times.overhead_seconds > 0)
         share = busiest->times.overhead_seconds /
                 fmax(busiest->times.seconds, busiest->times.cpu_seconds);
     return fmin(share, 1) * account->elapsed;
 }
 
-struct time_account account_make(const struct part *part, double waiting) {
-    struct time_account account = {part, .most_own_cpu = INFINITY};
+struct time_account account_make(const struct profile *profile, const struct part *part,
+                                 double waiting) {
+    struct time_account account = {profile, part, .most_own_cpu = INFINITY};
     rows_each (const struct time_row, row, &part->times.rows)
         add_process(&account, row->keys.process, &row->times);
     if (!(account.total > 0))

@@ -28,6 +28,7 @@ extern const char *const time_kind_names[TIME_KIND_COUNT], *const time_kind_titl
 
 /* All times but the first two are seconds summed over the working threads of all processes. */
 struct time_account {
+    const struct profile *profile;
     const struct part *part;
     size_t processes;
     double elapsed; /* the longest recorded time of a rank, or without ranks, of any process */
@@ -49,7 +50,8 @@ struct time_account {
 };
 
 /* `waiting` is the fraction of the time in MPI calls that a trace shows as waiting, or NAN. */
-struct time_account account_make(const struct part *part, double waiting);
+struct time_account account_make(const struct profile *profile, const struct part *part,
+                                 double waiting);
 
 /* For a descriptor's divide(): adds time that the experiment measured. */
 void account_add(struct time_account *account, enum time_kind kind, double seconds);
@@ -58,6 +60,9 @@ void account_add(struct time_account *account, enum time_kind kind, double secon
 static inline bool account_includes(const struct process *process) {
     return !process->bystander && !process->idle;
 }
+
+/* The rank that works longest outside MPI, or NULL if there are no ranks. */
+const struct time_row *account_busiest_rank(const struct part *part);
 
 static inline double account_share(const struct time_account *account, double seconds) {
     return account->total > 0 ? fmin(seconds / account->total, 1) : 0;

@@ -37,15 +37,11 @@ static const struct time_row *find_worst(const struct part *part, size_t *count)
 /* A rank that waits for others loses nothing by lacking a core, so the busiest one sets the gain.
  * Other processes may run one after another, and count by their time. */
 static double gain_with_cores(const struct part *part) {
-    const struct time_row *busiest = NULL;
+    const struct time_row *busiest = account_busiest_rank(part);
     struct times sum = {0};
-    rows_each (const struct time_row, row, &part->times.rows) {
+    rows_each (const struct time_row, row, &part->times.rows)
         if (account_includes(row->keys.process))
             times_add(&sum, &row->times);
-        if (row->keys.process->rank >= 0 &&
-            (!busiest || row->outside_seconds > busiest->outside_seconds))
-            busiest = row;
-    }
     const struct times *times = busiest ? &busiest->times : &sum;
     return fmin(times->core_wait_seconds / times->seconds, waiting_share(times));
 }
@@ -116,9 +112,10 @@ void cores_findings(const struct part *part, struct findings *findings) {
     rows_each (const struct time_row, row, &part->times.rows)
         if (lacked_cores(row))
             array_push(&lacking, (struct process *)row->keys.process);
+    double gain = gain_with_cores(part);
     findings_add(findings, "oversubscribed", scratch_keep(text_take(&text)), .process = process,
-                 .gain = gain_with_cores(part), .source = "usage",
-                 .advice = cores_lacked(part) ? advice : NULL, .brief = brief,
+                 .gain = gain, .source = "usage",
+                 .advice = gain >= ADVICE_LEAST_GAIN ? advice : NULL, .brief = brief,
                  .ranks = findings_ranks(&lacking));
     array_free(&lacking);
 }

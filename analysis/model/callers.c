@@ -8,14 +8,14 @@
 enum { CALLERS_MAX = 64 };
 
 static bool is_skipped_object(const char *path) {
-    return sites_is_library(&(struct function){.name = "", .dso = path}) ||
-           sites_is_openmp(&(struct function){.dso = path});
+    const struct function anywhere = {.name = "", .dso = path};
+    return sites_is_library(&anywhere) || sites_is_openmp(&anywhere);
 }
 
 /* Names in brackets, such as [unknown], are ssrt's own. */
 static bool is_telling(const struct function *function) {
     return !function->unnamed && *function->name != '[' && strcmp(function->name, "_start") != 0 &&
-           !sites_is_library(function) && !(function->dso && is_skipped_object(function->dso));
+           !sites_is_library(function) && !sites_is_openmp(function);
 }
 
 static const struct function *nearest(const struct stacks *stacks, uint64_t node) {
@@ -68,21 +68,20 @@ void callers_import(struct stacks *stacks, const struct file_data *data) {
 }
 
 const struct function *callers_heaviest(const struct metric *metric,
-                                        const struct function *function, double *share) {
+                                        const struct function *function) {
+    if (!function->unnamed)
+        return NULL;
     const struct stacks *stacks = &metric->results->profile->stacks;
     double *weights = memory_zeroed(symbols_function_count(stacks->symbols), sizeof *weights);
-    double total = 0;
     const struct function *heaviest = NULL;
     rows_each (const struct row_keys, row, &results_table(metric->results, "stacks")->rows) {
-        if (!function->unnamed || stacks->nodes.items[row->stack].place->function != function)
+        if (stacks->nodes.items[row->stack].place->function != function)
             continue;
         const struct function *caller = nearest(stacks, row->stack);
         double weight = metric_weight(metric, row).value;
-        total += weight;
         if (caller && (weights[caller->id] += weight) > (heaviest ? weights[heaviest->id] : 0))
             heaviest = caller;
     }
-    *share = heaviest ? weights[heaviest->id] / total : 0;
     free(weights);
     return heaviest;
 }

@@ -18,9 +18,8 @@ void callers_note(struct stacks *stacks, uint32_t node, uint64_t weight);
 void callers_import(struct stacks *stacks, const struct file_data *data);
 
 /* Returns the nearest named caller under which an unnamed function has most of its exclusive weight
- * in a metric, and sets `*share` to that caller's part of the weight. Returns NULL if the function
- * has a name, or no named caller. */
+ * in a metric. Returns NULL if the function has a name, or no named caller. */
 const struct function *callers_heaviest(const struct metric *metric,
-                                        const struct function *function, double *share);
+                                        const struct function *function);
 
 #endif
