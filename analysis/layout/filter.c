@@ -26,7 +26,8 @@ bool filter_keeps_dso(const struct filter *filter, const char *path) {
     return !filter->dsos.count;
 }
 
-/* A word names all the overloads of a function, and any one of the functions that were folded. */
+/* A word names all the overloads of a function, its OpenMP regions, and any one of the functions
+ * that were folded. */
 static bool words_name(const word_array *words, const struct function *function) {
     const char *name = function->short_name;
     array_each (word, words)
@@ -35,7 +36,7 @@ static bool words_name(const word_array *words, const struct function *function)
             if (strlen(*word) == (size_t)(end - at) && strncmp(*word, at, strlen(*word)) == 0)
                 return true;
         }
-    return words_hold(words, function->name);
+    return words_hold(words, function->name) || words_hold(words, function->parent);
 }
 
 bool filter_keeps_function(const struct filter *filter, const struct function *function,

@@ -39,7 +39,11 @@ void stacks_begin(struct stacks *stacks, const struct file_data *data) {
     symbols_load_expected(stacks->symbols);
 }
 
+/* An OpenMP region that seems to call itself is clang's wrapper calling the region's body. */
 static uint32_t child_of(struct stacks *stacks, uint32_t caller, const struct place *place) {
+    const struct stack_node *above = &stacks->nodes.items[caller];
+    if (place->function->parent && caller && above->place->function == place->function)
+        caller = above->caller;
     uint32_t key[] = {caller, place->id};
     bool added;
     uint32_t node = (uint32_t)map_add(&stacks->index, key, sizeof key, &added) + 1;

@@ -28,7 +28,13 @@ static bool is_bare(struct unit *unit, Dwarf_Die *die) {
 static size_t describe_functions(struct unit *unit, Dwarf_Die die, uint64_t address,
                                  struct debug_frame *frames) {
     size_t count = 0;
+    Dwarf_Die caller = die;
     do {
+        if (count && debug_names_is_part_of(unit, &die, &caller)) {
+            count--;
+            continue;
+        }
+        caller = die;
         struct debug_frame *frame = &frames[count];
         *frame = debug_names_describe(unit, &die);
         if (count) {

@@ -3,6 +3,8 @@
 #include "analysis/symbols/debug_names.h"
 
 #include "analysis/symbols/demangle.h"
+#include "analysis/symbols/outlined.h"
+#include "common/order.h"
 #include "common/text.h"
 
 enum { NESTING_MAX = 16 };
@@ -88,8 +90,10 @@ static void add_scope(struct unit *unit, struct text *text, Dwarf_Die *scope, Dw
     bool is_type =
         tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
     if (tag == DW_TAG_subprogram && depth < NESTING_MAX) {
+        const char *function = describe(unit, scope, depth + 1).function ?: "{unnamed}";
+        const char *end = outlined_suffix(function) ?: function + strlen(function);
         text->bytes.count = 0;
-        text_add(text, "%s", describe(unit, scope, depth + 1).function ?: "{unnamed}");
+        text_add(text, "%.*s", (int)(end - function), function);
     } else if (tag == DW_TAG_namespace || tag == DW_TAG_module) {
         text_add(text, "%s", name ?: "(anonymous namespace)");
     } else if (is_type && name) {
@@ -120,7 +124,7 @@ static void qualify(struct unit *unit, Dwarf_Die *die, const char *name, struct 
         in_function |= dwarf_tag(&scope) == DW_TAG_subprogram;
     }
     /* An OpenMP region is named after the symbol of the function that encloses it. */
-    const char *region = strstr(name, "._omp_");
+    const char *region = outlined_suffix(name);
     if (region && in_function) {
         text.bytes.count -= strlen("::");
         text_add(&text, "%s", region);
@@ -144,30 +148,104 @@ static const char *rust_name(struct names *names, const char *path, const char *
                 : path;
 }
 
-/* Before version 17, clang does not record which function holds an OpenMP region. This takes the
- * last function, other than a closure, that starts above the region in the source. If that is a
- * template with several instances, the name leaves out the template's arguments. */
-static const char *region_name(struct unit *unit, const struct debug_frame *region,
-                               const char *own) {
-    struct debug_frame host = {.function = ""};
-    size_t length = 0;
+static const char *symbol_of(Dwarf_Die *die) {
+    return entry_linkage_name(die) ?: entry_text(die, DW_AT_name);
+}
+
+/* With debug information, clang makes two functions of a parallel region. The runtime calls the
+ * wrapper, which is declared at the directive. That calls the body, declared at the statement. */
+enum part { PART_NONE, PART_WRAPPER, PART_BODY, PART_OTHER };
+
+static enum part part_of(struct unit *unit, Dwarf_Die *die) {
+    const char *last = outlined_suffix(symbol_of(die));
+    if (!last)
+        return PART_NONE;
+    for (const char *next; (next = outlined_suffix(last + 1));)
+        last = next;
+    if (strncmp(last, ".omp_outlined", strlen(".omp_outlined")) != 0)
+        return PART_OTHER;
+    return strstr(last, "_debug__")      ? PART_BODY
+           : unit_entry_start(unit, die) ? PART_WRAPPER
+                                         : PART_OTHER;
+}
+
+static int compare_lines(const void *left, const void *right) {
+    return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+/* Nothing links a body to its wrapper, but a file's bodies and wrappers are in the same order. */
+static uint32_t directive_of_body(struct unit *unit, const struct debug_frame *body) {
+    ARRAY(uint32_t) wrappers = {0};
+    size_t earlier = 0;
+    array_each (die, &unit->functions) {
+        enum part part = part_of(unit, die);
+        if (!part || unit_file(unit, die, DW_AT_decl_file) != body->declared_file)
+            continue;
+        uint32_t line = entry_number(die, DW_AT_decl_line);
+        earlier += part == PART_BODY && line < body->declared_line;
+        if (part == PART_WRAPPER && line <= body->declared_line)
+            array_push(&wrappers, line);
+    }
+    array_sort(&wrappers, compare_lines);
+    uint32_t line = earlier < wrappers.count ? wrappers.items[earlier] : body->declared_line;
+    array_free(&wrappers);
+    return line;
+}
+
+/* Counts from 1 among the functions that the instances of a template have for one directive. */
+static unsigned instance_number(struct unit *unit, Dwarf_Die *own) {
+    const char *name = symbol_of(own), *file = unit_file(unit, own, DW_AT_decl_file);
+    size_t stem = 1 + strcspn(name + 1, ".");
+    unsigned number = 1;
+    array_each (die, &unit->functions) {
+        if (!names_compare(symbol_of(die), name))
+            break;
+        number += part_of(unit, die) == part_of(unit, own) &&
+                  strncmp(symbol_of(die), name, stem) == 0 &&
+                  entry_number(die, DW_AT_decl_line) == entry_number(own, DW_AT_decl_line) &&
+                  unit_file(unit, die, DW_AT_decl_file) == file;
+    }
+    return number;
+}
+
+/* Turns `Grid<int>::sweep<2>` into `Grid::sweep`. The caller frees the result. */
+static char *without_arguments(const char *name) {
+    char *plain = memory_zeroed(strlen(name) + 1, 1), *end = plain;
+    for (int depth = 0; *name; name++)
+        if (*name == '<' || (depth && *name == '>'))
+            depth += *name == '<' ? 1 : -1;
+        else if (!depth)
+            *end++ = *name;
+    return plain;
+}
+
+/* clang does not record the parent of a task, nor before version 17 that of a region. This takes
+ * the last function, other than a closure, that starts above it in the source. If that is a
+ * template with several instances, a number stands for the template's arguments. */
+static void find_parent(struct unit *unit, Dwarf_Die *own, struct debug_frame *frame) {
+    struct debug_frame parent = {.function = ""};
+    bool several = false;
     array_each (die, &unit->functions) {
         uint32_t line = entry_number(die, DW_AT_decl_line);
-        if (!line || line > region->declared_line || line < host.declared_line ||
-            *(dwarf_diename(die) ?: ".") == '.' || dwarf_hasattr_integrate(die, DW_AT_artificial))
+        if (!line || line > frame->declared_line || line < parent.declared_line ||
+            *(symbol_of(die) ?: ".") == '.' || part_of(unit, die) ||
+            dwarf_hasattr_integrate(die, DW_AT_artificial))
             continue;
         struct debug_frame other = describe(unit, die, 1);
-        if (other.declared_file != region->declared_file || !other.function ||
+        if (other.declared_file != frame->declared_file || !other.function ||
             strstr(other.function, "::$_") || strstr(other.function, "::{lambda"))
             continue;
-        if (line > host.declared_line) {
-            host = other;
-            length = strlen(host.function);
-        } else if (other.function != host.function) {
-            length = strcspn(host.function, "<");
-        }
+        several = line == parent.declared_line && (several || other.function != parent.function);
+        parent = other;
     }
-    return names_take(unit->info->names, memory_printf("%.*s%s", (int)length, host.function, own));
+    struct names *names = unit->info->names;
+    char *name =
+        several ? without_arguments(parent.function) : memory_printf("%s", parent.function);
+    frame->function = names_take(names, memory_printf("%s%s", name, symbol_of(own)));
+    if (several)
+        frame->signature = names_take(
+            names, memory_printf("%s#%u%s", name, instance_number(unit, own), symbol_of(own)));
+    free(name);
 }
 
 static struct debug_frame describe(struct unit *unit, Dwarf_Die *die, int depth) {
@@ -180,8 +258,8 @@ static struct debug_frame describe(struct unit *unit, Dwarf_Die *die, int depth)
     struct demangled found = demangle(names, linkage);
     if (found.language == LANGUAGE_OLD_RUST && plain) {
         frame.function = rust_name(names, found.name, plain);
-    } else if (strncmp(linkage, ".omp", 4) == 0 && !depth) {
-        frame.function = region_name(unit, &frame, linkage);
+    } else if (outlined_suffix(linkage) == linkage && !depth) {
+        find_parent(unit, die, &frame);
     } else if (!plain || found.language == LANGUAGE_CXX || found.language == LANGUAGE_RUST) {
         frame.function = found.name;
         frame.signature = found.signature;
@@ -190,7 +268,16 @@ static struct debug_frame describe(struct unit *unit, Dwarf_Die *die, int depth)
     } else {
         qualify(unit, die, plain, &frame, depth);
     }
+    if (part_of(unit, die) == PART_BODY)
+        frame.declared_line = directive_of_body(unit, &frame);
     return frame;
+}
+
+bool debug_names_is_part_of(struct unit *unit, Dwarf_Die *inlined, Dwarf_Die *caller) {
+    enum part part = part_of(unit, inlined);
+    return part && part_of(unit, caller) &&
+           (part == PART_BODY ||
+            entry_number(inlined, DW_AT_decl_line) == entry_number(caller, DW_AT_decl_line));
 }
 
 struct debug_frame debug_names_describe(struct unit *unit, Dwarf_Die *die) {

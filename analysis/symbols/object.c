@@ -2,6 +2,7 @@
 
 #include "analysis/symbols/demangle.h"
 #include "analysis/symbols/eh_frame.h"
+#include "analysis/symbols/outlined.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -137,7 +138,7 @@ static const char *folded_name(struct object *object, const struct symbol *first
     struct map seen = {0};
     struct text text = {0};
     for (const struct symbol *symbol = first; several && symbol < end; symbol++) {
-        const char *name = demangle(names, symbol->name).name;
+        const char *name = outlined_name(names, demangle(names, symbol->name).name, 0);
         bool added;
         if (map_add(&seen, &name, sizeof name, &added) < ALIASES_SHOWN && added)
             text_add(&text, "%s%s", text.bytes.count ? " or " : "", name);
@@ -168,6 +169,10 @@ size_t object_frames(struct object *object, uint64_t address, struct names *name
             frames[i].function = frames[0].function;
             frames[i].signature = frames[0].signature;
         }
+    }
+    for (struct debug_frame *frame = frames; frame < frames + count; frame++) {
+        frame->function = outlined_name(names, frame->function, frame->declared_line);
+        frame->signature = outlined_name(names, frame->signature, frame->declared_line);
     }
     const char *cause = object->file.problem ?: object->debug.problem;
     if (cause)

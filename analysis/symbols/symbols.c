@@ -3,6 +3,7 @@
 #include "analysis/parallel/pool.h"
 #include "analysis/symbols/aggregate_names.h"
 #include "analysis/symbols/call_paths.h"
+#include "analysis/symbols/outlined.h"
 #include "common/order.h"
 
 /* The places at one address. */
@@ -154,9 +155,11 @@ static const struct function *function_of(struct symbols *symbols, const char *d
                                     id,
                                     frame->function,
                                     signature,
+                                    outlined_parent(symbols->names, frame->function),
                                     .unnamed = is_address(frame->function, dso)};
         array_push(&symbols->functions, memory_copy(&function, sizeof function));
-        tell_apart(symbols, symbols->functions.items[id]);
+        if (!frame->stands_in)
+            tell_apart(symbols, symbols->functions.items[id]);
     }
     struct function *function = symbols->functions.items[id];
     if (frame->problem && !function->problem)
@@ -199,6 +202,16 @@ const struct place *symbols_between(struct symbols *symbols, const struct place 
                                     uint32_t line, uint32_t last_line) {
     return keep_place(symbols,
                       (struct place){place->function, place->file, line, .last_line = last_line});
+}
+
+const struct place *symbols_directive(struct symbols *symbols, const struct function *function) {
+    if (!function->parent || !function->line)
+        return keep_place(symbols,
+                          (struct place){function, function->file, .line = function->line});
+    return place_of(symbols, function->dso,
+                    &(struct debug_frame){
+                        function->parent, outlined_parent(symbols->names, function->signature),
+                        function->file, function->file, .line = function->line, .stands_in = true});
 }
 
 static struct resolved look_up(struct symbols *symbols, struct object *object, uint64_t address) {

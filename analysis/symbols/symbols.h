@@ -27,6 +27,9 @@ struct function {
      * another function of that short name, such as an overload. So only these two can serve as keys
      * while addresses are still being resolved. Neither is NULL. */
     const char *short_name, *signature;
+    /* For the code of an OpenMP region or task, such as `solve [omp:42]`, the name of the function
+     * that holds the directive; otherwise NULL. `file` and `line` are then the directive's. */
+    const char *parent;
     const char *problem;  /* the warning about its debug information, or NULL */
     bool unnamed;         /* it has no symbol, so its name is its object and address */
     caller_array callers; /* the nearest named ones, if it is unnamed and holds a call site */
@@ -98,6 +101,11 @@ const struct call_path *symbols_paths(struct symbols *symbols, struct object *ob
 /* The place for a call that lies between two lines of the function and file of `place`. */
 const struct place *symbols_between(struct symbols *symbols, const struct place *place,
                                     uint32_t line, uint32_t last_line);
+
+/* The place of the directive that an OpenMP region's function was made from: its parent, file and
+ * line. For a region's entry address, pass the function of the first place that symbols_resolve()
+ * gives. Without a parent or a line, the place is in `function` itself, so regions stay apart. */
+const struct place *symbols_directive(struct symbols *symbols, const struct function *function);
 
 /* Returns false if the object is missing, so that the address's places are only placeholders. */
 bool symbols_found(struct symbols *symbols, struct object *object, uint64_t address);

@@ -168,12 +168,13 @@ def test_fortran_procedures(sh: Shell, build: Builder) -> None:
     source = "names/procedures.f90"
     sample(sh, build(source, ["-fopenmp"]))
     rows = busy(sh.report())
+    directive = line_of(source, "!$omp parallel")
     assert rows[0]["function"] == "phys::alpha::work"
     assert {row["function"]: row["line"] for row in rows} == {
         "phys::alpha::work": line_of(source, "alpha's work"),
         "phys::beta::work": line_of(source, "beta's work"),
         "phys.impl::hidden": line_of(source, "the submodule's own"),
-        "phys.impl::advance._omp_fn.0": line_of(source, "!$omp parallel"),
+        f"phys.impl::advance [omp:{directive}]": directive,
     }
     assert {Path(row["file"]).name for row in rows} == {"procedures.f90"}
 
@@ -193,17 +194,6 @@ def test_cxx_namesakes_are_kept_apart(sh: Shell, build: Builder, compiler: str) 
     assert all(Path(row["file"]).name == "namesakes.cpp" and row["line"] for row in rows)
     assert set(functions(sh.report("-only", "shared"))) == {"shared(int)", "shared(char const*)"}
     aggregate_agrees(sh, program)
-
-
-@pytest.mark.parametrize("compiler, mark", [("g++", "._omp_fn."), ("clang++", ".omp_outlined")])
-def test_openmp_regions(sh: Shell, build: Builder, compiler: str, mark: str) -> None:
-    source = "names/regions.cpp"
-    sample(sh, build(source, ["-fopenmp"], need(compiler)))
-    rows = busy(sh.report())
-    hosts = sorted(re.sub("<.*", "", row["function"].split(mark)[0]) for row in rows)
-    assert hosts == ["grid::Mesh::relax", "grid::sweep", "grid::sweep"]
-    assert len({row["function"] for row in rows}) == 3
-    assert all(Path(row["file"]).name == "regions.cpp" and row["line"] for row in rows)
 
 
 def test_namesakes_without_debug_information(sh: Shell, build: Builder) -> None:

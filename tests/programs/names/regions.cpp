@@ -4,13 +4,13 @@
 namespace grid {
 struct Mesh {
     void relax() {
-#pragma omp parallel num_threads(1)
+#pragma omp parallel num_threads(1) // member
         BURN(0.05);
     }
 };
 
 template <int weight> static void sweep() {
-#pragma omp parallel num_threads(1)
+#pragma omp parallel num_threads(1) // template
     BURN(0.03 * weight);
 }
 } // namespace grid

@@ -1,0 +1,109 @@
+"""The functions that compilers make of OpenMP regions are named after their parents and lines."""
+
+from pathlib import Path
+from typing import Any
+
+import pytest
+from harness import Builder, Shell, line_of, need
+from test_symbols import aggregate_agrees, busy, functions, own_names, sample
+
+SOURCE = "names/regions.c"
+PARENTS = {
+    "the loop": "solve",
+    "from a macro": "solve",
+    "the inner region": "nest",
+    "the task": "nest",
+    "in main": "main",
+}
+
+
+def region(mark: str) -> str:
+    return f"{PARENTS[mark]} [omp:{line_of(SOURCE, mark)}]"
+
+
+def places(rows: list[Any]) -> list[tuple[str, str, int]]:
+    return sorted((row["function"], Path(row["file"]).name, row["line"]) for row in rows)
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["gcc -O0", "gcc -O2 -flto", "g++ -O2", "clang -O0", "clang -O2", "clang++ -O0"],
+)
+def test_regions_and_tasks(sh: Shell, build: Builder, command: str) -> None:
+    compiler, *flags = command.split()
+    program = build(SOURCE, ["-fopenmp", *flags], need(compiler))
+    sample(sh, program)
+    report = sh.report()
+    expected = [(region(mark), "regions.c", line_of(SOURCE, mark)) for mark in PARENTS]
+    assert places(busy(report)) == sorted(expected)
+    outer = f"nest [omp:{line_of(SOURCE, 'the outer region')}]"
+    regions = {name for name in own_names(report, "regions") if "omp" in name}
+    assert regions - {outer} == set(map(region, PARENTS))
+    assert outer in regions or "-O0" not in flags  # it may jump to the runtime
+
+    # clang's wrapper and the body that it calls are one frame.
+    for stack in sh.run("prof", "-folded").stdout.splitlines():
+        assert all(stack.count(name) <= 1 for name in regions)
+    aggregate_agrees(sh, program, "-butterfly")
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_fortran_regions(sh: Shell, build: Builder, level: str) -> None:
+    source = "names/regions.f90"
+    sample(sh, build(source, ["-fopenmp", level, "-fno-ipa-icf", "-fno-optimize-sibling-calls"]))
+    parents = {
+        "! in the module": "grid::relax",
+        "! contained": "grid::relax::sweep",
+        "! external": "solve",
+        "! in the program": "heat",
+    }
+    lines = {parent: line_of(source, mark) for mark, parent in parents.items()}
+    rows = [row for name, row in functions(sh.report()).items() if "[omp" in name]
+    assert places(rows) == sorted(
+        (f"{parent} [omp:{line}]", "regions.f90", line) for parent, line in lines.items()
+    )
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("compiler, instance", [("g++", "<{}>"), ("clang++", "#{}")])
+def test_members_and_templates(
+    sh: Shell, build: Builder, compiler: str, instance: str, level: str
+) -> None:
+    sample(sh, build("names/regions.cpp", ["-fopenmp", level], need(compiler)))
+    member, template = (line_of("names/regions.cpp", mark) for mark in ("// member", "// template"))
+    assert places(busy(sh.report())) == [
+        (f"grid::Mesh::relax [omp:{member}]", "regions.cpp", member),
+        (f"grid::sweep{instance.format(1)} [omp:{template}]", "regions.cpp", template),
+        (f"grid::sweep{instance.format(2)} [omp:{template}]", "regions.cpp", template),
+    ]
+
+
+def test_without_debug_information(sh: Shell, build: Builder) -> None:
+    def names(compiler: str, flag: str) -> set[str]:
+        shell = Shell(sh.folder / f"{compiler}{flag}")
+        shell.folder.mkdir()
+        sample(shell, build(SOURCE, ["-fopenmp", flag], need(compiler)))
+        return {row["function"] for row in busy(shell.report())}
+
+    numbered = {"solve [omp 0]", "solve [omp 1]", "nest [omp 1]", "nest [omp 2]", "main [omp 0]"}
+    assert names("gcc", "-g0") == names("g++", "-g0") == numbered
+    assert [name[: len("regions+0x")] for name in names("gcc", "-s")] == ["regions+0x"] * 5
+
+    # Older clangs put main's region after another function, so the order tells no parent.
+    clangs = names("clang", "-g0")
+    assert len(clangs) == 5
+    assert all(
+        name.startswith((".omp_", "solve [omp ", "nest [omp ", "main [omp ")) for name in clangs
+    )
+
+
+def test_options_take_a_region_or_its_parent(sh: Shell, build: Builder) -> None:
+    sample(sh, build(SOURCE, ["-fopenmp", "-O0"]))
+    loop, macro = region("the loop"), region("from a macro")
+    assert functions(sh.report("-only", loop)).keys() == {loop}
+    assert functions(sh.report("-only", "solve")).keys() == {"solve", loop, macro}
+    assert not functions(sh.report("-exclude", "solve")).keys() & {"solve", loop, macro}
+    butterfly = sh.run("prof", "-butterfly", "-only", loop).stdout
+    assert loop in butterfly and region("the task") not in butterfly
+    source = sh.run("prof", "-source", "-only", loop).stdout
+    assert "BURN(0.025)" in source and "BURN(0.054)" not in source
