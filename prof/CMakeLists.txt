@@ -10,7 +10,8 @@ add_custom_command(OUTPUT html_page.c
 # All but main(), so that tests can call the option parser and the reports.
 add_library(prof_reports STATIC ${sources} html_page.c)
 find_package(ZLIB REQUIRED)
-target_link_libraries(prof_reports PUBLIC analysis PRIVATE ZLIB::ZLIB)
+pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
+target_link_libraries(prof_reports PUBLIC analysis PRIVATE PkgConfig::ELFUTILS ZLIB::ZLIB)
 
 ssrt_add_command(prof main.c)
 target_link_libraries(prof PRIVATE prof_reports)

@@ -2,79 +2,13 @@
 
 #include "analysis/parallel/task.h"
 #include "analysis/serve.h"
-#include "common/scratch.h"
-#include "prof/parallel/mpi_link.h"
+#include "prof/parallel/library.h"
 #include "settings/launcher.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <unistd.h>
 
-static const struct family {
-    const char *name, *title;
-    const char *symbol; /* one that only this family's libraries define */
-    const char *libraries[2];
-} families[] = {
-    {"openmpi", "Open MPI", "ompi_mpi_comm_world", {"libmpi.so.40"}},
-    {"mpich", "MPICH", "MPIR_Dup_fn", {"libmpi.so.12", "libmpich.so.12"}},
-};
-
-enum { OPENMPI, MPICH };
-
 static struct team ranks_team; /* its size is 0 until MPI has started */
-
-static bool load_library(const struct family *family, const char *path) {
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    return library && dlsym(library, family->symbol) && dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-}
-
-/* Returns the folder that holds mpirun, or NULL. The MPI library is likely to be in ../lib from
- * there, where the loader may not search. */
-static const char *launcher_folder(void) {
-    char *rest = (char *)scratch_printf("%s", getenv("PATH") ?: "");
-    for (const char *folder; (folder = strsep(&rest, ":"));)
-        if (*folder == '/' && access(scratch_printf("%s/mpirun", folder), X_OK) == 0)
-            return folder;
-    return NULL;
-}
-
-static bool load_family(const struct family *family) {
-    const char *folder = launcher_folder();
-    for (size_t i = 0; i < 2 && family->libraries[i]; i++) {
-        const char *name = family->libraries[i];
-        if ((folder && load_library(family, scratch_printf("%s/../lib/%s", folder, name))) ||
-            load_library(family, name))
-            return true;
-    }
-    return false;
-}
-
-static const struct mpi_link *load_link(const struct family *family, struct error *error) {
-    const char *self = scratch_keep(realpath("/proc/self/exe", NULL) ?: memory_printf("./prof"));
-    const char *path = scratch_printf("%.*s/../" SSRT_MODULEDIR "/prof_%s.so",
-                                      (int)(strrchr(self, '/') - self), self, family->name);
-    void *module = NULL;
-    if (access(path, R_OK) != 0)
-        error_set(error, "this build has no part for %s; install lib%s-dev and build ssrt again",
-                  family->title, family->name);
-    else if (!load_family(family))
-        error_set(error, "cannot load %s's library, %s; add its folder to LD_LIBRARY_PATH",
-                  family->title, family->libraries[0]);
-    else if (!(module = dlopen(path, RTLD_NOW)))
-        error_set(error, "%s", dlerror());
-    return module ? dlsym(module, LINK_SYMBOL) : NULL;
-}
-
-/* The launcher's variables show the family. Slurm can launch either, so both are tried. */
-static const struct mpi_link *choose_link(struct error *error) {
-    if (getenv("OMPI_COMM_WORLD_SIZE"))
-        return load_link(&families[OPENMPI], error);
-    size_t likelier = getenv("PMI_RANK") || getenv("PMI_ID") ? MPICH : OPENMPI;
-    struct error ignored;
-    return load_link(&families[likelier], error)
-               ?: getenv("SLURM_PROCID") ? load_link(&families[!likelier], &ignored)
-                                         : NULL;
-}
 
 static void exchange(struct team *team) {
     const struct mpi_link *link = team->transport;
@@ -113,7 +47,7 @@ enum workers_role workers_join(struct error *error) {
     int expected = launcher_ranks(environ), rank, ranks;
     if (launcher_rank(environ) < 0 || expected == 1)
         return WORKERS_LEADER;
-    const struct mpi_link *link = choose_link(error);
+    const struct mpi_link *link = library_link(error);
     if (!link)
         return WORKERS_FAILED;
     link->start(&rank, &ranks);
