@@ -1,6 +1,7 @@
 #include "analysis/run/inputs.h"
 
 #include "analysis/parallel/pool.h"
+#include "analysis/run/jobs.h"
 #include "common/text.h"
 #include "format/aggregate.h"
 #include "settings/experiments.h"
@@ -217,6 +218,7 @@ bool inputs_open(struct inputs *inputs, const char *const *operands, size_t coun
         open_candidates(&scan);
     array_free(&scan.aggregates);
     map_free(&scan.seen);
+    jobs_join(&inputs->processes, JOIN_EVIDENT);
 
     if (inputs->processes.count)
         return true;

@@ -18,6 +18,7 @@ struct inputs {
 
 /* A directory or an aggregate stands for the experiment files in it, and no file or directory for
  * the current one. What cannot be used becomes a warning; it fails only if nothing is left.
+ * Files that are evidently one job get one run id.
  * `inputs` starts zeroed, but for `timelines`, and must be freed either way. */
 bool inputs_open(struct inputs *inputs, const char *const *operands, size_t count,
                  struct warnings *warnings, struct error *error);

@@ -1,5 +1,6 @@
 #include "analysis/run/runs.h"
 
+#include "analysis/run/jobs.h"
 #include "common/options.h"
 #include "common/order.h"
 #include "settings/ranks.h"
@@ -113,7 +114,15 @@ static void report_missing(const struct run *run, const char *asked, struct warn
 static void choose_from(struct run *run, const char *ranks, process_array *chosen,
                         struct warnings *warnings) {
     assign_ranks(run, warnings);
-    report_missing(run, ranks, warnings);
+    const struct process *first = run->processes.items[0];
+    if (first->joined)
+        warnings_note(warnings, "files with different run ids were joined, because they hold "
+                                "different ranks of what looks like one job");
+    if (first->ambiguous)
+        warnings_add(warnings, "several jobs of this program ran at once, and their launcher gave "
+                               "them no ids; name one job's files, or set _SPEEDSHOP_RUN_ID");
+    else
+        report_missing(run, ranks, warnings);
     bool any_started = false;
     array_each (process, &run->processes)
         any_started |= process_started_mpi(*process);
@@ -152,6 +161,8 @@ bool runs_parse_ranks(const char *value, const char **ranks, struct error *error
 
 bool runs_choose(const process_array *all, const struct run_choice *choice, process_array *chosen,
                  struct warnings *warnings, struct error *error) {
+    if (choice->sum)
+        jobs_join(all, JOIN_POSSIBLE);
     run_array runs = group_by_run(all);
     if (!runs.count)
         return error_set(error, "there is no run to report");

@@ -1,6 +1,7 @@
 #include "tools/sscompare/operands.h"
 
 #include "analysis/load.h"
+#include "analysis/run/jobs.h"
 #include "common/scratch.h"
 
 #include <glob.h>
@@ -8,8 +9,7 @@
 
 /* The files of one run. */
 struct run_files {
-    const char *operand, *id;
-    bool loose; /* an operand named one of them alone, so later operands may name the others */
+    const char *operand;
     word_array files;
 };
 
@@ -70,28 +70,23 @@ static word_array directories_in(const char *path) {
     return paths;
 }
 
-static void group(run_files_list *runs, const char *operand, const struct inputs *inputs) {
+/* Without an operand, each run is called after its first file. */
+static void group(run_files_list *runs, const char *operand, const process_array *processes) {
     size_t first = runs->count;
-    array_each (item, &inputs->processes) {
-        const struct process *process = *item;
-        bool loose = strcmp(process->file, operand) == 0;
-        struct run_files *own = NULL;
-        array_each (run, runs)
-            if (((size_t)(run - runs->items) >= first || (loose && run->loose)) &&
-                strcmp(run->id, process->run_id) == 0)
-                own = run;
-        if (!own) {
-            own = array_extend(runs, 1);
-            *own = (struct run_files){operand, options_keep(memory_printf("%s", process->run_id)),
-                                      .loose = loose};
-        }
-        array_push(&own->files, options_keep(memory_printf("%s", process->file)));
+    struct map ids = {0};
+    array_each (item, processes) {
+        const char *file = options_keep(memory_printf("%s", (*item)->file)), *id = (*item)->run_id;
+        struct run_files *run = array_entry(runs, first + map_add(&ids, id, strlen(id), NULL));
+        run->operand = run->operand ?: operand ?: file;
+        array_push(&run->files, file);
     }
+    map_free(&ids);
 }
 
-/* A directory without experiment files stands for the directories in it. */
-static bool find_runs(run_files_list *runs, const char *operand, const char *name,
-                      struct warnings *warnings, struct error *error) {
+/* A directory without experiment files stands for the directories in it. If the operand is one
+ * process's file, that goes to `loose`, because later operands may name the rest of its run. */
+static bool find_runs(run_files_list *runs, process_array *loose, const char *operand,
+                      const char *name, struct warnings *warnings, struct error *error) {
     word_array paths = expand(operand), inner = {0};
     struct inputs inputs = {0};
     struct warnings own = {0};
@@ -101,7 +96,9 @@ static bool find_runs(run_files_list *runs, const char *operand, const char *nam
     if (inner.count)
         ok = inputs_open(&inputs, inner.items, inner.count, &own, &(struct error){0});
     pass_on(warnings, name, &own);
-    group(runs, operand, &inputs);
+    if (inputs.processes.count == 1 && strcmp(inputs.processes.items[0]->file, operand) == 0)
+        array_push(loose, inputs.processes.items[--inputs.processes.count]);
+    group(runs, operand, &inputs.processes);
     warnings_free(&own);
     inputs_free(&inputs);
     array_free(&inner);
@@ -143,13 +140,19 @@ static bool load(struct run *run, const struct plan *plan, int side, word_array 
 bool operands_load(const struct plan *plan, int side, const char *name, run_list *runs,
                    struct warnings *warnings, struct error *error) {
     run_files_list found = {0};
+    process_array loose = {0};
     bool ok = true;
     array_each (operand, &plan->operands[side]) {
         if (plan->repeats)
-            ok = ok && find_runs(&found, *operand, name ?: *operand, warnings, error);
+            ok = ok && find_runs(&found, &loose, *operand, name ?: *operand, warnings, error);
         else
             array_push(&found, {*operand, .files = expand(*operand)});
     }
+    jobs_join(&loose, JOIN_EVIDENT);
+    group(&found, NULL, &loose);
+    array_each (process, &loose)
+        process_free(*process);
+    array_free(&loose);
     drop_duplicates(&found);
     array_each (files, &found) {
         if (ok) {

@@ -135,12 +135,51 @@ UNIT_TEST(only_a_launched_slurm_step_is_a_run) {
     assert_false(same_run(step, ENVIRONMENT("SLURM_JOB_ID=7", "SLURM_STEP_ID=1")));
 }
 
+static void assert_launch(char *const *environment, int rank, int ranks, const char *id) {
+    char made[SETTINGS_RUN_ID_SIZE];
+    launcher_run_id(environment, made);
+    assert_int_equal(launcher_rank(environment), rank);
+    assert_int_equal(launcher_ranks(environment), ranks);
+    if (id)
+        assert_string_equal(made, id);
+    else
+        assert_false(same_run(environment, environment));
+}
+
+#define SLURM_TASK(step, rank, ranks)                                                              \
+    "SLURM_JOB_ID=7", "SLURM_STEP_ID=" #step, "SLURM_PROCID=" #rank, "SLURM_STEP_NUM_TASKS=" #ranks
+
+/* What Slurm's plugins pmi2, pmix and cray_shasta give to an interactive shell. */
+#define SLURM_SHELL                                                                                \
+    "SLURM_PTY_PORT=1", "PMI_RANK=0", "PMI_SIZE=1", "PMI_JOBID=7.0", "PMIX_RANK=0",                \
+        "PMIX_NAMESPACE=slurm.pmix.7.0", "PALS_RANKID=0", "PALS_APID=7.0"
+
+UNIT_TEST(each_launcher_gives_its_rank_size_and_id) {
+    assert_launch(ENVIRONMENT(SLURM_TASK(0, 0, 1), SLURM_SHELL), -1, -1, NULL);
+    assert_launch(ENVIRONMENT(SLURM_TASK(1, 3, 4), SLURM_SHELL), 3, 4, "slurm:7:1");
+    assert_launch(ENVIRONMENT("OMPI_COMM_WORLD_RANK=5", "OMPI_COMM_WORLD_SIZE=8",
+                              "PMIX_NAMESPACE=99", SLURM_TASK(1, 1, 2)),
+                  5, 8, "pmix:99");
+    assert_launch(ENVIRONMENT("PMI_RANK=5", "PMI_SIZE=8", "MPI_LOCALRANKID=1",
+                              "I_MPI_HYDRA_UUID=ab-cd", SLURM_TASK(1, 1, 2), SLURM_SHELL),
+                  5, 8, "impi:ab-cd");
+    assert_launch(ENVIRONMENT("MPIRUN_RANK=2", "MPIRUN_NPROCS=3", "PMI_ID=2"), 2, 3, NULL);
+    assert_launch(ENVIRONMENT("FLUX_TASK_RANK=2", "FLUX_JOB_SIZE=3", "FLUX_JOB_ID=fA",
+                              "FLUX_JOB_ID_PATH=/fB/fA", "PALS_RANKID=2", "PALS_APID=1"),
+                  2, 3, "flux:fA:/fB/fA");
+    assert_launch(ENVIRONMENT("FLUX_TASK_RANK=0", "FLUX_JOB_SIZE=1", "FLUX_JOB_ID=fA"), 0, 1, NULL);
+    assert_launch(ENVIRONMENT("PALS_RANKID=6", "PALS_APID=ab-cd"), 6, -1, "pals:ab-cd");
+    assert_launch(ENVIRONMENT("PMI_RANK=1", "PMI_SIZE=2"), 1, 2, NULL);
+    assert_launch(ENVIRONMENT("PMIX_RANK=1", "PMIX_NAMESPACE=job"), 1, -1, "pmix:job");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(values_arrive),
                                        cmocka_unit_test(values_arrive_as_people_type_them),
                                        cmocka_unit_test(each_sampler_has_its_orders),
                                        cmocka_unit_test(a_bad_value_gets_one_message),
                                        cmocka_unit_test(a_rank_list_holds_exactly_its_ranges),
-                                       cmocka_unit_test(only_a_launched_slurm_step_is_a_run)};
+                                       cmocka_unit_test(only_a_launched_slurm_step_is_a_run),
+                                       cmocka_unit_test(each_launcher_gives_its_rank_size_and_id)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
