@@ -1,7 +1,7 @@
 # Builds ssrt_mpi.so, which needs no MPI, and a part (the wrappers) for each family of MPI
 # libraries whose mpi.h is found.
 ssrt_sources(host_sources *.c)
-ssrt_add_module(mpi ${host_sources})
+ssrt_add_module(mpi ${host_sources} ../objects.c)
 target_link_libraries(ssrt_mpi PRIVATE format_encoding Threads::Threads ${CMAKE_DL_LIBS})
 
 include(${PROJECT_SOURCE_DIR}/cmake/MpiHeaders.cmake)

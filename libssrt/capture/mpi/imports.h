@@ -4,7 +4,7 @@
 #ifndef LIBSSRT_CAPTURE_MPI_IMPORTS_H
 #define LIBSSRT_CAPTURE_MPI_IMPORTS_H
 
-#include "libssrt/capture/mpi/objects.h"
+#include "libssrt/sdk/objects.h"
 
 /* Points every loaded object's imports at our stubs, for the functions that `library` defines.
  * `self` is this module's position in the load order. Only one thread at a time may call it. */

@@ -1,4 +1,4 @@
-#include "libssrt/capture/mpi/objects.h"
+#include "libssrt/sdk/objects.h"
 
 #include <string.h>
 

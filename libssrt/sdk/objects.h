@@ -1,7 +1,8 @@
 /* Reads the dynamic symbols of the loaded objects. Unlike dlsym, it sees objects that were opened
- * with RTLD_LOCAL, and does not change dlerror(). Not for signal handlers. */
-#ifndef LIBSSRT_CAPTURE_MPI_OBJECTS_H
-#define LIBSSRT_CAPTURE_MPI_OBJECTS_H
+ * with RTLD_LOCAL, and does not change dlerror(). Not for signal handlers. A module that uses it
+ * compiles capture/objects.c in. */
+#ifndef LIBSSRT_SDK_OBJECTS_H
+#define LIBSSRT_SDK_OBJECTS_H
 
 #include <link.h>
 #include <stdbool.h>
