@@ -8,8 +8,8 @@
 
 #include <linux/perf_event.h>
 
-/* A PAPI preset may be the sum of several of the kernel's events. */
-enum { COUNTER_EVENTS_MAX = 4 };
+/* A counter may be the sum of several of the kernel's events. */
+enum { COUNTER_EVENTS_MAX = 8 };
 
 struct counter {
     unsigned count;

@@ -1,5 +1,6 @@
 #include "settings/experiments.h"
 
+#include "settings/counter_choices.h"
 #include "settings/values.h"
 
 #include <string.h>
@@ -95,8 +96,9 @@ const struct experiment *experiment_nearest(const char *name, size_t length) {
 }
 
 uint64_t experiment_usual_overflow(const char *counter) {
+    const char *preset = counter_choice_of(counter)->preset;
     for (size_t i = 0; i < experiment_count; i++)
-        if (experiments[i].counter && strcmp(experiments[i].counter, counter) == 0)
+        if (experiments[i].counter && strcmp(experiments[i].counter, preset) == 0)
             return experiments[i].overflow;
     /* The kernel's clocks count nanoseconds. */
     return strstr(counter, "FAULTS") ? 101 : strstr(counter, "CLOCK") ? 4000037 : 1000003;

@@ -34,7 +34,7 @@ struct experiment {
     const char *metric;
     const char *marching_orders; /* the default marching orders, or NULL */
     uint64_t interval_ns;        /* the default time between samples */
-    const char *counter;         /* a PAPI event; NULL where the user names it */
+    const char *counter;         /* a preset of counter_choices.h; NULL where the user names it */
     uint64_t overflow;           /* the default number of events between samples */
 };
 

@@ -1,5 +1,6 @@
 #include "settings/settings.h"
 
+#include "settings/counter_choices.h"
 #include "settings/marching_orders.h"
 #include "settings/ranks.h"
 #include "settings/strbuf.h"
@@ -127,8 +128,9 @@ static bool set_marching_orders(const struct assignment *to) {
     if (orders.overflow > INT_MAX)
         return strbuf_add(to->problem, "their overflow must be " OVERFLOW_RANGE);
     const struct experiment *sampler = settings_sampler(to->settings);
+    const char *preset = counter_choice_of(orders.counter)->preset;
     bool adjusts = sampler && marching_orders_are_alike(sampler->marching_orders, tidy) &&
-                   (!sampler->counter || strcmp(sampler->counter, orders.counter) == 0);
+                   (!sampler->counter || strcmp(sampler->counter, preset) == 0);
     if (!adjusts && !choose(to->settings->experiments, orders.experiment, strlen(orders.experiment),
                             to->problem))
         return false;
@@ -347,7 +349,9 @@ const struct experiment *settings_sampler(const struct settings *settings) {
 }
 
 static void default_counter(struct settings *settings, const struct experiment *sampler) {
-    if (sampler->counter || !settings->counter[0]) {
+    settings->counter_is_default =
+        !settings->marching_orders[0] && (sampler->counter || !settings->counter[0]);
+    if (settings->counter_is_default) {
         struct strbuf counter = strbuf_in(settings->counter, sizeof settings->counter);
         strbuf_add(&counter, sampler->counter ?: DEFAULT_COUNTER);
     }

@@ -27,6 +27,7 @@ struct settings {
     char marching_orders[256]; /* those in effect, such as "ut:cu" */
     uint64_t interval_ns;      /* between samples, with the default applied */
     char counter[MARCHING_ORDERS_COUNTER_SIZE]; /* a PAPI event, with the default applied */
+    bool counter_is_default;                    /* ssrun may choose another event for it */
     uint64_t overflow;
     char counter_encoding[512];        /* from ssrun; see settings/counter.h */
     unsigned depth;                    /* frames kept for an MPI call site, from 1 */

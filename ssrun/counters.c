@@ -1,7 +1,6 @@
 #include "ssrun/counters.h"
 
 #include "common/text.h"
-#include "settings/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,9 +11,6 @@
 #include <unistd.h>
 
 typedef ARRAY(char *) words;
-
-/* Every machine that allows perf_event at all has these events. */
-static const char *const software_events[] = {"perf::TASK-CLOCK", "perf::PAGE-FAULTS"};
 
 static bool spawn_helper(const words *command, int output, pid_t *helper, struct error *error) {
     words environment = {0};
@@ -83,63 +79,92 @@ static bool ask(const char *libraries, const char *const *events, size_t count, 
     return answers->count == count;
 }
 
-/* The helper's answers for the events in the table of experiments, followed by the software events.
- * It is asked only once. */
+/* The helper's answer for each entry of counter_choices[]. It is asked only once. */
 static struct probe {
-    ARRAY(const char *) events;
     words answers;
-    bool answered;
+    bool asked, answered;
     struct error error;
 } probe;
 
-static void probe_events(const char *libraries) {
-    if (probe.events.count)
-        return;
-    for (size_t i = 0; i < experiment_count; i++)
-        if (experiments[i].counter && !(experiments[i].traits & EXPERIMENT_PC_ONLY))
-            array_push(&probe.events, experiments[i].counter);
-    for (size_t i = 0; i < sizeof software_events / sizeof *software_events; i++)
-        array_push(&probe.events, software_events[i]);
-    probe.answered =
-        ask(libraries, probe.events.items, probe.events.count, &probe.answers, &probe.error);
+static bool probe_events(const char *libraries, struct error *error) {
+    if (!probe.asked) {
+        ARRAY(const char *) events = {0};
+        for (const struct counter_choice *choice = counter_choices; choice->event; choice++)
+            array_push(&events, choice->event);
+        probe.answered = ask(libraries, events.items, events.count, &probe.answers, &probe.error);
+        probe.asked = true;
+        array_free(&events);
+    }
+    *error = probe.error;
+    return probe.answered;
 }
 
-bool counters_available(const char *libraries, const char *event, struct error *error) {
-    probe_events(libraries);
-    *error = probe.error;
-    for (size_t i = 0; probe.answered && i < probe.events.count; i++)
-        if (strcmp(probe.events.items[i], event ?: software_events[0]) == 0)
-            return *probe.answers.items[i] == '+' ||
-                   error_set(error, "%s", probe.answers.items[i] + 1);
+static const char *answer_for(const struct counter_choice *choice) {
+    return probe.answers.items[choice - counter_choices];
+}
+
+static bool check_works(const char *event, struct error *error) {
+    const char *answer = answer_for(counter_choice_of(event));
+    return *answer == '+' || error_set(error, "%s", answer + 1);
+}
+
+static const struct counter_choice *first_that_works(const char *preset) {
+    for (const struct counter_choice *choice = counter_choices; choice->event; choice++)
+        if (strcmp(choice->preset, preset) == 0 && *answer_for(choice) == '+')
+            return choice;
+    return NULL;
+}
+
+bool counters_available(const char *libraries, struct error *error) {
+    return probe_events(libraries, error) && check_works("perf::TASK-CLOCK", error);
+}
+
+const struct counter_choice *counters_choose(const char *libraries, const char *preset,
+                                             struct error *error) {
+    if (!probe_events(libraries, error))
+        return NULL;
+    const struct counter_choice *choice = first_that_works(preset);
+    if (!choice && check_works("perf::CYCLES", error))
+        error_set(error, "neither PAPI nor the kernel has an event for that on this processor");
+    return choice;
+}
+
+/* Adds what could not be sampled to the reason in `error`, and some events that would work. */
+static bool refuse(const char *libraries, const char *event, struct error *error) {
+    struct text others = {0};
+    struct error why = *error;
+    bool answered = probe_events(libraries, error);
+    for (const struct counter_choice *choice = counter_choices; answered && choice->event; choice++)
+        if (!*choice->preset && *answer_for(choice) == '+')
+            text_add(&others, "%s%s",
+                     others.bytes.count ? ", "
+                                        : ". ssrun -list shows the experiments that can run here; "
+                                          "or try -prof_hwc with " SETTINGS_PREFIX
+                                          "HWC_COUNTER_NUMBER set to one of ",
+                     choice->event);
+    error_set(error, "cannot sample %s: %s%s", event, why.text,
+              others.bytes.count ? others.bytes.items : ". Try -pcsamp, which needs no counter");
+    array_free(&others.bytes);
     return false;
 }
 
-static void refuse(const char *libraries, const char *event, const char *why, struct error *error) {
-    struct text others = {0};
-    probe_events(libraries);
-    for (size_t i = 0; probe.answered && i < probe.events.count; i++)
-        if (*probe.answers.items[i] == '+')
-            text_add(&others, "%s%s",
-                     others.bytes.count ? ", "
-                                        : ". Try -prof_hwc with " SETTINGS_PREFIX
-                                          "HWC_COUNTER_NUMBER set to one of ",
-                     probe.events.items[i]);
-    error_set(error, "cannot sample %s: %s%s", event, why,
-              others.bytes.count ? others.bytes.items : ". Try -pcsamp, which needs no counter");
-    array_free(&others.bytes);
-}
-
-char *counters_encode(const char *libraries, const char *event, struct error *error) {
-    words answers = {0};
-    char *encoding = NULL;
-    if (ask(libraries, &event, 1, &answers, error) && answers.count) {
-        if (*answers.items[0] == '+')
-            encoding = memory_printf("%s", answers.items[0] + 1);
-        else
-            refuse(libraries, event, answers.items[0] + 1, error);
+bool counters_encode(const char *libraries, const struct settings *settings, const char **event,
+                     const char **encoding, struct error *error) {
+    static words answers;
+    *event = settings->counter;
+    if (settings->counter_is_default) {
+        const struct counter_choice *choice = counters_choose(libraries, *event, error);
+        if (!choice)
+            return refuse(libraries, *event, error);
+        *event = choice->event;
+        *encoding = answer_for(choice) + 1;
+        return true;
     }
-    array_each (answer, &answers)
-        free(*answer);
-    array_free(&answers);
-    return encoding;
+    if (!ask(libraries, event, 1, &answers, error) || !answers.count)
+        return false;
+    *encoding = answers.items[0] + 1;
+    if (*answers.items[0] == '+')
+        return true;
+    error_set(error, "%s", answers.items[0] + 1);
+    return refuse(libraries, *event, error);
 }

@@ -57,6 +57,22 @@ static void set(const char *variable, const char *value) {
     free(name);
 }
 
+/* Whether the experiment can run here. `remark` gives the reason if it cannot, or else any event
+ * that it would count. */
+static bool can_run(const char *libraries, const struct experiment *experiment,
+                    struct error *remark) {
+    if (!preload_has_module(libraries, experiment->module, remark) ||
+        (experiment->module == MODULE_HWC && !counters_available(libraries, remark)))
+        return false;
+    *remark = (struct error){""};
+    if (!experiment->counter)
+        return true;
+    const struct counter_choice *choice = counters_choose(libraries, experiment->counter, remark);
+    if (choice)
+        error_set(remark, "%s counts %s", choice->event, choice->counts);
+    return choice;
+}
+
 static int list_experiments(void) {
     char libraries[PATH_MAX];
     struct error error;
@@ -66,13 +82,11 @@ static int list_experiments(void) {
     printf("%-12s %-12s %s\n", OVERVIEW, "available", OVERVIEW_HELP);
     for (const struct experiment *each = experiments; each < experiments + experiment_count;
          each++) {
-        bool runs =
-            preload_has_module(libraries, each->module, &error) &&
-            (each->module != MODULE_HWC || counters_available(libraries, each->counter, &error));
+        bool runs = can_run(libraries, each, &error);
         printf("%-12s %-12s %s\n", each->name, runs ? "available" : "unavailable", each->help);
-        if (!runs && strcmp(error.text, said.text) != 0)
+        if (*error.text && strcmp(error.text, said.text) != 0)
             printf("%26s%s\n", "", error.text);
-        said = runs ? (struct error){""} : error;
+        said = error;
     }
     return fflush(stdout) == 0 ? 0 : STATUS_OWN_ERROR;
 }
@@ -88,7 +102,7 @@ static void warn_of_unused_settings(const struct request *request,
         say("-depth has no effect, since it applies to MPI call sites; add -mpi");
     if (counting && counting->counter && getenv(SETTINGS_PREFIX "HWC_COUNTER_NUMBER"))
         say(SETTINGS_PREFIX "HWC_COUNTER_NUMBER has no effect, since %s counts %s; use -prof_hwc",
-            counting->name, counting->counter);
+            counting->name, counting->metric);
 }
 
 /* The program's environment names the experiments that the overview stands for, so it needs the
@@ -159,13 +173,20 @@ static void run_unmeasured(const struct error *cause) {
     set("MARCHING_ORDERS", NULL);
 }
 
-static bool prepare_counter(const char *libraries, const struct settings *settings,
-                            struct error *error) {
-    char *encoding = counters_encode(libraries, settings->counter, error);
-    if (!encoding)
+/* Marching orders tell the runtime of an event that was chosen in place of the default. */
+static bool prepare_counter(const char *libraries, struct settings *settings, struct error *error) {
+    const char *event, *encoding;
+    if (!counters_encode(libraries, settings, &event, &encoding, error))
         return false;
     set("HWC_ENCODING", encoding);
-    free(encoding);
+    if (strcmp(event, settings->counter) != 0) {
+        struct marching_orders orders = {.overflow = settings->overflow};
+        snprintf(orders.counter, sizeof orders.counter, "%s", event);
+        struct strbuf text = strbuf_in(settings->marching_orders, sizeof settings->marching_orders);
+        marching_orders_write(&text, settings->experiments[MODULE_HWC]->marching_orders, &orders);
+        set("MARCHING_ORDERS", settings->marching_orders);
+        settings_read(settings, environ, NULL);
+    }
     return true;
 }
 

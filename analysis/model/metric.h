@@ -27,9 +27,10 @@ struct metric {
      * table `peaks`, and then the stacks of that row's moment from the table `peak_stacks`. */
     const char *peaks, *peak_stacks;
 
-    /* The descriptor's finish() may change the next five. */
+    /* The descriptor's finish() may change the next six. */
     const char *experiment; /* its name for ssrun */
     const char *subject;    /* as in "30% of the ..." */
+    const char *counts;     /* what a counter's event counts, or NULL if that is not known */
     bool stackless;         /* its samples have no callers */
     bool wall_time;         /* its samples include the time in which a thread does not run */
     double period;          /* what one sample is worth */

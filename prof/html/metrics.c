@@ -113,6 +113,7 @@ static void write_metric(struct html_data *data, const struct html_metric *own) 
     json_text(json, "experiment", metric->experiment);
     json_text(json, "title", metric->subject);
     json_text(json, "unit", metric->unit);
+    json_text(json, "description", metric->counts);
     json_text(json, "events", metric->events);
     json_bool(json, "stackless", metric->stackless);
     json_bool(json, "sampled", metric->sampled);

@@ -92,6 +92,7 @@ interface Metric extends Texts<"name" | "experiment" | "title" | "unit" | "event
   value: string;
   /** For a peak, this names the experiment's table of each process's peaks. */
   peaks: string | null;
+  description: string | null;
   stackless: boolean;
   sampled: boolean;
   total: Table<Numbers<"value" | "count">>;

@@ -57,6 +57,7 @@ static void write_metric(const struct metric_lists *lists, struct json *json) {
     if (metric->sampled) {
         json_count(json, "incomplete", metric->total_incomplete);
         json_real(json, "period", metric->period);
+        json_text(json, "description", metric->counts);
     }
     functions_json(lists, json);
     if (!metric->sampled)

@@ -455,3 +455,13 @@ def test_the_charts_over_time_follow_the_choice(
     browser.go("view=overview&phase=read")
     browser.click("#series-io + canvas")
     assert "In I/O: 100.0%" in browser.text("#tip")
+
+
+@pytest.mark.usefixtures("perf_events")
+def test_a_counter_is_named_and_explained(sh: Shell, build: Builder, browser: Browser) -> None:
+    event = {"_SPEEDSHOP_HWC_COUNTER_NUMBER": "perf::PAGE-FAULTS"}
+    sh.run("ssrun", "-prof_hwctime", build("samplers/faults.c"), env=event)
+    browser.open(page_of(sh), "view=code")
+    text = browser.text("#metric-total")
+    assert text.startswith("Page faults: ")
+    assert text.endswith("The counter is perf::PAGE-FAULTS, which counts page faults.")

@@ -4,6 +4,7 @@
 
 #include "analysis/layout/list.h"
 #include "common/text.h"
+#include "settings/counter_choices.h"
 #include "settings/experiments.h"
 
 /* A thread that spent less than this share of its life on a CPU only idled. */
@@ -153,10 +154,12 @@ static bool admit(struct results *results, const struct process *process,
     if (experiment_named(experiment)->module == MODULE_SAMPLE)
         add_cpu_time(summary, process, data);
     bool same = summary->experiment == experiment && summary->unit == unit;
+    bool other_event = summary->experiment == experiment;
     if (!same)
         warnings_about(&profile->warnings, (struct subject){-1, process->file},
-                       "samples of %s cannot be added to those of %s, and are left out", experiment,
-                       summary->experiment);
+                       "samples of %s cannot be added to those of %s, and are left out",
+                       other_event ? unit : experiment,
+                       other_event ? summary->unit : summary->experiment);
     if (sampler->idle_threads) {
         warnings_about(&profile->warnings, process_subject(process),
                        "threads that only idled (under 1%% of their time on a CPU) are left out of "
@@ -172,6 +175,11 @@ static void finish(struct results *results) {
     struct metric *metric = results->metrics;
     metric->experiment = summary->experiment;
     metric->unit = metric->subject = summary->unit;
+    metric->counts = counter_choice_of(metric->unit)->counts;
+    if (metric->counts)
+        metric->subject =
+            names_intern(&results->profile->names,
+                         scratch_printf("%.*s", (int)strcspn(metric->counts, ","), metric->counts));
     metric->period = summary->period;
     metric->stackless = experiment->traits & EXPERIMENT_PC_ONLY;
     metric->wall_time = experiment->module == MODULE_WALL;
@@ -250,7 +258,9 @@ static void findings(const struct results *results, struct findings *findings) {
         if (row->value >= top->value / 10 && row->count >= FUNCTION_SAMPLES_MIN)
             text_add(&text, "%s%.1f%% (+/- %.1f)%s in %s", i ? ", " : "", 100 * share,
                      100 * metric_share_error(metric, share),
-                     i ? "" : scratch_printf(" of the %s is", metric->subject),
+                     i ? ""
+                       : scratch_printf(" of the %s %s", metric->subject,
+                                        metric_is_seconds(metric) ? "is" : "are"),
                      row->keys.site->function->name);
     }
     text_add(&text, ". That is from %" PRIu64 " samples, %s in all.", count,
@@ -279,6 +289,8 @@ static void print_summary(const struct metric *metric, FILE *out) {
         show_row(out, "Counter name (number)", "%s", metric->unit);
         show_row(out, "Counter overflow value", "%.0f", metric->period);
         show_row(out, "Total counts", "%.0f", metric->total.value);
+        if (metric->counts)
+            show_prose(out, "The counter counts %s.", metric->counts);
     }
 }
 

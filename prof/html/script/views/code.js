@@ -79,6 +79,8 @@ export function codeView() {
   // This is metric_share_error() for a share of one half, where it is largest.
   const error = (98 / Math.sqrt(count + 4)).toFixed(1);
   if (metric.sampled && count) summary += `. A share may be off by up to ${error} points.`;
+  if (metric.description)
+    summary += `${count ? "" : "."} The counter is ${metric.unit}, which counts ${metric.description}.`;
   const controls = div(
     "controls",
     metrics.length > 1 &&
