@@ -79,6 +79,10 @@ void symbols_refuse_offer(struct warnings *warnings, const char *path);
 /* Whether an object with that file name was needed but is gone or rebuilt, and so has no names. */
 bool symbols_lack_object(const struct symbols *symbols, const char *name);
 
+/* Whether two runs' objects, given by their functions' `dso`, are known to be the same build. */
+bool symbols_same_build(const struct symbols *a, const char *a_dso, const struct symbols *b,
+                        const char *b_dso);
+
 /* Returns the object that a record describes. The record is copied. */
 struct object *symbols_object(struct symbols *symbols, const struct format_object_record *record);
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import pytest
 from harness import Builder, Shell, line_of, need
+from test_sscompare import compare, rows
 from test_symbols import aggregate_agrees, busy, functions, own_names, sample
 
 SOURCE = "names/regions.c"
@@ -21,8 +22,8 @@ def region(mark: str) -> str:
     return f"{PARENTS[mark]} [omp:{line_of(SOURCE, mark)}]"
 
 
-def places(rows: list[Any]) -> list[tuple[str, str, int]]:
-    return sorted((row["function"], Path(row["file"]).name, row["line"]) for row in rows)
+def places(found: list[Any]) -> list[tuple[str, str, int]]:
+    return sorted((row["function"], Path(row["file"]).name, row["line"]) for row in found)
 
 
 @pytest.mark.parametrize(
@@ -58,8 +59,8 @@ def test_fortran_regions(sh: Shell, build: Builder, level: str) -> None:
         "! in the program": "heat",
     }
     lines = {parent: line_of(source, mark) for mark, parent in parents.items()}
-    rows = [row for name, row in functions(sh.report()).items() if "[omp" in name]
-    assert places(rows) == sorted(
+    found = [row for name, row in functions(sh.report()).items() if "[omp" in name]
+    assert places(found) == sorted(
         (f"{parent} [omp:{line}]", "regions.f90", line) for parent, line in lines.items()
     )
 
@@ -107,3 +108,42 @@ def test_options_take_a_region_or_its_parent(sh: Shell, build: Builder) -> None:
     assert loop in butterfly and region("the task") not in butterfly
     source = sh.run("prof", "-source", "-only", loop).stdout
     assert "BURN(0.025)" in source and "BURN(0.054)" not in source
+
+
+@pytest.mark.parametrize(
+    "old, new, expected",
+    [
+        ({10: 1}, {14: 1}, [(14, 1, 1)]),
+        ({10: 1, 20: 2}, {18: 1, 31: 2}, [(18, 1, 1), (31, 2, 2)]),
+        ({10: 1, 20: 2}, {10: 3, 15: 1, 25: 2}, [(10, 0, 3), (15, 1, 1), (25, 2, 2)]),
+        ({10: 1, 20: 2, 27: 3}, {20: 2, 27: 3}, [(10, 1, 0), (20, 2, 2), (27, 3, 3)]),
+    ],
+)
+def test_sscompare_follows_moved_directives(
+    sh: Shell, old: dict[int, int], new: dict[int, int], expected: list[tuple[int, int, int]]
+) -> None:
+    """Each build has a region at each of its lines, which allocates that many bytes."""
+    for name, sizes in [("old", old), ("new", new)]:
+        regions = "".join(
+            f"#line {line}\n#pragma omp parallel num_threads(1)\nfree(malloc({size}));\n"
+            for line, size in sizes.items()
+        )
+        (sh.folder / "app.c").write_text(f"#include <stdlib.h>\nint main(void) {{\n{regions}}}\n")
+        sh.run(need("gcc"), "-g", "-fopenmp", "-fno-builtin", "app.c", "-o", f"{name}.exe")
+        sh.run("ssrun", "-heap", "-o", name, f"./{name}.exe")
+    found = rows(compare(sh, "old", "new"), "allocated", "function", "a", "b")
+    assert sorted((name, a or 0, b or 0) for name, a, b in found if "[omp" in name) == [
+        (f"main [omp:{line}]", a, b) for line, a, b in expected
+    ]
+
+
+def test_sscompare_keeps_the_regions_of_one_build_apart(sh: Shell) -> None:
+    region = "{\n#pragma omp parallel num_threads(1)\nfree(malloc(8));\n}"
+    start = "#include <stdlib.h>\nint main(int argc, char **argv)"
+    source = f"{start} {{ if (argc > 1) {region} else {region} }}"
+    (sh.folder / "app.c").write_text(source)
+    sh.run(need("gcc"), "-g", "-fopenmp", "-fno-builtin", "app.c", "-o", "app")
+    sh.run("ssrun", "-heap", "-o", "one", "./app", "word")
+    sh.run("ssrun", "-heap", "-o", "other", "./app")
+    found = rows(compare(sh, "one", "other"), "allocated", "function")
+    assert set(found) >= {("main [omp:3]",), ("main [omp:6]",)}

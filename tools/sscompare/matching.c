@@ -1,9 +1,11 @@
 #include "tools/sscompare/matching.h"
 
+#include "tools/sscompare/regions.h"
+
 /* Its texts are the matcher's. */
 struct row_key {
     const char *call, *function, *file, *line_file;
-    uint64_t line, activity;
+    uint64_t line, activity, displaced;
 };
 
 /* The source files that define the functions of one name. */
@@ -18,6 +20,7 @@ struct matcher {
     struct names names;
     struct map definition_index, row_index;
     ARRAY(struct definitions) definitions;
+    struct regions regions;
     struct map object_index;
     ARRAY(const struct place *) objects; /* see whole_object() */
     ARRAY(size_t) charged;               /* for each row, the last stack that it was charged */
@@ -40,6 +43,8 @@ static void note_definition(struct matcher *matcher, size_t run, const struct fu
     definitions->overloaded |= function->name != function->short_name;
     definitions->run = run + 1;
     definitions->file = file;
+    const struct profile *profile = matcher->matching->metrics.items[run]->results->profile;
+    regions_add(&matcher->regions, run, profile->symbols, function);
 }
 
 /* Notes every function that is on a stack with some weight; for a metric by call, only the sites'.
@@ -82,18 +87,20 @@ static size_t row_of(struct matcher *matcher, const char *call, const struct pla
                      enum activity activity) {
     struct matching *matching = matcher->matching;
     place = whole_object(matcher, place->function->dso) ?: place;
-    const struct function *function = place->function;
+    const struct region *region = regions_find(&matcher->regions, place->function);
+    const struct function *function = region && region->twin ? region->twin : place->function;
     struct row_key key = {
         .call = names_intern(&matcher->names, call),
         .function =
             names_intern(&matcher->names, definitions_of(matcher, function->short_name)->overloaded
                                               ? function->signature
                                               : function->short_name),
-        .activity = activity};
+        .activity = activity,
+        .displaced = region && region->displaced};
     if (definitions_of(matcher, function->short_name)->several)
         key.file = base_of(matcher, function->file);
     if (matching->by != BY_FUNCTION) {
-        key.line_file = place->file == function->file ? NULL : base_of(matcher, place->file);
+        key.line_file = place->file == place->function->file ? NULL : base_of(matcher, place->file);
         key.line = place->line | (uint64_t)place->number << 32;
     }
     bool added;
@@ -175,12 +182,14 @@ void matching_fill(struct matching *matching) {
     for (size_t run = 0; run < runs; run++)
         if (matching->metrics.items[run])
             note_definitions(&matcher, run);
+    regions_pair(&matcher.regions);
     for (size_t run = 0; run < runs; run++) {
         if (matching->metrics.items[run]) {
             add_stacks(&matcher, run);
             add_peaks(&matcher, run);
         }
     }
+    regions_free(&matcher.regions);
     names_free(&matcher.names);
     map_free(&matcher.definition_index);
     map_free(&matcher.row_index);
