@@ -58,15 +58,18 @@ static size_t describe_functions(struct unit *unit, Dwarf_Die die, uint64_t addr
     return count;
 }
 
-/* Takes a missing declaration from the line table. The first row at a function's start has the line
- * that opens the function, or the directive of an OpenMP region. */
+/* Takes a missing declaration from the line table. The first statement at a function's start has
+ * the line that opens the function, or the directive of an OpenMP region. A row before it may be
+ * left over from a tail call that ends the previous function. */
 static void declare_at(struct unit *unit, uint64_t start, struct debug_frame *frame) {
     struct debug_frame row;
     uint64_t address;
     for (size_t i = unit_rows_below(unit, start);
-         !frame->declared_file && unit_row(unit, i, &address, &row) && address == start; i++) {
+         unit_row(unit, i, &address, &row) && address == start; i++) {
         frame->declared_file = row.file;
         frame->declared_line = row.line;
+        if (row.file && unit_row_is_statement(unit, i))
+            return;
     }
 }
 

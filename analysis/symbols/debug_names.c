@@ -275,9 +275,9 @@ static struct debug_frame describe(struct unit *unit, Dwarf_Die *die, int depth)
 
 bool debug_names_is_part_of(struct unit *unit, Dwarf_Die *inlined, Dwarf_Die *caller) {
     enum part part = part_of(unit, inlined);
+    uint32_t line = entry_number(inlined, DW_AT_decl_line); /* newer clangs give a task's none */
     return part && part_of(unit, caller) &&
-           (part == PART_BODY ||
-            entry_number(inlined, DW_AT_decl_line) == entry_number(caller, DW_AT_decl_line));
+           (part == PART_BODY || !line || line == entry_number(caller, DW_AT_decl_line));
 }
 
 struct debug_frame debug_names_describe(struct unit *unit, Dwarf_Die *die) {

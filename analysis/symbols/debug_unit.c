@@ -224,6 +224,15 @@ bool unit_row(struct unit *unit, size_t index, uint64_t *address, struct debug_f
     return true;
 }
 
+bool unit_row_is_statement(struct unit *unit, size_t index) {
+    Dwarf_Lines *rows;
+    size_t count;
+    bool is = false;
+    if (dwarf_getsrclines(&unit->lines, &rows, &count) == 0)
+        dwarf_linebeginstatement(dwarf_onesrcline(rows, index), &is);
+    return is;
+}
+
 bool unit_is_clangs(struct unit *unit) {
     return strstr(entry_text(&unit->entries, DW_AT_producer) ?: "", "clang");
 }

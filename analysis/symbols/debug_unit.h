@@ -52,6 +52,7 @@ size_t unit_rows_below(struct unit *unit, uint64_t address);
 
 /* Reads one row's address, file and line. Returns false if there is no such row. */
 bool unit_row(struct unit *unit, size_t index, uint64_t *address, struct debug_frame *frame);
+bool unit_row_is_statement(struct unit *unit, size_t index);
 
 bool unit_is_clangs(struct unit *unit);
 bool unit_is_c(struct unit *unit);

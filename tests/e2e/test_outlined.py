@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import Builder, Shell, line_of, need
+from harness import OPENMPI, Builder, Shell, line_of, need
 from test_sscompare import compare, rows
 from test_symbols import aggregate_agrees, busy, functions, own_names, sample
+from test_whatif import asking
 
 SOURCE = "names/regions.c"
 PARENTS = {
@@ -79,6 +80,14 @@ def test_members_and_templates(
     ]
 
 
+def test_the_line_is_not_the_previous_functions(sh: Shell, build: Builder) -> None:
+    source = "names/packed_regions.c"
+    sh.run("ssrun", "-heap", build(source, ["-fopenmp", "-Os", "-fno-builtin"]))
+    sites = [row["function"] for row in sh.report()["heap"]["sites"] if "[omp" in row["function"]]
+    marks = ["one byte", "two bytes", "three bytes"]
+    assert set(sites) == {f"main [omp:{line_of(source, mark)}]" for mark in marks}
+
+
 def test_without_debug_information(sh: Shell, build: Builder) -> None:
     def names(compiler: str, flag: str) -> set[str]:
         shell = Shell(sh.folder / f"{compiler}{flag}")
@@ -147,3 +156,12 @@ def test_sscompare_keeps_the_regions_of_one_build_apart(sh: Shell) -> None:
     sh.run("ssrun", "-heap", "-o", "other", "./app")
     found = rows(compare(sh, "one", "other"), "allocated", "function")
     assert set(found) >= {("main [omp:3]",), ("main [omp:6]",)}
+
+
+def test_whatif_takes_a_region_or_its_parent(sh: Shell, build: Builder) -> None:
+    program = build(SOURCE, ["-fopenmp", "-O0", "-DRANKS"], OPENMPI.tool("mpicc"))
+    sh.run(*OPENMPI.run(1), "ssrun", "-mpi_trace", "-usertime", "-interval", "2ms", program)
+    loop = region("the loop")
+    changes = [f"{loop}=2x", f"{loop.upper().replace(' ', '')}=2x", "solve=2x"]
+    one, typed, both = (row["gain"] for row in sh.report(*asking(*changes))["whatif"])
+    assert 0 < one == typed < both

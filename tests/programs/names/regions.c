@@ -2,6 +2,10 @@
  * them into one. */
 #include "../prof/burn.h"
 
+#ifdef RANKS
+#include <mpi.h>
+#endif
+
 #define WHOLE_REGION(seconds) _Pragma("omp parallel num_threads(1)") BURN(seconds)
 
 static volatile int sink;
@@ -29,9 +33,15 @@ KEPT static void nest(void) {
 }
 
 int main(void) {
+#ifdef RANKS
+    MPI_Init(0, 0);
+#endif
     solve();
     nest();
 #pragma omp parallel num_threads(1) /* in main */
     BURN(0.054);
+#ifdef RANKS
+    MPI_Finalize();
+#endif
     return 0;
 }
