@@ -225,7 +225,7 @@ static void plan_summary(struct request *request) {
     request->abridged = plain && !request->summary && !request->all && is_on_terminal() &&
                         filter->quit.kind == QUIT_NEVER && !filter->only.count;
     if (request->abridged)
-        request->filter.quit = (struct quit){QUIT_ROWS, ABRIDGED_ROWS};
+        request->filter.quit = (struct quit){QUIT_ROWS, ABRIDGED_ROWS, .implied = true};
     request->summary |= plain;
     if (request->summary || request->json) {
         profile->stuck_if_unended = true;

@@ -52,7 +52,7 @@ size_t filter_screenful(const struct filter *filter, size_t rows) {
 }
 
 bool filter_folds_zeros(const struct filter *filter) {
-    return filter->quit.kind == QUIT_NEVER && !filter->only.count;
+    return (filter->quit.kind == QUIT_NEVER || filter->quit.implied) && !filter->only.count;
 }
 
 bool cut_keeps(struct cut *cut, double weight) {

@@ -11,6 +11,7 @@ struct filter {
     struct quit {
         enum { QUIT_NEVER, QUIT_ROWS, QUIT_PERCENT, QUIT_CUMULATIVE } kind;
         double amount;
+        bool implied; /* by a terminal, and not given by the user */
     } quit;
     word_array only, exclude, dsos;
     word_array metrics; /* from -metric */

@@ -117,7 +117,9 @@ void listing_print(struct listing listing, const void *last, FILE *out) {
     size_t others = listing.rows.count;
     if (!list->unabridged)
         listing.rows.count = filter_screenful(listing.view->filter, others);
-    size_t zeros = listing.rows.count == others ? chosen - others : 0;
+    bool cut =
+        listing.rows.count < others || (listing.view->filter->quit.implied && chosen < listing.all);
+    size_t zeros = cut ? 0 : chosen - others;
     if (list->title)
         show_title(out, "%s", list->title);
     struct grid grid = {0};

@@ -15,10 +15,15 @@ bool mpi_frames_is_folded(const struct place *place) {
     return place && place->function->dso == folded_object;
 }
 
+const char *mpi_frames_name(const struct function *function) {
+    const char *name = function->short_name + (*function->short_name == 'P');
+    return strncmp(name, "MPI_", 4) == 0 ? name : NULL;
+}
+
 /* Returns the name of the MPI call that a function implements, or NULL. */
 static const char *call_of(const struct function *function) {
-    const char *name = function->short_name + (*function->short_name == 'P');
-    return strncmp(name, "MPI_", 4) == 0 ? mpi_call_name(mpi_call_find(name)) : NULL;
+    const char *name = mpi_frames_name(function);
+    return name ? mpi_call_name(mpi_call_find(name)) : NULL;
 }
 
 /* The node's caller must have been folded. Fortran's bindings have no name that the table of calls

@@ -9,6 +9,11 @@
 /* Whether the function lies in one of the objects that make up an MPI library. */
 bool mpi_frames_in_library(const struct function *function);
 
+/* Returns the function's name if it starts with MPI_, or with PMPI_ and then without the P.
+ * Otherwise returns NULL. Unlike the table of calls, this also knows functions such as MPI_Wtime.
+ */
+const char *mpi_frames_name(const struct function *function);
+
 /* Returns the stack with one frame in place of all those from the outermost one in MPI inwards.
  * That frame lies in the object "[MPI]", and has the name of the call, or "[MPI]" if the stack does
  * not tell it. A stack without such frames is returned unchanged. */

@@ -30,7 +30,6 @@ struct profile_options {
     enum trace_need trace;
     struct trace_window window; /* it cuts only the trace */
     ARRAY(const char *) whatif; /* changes whose effect the trace is to predict; borrowed */
-    bool predicts_balance;      /* fill trace.balance, which reads the trace once more */
 };
 
 /* A thread that recorded anything. */

@@ -14,6 +14,11 @@ bool sites_is_library(const struct function *function) {
            (header && (strstr(header, "/bits/") || strstr(header, "/c++/")));
 }
 
+bool sites_is_system(const struct function *function) {
+    static const char *const objects[] = {"libc.so", "libc-2.", "libpthread", "[vdso]", NULL};
+    return function->dso && names_start_with_any(names_base(function->dso), objects);
+}
+
 bool sites_is_openmp(const struct function *function) {
     static const char *const objects[] = {"libgomp.", "libomp.", "libiomp5.", NULL};
     return function->dso && names_start_with_any(names_base(function->dso), objects);

@@ -9,6 +9,9 @@
  * fortified wrappers, although those are compiled into the program. */
 bool sites_is_library(const struct function *function);
 
+/* Whether a function is in libc or the vDSO, through which any code makes its system calls. */
+bool sites_is_system(const struct function *function);
+
 /* Whether a function is in an OpenMP runtime. */
 bool sites_is_openmp(const struct function *function);
 

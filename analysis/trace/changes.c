@@ -111,8 +111,6 @@ static bool parse_changes(struct trace_state *state, const struct profile_option
     array_each (text, &options->whatif)
         if (!parse_change(state, *text, error))
             return error_wrap(error, "-whatif %s", *text);
-    if (options->predicts_balance)
-        add_change(&state->plan, (struct change){.balance = true});
     return true;
 }
 

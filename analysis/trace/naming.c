@@ -1,6 +1,7 @@
 /* Gives the trace's sites and samples their names. The world knows them only by the files' own
  * numbers for calls and stacks. */
 #include "analysis/model/callers.h"
+#include "analysis/model/mpi_frames.h"
 #include "analysis/model/sites.h"
 #include "analysis/trace/state.h"
 #include "settings/experiments.h"
@@ -12,12 +13,6 @@ struct naming {
     size_t next_sample; /* an index into the totals' samples */
     struct map sites;   /* numbers trace.sites */
 };
-
-/* MPI reserves these prefixes. The table of calls cannot answer this, because it lacks the
- * functions that the runtime does not wrap, such as MPI_Wtime. */
-static bool is_mpi_call(const struct function *function) {
-    return strncmp(function->name + (*function->name == 'P'), "MPI_", 4) == 0;
-}
 
 static bool is_sleeping(const struct stacks *stacks, uint32_t node) {
     for (; node; node = stacks->nodes.items[node].caller) {
@@ -35,7 +30,7 @@ static const struct place *place_of(struct stacks *stacks, uint32_t node) {
     uint32_t call = 0;
     const struct stack_node *nodes = stacks->nodes.items;
     for (uint32_t at = node; at; at = nodes[at].caller)
-        call = is_mpi_call(nodes[at].place->function) ? at : call;
+        call = mpi_frames_name(nodes[at].place->function) ? at : call;
     while (nodes[node].caller && strstr(nodes[node].place->function->dso ?: "", "vdso"))
         node = nodes[node].caller;
     return nodes[call ?: sites_trim(stacks, node)].place;

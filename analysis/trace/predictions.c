@@ -87,9 +87,6 @@ void trace_predict(struct trace *trace, struct profile *profile,
             predict(trace, totals, number++, names_intern(&profile->names, *text));
         table_add(&trace->whatif, &row);
     }
-    trace->balance = options->predicts_balance
-                         ? predict(trace, totals, number, "balance")
-                         : (struct prediction){.change = "balance", NAN, NAN, NAN, NAN};
     if (options->whatif.count)
         warn(trace, totals, &profile->warnings);
     schedule_free(trace->state->schedule);

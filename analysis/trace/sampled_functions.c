@@ -146,8 +146,8 @@ static bool find_word(struct search *search, size_t number, struct error *error)
 }
 
 static bool is_poll(const struct function *function) {
-    const char *name = function->short_name + (*function->short_name == 'P');
-    return strncmp(name, "MPI_", 4) == 0 && mpi_call_classes(name) & CLASS_POLLS;
+    const char *name = mpi_frames_name(function);
+    return name && mpi_call_classes(name) & CLASS_POLLS;
 }
 
 static void mark_samples(const struct search *search) {

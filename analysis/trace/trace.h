@@ -166,7 +166,6 @@ struct trace {
 
     struct table whatif; /* of struct prediction: one for each of the options' changes, in order */
     struct prediction network;
-    struct prediction balance; /* its figures are NAN unless the options set `predicts_balance` */
 
     struct table clocks; /* of struct clock_row */
     double clock_error;  /* the largest error of any clock */

@@ -89,7 +89,7 @@ static void write_prediction(struct json *json, const struct prediction *predict
     json_end(json);
 }
 
-/* Without -whatif, a job of several ranks gets the predictions that prof makes anyway. */
+/* Without -whatif, a job of several ranks gets the prediction that prof makes anyway. */
 static void write_predictions(struct json *json, const struct trace *trace) {
     json_real(json, "serialisation", trace->efficiency.serialisation);
     json_real(json, "transfer", trace->efficiency.transfer);
@@ -97,11 +97,8 @@ static void write_predictions(struct json *json, const struct trace *trace) {
     rows_each (const struct prediction, prediction, &trace->whatif.rows)
         write_prediction(json, prediction);
     if (!trace->whatif.rows.count && trace->ranks.rows.count > 1 &&
-        !isnan(trace->efficiency.transfer)) {
-        if (!isnan(trace->balance.seconds))
-            write_prediction(json, &trace->balance);
+        !isnan(trace->efficiency.transfer))
         write_prediction(json, &trace->network);
-    }
     json_end(json);
 }
 

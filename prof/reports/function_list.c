@@ -71,7 +71,8 @@ void functions_text(const struct metric_lists *lists, FILE *out) {
         &(struct metric_row){.exclusive = total.value, total.value, total.count, total.count},
         total.value);
     grid_print(&grid, out);
-    bool cut = shown < functions->rows.count;
+    bool cut =
+        shown < (functions->view->filter->quit.implied ? functions->all : functions->rows.count);
     show_zeros(out, cut ? 0 : zeros.count, zeros.value);
     show_omitted(out, cut ? shown - zeros.count : shown, functions->all);
     print_errors(metric, out);

@@ -215,6 +215,22 @@ def test_long_and_odd_names_keep_to_the_screen(sh: Shell, build: Builder) -> Non
     assert "\x1b" not in sh.run("prof", "-summary").stdout
 
 
+COUNT_OF_ROWS = r"shown\)$|which -quit 0% lists$"
+
+
+def on_a_terminal(sh: Shell, *words: str) -> str:
+    reader, terminal = pty.openpty()
+    with subprocess.Popen(["prof", *words], cwd=sh.folder, env=environment(), stdout=terminal):
+        os.close(terminal)
+        text = b""
+        try:
+            while piece := os.read(reader, 65536):
+                text += piece
+        except OSError:  # Linux ends a terminal's output so
+            os.close(reader)
+    return text.decode().replace("\r\n", "\n")
+
+
 def test_the_listing_starts_with_the_summary(sh: Shell, build: Builder) -> None:
     sh.run("ssrun", "-overview", "-heap", planted(build, HEALTHY), "buffered_log")
     alone = sh.run("prof", "-summary").stdout
@@ -227,22 +243,12 @@ def test_the_listing_starts_with_the_summary(sh: Shell, build: Builder) -> None:
     assert "Summary: where" in sh.run("prof", "-butterfly", "-summary").stdout
     assert "-summary" in sh.run("prof", "-summary", "-csv", status=2).stderr
 
-    def on_a_terminal(*words: str) -> str:
-        reader, terminal = pty.openpty()
-        with subprocess.Popen(["prof", *words], cwd=sh.folder, env=environment(), stdout=terminal):
-            os.close(terminal)
-            text = b""
-            try:
-                while piece := os.read(reader, 65536):
-                    text += piece
-            except OSError:  # Linux ends a terminal's output so
-                os.close(reader)
-        return text.decode().replace("\r\n", "\n")
-
-    assert on_a_terminal("-all") == plain == sh.run(*OPENMPI.run(2), "prof", "-parallel").stdout
-    short = on_a_terminal()
+    assert on_a_terminal(sh, "-all") == plain == sh.run(*OPENMPI.run(2), "prof", "-parallel").stdout
+    short = on_a_terminal(sh)
     assert "prof -all" in short.splitlines()[-1]
-    assert short.startswith(sh.run("prof", "-quit", 5).stdout)
+    five = [line.split() for line in sh.run("prof", "-quit", 5).stdout.splitlines()]
+    kept = [line.split() for line in short.splitlines()[:-1] if not re.search(COUNT_OF_ROWS, line)]
+    assert all(line in five for line in kept) and "shown)" in short
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from harness import LINK_SS, OPENMPI, Builder, Shell, line_of
+from test_summary import on_a_terminal
 
 SOURCE = "prof/turns.c"
 BARRIER = f"MPI_Barrier at turns.c:{line_of(SOURCE, 'MPI_Barrier')}"
@@ -39,6 +40,13 @@ def test_no_report_has_a_fault(job: tuple[Shell, int]) -> None:
         for fault, pattern in FAULTS.items():
             lines = [line for line in text.splitlines() if "/" not in line]
             assert not [line for line in lines if re.search(pattern, line)], fault
+
+
+def test_a_terminal_gets_no_rows_that_a_pipe_folds(job: tuple[Shell, int]) -> None:
+    sh, _ = job
+    piped = [line.split() for line in sh.run("prof").stdout.splitlines()]
+    for line in on_a_terminal(sh).splitlines()[:-1]:
+        assert line.split() in piped or re.fullmatch(r"  \(\d+ of \d+ rows \w+ shown\)|-+", line)
 
 
 def test_rows_of_zeros_are_counted_and_can_be_listed(job: tuple[Shell, int]) -> None:

@@ -12,7 +12,7 @@
 // clang-format off
 #define FORGE_CALLS(X)                                                                             \
     X(Init) X(Finalize) X(Send) X(Recv) X(Isend) X(Irecv) X(Wait) X(Waitall) X(Test) X(Probe)      \
-    X(Mprobe) X(Barrier) X(Allreduce) X(Iallreduce) X(Bcast) X(Reduce)
+    X(Mprobe) X(Barrier) X(Allreduce) X(Iallreduce) X(Bcast) X(Reduce) X(Ssend)
 // clang-format on
 
 enum forge_call_name {

@@ -1,6 +1,7 @@
 #include "tools/sscompare/team.h"
 
 #include "analysis/model/mpi_frames.h"
+#include "analysis/model/sites.h"
 #include "common/order.h"
 
 /* A function is costly from this fraction of the costliest one. */
@@ -25,10 +26,8 @@ static int compare_moments(const void *left, const void *right) {
 
 /* Any thread may be sampled in these, whatever its job is. */
 static bool is_common(const struct place *place) {
-    static const char *const objects[] = {"libc.so", "libc-2.", "libpthread", "[vdso]", NULL};
-    const char *dso = place->function->dso;
     return mpi_frames_is_folded(place) || stacks_is_runtime(place) ||
-           (dso && names_start_with_any(names_base(dso), objects));
+           sites_is_system(place->function);
 }
 
 static uint64_t most_in_one_function(const struct profile *profile, const struct metric *metric) {

@@ -1,6 +1,7 @@
 #include "tools/sscompare/waiting.h"
 
 #include "analysis/model/mpi_frames.h"
+#include "analysis/model/sites.h"
 
 static bool lies_in(const struct place *place, const char *const *objects) {
     const char *dso = place->function->dso;
@@ -15,9 +16,8 @@ static bool is_spinning_of_mpi(const struct place *place) {
 }
 
 static bool is_in_openmp(const struct stack_node *nodes, uint32_t node) {
-    static const char *const system[] = {"libc.so", "libc-2.", "libpthread", "[vdso]", NULL};
     static const char *const openmp[] = {"libgomp", "libomp.", "libiomp", NULL};
-    while (nodes[node].caller && lies_in(nodes[node].place, system))
+    while (nodes[node].caller && sites_is_system(nodes[node].place->function))
         node = nodes[node].caller;
     return lies_in(nodes[node].place, openmp);
 }

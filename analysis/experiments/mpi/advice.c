@@ -92,8 +92,8 @@ static struct costs estimate_costs(const struct results *results) {
             double latency = network->latency * (site->classes & CLASS_COLLECTIVE ? steps : 1);
             /* A slower network shows in the shortest call. But only where all ranks synchronise
              * is there sure to be a call that did not wait. */
-            double slowest =
-                site->classes & CLASS_SYNCHRONIZES ? INFINITY : SLOWEST_NETWORK * latency;
+            bool all_meet = site->classes & CLASS_COLLECTIVE && site->classes & CLASS_SYNCHRONIZES;
+            double slowest = all_meet ? INFINITY : SLOWEST_NETWORK * latency;
             latency = fmax(latency, site->calls ? fmin(2 * site->min_seconds, slowest) : 0);
             double fixed = site->classes & CLASS_POLLS ? 0 : latency * (double)site->calls;
             double transfer = (double)bytes / network->bytes_per_second;

@@ -88,9 +88,7 @@ static void the_second_path_takes_over(void **state) {
     assert_ms(predict("relax=2x,balance").seconds, 60);
 
     struct profile profile;
-    generated_load(&profile, NULL,
-                   (struct profile_options){.trace = TRACE_REQUIRED, .predicts_balance = true});
-    assert_ms(profile.trace->balance.seconds, 85);
+    generated_load(&profile, NULL, (struct profile_options){.trace = TRACE_REQUIRED});
     assert_near(profile.trace->network.seconds, 0.1);
     profile_free(&profile);
 }

@@ -14,7 +14,7 @@ struct job {
     int ranks_per_host;
     uint64_t bytes;
     int64_t transfer_ns;
-    bool broadcasts; /* in place of the reductions */
+    enum forge_call_name call; /* in place of the reductions, unless it is 0 */
 };
 
 static void simulate_rank(const struct job *job, int rank) {
@@ -32,8 +32,7 @@ static void simulate_rank(const struct job *job, int rank) {
         for (int i = 0; i < (job->reductions ?: 1); i++, start = now) {
             now += job->transfer_ns ?: LATENCY_NS;
             forge_one(forge,
-                      ((struct forge_call){job->broadcasts ? FORGE_Bcast : FORGE_Allreduce, start,
-                                           now, .site = 1}),
+                      ((struct forge_call){job->call ?: FORGE_Allreduce, start, now, .site = 1}),
                       .kind = FORMAT_TRACE_COLLECTIVE, .comm = FORGE_WORLD,
                       .peer = FORMAT_TRACE_NOBODY, .tag = ordinal++, .bytes = job->bytes ?: 8);
         }
@@ -124,7 +123,9 @@ static void ranks_that_take_turns_are_serialised(void **state) {
 /* Each call waits, so that the shortest one tells nothing about the network. */
 static void a_wait_in_every_call_is_no_latency(void **state) {
     (void)state;
-    expect(&(struct job){100, .work = even, .transfer_ns = 10 * MS, .broadcasts = true},
+    expect(&(struct job){100, .work = even, .transfer_ns = 10 * MS, .call = FORGE_Bcast},
+           TRACE_UNWANTED, "serialised", 0.5, NULL);
+    expect(&(struct job){100, .work = even, .transfer_ns = 10 * MS, .call = FORGE_Ssend},
            TRACE_UNWANTED, "serialised", 0.5, NULL);
 }
 
