@@ -14,8 +14,8 @@ enum { DEBUG_INFO_DEPTH_MAX = 128 };
 struct debug_frame {
     const char *function, *signature, *declared_file, *file, *problem;
     uint32_t declared_line, line, last_line;
+    bool stands_in; /* it names a function that other frames describe, and so is no overload */
     uint64_t address;
-    bool stands_in; /* it repeats a function that is known by name only, and so is no overload */
 };
 
 /* Receives each chain of tail calls that may have followed a call; see struct call_path. */

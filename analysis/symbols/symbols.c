@@ -81,9 +81,10 @@ static struct format_object_record record_of(const struct symbols *symbols, cons
 bool symbols_same_build(const struct symbols *a, const char *a_dso, const struct symbols *b,
                         const char *b_dso) {
     struct format_object_record one = record_of(a, a_dso), other = record_of(b, b_dso);
-    if (!one.build_id.size || one.build_id.size != other.build_id.size)
+    if (!one.build_id.size || !other.build_id.size)
         return one.file_size == other.file_size && one.modified_ns == other.modified_ns;
-    return memcmp(one.build_id.data, other.build_id.data, one.build_id.size) == 0;
+    return one.build_id.size == other.build_id.size &&
+           memcmp(one.build_id.data, other.build_id.data, one.build_id.size) == 0;
 }
 
 void symbols_use_aggregate(struct symbols *symbols, const char *path) {

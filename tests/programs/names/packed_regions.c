@@ -2,12 +2,18 @@
  * address of the next. */
 #include <stdlib.h>
 
+#define USE(size)                                                                                  \
+    {                                                                                              \
+        void *block = malloc(size);                                                                \
+        free(block);                                                                               \
+    }
+
 int main(void) {
 #pragma omp parallel num_threads(1) /* one byte */
-    free(malloc(1));
+    USE(1)
 #pragma omp parallel num_threads(1) /* two bytes */
-    free(malloc(2));
+    USE(2)
 #pragma omp parallel num_threads(1) /* three bytes */
-    free(malloc(3));
+    USE(3)
     return 0;
 }
