@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 size_t reader_fetch_whole(struct format_reader *reader, uint64_t offset, void *out, size_t size) {
+    /* A running process writes data before its length, so reads must stay in their order. */
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
     size_t done = 0;
     while (done < size) {
         ssize_t got =

@@ -36,7 +36,7 @@ __attribute__((constructor)) static void start_runtime(void) {
     ssrt_thread_in_runtime++;
     ssrt_start();
     ssrt_thread_in_runtime--;
-    __atomic_store_n(&preloaded_has_started, true, __ATOMIC_RELAXED);
+    __atomic_store_n(&preloaded_has_started, true, __ATOMIC_RELEASE);
 }
 
 /* A call from libc or the loader does not start the runtime. They may hold a lock that starting
@@ -46,5 +46,5 @@ bool preloaded_start_runtime(uintptr_t caller) {
     if (environ && !preloaded_is_libc(caller) && !preloaded_same_object(caller, getauxval(AT_BASE)))
         start_runtime();
     errno = error;
-    return __atomic_load_n(&preloaded_has_started, __ATOMIC_RELAXED);
+    return __atomic_load_n(&preloaded_has_started, __ATOMIC_ACQUIRE);
 }

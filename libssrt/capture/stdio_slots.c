@@ -39,6 +39,7 @@ static int find_segments(struct dl_phdr_info *object, size_t size, void *result)
 
 static void replace(struct stdio_slots *slots, const struct stdio_slots *wrappers,
                     const struct stdio_slots *inner) {
+    __atomic_thread_fence(__ATOMIC_RELEASE); /* a wrapper on another thread needs `inner` */
     slots->read = wrappers->read;
     slots->write = wrappers->write;
     if (wrappers->seek && slots->seek == inner->seek)

@@ -43,11 +43,11 @@ int caliper_record(enum format_caliper_kind kind, int detail, struct format_text
 }
 
 void caliper_open_interval(void) {
-    __atomic_store_n(&interval, (uint32_t)last, __ATOMIC_RELAXED);
+    __atomic_store_n(&interval, (uint32_t)last, __ATOMIC_RELEASE);
 }
 
 uint32_t caliper_interval(void) {
-    return __atomic_load_n(&interval, __ATOMIC_RELAXED);
+    return __atomic_load_n(&interval, __ATOMIC_ACQUIRE);
 }
 
 int caliper_last(void) {

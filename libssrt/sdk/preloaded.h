@@ -17,7 +17,7 @@ bool preloaded_start_runtime(uintptr_t caller);
  * runtime here. */
 SSRT_INLINE bool preloaded_may_record(uintptr_t caller) {
     return !ssrt_thread_in_runtime &&
-           (SSRT_LIKELY(__atomic_load_n(&preloaded_has_started, __ATOMIC_RELAXED)) ||
+           (SSRT_LIKELY(__atomic_load_n(&preloaded_has_started, __ATOMIC_ACQUIRE)) ||
             preloaded_start_runtime(caller));
 }
 

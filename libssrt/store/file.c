@@ -117,6 +117,7 @@ struct format_chunk *file_chunk(enum format_chunk_kind kind, uint16_t type, uint
         .size = (uint32_t)size, .kind = (uint16_t)kind, .type = type, .stream = stream};
     chunk->checksum = format_chunk_checksum(chunk);
     __atomic_store_n(&chunk->magic, FORMAT_CHUNK_MAGIC, __ATOMIC_RELEASE);
+    __atomic_thread_fence(__ATOMIC_RELEASE); /* a reader sees that before the status counts it */
     file_publish_status();
     return chunk;
 }

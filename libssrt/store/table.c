@@ -79,6 +79,7 @@ static bool flush(struct ssrt_recorder *recorder, enum format_table_type type) {
     if (!process_owns(recorder) || !log_rows(recorder, type))
         return false;
     __atomic_store_n(&table->file->fill, table->file->fill - count + SERIAL_STEP, __ATOMIC_RELEASE);
+    __atomic_thread_fence(__ATOMIC_RELEASE); /* a reader sees that before any row is reused */
     /* Clear the index row by row rather than all at once. A short interval then stays cheap after a
      * long one has grown the table. */
     for (uint32_t i = 0; i < count; i++) {

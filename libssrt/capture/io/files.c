@@ -71,7 +71,7 @@ uint32_t files_look_up(const struct ssrt_recorder *recorder, int descriptor) {
     if (name && descriptor < FILES_DESCRIPTORS) {
         if ((unsigned)descriptor >= descriptors_used)
             __atomic_store_n(&descriptors_used, (unsigned)descriptor + 1, __ATOMIC_RELAXED);
-        __atomic_store_n(&files_by_descriptor[descriptor], id, __ATOMIC_RELAXED);
+        __atomic_store_n(&files_by_descriptor[descriptor], id, __ATOMIC_RELEASE);
     }
     ssrt_unlock();
     return id;

@@ -12,7 +12,7 @@ void rows_record_name(enum call_id id) {
     stpcpy(stpcpy(name, "MPI_"), library.host.calls[id].name);
     ssrt_record_for_process(FORMAT_RECORD_MPI_CALL,
                             &(struct format_mpi_call_record){id, format_text_of(name)});
-    __atomic_store_n(&rows_named[id], true, __ATOMIC_RELAXED);
+    __atomic_store_n(&rows_named[id], true, __ATOMIC_RELEASE);
 }
 
 /* A call site that is new to the thread may lie in an object that was loaded after MPI started,
