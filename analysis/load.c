@@ -41,7 +41,9 @@ static void include_process(struct profile *profile, struct process *process,
     process->ending = timeline->ending;
     process->ending_detail = timeline->ending_detail;
     process->tick_seconds = timeline->tick_seconds;
-    if (!process->cpu_mhz && timeline->counts_cycles && process->tick_seconds > 1e-12)
+    /* On aarch64, the counter's rate has nothing to do with the processor's. */
+    if (!process->cpu_mhz && timeline->counts_cycles && strcmp(process->machine, "aarch64") != 0 &&
+        process->tick_seconds > 1e-12)
         process->cpu_mhz = (uint64_t)(1e-6 / process->tick_seconds + 0.5);
     process->times = file_data_times(data, data->selection.first, data->selection.last);
     process->usage = data->usage;

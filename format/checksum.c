@@ -6,6 +6,9 @@
 #if defined(__x86_64__)
 #include "format/checksum_x86_64.h"
 #define CHECKSUM_FOLDS
+#elif defined(__aarch64__)
+#include "format/checksum_aarch64.h"
+#define CHECKSUM_FOLDS
 #endif
 
 static uint32_t slices[8][256];
@@ -45,7 +48,7 @@ static uint32_t add_bytes(uint32_t crc, const uint8_t *at, size_t size) {
 }
 
 #ifdef CHECKSUM_FOLDS
-/* Whether to use carry-less multiplication. cpuid is slow in a virtual machine, so the processor is
+/* Whether to use special instructions. cpuid is slow in a virtual machine, so the processor is
  * asked only once a large buffer makes that worthwhile. */
 static bool should_fold(size_t size) {
     enum { UNKNOWN, YES, NO, SHORTEST = 256, WORTH_ASKING = 16 << 10 };

@@ -48,7 +48,8 @@ static void read_slots(struct slots *slots, Elf *elf) {
         GElf_Rela relocation;
         for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
             uint64_t type = GELF_R_TYPE(relocation.r_info);
-            if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT)
+            if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT &&
+                type != R_AARCH64_JUMP_SLOT)
                 continue;
             GElf_Sym symbol;
             const char *name = name_of(elf, elf_getscn(elf, header.sh_link),
@@ -61,29 +62,60 @@ static void read_slots(struct slots *slots, Elf *elf) {
     }
 }
 
-/* Names a PLT entry after the slot that its `jmp *slot(%rip)` reads. The jump is searched for,
- * because linkers put different instructions before it. */
-static void add_plt_entry(struct symbol_table *table, const struct slots *slots,
-                          const uint8_t *code, uint64_t start, uint64_t size) {
+/* Names a PLT entry after the slot that it jumps through. Returns false if that has no name. */
+static bool add_plt_entry(struct symbol_table *table, const struct slots *slots, uint64_t slot,
+                          uint64_t start, uint64_t size) {
+    size_t index = map_find(&slots->addresses, &slot, sizeof slot);
+    if (index >= slots->names.count || !slots->names.items[index])
+        return false;
+    array_push(&table->symbols,
+               {slots->names.items[index], NULL, start, size, .local = true, .plt = true});
+    return true;
+}
+
+/* The entry's `jmp *slot(%rip)` is searched for, because linkers put different instructions before
+ * it. */
+static void add_x86_64_entry(struct symbol_table *table, const struct slots *slots,
+                             const uint8_t *code, uint64_t start, uint64_t size) {
     for (uint64_t at = 0; at + JUMP_SIZE <= size; at++) {
         if (code[at] != 0xff || code[at + 1] != 0x25)
             continue;
         int32_t distance;
         memcpy(&distance, code + at + 2, sizeof distance);
-        uint64_t slot = start + at + JUMP_SIZE + (uint64_t)distance;
-        size_t index = map_find(&slots->addresses, &slot, sizeof slot);
-        if (index < slots->names.count && slots->names.items[index]) {
-            array_push(&table->symbols,
-                       {slots->names.items[index], NULL, start, size, .local = true, .plt = true});
+        if (add_plt_entry(table, slots, start + at + JUMP_SIZE + (uint64_t)distance, start, size))
             return;
-        }
     }
 }
 
-/* Only the PLT of x86-64 is decoded. On other processors, its entries are code without a symbol. */
+static uint32_t instruction_at(const Elf_Data *code, uint64_t at) {
+    uint32_t instruction = 0;
+    if (at < code->d_size && code->d_size - at >= sizeof instruction)
+        memcpy(&instruction, (const char *)code->d_buf + at, sizeof instruction);
+    return instruction;
+}
+
+/* An entry is `adrp x16, page; ldr x17, [x16, offset]; add; br x17`. Branch protection may put a
+ * `bti c` before that, and an instruction that authenticates x17 before the jump. */
+static void add_aarch64_entries(struct symbol_table *table, const struct slots *slots,
+                                const Elf_Data *code, uint64_t address) {
+    const uint32_t bti_c = 0xd503245f, br_x17 = 0xd61f0220;
+    for (uint64_t at = 0; at < code->d_size; at += 4) {
+        uint32_t adrp = instruction_at(code, at), ldr = instruction_at(code, at + 4);
+        if ((adrp & 0x9f00001f) != 0x90000010 || (ldr & 0xffc003ff) != 0xf9400211)
+            continue;
+        uint64_t pages = (adrp >> 3 & 0x1ffffc) | (adrp >> 29 & 3), sign = 1 << 20;
+        uint64_t page = ((address + at) >> 12) + (pages ^ sign) - sign;
+        uint64_t start = instruction_at(code, at - 4) == bti_c ? at - 4 : at;
+        uint64_t end = instruction_at(code, at + 12) == br_x17 ? at + 16 : at + 20;
+        add_plt_entry(table, slots, (page << 12) + (ldr >> 10 & 0xfff) * sizeof(uint64_t),
+                      address + start, end - start);
+    }
+}
+
+/* The object's processor decides how its PLT is decoded, whichever one prof runs on. */
 static void add_plt(struct symbol_table *table, Elf *elf) {
     GElf_Ehdr file;
-    if (!gelf_getehdr(elf, &file) || file.e_machine != EM_X86_64)
+    if (!gelf_getehdr(elf, &file) || (file.e_machine != EM_X86_64 && file.e_machine != EM_AARCH64))
         return;
     struct slots slots = {0};
     read_slots(&slots, elf);
@@ -93,10 +125,14 @@ static void add_plt(struct symbol_table *table, Elf *elf) {
         Elf_Data *data = strncmp(name, ".plt", 4) == 0 ? elf_getdata(section, NULL) : NULL;
         if (!data || !data->d_buf)
             continue;
+        if (file.e_machine == EM_AARCH64) {
+            add_aarch64_entries(table, &slots, data, header.sh_addr);
+            continue;
+        }
         uint64_t size = header.sh_entsize ? header.sh_entsize : PLT_ENTRY_SIZE;
         for (uint64_t at = 0; size <= data->d_size - at; at += size)
-            add_plt_entry(table, &slots, (const uint8_t *)data->d_buf + at, header.sh_addr + at,
-                          size);
+            add_x86_64_entry(table, &slots, (const uint8_t *)data->d_buf + at, header.sh_addr + at,
+                             size);
     }
     map_free(&slots.addresses);
     array_free(&slots.names);

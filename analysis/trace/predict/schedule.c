@@ -370,7 +370,7 @@ static void keep_edges(struct schedule *schedule, const struct step *step, uint3
         if (edge->step) {
             edge->step->flags |= STEP_WANTED;
             buffer_push(kept, struct link,
-                        (struct link){edge->progress ? LINK_PROGRESS : LINK_NEEDS,
+                        (struct link){edge->progress ? (uint32_t)LINK_PROGRESS : LINK_NEEDS,
                                       {edge->from, edge->step->number},
                                       {track, step->number}});
             continue;
