@@ -44,6 +44,11 @@ bool preload_find(char libraries[PATH_MAX], struct error *error) {
 }
 
 bool preload_has_module(const char *libraries, enum module_id module, struct error *error) {
+#ifdef __aarch64__
+    if (module == MODULE_FPE)
+        return error_set(error, "it needs x86-64, since most Arm processors cannot trap on a "
+                                "floating-point exception; fetestexcept() shows if one occurred");
+#endif
     char name[NAME_MAX];
     snprintf(name, sizeof name, MODULE_FILE, module_infos[module].name);
     return is_readable(libraries, name) ||

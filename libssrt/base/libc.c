@@ -120,7 +120,7 @@ __attribute__((used)) void *libc_bind(unsigned slot) {
             continue;
         void *target = (void *)(object->l_addr + symbol->st_value);
         if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
-            target = ((void *(*)(void))target)();
+            target = ((void *(*)(uint64_t))target)(0); /* on aarch64, the processor's features */
         __atomic_store_n(&libc_slots[slot], target, __ATOMIC_RELAXED);
         return target;
     }

@@ -2,6 +2,7 @@
 
 #include "libssrt/base/process.h"
 #include "libssrt/control/termination.h"
+#include "libssrt/sdk/arch/frames.h"
 #include "libssrt/sdk/signals.h"
 #include "libssrt/sdk/stack.h"
 #include "libssrt/signals/altstack.h"
@@ -93,7 +94,8 @@ void fatal_on_return(int signal, const siginfo_t *info, ucontext_t *context) {
     memcpy(&context->uc_sigmask, &all_others, sizeof all_others);
 }
 
-static bool is_in_abort(uintptr_t address) {
+static bool is_in_abort(uintptr_t word) {
+    uintptr_t address = arch_without_signature(word);
     return address > abort_start && address <= abort_start + abort_size;
 }
 

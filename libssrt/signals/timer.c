@@ -86,8 +86,7 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
     unsigned slot = (unsigned)info->si_value.sival_int;
     if (!is_overflow && slot == CALIBRATION_SLOT)
         calibration_note_signal();
-    else if (tick.thread && (is_overflow || (slot < THREAD_TIMERS &&
-                                             tick.thread->timers[slot] == info->si_timerid + 1)))
+    else if (tick.thread && (is_overflow || (slot < THREAD_TIMERS && tick.thread->timers[slot])))
         thread_switch_to_work_stack(deliver, &tick);
 }
 

@@ -1,3 +1,11 @@
+ssrt_sources(sources *.c)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  list(FILTER sources EXCLUDE REGEX "/(cfi|unwinder)\\.c$")
+  target_sources(ssrt PRIVATE ${sources})
+  return()
+endif()
+list(FILTER sources EXCLUDE REGEX "/cfi_reader\\.c$")
+
 # Only libunwind's headers are needed here. The runtime loads a private copy of the library, from
 # the folder where it was found or else by its soname.
 find_path(UNWIND_INCLUDE_DIR libunwind-dynamic.h)
@@ -8,7 +16,6 @@ if(NOT UNWIND_INCLUDE_DIR OR NOT UNWIND_LIBRARY)
 endif()
 get_filename_component(unwind_folder ${UNWIND_LIBRARY} DIRECTORY)
 
-ssrt_sources(sources *.c)
 target_sources(ssrt PRIVATE ${sources})
 target_include_directories(ssrt SYSTEM PRIVATE ${UNWIND_INCLUDE_DIR})
 target_compile_definitions(ssrt PRIVATE SSRT_UNWIND_FOLDER="${unwind_folder}"

@@ -1,12 +1,12 @@
-/* Derives the unwind rule for an address from an object's call frame information (CFI), using
- * libunwind. */
+/* Derives the unwind rule for an address from an object's call frame information (CFI). A build
+ * has one of two implementations: cfi.c asks libunwind, and cfi_reader.c reads the tables. */
 #ifndef LIBSSRT_STACK_CFI_H
 #define LIBSSRT_STACK_CFI_H
 
 #include "libssrt/stack/objects.h"
 #include "libssrt/stack/rule.h"
 
-/* Loads and sets up libunwind, and warns if that fails. Not for signal handlers. */
+/* Loads and sets up libunwind if it is used, and warns if that fails. Not for signal handlers. */
 bool cfi_start(void);
 
 /* Returns RULE_GENERAL and fills in `rule`, or returns RULE_ROOT or RULE_UNKNOWN. The caller holds

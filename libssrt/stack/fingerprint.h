@@ -44,12 +44,13 @@ SSRT_INLINE void fingerprint_add(struct fingerprint *fingerprint, uintptr_t addr
 /* Adds the words used by one step with a plain rule, from a frame whose frame pointer is `fp` to
  * the caller's `sp` and `pc`. */
 SSRT_INLINE void fingerprint_add_step(struct fingerprint *fingerprint, bool through_fp,
-                                      int32_t fp_offset, uintptr_t fp, uintptr_t sp, uintptr_t pc) {
+                                      int32_t fp_offset, int32_t pc_offset, uintptr_t fp,
+                                      uintptr_t sp, uintptr_t pc) {
     if (through_fp && fingerprint->fp_source)
         fingerprint_add(fingerprint, fingerprint->fp_source, fp);
     else if (through_fp)
         fingerprint->fp = fp;
-    fingerprint_add(fingerprint, sp + (uintptr_t)ARCH_RETURN_OFFSET, pc);
+    fingerprint_add(fingerprint, sp + (uintptr_t)pc_offset, pc);
     if (fp_offset)
         fingerprint->fp_source = sp + (uintptr_t)fp_offset;
 }
@@ -64,7 +65,7 @@ SSRT_INLINE bool fingerprint_matches(const struct fingerprint *fingerprint,
     const uint64_t value_mask = (UINT64_C(1) << FINGERPRINT_VALUE_BITS) - 1;
     for (const uint64_t *word = fingerprint->words; word < fingerprint->words + fingerprint->count;
          word++)
-        if (stack[*word >> FINGERPRINT_VALUE_BITS] != (*word & value_mask))
+        if (arch_without_signature(stack[*word >> FINGERPRINT_VALUE_BITS]) != (*word & value_mask))
             return false;
     return true;
 }

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 
 /* A search remembers several places where an ELF header may be. lld packs segments tightly, so
@@ -166,7 +167,8 @@ size_t maps_file_of(struct span mapping, char name[PATH_MAX]) {
 bool maps_name(struct object_info *info) {
     static char name[PATH_MAX + 1];
     struct span code = info->image.code;
-    info->mapping = (struct span){peek_page_of(code.start), peek_page_of(code.end + PEEK_PAGE - 1)};
+    uintptr_t page = getauxval(AT_PAGESZ);
+    info->mapping = (struct span){code.start & -page, (code.end + page - 1) & -page};
     name[maps_file_of(info->mapping, name)] = '\0';
     if (name[0] != '/')
         return false;

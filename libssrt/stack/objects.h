@@ -3,11 +3,15 @@
 #ifndef LIBSSRT_STACK_OBJECTS_H
 #define LIBSSRT_STACK_OBJECTS_H
 
+#include "libssrt/sdk/arch/frames.h"
 #include "libssrt/stack/image.h"
 
 /* A frame fits in one word: the object's id in the high bits and the address in the low bits, both
  * as a frame record has them. */
-enum { FRAME_ADDRESS_BITS = 47, FRAME_OBJECT_MAX = (1 << (64 - FRAME_ADDRESS_BITS)) - 1 };
+enum {
+    FRAME_ADDRESS_BITS = ARCH_USUAL_ADDRESS_BITS,
+    FRAME_OBJECT_MAX = (1 << (64 - FRAME_ADDRESS_BITS)) - 1
+};
 #define FRAME_ADDRESS_MASK ((UINT64_C(1) << FRAME_ADDRESS_BITS) - 1)
 
 /* One load of an object, from when it is mapped until it is unloaded. */

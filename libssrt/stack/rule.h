@@ -34,22 +34,36 @@ static inline struct rule_value rule_saved_at(int32_t offset) {
     return (struct rule_value){.base = RULE_CALLER_SP, .offset = offset, .load = true};
 }
 
-/* A plain rule needs only four numbers. The caller's stack pointer is at a fixed distance from the
- * stack or frame pointer. Each other register is either unchanged (offset 0) or saved within
- * RULE_PLAIN_REACH bytes of the frame's top. */
+/* A plain rule needs only a few numbers. The caller's stack pointer is at a fixed distance from the
+ * stack or frame pointer. Each other register is either unchanged (offset 0) or saved below that.
+ * Where a call pushes its return address, the others must lie within RULE_PLAIN_REACH bytes of the
+ * frame's top. Elsewhere, compilers save registers at the bottom of the frame. */
 enum { RULE_PLAIN_REACH = 128 };
+
+static inline int32_t rule_return_offset(const struct rule *plain) {
+    return ARCH_RETURN_OFFSET != 0 ? ARCH_RETURN_OFFSET : plain->pc.offset;
+}
+
+/* Returns a limit on how far below the caller's stack pointer the rule reads. */
+static inline uintptr_t rule_reach(const struct rule *plain) {
+    if (ARCH_RETURN_OFFSET != 0)
+        return RULE_PLAIN_REACH;
+    int32_t lowest = plain->pc.offset < plain->fp.offset ? plain->pc.offset : plain->fp.offset;
+    return -(uintptr_t)(lowest < plain->base.offset ? lowest : plain->base.offset);
+}
 
 static inline bool rule_value_is_plain(struct rule_value value, unsigned own_register) {
     if (!value.load)
         return value.base == own_register && !value.offset;
-    return value.base == RULE_CALLER_SP && !value.addend && value.offset >= -RULE_PLAIN_REACH &&
+    return value.base == RULE_CALLER_SP && !value.addend &&
+           (ARCH_RETURN_OFFSET == 0 || value.offset >= -RULE_PLAIN_REACH) &&
            value.offset <= -(int32_t)sizeof(uintptr_t);
 }
 
 static inline bool rule_is_plain(const struct rule *rule) {
     return !rule->sp.load && (rule->sp.base == ARCH_SP || rule->sp.base == ARCH_FP) &&
            rule->pc.load && rule_value_is_plain(rule->pc, RULE_LOST) &&
-           rule->pc.offset == ARCH_RETURN_OFFSET && rule_value_is_plain(rule->fp, ARCH_FP) &&
+           rule->pc.offset == rule_return_offset(rule) && rule_value_is_plain(rule->fp, ARCH_FP) &&
            rule_value_is_plain(rule->base, ARCH_BASE);
 }
 

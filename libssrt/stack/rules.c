@@ -4,13 +4,12 @@
 #include "libssrt/stack/cfi.h"
 #include "libssrt/stack/peek.h"
 
-/* The loader's entry code has no unwind tables. It calls the constructors from within this many
- * bytes of its start. */
-enum { ENTRY_CODE_SIZE = 80 };
+#include <sys/auxv.h>
 
 struct rules_entry rules_cache[1 << RULES_BITS];
 
 static uintptr_t coroutine_return;
+static bool has_vdso;
 
 static void never_run(void) {
 }
@@ -20,6 +19,7 @@ bool rules_start(void) {
     ucontext_t context = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
     makecontext(&context, never_run, 0);
     coroutine_return = arch_coroutine_return(&context);
+    has_vdso = getauxval(AT_SYSINFO_EHDR);
     return cfi_start();
 }
 
@@ -32,15 +32,18 @@ static bool copy_code(const struct object *object, uintptr_t pc, uint8_t *at_pc)
 }
 
 static enum rule_kind guess(const uint8_t *code, struct rule *rule) {
-    int fp_offset;
-    int size = arch_guess_frame_size(code, &fp_offset);
+    struct arch_frame frame;
+    if (!arch_guess_frame(code, &frame))
+        return RULE_UNKNOWN;
     *rule = (struct rule){
-        .sp = {.base = ARCH_SP, .offset = size},
-        .pc = rule_saved_at(ARCH_RETURN_OFFSET),
-        .fp = fp_offset ? rule_saved_at(fp_offset) : (struct rule_value){.base = ARCH_FP},
+        .sp = {.base = ARCH_SP, .offset = frame.size},
+        .pc = frame.pc_offset ? rule_saved_at(frame.pc_offset)
+                              : (struct rule_value){.base = ARCH_LINK},
+        .fp =
+            frame.fp_offset ? rule_saved_at(frame.fp_offset) : (struct rule_value){.base = ARCH_FP},
         .base = {.base = ARCH_BASE},
     };
-    return size ? RULE_GENERAL : RULE_UNKNOWN;
+    return RULE_GENERAL;
 }
 
 static enum rule_kind derive_rule(const struct object *object, uintptr_t pc, uintptr_t address,
@@ -58,9 +61,19 @@ static enum rule_kind derive_rule(const struct object *object, uintptr_t pc, uin
         return RULE_SIGNAL;
     if (kind == RULE_UNKNOWN)
         kind = guess(code, rule);
-    if (kind == RULE_UNKNOWN && object->permanent && pc - object->image.entry < ENTRY_CODE_SIZE)
+    /* The loader's entry code, which calls the constructors, has no unwind tables. */
+    if (kind == RULE_UNKNOWN && object->permanent &&
+        pc - object->image.entry < ARCH_ENTRY_CODE_SIZE)
         return RULE_ROOT;
     return kind;
+}
+
+/* On some processors, the code that ends a signal handler is in the vDSO. A system without one,
+ * such as an emulator, has it in a page that belongs to no object. */
+static bool is_bare_signal_return(uintptr_t pc) {
+    enum { SIZE = 12 };
+    uint8_t copy[ARCH_CODE_BEFORE + ARCH_CODE_AFTER] = {0}, *code = copy + ARCH_CODE_BEFORE;
+    return !has_vdso && peek(pc, code, SIZE) && arch_is_signal_return(code);
 }
 
 /* A key has two possible slots. It takes one that is free or already holds it, and otherwise evicts
@@ -97,6 +110,9 @@ static void fill_entry(void *argument) {
         entry->hidden =
             object->runtime || entry->kind == RULE_SIGNAL || entry->kind == RULE_COROUTINE_ROOT;
         publish(entry);
+    } else if (is_bare_signal_return(pc)) {
+        entry->kind = RULE_SIGNAL;
+        entry->hidden = true;
     }
     ssrt_unlock();
 }

@@ -94,8 +94,12 @@ static uintptr_t restore(struct cursor *cursor, struct rule_value value, uintptr
     return evaluate(cursor, value, caller_sp, &result) ? result : 0;
 }
 
+SSRT_INLINE bool may_be_code(uintptr_t address) {
+    return address >= PEEK_PAGE && address < UINT64_C(1) << ARCH_ADDRESS_BITS;
+}
+
 static bool move_to(struct cursor *cursor, struct arch_registers caller, uintptr_t context) {
-    if (caller.pc < PEEK_PAGE || caller.pc > FRAME_ADDRESS_MASK)
+    if (!may_be_code(caller.pc))
         return false;
     if (context || caller.sp <= cursor->at.sp) {
         if (++cursor->switches > STACK_SWITCHES_MAX)
@@ -113,13 +117,14 @@ static bool step_by_rule(struct cursor *cursor, const struct rule *rule) {
     if (!evaluate(cursor, rule->sp, 0, &caller.sp) ||
         !evaluate(cursor, rule->pc, caller.sp, &caller.pc))
         return false;
+    caller.pc = arch_without_signature(caller.pc);
     caller.fp = restore(cursor, rule->fp, caller.sp, cursor->at.fp);
     caller.base = restore(cursor, rule->base, caller.sp, cursor->at.base);
     return move_to(cursor, caller, 0);
 }
 
 static bool step_over_signal(struct cursor *cursor) {
-    uintptr_t context = cursor->at.sp;
+    uintptr_t context = cursor->at.sp + ARCH_SIGNAL_CONTEXT_OFFSET;
     struct arch_registers caller;
     return read_word(cursor, arch_pc_in_context(context), &caller.pc) &&
            read_word(cursor, arch_register_in_context(context, ARCH_SP), &caller.sp) &&
@@ -151,7 +156,7 @@ static void run(struct cursor *cursor, struct output *output, uint64_t trusted) 
     struct arch_registers at = cursor->at;
     struct output out = *output;
     uint64_t key = cursor->key;
-    const uintptr_t low = cursor->window.start + RULE_PLAIN_REACH, high = cursor->window.end;
+    const uintptr_t start = cursor->window.start, high = cursor->window.end;
     while (out.next < out.end) {
         uint32_t version;
         const struct rules_entry *entry = rules_find(key, &version);
@@ -162,16 +167,18 @@ static void run(struct cursor *cursor, struct output *output, uint64_t trusted) 
         uintptr_t sp = through_fp ? at.fp : at.sp;
         sp += (uintptr_t)entry->rule.sp.offset;
         int32_t fp_offset = entry->rule.fp.offset, base_offset = entry->rule.base.offset;
+        int32_t pc_offset = rule_return_offset(&entry->rule);
+        uintptr_t low = start + rule_reach(&entry->rule);
         uint64_t frame = entry->location.frame;
         bool hidden = entry->hidden;
         if (!SSRT_LIKELY(rules_unchanged(entry, version) && sp > at.sp && sp >= low && sp <= high))
             break;
-        uintptr_t pc = word_at(sp, ARCH_RETURN_OFFSET);
-        if (!SSRT_LIKELY(pc >= PEEK_PAGE && pc <= FRAME_ADDRESS_MASK))
+        uintptr_t pc = arch_without_signature(word_at(sp, pc_offset));
+        if (!SSRT_LIKELY(may_be_code(pc)))
             break;
         keep(&out, at.pc, frame, hidden);
         if (out.fingerprint)
-            fingerprint_add_step(out.fingerprint, through_fp, fp_offset, at.fp, sp, pc);
+            fingerprint_add_step(out.fingerprint, through_fp, fp_offset, pc_offset, at.fp, sp, pc);
         at = (struct arch_registers){pc, sp, fp_offset ? word_at(sp, fp_offset) : at.fp,
                                      base_offset ? word_at(sp, base_offset) : at.base};
         key = pc;
@@ -216,8 +223,8 @@ static bool step(struct cursor *cursor, const struct rules_entry *entry,
                                    : !step_by_rule(cursor, &entry->rule))
         return false;
     if (fingerprint && entry->kind == RULE_PLAIN && objects_stay_loaded(entry->location.load_id))
-        fingerprint_add_step(fingerprint, entry->rule.sp.base != ARCH_SP, entry->rule.fp.offset, fp,
-                             cursor->at.sp, cursor->at.pc);
+        fingerprint_add_step(fingerprint, entry->rule.sp.base != ARCH_SP, entry->rule.fp.offset,
+                             rule_return_offset(&entry->rule), fp, cursor->at.sp, cursor->at.pc);
     else if (fingerprint)
         fingerprint->count = FINGERPRINT_INVALID;
     return true;

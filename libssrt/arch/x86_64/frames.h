@@ -15,7 +15,10 @@
 enum { ARCH_BASE = 3, ARCH_FP = 6, ARCH_SP = 7, ARCH_REGISTERS = 16 };
 
 /* The offset of the return address from the caller's stack pointer. */
-enum { ARCH_RETURN_OFFSET = -8 };
+enum { ARCH_RETURN_OFFSET = -8, ARCH_LINK = 0 /* unused */ };
+
+enum { ARCH_USUAL_ADDRESS_BITS = 47, ARCH_ADDRESS_BITS = 47 };
+enum { ARCH_SIGNAL_CONTEXT_OFFSET = 0, ARCH_ENTRY_CODE_SIZE = 80 };
 
 struct arch_registers {
     uintptr_t pc, sp, fp, base;
@@ -37,6 +40,15 @@ static inline uintptr_t arch_register_in_context(uintptr_t context, unsigned num
 
 static inline uintptr_t arch_pc_in_context(uintptr_t context) {
     return context + offsetof(ucontext_t, uc_mcontext.gregs[REG_RIP]);
+}
+
+static inline uintptr_t arch_without_signature(uintptr_t word) {
+    return word;
+}
+
+static inline uint64_t arch_constant_register(uint64_t number) {
+    (void)number;
+    return 0;
 }
 
 static inline uintptr_t arch_thread_pointer(void) {
@@ -167,6 +179,12 @@ static inline int arch_guess_frame_size(const uint8_t *code, int *fp_offset) {
         code += known[i].length;
     }
     return 0;
+}
+
+static inline bool arch_guess_frame(const uint8_t *code, struct arch_frame *frame) {
+    frame->pc_offset = ARCH_RETURN_OFFSET;
+    frame->size = arch_guess_frame_size(code, &frame->fp_offset);
+    return frame->size;
 }
 
 #endif

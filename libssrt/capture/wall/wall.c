@@ -17,6 +17,7 @@
  * guards this structure and the recorder. */
 struct state {
     struct arch_registers call; /* the registers on entry to the hooked function */
+    uintptr_t link;             /* where that function returns to, if the stack does not say */
     bool is_being_read;         /* another thread is walking this thread's stack */
     bool is_listed;
     bool is_timer_off; /* the timer has been stopped permanently */
@@ -71,6 +72,8 @@ static void charge_call(struct ssrt_recorder *recorder, uint64_t ns, uint64_t no
     *(uintptr_t *)arch_register_in_context(context, ARCH_SP) = call_sp(state);
     *(uintptr_t *)arch_register_in_context(context, ARCH_FP) = state->call.fp;
     *(uintptr_t *)arch_register_in_context(context, ARCH_BASE) = state->call.base;
+    if (ARCH_RETURN_OFFSET == 0)
+        *(uintptr_t *)arch_register_in_context(context, ARCH_LINK) = state->link;
     charge(recorder, &state->context, ns, now);
 }
 
@@ -135,7 +138,7 @@ long wall_call(void *function, const long *arguments) {
         state->is_timer_off = true;
         return invoke(function, arguments);
     }
-    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    uintptr_t frame = (uintptr_t)__builtin_dwarf_cfa();
     if (call_sp(state) && is_nested(recorder, frame)) {
         ssrt_timer_set_wall(0, 0);
         return invoke(function, arguments);
@@ -144,6 +147,7 @@ long wall_call(void *function, const long *arguments) {
      * start the timer again. */
     struct arch_registers here = arch_registers_here();
     state->call.pc = (uintptr_t)function;
+    state->link = here.pc;
     state->call.fp = here.fp;
     state->call.base = here.base;
     __atomic_store_n(&state->call.sp, here.sp + (uintptr_t)ARCH_RETURN_OFFSET, __ATOMIC_SEQ_CST);

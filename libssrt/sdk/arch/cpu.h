@@ -12,6 +12,8 @@
 
 #if defined(__x86_64__)
 #include "libssrt/arch/x86_64/cpu.h"
+#elif defined(__aarch64__)
+#include "libssrt/arch/aarch64/cpu.h"
 #else
 #error "this processor needs a header in libssrt/arch"
 #endif

@@ -1,4 +1,4 @@
-/* Includes the code that controls floating-point traps. Each arch/NAME/floating.h defines:
+/* Includes the code that controls floating-point traps. Only x86-64 has it. It defines:
  *
  *   ARCH_FP_INVALID ... ARCH_FP_KINDS  the kinds of exception, as bits of a set
  *   arch_fp_set_traps                  makes a set trap, in addition to the program's own traps
@@ -15,7 +15,7 @@
 #if defined(__x86_64__)
 #include "libssrt/arch/x86_64/floating.h"
 #else
-#error "this processor needs a header in libssrt/arch"
+#error "the fpe module is not for this processor"
 #endif
 
 #endif

@@ -19,6 +19,8 @@
 
 #if defined(__x86_64__)
 #include "libssrt/arch/x86_64/stubs.h"
+#elif defined(__aarch64__)
+#include "libssrt/arch/aarch64/stubs.h"
 #else
 #error "this processor needs entry stubs in libssrt/arch"
 #endif

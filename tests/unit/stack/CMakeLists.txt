@@ -1,5 +1,6 @@
 # Builds libssrt/stack with a mock of the rest of the runtime.
-ssrt_sources(sources ${PROJECT_SOURCE_DIR}/libssrt/stack/*.c)
+get_target_property(sources ssrt SOURCES)
+list(FILTER sources INCLUDE REGEX "/libssrt/stack/[^/]*$")
 add_library(stack_alone STATIC runtime.c ${sources} ${PROJECT_SOURCE_DIR}/libssrt/base/id_table.c)
 target_include_directories(stack_alone PRIVATE $<TARGET_PROPERTY:ssrt,INCLUDE_DIRECTORIES>)
 target_compile_definitions(stack_alone PRIVATE $<TARGET_PROPERTY:ssrt,COMPILE_DEFINITIONS>)
@@ -15,3 +16,11 @@ foreach(name first second)
 endforeach()
 
 ssrt_add_unit_tests(stack_alone)
+
+# The reader of unwind tables is for aarch64, but only x86-64 can single-step a test through every
+# instruction. Its functions take the place of the library's.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_executable(stack_test_cfi_reader test_walk.c ${PROJECT_SOURCE_DIR}/libssrt/stack/cfi_reader.c)
+  target_link_libraries(stack_test_cfi_reader PRIVATE PkgConfig::CMOCKA stack_alone)
+  add_test(NAME stack_test_cfi_reader COMMAND stack_test_cfi_reader)
+endif()

@@ -4,9 +4,11 @@
 #include "libssrt/sdk/module.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { FRAMES_MAX = 1 << 20, OBJECTS_MAX = 64 };
 
@@ -97,7 +99,7 @@ void ssrt_unmap(void *memory, size_t size) {
 
 bool ssrt_readable(uintptr_t address) {
     recorded.probes++;
-    return sys(access, address, -1u >> 29) != -EFAULT;
+    return sys(faccessat, AT_FDCWD, address, R_OK) != -EFAULT;
 }
 
 void ssrt_lock(void) {

@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
-enum { LEVELS = 30, PAGE = 4096 };
+enum { LEVELS = 30, PAGE = 64 << 10 /* the largest size */ };
 
 static uintptr_t returns[LEVELS + 1];
 static struct ssrt_stack taken;
@@ -172,31 +172,35 @@ static void test_every_instruction_unwinds(void **state) {
     assert_true(steps > 1000);
     assert_int_equal(wrong_steps, 0);
 }
+#endif
 
 static void test_any_stack_contents_are_safe(void **state) {
     (void)state;
-    enum { WORDS = PAGE / sizeof(uintptr_t) };
+    enum { WORDS = 512 };
     uintptr_t code = (uintptr_t)qsort;
     unsigned seed = 2, broken = 0;
     for (int round = 0; round < 2000; round++) {
         char *area = mmap(NULL, 3 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        uintptr_t *stack = (uintptr_t *)(area + PAGE);
-        assert_int_equal(mprotect(stack, PAGE, PROT_READ | PROT_WRITE), 0);
+        uintptr_t *stack = (uintptr_t *)(area + PAGE) + round % 2 * (PAGE / 8 - WORDS);
+        assert_int_equal(mprotect(area + PAGE, PAGE, PROT_READ | PROT_WRITE), 0);
         for (size_t i = 0; i < WORDS; i++) {
             uintptr_t any = (uintptr_t)rand_r(&seed);
             const uintptr_t kinds[] = {code + any % 3000, code + any % 3000, any << 33, any % 9,
-                                       (uintptr_t)area + any % (3 * PAGE)};
+                                       (uintptr_t)(stack - WORDS) +
+                                           any % sizeof(uintptr_t[3 * WORDS])};
             stack[i] = kinds[rand_r(&seed) % 5];
         }
         ucontext_t context = {0};
-        memcpy(context.uc_mcontext.gregs, stack, sizeof context.uc_mcontext.gregs);
-        context.uc_mcontext.gregs[REG_RSP] = (greg_t)(stack + rand_r(&seed) % (int)WORDS);
+        for (unsigned i = 0; i < ARCH_REGISTERS; i++)
+            *(uintptr_t *)arch_register_in_context((uintptr_t)&context, i) = stack[i];
+        *(uintptr_t *)arch_pc_in_context((uintptr_t)&context) = stack[ARCH_REGISTERS];
+        *(uintptr_t **)arch_register_in_context((uintptr_t)&context, ARCH_SP) =
+            stack + rand_r(&seed) % (int)WORDS;
         broken += ssrt_stack_of_context(&recorder, &context).end == FORMAT_STACK_BROKEN;
         munmap(area, 3 * PAGE);
     }
     assert_in_range(broken, 1980, 2000);
 }
-#endif
 
 int main(void) {
     const struct CMUnitTest tests[] = {
@@ -206,8 +210,8 @@ int main(void) {
         cmocka_unit_test(test_a_stack_is_not_taken_for_its_lookalike),
 #ifdef __x86_64__
         cmocka_unit_test(test_every_instruction_unwinds),
-        cmocka_unit_test(test_any_stack_contents_are_safe),
 #endif
+        cmocka_unit_test(test_any_stack_contents_are_safe),
         cmocka_unit_test(test_random_recursion_is_bounded),
     };
     return cmocka_run_group_tests(tests, runtime_start, NULL);
