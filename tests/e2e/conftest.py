@@ -5,13 +5,30 @@ from pathlib import Path
 from typing import Iterator
 
 import pytest
-from harness import MPICH, OPENMPI, PREFIX, Builder, Mpi, Shell, missing
+from emulation import CANNOT_RUN, NEED_A_KERNEL, reason_in
+from harness import EMULATED, MPICH, OPENMPI, PREFIX, Builder, Mpi, Shell, missing
 from story import Story
+from virtual_machine import Machine, MachineShell
+
+
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    reason = reason_in(CANNOT_RUN, item.nodeid) if EMULATED else None
+    if reason:
+        pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def machine(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Machine]:
+    emulated = Machine(tmp_path_factory.getbasetemp())
+    yield emulated
+    emulated.stop()
 
 
 @pytest.fixture
-def sh(tmp_path: Path) -> Iterator[Shell]:
+def sh(tmp_path: Path, request: pytest.FixtureRequest) -> Iterator[Shell]:
     shell = Shell(tmp_path)
+    if EMULATED and reason_in(NEED_A_KERNEL, request.node.nodeid):
+        shell = MachineShell(tmp_path, request.getfixturevalue("machine"))
     yield shell
     shell.end_all()
 

@@ -2,6 +2,8 @@
 
 import json
 import os
+import platform
+import re
 import shutil
 import signal
 import subprocess
@@ -19,6 +21,11 @@ LINK_SS = (f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib", "-lss")
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 COMPILERS = {".c": "gcc", ".cpp": "g++", ".f": "gfortran", ".f90": "gfortran"}
 
+# scripts/emulate-aarch64 sets this variable.
+EMULATED = "SSRT_AARCH64_ROOT" in os.environ
+AARCH64 = EMULATED or platform.machine() == "aarch64"
+HAS_FPE = not AARCH64
+
 Word = Union[str, Path, int]
 Result = subprocess.CompletedProcess[str]
 
@@ -32,6 +39,11 @@ def missing(what: str) -> NoReturn:
 
 def need(command: str) -> str:
     return shutil.which(command) or missing(command)
+
+
+def possible(experiments: str) -> str:
+    """The same words of ssrun, without fpe if the processor does not have it."""
+    return experiments if HAS_FPE else re.sub(r",fpe\b| -fpe\b", "", experiments)
 
 
 @dataclass(frozen=True)
@@ -90,6 +102,11 @@ class Shell:
         self.started.append(process)
         return process
 
+    def finish(self, *words: Word, env: Optional[Mapping[str, str]], timeout: float) -> Result:
+        process = self.start(*words, env=env)
+        out, err = process.communicate(timeout=timeout)
+        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
     def run(
         self,
         *words: Word,
@@ -98,12 +115,11 @@ class Shell:
         timeout: float = 120,
     ) -> Result:
         """Runs to the end and checks the status: -N for a signal, None for any."""
-        process = self.start(*words, env=env)
-        out, err = process.communicate(timeout=timeout)
-        if status is not None and process.returncode != status:
-            sys.stderr.write(out + err)
-            pytest.fail(f"{process.args!r} gave {process.returncode}, not {status}")
-        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+        result = self.finish(*words, env=env, timeout=timeout)
+        if status is not None and result.returncode != status:
+            sys.stderr.write(result.stdout + result.stderr)
+            pytest.fail(f"{result.args!r} gave {result.returncode}, not {status}")
+        return result
 
     def report(self, *words: Word) -> Any:
         """The result of `prof -json`; of the whole folder if no file is named."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import OPENMPI, Builder, Mpi, Shell
+from harness import HAS_FPE, OPENMPI, Builder, Mpi, Shell, possible
 from test_stuck import CYCLE, Job
 
 ADDRESS = r"stripped\+0x[0-9a-f]+"
@@ -27,7 +27,7 @@ def words_of(sh: Shell, *words: str) -> str:
 @pytest.fixture(scope="module")
 def traced(tmp_path_factory: pytest.TempPathFactory, build: Builder) -> Shell:
     sh = Shell(tmp_path_factory.mktemp("stripped"))
-    experiments = ("-mpi_trace", "-heap", "-io", "-fpe")
+    experiments = possible("-mpi_trace -heap -io -fpe").split()
     sh.run(*OPENMPI.run(2), "ssrun", "-o", "run", *experiments, stripped(build))
     return sh
 
@@ -72,7 +72,8 @@ def test_waits_and_findings(traced: Shell) -> None:
 
 def test_other_experiments(traced: Shell) -> None:
     report = traced.report("run")
-    for sites in (report["heap"]["sites"], report["io"]["sites"], report["fpe"]):
+    exceptions = [report["fpe"]] if HAS_FPE else []
+    for sites in (report["heap"]["sites"], report["io"]["sites"], *exceptions):
         own = [site for site in sites if re.fullmatch(ADDRESS, site["function"])]
         assert own and all(site["called_from"] == ["solve"] for site in own)
     assert re.search(rf"came from {ADDRESS} \(from solve\)", words_of(traced, "run"))

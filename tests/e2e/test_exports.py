@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import LINK_SS, OPENMPI, Builder, Shell, Word, line_of, need
+from harness import HAS_FPE, LINK_SS, OPENMPI, Builder, Shell, Word, line_of, need, possible
 
 CHORES = "tools/chores.c"
-EVERYTHING = ("-usertime", "-heap", "-io", "-fpe", "-interval", "1ms")
+EVERYTHING = possible("-usertime -heap -io -fpe -interval 1ms").split()
 AWKWARD = 'a,"b";c\n<i>&\té'
 SELECTIONS = [(), ("-phase", "first"), ("-calipers", "2:")]
 
@@ -221,7 +221,7 @@ def test_any_table_of_an_experiment_as_csv(sh: Shell, run: Path) -> None:
         "heap.phases": report["heap"]["phases"],
         "IO.files": report["io"]["files"],
         "io.sites": report["io"]["sites"],
-        "fpe.sites": report["fpe"],
+        **({"fpe.sites": report["fpe"]} if HAS_FPE else {}),
     }.items():
         assert_same(table(sh, "-table", name, run), expected)
     assert len(table(sh, "-table", "heap.sites", "-quit", 1, run)) == 1

@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from harness import PREFIX, PROGRAMS, Builder, Shell, line_of, need
+from harness import PREFIX, PROGRAMS, Builder, Shell, line_of, need, possible
 
 SANITIZED = "foreign/sanitized.c"
 GO = PROGRAMS / "foreign/signals.go"
@@ -52,7 +52,7 @@ def test_sanitizers(sh: Shell, build: Builder, compiler: str, sanitizer: str, fi
 def test_go(sh: Shell) -> None:
     home = {"HOME": str(sh.folder), "CGO_ENABLED": "1"}
     sh.run("ssrun", need("go"), "build", "-o", "program", GO, env=home)
-    for words in (EVERYTHING, ["-totaltime", "-fpe"]):
+    for words in (EVERYTHING, possible("-totaltime -fpe").split()):
         result = sh.run("ssrun", *words, "./program")
         assert (result.stdout, result.stderr) == ("true true user defined signal 1\n", "")
     report = sh.report(*sh.files("program.*usertime*"))

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 import pytest
-from harness import Builder, Shell, line_of
+from harness import HAS_FPE, Builder, Shell, line_of
 
 SOURCE = "samplers/exceptions.c"
 ALL_KINDS = {"invalid": 100, "divide_by_zero": 200, "overflow": 300, "underflow": 400}
@@ -21,6 +21,8 @@ EXPECTED = {
     "after_a_jump_that_blocks_sigfpe": ALL_KINDS,
     "with_own_trap_masked_in_mxcsr": ALL_KINDS,
 }
+
+pytestmark = pytest.mark.skipif(not HAS_FPE, reason="the fpe experiment needs x86-64")
 
 
 def measure(sh: Shell, *command: Any, experiment: str = "fpe") -> Any:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Iterator, Optional
 
 import pytest
-from harness import LINK_SS, ROOT, Builder, Mpi, Shell, over
+from harness import LINK_SS, ROOT, Builder, Mpi, Shell, over, possible
 
 ROUNDS = int(os.environ.get("SSRT_HAZARD_ROUNDS", "1"))
 SOURCES = sorted(path for path in ROOT.glob("tests/hazards/*") if path.suffix in (".c", ".cpp"))
@@ -83,7 +83,7 @@ def check_the_known_work(report: Any) -> None:
 @pytest.mark.parametrize("experiment", SERIAL_EXPERIMENTS)
 @pytest.mark.parametrize("source", SERIAL, ids=[source.stem for source in SERIAL])
 def test_serial(sh: Shell, build: Builder, source: Path, experiment: str) -> None:
-    command = ["ssrun", "-exp", experiment, build_hazard(build, source)]
+    command = ["ssrun", "-exp", possible(experiment), build_hazard(build, source)]
     for report in rounds(sh, *command, warns=source.stem in WARNS, env=FAST):
         assert report["samples"]["count"] > 0
         if source.stem not in ENDS_UNMEASURED:
@@ -95,7 +95,8 @@ def test_serial(sh: Shell, build: Builder, source: Path, experiment: str) -> Non
 @pytest.mark.parametrize("source", PARALLEL, ids=[source.stem for source in PARALLEL])
 def test_mpi(sh: Shell, build: Builder, mpi: Mpi, source: Path, experiment: str) -> None:
     program = build_hazard(build, source, mpi.tool("mpicc"))
-    for report in rounds(sh, *mpi.run(2), "ssrun", "-exp", experiment, program, env=FAST):
+    command = [*mpi.run(2), "ssrun", "-exp", possible(experiment)]
+    for report in rounds(sh, *command, program, env=FAST):
         calls = {call["call"]: call["calls"] for call in report["mpi"]}
         assert calls["MPI_Finalize"] == 2
         assert sum(calls.values()) > 20

@@ -113,6 +113,8 @@ def runtime_uses() -> dict[Path, dict[Path, str]]:
         for file in sources("libssrt")
         if file.suffix == ".c" and file.parts[1] not in ("arch", "capture")
     }
+    # A processor's build has only one of the two ways to read unwind tables.
+    objects = {file: path for file, path in objects.items() if path.exists()}
     owners = {name: file for file in objects for name in symbols(objects[file], "--defined-only")}
     return {
         file: {owners[name]: name for name in symbols(objects[file], "-u") if name in owners}

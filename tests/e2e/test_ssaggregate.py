@@ -9,7 +9,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from harness import LINK_SS, OPENMPI, Builder, Mpi, Shell
+from harness import LINK_SS, OPENMPI, Builder, Mpi, Shell, possible
 
 CHORES = "tools/chores.c"
 LISTS = "-metric all -butterfly -heavy -lines -dsolist -threads -usage -phases"
@@ -49,7 +49,7 @@ def check_experiment(sh: Shell, app: str, *options: str) -> None:
     assert "spin (app: chores.c, " in sh.run("prof", "run").stdout
 
 
-@pytest.mark.parametrize("experiment", ["usertime,heap,io,fpe", "totaltime", "fpcsamp"])
+@pytest.mark.parametrize("experiment", [possible("usertime,heap,io,fpe"), "totaltime", "fpcsamp"])
 def test_every_experiment(sh: Shell, app: str, experiment: str) -> None:
     check_experiment(sh, app, "-exp", experiment, "-interval", "1ms")
 

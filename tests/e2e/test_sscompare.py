@@ -6,7 +6,18 @@ import shutil
 from typing import Any
 
 import pytest
-from harness import LINK_SS, OPENMPI, PROGRAMS, Builder, Shell, Word, line_of, need
+from harness import (
+    HAS_FPE,
+    LINK_SS,
+    OPENMPI,
+    PROGRAMS,
+    Builder,
+    Shell,
+    Word,
+    line_of,
+    need,
+    possible,
+)
 
 CHORES = "tools/chores.c"
 
@@ -41,7 +52,12 @@ def test_two_builds(sh: Shell, build: Builder) -> None:
 
 def test_two_parts_of_a_run(sh: Shell, build: Builder) -> None:
     label = "<b>\x1b\n"
-    sh.run("ssrun", "-usertime", "-heap", "-fpe", "-interval", "1ms", build(CHORES, LINK_SS), label)
+    sh.run(
+        "ssrun",
+        *possible("-usertime -heap -fpe -interval 1ms").split(),
+        build(CHORES, LINK_SS),
+        label,
+    )
     phases = ["-phase", "first", "-phase", label]
     result = compare(sh, "-inclusive", *phases)
     assert (
@@ -57,7 +73,8 @@ def test_two_parts_of_a_run(sh: Shell, build: Builder) -> None:
         assert ("spin", pytest.approx(spin)) in rows(result, "samples", "function", side)
         assert result["metrics"]["samples"][side] == pytest.approx(samples["total"])
     text = sh.run("sscompare", *phases).stdout
-    assert r"phase <b>\x1b\n" in text and re.search(r"0 +6 +\+6 +only B +divide", text)
+    assert r"phase <b>\x1b\n" in text
+    assert re.search(r"0 +6 +\+6 +only B +divide", text) or not HAS_FPE
 
 
 def test_functions_of_one_name_stay_apart(sh: Shell) -> None:

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import LINK_SS, OPENMPI, PREFIX, Builder, Mpi, Shell, environment, need
+from harness import LINK_SS, OPENMPI, PREFIX, Builder, Mpi, Shell, environment, need, possible
 from traces import forge_halo, forger, otf2, paje, perfetto
 
 RANKS, STEPS, HOSTS = 6, 80, 3
@@ -134,7 +134,7 @@ def test_parallel_with_every_experiment_and_more_ranks_than_files(
     sh: Shell, build: Builder
 ) -> None:
     program = build("trace/planted.c", LINK_SS, OPENMPI.tool("mpicc"))
-    sh.run(*OPENMPI.run(2), "ssrun", "-exp", "mpi_trace,usertime,heap,io,fpe", program)
+    sh.run(*OPENMPI.run(2), "ssrun", "-exp", possible("mpi_trace,usertime,heap,io,fpe"), program)
     words = ("-waits", "-json", "-threads", "-phases", "-phase", "sender", "-usage", "-paje")
     alone = sh.run("prof", *words, "alone").stdout
     assert sh.run(*OPENMPI.run(4), "prof", "-parallel", *words, "shared").stdout == alone

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import LINK_SS, OPENMPI, Builder, Shell, line_of
+from harness import LINK_SS, OPENMPI, Builder, Shell, line_of, possible
 from test_summary import on_a_terminal
 
 SOURCE = "prof/turns.c"
@@ -25,7 +25,7 @@ def job(
 ) -> tuple[Shell, int]:
     sh = Shell(tmp_path_factory.mktemp("turns"))
     program = build(SOURCE, LINK_SS, OPENMPI.tool("mpicc"))
-    sh.run(*OPENMPI.run(request.param), "ssrun", "-exp", "mpi_trace,heap,io,fpe", program)
+    sh.run(*OPENMPI.run(request.param), "ssrun", "-exp", possible("mpi_trace,heap,io,fpe"), program)
     return sh, request.param
 
 

@@ -11,6 +11,7 @@
 static const void *volatile *slot;
 static const void *target;
 
+#ifdef __x86_64__
 /* The entry's first jump is `jmp *distance(%rip)`. */
 static void find_slot(const uint8_t *code) {
     while (code[0] != 0xff || code[1] != 0x25)
@@ -19,6 +20,17 @@ static void find_slot(const uint8_t *code) {
     memcpy(&distance, code + 2, sizeof distance);
     slot = (const void *volatile *)(code + 6 + distance);
 }
+#else
+/* The entry reads its slot with `adrp x16, page; ldr x17, [x16, offset]`, and the slot lies above
+ * it. */
+static void find_slot(const uint8_t *code) {
+    const uint32_t *at = (const uint32_t *)code;
+    while ((*at & 0x9f00001f) != 0x90000010)
+        at++;
+    uintptr_t page = ((uintptr_t)at >> 12) + ((*at >> 3 & 0x1ffffc) | (*at >> 29 & 3));
+    slot = (const void *volatile *)(page << 12) + (at[1] >> 10 & 0xfff);
+}
+#endif
 
 static void release(int signal) {
     (void)signal;
