@@ -36,7 +36,7 @@ if(SSRT_WERROR)
 endif()
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 
-foreach(part common settings format include libssrt libss analysis ssrun ssdump prof tools docs)
+foreach(part common settings format include libssrt libss python analysis ssrun ssdump prof tools docs)
   add_subdirectory(${part})
 endforeach()
 include(cmake/Package.cmake)

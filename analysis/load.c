@@ -139,6 +139,7 @@ bool profile_load(struct profile *profile, const char *const *operands, size_t c
     array_each (path, &profile->inputs.aggregates.texts)
         symbols_use_aggregate(profile->symbols, *path);
     stacks_init(&profile->stacks, profile->symbols);
+    profile->stacks.native = options->native;
 
     read_files(profile, error);
     if (options->stuck || (options->stuck_if_unended && stuck_is_unended(profile)))

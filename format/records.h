@@ -10,6 +10,7 @@
 #ifndef FORMAT_RECORDS_H
 #define FORMAT_RECORDS_H
 
+#include "format/python/records.h"
 #include "format/records_aggregate.h"
 #include "format/records_mpi.h"
 #include "format/records_trace.h"
@@ -146,6 +147,7 @@ enum { FORMAT_ESCAPES_MAX = 8, FORMAT_ESCAPE_PROGRAM_SIZE = 200 };
     X(24, ESCAPE, escape)                                                                          \
     X(28, CRASH, crash)                                                                            \
     FORMAT_RECORDS_MPI(X)                                                                          \
+    FORMAT_RECORDS_PYTHON(X)                                                                       \
     FORMAT_RECORDS_TRACE(X)                                                                        \
     FORMAT_RECORDS_AGGREGATE(X)
 

@@ -72,6 +72,8 @@ static const struct options_row rows[] = {
      NULL},
     {FLAG(profile.fold_mpi), "fold-mpi", NULL, "give all samples inside MPI to their MPI call",
      NULL},
+    {FLAG(profile.native), "native", NULL, "also show the Python interpreter's own C functions",
+     NULL},
     {ONLY, "only", "F", "list only this function or MPI call; may be repeated", NULL},
     {EXCLUDE, "exclude", "F", "leave this function or MPI call out; may be repeated", NULL},
     {DSO, "dso", "NAME", "list only this program's or library's code; may be repeated", NULL},

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define MODULE_FILE "ssrt/ssrt_%s.so"
+#define PYTHON_FOLDER "ssrt/python"
 #define SEPARATORS " :"
 /* LD_PRELOAD has no quoting, and the loader replaces words that start with a dollar. */
 #define UNSAFE_IN_PRELOAD SEPARATORS "$"
@@ -122,6 +123,21 @@ static void allow_sanitizer(void) {
         memory_printf("verify_asan_link_order=0%s%s", options ? ":" : "", options ? options : "");
     setenv("ASAN_OPTIONS", all, true);
     free(all);
+}
+
+/* It goes last, so that it hides none of the user's modules. */
+void preload_offer_python_module(const char *libraries) {
+    char link[PATH_MAX];
+    if (strchr(libraries, ':')) {
+        if (!make_link(libraries, link, &(struct error){""}))
+            return;
+        libraries = link;
+    }
+    const char *inherited = getenv("PYTHONPATH");
+    char *list = inherited && *inherited ? memory_printf("%s", inherited) : NULL;
+    append(&list, memory_printf("%s/" PYTHON_FOLDER, libraries));
+    setenv("PYTHONPATH", list, true);
+    free(list);
 }
 
 bool preload_apply(const char *libraries, const struct settings *settings, struct error *error) {

@@ -15,4 +15,7 @@ bool preload_has_module(const char *libraries, enum module_id module, struct err
 /* Sets LD_PRELOAD, and the option that lets a program with AddressSanitizer start under it. */
 bool preload_apply(const char *libraries, const struct settings *settings, struct error *error);
 
+/* Adds the folder of the module `ssrt` to PYTHONPATH. */
+void preload_offer_python_module(const char *libraries);
+
 #endif

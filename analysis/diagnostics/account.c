@@ -129,6 +129,11 @@ struct time_account account_make(const struct profile *profile, const struct par
         if (results->measured && results->descriptor->divide)
             results->descriptor->divide(results, &account);
     divide_rest(&account, fit_calls(&account));
+    if (account.python_startup > 0) {
+        account_add(&account, TIME_PYTHON_STARTUP,
+                    fmin(account.python_startup, account.seconds[TIME_COMPUTE]));
+        account.seconds[TIME_COMPUTE] -= account.seconds[TIME_PYTHON_STARTUP];
+    }
     if (!isnan(waiting)) {
         account_add(&account, TIME_MPI_WAIT, between(0, waiting, 1) * account.seconds[TIME_MPI]);
         account.seconds[TIME_MPI] -= account.seconds[TIME_MPI_WAIT];

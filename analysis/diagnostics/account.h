@@ -12,6 +12,7 @@
     X(MPI, "mpi", "in MPI calls")                                                                  \
     X(MPI_WAIT, "mpi_wait", "waiting in MPI for a late rank")                                      \
     X(MPI_STARTUP, "mpi_startup", "starting and ending MPI")                                       \
+    X(PYTHON_STARTUP, "python_startup", "starting Python, and imports")                            \
     X(IO, "io", "in I/O calls")                                                                    \
     X(CORE_WAIT, "core_wait", "waiting for a core")                                                \
     X(BLOCKED, "blocked", "asleep or blocked")                                                     \
@@ -43,6 +44,7 @@ struct time_account {
 
     /* The bounds that samples set to the CPU time outside MPI and the runtime. */
     double least_own_cpu, most_own_cpu;
+    double python_startup; /* the part of it that they show in Python's start and its imports */
     /* The function whose time differs most between the processes, or NULL, and by how much its
      * maximum exceeds its mean. */
     const struct place *uneven;

@@ -36,7 +36,7 @@ static bool matters(const struct profile *profile, const struct escape *escape) 
         if (parent->status.rank >= 0 && process->status.rank != parent->status.rank)
             continue;
         if (recorded->cause == FORMAT_ESCAPE_PRELOAD && process->started_ns > parent->started_ns &&
-            strcmp(process->program, names_base(recorded->program)) == 0 &&
+            strcmp(process->executed, names_base(recorded->program)) == 0 &&
             (process->pid == parent->pid || !recorded->replaced))
             return false;
         double seconds = ((double)process->usage.user_us + (double)process->usage.system_us) / 1e6;

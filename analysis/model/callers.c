@@ -39,6 +39,13 @@ static const struct function *nearest_in_file(struct stacks *stacks, const struc
     const struct file_frame *frame = file_data_frame(data, callers->stream, callers->stack);
     for (int i = 0; frame && i < CALLERS_MAX; i++) {
         frame = file_data_frame(data, callers->stream, frame->caller);
+        const struct file_function *python =
+            frame && frame->python ? file_data_function(data, callers->stream, frame->python)
+                                   : NULL;
+        if (python && python_owner_of(python->file) != PYTHON_LIBRARY)
+            return symbols_python(stacks->symbols, python->name, python->file, python->line,
+                                  python->line)
+                ->function;
         struct object *object = frame ? stacks_object(stacks, data, frame) : NULL;
         if (!object || is_skipped_object(file_data_object(data, frame->object)->path.data))
             continue;

@@ -17,6 +17,12 @@ const struct format_object_record *file_data_object(const struct file_data *data
     return LOOK_UP(&data->object_index, &data->objects, id);
 }
 
+const struct file_function *file_data_function(const struct file_data *data, uint32_t stream,
+                                               uint64_t id) {
+    uint64_t key[] = {stream, id};
+    return LOOK_UP(&data->function_index, &data->functions, key);
+}
+
 const struct file_thread *file_data_thread(const struct file_data *data, uint64_t number) {
     return LOOK_UP(&data->thread_index, &data->threads, number);
 }
@@ -74,10 +80,11 @@ void file_data_free(struct file_data *data) {
     void *blocks[] = {data->damage.items,   data->notices.items,     data->intervals.items,
                       data->frames.items,   data->objects.items,     data->threads.items,
                       data->numbered.items, data->experiments.items, data->callers.items,
-                      data->series.items};
+                      data->series.items,   data->functions.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
         free(blocks[i]);
     map_free(&data->frame_index);
+    map_free(&data->function_index);
     map_free(&data->object_index);
     map_free(&data->thread_index);
     map_free(&data->numbered_index);

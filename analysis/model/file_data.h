@@ -26,8 +26,15 @@ bool read_options_select(const struct read_options *options);
 
 struct file_frame {
     uint64_t caller, object, address;
+    /* Unless it is 0, the id of a Python function in the same stream. `address` is then a line. */
+    uint32_t python;
     uint32_t node;    /* in the profile's stacks; 0 until stacks_import() needs it */
     bool only_caller; /* it is needed only if an MPI site below it has no name */
+};
+
+struct file_function {
+    const char *name, *file;
+    uint32_t line;
 };
 
 /* One way in which an MPI site was reached: two of a stream's stack ids. */
@@ -93,6 +100,9 @@ struct file_data {
     struct map frame_index;
     ARRAY(struct file_frame) frames;
     ARRAY(struct file_callers) callers;
+    uint64_t interpreter; /* the id of the object that holds Python, if it has frames; or else 0 */
+    struct map function_index;
+    ARRAY(struct file_function) functions;
     struct map object_index;
     ARRAY(struct format_object_record) objects;
     struct map thread_index;
@@ -109,6 +119,8 @@ void file_data_free(struct file_data *data);
 /* These return NULL if the file does not define the id. */
 struct file_frame *file_data_frame(const struct file_data *data, uint32_t stream, uint64_t id);
 const struct format_object_record *file_data_object(const struct file_data *data, uint64_t id);
+const struct file_function *file_data_function(const struct file_data *data, uint32_t stream,
+                                               uint64_t id);
 const struct file_thread *file_data_thread(const struct file_data *data, uint64_t number);
 
 /* The text of a record that only gives a number a name, such as FORMAT_RECORD_MPI_CALL. */

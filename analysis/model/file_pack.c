@@ -87,6 +87,12 @@ static void pack_data(struct buffer *buffer, void *value) {
     buffer_map(buffer, &data->frame_index);
     buffer_array(buffer, &data->frames);
     buffer_array(buffer, &data->callers);
+    buffer_map(buffer, &data->function_index);
+    buffer_array(buffer, &data->functions);
+    array_each (function, &data->functions) {
+        pack_name(buffer, names, &function->name);
+        pack_name(buffer, names, &function->file);
+    }
 
     pack_texts(buffer, names, &data->damage);
     pack_texts(buffer, names, &data->notices);

@@ -100,6 +100,21 @@ static void add_callers(struct file_data *data, uint32_t stream,
         frame->only_caller = true;
 }
 
+static void add_function(struct file_data *data, uint32_t stream,
+                         const struct format_python_function_record *record) {
+    uint64_t key[] = {stream, record->id};
+    *INDEXED_ENTRY(&data->function_index, &data->functions, key) =
+        (struct file_function){record->name.size ? keep(data, record->name) : "[unknown]",
+                               keep(data, record->file), (uint32_t)record->line};
+}
+
+static void add_python_frame(struct file_data *data, uint32_t stream,
+                             const struct format_python_frame_record *record) {
+    uint64_t key[] = {stream, record->id};
+    *INDEXED_ENTRY(&data->frame_index, &data->frames, key) = (struct file_frame){
+        record->caller, .address = record->line, .python = (uint32_t)record->function};
+}
+
 static void on_record(void *context, const struct format_record *record) {
     struct file_data *data = ((struct reading *)context)->data;
     const union format_fields *fields = &record->fields;
@@ -107,6 +122,12 @@ static void on_record(void *context, const struct format_record *record) {
         uint64_t key[] = {record->stream, fields->frame.id};
         *INDEXED_ENTRY(&data->frame_index, &data->frames, key) = (struct file_frame){
             fields->frame.caller, fields->frame.object, .address = fields->frame.address};
+    } else if (record->type == FORMAT_RECORD_PYTHON_FRAME) {
+        add_python_frame(data, record->stream, &fields->python_frame);
+    } else if (record->type == FORMAT_RECORD_PYTHON_FUNCTION) {
+        add_function(data, record->stream, &fields->python_function);
+    } else if (record->type == FORMAT_RECORD_PYTHON) {
+        data->interpreter = fields->python.object;
     } else if (record->type == FORMAT_RECORD_MPI_CALLERS) {
         add_callers(data, record->stream, &fields->mpi_callers);
     } else if (record->type == FORMAT_RECORD_CALIPER) {

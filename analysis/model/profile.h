@@ -22,6 +22,7 @@ struct profile_options {
     bool phases;           /* fill the profile's table of phases */
     bool by_calls;         /* order MPI's lists by the number of calls, and not by time */
     bool fold_mpi;         /* fold the sampled frames inside MPI; see mpi_frames.h */
+    bool native;           /* keep the Python interpreter's own frames; see python/frames.h */
     bool points;           /* keep each process's caliper points */
     bool stuck;            /* find out where each rank is, and why it waits */
     bool stuck_if_unended; /* the same, unless every rank has run to its end */

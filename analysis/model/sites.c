@@ -1,5 +1,7 @@
 #include "analysis/model/sites.h"
 
+#include "analysis/model/python/frames.h"
+
 #include <strings.h>
 
 bool sites_is_library(const struct function *function) {
@@ -8,6 +10,8 @@ bool sites_is_library(const struct function *function) {
                                           "libstdc++.so", "libc++.so", "libc++abi", "libgfortran",
                                           "libquadmath.", "libasan.",  "libtsan.",  NULL};
     static const char *const namespaces[] = {"std::", "__gnu_cxx::", NULL};
+    if (function->is_python)
+        return function->owner == PYTHON_LIBRARY;
     const char *header = function->file ? strstr(function->file, "/include/") : NULL;
     return (function->dso && names_start_with_any(names_base(function->dso), objects)) ||
            names_start_with_any(function->name, namespaces) ||
@@ -27,6 +31,9 @@ bool sites_is_openmp(const struct function *function) {
 /* The outermost frame never counts as the program's own. It is only the entry point, and the
  * library's frames say more. */
 uint32_t sites_trim(const struct stacks *stacks, uint32_t node) {
+    uint32_t site = python_site(stacks, node);
+    if (site)
+        return site;
     const struct stack_node *nodes = stacks->nodes.items;
     for (uint32_t at = node; nodes[at].caller; at = nodes[at].caller)
         if (!sites_is_library(nodes[at].place->function))
@@ -95,6 +102,8 @@ uint32_t sites_import(struct stacks *stacks, struct file_data *data, uint32_t st
                       const char *call) {
     uint32_t node = stacks_import_id(stacks, data, stream, id);
     uint32_t site = call ? node : sites_trim(stacks, node);
+    if (stacks->nodes.items[site].place->function->is_python)
+        return site;
     /* Find the file's frame that holds the site. Tail calls would have come just below it. */
     const struct file_frame *frame = file_data_frame(data, stream, id), *caller = NULL;
     while (frame &&

@@ -6,7 +6,8 @@
 #include "analysis/model/stacks.h"
 
 /* Whether a function is in the C, C++ or Fortran library. That includes their templates and
- * fortified wrappers, although those are compiled into the program. */
+ * fortified wrappers, although those are compiled into the program. For a Python function, whether
+ * it is in the standard library or a package such as numpy. */
 bool sites_is_library(const struct function *function);
 
 /* Whether a function is in libc or the vDSO, through which any code makes its system calls. */
@@ -16,7 +17,7 @@ bool sites_is_system(const struct function *function);
 bool sites_is_openmp(const struct function *function);
 
 /* Returns the stack without its innermost frames in the C, C++ and Fortran libraries. If it has no
- * other frames, returns it unchanged. */
+ * other frames, returns it unchanged. A stack with Python frames ends as python_site() says. */
 uint32_t sites_trim(const struct stacks *stacks, uint32_t node);
 
 /* Works like stacks_import_id() for the stack of a measured call. The stack then ends where the

@@ -1,5 +1,7 @@
 #include "analysis/model/stacks.h"
 
+#include "analysis/model/python/frames.h"
+
 static const char runtime_name[] = "[ssrt]";
 
 bool stacks_is_runtime(const struct place *place) {
@@ -27,14 +29,18 @@ void stacks_begin(struct stacks *stacks, const struct file_data *data) {
     /* The reports on files of release 0.1.0 stay as they were, with the runtime's own names. */
     bool folds = data->usage.measured & FORMAT_MEASURED_OVERHEAD;
     stacks->objects.count = 0;
+    bool hides = data->interpreter && !stacks->native;
+    stacks->has_python |= data->functions.count > 0;
     array_each (record, &data->objects)
-        array_push(&stacks->objects, {symbols_object(stacks->symbols, record),
-                                      folds && is_runtime(record->path.data)});
+        array_push(&stacks->objects,
+                   {symbols_object(stacks->symbols, record), folds && is_runtime(record->path.data),
+                    hides && python_is_interpreter(record->path.data),
+                    hides && record->id == data->interpreter});
     array_each (frame, &data->frames) {
         struct stacks_object own = object_of(stacks, data, frame);
-        if (own.object && !own.is_runtime && !frame->only_caller)
+        if (own.object && !own.is_runtime && !own.is_interpreter && !frame->only_caller)
             symbols_expect(stacks->symbols, own.object);
-        stacks->has_generated_code |= !frame->object;
+        stacks->has_generated_code |= !frame->object && !frame->python;
     }
     symbols_load_expected(stacks->symbols);
 }
@@ -52,10 +58,15 @@ static uint32_t child_of(struct stacks *stacks, uint32_t caller, const struct pl
     return node;
 }
 
-static uint32_t descend(struct stacks *stacks, uint32_t node, struct object *object,
+static uint32_t descend(struct stacks *stacks, uint32_t node, struct stacks_object own,
                         uint64_t address) {
+    if (own.is_interpreter)
+        return python_hide(stacks, node);
     size_t count;
-    const struct place *const *places = symbols_resolve(stacks->symbols, object, address, &count);
+    const struct place *const *places =
+        symbols_resolve(stacks->symbols, own.object, address, &count);
+    if (own.embeds_python && python_is_own_function(places[0]->function))
+        return python_hide(stacks, node);
     for (size_t i = 0; i < count; i++)
         node = child_of(stacks, node, places[i]);
     return node;
@@ -81,12 +92,16 @@ uint32_t stacks_import_id(struct stacks *stacks, struct file_data *data, uint32_
     }
     uint32_t node = frame ? frame->node : 0;
     if (!frame && (id || !stacks->pending.count))
-        node = descend(stacks, 0, NULL, 0);
+        node = descend(stacks, 0, (struct stacks_object){0}, 0);
     while (stacks->pending.count) {
         frame = stacks->pending.items[--stacks->pending.count];
         struct stacks_object own = object_of(stacks, data, frame);
-        if (!own.is_runtime)
-            node = descend(stacks, node, own.object, frame->address);
+        const struct file_function *function =
+            frame->python ? file_data_function(data, stream, frame->python) : NULL;
+        if (function)
+            node = python_add(stacks, node, function, (uint32_t)frame->address);
+        else if (!own.is_runtime)
+            node = descend(stacks, node, own, frame->address);
         else if (!node || !stacks_is_runtime(stacks->nodes.items[node].place))
             node = stacks_add_named(stacks, node, runtime_name, "libssrt.so");
         frame->node = node;
@@ -101,7 +116,7 @@ uint32_t stacks_add(struct stacks *stacks, uint32_t caller, const struct place *
 struct object *stacks_object(const struct stacks *stacks, const struct file_data *data,
                              const struct file_frame *frame) {
     struct stacks_object own = object_of(stacks, data, frame);
-    return own.is_runtime ? NULL : own.object;
+    return own.is_runtime || own.is_interpreter ? NULL : own.object;
 }
 
 void stacks_free(struct stacks *stacks) {

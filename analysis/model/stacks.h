@@ -15,6 +15,8 @@ struct stack_node {
 struct stacks_object {
     struct object *object;
     bool is_runtime;
+    bool is_interpreter; /* it has only Python's own C frames, and they are hidden */
+    bool embeds_python;  /* it has such frames among others */
 };
 
 struct stacks {
@@ -27,6 +29,8 @@ struct stacks {
     ARRAY(struct file_frame *) pending;
     ARRAY(struct stacks_object) objects; /* of the file that is being merged */
     bool has_generated_code;             /* some frame lies outside every object */
+    bool has_python;                     /* some file has Python frames */
+    bool native;                         /* set this to keep the interpreter's own frames */
 };
 
 void stacks_init(struct stacks *stacks, struct symbols *symbols);
@@ -50,7 +54,7 @@ bool stacks_is_runtime(const struct place *place);
 uint32_t stacks_add(struct stacks *stacks, uint32_t caller, const struct place *place);
 
 /* Returns the object that holds a frame of the file that is being merged. Returns NULL if
- * there is none, or if it is the folded runtime. */
+ * there is none, or if it is the folded runtime or interpreter. */
 struct object *stacks_object(const struct stacks *stacks, const struct file_data *data,
                              const struct file_frame *frame);
 

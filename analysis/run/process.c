@@ -1,5 +1,6 @@
 #include "analysis/run/process.h"
 
+#include "analysis/run/script.h"
 #include "settings/experiments.h"
 
 enum { TEXT_MAX = 4096 };
@@ -19,7 +20,8 @@ static char *command_line(struct format_text arguments) {
 static void add_to_timeline(void *context, const struct format_record *record) {
     struct process *process = context;
     timeline_add(process->timeline, record);
-    process->frames += record->type == FORMAT_RECORD_FRAME;
+    process->frames +=
+        record->type == FORMAT_RECORD_FRAME || record->type == FORMAT_RECORD_PYTHON_FRAME;
 }
 
 struct process *process_open(const char *file, bool timeline, bool *foreign, struct error *error) {
@@ -31,7 +33,7 @@ struct process *process_open(const char *file, bool timeline, bool *foreign, str
     struct process *process = memory_zeroed(1, sizeof *process);
     *process = (struct process){.file = memory_text(file, strlen(file)),
                                 .run_id = copy(record->run_id),
-                                .program = copy(record->program),
+                                .executed = copy(record->program),
                                 .path = copy(record->path),
                                 .command = command_line(record->command),
                                 .experiments = copy(record->experiments),
@@ -48,6 +50,7 @@ struct process *process_open(const char *file, bool timeline, bool *foreign, str
                                 .seen_ns = summary->last_seen.realtime_ns,
                                 .status = summary->status,
                                 .rank = -1};
+    process->program = script_of(process->executed, record->command) ?: copy(record->program);
     process->is_aggregate = summary->is_aggregate;
     if (summary->base)
         process->aggregate = memory_printf("%s", summary->container);
@@ -71,7 +74,8 @@ void process_free(struct process *process) {
     char *texts[] = {process->file,           process->run_id,          process->program,
                      process->path,           process->command,         process->experiments,
                      process->origin,         process->marching_orders, process->host,
-                     process->selected_ranks, process->machine,         process->aggregate};
+                     process->selected_ranks, process->machine,         process->aggregate,
+                     process->executed};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         free(texts[i]);
     process_forget_timeline(process);

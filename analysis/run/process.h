@@ -45,6 +45,7 @@ struct place;
 struct process {
     char *file, *run_id, *program, *path, *command, *experiments, *marching_orders, *origin;
     char *selected_ranks, *host, *machine;
+    char *executed; /* the name given to exec; `program` is the same, or else a Python script */
     uint64_t pid, parent_pid, cpus, cpu_mhz, started_ns;
     uint64_t seen_ns; /* when it ended, or was last known to run, on the clock of `started_ns` */
     char *aggregate;  /* the one that holds it, or NULL */

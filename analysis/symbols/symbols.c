@@ -172,7 +172,8 @@ static const struct function *function_of(struct symbols *symbols, const char *d
                                     frame->function,
                                     signature,
                                     outlined_parent(symbols->names, frame->function),
-                                    .unnamed = is_address(frame->function, dso)};
+                                    .unnamed = is_address(frame->function, dso),
+                                    .owner = python_owner_of(dso ?: "")};
         array_push(&symbols->functions, memory_copy(&function, sizeof function));
         if (!frame->stands_in)
             tell_apart(symbols, symbols->functions.items[id]);
@@ -309,6 +310,21 @@ const struct place *symbols_named(struct symbols *symbols, const char *name, con
     return place_of(
         symbols, dso,
         &(struct debug_frame){.function = name, .declared_file = file, .file = file, .line = line});
+}
+
+const struct place *symbols_python(struct symbols *symbols, const char *name, const char *file,
+                                   uint32_t first_line, uint32_t line) {
+    const char *dso = names_intern(symbols->names, file);
+    file = first_line ? dso : NULL;
+    const struct place *place =
+        place_of(symbols, dso,
+                 &(struct debug_frame){.function = names_intern(symbols->names, name),
+                                       .declared_file = file,
+                                       .declared_line = first_line,
+                                       .file = file,
+                                       .line = line});
+    symbols->functions.items[place->function->id]->is_python = true;
+    return place;
 }
 
 void symbols_add_caller(struct symbols *symbols, const struct function *function,

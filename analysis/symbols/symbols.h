@@ -8,6 +8,7 @@
 
 #include "analysis/run/warnings.h"
 #include "common/names.h"
+#include "format/python/paths.h"
 #include "format/records.h"
 
 struct function_caller {
@@ -30,9 +31,11 @@ struct function {
     /* For the code of an OpenMP region or task, such as `solve [omp:42]`, the name of the function
      * that holds the directive; otherwise NULL. `file` and `line` are then the directive's. */
     const char *parent;
-    const char *problem;  /* the warning about its debug information, or NULL */
-    bool unnamed;         /* it has no symbol, so its name is its object and address */
-    caller_array callers; /* the nearest named ones, if it is unnamed and holds a call site */
+    const char *problem;     /* the warning about its debug information, or NULL */
+    bool unnamed;            /* it has no symbol, so its name is its object and address */
+    bool is_python;          /* `dso` is then its file too */
+    enum python_owner owner; /* what its `dso` would be to a Python program */
+    caller_array callers;    /* the nearest named ones, if it is unnamed and holds a call site */
 };
 
 /* A source line within a function. */
@@ -118,6 +121,10 @@ bool symbols_found(struct symbols *symbols, struct object *object, uint64_t addr
  * symbols, and equal texts must be the same pointer. */
 const struct place *symbols_named(struct symbols *symbols, const char *name, const char *dso,
                                   const char *file, uint32_t line);
+
+/* The place for a line of a Python function that starts at `first_line`. The texts are copied. */
+const struct place *symbols_python(struct symbols *symbols, const char *name, const char *file,
+                                   uint32_t first_line, uint32_t line);
 
 /* Adds to the weight of one of a function's callers. */
 void symbols_add_caller(struct symbols *symbols, const struct function *function,

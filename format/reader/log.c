@@ -20,6 +20,8 @@ bool reader_parse_record(const uint8_t *bytes, size_t available, struct format_r
 static bool makes_sense(const struct format_record *record) {
     if (record->type == FORMAT_RECORD_FRAME)
         return record->fields.frame.caller < record->fields.frame.id;
+    if (record->type == FORMAT_RECORD_PYTHON_FRAME)
+        return record->fields.python_frame.caller < record->fields.python_frame.id;
     return record->type != FORMAT_RECORD_ROWS || reader_rows_valid(&record->fields.rows);
 }
 

@@ -30,6 +30,7 @@
     X(_dl_find_object) X(dl_iterate_phdr) X(dladdr) X(dladdr1) X(dlerror) X(dlinfo) X(dlmopen)     \
     X(dlopen) X(dlsym) X(dlvsym) X(getauxval) X(gnu_get_libc_version)                              \
     X(pthread_key_create) X(pthread_mutex_lock) X(pthread_mutex_unlock) X(pthread_setspecific)     \
+    X(pthread_getspecific) X(pthread_self)                                                         \
     X(__pthread_register_cancel) X(__pthread_unregister_cancel) X(__pthread_unwind_next)           \
     X(__sigsetjmp) X(makecontext) X(__libc_current_sigrtmax) X(__libc_current_sigrtmin)            \
     X(abort) X(on_exit) X(__cxa_at_quick_exit) X(__register_atfork)                                \

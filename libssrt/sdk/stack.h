@@ -1,7 +1,10 @@
 /* Turns call stacks and call sites into ids. Each recorder keeps its stacks in a prefix tree, and
  * logs each new node as a frame record. A stack's id is that of its innermost frame, and 0 means
  * unknown. Everything but ssrt_stacks_prepare() is async-signal-safe, preserves errno and never
- * faults. */
+ * faults.
+ *
+ * In a Python program, each stack has the Python frames too. The site of a call that mpi4py or
+ * ctypes makes is the user's Python line. */
 #ifndef LIBSSRT_SDK_STACK_H
 #define LIBSSRT_SDK_STACK_H
 
@@ -26,11 +29,21 @@ SSRT_PRIVATE struct ssrt_stack ssrt_stack_of_context(struct ssrt_recorder *recor
 SSRT_PRIVATE struct ssrt_stack ssrt_stack_of_caller(struct ssrt_recorder *recorder,
                                                     uintptr_t return_address, unsigned depth);
 
-/* Returns a one-frame stack for the address of an interrupted instruction. It needs no unwinder. */
+/* Call this on the recorder's thread before another thread may pass it one of its contexts. */
+SSRT_PRIVATE void ssrt_stack_note_thread(struct ssrt_recorder *recorder);
+
+/* Returns a stack with one native frame, for the address of an interrupted instruction. It needs no
+ * unwinder. */
 SSRT_PRIVATE uint32_t ssrt_stack_of_pc(struct ssrt_recorder *recorder, uintptr_t pc);
 
 SSRT_PRIVATE void ssrt_site_fill(struct ssrt_recorder *recorder, struct ssrt_site *site,
                                  uintptr_t return_address);
+
+/* Whether ssrt_site_fill() has found a Python line. That differs from call to call, so the slot's
+ * key is inverted and never matches. */
+SSRT_INLINE bool ssrt_site_is_python(const struct ssrt_site *site, uintptr_t return_address) {
+    return site->return_address == ~return_address;
+}
 
 /* Returns the slot of the recorder's site cache that this return address maps to. */
 SSRT_INLINE struct ssrt_site *ssrt_site_entry(struct ssrt_recorder *recorder,

@@ -1,4 +1,4 @@
-ssrt_sources(sources *.c)
+ssrt_sources(sources *.c python/*.c)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   list(FILTER sources EXCLUDE REGEX "/(cfi|unwinder)\\.c$")
   target_sources(ssrt PRIVATE ${sources})

@@ -4,6 +4,7 @@
 #include "libssrt/stack/loader.h"
 #include "libssrt/stack/maps.h"
 #include "libssrt/stack/peek.h"
+#include "libssrt/stack/python/interpreter.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -27,12 +28,14 @@ static uint64_t next_search_ns, unloads_at_search;
 void discover_start(void) {
     vdso_header = getauxval(AT_SYSINFO_EHDR);
     loader_start();
+    interpreter_start();
 }
 
 void discover_after_fork(void) {
     ids = (struct id_table){0};
     last_id = 0;
     next_search_ns = 0;
+    interpreter_after_fork();
 }
 
 static uint64_t hash_more(uint64_t hash, const void *data, size_t size) {
@@ -133,6 +136,8 @@ bool discover_object(uintptr_t address, uint64_t unloads, struct object *object)
     object->unwatched = strstr(info.path, "/gconv/");
     object->mapping = info.mapping;
     object->file_hash = object->permanent ? 0 : hash_file_of(info.mapping);
+    if (object->id && !vdso && !object->runtime)
+        interpreter_notice(&info.image, info.path, object->id);
     return object->id != 0;
 }
 

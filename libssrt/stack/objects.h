@@ -10,9 +10,22 @@
  * as a frame record has them. */
 enum {
     FRAME_ADDRESS_BITS = ARCH_USUAL_ADDRESS_BITS,
-    FRAME_OBJECT_MAX = (1 << (64 - FRAME_ADDRESS_BITS)) - 1
+    FRAME_OBJECT_MAX = (1 << (64 - FRAME_ADDRESS_BITS)) - 2
 };
 #define FRAME_ADDRESS_MASK ((UINT64_C(1) << FRAME_ADDRESS_BITS) - 1)
+
+/* A Python frame has an object id of its own, and a function's id and a line for an address. */
+enum {
+    FRAME_PYTHON = FRAME_OBJECT_MAX + 1,
+    FRAME_LINE_BITS = 23,
+    FRAME_LINE_MAX = (1 << FRAME_LINE_BITS) - 1,
+    FRAME_FUNCTION_MAX = (1 << (FRAME_ADDRESS_BITS - FRAME_LINE_BITS)) - 1,
+};
+
+static inline uint64_t frame_of_python(uint32_t function, uint32_t line) {
+    return (uint64_t)FRAME_PYTHON << FRAME_ADDRESS_BITS | (uint64_t)function << FRAME_LINE_BITS |
+           (line <= FRAME_LINE_MAX ? line : 0);
+}
 
 /* One load of an object, from when it is mapped until it is unloaded. */
 struct object {

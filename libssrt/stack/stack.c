@@ -3,6 +3,7 @@
 
 #include "libssrt/base/thread.h"
 #include "libssrt/stack/loadmap.h"
+#include "libssrt/stack/python/frames.h"
 #include "libssrt/stack/rules.h"
 #include "libssrt/stack/tree.h"
 
@@ -28,8 +29,9 @@ struct ssrt_stacks {
     struct stack_bounds bounds;
     unsigned turn;
     struct tree tree;
-    uint64_t frames[WALK_FRAMES_MAX];
+    uint64_t frames[2 * WALK_FRAMES_MAX];
     struct cached_walk cached_walks[1 << CACHED_WALK_BITS];
+    struct python_frames python;
 };
 
 struct lookup {
@@ -59,6 +61,8 @@ SSRT_INLINE struct ssrt_stacks *stacks_of(struct ssrt_recorder *recorder) {
     if (stacks && !SSRT_LIKELY(stacks->thread == recorder->thread)) {
         stacks->thread = recorder->thread;
         stacks->bounds = (struct stack_bounds){0};
+        if (interpreter_is_known())
+            stacks->python.thread = 0;
     }
     return stacks;
 }
@@ -84,6 +88,12 @@ static uint32_t one_frame(struct ssrt_recorder *recorder, struct location locati
                   : 0;
 }
 
+static uint32_t intern_python(struct ssrt_recorder *recorder, struct ssrt_stacks *stacks) {
+    const struct python_frames *python = &stacks->python;
+    return tree_intern(&stacks->tree, recorder, python->frames, python->count, FORMAT_STACK_WHOLE)
+        .id;
+}
+
 /* A sample in a function that the runtime called for itself is charged to the runtime. */
 static bool is_in_own_call(void) {
     const struct thread *thread = thread_self();
@@ -93,18 +103,52 @@ static bool is_in_own_call(void) {
 uint32_t ssrt_stack_of_pc(struct ssrt_recorder *recorder, uintptr_t pc) {
     if (is_in_own_call())
         pc = (uintptr_t)is_in_own_call;
-    return one_frame(recorder, look_up(pc, true).location);
+    struct location location = look_up(pc, true).location;
+    struct ssrt_stacks *stacks = interpreter_is_known() ? stacks_of(recorder) : NULL;
+    if (!stacks)
+        return one_frame(recorder, location);
+    python_below(&stacks->python, recorder, location.frame);
+    return intern_python(recorder, stacks);
+}
+
+void ssrt_stack_note_thread(struct ssrt_recorder *recorder) {
+    struct ssrt_stacks *stacks = interpreter_is_known() ? stacks_of(recorder) : NULL;
+    if (stacks)
+        python_note_thread(&stacks->python);
+}
+
+/* Returns the Python lines behind a call that a binding made, or 0 if there are none. */
+static uint32_t python_caller(struct ssrt_recorder *recorder, unsigned depth) {
+    struct ssrt_stacks *stacks = stacks_of(recorder);
+    if (!stacks)
+        return 0;
+    python_site(&stacks->python, recorder, depth);
+    return intern_python(recorder, stacks);
+}
+
+static bool is_in_binding(uintptr_t return_address) {
+    return interpreter_is_known() &&
+           interpreter_is_binding(look_up(return_address - 1, false).location.frame);
 }
 
 void ssrt_site_fill(struct ssrt_recorder *recorder, struct ssrt_site *site,
                     uintptr_t return_address) {
+    bool in_binding = ssrt_site_is_python(site, return_address) || is_in_binding(return_address);
+    uint32_t line = in_binding ? python_caller(recorder, 1) : 0;
+    if (line) {
+        site->return_address = ~return_address;
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        site->stack = line;
+        return;
+    }
     struct lookup lookup = look_up(return_address - 1, false);
     site->return_address = 0;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     site->stack = one_frame(recorder, lookup.location);
     /* Do not cache a site in generated code, or in an object that is being unloaded. Nothing would
      * report that other code had taken its place. */
-    bool cacheable = lookup.in_object && objects_stay_loaded(lookup.location.load_id);
+    bool cacheable =
+        !in_binding && lookup.in_object && objects_stay_loaded(lookup.location.load_id);
     site->return_address = cacheable ? return_address : 0;
 }
 
@@ -115,8 +159,13 @@ SSRT_INLINE struct ssrt_stack walk_and_intern(struct ssrt_recorder *recorder, st
         return (struct ssrt_stack){0, FORMAT_STACK_BROKEN};
     walk->bounds = &stacks->bounds;
     walk->frames = stacks->frames;
+    unsigned depth = walk->depth;
+    walk->depth = interpreter_is_known() ? UINT_MAX : depth;
     enum format_stack_end end = walk_stack(walk);
-    return tree_intern(&stacks->tree, recorder, stacks->frames, walk->count, end);
+    walk->depth = depth;
+    if (interpreter_is_known()) /* the walk may just have discovered it */
+        end = python_merge(&stacks->python, recorder, walk, end);
+    return tree_intern(&stacks->tree, recorder, walk->frames, walk->count, end);
 }
 
 struct ssrt_stack ssrt_stack_of_context(struct ssrt_recorder *recorder, const ucontext_t *context) {
@@ -172,6 +221,10 @@ SSRT_INLINE struct ssrt_stack look_up_or_walk(struct ssrt_recorder *recorder,
 
 struct ssrt_stack ssrt_stack_of_caller(struct ssrt_recorder *recorder, uintptr_t return_address,
                                        unsigned depth) {
+    uint32_t lines =
+        depth < UINT_MAX && is_in_binding(return_address) ? python_caller(recorder, depth) : 0;
+    if (lines)
+        return (struct ssrt_stack){lines, FORMAT_STACK_WHOLE};
     struct ssrt_stacks *stacks = depth > 1 ? stacks_of(recorder) : NULL;
     if (stacks) {
         struct walk walk = {

@@ -7,13 +7,20 @@
  * stack that needs more keeps only its innermost CUT_DEPTH frames. */
 enum { NODES_PER_STACK = 64, DEBT_MAX = 1 << 17, CUT_DEPTH = NODES_PER_STACK / 2 };
 
+static bool record_node(struct ssrt_recorder *recorder, uint32_t id, uint32_t caller,
+                        uint64_t frame) {
+    uint64_t object = frame >> FRAME_ADDRESS_BITS, address = frame & FRAME_ADDRESS_MASK;
+    if (object == FRAME_PYTHON)
+        return ssrt_record(recorder, FORMAT_RECORD_PYTHON_FRAME,
+                           &(struct format_python_frame_record){
+                               id, caller, address >> FRAME_LINE_BITS, address & FRAME_LINE_MAX});
+    return ssrt_record(recorder, FORMAT_RECORD_FRAME,
+                       &(struct format_frame_record){id, caller, object, address});
+}
+
 static uint32_t add_node(struct tree *tree, struct ssrt_recorder *recorder, uint32_t caller,
                          uint64_t frame) {
-    struct format_frame_record record = {.id = tree->last_id + 1,
-                                         .caller = caller,
-                                         .object = frame >> FRAME_ADDRESS_BITS,
-                                         .address = frame & FRAME_ADDRESS_MASK};
-    if (tree->last_id == UINT32_MAX || !ssrt_record(recorder, FORMAT_RECORD_FRAME, &record))
+    if (tree->last_id == UINT32_MAX || !record_node(recorder, tree->last_id + 1, caller, frame))
         return 0;
     id_table_add(&tree->nodes, caller, frame, ++tree->last_id);
     tree->debt++;

@@ -133,15 +133,17 @@ static bool step_over_signal(struct cursor *cursor) {
            move_to(cursor, caller, context);
 }
 
-SSRT_INLINE void keep(struct output *out, uintptr_t pc, uint64_t frame, bool hidden) {
+SSRT_INLINE void keep(struct output *out, uintptr_t pc, uintptr_t sp, uint64_t frame, bool hidden) {
     if (out->skip_until) {
         if (pc != out->skip_until && !(out->skip_until == WALK_FROM_RUNTIME && hidden))
             return;
         out->skip_until = 0;
     }
     out->innermost &= hidden;
-    if (!hidden || out->innermost)
+    if (!hidden || out->innermost) {
+        out->next[WALK_FRAMES_MAX] = sp;
         *out->next++ = frame;
+    }
 }
 
 SSRT_INLINE uintptr_t word_at(uintptr_t address, int32_t offset) {
@@ -176,7 +178,7 @@ static void run(struct cursor *cursor, struct output *output, uint64_t trusted) 
         uintptr_t pc = arch_without_signature(word_at(sp, pc_offset));
         if (!SSRT_LIKELY(may_be_code(pc)))
             break;
-        keep(&out, at.pc, frame, hidden);
+        keep(&out, at.pc, at.sp, frame, hidden);
         if (out.fingerprint)
             fingerprint_add_step(out.fingerprint, through_fp, fp_offset, pc_offset, at.fp, sp, pc);
         at = (struct arch_registers){pc, sp, fp_offset ? word_at(sp, fp_offset) : at.fp,
@@ -243,7 +245,7 @@ static enum rule_kind walk_out(struct cursor *cursor, struct output *out, bool v
         trusted = entry.location.load_id ? entry.location.load_id : trusted;
         bool in_object = entry.location.frame > FRAME_ADDRESS_MASK;
         if (in_object || cursor->context || ssrt_readable(cursor->at.pc))
-            keep(out, cursor->at.pc, entry.location.frame, entry.hidden);
+            keep(out, cursor->at.pc, cursor->at.sp, entry.location.frame, entry.hidden);
         if (entry.kind != RULE_SIGNAL && entry.kind != RULE_PLAIN && entry.kind != RULE_GENERAL)
             return entry.kind;
         if (!step(cursor, &entry, out->fingerprint))

@@ -20,7 +20,9 @@ struct walk {
     uintptr_t first;   /* if not 0, frames are skipped until this return address */
     unsigned depth;    /* how many frames are wanted */
     struct stack_bounds *bounds;
-    uint64_t *frames; /* the result, innermost first, with room for WALK_FRAMES_MAX */
+    /* The result, innermost first. It has room for WALK_FRAMES_MAX frames, and then for as many
+     * stack pointers. */
+    uint64_t *frames;
     unsigned count;
     /* If not NULL, receives the walk's fingerprint. Its count is FINGERPRINT_INVALID if it cannot
      * be relied on. */
@@ -28,6 +30,10 @@ struct walk {
 };
 
 enum { WALK_FRAMES_MAX = 4096 };
+
+static inline uintptr_t walk_sp(const struct walk *walk, unsigned frame) {
+    return walk->frames[WALK_FRAMES_MAX + frame];
+}
 
 /* As `first`, this stands for the innermost frame of the runtime. */
 enum { WALK_FROM_RUNTIME = 1 };

@@ -1,5 +1,6 @@
 """The manual agrees with the code, and its commands work."""
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -116,7 +117,8 @@ def as_a_user(sh: Shell, installed: Path) -> dict[str, str]:
 
 
 def test_the_tutorial_evens_the_load(sh: Shell, installed: Path) -> None:
-    follow(sh, "guide/tutorial.md", env=as_a_user(sh, installed))
+    path = f"{PREFIX}/bin:/usr/bin:{os.environ['PATH']}"  # mpi4py belongs to Debian's Python
+    follow(sh, "guide/tutorial.md", env=as_a_user(sh, installed) | {"PATH": path})
 
     sh.run("mpirun", "-np", 2, "ssrun", "-o", "even", "-interval", "2ms", "./rod-even")
 

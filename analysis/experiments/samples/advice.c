@@ -3,6 +3,7 @@
 #include "analysis/experiments/samples/samples.h"
 #include "analysis/layout/show.h"
 #include "analysis/model/mpi_frames.h"
+#include "analysis/model/python/frames.h"
 #include "analysis/model/sites.h"
 #include "format/mpi_calls.h"
 
@@ -23,6 +24,8 @@ static bool is_allocator(const struct function *function) {
     static const char *const operators[] = {"operator new", "operator delete", NULL};
     static const char *const objects[] = {"libjemalloc", "libtcmalloc", "libmimalloc", "libucm.",
                                           NULL};
+    if (function->is_python)
+        return false;
     const char *name = function->short_name, *internal = strstr(name, "_libc_");
     name = internal ? internal + strlen("_libc_") : name + strspn(name, "_");
     for (const char *const *known = names; *known; known++)
@@ -40,7 +43,11 @@ static uint32_t classify(struct stacks *stacks, uint32_t node, struct sample_row
         row->call = nodes[folded].place->function->name;
         bool startup = mpi_call_classes(row->call) & (CLASS_INITIALIZES | CLASS_FINALIZES);
         row->area = startup ? AREA_MPI_STARTUP : AREA_MPI;
-        return nodes[folded].caller ?: folded;
+        return python_site(stacks, nodes[folded].caller) ?: nodes[folded].caller ?: folded;
+    }
+    if (!stacks_is_runtime(nodes[node].place) && python_is_starting(stacks, node)) {
+        row->area = AREA_PYTHON_STARTUP;
+        return sites_trim(stacks, node);
     }
     for (; node; node = nodes[node].caller) {
         if (stacks_is_runtime(nodes[node].place)) {
@@ -144,10 +151,11 @@ void samples_divide(const struct results *results, struct time_account *account)
         account_add(account, TIME_MPI, areas[AREA_MPI]);
         account_add(account, TIME_MPI_STARTUP, areas[AREA_MPI_STARTUP]);
     }
+    account->python_startup = areas[AREA_PYTHON_STARTUP];
     find_uneven(results, unit_elapsed(results, account), account);
     if (!metric_is_seconds(metric) || metric->wall_time || metric->stackless || !(unit > 0))
         return;
-    double own = areas[AREA_PROGRAM] + areas[AREA_ALLOCATOR];
+    double own = areas[AREA_PROGRAM] + areas[AREA_ALLOCATOR] + areas[AREA_PYTHON_STARTUP];
     double unsampled = fmax(account->cpu_seconds - unit * metric->total.value, 0);
     account->least_own_cpu = own - error_seconds(results, unit, own);
     account->most_own_cpu = own + error_seconds(results, unit, own) + unsampled;

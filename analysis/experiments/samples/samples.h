@@ -9,7 +9,14 @@
 enum { FEW_SAMPLES = 20, FUNCTION_SAMPLES_MIN = 10 };
 
 /* Whose code a sample is in. */
-enum sample_area { AREA_PROGRAM, AREA_ALLOCATOR, AREA_MPI, AREA_MPI_STARTUP, AREA_RUNTIME };
+enum sample_area {
+    AREA_PROGRAM,
+    AREA_ALLOCATOR,
+    AREA_MPI,
+    AREA_MPI_STARTUP,
+    AREA_PYTHON_STARTUP,
+    AREA_RUNTIME
+};
 
 struct sample_row {
     struct row_keys keys;

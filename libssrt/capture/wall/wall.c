@@ -23,7 +23,8 @@ struct state {
     bool is_timer_off; /* the timer has been stopped permanently */
     struct ssrt_recorder *next;
     int cpu_clock;
-    uint64_t due_ns; /* the first moment that is not yet charged */
+    uint64_t due_ns;    /* the first moment that is not yet charged */
+    uint64_t rested_ns; /* see wall_tick() */
     uint64_t charged_cpu_ns, ticked_cpu_ns;
     ucontext_t context; /* kept here so as not to use the program's stack */
 };
@@ -143,6 +144,7 @@ long wall_call(void *function, const long *arguments) {
         ssrt_timer_set_wall(0, 0);
         return invoke(function, arguments);
     }
+    ssrt_stack_note_thread(recorder);
     /* Publish the call before stopping the timer. Otherwise a hooked call in a signal handler could
      * start the timer again. */
     struct arch_registers here = arch_registers_here();
@@ -178,9 +180,16 @@ void jumps_before(const sigjmp_buf target) {
         end_call(recorder);
 }
 
+/* A sample of a very deep stack may take longer than the interval. The program would then never run
+ * again, so it gets some time after each sample. The next sample has the moments in between. */
 static void wall_tick(struct ssrt_recorder *recorder, const ucontext_t *context) {
-    if (!call_sp(state_of(recorder)))
-        charge(recorder, context, ssrt_monotonic_ns(), ssrt_ticks());
+    struct state *state = state_of(recorder);
+    uint64_t ns = ssrt_monotonic_ns();
+    if (call_sp(state) || ns < state->rested_ns)
+        return;
+    charge(recorder, context, ns, ssrt_ticks());
+    uint64_t end_ns = ssrt_monotonic_ns(), interval_ns = sampler_settings->interval_ns;
+    state->rested_ns = end_ns - ns > interval_ns / 2 ? end_ns + interval_ns : 0;
 }
 
 /* A thread that uses CPU time during a call may be in a signal handler, or may have abandoned the

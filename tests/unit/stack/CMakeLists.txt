@@ -1,6 +1,6 @@
 # Builds libssrt/stack with a mock of the rest of the runtime.
 get_target_property(sources ssrt SOURCES)
-list(FILTER sources INCLUDE REGEX "/libssrt/stack/[^/]*$")
+list(FILTER sources INCLUDE REGEX "/libssrt/stack/(python/)?[^/]*$")
 add_library(stack_alone STATIC runtime.c ${sources} ${PROJECT_SOURCE_DIR}/libssrt/base/id_table.c)
 target_include_directories(stack_alone PRIVATE $<TARGET_PROPERTY:ssrt,INCLUDE_DIRECTORIES>)
 target_compile_definitions(stack_alone PRIVATE $<TARGET_PROPERTY:ssrt,COMPILE_DEFINITIONS>)

@@ -51,6 +51,8 @@ static bool walk(struct ssrt_recorder *recorder, uint32_t site, uintptr_t caller
 void callers_fill_site(struct ssrt_recorder *recorder, struct ssrt_site *site, uintptr_t caller) {
     struct mpi_thread *thread = (struct mpi_thread *)recorder->state;
     ssrt_site_fill(recorder, site, caller);
+    if (ssrt_site_is_python(site, caller))
+        return;
     uint16_t round = (uint16_t)(thread->round % UINT16_MAX + 1);
     union tally tally = tally_of(thread, site->stack, 0);
     if (tally.round != round)

@@ -6,7 +6,12 @@ import { showShare, showTime } from "../widgets/format.js";
 import { findingItem } from "./findings.js";
 
 /** @type {Record<string, string>} */
-const COLOURS = { compute: "work", mpi_wait: "wait", mpi_startup: "startup" };
+const COLOURS = {
+  compute: "work",
+  mpi_wait: "wait",
+  mpi_startup: "startup",
+  python_startup: "startup",
+};
 
 /** @param {Summary["account"]} account */
 function accountChart(account) {

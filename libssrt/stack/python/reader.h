@@ -1,0 +1,52 @@
+/* Reads the interpreter's memory through pointers that may be stale. Async-signal-safe.
+ *
+ * Each page is probed once in a walk, and then read directly. That is enough because a thread has
+ * stale pointers only while it changes its frames. It holds the GIL then, so no other thread is
+ * releasing Python's memory. */
+#ifndef LIBSSRT_STACK_PYTHON_READER_H
+#define LIBSSRT_STACK_PYTHON_READER_H
+
+#include "libssrt/sdk/recorder.h"
+#include "libssrt/stack/peek.h"
+
+#include <string.h>
+
+enum { READER_PAGES = 64 };
+
+/* It starts zeroed. In place of a reader, NULL means that the pointers are known to be valid. */
+struct reader {
+    uintptr_t readable[READER_PAGES]; /* the last byte of each page that was probed */
+};
+
+/* Whether the first `size` bytes of an object can be read. */
+SSRT_INLINE bool reader_has(struct reader *reader, uintptr_t object, size_t size) {
+    if (object < PEEK_PAGE || object % sizeof object || object + size < object)
+        return false;
+    for (uintptr_t page = peek_page_of(object); reader && page < object + size; page += PEEK_PAGE) {
+        uintptr_t *known = &reader->readable[page / PEEK_PAGE % READER_PAGES];
+        if (*known != page + PEEK_PAGE - 1 && !ssrt_readable(page))
+            return false;
+        *known = page + PEEK_PAGE - 1;
+    }
+    return true;
+}
+
+/* These read a member of an object that reader_has() has accepted. */
+SSRT_INLINE uintptr_t member_word(uintptr_t object, size_t offset) {
+    return *(const volatile uintptr_t *)(object + offset);
+}
+
+SSRT_INLINE int32_t member_int(uintptr_t object, size_t offset) {
+    return *(const volatile int32_t *)(object + offset);
+}
+
+SSRT_INLINE uint8_t member_byte(uintptr_t object, size_t offset) {
+    return *(const volatile uint8_t *)(object + offset);
+}
+
+/* Returns 0 if the member cannot be read. */
+SSRT_INLINE uintptr_t reader_word(struct reader *reader, uintptr_t object, size_t offset) {
+    return reader_has(reader, object, offset + sizeof object) ? member_word(object, offset) : 0;
+}
+
+#endif
