@@ -10,10 +10,11 @@
 #ifndef FORMAT_RECORDS_H
 #define FORMAT_RECORDS_H
 
+#include "format/omp.h"
 #include "format/python/records.h"
-#include "format/records_aggregate.h"
-#include "format/records_mpi.h"
-#include "format/records_trace.h"
+#include "format/records/aggregate.h"
+#include "format/records/mpi.h"
+#include "format/records/trace.h"
 #include "format/usage.h"
 
 #include <stdbool.h>
@@ -148,6 +149,7 @@ enum { FORMAT_ESCAPES_MAX = 8, FORMAT_ESCAPE_PROGRAM_SIZE = 200 };
     X(28, CRASH, crash)                                                                            \
     FORMAT_RECORDS_MPI(X)                                                                          \
     FORMAT_RECORDS_PYTHON(X)                                                                       \
+    FORMAT_RECORDS_OMP(X)                                                                          \
     FORMAT_RECORDS_TRACE(X)                                                                        \
     FORMAT_RECORDS_AGGREGATE(X)
 

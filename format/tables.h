@@ -12,6 +12,7 @@ enum format_table_type {
     FORMAT_TABLE_FPE,          /* keys: stack, enum format_fpe_kind */
     FORMAT_TABLE_HEAP,         /* keys: stack, format_heap_key() */
     FORMAT_TABLE_IO,           /* keys: stack, format_io_key() */
+    FORMAT_TABLE_OMP,          /* keys: see omp.h */
     FORMAT_TABLE_TYPES
 };
 
@@ -195,6 +196,10 @@ static const struct format_table_shape format_table_shapes[FORMAT_TABLE_TYPES] =
                           {"bytes", FORMAT_SUM},
                           {"small", FORMAT_SUM},
                           {"errors", FORMAT_SUM}}},
+    [FORMAT_TABLE_OMP] = {"omp",
+                          {"where", "what"},
+                          2,
+                          {{"count", FORMAT_SUM}, {"ticks", FORMAT_SUM}}},
 };
 
 static inline uint64_t format_merge(enum format_merge how, uint64_t a, uint64_t b) {

@@ -13,6 +13,7 @@ const struct module_info module_infos[MODULE_COUNT] = {
     [MODULE_IO] = {"io", .preloaded = true, .package = "libunwind-dev"},
     [MODULE_WALL] = {"wall", .preloaded = true, .samples = true, .package = "libunwind-dev"},
     [MODULE_FPE] = {"fpe", .preloaded = true, .package = "libunwind-dev"},
+    [MODULE_OMP] = {"omp", .preloaded = true, .package = "libunwind-dev"},
 };
 
 // clang-format off
@@ -43,6 +44,8 @@ const struct experiment experiments[] = {
      .metric = "time in MPI"},
     {"mpi_trace", "the same, and every call and message as a dated event", MODULE_MPI,
      EXPERIMENT_TRACES, .metric = "time in MPI"},
+    {"omp", "OpenMP's regions, barriers, locks and serial time, with samples", MODULE_OMP,
+     .metric = "time in OpenMP"},
     {"io", "I/O calls with stacks, files, bytes and time", MODULE_IO, .metric = "time in I/O"},
     {"heap", "allocations with stacks; peak and leaks", MODULE_HEAP, .metric = "bytes allocated"},
     {"fpe", "floating-point exceptions by kind, with stacks", MODULE_FPE, .metric = "exceptions"},
@@ -82,6 +85,13 @@ const struct experiment *experiment_find(const char *name, size_t length) {
         if (is_named(experiments[i].name, name, length))
             return &experiments[i];
     return NULL;
+}
+
+const struct experiment *experiment_implied(unsigned modules) {
+    for (size_t module = 0; module < MODULE_COUNT; module++)
+        if (modules & 1u << module && module_infos[module].samples)
+            return NULL;
+    return modules & 1u << MODULE_OMP ? experiment_find("usertime", strlen("usertime")) : NULL;
 }
 
 bool experiment_is_overview(const char *name, size_t length) {

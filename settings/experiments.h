@@ -16,6 +16,7 @@ enum module_id {
     MODULE_IO,
     MODULE_WALL, /* preloaded after io, so io's hooks call this module's */
     MODULE_FPE,
+    MODULE_OMP,
     MODULE_COUNT
 };
 
@@ -45,8 +46,8 @@ enum {
 
 /* This name stands for all the experiments that the summary uses and that cost little. */
 #define OVERVIEW "overview"
-#define OVERVIEW_HELP "start here: mpi, io, and usertime every 10 ms, for prof -summary"
-#define OVERVIEW_EXPERIMENTS "mpi", "usertime", "io"
+#define OVERVIEW_HELP "start here: mpi, omp, io, and usertime every 10 ms, for prof -summary"
+#define OVERVIEW_EXPERIMENTS "mpi", "usertime", "io", "omp"
 enum { OVERVIEW_INTERVAL_NS = 10000000 };
 
 extern const struct module_info module_infos[MODULE_COUNT];
@@ -56,6 +57,10 @@ extern const size_t experiment_count;
 /* Returns the experiment of that name, or NULL. The name may be in any letter case, and have a
  * hyphen for an underscore. Async-signal-safe. */
 const struct experiment *experiment_find(const char *name, size_t length);
+
+/* Returns the sampler that comes with a set of modules, one bit for each, or NULL. The omp
+ * experiment needs samples to tell what ran in the serial parts. */
+const struct experiment *experiment_implied(unsigned modules);
 
 bool experiment_is_overview(const char *name, size_t length);
 

@@ -404,10 +404,17 @@ void settings_read(struct settings *settings, char *const *environment,
         add_overview(settings);
     settings->deferred |= settings->init_signal != 0;
     struct strbuf type = strbuf_in(settings->type, sizeof settings->type);
+    unsigned modules = 0;
     for (size_t module = 0; module < MODULE_COUNT; module++) {
         const struct experiment *experiment = settings->experiments[module];
         if (experiment)
             strbuf_add(&type, type.length ? "+" : "", experiment->name);
+        modules |= (experiment ? 1u : 0) << module;
+    }
+    const struct experiment *implied = experiment_implied(modules);
+    if (implied) {
+        settings->experiments[implied->module] = implied;
+        settings->interval_ns = settings->interval_ns ?: OVERVIEW_INTERVAL_NS;
     }
     if (settings_sampler(settings))
         default_sampler(settings, settings_sampler(settings));

@@ -35,7 +35,7 @@ static double recorded_usage(struct time_account *account, const struct times *t
 }
 
 /* A process has at least one working thread. It has more if its threads were ready to run for
- * longer than its elapsed time. */
+ * longer than its elapsed time, or if an experiment knows of them. */
 static void add_process(struct time_account *account, const struct process *process,
                         const struct times *times) {
     /* A script that only waits still tells how long its commands took together. */
@@ -48,6 +48,9 @@ static void add_process(struct time_account *account, const struct process *proc
     double cpu = known ? recorded * times->cpu_seconds : times->recorded_seconds;
     double core_wait = recorded * times->core_wait_seconds;
     double total = fmax(times->recorded_seconds, cpu + core_wait);
+    array_each (results, &account->part->results)
+        if (results->measured && results->descriptor->thread_seconds)
+            total = fmax(total, results->descriptor->thread_seconds(results, process));
     double overhead = process->usage.measured & FORMAT_MEASURED_OVERHEAD
                           ? times->overhead_seconds
                           : process->overhead_seconds * times->seconds / process->times.seconds;
@@ -67,11 +70,15 @@ static void add_process(struct time_account *account, const struct process *proc
  * usage leaves room for. The calls of several threads can also add up to more than the total.
  * Returns the time that is left. */
 static double fit_calls(struct time_account *account) {
-    static const enum time_kind timed[] = {TIME_MPI, TIME_MPI_STARTUP, TIME_IO};
+    static const enum time_kind timed[] = {TIME_MPI, TIME_MPI_STARTUP, TIME_IO, TIME_OMP_WAIT,
+                                           TIME_OMP_SERIAL};
     double *seconds = account->seconds, *kept = account->kept, sum = 0;
     double room = fmax(account->total - seconds[TIME_CORE_WAIT] - seconds[TIME_MEASURING], 0);
     double most_io = seconds[TIME_BLOCKED] + account->system_seconds / IO_SYSTEM_SHARE;
-    kept[TIME_MPI] = kept[TIME_MPI_STARTUP] = kept[TIME_IO] = account_on_core(account);
+    for (size_t i = 0; i < sizeof timed / sizeof *timed; i++)
+        kept[timed[i]] =
+            account_on_core(account) *
+            (seconds[timed[i]] > 0 ? 1 + account->idle[timed[i]] / seconds[timed[i]] : 1);
     if (account->measured[TIME_BLOCKED] && kept[TIME_IO] * seconds[TIME_IO] > most_io)
         kept[TIME_IO] = most_io / seconds[TIME_IO];
     for (size_t i = 0; i < sizeof timed / sizeof *timed; i++)
@@ -84,13 +91,14 @@ static double fit_calls(struct time_account *account) {
 }
 
 /* The usage tells how long the threads were blocked, but not where. MPI is taken to sleep while it
- * starts and to spin afterwards, and I/O to be blocked beyond the system time. Samples correct that
- * where they contradict it. */
+ * starts and to spin afterwards, I/O to be blocked beyond the system time, and OpenMP's threads to
+ * sleep when they wait. Samples correct that where they contradict it. */
 static void divide_rest(struct time_account *account, double rest) {
     double *seconds = account->seconds;
     double io_cpu = fmin(seconds[TIME_IO], account->system_seconds);
-    double blocked =
-        seconds[TIME_BLOCKED] - seconds[TIME_MPI_STARTUP] - (seconds[TIME_IO] - io_cpu);
+    double blocked = seconds[TIME_BLOCKED] - seconds[TIME_MPI_STARTUP] -
+                     (seconds[TIME_IO] - io_cpu) - seconds[TIME_OMP_WAIT] -
+                     seconds[TIME_OMP_SERIAL] - account->idle[TIME_MPI];
     double compute =
         between(account->least_own_cpu - io_cpu, rest - fmax(blocked, 0), account->most_own_cpu);
     seconds[TIME_BLOCKED] = between(0, rest - compute, fmin(seconds[TIME_BLOCKED], rest));

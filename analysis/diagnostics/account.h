@@ -13,6 +13,8 @@
     X(MPI_WAIT, "mpi_wait", "waiting in MPI for a late rank")                                      \
     X(MPI_STARTUP, "mpi_startup", "starting and ending MPI")                                       \
     X(PYTHON_STARTUP, "python_startup", "starting Python, and imports")                            \
+    X(OMP_WAIT, "omp_wait", "waiting for other threads")                                           \
+    X(OMP_SERIAL, "omp_serial", "idle during serial code")                                         \
     X(IO, "io", "in I/O calls")                                                                    \
     X(CORE_WAIT, "core_wait", "waiting for a core")                                                \
     X(BLOCKED, "blocked", "asleep or blocked")                                                     \
@@ -40,7 +42,8 @@ struct time_account {
     double cpu_seconds, system_seconds;
     double
         kept[TIME_KIND_COUNT]; /* the fraction of the timed calls' seconds that is in `seconds` */
-    bool prorated;             /* some usage covers unrecorded time, and was only scaled down */
+    double idle[TIME_KIND_COUNT]; /* of the threads that idle while another makes such calls */
+    bool prorated;                /* some usage covers unrecorded time, and was only scaled down */
 
     /* The bounds that samples set to the CPU time outside MPI and the runtime. */
     double least_own_cpu, most_own_cpu;

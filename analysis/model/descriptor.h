@@ -38,6 +38,8 @@ struct source_spec {
     const char *call, *call_object;
     /* May change a row once its frames have names. `node` is its stack, with no frame left out. */
     void (*inspect)(struct stacks *stacks, uint32_t node, void *row);
+    /* The same, but it returns the stack that the row is to have. */
+    uint32_t (*locate)(struct stacks *stacks, uint32_t node, void *row);
 };
 
 /* Which outputs a table is made for. On the HTML page, a table is also grouped by segment. */
@@ -55,8 +57,8 @@ struct table_spec {
     void (*add)(struct results *results, struct table *table, const void *row);
 };
 
-/* The members of struct times that an experiment's decoder fills. */
-enum account { ACCOUNT_NONE, ACCOUNT_MPI, ACCOUNT_SAMPLES };
+/* What an experiment adds to the time account. The first two fill members of struct times. */
+enum account { ACCOUNT_NONE, ACCOUNT_MPI, ACCOUNT_SAMPLES, ACCOUNT_THREADS };
 
 /* Each array ends at its first zeroed entry. Every function but `decode` may be NULL. */
 struct descriptor {
@@ -97,7 +99,9 @@ struct descriptor {
     void (*check)(const struct results *results);
 
     /* The summary. divide() adds the time that the experiment measured to the account. advise()
-     * then adds the troubles that it finds, and its costliest code; see diagnostics/advice.h. */
+     * then adds the troubles that it finds, and its costliest code; see diagnostics/advice.h.
+     * thread_seconds() may tell the time of a process's threads, idle ones included; or else 0. */
+    double (*thread_seconds)(const struct results *results, const struct process *process);
     void (*divide)(const struct results *results, struct time_account *account);
     void (*advise)(const struct results *results, struct advice *advice);
 

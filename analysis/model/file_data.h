@@ -30,6 +30,11 @@ struct file_frame {
     uint32_t python;
     uint32_t node;    /* in the profile's stacks; 0 until stacks_import() needs it */
     bool only_caller; /* it is needed only if an MPI site below it has no name */
+    /* It is a stack_root record. `address` is then the stack that it continues into, as
+     * decoder_stack() gives it, or 0. */
+    bool is_root;
+    bool in_openmp;   /* it is in an OpenMP runtime, and `node` is that of the program's call */
+    uint8_t activity; /* enum format_activity, from its root */
 };
 
 struct file_function {

@@ -4,6 +4,7 @@
 #include "analysis/model/series_read.h"
 #include "analysis/model/usage.h"
 #include "analysis/run/liveness.h"
+#include "settings/experiments.h"
 
 enum { DAMAGE_MAX = 5, NOTICES_MAX = 50 };
 
@@ -108,22 +109,35 @@ static void add_function(struct file_data *data, uint32_t stream,
                                keep(data, record->file), (uint32_t)record->line};
 }
 
-static void add_python_frame(struct file_data *data, uint32_t stream,
-                             const struct format_python_frame_record *record) {
-    uint64_t key[] = {stream, record->id};
-    *INDEXED_ENTRY(&data->frame_index, &data->frames, key) = (struct file_frame){
-        record->caller, .address = record->line, .python = (uint32_t)record->function};
+static void add_frame(struct file_data *data, uint32_t stream, uint64_t id,
+                      struct file_frame frame) {
+    uint64_t key[] = {stream, id};
+    const struct file_frame *caller =
+        data->modules & 1u << MODULE_OMP ? file_data_frame(data, stream, frame.caller) : NULL;
+    frame.activity = caller ? caller->activity : frame.activity;
+    *INDEXED_ENTRY(&data->frame_index, &data->frames, key) = frame;
 }
 
 static void on_record(void *context, const struct format_record *record) {
     struct file_data *data = ((struct reading *)context)->data;
     const union format_fields *fields = &record->fields;
     if (record->type == FORMAT_RECORD_FRAME) {
-        uint64_t key[] = {record->stream, fields->frame.id};
-        *INDEXED_ENTRY(&data->frame_index, &data->frames, key) = (struct file_frame){
-            fields->frame.caller, fields->frame.object, .address = fields->frame.address};
+        add_frame(data, record->stream, fields->frame.id,
+                  (struct file_frame){fields->frame.caller, fields->frame.object,
+                                      .address = fields->frame.address});
+    } else if (record->type == FORMAT_RECORD_STACK_ROOT) {
+        const struct format_stack_root_record *root = &fields->stack_root;
+        add_frame(
+            data, record->stream, root->id,
+            (struct file_frame){
+                .address = root->stack ? decoder_stack((uint32_t)root->stream, root->stack) : 0,
+                .is_root = true,
+                .activity = (uint8_t)root->activity});
     } else if (record->type == FORMAT_RECORD_PYTHON_FRAME) {
-        add_python_frame(data, record->stream, &fields->python_frame);
+        const struct format_python_frame_record *frame = &fields->python_frame;
+        add_frame(data, record->stream, frame->id,
+                  (struct file_frame){frame->caller, .address = frame->line,
+                                      .python = (uint32_t)frame->function});
     } else if (record->type == FORMAT_RECORD_PYTHON_FUNCTION) {
         add_function(data, record->stream, &fields->python_function);
     } else if (record->type == FORMAT_RECORD_PYTHON) {

@@ -149,6 +149,8 @@ static uint32_t import_row(const struct import *import, const struct source_spec
     uint32_t node = import_stack(import, row->stack);
     if (source->inspect)
         source->inspect(stacks, node, row);
+    if (source->locate)
+        node = source->locate(stacks, node, row);
     if (source->folds_mpi && profile->options.fold_mpi)
         node = mpi_frames_fold(stacks, node);
     if (call || source->own_sites)

@@ -1,5 +1,6 @@
 #include "analysis/model/sites.h"
 
+#include "analysis/model/openmp/frames.h"
 #include "analysis/model/python/frames.h"
 
 #include <strings.h>
@@ -13,19 +14,18 @@ bool sites_is_library(const struct function *function) {
     if (function->is_python)
         return function->owner == PYTHON_LIBRARY;
     const char *header = function->file ? strstr(function->file, "/include/") : NULL;
-    return (function->dso && names_start_with_any(names_base(function->dso), objects)) ||
+    return openmp_frame_of(function) ||
+           (function->dso && names_start_with_any(names_base(function->dso), objects)) ||
            names_start_with_any(function->name, namespaces) ||
            (header && (strstr(header, "/bits/") || strstr(header, "/c++/")));
 }
 
 bool sites_is_system(const struct function *function) {
-    static const char *const objects[] = {"libc.so", "libc-2.", "libpthread", "[vdso]", NULL};
-    return function->dso && names_start_with_any(names_base(function->dso), objects);
+    return openmp_is_system(function->dso);
 }
 
 bool sites_is_openmp(const struct function *function) {
-    static const char *const objects[] = {"libgomp.", "libomp.", "libiomp5.", NULL};
-    return function->dso && names_start_with_any(names_base(function->dso), objects);
+    return openmp_is_runtime(function->dso);
 }
 
 /* The outermost frame never counts as the program's own. It is only the entry point, and the

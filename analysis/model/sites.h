@@ -6,8 +6,9 @@
 #include "analysis/model/stacks.h"
 
 /* Whether a function is in the C, C++ or Fortran library. That includes their templates and
- * fortified wrappers, although those are compiled into the program. For a Python function, whether
- * it is in the standard library or a package such as numpy. */
+ * fortified wrappers, although those are compiled into the program, and the frames that stand for
+ * OpenMP's runtime. For a Python function, whether it is in the standard library or a package such
+ * as numpy. */
 bool sites_is_library(const struct function *function);
 
 /* Whether a function is in libc or the vDSO, through which any code makes its system calls. */

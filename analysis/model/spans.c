@@ -13,6 +13,7 @@ static const struct timed_table {
 } timed_tables[FORMAT_TABLE_TYPES] = {
     [FORMAT_TABLE_MPI_CALLS] = {FORMAT_CALLS_TICKS, FORMAT_CALLS_MIN_TICKS, FORMAT_CALLS_MAX_TICKS},
     [FORMAT_TABLE_IO] = {FORMAT_IO_TICKS, 0, FORMAT_IO_MAX_TICKS},
+    [FORMAT_TABLE_OMP] = {FORMAT_OMP_TICKS, 0, 0},
 };
 
 void spans_divide(const struct timeline *timeline, const struct span *span,
@@ -27,7 +28,8 @@ void spans_divide(const struct timeline *timeline, const struct span *span,
                                 (uint32_t)call->thread, .key = {call->key0, call->key1}};
     if (timed->shortest)
         row.values[timed->shortest] = UINT64_MAX;
-    row.values[timed->longest] = call->ticks;
+    if (timed->longest)
+        row.values[timed->longest] = call->ticks;
     size_t first =
         order_first_after(timeline->intervals - 1, i, points[i + 1].ticks <= call->start);
     for (size_t i = first; i < timeline->intervals && points[i].ticks < call->end; i++) {
@@ -44,7 +46,7 @@ void spans_divide(const struct timeline *timeline, const struct span *span,
 
 void spans_check_row(struct file_data *data, const struct format_counts *row) {
     const struct timeline *timeline = &data->timeline;
-    if (data->status.flags & FORMAT_STATUS_SPANS || !timed_tables[row->table].ticks)
+    if (data->status.flags & FORMAT_STATUS_SPANS || !timed_tables[row->table].longest)
         return;
     size_t interval = timeline_interval(timeline, row->interval);
     double longest = (double)row->values[timed_tables[row->table].longest] * timeline->tick_seconds;

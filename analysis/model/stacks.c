@@ -1,6 +1,8 @@
 #include "analysis/model/stacks.h"
 
+#include "analysis/model/openmp/frames.h"
 #include "analysis/model/python/frames.h"
+#include "settings/experiments.h"
 
 static const char runtime_name[] = "[ssrt]";
 
@@ -28,6 +30,7 @@ static bool is_runtime(const char *path) {
 void stacks_begin(struct stacks *stacks, const struct file_data *data) {
     /* The reports on files of release 0.1.0 stay as they were, with the runtime's own names. */
     bool folds = data->usage.measured & FORMAT_MEASURED_OVERHEAD;
+    bool openmp = data->modules & 1u << MODULE_OMP;
     stacks->objects.count = 0;
     bool hides = data->interpreter && !stacks->native;
     stacks->has_python |= data->functions.count > 0;
@@ -35,12 +38,15 @@ void stacks_begin(struct stacks *stacks, const struct file_data *data) {
         array_push(&stacks->objects,
                    {symbols_object(stacks->symbols, record), folds && is_runtime(record->path.data),
                     hides && python_is_interpreter(record->path.data),
-                    hides && record->id == data->interpreter});
+                    hides && record->id == data->interpreter,
+                    openmp && openmp_is_runtime(record->path.data),
+                    openmp && openmp_is_system(record->path.data)});
     array_each (frame, &data->frames) {
         struct stacks_object own = object_of(stacks, data, frame);
-        if (own.object && !own.is_runtime && !own.is_interpreter && !frame->only_caller)
+        if (own.object && !own.is_runtime && !own.is_interpreter && !own.is_openmp &&
+            !frame->only_caller)
             symbols_expect(stacks->symbols, own.object);
-        stacks->has_generated_code |= !frame->object && !frame->python;
+        stacks->has_generated_code |= !frame->object && !frame->python && !frame->is_root;
     }
     symbols_load_expected(stacks->symbols);
 }
@@ -82,31 +88,49 @@ uint32_t stacks_add_named(struct stacks *stacks, uint32_t caller, const char *na
     return *node;
 }
 
-/* The walk ends because the reader lets through no frame whose caller is not lower than itself. */
+/* Returns a frame's node, given that of its caller. */
+static uint32_t import_frame(struct stacks *stacks, const struct file_data *data, uint32_t stream,
+                             const struct file_frame *frame, uint32_t node) {
+    struct stacks_object own = object_of(stacks, data, frame);
+    const struct file_function *function =
+        frame->python ? file_data_function(data, stream, frame->python) : NULL;
+    if (frame->is_root || frame->in_openmp)
+        return node;
+    if (function)
+        return python_add(stacks, node, function, (uint32_t)frame->address);
+    if (!own.is_runtime)
+        return descend(stacks, node, own, frame->address);
+    bool again = node && stacks_is_runtime(stacks->nodes.items[node].place);
+    return again ? node : stacks_add_named(stacks, node, runtime_name, "libssrt.so");
+}
+
+/* The reader lets through no frame whose caller is not lower than itself, but the roots of a
+ * damaged file may lead in a circle. */
 uint32_t stacks_import_id(struct stacks *stacks, struct file_data *data, uint32_t stream,
                           uint64_t id) {
     struct file_frame *frame;
-    while ((frame = id ? file_data_frame(data, stream, id) : NULL) && !frame->node) {
-        array_push(&stacks->pending, frame);
-        id = frame->caller;
+    while ((frame = id ? file_data_frame(data, stream, id) : NULL) && !frame->node &&
+           stacks->pending.count <= data->frames.count) {
+        array_push(&stacks->pending, {frame, stream});
+        id = frame->is_root ? (uint32_t)frame->address : frame->caller;
+        stream = frame->is_root ? (uint32_t)(frame->address >> 32) : stream;
     }
     uint32_t node = frame ? frame->node : 0;
     if (!frame && (id || !stacks->pending.count))
         node = descend(stacks, 0, (struct stacks_object){0}, 0);
     while (stacks->pending.count) {
-        frame = stacks->pending.items[--stacks->pending.count];
+        bool below_openmp = frame && frame->in_openmp;
+        frame = stacks->pending.items[--stacks->pending.count].frame;
+        stream = stacks->pending.items[stacks->pending.count].stream;
         struct stacks_object own = object_of(stacks, data, frame);
-        const struct file_function *function =
-            frame->python ? file_data_function(data, stream, frame->python) : NULL;
-        if (function)
-            node = python_add(stacks, node, function, (uint32_t)frame->address);
-        else if (!own.is_runtime)
-            node = descend(stacks, node, own, frame->address);
-        else if (!node || !stacks_is_runtime(stacks->nodes.items[node].place))
-            node = stacks_add_named(stacks, node, runtime_name, "libssrt.so");
-        frame->node = node;
+        /* A worker's stack begins with the C library's start of a thread. */
+        frame->in_openmp =
+            own.is_openmp || (own.is_system && below_openmp) || (frame->is_root && frame->address);
+        frame->node = node = import_frame(stacks, data, stream, frame, node);
     }
-    return node;
+    return frame && (frame->in_openmp || frame->is_root)
+               ? openmp_add_frame(stacks, node, frame->activity)
+               : node;
 }
 
 uint32_t stacks_add(struct stacks *stacks, uint32_t caller, const struct place *place) {

@@ -15,8 +15,14 @@ struct stack_node {
 struct stacks_object {
     struct object *object;
     bool is_runtime;
-    bool is_interpreter; /* it has only Python's own C frames, and they are hidden */
-    bool embeds_python;  /* it has such frames among others */
+    bool is_interpreter;       /* it has only Python's own C frames, and they are hidden */
+    bool embeds_python;        /* it has such frames among others */
+    bool is_openmp, is_system; /* set only if the process measured OpenMP */
+};
+
+struct pending_frame {
+    struct file_frame *frame;
+    uint32_t stream;
 };
 
 struct stacks {
@@ -26,7 +32,7 @@ struct stacks {
     struct map named_index; /* by caller and name, to find a named frame in one step */
     ARRAY(uint32_t) named;
     ARRAY(uint32_t) folded; /* by node; see mpi_frames.h */
-    ARRAY(struct file_frame *) pending;
+    ARRAY(struct pending_frame) pending;
     ARRAY(struct stacks_object) objects; /* of the file that is being merged */
     bool has_generated_code;             /* some frame lies outside every object */
     bool has_python;                     /* some file has Python frames */

@@ -92,7 +92,8 @@ unsigned process_modules(const char *names, unsigned *traits) {
         *traits |= experiment ? experiment->traits : 0;
         names += length;
     }
-    return modules;
+    const struct experiment *implied = experiment_implied(modules);
+    return modules | (implied ? 1u << implied->module : 0);
 }
 
 bool process_measures_mpi(const struct process *process) {

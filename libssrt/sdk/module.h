@@ -58,6 +58,9 @@ struct ssrt_module {
  * library's constructor runs first. Not for signal handlers. */
 SSRT_PRIVATE void ssrt_start(void);
 
+/* Grows before and after each dlclose, even in a process that is not measured. */
+SSRT_PRIVATE extern uint64_t ssrt_dlclose_count;
+
 /* Returns the absolute path of the folder that holds the modules. */
 SSRT_PRIVATE const char *ssrt_module_folder(void);
 

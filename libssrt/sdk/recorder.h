@@ -58,6 +58,8 @@ struct ssrt_recorder {
      * own `due_ticks`, and never 0: modules pass the time 0 to mean that nothing is due. */
     uint64_t due_ticks;
     uint64_t events; /* the module counts its samples or calls here, for SSRT_OP_EVENT_COUNT */
+    /* If the module times calls for the account, this returns the thread's total so far. */
+    uint64_t (*ticks_in_calls)(const struct ssrt_recorder *recorder);
     struct ssrt_table tables[FORMAT_TABLE_TYPES];
     struct ssrt_log log;
     uint32_t thread, interval, clears;
@@ -73,9 +75,16 @@ struct ssrt_recorder {
     _Alignas(64) char state[];
 };
 
+/* What a thread's stacks begin with while it is in an OpenMP region; see stack.h. */
+struct ssrt_stack_root {
+    uint64_t word;        /* a stack_root record's fields, packed; 0 for none */
+    const uint64_t *open; /* or NULL; it holds the word's stream and stack until the region ends */
+};
+
 /* The first member of a thread's state. The rest, in base/thread.h, is private to libssrt. */
 struct ssrt_recorders {
     struct ssrt_recorder *of[MODULE_COUNT];
+    struct ssrt_stack_root stack_root;
 };
 
 SSRT_PRIVATE extern SSRT_THREAD_LOCAL struct ssrt_recorders *ssrt_self;

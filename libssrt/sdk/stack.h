@@ -59,6 +59,42 @@ SSRT_INLINE uint32_t ssrt_site(struct ssrt_recorder *recorder, uintptr_t return_
     return site->stack;
 }
 
+/* The same for a site that is never a Python line. A module uses only one of the two. */
+SSRT_PRIVATE void ssrt_site_fill_native(struct ssrt_recorder *recorder, struct ssrt_site *site,
+                                        uintptr_t return_address);
+
+SSRT_INLINE uint32_t ssrt_native_site(struct ssrt_recorder *recorder, uintptr_t return_address) {
+    struct ssrt_site *site = ssrt_site_entry(recorder, return_address);
+    if (!SSRT_LIKELY(site->return_address == return_address))
+        ssrt_site_fill_native(recorder, site, return_address);
+    return site->stack;
+}
+
+/* While a thread has a root, its samples and whole stacks begin with a stack_root record. That is
+ * how a worker's stacks continue into the one that opened its region. */
+enum { SSRT_ROOT_STREAM_SHIFT = 32, SSRT_ROOT_ACTIVITY_SHIFT = 62 };
+#define SSRT_ROOT_STACK_MASK ((UINT64_C(1) << SSRT_ROOT_ACTIVITY_SHIFT) - 1)
+
+/* Returns a root that leads to one of the recorder's stacks. The caller stores its word in `*open`
+ * for as long as the region is open. After that, a thread that waits counts as idle. */
+SSRT_INLINE struct ssrt_stack_root ssrt_stack_root_at(const struct ssrt_recorder *recorder,
+                                                      uint32_t stack, const uint64_t *open) {
+    return (struct ssrt_stack_root){
+        (uint64_t)recorder->log.stream << SSRT_ROOT_STREAM_SHIFT | stack, open};
+}
+
+SSRT_INLINE struct ssrt_stack_root ssrt_stack_root_with(struct ssrt_stack_root root,
+                                                        enum format_activity activity) {
+    root.word = (root.word & SSRT_ROOT_STACK_MASK) | (uint64_t)activity << SSRT_ROOT_ACTIVITY_SHIFT;
+    return root;
+}
+
+/* The calling thread must have a recorder. */
+SSRT_INLINE void ssrt_stack_set_root(struct ssrt_stack_root root) {
+    __atomic_store_n(&ssrt_self->stack_root.open, root.open, __ATOMIC_RELAXED);
+    __atomic_store_n(&ssrt_self->stack_root.word, root.word, __ATOMIC_RELAXED);
+}
+
 /* Whether code with the stack pointer `sp` may be running on top of the calling thread's `frame`,
  * either in a function that the frame called or in a signal handler. Costs one system call. */
 SSRT_PRIVATE bool ssrt_stack_is_deeper(uintptr_t sp, uintptr_t frame);

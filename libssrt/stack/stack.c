@@ -16,7 +16,7 @@ enum { CACHED_WALK_BITS = 6 };
  * stack. */
 struct cached_walk {
     uintptr_t return_address; /* 0 in an unused entry */
-    uint64_t unloads;
+    uint64_t unloads, root;
     uint32_t thread, depth;
     struct ssrt_stack stack;
     struct fingerprint fingerprint;
@@ -82,16 +82,22 @@ static struct lookup look_up(uintptr_t address, bool verify) {
     return lookup;
 }
 
+/* Returns the word of the calling thread's root, for a stack of at most `depth` frames. */
+SSRT_INLINE uint64_t root_now(unsigned depth) {
+    const struct ssrt_recorders *self = ssrt_self;
+    if (SSRT_LIKELY(!self || !self->stack_root.word) || depth < UINT_MAX)
+        return 0;
+    struct ssrt_stack_root root = self->stack_root;
+    if (root.word >> SSRT_ROOT_ACTIVITY_SHIFT == FORMAT_ACTIVITY_WAIT && root.open &&
+        __atomic_load_n(root.open, __ATOMIC_RELAXED) != (root.word & SSRT_ROOT_STACK_MASK))
+        return ssrt_stack_root_with(root, FORMAT_ACTIVITY_IDLE).word;
+    return root.word;
+}
+
 static uint32_t one_frame(struct ssrt_recorder *recorder, struct location location) {
     struct ssrt_stacks *stacks = stacks_of(recorder);
     return stacks ? tree_intern(&stacks->tree, recorder, &location.frame, 1, FORMAT_STACK_WHOLE).id
                   : 0;
-}
-
-static uint32_t intern_python(struct ssrt_recorder *recorder, struct ssrt_stacks *stacks) {
-    const struct python_frames *python = &stacks->python;
-    return tree_intern(&stacks->tree, recorder, python->frames, python->count, FORMAT_STACK_WHOLE)
-        .id;
 }
 
 /* A sample in a function that the runtime called for itself is charged to the runtime. */
@@ -104,11 +110,17 @@ uint32_t ssrt_stack_of_pc(struct ssrt_recorder *recorder, uintptr_t pc) {
     if (is_in_own_call())
         pc = (uintptr_t)is_in_own_call;
     struct location location = look_up(pc, true).location;
-    struct ssrt_stacks *stacks = interpreter_is_known() ? stacks_of(recorder) : NULL;
+    struct ssrt_stacks *stacks = stacks_of(recorder);
     if (!stacks)
-        return one_frame(recorder, location);
-    python_below(&stacks->python, recorder, location.frame);
-    return intern_python(recorder, stacks);
+        return 0;
+    bool has_python = interpreter_is_known();
+    if (has_python)
+        python_below(&stacks->python, recorder, location.frame);
+    return tree_intern_below(&stacks->tree, recorder,
+                             has_python ? stacks->python.frames : &location.frame,
+                             has_python ? stacks->python.count : 1, FORMAT_STACK_WHOLE,
+                             root_now(UINT_MAX) & ~SSRT_ROOT_STACK_MASK)
+        .id;
 }
 
 void ssrt_stack_note_thread(struct ssrt_recorder *recorder) {
@@ -123,12 +135,26 @@ static uint32_t python_caller(struct ssrt_recorder *recorder, unsigned depth) {
     if (!stacks)
         return 0;
     python_site(&stacks->python, recorder, depth);
-    return intern_python(recorder, stacks);
+    return tree_intern(&stacks->tree, recorder, stacks->python.frames, stacks->python.count,
+                       FORMAT_STACK_WHOLE)
+        .id;
 }
 
 static bool is_in_binding(uintptr_t return_address) {
     return interpreter_is_known() &&
            interpreter_is_binding(look_up(return_address - 1, false).location.frame);
+}
+
+void ssrt_site_fill_native(struct ssrt_recorder *recorder, struct ssrt_site *site,
+                           uintptr_t return_address) {
+    struct lookup lookup = look_up(return_address - 1, false);
+    site->return_address = 0;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    site->stack = one_frame(recorder, lookup.location);
+    /* Do not cache a site in generated code, or in an object that is being unloaded. Nothing would
+     * report that other code had taken its place. */
+    bool cacheable = lookup.in_object && objects_stay_loaded(lookup.location.load_id);
+    site->return_address = cacheable ? return_address : 0;
 }
 
 void ssrt_site_fill(struct ssrt_recorder *recorder, struct ssrt_site *site,
@@ -141,15 +167,9 @@ void ssrt_site_fill(struct ssrt_recorder *recorder, struct ssrt_site *site,
         site->stack = line;
         return;
     }
-    struct lookup lookup = look_up(return_address - 1, false);
-    site->return_address = 0;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    site->stack = one_frame(recorder, lookup.location);
-    /* Do not cache a site in generated code, or in an object that is being unloaded. Nothing would
-     * report that other code had taken its place. */
-    bool cacheable =
-        !in_binding && lookup.in_object && objects_stay_loaded(lookup.location.load_id);
-    site->return_address = cacheable ? return_address : 0;
+    ssrt_site_fill_native(recorder, site, return_address);
+    if (in_binding) /* the next call may have a line */
+        site->return_address = 0;
 }
 
 /* Returns stack 0 if no frame was found. */
@@ -165,7 +185,8 @@ SSRT_INLINE struct ssrt_stack walk_and_intern(struct ssrt_recorder *recorder, st
     walk->depth = depth;
     if (interpreter_is_known()) /* the walk may just have discovered it */
         end = python_merge(&stacks->python, recorder, walk, end);
-    return tree_intern(&stacks->tree, recorder, walk->frames, walk->count, end);
+    return tree_intern_below(&stacks->tree, recorder, walk->frames, walk->count, end,
+                             root_now(depth));
 }
 
 struct ssrt_stack ssrt_stack_of_context(struct ssrt_recorder *recorder, const ucontext_t *context) {
@@ -190,6 +211,7 @@ SSRT_INLINE bool is_cache_hit(const struct cached_walk *cached,
                               uint64_t unloads) {
     return cached->return_address == walk->first && cached->unloads == unloads &&
            cached->thread == recorder->thread && cached->depth == walk->depth &&
+           cached->root == root_now(walk->depth) &&
            fingerprint_matches(&cached->fingerprint, walk->registers);
 }
 
@@ -211,6 +233,7 @@ SSRT_INLINE struct ssrt_stack look_up_or_walk(struct ssrt_recorder *recorder,
     walk->fingerprint = &cached->fingerprint;
     cached->stack = walk_and_intern(recorder, walk);
     cached->unloads = unloads;
+    cached->root = root_now(walk->depth);
     cached->thread = recorder->thread;
     cached->depth = walk->depth;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

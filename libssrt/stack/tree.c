@@ -27,14 +27,33 @@ static uint32_t add_node(struct tree *tree, struct ssrt_recorder *recorder, uint
     return tree->last_id;
 }
 
+/* Returns the node of a root, or 0. Roots are filed under a caller that no frame has. */
+static uint32_t root_node(struct tree *tree, struct ssrt_recorder *recorder, uint64_t root) {
+    uint32_t id = root ? id_table_find(&tree->nodes, UINT32_MAX, root) : 0;
+    if (id || !root || tree->last_id >= UINT32_MAX - 1)
+        return id;
+    struct format_stack_root_record record = {
+        tree->last_id + 1, root >> SSRT_ROOT_ACTIVITY_SHIFT,
+        (root & SSRT_ROOT_STACK_MASK) >> SSRT_ROOT_STREAM_SHIFT, (uint32_t)root};
+    if (!ssrt_record(recorder, FORMAT_RECORD_STACK_ROOT, &record))
+        return 0;
+    id_table_add(&tree->nodes, UINT32_MAX, root, ++tree->last_id);
+    return tree->last_id;
+}
+
 /* Follows the frames down from the root, adding the missing nodes. Returns false if the stack needs
  * more new nodes than it is allowed. */
 static bool descend(struct tree *tree, struct ssrt_recorder *recorder, const uint64_t *frames,
-                    unsigned count, uint32_t *result) {
+                    unsigned count, uint32_t root, uint32_t *result) {
+    if (root != tree->path_root) {
+        tree->path_length = 0;
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        tree->path_root = root;
+    }
     unsigned level = 0, comparable = count < tree->path_length ? count : tree->path_length;
     while (level < comparable && tree->path[level].frame == frames[count - 1 - level])
         level++;
-    uint32_t id = level ? tree->path[level - 1].id : 0;
+    uint32_t id = level ? tree->path[level - 1].id : root;
     for (; level < count; level++) {
         uint64_t frame = frames[count - 1 - level];
         uint32_t caller = id, missing = count - level;
@@ -59,11 +78,17 @@ static bool descend(struct tree *tree, struct ssrt_recorder *recorder, const uin
     return true;
 }
 
-struct ssrt_stack tree_intern(struct tree *tree, struct ssrt_recorder *recorder,
-                              const uint64_t *frames, unsigned count, enum format_stack_end end) {
+struct ssrt_stack tree_intern_below(struct tree *tree, struct ssrt_recorder *recorder,
+                                    const uint64_t *frames, unsigned count,
+                                    enum format_stack_end end, uint64_t root) {
     struct ssrt_stack stack = {0, end};
     tree->debt -= tree->debt < NODES_PER_STACK ? tree->debt : NODES_PER_STACK;
-    while (!descend(tree, recorder, frames, count, &stack.id)) {
+    while (count) {
+        /* An incomplete stack does not reach the region, so it keeps only the root's activity. */
+        if (stack.end != FORMAT_STACK_WHOLE)
+            root &= ~SSRT_ROOT_STACK_MASK;
+        if (descend(tree, recorder, frames, count, root_node(tree, recorder, root), &stack.id))
+            break;
         count = CUT_DEPTH;
         stack.end = FORMAT_STACK_TOO_DEEP;
     }

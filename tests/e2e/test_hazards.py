@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Iterator, Optional
 
 import pytest
-from harness import LINK_SS, ROOT, Builder, Mpi, Shell, over, possible
+from harness import LINK_SS, ROOT, Builder, Mpi, Shell, need, over, possible
 
 ROUNDS = int(os.environ.get("SSRT_HAZARD_ROUNDS", "1"))
 SOURCES = sorted(path for path in ROOT.glob("tests/hazards/*") if path.suffix in (".c", ".cpp"))
@@ -19,7 +19,7 @@ SERIAL = [source for source in SOURCES if not source.name.startswith("mpi_")]
 PARALLEL = [source for source in SOURCES if source not in SERIAL]
 
 # A new experiment joins one of these lists.
-SERIAL_EXPERIMENTS = ["usertime", "mpi,totaltime,io", "fpcsamp,fpe", "prof_hwctime,heap"]
+SERIAL_EXPERIMENTS = ["usertime", "mpi,totaltime,io,omp", "fpcsamp,fpe,omp", "prof_hwctime,heap,omp"]
 MPI_EXPERIMENTS = ["mpi", "mpi_trace,usertime", "mpi,totaltime,fpe,heap,io"]
 
 # Every sampler takes 1,000 samples a second.
@@ -89,6 +89,15 @@ def test_serial(sh: Shell, build: Builder, source: Path, experiment: str) -> Non
         if source.stem not in ENDS_UNMEASURED:
             check_the_known_work(report)
         assert all(process["ended"] != "unfinished" for process in report["processes"])
+
+
+@pytest.mark.parametrize("experiment", SERIAL_EXPERIMENTS[1:])
+@pytest.mark.parametrize("name", ["omp_constructs", "omp_threads"])
+def test_the_runtime_of_llvm(sh: Shell, build: Builder, name: str, experiment: str) -> None:
+    program = build_hazard(build, ROOT / f"tests/hazards/{name}.c", need("clang"))
+    for report in rounds(sh, "ssrun", "-exp", experiment, program, env=FAST):
+        check_the_known_work(report)
+        assert report["omp"]["runtime"] == "libomp"
 
 
 @pytest.mark.parametrize("experiment", MPI_EXPERIMENTS)

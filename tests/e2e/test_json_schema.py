@@ -140,6 +140,9 @@ def test_prof(sh: Shell, build: Builder) -> None:
 
     schema.check(sh.report(record_lineless_calls(sh, build)))
 
+    sh.run("ssrun", "-o", "threaded", "-omp", build("omp/planted.c", ["-fopenmp"]))
+    schema.check(sh.report(*EVERY_LIST, "threaded"))
+
     sh.run(*OPENMPI.run(2), "ssrun", "-o", "stripped", "-mpi", stripped(build))
     schema.check(sh.report("stripped"))
 

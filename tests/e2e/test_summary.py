@@ -254,10 +254,10 @@ def test_the_listing_starts_with_the_summary(sh: Shell, build: Builder) -> None:
 @pytest.mark.parametrize(
     "words, experiments, period",
     [
-        ("-overview", "mpi+usertime+io", 0.01),
-        ("-exp Overview,heap", "mpi+usertime+heap+io", 0.01),
-        ("-mpi_trace -overview -interval 2ms", "mpi_trace+usertime+io", 0.002),
-        ("-overview -fpcsamp", "mpi+fpcsamp+io", 0.001),
+        ("-overview", "mpi+usertime+io+omp", 0.01),
+        ("-exp Overview,heap", "mpi+usertime+heap+io+omp", 0.01),
+        ("-mpi_trace -overview -interval 2ms", "mpi_trace+usertime+io+omp", 0.002),
+        ("-overview -fpcsamp", "mpi+fpcsamp+io+omp", 0.001),
     ],
 )
 def test_overview_keeps_what_is_chosen(

@@ -1,6 +1,7 @@
 #include "tools/sscompare/waiting.h"
 
 #include "analysis/model/mpi_frames.h"
+#include "analysis/model/openmp/frames.h"
 #include "analysis/model/sites.h"
 
 static bool lies_in(const struct place *place, const char *const *objects) {
@@ -16,10 +17,10 @@ static bool is_spinning_of_mpi(const struct place *place) {
 }
 
 static bool is_in_openmp(const struct stack_node *nodes, uint32_t node) {
-    static const char *const openmp[] = {"libgomp", "libomp.", "libiomp", NULL};
     while (nodes[node].caller && sites_is_system(nodes[node].place->function))
         node = nodes[node].caller;
-    return lies_in(nodes[node].place, openmp);
+    const struct function *function = nodes[node].place->function;
+    return openmp_frame_of(function) || openmp_is_runtime(function->dso);
 }
 
 enum activity waiting_classify(const struct metric *metric, uint32_t node,

@@ -198,10 +198,15 @@ void mpi_find_balance(const struct results *results, struct findings *findings) 
     if (several && efficiency)
         findings_add(findings, "efficiency",
                      scratch_printf("%s%s", efficiency, cores_caveat(results->part)));
+    bool has_teams = profile_account(results->profile, ACCOUNT_THREADS);
     if (several && efficiency && summary->other_threads_work)
-        findings_add(findings, "mpi_only",
-                     "The ranks have several working threads, and this efficiency covers MPI only: "
-                     "time in which threads are idle or wait for each other counts as useful.");
+        findings_add(
+            findings, "mpi_only",
+            scratch_printf(
+                "The ranks have several working threads, and this efficiency covers MPI only: "
+                "time in which threads are idle or wait for each other counts as useful. %s",
+                has_teams ? "The part on OpenMP has the hybrid efficiency."
+                          : "For OpenMP's threads, ssrun -omp measures that."));
 }
 
 void mpi_findings(const struct results *results, struct findings *findings) {

@@ -3,6 +3,7 @@
 #include "analysis/experiments/samples/samples.h"
 #include "analysis/layout/show.h"
 #include "analysis/model/mpi_frames.h"
+#include "analysis/model/openmp/frames.h"
 #include "analysis/model/python/frames.h"
 #include "analysis/model/sites.h"
 #include "format/mpi_calls.h"
@@ -48,6 +49,10 @@ static uint32_t classify(struct stacks *stacks, uint32_t node, struct sample_row
     if (!stacks_is_runtime(nodes[node].place) && python_is_starting(stacks, node)) {
         row->area = AREA_PYTHON_STARTUP;
         return sites_trim(stacks, node);
+    }
+    if (openmp_frame_of(nodes[node].place->function) > OPENMP_RUNTIME) {
+        row->area = AREA_OPENMP;
+        return node;
     }
     for (; node; node = nodes[node].caller) {
         if (stacks_is_runtime(nodes[node].place)) {
@@ -229,7 +234,8 @@ static void note_gaps(const struct results *results, double unit, struct advice 
     if (openmp >= ADVICE_LEAST_GAIN)
         array_push(&advice->notes,
                    scratch_printf("%.0f%% of the time is in the OpenMP runtime, where threads spin "
-                                  "while they wait for each other. It counts as computing above.",
+                                  "while they wait for each other. It counts as computing above; "
+                                  "ssrun -omp tells why they wait.",
                                   100 * openmp));
     advice->has_gap |= lacks_mpi || openmp >= ADVICE_LEAST_GAIN;
 }

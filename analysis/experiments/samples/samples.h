@@ -15,6 +15,7 @@ enum sample_area {
     AREA_MPI,
     AREA_MPI_STARTUP,
     AREA_PYTHON_STARTUP,
+    AREA_OPENMP,
     AREA_RUNTIME
 };
 

@@ -15,6 +15,11 @@ static bool start(const struct settings *settings) {
     return true;
 }
 
+static uint64_t ticks_in_calls(const struct ssrt_recorder *recorder) {
+    const struct mpi_thread *thread = (const struct mpi_thread *)recorder->state;
+    return thread->spent + thread->timing.untimed_ticks;
+}
+
 /* Resets the state, because the recorder's previous thread may have ended inside a call. */
 static void thread_start(struct ssrt_recorder *recorder) {
     struct mpi_thread *thread = (struct mpi_thread *)recorder->state;
@@ -24,6 +29,7 @@ static void thread_start(struct ssrt_recorder *recorder) {
                                   .scratch_size = thread->scratch_size,
                                   .callers = thread->callers,
                                   .round = thread->round};
+    recorder->ticks_in_calls = ticks_in_calls;
 }
 
 static void thread_end(struct ssrt_recorder *recorder) {

@@ -7,7 +7,8 @@
  *   ARCH_STUB(slots, label)      makes the next stub; `label` is ARCH_STUB_EXPORT(name) or ""
  *   ARCH_STUBS_END               ends the stubs
  *   ARCH_RESOLVER(name, choose)  makes a target for a slot, which calls `choose(slot)` and jumps to
- *                                the result with the arguments and return address untouched
+ *                                the result with the arguments and return address untouched;
+ *                                `choose` also gets the call's second and third argument
  *   ARCH_DISPATCHER(name, handle)
  *                                makes a target for a slot, which saves the arguments in a struct
  *                                arch_arguments and returns `handle(slot, arguments)`
