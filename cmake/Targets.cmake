@@ -27,6 +27,19 @@ function(ssrt_in_process name folder rpath)
   target_link_options(${name} PRIVATE LINKER:-z,now,-z,nodelete,-z,defs,--as-needed)
 endfunction()
 
+# For a shared object that uses HOOK_SINCE, or that hooks functions of librt or libanl. Before glibc
+# 2.34 those are libraries of their own, and the hooks find a function only if its library is loaded.
+include(CheckFunctionExists)
+check_function_exists(getaddrinfo_a SSRT_GLIBC_IS_ONE_LIBRARY)
+function(ssrt_hook_any_glibc name)
+  set(versions ${PROJECT_SOURCE_DIR}/libss/exports.map)
+  set_target_properties(${name} PROPERTIES LINK_DEPENDS ${versions})
+  target_link_options(${name} PRIVATE "LINKER:--version-script=${versions}")
+  if(NOT SSRT_GLIBC_IS_ONE_LIBRARY)
+    target_link_libraries(${name} PRIVATE -Wl,--no-as-needed rt anl -Wl,--as-needed)
+  endif()
+endfunction()
+
 # A capture module, or a part of one: lib/ssrt/ssrt_NAME.so, as the target ssrt_NAME.
 function(ssrt_add_module name)
   add_library(ssrt_${name} MODULE ${ARGN})

@@ -57,17 +57,15 @@ HOOK int fexecve(int descriptor, char *const arguments[], char *const environmen
                    environment);
 }
 
-#if __GLIBC_PREREQ(2, 34)
 static int by_folder(void *data, char *const *environment) {
     const struct call *call = data;
-    return NEXT(execveat)(call->descriptor, call->path, call->arguments, environment, call->flags);
+    int (*real)(int, const char *, char *const *, char *const *, int) =
+        next_function(NEXT_execveat);
+    return real(call->descriptor, call->path, call->arguments, environment, call->flags);
 }
 
-HOOK int execveat(int folder, const char *path, char *const arguments[], char *const environment[],
-                  int flags) {
-    return replace(by_folder, &(struct call){path, arguments, folder, flags}, environment);
-}
-#endif
+HOOK_SINCE(34, execveat, struct call call = {(char *)b, (char **)c, (int)a, (int)e};
+           return replace(by_folder, &call, (char **)d);)
 
 static int exec_list(int (*exec)(void *, char *const *), const char *path, const char *first,
                      va_list list, bool has_environment) {

@@ -6,15 +6,11 @@
 
 // clang-format off
 
-/* From glibc 2.34 these are in libc itself, and each may create the process's first extra
- * thread. */
-#if __GLIBC_PREREQ(2, 34)
+/* Each of these may create the process's first extra thread, without a call of pthread_create that
+ * a hook can see. */
 #define NEXT_THREAD_MAKERS(X)                                                                      \
     X(timer_create) X(mq_notify) X(getaddrinfo_a) X(aio_read) X(aio_read64) X(aio_write)           \
     X(aio_write64) X(aio_fsync) X(aio_fsync64) X(lio_listio) X(lio_listio64)
-#else
-#define NEXT_THREAD_MAKERS(X)
-#endif
 
 #define NEXT_FUNCTIONS(X)                                                                          \
     NEXT_THREAD_MAKERS(X) X(pthread_create) X(thrd_create)                                         \

@@ -9,14 +9,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#if __GLIBC_PREREQ(2, 34)
-HOOK pid_t _Fork(void) {
-    pid_t child = NEXT(_Fork)();
+static pid_t fork_bare(pid_t (*real)(void)) {
+    pid_t child = real();
     if (child == 0)
         ssrt_after_fork();
     return child;
 }
-#endif
+HOOK_SINCE(34, _Fork, return fork_bare(real);)
 
 HOOK int daemon(int keep_folder, int keep_descriptors) {
     return ssrt_daemon(NEXT(daemon), keep_folder, keep_descriptors);

@@ -114,7 +114,7 @@ static const ElfW(Sym) * find_symbol(const struct link_map *object, const char *
     return NULL;
 }
 
-/* Stands in for _dl_find_object() where glibc is older than the one that ssrt was built with. */
+/* Stands in for _dl_find_object() before glibc 2.35. */
 static int find_no_object(void) {
     return -1;
 }

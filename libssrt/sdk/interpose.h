@@ -61,13 +61,31 @@ enum { HOOK_ARGUMENTS = 7 }; /* as many as syscall() takes */
 /* Defines a hook without declaring the function's types. It takes HOOK_ARGUMENTS integers or
  * pointers and returns one. The body can use `real`, which is the next definition, and
  * `arguments`. */
-#define HOOK_UNTYPED(name, ...)                                                                    \
-    HOOK long hook_##name(long, long, long, long, long, long, long) __asm__(#name);                \
-    long hook_##name(long a, long b, long c, long d, long e, long f, long g) {                     \
-        void *real = next_function(NEXT_##name);                                                   \
-        const long arguments[] = {a, b, c, d, e, f, g};                                            \
+#define HOOK_UNTYPED(name, ...) HOOK_AS(#name, name, hook_##name, __VA_ARGS__)
+#define HOOK_AS(symbol, name, function, ...)                                                       \
+    HOOK long function(long, long, long, long, long, long, long) __asm__(symbol);                  \
+    long function(long a, long b, long c, long d, long e, long f, long g) {                        \
+        __attribute__((unused)) void *real = next_function(NEXT_##name);                           \
+        __attribute__((unused)) const long arguments[] = {a, b, c, d, e, f, g};                    \
         __VA_ARGS__                                                                                \
     }
+
+/* The same for a function that came with glibc 2.MINOR. A build for an older glibc may run on a
+ * newer one, and needs the hook there. But on the older one, a program that probes for the function
+ * must not find it. So such a build gives the hook a hidden version, which only programs that were
+ * linked against the newer glibc ask for. The object is linked with libss/exports.map. */
+// clang-format off
+#define HOOK_SINCE(minor, name, ...)                                                               \
+    HOOK_AS("hook_" #name #minor, name, hook_##name##minor, __VA_ARGS__)                           \
+    __asm__(".if " HOOK_TEXT(__GLIBC_MINOR__) " >= " #minor "\n"                                   \
+            ".globl " #name "\n"                                                                   \
+            ".set " #name ", hook_" #name #minor "\n"                                              \
+            ".else\n"                                                                              \
+            ".symver hook_" #name #minor ", " #name "@GLIBC_2." #minor "\n"                        \
+            ".endif");
+// clang-format on
+#define HOOK_TEXT(macro) HOOK_QUOTED(macro)
+#define HOOK_QUOTED(value) #value
 
 static inline long next_call_untyped(void *real, const long *a) {
     return ((long (*)(long, ...))real)(a[0], a[1], a[2], a[3], a[4], a[5], a[6]);

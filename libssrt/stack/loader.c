@@ -9,6 +9,18 @@
 
 #pragma weak _r_debug /* see libc.c */
 
+/* A build for an older glibc may run on a newer one. libc.c supplies the function where glibc does
+ * not. */
+#if !__GLIBC_PREREQ(2, 35)
+struct dl_find_object {
+    unsigned long long dlfo_flags;
+    void *dlfo_map_start, *dlfo_map_end;
+    struct link_map *dlfo_link_map;
+    unsigned long long rest[8];
+};
+int _dl_find_object(void *address, struct dl_find_object *result);
+#endif
+
 /* Limits a pass over the list, which could otherwise loop if another thread changed the list
  * meanwhile. */
 enum { LINKS_MAX = 1 << 14 };
@@ -74,15 +86,11 @@ void loader_name(struct object_info *info) {
  * needs no lock. An object is missing there while it is being loaded, and before glibc 2.35. */
 static const struct link_map *find_in_index(uintptr_t address, uintptr_t *header) {
     *header = 0;
-#if __GLIBC_PREREQ(2, 35)
     struct dl_find_object found;
-    if (_dl_find_object((void *)address, &found) == 0) {
-        *header = (uintptr_t)found.dlfo_map_start;
-        return found.dlfo_link_map;
-    }
-#endif
-    (void)address;
-    return NULL;
+    if (_dl_find_object((void *)address, &found) != 0)
+        return NULL;
+    *header = (uintptr_t)found.dlfo_map_start;
+    return found.dlfo_link_map;
 }
 
 bool loader_still_has(const struct image *image) {

@@ -142,6 +142,7 @@ HOOKS = """_Exit _Fork _exit quick_exit daemon system dlclose pthread_create thr
     sigaction __sigaction signal bsd_signal ssignal sysv_signal __sysv_signal sigset siginterrupt
     sigignore __longjmp_chk sigaltstack kill timer_create mq_notify getaddrinfo_a
     aio_read aio_read64 aio_write aio_write64 aio_fsync aio_fsync64 lio_listio lio_listio64"""
+PARTS_OF_LIBC = {"libanl.so.1", "libdl.so.2", "libpthread.so.0", "librt.so.1"}  # before glibc 2.34
 MPI_HOOKS = "Init Init_thread Finalize Session_init Session_finalize Pcontrol Abort"
 
 
@@ -149,7 +150,9 @@ def test_the_libraries_export_the_api_and_the_hooks_alone(sh: Shell) -> None:
     api = ROUTINES | {"ssrt_interface_routine"}
     fortran = {f"{name}_" for name in ROUTINES}
     mpi = {f"{p}MPI_{name}@SSRT_MPI" for name in MPI_HOOKS.split() for p in ("", "P")}
-    assert exports(sh, "libss.so.0") == api | fortran | set(HOOKS.split()) | mpi
+    # A build for an older glibc gives a version to the hooks on newer functions.
+    hooks = {name.removesuffix("@GLIBC_2.34") for name in exports(sh, "libss.so.0")}
+    assert hooks == api | fortran | set(HOOKS.split()) | mpi
     runtime = exports(sh, "libssrt.so.0")
     assert {name for name in runtime if not name.endswith("@SSRT_PRIVATE")} == api
     assert all(name.startswith("ssrt_") for name in runtime)
@@ -159,5 +162,6 @@ def test_the_libraries_export_the_api_and_the_hooks_alone(sh: Shell) -> None:
 @pytest.mark.parametrize("name, needs", [("ss", {"libssrt.so.0"}), ("ssrt", set())])
 def test_the_libraries_need_libc_alone(sh: Shell, name: str, needs: set[str]) -> None:
     lines = sh.run("objdump", "-p", PREFIX / f"lib/lib{name}.so").stdout.splitlines()
-    assert {line.split()[1] for line in lines if "NEEDED" in line} == needs | {"libc.so.6"}
+    needed = {line.split()[1] for line in lines if "NEEDED" in line}
+    assert needed - PARTS_OF_LIBC == needs | {"libc.so.6"}
     assert [line.split()[1] for line in lines if "SONAME" in line] == [f"lib{name}.so.0"]

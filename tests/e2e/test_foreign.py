@@ -12,7 +12,8 @@ EVERYTHING = "-usertime -interval 1ms -heap -io".split()
 # All that the runtime may take from the loader, apart from its own symbols: data, and what the
 # compiler's own code uses. A function of the C library belongs in libssrt/base/libc.c instead.
 IMPORTS = {
-    *("_r_debug", "environ", "__environ", "program_invocation_name", "__progname_full"),
+    *("_r_debug", "environ", "_environ", "__environ"),
+    *("program_invocation_name", "__progname_full"),
     *("__errno_location", "__stack_chk_fail", "__cxa_finalize", "__gmon_start__"),
     *("_ITM_registerTMCloneTable", "_ITM_deregisterTMCloneTable"),
 }

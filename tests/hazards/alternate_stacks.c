@@ -244,6 +244,10 @@ static void use_local_stack(void) {
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
 }
 
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51
+#endif
+
 int main(void) {
     setrlimit(RLIMIT_STACK, &(struct rlimit){4 << 20, 4 << 20});
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = note_frame, .sa_flags = SA_ONSTACK}, NULL);

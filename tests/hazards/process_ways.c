@@ -36,9 +36,11 @@ static void exec_by_way(void) {
     case 5:
         execvpe(shell, arguments, variables);
         break;
+#if __GLIBC_PREREQ(2, 34)
     case 6:
         execveat(AT_FDCWD, shell, arguments, variables, 0);
         break;
+#endif
     default:
         fexecve(open(shell, O_RDONLY), arguments, variables);
     }
@@ -63,7 +65,11 @@ static void expect_five(pid_t child) {
 
 static void fork_now(int signal) {
     (void)signal;
+#if __GLIBC_PREREQ(2, 34)
     forked = _Fork();
+#else
+    forked = fork();
+#endif
 }
 
 static void become_daemon(void) {

@@ -14,18 +14,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#if __GLIBC_PREREQ(2, 34)
-#define NEWER(X) X(close_range) X(closefrom)
-#else
-#define NEWER(X)
-#endif
-
 // clang-format off
 #define FUNCTIONS(X)                                                                               \
     X(open) X(open64) X(openat) X(openat64) X(__open_2) X(__open64_2) X(__openat_2)                \
     X(__openat64_2) X(creat) X(creat64) X(mkstemp) X(mkstemp64) X(mkostemp) X(mkostemp64) X(dup)   \
     X(dup2) X(dup3) X(socket) X(accept) X(accept4) X(eventfd) X(memfd_create) X(pipe) X(pipe2)     \
-    X(socketpair) X(close) X(closedir) NEWER(X)
+    X(socketpair) X(close) X(closedir) X(close_range) X(closefrom)
 // clang-format on
 
 enum { FUNCTIONS(NEXT_INDEX) };
@@ -111,12 +105,18 @@ HOOK int closedir(DIR *folder) {
     return NEXT(closedir)(folder);
 }
 
-#if __GLIBC_PREREQ(2, 34)
-CHANGE_HOOK(files_forget_range(first, last), close_range,
-            (unsigned first, unsigned last, int flags), first, last, flags)
-
-HOOK void closefrom(int first) {
-    NEXT(closefrom)(first);
-    files_forget_range(first < 0 ? 0 : (unsigned)first, UINT_MAX);
+static int close_between(int (*real)(unsigned, unsigned, int), unsigned first, unsigned last,
+                         int flags) {
+    int result = real(first, last, flags);
+    if (result >= 0)
+        files_forget_range(first, last);
+    return result;
 }
-#endif
+HOOK_SINCE(34, close_range, return close_between(real, (unsigned)a, (unsigned)b, (int)c);)
+
+static int close_from(void (*real)(int), int first) {
+    real(first);
+    files_forget_range(first < 0 ? 0 : (unsigned)first, UINT_MAX);
+    return 0;
+}
+HOOK_SINCE(34, closefrom, return close_from(real, (int)a);)

@@ -24,20 +24,9 @@
     X(accept) X(accept4) X(connect) X(recv) X(__recv_chk) X(recvfrom) X(__recvfrom_chk) X(recvmsg) \
     X(recvmmsg) X(send) X(sendto) X(sendmsg) X(sendmmsg)
 
-/* Hook only the functions that this C library has. A program that probes for a missing one would
- * otherwise find our hook. */
-#if __GLIBC_PREREQ(2, 35)
-#define NEWER(X) X(sem_clockwait) X(aio_suspend) X(aio_suspend64) X(gai_suspend) X(epoll_pwait2)
-#elif __GLIBC_PREREQ(2, 34)
-#define NEWER(X) X(sem_clockwait) X(aio_suspend) X(aio_suspend64) X(gai_suspend)
-#elif __GLIBC_PREREQ(2, 30)
-#define NEWER(X) X(sem_clockwait)
-#else
-#define NEWER(X)
-#endif
-
-#define WAITS(X) SLEEPS(X) POLLS(X) TRANSFERS(X) SOCKETS(X) NEWER(X)
-#define FUNCTIONS(X) WAITS(X) X(syscall)
+#define WAITS(X)                                                                                   \
+    SLEEPS(X) POLLS(X) TRANSFERS(X) SOCKETS(X) X(aio_suspend) X(aio_suspend64) X(gai_suspend)
+#define FUNCTIONS(X) WAITS(X) X(sem_clockwait) X(epoll_pwait2) X(syscall)
 // clang-format on
 
 enum { FUNCTIONS(NEXT_INDEX) };
@@ -45,6 +34,12 @@ NEXT_DEFINE(static, FUNCTIONS)
 
 #define WAIT(name) HOOK_UNTYPED(name, return wall_call(real, arguments);)
 WAITS(WAIT)
+HOOK_SINCE(35, epoll_pwait2, return wall_call(real, arguments);)
+HOOK_SINCE(30, sem_clockwait, return wall_call(real, arguments);)
+#if !__GLIBC_PREREQ(2, 30)
+/* It got a second version when it moved from libpthread to libc. */
+HOOK_SINCE(34, sem_clockwait, return wall_call(real, arguments);)
+#endif
 
 /* A thread that ends with a raw exit system call runs no destructor. Its call in progress is ended
  * here, so that no other thread reads its stack afterwards. */

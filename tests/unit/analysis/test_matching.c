@@ -253,11 +253,15 @@ UNIT_TEST(thinning_keeps_the_heaviest_causes_and_all_the_time) {
 
 enum { BEHIND = 400000 };
 
+#if !__GLIBC_PREREQ(2, 33)
+#define mallinfo2 mallinfo
+#endif
+
 static void watch_memory(void *peak, const struct trace_message *message) {
     assert_int_equal(message->sent, 800 * (message->bytes + 1));
     if (message->bytes % 4096 == 0) {
         struct mallinfo2 heap = mallinfo2();
-        size_t used = heap.uordblks + heap.hblkhd;
+        size_t used = (size_t)heap.uordblks + (size_t)heap.hblkhd;
         *(size_t *)peak = used > *(size_t *)peak ? used : *(size_t *)peak;
     }
 }

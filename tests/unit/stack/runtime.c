@@ -130,3 +130,9 @@ uint64_t ssrt_monotonic_ns(void) {
 uint64_t ssrt_ticks_since_start(uint64_t ticks) {
     return ticks;
 }
+
+#if !__GLIBC_PREREQ(2, 35)
+int _dl_find_object(void) {
+    return -1;
+}
+#endif
