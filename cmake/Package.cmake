@@ -1,4 +1,5 @@
-# What lets other projects find an installation (find_package and pkg-config), and the packages.
+# What lets other projects find an installation (find_package, pkg-config and environment modules),
+# and the packages.
 include(CMakePackageConfigHelpers)
 
 install(EXPORT ssrt NAMESPACE ssrt:: FILE ssrtConfig.cmake DESTINATION ${SSRT_LIBDIR}/cmake/ssrt)
@@ -9,6 +10,10 @@ file(RELATIVE_PATH prefix_from_pkgconfig /${SSRT_LIBDIR}/pkgconfig /)
 string(REGEX REPLACE "/$" "" prefix_from_pkgconfig ${prefix_from_pkgconfig})
 configure_file(cmake/ssrt.pc.in ssrt.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/ssrt.pc DESTINATION ${SSRT_LIBDIR}/pkgconfig)
+
+configure_file(packaging/modulefile.in modulefile @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/modulefile RENAME ${PROJECT_VERSION}
+        DESTINATION share/modulefiles/ssrt)
 
 # `cpack` in the build folder makes a .deb, and `cpack --config CPackSourceConfig.cmake` a tarball.
 set(CPACK_GENERATOR DEB)

@@ -15,6 +15,11 @@ if(NOT UNWIND_INCLUDE_DIR OR NOT UNWIND_LIBRARY)
                       "systems), or add its prefix to CMAKE_PREFIX_PATH")
 endif()
 get_filename_component(unwind_folder ${UNWIND_LIBRARY} DIRECTORY)
+set(SSRT_UNWIND_FOLDER "" CACHE STRING
+    "Folder of libunwind at run time, if it is another; $ORIGIN is the folder of libssrt")
+if(SSRT_UNWIND_FOLDER)
+  set(unwind_folder ${SSRT_UNWIND_FOLDER})
+endif()
 
 target_sources(ssrt PRIVATE ${sources})
 target_include_directories(ssrt SYSTEM PRIVATE ${UNWIND_INCLUDE_DIR})

@@ -1,11 +1,12 @@
 """A clone builds, installs and packs; other projects find the result; the example works."""
 
+import os
 import re
 import shutil
 import tarfile
 from pathlib import Path
 
-from harness import LINK_SS, PROGRAMS, ROOT, Builder, Mpi, Shell, line_of, need
+from harness import LINK_SS, PROGRAMS, ROOT, Builder, Mpi, Shell, line_of, missing, need
 from pages import follow
 
 PROJECT = f"""
@@ -75,7 +76,7 @@ def test_from_a_clone_to_the_packages(sh: Shell) -> None:
         "analysis/experiments/yields/",
         "libssrt/capture/yields/",
     }
-    follow(clone, "guide/clusters.md", "Install without root", "Packages", env=env)
+    follow(clone, "guide/install.md", "From source", "Packages", env=env)
     (tarball,) = clone.folder.glob("build/ssrt-*.tar.gz")
     with tarfile.open(tarball) as archive:
         packed = {item.name.partition("/")[2] for item in archive if item.isfile()}
@@ -93,3 +94,25 @@ def test_from_a_clone_to_the_packages(sh: Shell) -> None:
     assert {"/usr/share/man/man3/ssapi.3", "/usr/share/bash-completion/completions/prof"} <= ours
     profile_the_example(sh, unpacked / "usr")
     profile_the_example(sh, sh.folder / "ssrt")
+
+
+def test_the_module_file(sh: Shell, installed: Path) -> None:
+    """A site's tree of modules has a link to it."""
+    (sh.folder / "site/ssrt").mkdir(parents=True)
+    (file,) = installed.glob("share/modulefiles/ssrt/*")
+    (sh.folder / "site/ssrt" / file.name).symlink_to(file)
+    init = Path(os.environ.get("SSRT_MODULES_INIT", "/usr/share/modules/init/bash"))
+    if not init.exists():
+        missing("Environment Modules")
+    script = """. "$0"; PATH=/usr/bin:/bin; module use "$PWD/site"; module load ssrt || exit
+        command -v ssrun; man -w ssrun; pkg-config --modversion ssrt
+        gcc "$1" -o api -lss && ssrun ./api
+        module unload ssrt; echo "$PATH" """
+    output = sh.run("bash", "-c", script, init, PROGRAMS / "runtime/api.c").stdout
+    found = [f"{installed}/bin/ssrun", f"{installed}/share/man/man1/ssrun.1", file.name]
+    assert output.split() == [*found, "1", "2", "-1", "/usr/bin:/bin"]
+
+
+def test_the_conda_recipe_has_this_version(sh: Shell) -> None:
+    version = sh.run("ssrun", "-version").stdout.split()[-1]
+    assert f"  version: {version}\n" in (ROOT / "packaging/conda/recipe.yaml").read_text()

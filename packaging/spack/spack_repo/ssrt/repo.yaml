@@ -1,0 +1,3 @@
+repo:
+  namespace: ssrt
+  api: v2.0
