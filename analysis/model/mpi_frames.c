@@ -6,8 +6,8 @@ static const char folded_object[] = "[MPI]";
 
 bool mpi_frames_in_library(const struct function *function) {
     static const char *const objects[] = {
-        "libmpi.", "libmpi_", "libmpich", "libmpifort", "libmpicxx", "libopen-", "libprrte",
-        "libpmi",  "libmca_", "mca_",     "pmix_mca",   "libompi",   NULL};
+        "libmpi.",  "libmpi_", "libmpich", "libmpifort", "libmpicxx", "libopen-", "libopen_mpi",
+        "libprrte", "libpmi",  "libmca_",  "mca_",       "pmix_mca",  "libompi",  NULL};
     return function->dso && names_start_with_any(names_base(function->dso), objects);
 }
 

@@ -78,8 +78,9 @@ static int is_mpi_itself(struct dl_phdr_info *object, size_t size, void *unused)
 
 static bool is_mpi_library(const char *path) {
     static const char *const own[] = {
-        "libmpi.",  "libmpi_", "libmpich", "libmpifort", "libmpicxx", "libopen-pal", "libopen-rte",
-        "libprrte", "libpmi",  "libmca_",  "mca_",       "pmix_mca_", "libompi",     "libpals",
+        "libmpi.",     "libmpi_",     "libmpich",    "libmpifort", "libmpicxx",
+        "libopen-pal", "libopen-rte", "libopen_mpi", "libprrte",   "libpmi",
+        "libmca_",     "mca_",        "pmix_mca_",   "libompi",    "libpals",
     };
     /* Programs without MPI use these libraries too, so they count only if MPI is present. Their
      * constructors close objects while MPI is being loaded. */

@@ -156,6 +156,8 @@ class Builder:
     ) -> Path:
         path = PROGRAMS / source
         compiler = compiler or need(COMPILERS[path.suffix])
+        for linker in re.findall(r"-fuse-ld=(\w+)", " ".join(map(str, flags))):
+            need(f"ld.{linker}")
         key = (str(path), compiler, name or path.stem, *flags)
         if key not in self.built:
             output = self.folder / str(len(self.built)) / (name or path.stem)

@@ -249,7 +249,9 @@ def test_the_programs_sites_come_before_mpis(sh: Shell, build: Builder, mpi: Mpi
     assert (line_of(source, "/* leaked"), 48) in [(site["line"], site["bytes"]) for site in own]
     text = sh.run("prof").stdout
     for title in ("Allocation sites", "Live at the peak", "Leaks"):
-        first_row = text[text.index(f"{title}, in descending") :].splitlines()[3]
+        rows = text[text.index(f"{title}, in descending") :].splitlines()[3:]
+        # An MPI may bring the C++ library, whose pool for exceptions is not MPI's.
+        first_row = rows[2 if "libstdc++" in rows[0] else 0]
         assert f"main (through_mpi.c:{line_of(source, '/* leaked')})" in first_row
 
 

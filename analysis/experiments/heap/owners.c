@@ -27,9 +27,9 @@ static bool is_start_of_cxx(const struct stack_node *nodes, uint32_t node) {
  * without MPI use the `helpers` too. Their constructors and threads have no caller in MPI. */
 static bool is_inside_mpi(const struct stack_node *nodes, uint32_t node,
                           const struct process *process) {
-    static const char *const helpers[] = {"libucs.",   "libucp.",  "libuct", "libucm",
-                                          "libfabric", "libhwloc", "libpsm", "libibverbs",
-                                          "libnl-",    "libnuma.", NULL};
+    static const char *const helpers[] = {
+        "libucs.",    "libucp.", "libuct",   "libucm",   "libfabric", "libhwloc", "libpsm",
+        "libibverbs", "libnl-",  "libnuma.", "libudev.", "libze_",    NULL};
     bool in_helper = false;
     for (; nodes[node].caller; node = nodes[node].caller) {
         const char *dso = nodes[node].place->function->dso;

@@ -13,7 +13,7 @@ const NARROWEST_FRAME = 0.0008;
 /** The graph is tall enough for the frames of this width. It scrolls to the narrower ones. */
 const WIDE_FRAME = 0.03;
 
-const MPI_OBJECTS = /^(libmpi|libopen-|libpmi|libuc[mpst]|libfabric|mca_)/;
+const MPI_OBJECTS = /^(libmpi|libopen-|libopen_mpi|libpmi|libuc[mpst]|libfabric|mca_)/;
 const SYSTEM_OBJECTS =
   /^(lib(c|m|dl|pthread|stdc\+\+|gcc_s|gfortran|gomp|ss|ssrt)[.-]|ld-|linux-|ssrt_)/;
 
