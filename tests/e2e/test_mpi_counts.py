@@ -112,7 +112,7 @@ def exports(sh: Shell, library: object) -> set[str]:
 
 def test_the_table_covers_the_library(sh: Shell, build: Builder, mpi: Mpi) -> None:
     program = build("mpi/steered.c", (), mpi.tool("mpicc"))
-    (path,) = re.findall(r"libmpi(?:ch)?\.so\S* => (\S+)", sh.run("ldd", program).stdout)
+    (path,) = re.findall(r"libmpi(?:ch|_abi)?\.so\S* => (\S+)", sh.run("ldd", program).stdout)
     uncounted = re.compile(r"Wtime|Wtick|Aint_(add|diff)|\w+_((c|f|f08)2(c|f|f08)|toint|fromint)")
     theirs = {name[5:] for name in exports(sh, path) if name.startswith("PMPI_")}
     theirs = {name for name in theirs if not uncounted.fullmatch(name)}
@@ -124,6 +124,9 @@ def test_the_table_covers_the_library(sh: Shell, build: Builder, mpi: Mpi) -> No
     ours = exports(sh, PREFIX / "lib/ssrt/ssrt_mpi.so")
     assert {name for name in ours if not re.match("P?MPI_|mpi_", name)} == {"ssrt_module_mpi"}
     exported = {name[4:] for name in ours if name.startswith("MPI_")}
+    # The standard ABI lacks the functions that MPI 3.0 removed.
+    removed = r"Address|Errhandler_(create|get|set)|Type_(extent|hindexed|hvector|lb|struct|ub)"
+    exported -= {name for name in exported if "_abi" in path and re.fullmatch(removed, name)}
     assert exported - theirs <= {"Session_init", "Session_finalize"}
     if mpi == OPENMPI and "Session_init" not in theirs:
         assert theirs <= exported

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import MPICH, OPENMPI, PREFIX, PROGRAMS, Builder, Mpi, Shell, line_of
+from harness import OPENMPI, PREFIX, PROGRAMS, Builder, Mpi, Shell, line_of
 from test_mpi_counts import figures
 
 SHARED = ("-shared", "-fPIC")
@@ -102,21 +102,14 @@ def test_unknown_library(sh: Shell, build: Builder) -> None:
     assert result.stderr.count("libforeign.so is neither Open MPI nor of the MPICH family") == 1
 
 
-def test_standard_abi(sh: Shell, build: Builder) -> None:
-    """MPICH 5's second library has other handles than its first, and must be left alone."""
-    compiler = shutil.which("mpicc.abi") or pytest.skip("scripts/test-newer-mpi has this library")
-    result = sh.run(*MPICH.run(2), "ssrun", "-mpi", build("mpi/steered.c", (), compiler))
-    assert result.stdout == "18\n18\n"
-    assert "its MPI calls are not measured" in result.stderr
-
-
 def test_missing_part(sh: Shell, mpi: Mpi, steered: Path) -> None:
+    part = "abi" if "libmpi_abi" in sh.run("ldd", steered).stdout else mpi.name
     for folder in ("bin", "lib"):
-        without = shutil.ignore_patterns(f"ssrt_mpi_{mpi.name}.so")
+        without = shutil.ignore_patterns(f"ssrt_mpi_{part}.so")
         shutil.copytree(PREFIX / folder, sh.folder / "copy" / folder, True, without)
     result = sh.run("copy/bin/ssrun", "-mpi", steered)
     assert result.stdout == "10\n"
-    assert f"install lib{mpi.name}-dev" in result.stderr
+    assert ("ssrt_mpi_abi.so" if part == "abi" else f"install lib{part}-dev") in result.stderr
     (process,) = sh.report(*sh.files("steered.*"))["processes"]
     assert [point["kind"] for point in process["calipers"]] == ["start", "user", "user", "exit"]
 

@@ -102,6 +102,7 @@ CYCLE = {"deadlock": BOTH}
 
 # For each way to hang: the verdict, whom each rank waits for, and what the listing says.
 WAYS: dict[str, tuple[Verdict, list[list[int]], Sequence[str]]] = {
+    "shared_handles": (CYCLE, [[1], [0]], ["rank 0 waits for rank 1 in MPI_Waitall"]),
     "ring": (
         {"deadlock": [0, 1, 2]},
         [[1], [2], [0]],

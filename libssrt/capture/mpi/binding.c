@@ -12,13 +12,14 @@
 #include <string.h>
 
 /* A family is a set of MPI libraries that share an ABI. It is recognised by `marker`, a symbol that
- * only they define. */
+ * no later family defines. The libraries of the first two may have the last one's marker too. */
 static struct family {
     const char *marker, *name, *part_name, *package;
     const struct mpi_part *part;
 } families[] = {
     {"ompi_mpi_comm_world", "Open MPI", "openmpi", "libopenmpi-dev", NULL},
     {"MPIR_Dup_fn", "MPICH", "mpich", "libmpich-dev", NULL},
+    {"MPI_Abi_get_version", "the standard ABI", "abi", "its part, ssrt_mpi_abi.so", NULL},
 };
 
 enum { FAMILY_COUNT = sizeof families / sizeof *families, TOOLS_MAX = 16, VISITS_KEPT = 16 };
@@ -135,7 +136,9 @@ static void start_part(void) {
     while (family < families + FAMILY_COUNT && !library_function(family->marker))
         family++;
     if (family == families + FAMILY_COUNT) {
-        ssrt_warn(library.path, " is neither Open MPI nor of the MPICH family", outcome);
+        ssrt_warn(library.path,
+                  " is neither Open MPI nor of the MPICH family, and lacks the standard ABI",
+                  outcome);
         return;
     }
     host.family = family->name;

@@ -1,6 +1,7 @@
 /* The interface between ssrt_mpi.so and a part. ssrt_mpi.so, the host, exports MPI's names but
  * knows no MPI type. A part holds the wrappers, compiled against the mpi.h of one family of
- * libraries (Open MPI or MPICH). A part links no MPI library, and exports only `ssrt_mpi_part`. */
+ * libraries (Open MPI, MPICH or the standard ABI). A part links no MPI library, and exports only
+ * `ssrt_mpi_part`. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_H
 #define LIBSSRT_CAPTURE_MPI_PART_H
 

@@ -30,6 +30,16 @@ static void ring(void) {
     receive(next, 7);
 }
 
+/* A library may give one handle to all the operations that complete at once. */
+static void shared_handles(void) {
+    MPI_Request requests[3];
+    for (int i = 0; i < 2; i++)
+        MPI_Irecv(&words[i], 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &requests[i]);
+    MPI_Irecv(&word, 1, MPI_INT, next, 0, WORLD, &requests[2]);
+    MPI_Wait(&requests[0], IGNORE);
+    MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);
+}
+
 static void sends(void) {
     MPI_Ssend(&word, 1, MPI_INT, next, 0, WORLD);
 }
@@ -372,7 +382,7 @@ static const struct {
     WAY(slow_ping_pong), WAY(slow_wait_any), WAY(slow_finalize), WAY(tag_ahead), WAY(no_tag_ahead),
     WAY(synchronous_tag), WAY(oneself), WAY(exchange), WAY(abort_job), WAY(healthy),
     WAY(fence_for_free), WAY(resize_for_close), WAY(unequal_sizes), WAY(gather_sizes),
-    WAY(slow_equal_sizes), WAY(status_all)};
+    WAY(slow_equal_sizes), WAY(status_all), WAY(shared_handles)};
 // clang-format on
 
 int main(int argc, char **argv) {

@@ -132,8 +132,10 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(WORLD, &rank);
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
         received += ways[i]();
+    MPI_Comm never_freed; /* MPICH 5 refuses to free one that holds a message, even the world */
+    MPI_Comm_dup(WORLD, &never_freed);
     if (rank)
-        SEND(7, WORLD); /* nobody receives this */
+        SEND(7, never_freed); /* nobody receives this */
     MPI_Barrier(WORLD);
     if (!rank)
         printf("%d\n", received);

@@ -5,8 +5,12 @@
 
 #include "libssrt/capture/mpi/part.h"
 
+#ifdef STANDARD_ABI
+#include "libssrt/capture/mpi/standard_abi.h"
+#else
 #define OMPI_WANT_MPI_INTERFACE_WARNING 0
 #include <mpi.h>
+#endif
 
 /* A part that was built against an MPI 3.1 mpi.h also serves the family's later versions, so it
  * needs this type. */
@@ -27,7 +31,7 @@ typedef int MPI_Session;
     X(Comm_remote_size) X(Comm_size) X(Comm_test_inter) X(Dist_graph_neighbors_count)              \
     X(Error_class) X(Finalized) X(Get_library_version) X(Graph_neighbors_count) X(Group_compare)   \
     X(Group_free) X(Group_rank) X(Group_size) X(Group_translate_ranks) X(Initialized)              \
-    X(Query_thread) X(Topo_test) X(Type_size_x) X(Win_get_group)
+    X(Query_thread) X(Topo_test) X(Type_size_x) X(Win_get_group) X(Get_elements_x) X(Test_cancelled)
 // clang-format on
 
 #define LIBRARY_MEMBER(name) __typeof__(&PMPI_##name) name;
@@ -62,6 +66,28 @@ static inline bool status_cancelled(const MPI_Status *status) {
 /* Whether this is the one handle that all operations share if they complete immediately. */
 static inline bool request_is_shared(MPI_Request request) {
     return request == library.complete_request;
+}
+
+#elif defined(STANDARD_ABI)
+
+enum { LIBRARY_HIDES_HANDLED_ERRORS = true }; /* the library may be MPICH */
+
+static inline uint64_t status_bytes(const MPI_Status *status) {
+    MPI_Count bytes = 0;
+    library.Get_elements_x(status, MPI_BYTE, &bytes);
+    return bytes > 0 ? (uint64_t)bytes : 0;
+}
+
+static inline bool status_cancelled(const MPI_Status *status) {
+    int cancelled = false;
+    library.Test_cancelled(status, &cancelled);
+    return cancelled;
+}
+
+/* Nothing in a handle says that it is shared; request_superseded() finds that out. */
+static inline bool request_is_shared(MPI_Request request) {
+    (void)request;
+    return false;
 }
 
 #else

@@ -31,6 +31,15 @@ void request_prepared_collective(struct call *call, MPI_Request handle, MPI_Comm
                    NULL);
 }
 
+/* With several threads, the handle may instead have been completed by another one, which has yet to
+ * record that. */
+void request_superseded(struct call *call, struct request *request) {
+    if (!library.one_at_a_time)
+        return;
+    request->shared = true;
+    request_finished(call, request, NULL);
+}
+
 struct request *request_of_file(MPI_File file) {
     static struct handles split_reads;
     return handles_entry(&split_reads, sizeof(struct request), handle_key(file), true);

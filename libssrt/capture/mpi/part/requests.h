@@ -25,6 +25,7 @@ struct request {
     struct format_mpi_request *published; /* NULL until the handle is first started */
     uint64_t number; /* its number in the trace; 0 if its start was not traced */
     bool persistent;
+    bool shared; /* the library has given this handle to several operations at once */
     struct starter starter;
     struct operation operation;
 };
@@ -62,6 +63,10 @@ SSRT_INLINE void request_activate(struct call *call, struct request *request,
     request_set_starter(call, request);
 }
 
+/* Ends a request whose handle the library has given out again, before the program completed it.
+ * Intel MPI and the standard ABI's libraries do that for operations that complete immediately. */
+void request_superseded(struct call *call, struct request *request);
+
 /* Records an active request that a call returned. */
 CALL_STEP void request_started(struct call *call, MPI_Request handle, struct operation operation) {
     struct request *request = request_is_shared(handle) ? NULL : request_entry(handle, true);
@@ -69,6 +74,8 @@ CALL_STEP void request_started(struct call *call, MPI_Request handle, struct ope
         operation_done(call, operation, NULL);
         return;
     }
+    if (!SSRT_LIKELY(!request->started_ticks))
+        request_superseded(call, request);
     request->persistent = false;
     request->operation = operation;
     request_activate(call, request, &operation);

@@ -20,6 +20,8 @@ uint64_t type_learn(MPI_Datatype handle, uint64_t call_start) {
 bool type_is_safe_to_ask(MPI_Datatype handle) {
 #ifdef OPEN_MPI
     return handle && library.no_type && handle != library.no_type;
+#elif defined(STANDARD_ABI)
+    return (uintptr_t)handle > NULL_DATATYPE && (uintptr_t)handle < PREDEFINED_HANDLES;
 #else
     return (uint32_t)handle >> 16 == (uint32_t)MPI_BYTE >> 16;
 #endif

@@ -30,7 +30,11 @@ typedef int offset_type;
  * because the libraries' headers disagree on a const there. Those wrappers share their source with
  * large-count ones, which are checked. */
 #define DECLARE_GENERIC(name)
+#ifdef STANDARD_ABI
+#define DECLARE_TYPED(name)
+#else
 #define DECLARE_TYPED(name) __typeof__(PMPI_##name) wrap_##name;
+#endif
 #define DECLARE(name, fortran, arguments, wrapper, classes) DECLARE_##wrapper(name)
 CALLS_MPI3(DECLARE)
 #if MPI_VERSION >= 4

@@ -61,7 +61,8 @@ SSRT_INLINE bool mark(const MPI_Request *handles, int count, uint64_t awaited) {
         const struct request *request = request_entry(handles[i], false);
         if (request && request->started_ticks)
             request->published->awaited = awaited;
-        else if (!(request && request->persistent) && handles[i] != library.no_request)
+        else if (!(request && (request->persistent || request->shared)) &&
+                 handles[i] != library.no_request)
             known &= request_is_shared(handles[i]);
     }
     return known;
