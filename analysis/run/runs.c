@@ -102,8 +102,13 @@ static void report_missing(const struct run *run, const char *asked, struct warn
             array_push(&missing, {(int)rank, NULL});
     if (missing.count) {
         char *ranks = subjects_text(&missing);
-        warnings_add(warnings, "%s of %zu %s missing: the figures cover only the files given",
-                     ranks, count, missing.count > 1 ? "are" : "is");
+        /* Open MPI does not pass LD_PRELOAD on to other hosts. */
+        const char *advice =
+            strcmp(first->origin, "fe") == 0
+                ? "; if ssrun came before mpirun, put it after, to reach every host"
+                : "";
+        warnings_add(warnings, "%s of %zu %s missing: the figures cover only the files given%s",
+                     ranks, count, missing.count > 1 ? "are" : "is", advice);
         free(ranks);
     }
     array_free(&missing);

@@ -120,6 +120,11 @@ const char *phrase_whereabouts(const struct world_rank *rank) {
     const char *activity = phrase_activity(&latest->shown, NULL);
     if (rank->state == STUCK_DIED)
         return scratch_printf("%s %s", ending, activity);
+    if (!*ending && rank->silent_seconds)
+        return scratch_printf("was last seen %s; it has been silent for %s, so it is asleep, its "
+                              "file is out of date, or the host %s is down",
+                              activity, show_duration(rank->silent_seconds),
+                              show_briefly(rank->process->host));
     return *ending ? ending
                    : scratch_printf("%s %s", rank->state == STUCK_KILLED ? "was" : "is", activity);
 }

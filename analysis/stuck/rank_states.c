@@ -19,7 +19,12 @@
 /* What became of the ranks that share a clock. */
 struct host {
     bool has_running;
-    double last_seen;        /* the latest of its ranks' */
+    double last_seen; /* the latest of its ranks' */
+};
+
+/* The same for all ranks. Only wall clocks relate the times of different hosts. */
+struct job {
+    double last_seen;
     double first_terminated; /* when a signal such as SIGTERM first ended a rank, or infinity */
 };
 
@@ -38,7 +43,8 @@ static bool was_terminated(const struct process *process) {
             signal == SIGUSR1 || signal == SIGUSR2 || signal == SIGXCPU || signal == SIGALRM);
 }
 
-static enum stuck_rank_state state_of(const struct world_rank *rank, const struct host *host) {
+static enum stuck_rank_state state_of(const struct world_rank *rank, const struct host *host,
+                                      const struct job *job) {
     const struct process *process = rank->process;
     const struct format_mpi_process *mpi = &rank->snapshot.process;
     if (rank->aborted && process->ending != ENDING_RUNNING)
@@ -64,8 +70,8 @@ static enum stuck_rank_state state_of(const struct world_rank *rank, const struc
     case ENDING_UNFINISHED:
         /* A rank sleeps in MPI_Finalize, so its silence there is no sign of death. */
         if (host->has_running ||
-            (mpi->phase != FORMAT_MPI_CLOSING && isfinite(host->first_terminated) &&
-             host->first_terminated - rank->last_seen > EARLY_SECONDS))
+            (mpi->phase != FORMAT_MPI_CLOSING && isfinite(job->first_terminated) &&
+             job->first_terminated - rank->last_seen > EARLY_SECONDS))
             return STUCK_DIED;
         return rank->snapshot.this_host ? STUCK_KILLED : STUCK_RUNNING;
     default:
@@ -105,6 +111,9 @@ static void decide_activity(const struct world_rank *rank, struct world_thread *
         shown->call = thread->first_poll.shown;
         shown->seconds = rank->last_seen - thread->last_poll;
     }
+    /* The silence does not count as waiting, because the file may merely be out of date. */
+    if (shown->activity == STUCK_OUTSIDE)
+        shown->seconds += rank->silent_seconds;
     thread->blocked = waited >= BLOCKED_SECONDS && !thread->progressed &&
                       (rank->state == STUCK_RUNNING || rank->state == STUCK_KILLED);
 }
@@ -172,12 +181,15 @@ static void list_pending(struct world_rank *rank, size_t sorted, struct world_th
     thread->waits_for_unknown |= !thread->pending.count;
 }
 
-static void decide_rank(struct world_rank *rank, const struct host *host) {
-    rank->state = state_of(rank, host);
+static void decide_rank(struct world_rank *rank, const struct host *host, const struct job *job) {
+    rank->state = state_of(rank, host, job);
     if (rank->process->ending == ENDING_UNFINISHED && rank->state == STUCK_DIED)
         rank->presumed_dead = !host->has_running;
     else if (rank->process->ending == ENDING_UNFINISHED)
         rank->last_seen = host->last_seen;
+    if (rank->process->ending == ENDING_UNFINISHED && rank->state == STUCK_RUNNING &&
+        job->last_seen - rank->last_seen > EARLY_SECONDS)
+        rank->silent_seconds = job->last_seen - rank->last_seen;
     array_sort(&rank->operations, compare_wait_marks);
     size_t sorted = rank->operations.count;
     array_each (thread, &rank->threads) {
@@ -189,15 +201,17 @@ static void decide_rank(struct world_rank *rank, const struct host *host) {
 void world_decide_states(struct world *world) {
     struct host *hosts = memory_zeroed(world->ranks.count, sizeof *hosts);
     for (size_t i = 0; i < world->ranks.count; i++)
-        hosts[i] = (struct host){false, -INFINITY, INFINITY};
+        hosts[i] = (struct host){false, -INFINITY};
+    struct job job = {-INFINITY, INFINITY};
     array_each (rank, &world->ranks) {
         struct host *host = &hosts[rank->clock];
         host->has_running |= rank->process->ending == ENDING_RUNNING;
         host->last_seen = fmax(host->last_seen, rank->last_seen);
+        job.last_seen = fmax(job.last_seen, rank->last_seen);
         if (was_terminated(rank->process))
-            host->first_terminated = fmin(host->first_terminated, rank->last_seen);
+            job.first_terminated = fmin(job.first_terminated, rank->last_seen);
     }
     array_each (rank, &world->ranks)
-        decide_rank(rank, &hosts[rank->clock]);
+        decide_rank(rank, &hosts[rank->clock], &job);
     free(hosts);
 }

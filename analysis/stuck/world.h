@@ -60,8 +60,9 @@ struct world_rank {
     struct process *process;
     struct snapshot snapshot;
     int rank;
-    size_t clock;     /* equal for the ranks whose times can be compared exactly */
-    double last_seen; /* when it ended, or was last known to be alive */
+    size_t clock;          /* equal for the ranks whose times can be compared exactly */
+    double last_seen;      /* when it ended, or was last known to be alive */
+    double silent_seconds; /* by which other hosts were seen later than its own, or 0 */
     enum stuck_rank_state state;
     bool aborted; /* it called MPI_Abort, which in some libraries returns before the process ends */
     bool

@@ -121,7 +121,8 @@ static bool has_magic(const struct format_header *header, size_t size, struct er
         return true;
     if (memcmp((const char *)header, (const char *)&blank, size) == 0)
         return error_set(error, "is not an experiment file: it starts with zeros; if a run left "
-                                "it, its data never reached this disk");
+                                "it, its data never reached this disk, or is still on its way: "
+                                "on NFS, that of a running or killed job takes half a minute");
     if (memcmp(header->magic, "\x1f\x8b", 2) == 0)
         return error_set(error, "is not an experiment file but compressed; gunzip it first");
     return error_set(error, "is not an experiment file");

@@ -72,7 +72,8 @@ static bool keeps_file_without_mpi(bool escaped) {
                                      clock_origin.realtime_ns))
         message(MESSAGE_WARNING, identity_program(), launched ? " and its children" : "",
                 " never started MPI, so the ", experiment_settings.type,
-                " experiment recorded nothing. For CPU time, try ssrun -usertime.");
+                " experiment recorded nothing. For CPU time, try ssrun -usertime.",
+                launched ? " For ranks on other hosts, put ssrun after mpirun." : "");
     return !launched;
 }
 

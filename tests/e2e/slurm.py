@@ -1,4 +1,4 @@
-"""A Slurm cluster of one node on the loopback interface, with a key that this user alone has."""
+"""A Slurm cluster with a key that this user alone has. By default it is this host alone."""
 
 import getpass
 import os
@@ -6,12 +6,13 @@ import shutil
 import socket
 import time
 from pathlib import Path
+from typing import Mapping, Optional, Sequence
 
-from harness import Shell, missing
+from harness import Shell, Word, missing
 
 CONFIGURATION = """
 ClusterName=test
-SlurmctldHost={host}(127.0.0.1)
+SlurmctldHost={host}({address})
 SlurmctldPort={ports[0]}
 SlurmdPort={ports[1]}
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
@@ -23,11 +24,12 @@ SelectType=select/cons_tres
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 StateSaveLocation={folder}
-SlurmdSpoolDir={folder}
+SlurmdSpoolDir={folder}/%n
+TmpFS={folder}/%n
 SlurmctldPidFile={folder}/slurmctld.pid
-SlurmdPidFile={folder}/slurmd.pid
-NodeName=node NodeHostname={host} NodeAddr=127.0.0.1 CPUs=8 State=IDLE
-PartitionName=all Nodes=node Default=YES
+SlurmdPidFile={folder}/%n.pid
+{nodes}
+PartitionName=all Nodes=ALL Default=YES
 """
 
 
@@ -39,19 +41,35 @@ def free_ports(count: int) -> list[int]:
     return ports
 
 
-def start(sh: Shell, folder: Path) -> dict[str, str]:
-    """Gives the variables by which Slurm's commands find it. It ends with the shell."""
+def start(
+    sh: Shell,
+    folder: Path,
+    address: str = "127.0.0.1",
+    nodes: Optional[Mapping[str, tuple[str, Sequence[Word]]]] = None,
+) -> dict[str, str]:
+    """Gives the variables by which Slurm's commands find it. It ends with the shell. `nodes` has
+    each host's address, and the words that run a command there."""
     folder.chmod(0o700)
     host, user = socket.gethostname().split(".")[0], getpass.getuser()
     file = folder / "slurm.conf"
-    file.write_text(CONFIGURATION.format(host=host, ports=free_ports(2), user=user, folder=folder))
+    nodes = nodes or {host: (address, ())}
+    lines = [f"NodeName={name} NodeAddr={at} CPUs=8" for name, (at, _) in nodes.items()]
+    names = dict(host=host, address=address, user=user, folder=folder, nodes="\n".join(lines))
+    file.write_text(CONFIGURATION.format(ports=free_ports(2), **names))
     env = {"SLURM_CONF": str(file)}
     deadline = time.monotonic() + 60
 
-    def serve(name: str, *words: str) -> None:
+    def serve(name: str, *words: str, on: Sequence[Word] = ()) -> None:
         daemon = shutil.which(name) or shutil.which(name, path="/usr/sbin") or missing(name)
         sh.start(
-            "sh", "-c", 'exec "$@" >"$0" 2>&1', folder / f"{name}.log", daemon, *words, env=env
+            "sh",
+            "-c",
+            'exec "$@" >>"$0" 2>&1',
+            folder / f"{name}.log",
+            *on,
+            daemon,
+            *words,
+            env=env,
         )
 
     (folder / "munge.key-file").write_bytes(os.urandom(64))
@@ -61,7 +79,9 @@ def start(sh: Shell, folder: Path) -> dict[str, str]:
         assert time.monotonic() < deadline, (folder / "munged.log").read_text()
         time.sleep(0.05)
     serve("slurmctld", "-D")
-    serve("slurmd", "-D")
+    for name, (_, on) in nodes.items():
+        (folder / name).mkdir()
+        serve("slurmd", "-D", on=on)
     while sh.run("sinfo", "-h", "-o", "%t", env=env, status=None).stdout != "idle\n":
         assert time.monotonic() < deadline, (folder / "slurmd.log").read_text()
         time.sleep(0.2)
