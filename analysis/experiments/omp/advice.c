@@ -69,6 +69,21 @@ static const char *site_of(const struct row_keys *row) {
     return show_briefly(show_site(row->site));
 }
 
+/* A region in a stripped library has no name, but the function that opens it often has. */
+static const struct place *place_of(const struct results *results,
+                                    const struct omp_region_row *region) {
+    const struct place *opener = results->profile->stacks.nodes.items[region->opener].place;
+    bool is_better = region->keys.site->function->unnamed && opener && !opener->function->unnamed &&
+                     opener->function->dso == region->keys.site->function->dso;
+    return is_better ? opener : region->keys.site;
+}
+
+static const char *region_at(const struct results *results, const struct omp_region_row *region) {
+    const struct place *place = place_of(results, region);
+    return scratch_printf("%s %s", place == region->keys.site ? "the region at" : "a region of",
+                          show_briefly(show_site(place)));
+}
+
 /* The region beside which most threads were left out of the team. */
 static const struct omp_region_row *smallest_team(const struct results *results, double *idle) {
     const struct omp_summary *summary = results->summary;
@@ -116,11 +131,11 @@ static void find_serial_code(const struct results *results, struct advice *advic
         return;
     if (small && beside > (double)(summary->threads - 1) * summary->sum.serial) {
         findings_add(&advice->findings, "serial_code",
-                     scratch_printf("Threads are left idle: the region at %s runs on only %.2g of "
+                     scratch_printf("Threads are left idle: %s runs on only %.2g of "
                                     "the %" PRIu64 " threads.",
-                                    site_of(&small->keys),
+                                    region_at(results, small),
                                     1 + small->extra_seconds / small->seconds, summary->threads),
-                     .place = small->keys.site, .gain = gain,
+                     .place = place_of(results, small), .gain = gain,
                      .advice = "Give it all the threads: check its if and num_threads clauses.");
         return;
     }
@@ -185,16 +200,22 @@ static void find_imbalance(const struct results *results, double behind_locks,
             top = region;
     if (!top || !(summary->sum.wait > 0))
         return;
-    struct finding finding = {
-        "omp_imbalance", .place = top->keys.site,
-        .gain = GAIN(results, advice, wait, 1 - behind_locks / summary->sum.wait)};
+    /* A thread that has no core makes the others wait, even if the work is even. */
+    double uneven = 0, core_wait = 0;
+    rows_each (const struct omp_region_row, region, &results_table(results, "regions")->rows)
+        uneven += wait_for_busiest(region);
+    rows_each (const struct time_row, row, &results->part->times.rows)
+        core_wait += has_team(results, row->keys.process) ? row->times.core_wait_seconds : 0;
+    double lost = fmax(summary->sum.wait - behind_locks - core_wait, uneven);
+    struct finding finding = {"omp_imbalance", .place = place_of(results, top),
+                              .gain = GAIN(results, advice, wait, lost / summary->sum.wait)};
     if (!(finding.gain > 0))
         return;
     struct text text = {0};
     double percent = show_percent(top->wait_seconds, summary->sum.wait);
-    text_add(&text, "Threads wait for each other%s in the region at %s.",
-             percent < 90 ? scratch_printf(", for %.0f%% of that time", percent) : "",
-             site_of(&top->keys));
+    text_add(&text, "Threads wait for each other%s in %s.",
+             percent < 90 ? scratch_printf(", most of all (%.0f%%)", percent) : "",
+             region_at(results, top));
     explain_waiting(top, &finding, &text);
     finding.text = scratch_keep(text_take(&text));
     array_push(&advice->findings.list, finding);
@@ -261,7 +282,7 @@ static void add_hot_spots(const struct results *results, struct advice *advice) 
     const struct time_account *account = &advice->account;
     rows_each (const struct omp_region_row, row, &results_table(results, "regions")->rows)
         array_push(&advice->hot_spots,
-                   {row->keys.site, "waiting in the region",
+                   {place_of(results, row), "OpenMP wait",
                     account_share(account, account->kept[TIME_OMP_WAIT] *
                                                (row->wait_seconds + row->lock_seconds)),
                     .source = "omp", .advice = "Spread its work evenly over the threads."});

@@ -127,8 +127,8 @@ static const char *efficiency_text(const struct results *results) {
                  100 * hybrid, 100 * hybrid / parallel, 100 * parallel);
     text_add(
         &text,
-        "OpenMP's parallel efficiency is %.1f%%: serial code leaves %.1f%%, times load balance "
-        "%.1f%%",
+        "OpenMP's parallel efficiency is %.1f%%: %.1f%% for serial code, times %.1f%% for load "
+        "balance",
         100 * parallel, 100 * summary->efficiency.serial, 100 * summary->efficiency.load_balance);
     if (summary->efficiency.locks < 0.9995)
         text_add(&text, ", times %.1f%% for locks", 100 * summary->efficiency.locks);

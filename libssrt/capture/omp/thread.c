@@ -128,8 +128,8 @@ struct omp_team *omp_open(struct omp_thread *own, const struct omp_team *given,
         if (!SSRT_LIKELY(own->families & 1u << family))
             record_family(own, family);
     }
-    /* The workers keep the team in their caches for as long as it is not written. */
-    struct omp_team *team = &level->team;
+    size_t outer = FORMAT_OMP_LEVELS + ssrt_table_hash(key.site, key.region) % OMP_OUTER_TEAMS;
+    struct omp_team *team = level->team = &own->teams[own->depth ?: outer];
     struct ssrt_stack_root root = ssrt_stack_root_at(own->recorder, key.site, &level->open_root);
     if (team->first_word != given->first_word || team->address != given->address ||
         team->data != given->data || team->runtime != given->runtime ||
@@ -165,7 +165,7 @@ void omp_close(struct omp_thread *own) {
 struct omp_team *omp_own_team(struct omp_thread *own) {
     bool opened = own->depth && !own->skipped &&
                   format_omp_is_open(&own->state->levels[own->depth - 1].region);
-    return opened ? &own->levels[own->depth - 1].team : NULL;
+    return opened ? own->levels[own->depth - 1].team : NULL;
 }
 
 void omp_begin_body(struct omp_thread *own, const struct omp_team *team, unsigned number,
@@ -174,7 +174,7 @@ void omp_begin_body(struct omp_thread *own, const struct omp_team *team, unsigne
     uint64_t now = ssrt_ticks();
     struct format_omp_key key = {.kind = FORMAT_OMP_BODY,
                                  .number = number & 0xffffff,
-                                 .other = team->opener->recorder->log.stream};
+                                 .other = (uint32_t)(team->root.word >> SSRT_ROOT_STREAM_SHIFT)};
     if (team->opener != own) { /* a worker has left every other region */
         own->depth = own->skipped = 0;
         count_mpi(own, now);

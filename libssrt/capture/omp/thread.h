@@ -14,7 +14,7 @@ enum omp_family { OMP_GNU, OMP_LLVM, OMP_INTEL };
 /* What the thread that opens a region tells its team. It stays valid until the region ends. */
 struct omp_team {
     /* libgomp may read the first word of a region's data, so this is a copy of it. */
-    _Alignas(64) uintptr_t first_word;
+    uintptr_t first_word;
     uintptr_t address; /* of the region's outlined function */
     void *data;        /* that function's argument; under OMPT, the region's code pointer */
     const struct omp_runtime *runtime;
@@ -23,14 +23,19 @@ struct omp_team {
     uint32_t outer_threads;      /* the product of the enclosing teams' sizes, or 0 */
 };
 
+/* It is not declared as aligned, since the unwinder cannot cache a frame that aligns its stack. */
+_Static_assert(sizeof(struct omp_team) == 64, "a team fills one cache line");
+
 struct omp_level {
-    struct omp_team team; /* if this thread opened the region */
     /* The team's `root.word` while the region is open, or else 0. Samples on workers read it. */
     _Alignas(64) uint64_t open_root;
+    struct omp_team *team;                   /* if this thread opened the region */
     struct ssrt_stack_root root, outer_root; /* of this thread's stacks, inside and outside */
     uintptr_t address;
     uint32_t threads; /* the product of the sizes of this team and the enclosing ones */
 };
+
+enum { OMP_OUTER_TEAMS = 128 };
 
 /* The module's state for one thread, kept in its recorder. */
 struct omp_thread {
@@ -46,6 +51,9 @@ struct omp_thread {
     /* While it waits for a lock: who held that when the wait began. */
     uintptr_t first_holder;
     struct omp_level levels[FORMAT_OMP_LEVELS];
+    /* Workers keep a team in their caches for as long as it is not written. So the outermost
+     * regions are spread over many, which come after one for each level. */
+    _Alignas(64) struct omp_team teams[FORMAT_OMP_LEVELS + OMP_OUTER_TEAMS];
     struct format_omp_thread unpublished;
 };
 
