@@ -42,17 +42,17 @@ def check_planted(source: str, printed: str, omp: Any) -> None:
     """Each figure is within five points of the run's time of what the program measured."""
     own = {name: [*map(float, rest)] for name, *rest in map(str.split, printed.splitlines())}
     total = sum(figures[0] for figures in own.values())
-    close = {"abs": 0.05 * total}
+    close = 0.05 * total
     assert omp["threads"] == 2 and len(omp["regions"]) == len(own) - 1
     for name, (seconds, *work, lock) in own.items():
         if name == "serial":
             continue
         region = at(omp["regions"], source, name)
         assert (region["calls"], region["threads"]) == (4, 2)
-        assert region["seconds"] == approx(seconds, **close)
-        assert region["work"]["by_thread"] == approx(work, **close)
-        assert region["lock_seconds"] == approx(lock, **close)
-        assert region["wait_seconds"] == approx(2 * seconds - sum(work) - lock, **close)
+        assert region["seconds"] == approx(seconds, abs=close)
+        assert region["work"]["by_thread"] == approx(work, abs=close)
+        assert region["lock_seconds"] == approx(lock, abs=close)
+        assert region["wait_seconds"] == approx(2 * seconds - sum(work) - lock, abs=close)
     assert at(omp["regions"], source, "lopsided")["function"].endswith("lopsided")
     assert omp["serial_seconds"] == approx(own["serial"][0], abs=0.05 * total + 0.1)
     useful = sum(figures[1] + figures[2] for figures in own.values())
@@ -64,7 +64,7 @@ def check_planted(source: str, printed: str, omp: Any) -> None:
     waiter = at(omp["locks"], source, "waiter")
     assert (waiter["kind"], waiter["count"]) == ("lock", 4)
     assert waiter["holder"]["line"] == line_of(source, "@holder")
-    assert waiter["wait_seconds"] == approx(own["lock"][3], **close)
+    assert waiter["wait_seconds"] == approx(own["lock"][3], abs=close)
     section = at(omp["locks"], source, "section")
     assert (section["kind"], section["count"]) == ("critical", 8)
     if "ordered" in own:

@@ -288,10 +288,11 @@ static void find_crowding(struct omp_reading *reading) {
 void omp_end(struct decoder *decoder) {
     struct omp_reading *reading = decoder->state;
     struct joining joining = {.decoder = decoder};
-    rows_each (const struct file_row, row, &reading->rows.rows)
-        if (row->table == FORMAT_TABLE_OMP && key_of(row).kind == FORMAT_OMP_BODY)
-            *joined_thread(&joining, joined_stack(&joining, row), key_of(row).number) =
-                row->keys.thread;
+    rows_each (const struct file_row, row, &reading->rows.rows) {
+        struct format_omp_key key = key_of(row);
+        if (row->table == FORMAT_TABLE_OMP && key.kind == FORMAT_OMP_BODY)
+            *joined_thread(&joining, joined_stack(&joining, row), key.number) = row->keys.thread;
+    }
     rows_each (const struct file_row, row, &reading->rows.rows) {
         if (row->table == FORMAT_TABLE_OMP)
             add_row(&joining, row);

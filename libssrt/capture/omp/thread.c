@@ -50,7 +50,7 @@ SSRT_INLINE void begin(struct format_omp_stretch *stretch, struct format_omp_key
 SSRT_INLINE void add_row(struct omp_thread *own, union format_omp_keys keys, uint64_t count,
                          uint64_t ticks) {
     ssrt_count(own->recorder, FORMAT_TABLE_OMP, keys.words[0], keys.words[1],
-               (const uint64_t[]){count, ticks});
+               (const uint64_t[FORMAT_VALUES_MAX]){count, ticks});
 }
 
 /* The stretch is marked as ended first, so that a kill cannot leave its time counted twice. */

@@ -60,7 +60,8 @@ static void recursive(void) {
 }
 
 APART static void few(int threads) {
-#pragma omp parallel num_threads(threads) /* @few */
+    omp_set_num_threads(threads);
+#pragma omp parallel /* @few */
     nap(1);
 }
 
