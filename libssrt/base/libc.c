@@ -21,13 +21,6 @@
 #define IN_LIBSSRT_ONLY(X)
 #endif
 
-/* libss has a hook of this name. */
-#ifdef ss_EXPORTS
-#define OUTSIDE_LIBSS(X)
-#else
-#define OUTSIDE_LIBSS(X) X(dlclose)
-#endif
-
 // clang-format off
 
 #define FUNCTIONS(X)                                                                               \
@@ -41,7 +34,7 @@
     X(__pthread_register_cancel) X(__pthread_unregister_cancel) X(__pthread_unwind_next)           \
     X(__sigsetjmp) X(makecontext) X(__libc_current_sigrtmax) X(__libc_current_sigrtmin)            \
     X(abort) X(on_exit) X(__cxa_at_quick_exit) X(__register_atfork)                                \
-    X(clock_gettime) X(dirfd) IN_LIBSSRT_ONLY(X) OUTSIDE_LIBSS(X)
+    X(clock_gettime) X(dirfd) IN_LIBSSRT_ONLY(X)
 
 #define STUB(name) ARCH_STUB("libc_slots", ".hidden " #name "; " ARCH_STUB_EXPORT(#name))
 __asm__(ARCH_STUBS_BEGIN("libc_stubs") FUNCTIONS(STUB) ARCH_STUBS_END

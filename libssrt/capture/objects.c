@@ -50,7 +50,6 @@ static int visit_loaded(struct dl_phdr_info *info, size_t size, void *context) {
                             .position = walk->position++,
                             .bias = info->dlpi_addr,
                             .start = UINTPTR_MAX};
-    const ElfW(Dyn) *dynamic = NULL;
     for (unsigned i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         uintptr_t start = object.bias + segment->p_vaddr, end = start + segment->p_memsz;
@@ -61,11 +60,11 @@ static int visit_loaded(struct dl_phdr_info *info, size_t size, void *context) {
             object.relro_start = start;
             object.relro_end = end;
         } else if (segment->p_type == PT_DYNAMIC) {
-            dynamic = (const void *)start;
+            object.dynamic = (const void *)start;
         }
     }
-    if (dynamic)
-        read_dynamic(&object, dynamic);
+    if (object.dynamic)
+        read_dynamic(&object, object.dynamic);
     return walk->visit(&object, walk->context);
 }
 

@@ -33,6 +33,7 @@ static bool add_recorders(struct thread *thread) {
         if (!recorder)
             return false;
         recorder->live = &process->live;
+        recorder->stack_root = &thread->recorders.stack_root;
         recorder->pid = process->pid;
         recorder->log.stream = ++stream_count;
         tables_start(recorder);

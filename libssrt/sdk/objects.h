@@ -21,6 +21,7 @@ struct object {
     unsigned position; /* in the load order; the program is 0 */
     uintptr_t bias, start, end;
     uintptr_t relro_start, relro_end;
+    const ElfW(Dyn) * dynamic;
     const ElfW(Sym) * symbols;
     const char *strings;
     const uint32_t *gnu_hash, *hash;

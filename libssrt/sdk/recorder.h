@@ -63,6 +63,7 @@ struct ssrt_recorder {
     struct ssrt_table tables[FORMAT_TABLE_TYPES];
     struct ssrt_log log;
     uint32_t thread, interval, clears;
+    const struct ssrt_stack_root *stack_root; /* its thread's, or NULL; see stack.h */
     int pid; /* the owning process; in a forked child it shows that the recorder is the parent's */
     uint64_t unloads;           /* loadmap_unloads() when `sites` was last emptied */
     struct ssrt_stacks *stacks; /* private to libssrt/stack; NULL at first */

@@ -53,10 +53,18 @@ void ssrt_stacks_prepare(void) {
     errno = saved_errno;
 }
 
+/* A sample may get there first, while ssrt_stack_note_thread() is here. */
+static void add_stacks(struct ssrt_recorder *recorder) {
+    struct ssrt_stacks *none = NULL, *added = ssrt_map(sizeof *added);
+    if (added && !__atomic_compare_exchange_n(&recorder->stacks, &none, added, false,
+                                              __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        ssrt_unmap(added, sizeof *added);
+}
+
 /* Returns the recorder's state, creating it on first use, or NULL if there is no memory. */
 SSRT_INLINE struct ssrt_stacks *stacks_of(struct ssrt_recorder *recorder) {
     if (!SSRT_LIKELY(recorder->stacks))
-        recorder->stacks = ssrt_map(sizeof *recorder->stacks);
+        add_stacks(recorder);
     struct ssrt_stacks *stacks = recorder->stacks;
     if (stacks && !SSRT_LIKELY(stacks->thread == recorder->thread)) {
         stacks->thread = recorder->thread;
@@ -82,12 +90,11 @@ static struct lookup look_up(uintptr_t address, bool verify) {
     return lookup;
 }
 
-/* Returns the word of the calling thread's root, for a stack of at most `depth` frames. */
-SSRT_INLINE uint64_t root_now(unsigned depth) {
-    const struct ssrt_recorders *self = ssrt_self;
-    if (SSRT_LIKELY(!self || !self->stack_root.word) || depth < UINT_MAX)
+/* Returns the word of the root of the recorder's thread, for a stack of at most `depth` frames. */
+SSRT_INLINE uint64_t root_now(const struct ssrt_recorder *recorder, unsigned depth) {
+    if (SSRT_LIKELY(!recorder->stack_root || !recorder->stack_root->word) || depth < UINT_MAX)
         return 0;
-    struct ssrt_stack_root root = self->stack_root;
+    struct ssrt_stack_root root = *recorder->stack_root;
     if (root.word >> SSRT_ROOT_ACTIVITY_SHIFT == FORMAT_ACTIVITY_WAIT && root.open &&
         __atomic_load_n(root.open, __ATOMIC_RELAXED) != (root.word & SSRT_ROOT_STACK_MASK))
         return ssrt_stack_root_with(root, FORMAT_ACTIVITY_IDLE).word;
@@ -119,7 +126,7 @@ uint32_t ssrt_stack_of_pc(struct ssrt_recorder *recorder, uintptr_t pc) {
     return tree_intern_below(&stacks->tree, recorder,
                              has_python ? stacks->python.frames : &location.frame,
                              has_python ? stacks->python.count : 1, FORMAT_STACK_WHOLE,
-                             root_now(UINT_MAX) & ~SSRT_ROOT_STACK_MASK)
+                             root_now(recorder, UINT_MAX) & ~SSRT_ROOT_STACK_MASK)
         .id;
 }
 
@@ -186,7 +193,7 @@ SSRT_INLINE struct ssrt_stack walk_and_intern(struct ssrt_recorder *recorder, st
     if (interpreter_is_known()) /* the walk may just have discovered it */
         end = python_merge(&stacks->python, recorder, walk, end);
     return tree_intern_below(&stacks->tree, recorder, walk->frames, walk->count, end,
-                             root_now(depth));
+                             root_now(recorder, depth));
 }
 
 struct ssrt_stack ssrt_stack_of_context(struct ssrt_recorder *recorder, const ucontext_t *context) {
@@ -211,7 +218,7 @@ SSRT_INLINE bool is_cache_hit(const struct cached_walk *cached,
                               uint64_t unloads) {
     return cached->return_address == walk->first && cached->unloads == unloads &&
            cached->thread == recorder->thread && cached->depth == walk->depth &&
-           cached->root == root_now(walk->depth) &&
+           cached->root == root_now(recorder, walk->depth) &&
            fingerprint_matches(&cached->fingerprint, walk->registers);
 }
 
@@ -233,7 +240,7 @@ SSRT_INLINE struct ssrt_stack look_up_or_walk(struct ssrt_recorder *recorder,
     walk->fingerprint = &cached->fingerprint;
     cached->stack = walk_and_intern(recorder, walk);
     cached->unloads = unloads;
-    cached->root = root_now(walk->depth);
+    cached->root = root_now(recorder, walk->depth);
     cached->thread = recorder->thread;
     cached->depth = walk->depth;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -122,6 +122,14 @@ def test_deep_recursion_counts_every_region(sh: Shell, build: Builder, compiler:
 
 
 @both
+def test_a_cancelled_task_is_no_work(sh: Shell, build: Builder, compiler: str) -> None:
+    words = ["ssrun", "-omp", str(ways(build, compiler)), "cancelled"]
+    sh.run(*words, env={"OMP_CANCELLATION": "true"})
+    (region,) = sh.report()["omp"]["regions"]
+    assert region["work"]["by_thread"][1] < 0.05 and region["wait_seconds"] > 0.2
+
+
+@both
 def test_a_forked_child_has_its_own_regions(sh: Shell, build: Builder, compiler: str) -> None:
     measure(sh, build, compiler, "forks")
     for pattern, calls in (("*.omp.m*", 3), ("*.omp.f*", 5)):
@@ -319,9 +327,24 @@ def test_two_copies_of_libgomp(
         (sh.folder / name).write_bytes(renamed)
     words = [binding, "./own.so", str(plugin), *(["global"] if scope == "global" else [])]
     env = {"LD_LIBRARY_PATH": str(sh.folder), **PASSIVE}
-    program = build("omp/copies.c", ["-ldl"], name="host")
+    program = build("omp/copies.c", ["-ldl", "-rdynamic"], name="host")
     assert sh.run(program, *words, env=env).stdout == "3 3\n" * 4
     assert sh.run("ssrun", "-o", "out", "-omp", program, *words, env=env).stdout == "3 3\n" * 4
     regions = sh.report("out")["omp"]["regions"]
     assert sum(row["calls"] for row in regions) == 4 + 2 * at_start
     assert {row["threads"] for row in regions} == {3}
+
+
+@pytest.mark.parametrize("binding", ["now", "lazy"])
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_plugin_with_another_runtime_than_the_program(
+    sh: Shell, build: Builder, compiler: str, binding: str
+) -> None:
+    """It asks for versions of the functions that the program's libgomp does not have."""
+    flags = ["-DPLUGIN=1", "-fopenmp", "-shared", "-fPIC"]
+    plugin = build("omp/copies.c", [*flags, "-l:libomp.so.5", "-Wl,--as-needed"], need(compiler))
+    program = build("omp/copies.c", ["-ldl", "-rdynamic", "-Wl,--no-as-needed", "-lgomp"])
+    words = [program, binding, plugin, build("omp/copies.c", flags)]
+    assert sh.run(*map(str, words), env=PASSIVE).stdout == "3 3\n" * 4
+    assert sh.run("ssrun", "-omp", *map(str, words), env=PASSIVE).stdout == "3 3\n" * 4
+    assert sum(row["calls"] for row in sh.report()["omp"]["regions"]) == 6

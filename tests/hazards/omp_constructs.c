@@ -57,7 +57,7 @@ static int fibonacci(int n) {
     if (n > 1) {
 #pragma omp task shared(first)
         first = fibonacci(n - 1);
-#pragma omp task shared(second) untied
+#pragma omp task shared(second)
         second = fibonacci(n - 2);
 #pragma omp taskwait
     }

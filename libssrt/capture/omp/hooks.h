@@ -35,13 +35,13 @@ SSRT_INLINE long omp_pass_on(const struct omp_runtime *runtime, const struct omp
                : 0;
 }
 
-/* The address of the region's or task's function that this module is running on the thread. */
-extern SSRT_THREAD_LOCAL uintptr_t omp_running;
-
-/* The last call of such a function may be a jump, and then seems to come from this module. */
+/* The last call of a region or a task may be a jump, and then seems to come from this module. */
 SSRT_INLINE uintptr_t omp_site_of(const struct omp_call *call) {
     return omp_is_own_code(call->caller) ? omp_running : call->caller;
 }
+
+/* Returns a stub that runs the function as a task, or the function itself if no stub is left. */
+uintptr_t omp_stub_of(uintptr_t function);
 
 /* Makes a call in which the thread waits. */
 long omp_wait_in(const struct omp_runtime *runtime, const struct omp_call *call,

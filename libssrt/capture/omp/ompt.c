@@ -19,6 +19,7 @@ enum {
 };
 enum { SCOPE_BEGIN = 1, TASK_INITIAL = 1, PARALLEL_LEAGUE = 0x40000000 };
 enum { SYNC_IMPLICIT = 2, SYNC_TASKWAIT = 5, SYNC_TASKGROUP = 6, SYNC_CLOSING = 9 };
+enum { TASK_COMPLETE = 1, TASK_CANCEL = 3 };
 enum { MUTEX_CRITICAL = 5, MUTEX_ORDERED = 7 };
 
 union ompt_data {
@@ -117,11 +118,12 @@ static void on_sync_region_wait(int kind, int scope, union ompt_data *parallel,
 
 /* A task's data holds what the thread was waiting for when it left that task. */
 static void on_task_schedule(union ompt_data *prior, int status, union ompt_data *next) {
-    (void)status;
     struct omp_thread *own = next ? OWN : NULL;
     if (!own)
         return;
-    uint64_t interrupted = omp_interrupt(own);
+    /* A cancelled task ends without having begun, and so without interrupting anything. */
+    uint64_t interrupted =
+        status == TASK_COMPLETE || status == TASK_CANCEL ? 0 : omp_interrupt(own);
     if (prior)
         prior->value = interrupted;
     omp_resume(own, next->value);

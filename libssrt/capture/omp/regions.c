@@ -4,8 +4,6 @@
 
 enum { FUNCTION, DATA }; /* the first arguments of them all */
 
-SSRT_THREAD_LOCAL uintptr_t omp_running;
-
 static void begin_body(struct omp_thread *own, const struct omp_team *team) {
     void *const *functions = team->runtime->functions;
     omp_begin_body(own, team, (unsigned)((int (*)(void))functions[NEXT_omp_get_thread_num])(),
@@ -57,8 +55,10 @@ static long start_region(struct omp_call *call, bool returns_early) {
         ompt_check(runtime);
         own->next_address = address;
     }
-    if (!own || runtime->has_ompt)
+    if (!own || runtime->has_ompt) {
+        call->arguments[FUNCTION] = (long)omp_stub_of(address - 1); /* it sets omp_running */
         return omp_pass_on(runtime, call);
+    }
     struct omp_team *team = open_region(own, runtime, call);
     long result = omp_pass_on(runtime, call);
     own = omp_thread(address);

@@ -12,113 +12,141 @@ struct binding {
     struct binding *next;
     uint64_t dlcloses; /* ssrt_dlclose_count when it was last found to be right */
     uintptr_t start, end;
+    bool uses_openmp; /* if not, its calls were made by a function that ended with a jump */
     struct omp_runtime runtime;
 };
 
 static const char function_names[][48] = {OMP_FUNCTIONS(NEXT_NAME)};
 static struct binding *bindings;
-struct omp_runtime omp_global_runtime;
 
-__attribute__((constructor)) static void find_global_runtime(void) {
-    static bool tried;
-    if (__atomic_load_n(&tried, __ATOMIC_ACQUIRE))
-        return;
+/* The next definitions among the objects that were loaded with the program. */
+static void *global_functions[OMP_FUNCTION_COUNT];
+
+static const struct omp_runtime no_runtime;
+SSRT_THREAD_LOCAL uintptr_t omp_running;
+
+/* Returns what the loader would bind a name to now, were it not for this module. */
+static void *ask_loader(const char *name, void *(*find)(const char *)) {
     int error = errno;
     ssrt_thread_in_runtime++;
-    if (dlsym(RTLD_NEXT, "GOMP_parallel") || dlsym(RTLD_NEXT, "omp_set_lock")) {
-        /* If libgomp is ahead of LLVM's runtime, it serves gcc's code. */
-        void *gnu = next_find("GOMP_parallel"), *llvm = next_find("__kmpc_fork_call");
-        omp_global_runtime.has_ompt =
-            llvm && preloaded_same_object((uintptr_t)gnu, (uintptr_t)llvm);
-        for (size_t i = 0; i < OMP_FUNCTION_COUNT; i++)
-            __atomic_store_n(&omp_global_runtime.functions[i], next_find(function_names[i]),
-                             __ATOMIC_RELEASE);
-    }
+    void *function = find ? find(name) : dlsym(RTLD_NEXT, name);
     dlerror();
     ssrt_thread_in_runtime--;
     errno = error;
+    return function;
+}
+
+__attribute__((constructor)) static void find_global_functions(void) {
+    static bool tried;
+    if (__atomic_load_n(&tried, __ATOMIC_ACQUIRE))
+        return;
+    if (ask_loader("GOMP_parallel", NULL) || ask_loader("omp_set_lock", NULL))
+        for (size_t i = 0; i < OMP_FUNCTION_COUNT; i++)
+            global_functions[i] = ask_loader(function_names[i], next_find);
     __atomic_store_n(&tried, true, __ATOMIC_RELEASE);
+}
+
+bool omp_is_own_code(uintptr_t address) {
+    extern const char module_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+    return address >= (uintptr_t)module_start && address < (uintptr_t)&bindings; /* data follows */
 }
 
 static bool is_runtime(const struct object *object) {
     return object_symbol(object, "omp_get_thread_num");
 }
 
-/* Finds the runtime to which the loader has bound any of the object's other OpenMP calls. */
-static bool find_by_imports(const struct object *caller, struct object *runtime) {
+/* Returns the target of any of the object's OpenMP calls that the loader has bound to a runtime. */
+static void *bound_import(const struct object *caller, bool *uses_openmp) {
     for (unsigned i = 0; caller->symbols && caller->strings && i < 2; i++) {
         const struct relocations *list = &caller->relocations[i];
         for (size_t at = 0; list->first && at < list->size / sizeof *list->first; at++) {
             const ElfW(Rela) *import = &list->first[at];
             const char *name =
                 caller->strings + caller->symbols[ELF64_R_SYM(import->r_info)].st_name;
-            if (arch_is_import(import) &&
-                (!strncmp(name, "omp_", 4) || !strncmp(name, "GOMP_", 5) ||
-                 !strncmp(name, "__kmpc_", 7)) &&
-                objects_at(*(const uintptr_t *)(caller->bias + import->r_offset), runtime) &&
-                is_runtime(runtime))
-                return true;
+            if (!arch_is_import(import) ||
+                (strncmp(name, "omp_", 4) != 0 && strncmp(name, "GOMP_", 5) != 0 &&
+                 strncmp(name, "__kmpc_", 7) != 0))
+                continue;
+            *uses_openmp = true;
+            void *target = *(void *const *)(caller->bias + import->r_offset);
+            struct object owner;
+            if (objects_at((uintptr_t)target, &owner) && is_runtime(&owner))
+                return target;
         }
     }
-    return false;
+    return NULL;
 }
 
+/* The loaded objects that define a function. */
 struct census {
+    const struct object *caller;
     const char *name;
     unsigned count;
-    struct object first;
+    void *first;
+    void *needed;      /* the definition in one that the caller was linked with, or NULL */
+    bool needs_libomp; /* that one is not libgomp, so the caller asks for versions that libgomp
+                          lacks */
 };
 
-static bool count_runtime(const struct object *object, void *context) {
+static bool count_definition(const struct object *object, void *context) {
     struct census *census = context;
-    if (!omp_is_own_code(object->start) && object_symbol(object, census->name) && !census->count++)
-        census->first = *object;
+    void *function = omp_is_own_code(object->start) ? NULL : object_symbol(object, census->name);
+    if (!function)
+        return false;
+    census->first = census->count++ ? census->first : function;
+    const char *slash = strrchr(object->path, '/'), *file = slash ? slash + 1 : object->path;
+    for (const ElfW(Dyn) *entry = census->caller->dynamic; entry && entry->d_tag != DT_NULL;
+         entry++)
+        if (entry->d_tag == DT_NEEDED && !census->needed &&
+            !strcmp(census->caller->strings + entry->d_un.d_val, file)) {
+            census->needed = function;
+            census->needs_libomp =
+                strncmp(file, "libgomp", 7) != 0 && object_symbol(object, "__kmpc_fork_call");
+        }
     return false;
 }
 
-/* Asks where the loader would bind a call that the object has not made yet. */
-static uintptr_t ask_loader(const struct object *caller, const char *name) {
-    int error = errno;
-    ssrt_thread_in_runtime++;
-    void *function = dlsym(RTLD_NEXT, name);
-    void *handle = function ? NULL : dlopen(caller->path, RTLD_LAZY | RTLD_NOLOAD);
-    if (handle) {
-        function = dlsym(handle, name);
-        dlclose(handle);
-    }
-    dlerror();
-    ssrt_thread_in_runtime--;
-    errno = error;
-    return (uintptr_t)function;
+static bool defines(const void *address, const char *name, struct object *owner) {
+    return address && objects_at((uintptr_t)address, owner) && object_symbol(owner, name);
 }
 
-static bool find_runtime(const struct object *caller, const char *name, struct object *runtime) {
-    *runtime = *caller;
-    if (is_runtime(caller) && object_symbol(caller, name))
+/* Without a bound call to go by, this follows the loader: the global scope comes first, and then
+ * the caller's own libraries. Only the loader knows what has joined the global scope since the
+ * start. It is asked only at the start of a region, which is rarely on a worker. */
+static bool find_runtime(const struct object *caller, enum omp_function function, bool *uses_openmp,
+                         struct object *runtime) {
+    const char *name = function_names[function];
+    if (is_runtime(caller) && defines((void *)caller->start, name, runtime))
+        return *uses_openmp = true;
+    if (defines(bound_import(caller, uses_openmp), name, runtime))
         return true;
-    if (find_by_imports(caller, runtime) && object_symbol(runtime, name))
-        return true;
-    struct census census = {.name = name};
-    objects_each(count_runtime, &census);
-    uintptr_t function = census.count > 1 && caller->path ? ask_loader(caller, name) : 0;
-    if (!function || omp_is_own_code(function) || !objects_at(function, runtime))
-        *runtime = census.first;
-    return census.count;
+    struct census census = {caller, name, .count = 0};
+    objects_each(count_definition, &census);
+    enum omp_function telling = census.needs_libomp                 ? NEXT___kmpc_fork_call
+                                : function == NEXT___kmpc_fork_call ? function
+                                                                    : NEXT_omp_get_thread_num;
+    void *global = global_functions[telling];
+    if (!global && census.count > 1 && function >= NEXT___kmpc_fork_call &&
+        function <= NEXT_GOMP_parallel_loop_runtime_start)
+        global = ask_loader(function_names[telling], NULL);
+    return defines(global, name, runtime) || defines(census.needed, name, runtime) ||
+           defines(census.first, name, runtime);
 }
 
-static const struct omp_runtime *keep(const struct binding *found) {
+static const struct binding *keep(const struct binding *found) {
     struct binding *first = __atomic_load_n(&bindings, __ATOMIC_ACQUIRE);
     for (struct binding *known = first; known; known = known->next)
         if (known->start == found->start && known->end == found->end &&
+            known->uses_openmp == found->uses_openmp &&
             !memcmp(known->runtime.functions, found->runtime.functions,
                     sizeof found->runtime.functions)) {
             __atomic_store_n(&known->dlcloses, found->dlcloses, __ATOMIC_RELAXED);
-            return &known->runtime;
+            return known;
         }
     struct binding *added = ssrt_map(sizeof *added);
     if (!added) {
-        static SSRT_THREAD_LOCAL struct omp_runtime without_memory;
-        without_memory = found->runtime;
+        static SSRT_THREAD_LOCAL struct binding without_memory;
+        without_memory = *found;
         return &without_memory;
     }
     *added = *found;
@@ -126,28 +154,42 @@ static const struct omp_runtime *keep(const struct binding *found) {
     while (!__atomic_compare_exchange_n(&bindings, &added->next, added, true, __ATOMIC_RELEASE,
                                         __ATOMIC_ACQUIRE))
         continue;
-    return &added->runtime;
+    return added;
 }
 
-const struct omp_runtime *omp_runtime_find(enum omp_function function, uintptr_t address) {
+/* Another tool's wrapper of a function stays in the chain. */
+__attribute__((noinline)) static const struct binding *
+make_binding(enum omp_function function, uintptr_t address, uint64_t dlcloses) {
+    find_global_functions();
+    struct object caller, runtime, owner;
+    if (!objects_at(address, &caller))
+        caller = (struct object){.start = address, .end = address + 1}; /* generated code */
+    struct binding found = {.dlcloses = dlcloses, .start = caller.start, .end = caller.end};
+    if (!find_runtime(&caller, function, &found.uses_openmp, &runtime))
+        return NULL;
+    for (size_t i = 0; i < OMP_FUNCTION_COUNT; i++) {
+        void *global = global_functions[i];
+        bool is_wrapped = global && objects_at((uintptr_t)global, &owner) && !is_runtime(&owner);
+        found.runtime.functions[i] =
+            is_wrapped ? global : object_symbol(&runtime, function_names[i]);
+    }
+    found.runtime.has_ompt = object_symbol(&runtime, "__kmpc_fork_call");
+    return keep(&found);
+}
+
+static const struct binding *binding_of(enum omp_function function, uintptr_t address) {
     uint64_t dlcloses = __atomic_load_n(&ssrt_dlclose_count, __ATOMIC_RELAXED);
     for (const struct binding *known = __atomic_load_n(&bindings, __ATOMIC_ACQUIRE); known;
          known = known->next)
         if (address >= known->start && address < known->end && known->runtime.functions[function] &&
             __atomic_load_n(&known->dlcloses, __ATOMIC_RELAXED) == dlcloses)
-            return &known->runtime;
+            return known;
+    return make_binding(function, address, dlcloses);
+}
 
-    find_global_runtime();
-    struct object caller, runtime;
-    if (omp_global_runtime.functions[function])
-        return &omp_global_runtime;
-    if (!objects_at(address, &caller))
-        caller = (struct object){.start = address, .end = address + 1}; /* generated code */
-    if (!find_runtime(&caller, function_names[function], &runtime))
-        return &omp_global_runtime;
-    struct binding found = {.dlcloses = dlcloses, .start = caller.start, .end = caller.end};
-    for (size_t i = 0; i < OMP_FUNCTION_COUNT; i++)
-        found.runtime.functions[i] = object_symbol(&runtime, function_names[i]);
-    found.runtime.has_ompt = found.runtime.functions[NEXT___kmpc_fork_call];
-    return keep(&found);
+const struct omp_runtime *omp_runtime_of(enum omp_function function, uintptr_t address) {
+    const struct binding *binding = binding_of(function, address);
+    if (binding && !SSRT_LIKELY(binding->uses_openmp) && omp_running)
+        binding = binding_of(function, omp_running);
+    return binding ? &binding->runtime : &no_runtime;
 }

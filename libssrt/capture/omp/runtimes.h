@@ -34,7 +34,7 @@
 #define OMP_LOCK_TESTS(X)                                                                          \
     X(omp_test_lock) X(omp_test_lock_) X(omp_test_nest_lock) X(omp_test_nest_lock_)
 
-/* The functions that a hook calls for itself come first, so that they are known before it runs. */
+/* The functions that start a region follow one another, from __kmpc_fork_call on. */
 #define OMP_FUNCTIONS(X)                                                                           \
     X(omp_get_thread_num) X(omp_get_num_threads) X(__kmpc_global_thread_num) X(__kmpc_fork_call)   \
     OMP_REGIONS(X) OMP_REGION_STARTS(X) OMP_BARRIERS(X) OMP_TASKWAITS(X) OMP_TASKLOOPS(X)          \
@@ -51,23 +51,13 @@ struct omp_runtime {
     bool has_ompt; /* it is LLVM's or Intel's, which also serve the calls of gcc's code */
 };
 
-/* The runtime that was loaded with the program, which every object's calls reach first. */
-extern struct omp_runtime omp_global_runtime;
-
-const struct omp_runtime *omp_runtime_find(enum omp_function function, uintptr_t address);
+/* The address of the region's or task's function that this module is running on the thread. */
+extern SSRT_THREAD_LOCAL uintptr_t omp_running;
 
 /* Returns the runtime to which the code at `address` would have made the call. */
-SSRT_INLINE const struct omp_runtime *omp_runtime_of(enum omp_function function,
-                                                     uintptr_t address) {
-    return SSRT_LIKELY(__atomic_load_n(&omp_global_runtime.functions[function], __ATOMIC_ACQUIRE))
-               ? &omp_global_runtime
-               : omp_runtime_find(function, address);
-}
+const struct omp_runtime *omp_runtime_of(enum omp_function function, uintptr_t address);
 
-/* Whether the address lies in this module's code, which comes before its data. */
-SSRT_INLINE bool omp_is_own_code(uintptr_t address) {
-    extern const char module_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
-    return address >= (uintptr_t)module_start && address < (uintptr_t)&omp_global_runtime;
-}
+/* Whether the address lies in this module. */
+bool omp_is_own_code(uintptr_t address);
 
 #endif

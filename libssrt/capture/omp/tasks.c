@@ -35,8 +35,7 @@ static uintptr_t run_task(unsigned stub, struct arch_arguments *arguments) {
 
 __attribute__((used)) uintptr_t (*task_handler)(unsigned, struct arch_arguments *) = run_task;
 
-/* Returns the function's stub, or the function itself if none is left. */
-static uintptr_t stub_of(uintptr_t function) {
+uintptr_t omp_stub_of(uintptr_t function) {
     enum { PROBES_MAX = 64 };
     for (uint32_t first = ssrt_table_hash(function, 0), at = first; at < first + PROBES_MAX; at++) {
         uint32_t stub = at % TASK_STUBS;
@@ -51,7 +50,7 @@ static uintptr_t stub_of(uintptr_t function) {
         return (uintptr_t)task_stubs + (uintptr_t)stub * ARCH_STUB_SIZE;
     }
     static bool warned;
-    if (!__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
+    if (omp_thread(function) && !__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
         ssrt_warn("the program has too many task directives; the time in some tasks counts as "
                   "waiting");
     return function;
@@ -63,7 +62,7 @@ static long create_tasks(struct omp_call *call, bool waits) {
     const struct omp_runtime *runtime = omp_runtime_of(call->function, function);
     struct omp_thread *own = runtime->has_ompt ? NULL : omp_thread(call->caller);
     if (own && own->depth)
-        call->arguments[0] = (long)stub_of(function);
+        call->arguments[0] = (long)omp_stub_of(function);
     return waits ? omp_wait_in(runtime, call, FORMAT_OMP_TASKWAIT, 0) : omp_pass_on(runtime, call);
 }
 

@@ -157,6 +157,26 @@ static void busy(void) {
     }
 }
 
+/* The worker discards a task while it waits at the closing barrier. */
+static void cancelled(void) {
+#pragma omp parallel num_threads(2) /* @cancelled */
+#pragma omp master
+    {
+        nap(20);
+#pragma omp taskgroup
+        {
+#pragma omp task if (0)
+            {
+#pragma omp cancel taskgroup
+            }
+#pragma omp task
+            nap(100);
+            nap(20);
+        }
+        nap(200);
+    }
+}
+
 static void incidental(void) {
 #pragma omp parallel num_threads(2)
     __asm__ volatile("");
@@ -169,9 +189,9 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } ways[] = {WAY(nested), WAY(sizes),     WAY(recursive), WAY(forks),
-                WAY(phases), WAY(killed),    WAY(stacks),    WAY(uneven),
-                WAY(serial), WAY(contended), WAY(busy),      WAY(incidental)};
+    } ways[] = {WAY(nested), WAY(sizes),      WAY(recursive), WAY(forks),  WAY(phases),
+                WAY(killed), WAY(stacks),     WAY(uneven),    WAY(serial), WAY(contended),
+                WAY(busy),   WAY(incidental), WAY(cancelled)};
     for (size_t i = 0; argc > 1 && i < sizeof ways / sizeof *ways; i++)
         if (strcmp(argv[1], ways[i].name) == 0)
             ways[i].run();

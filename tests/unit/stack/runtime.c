@@ -26,8 +26,6 @@ static void forget_sites(void) {
     memset(recorder.sites, 0, sizeof recorder.sites);
 }
 
-SSRT_THREAD_LOCAL struct ssrt_recorders *ssrt_self;
-
 struct thread *thread_self(void) {
     return NULL;
 }
