@@ -8,7 +8,7 @@
 
 enum python_owner {
     PYTHON_USER,
-    PYTHON_PACKAGE, /* an installed package, which may well be the user's program */
+    PYTHON_PACKAGE, /* an installed package, or what exec() runs: maybe the user's program */
     PYTHON_LIBRARY, /* the standard library, or a package such as numpy: never a site */
 };
 
@@ -33,7 +33,7 @@ static inline enum python_owner python_owner_of(const char *path) {
     for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
         if (strstr(path, libraries[i]))
             return PYTHON_LIBRARY;
-    return PYTHON_USER;
+    return strcmp(path, "<string>") == 0 ? PYTHON_PACKAGE : PYTHON_USER;
 }
 
 #endif

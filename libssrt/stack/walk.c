@@ -291,6 +291,7 @@ enum format_stack_end walk_stack(struct walk *walk) {
         walk->fingerprint->count = FINGERPRINT_INVALID;
 
     unsigned count = (unsigned)(out.next - walk->frames);
+    walk->was_interrupted = walk->context || cursor.switches;
     walk->count = count < room ? count : room;
     if (count >= walk->depth || last == RULE_ROOT || last == RULE_COROUTINE_ROOT)
         return FORMAT_STACK_WHOLE;

@@ -24,6 +24,7 @@ struct walk {
      * stack pointers. */
     uint64_t *frames;
     unsigned count;
+    bool was_interrupted; /* a result: a signal has interrupted some frame, or the stack changed */
     /* If not NULL, receives the walk's fingerprint. Its count is FINGERPRINT_INVALID if it cannot
      * be relied on. */
     struct fingerprint *fingerprint;

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import sysconfig
 from pathlib import Path
@@ -85,6 +86,22 @@ def test_pcsamp_and_other_outputs(sh: Shell) -> None:
     assert json.loads(parallel)["samples"]["functions"] == functions
     assert "planted.py" in sh.run("sscompare", file, "all").stdout
     sh.run("prof", "-html", "page.html", "-pprof", "pprof.gz", file)
+
+
+def test_lines_far_apart(sh: Shell) -> None:
+    """Long lines, gaps and jumps back need every form of entry in a line table."""
+    chance = random.Random(1)
+    lines, expected = ["def f(n):"], {}
+    for size in range(10_000, 13_000, 10):
+        lines += [""] * chance.choice([0, 0, 1, 2, 40, 130, 5000])
+        lines.append("  _ = n" + " + n" * chance.choice([0, 0, 30, 150]))
+        lines.append("  bytearray(")
+        expected[len(lines)] = size + 1
+        lines += [""] * chance.choice([0, 1, 200]) + [f"    n + {size})"]
+    (sh.folder / "far.py").write_text("\n".join([*lines, "f(0)"]))
+    sh.run("ssrun", "-heap", PYTHON, "far.py")
+    sites = [row for row in sh.report()["heap"]["sites"] if row["function"] == "f"]
+    assert {row["line"]: row["bytes"] for row in sites if row["line"] in expected} == expected
 
 
 def test_reused_code_objects(sh: Shell) -> None:

@@ -39,10 +39,12 @@ SSRT_INLINE bool read_string(struct reader *reader, uintptr_t string, struct dat
            reader_has(reader, string, start + data->size);
 }
 
+/* Early releases of 3.11 still have a frame in the chain while they destroy its code object. */
 SSRT_INLINE bool read_code(struct reader *reader, uintptr_t object, struct code *code) {
     const struct python_layout *layout = interpreter.layout;
     if (!reader_has(reader, object, layout->code_size) ||
-        member_word(object, OBJECT_TYPE) != interpreter.code_type)
+        member_word(object, OBJECT_TYPE) != interpreter.code_type ||
+        !member_word(object, OBJECT_REFERENCES))
         return false;
     uintptr_t table = member_word(object, layout->line_table);
     code->table = (struct data){(const uint8_t *)table + BYTES_DATA,

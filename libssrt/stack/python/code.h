@@ -28,8 +28,8 @@ struct code_cache {
     char name[CODE_NAME_MAX], file[PATH_MAX];
 };
 
-/* Returns NULL if the frame, of which FRAME_SIZE bytes must be readable, is not valid. The result
- * is good until the next call. */
+/* Takes a result of reader_frame(). Returns NULL if the frame is not valid. The result is good
+ * until the next call. */
 const struct code_line *code_line_of(struct code_cache *cache, struct ssrt_recorder *recorder,
                                      struct reader *reader, uintptr_t frame);
 

@@ -34,11 +34,11 @@ SSRT_INLINE bool is_on_c_stack(uintptr_t frame) {
 
 /* Returns an address on the C stack if this is the outermost frame of a call of the evaluator, and
  * otherwise 0. Before 3.11 there is no such address. */
-static uintptr_t leave_evaluator(struct cursor *cursor) {
+static uintptr_t leave_evaluator(struct cursor *cursor, uintptr_t frame) {
     const struct python_layout *layout = interpreter.layout;
     if (layout->minor != 11)
-        return is_on_c_stack(cursor->frame) ? cursor->frame : 0;
-    if (!member_byte(cursor->frame, layout->entry))
+        return is_on_c_stack(frame) ? cursor->frame : 0;
+    if (!member_byte(frame, layout->entry))
         return 0;
     uintptr_t cframe = cursor->cframe;
     cursor->cframe = reader_word(cursor->reader, cframe, layout->cframe_previous);
@@ -54,33 +54,37 @@ static bool read_from(struct python_frames *python, struct ssrt_recorder *record
      * loop comes back to `marked`, which moves on after twice as many steps each time. */
     uintptr_t marked = 0;
     for (unsigned steps = 1; at.frame && python->count < WALK_FRAMES_MAX; steps++) {
-        if (at.frame == marked || !reader_has(at.reader, at.frame, FRAME_SIZE))
+        uintptr_t frame = reader_frame(at.reader, at.frame, interpreter.layout->frame_size);
+        if (!frame || at.frame == marked)
             return false;
         marked = steps & (steps - 1) ? marked : at.frame;
-        if (!is_on_c_stack(at.frame)) {
-            const struct code_line *line =
-                code_line_of(&python->cache, recorder, at.reader, at.frame);
+        if (!is_on_c_stack(frame)) {
+            const struct code_line *line = code_line_of(&python->cache, recorder, at.reader, frame);
             if (!line)
                 return false;
             python->frames[python->count] = line->frame;
             python->anchors[python->count] = 0;
             python->count += line->frame != 0;
         }
-        for (uintptr_t anchor = leave_evaluator(&at); anchor && anchored < python->count;)
+        for (uintptr_t anchor = leave_evaluator(&at, frame); anchor && anchored < python->count;)
             python->anchors[anchored++] = anchor;
-        at.frame = member_word(at.frame, interpreter.layout->previous);
+        at.frame = member_word(frame, interpreter.layout->previous);
     }
     return at.frame || anchored == python->count || interpreter.layout->minor < 11;
 }
 
 /* In 3.11 and 3.12, the evaluator publishes its _PyCFrame before it has linked its first frame. The
  * frames of the evaluator that called it are whole then. */
-static bool read_chain(struct python_frames *python, struct ssrt_recorder *recorder) {
+static bool read_chain(struct python_frames *python, struct ssrt_recorder *recorder, bool in_call) {
     const struct thread *self = thread_self();
     if (self && self->number == recorder->thread)
         python_note_thread(python);
-    python->reader = (struct reader){0};
-    struct cursor at = innermost(&python->reader, python->thread);
+    /* The frames are valid wherever the interpreter calls out, as tracemalloc relies on too. */
+    bool is_main_thread = recorder->thread == 0;
+    struct reader *reader = in_call && is_main_thread ? NULL : &python->reader;
+    if (reader)
+        reader_begin(reader, is_main_thread);
+    struct cursor at = innermost(reader, python->thread);
     unsigned first = python->count;
     if (read_from(python, recorder, at))
         return true;
@@ -146,7 +150,8 @@ enum format_stack_end python_merge(struct python_frames *python, struct ssrt_rec
     if (may_run_python && walk->fingerprint)
         walk->fingerprint->count = FINGERPRINT_INVALID;
     python->count = 0;
-    if (may_run_python && read_chain(python, recorder)) {
+    bool in_call = end == FORMAT_STACK_WHOLE && !walk->was_interrupted;
+    if (may_run_python && read_chain(python, recorder, in_call)) {
         if (interpreter.layout->minor < 11)
             anchor_by_counting(python, walk, end == FORMAT_STACK_WHOLE);
         walk->count = interleave(python, walk, end);
@@ -163,7 +168,7 @@ enum format_stack_end python_merge(struct python_frames *python, struct ssrt_rec
 void python_below(struct python_frames *python, struct ssrt_recorder *recorder, uint64_t native) {
     python->frames[0] = native;
     python->count = 1;
-    if (!read_chain(python, recorder))
+    if (!read_chain(python, recorder, false))
         python->count = 1;
 }
 
