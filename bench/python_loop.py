@@ -26,7 +26,7 @@ def lost_share() -> float:
 
 
 def call_ns() -> float:
-    from mpi4py import MPI  # type: ignore[import]
+    from mpi4py import MPI
 
     world = MPI.COMM_WORLD
     rounds = []

@@ -39,10 +39,8 @@ def share(found: list[tuple[list[str], float]], *chain: str) -> float:
 
 
 def is_at(place: Any, script: str, mark: str) -> bool:
-    return (place["file"], place["line"]) == (
-        str(SCRIPTS / script),
-        line_of(SCRIPTS / script, f"# {mark}"),
-    )
+    path = SCRIPTS / script
+    return bool(place["file"] == str(path) and place["line"] == line_of(path, f"# {mark}"))
 
 
 def at(rows: list[Any], script: str, mark: str) -> Any:
@@ -57,7 +55,7 @@ def test_planted_shares(sh: Shell, minor: int) -> None:
     errors = [
         share(found, names[name], "burn") - spent[name] / sum(spent.values()) for name in spent
     ]
-    worst, lacking = max(map(abs, errors)), share(found, "[python]")
+    worst, lacking = max(*errors, -min(errors)), share(found, "[python]")
     print(f"3.{minor}: planted shares off by at most {worst:.2%}; {lacking:.2%} lack their frames")
     assert len(errors) == 6 and worst < 0.03 and lacking < 0.01
     for name in "Grid.relax", "Grid.__init__", "numbers", "順序":
@@ -159,6 +157,16 @@ def test_python_and_c_in_order(sh: Shell, build: Builder) -> None:
     assert hottest == {"between", "inner"}
 
 
+def test_openmp_workers_have_the_python_callers(sh: Shell, build: Builder) -> None:
+    library = build("python/region.c", ["-shared", "-fPIC", "-fopenmp"])
+    code = f"import ctypes\ndef solve(): ctypes.CDLL('{library}').spread()\nsolve()"
+    sh.run(*KILOHERTZ, "-omp", PYTHON, "-c", code)
+    inside = [row for row in stacks(sh) if any("[omp:" in function for function in row[0])]
+    assert share(inside, "<module>", "solve") > 0.99 * sum(weight for _, weight in inside) > 0.5
+    (region,) = sh.report()["omp"]["regions"]
+    assert (region["function"], region["threads"]) == ("spread", 2)
+
+
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_multiprocessing(sh: Shell, method: str) -> None:
     sh.run(*KILOHERTZ, PYTHON, SCRIPTS / "workers.py", method)
@@ -239,7 +247,7 @@ def test_mpi_callers(sh: Shell, minor: int) -> None:
 
 def test_a_deadlock(sh: Shell, minor: int) -> None:
     job = Job(sh, OPENMPI, 2, "-mpi", PYTHON, SCRIPTS / "ranks.py", "hang", **ONE_THREAD)
-    stuck = job.watch(lambda stuck: stuck["deadlock"] == [0, 1])
+    stuck = job.watch(lambda stuck: bool(stuck["deadlock"] == [0, 1]))
     job.end()
     assert [is_at(row, "ranks.py", "HANG") for row in stuck["ranks"]] == [True, True]
 

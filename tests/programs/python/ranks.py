@@ -4,8 +4,8 @@ import sys
 import time
 
 import numpy
-from mpi4py import MPI  # type: ignore[import]  # INIT
-from mpi4py.util import pkl5  # type: ignore[import]
+from mpi4py import MPI  # INIT
+from mpi4py.util import pkl5
 
 world = MPI.COMM_WORLD
 rank = world.Get_rank()
