@@ -14,13 +14,13 @@ def work(depth: int) -> int:
 
 
 def lost_share() -> float:
-    """The thousandths of the run that interruptions took. Each turn takes about 0.1 ms, and is
+    """The thousandths of CPU time that interruptions took. Each turn takes about 0.1 ms, and is
     set against the fastest of its neighbours, so a machine whose speed drifts does not matter."""
     turns = []
     for _ in range(20000):
-        start = time.perf_counter_ns()
+        start = time.thread_time_ns()
         work(10)
-        turns.append(time.perf_counter_ns() - start)
+        turns.append(time.thread_time_ns() - start)
     usual = sum(8 * min(turns[at : at + 8]) for at in range(0, len(turns), 8))
     return 1000 * (sum(turns) - usual) / usual
 
