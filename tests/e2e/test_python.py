@@ -86,6 +86,11 @@ def test_pcsamp_and_other_outputs(sh: Shell) -> None:
     sh.run("prof", "-html", "page.html", "-pprof", "pprof.gz", file)
 
 
+def test_an_exception_thrown_through_generators(sh: Shell) -> None:
+    sh.run(*KILOHERTZ, PYTHON, SCRIPTS / "thrown.py")
+    assert share(stacks(sh), "<module>", "outer", "middle", "inner") > 0.7
+
+
 def test_lines_far_apart(sh: Shell) -> None:
     """Long lines, gaps and jumps back need every form of entry in a line table."""
     chance = random.Random(1)

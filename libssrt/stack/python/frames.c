@@ -40,8 +40,14 @@ static uintptr_t leave_evaluator(struct cursor *cursor, uintptr_t frame) {
         return is_on_c_stack(frame) ? cursor->frame : 0;
     if (!member_byte(frame, layout->entry))
         return 0;
+    /* throw() links the generators that delegate to another without calling the evaluator, and they
+     * keep their mark from before. */
     uintptr_t cframe = cursor->cframe;
-    cursor->cframe = reader_word(cursor->reader, cframe, layout->cframe_previous);
+    uintptr_t outer = reader_word(cursor->reader, cframe, layout->cframe_previous);
+    if (member_word(frame, layout->previous) !=
+        reader_word(cursor->reader, outer, layout->cframe_frame))
+        return 0;
+    cursor->cframe = outer;
     return cframe;
 }
 
