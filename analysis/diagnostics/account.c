@@ -79,6 +79,10 @@ static double fit_calls(struct time_account *account) {
         kept[timed[i]] =
             account_on_core(account) *
             (seconds[timed[i]] > 0 ? 1 + account->idle[timed[i]] / seconds[timed[i]] : 1);
+    /* OpenMP's threads are taken to sleep when they wait, as far as the usage allows. */
+    double idle = seconds[TIME_OMP_WAIT] + seconds[TIME_OMP_SERIAL];
+    double asleep = idle > 0 ? fmin(seconds[TIME_BLOCKED] / idle, 1) : 0;
+    kept[TIME_OMP_WAIT] = kept[TIME_OMP_SERIAL] = asleep + (1 - asleep) * account_on_core(account);
     if (account->measured[TIME_BLOCKED] && kept[TIME_IO] * seconds[TIME_IO] > most_io)
         kept[TIME_IO] = most_io / seconds[TIME_IO];
     for (size_t i = 0; i < sizeof timed / sizeof *timed; i++)

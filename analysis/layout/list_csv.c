@@ -54,7 +54,10 @@ static void put_cell(FILE *out, const void *row, const struct column *column) {
         put_place(out, function, function->file, function->line);
     } else if (column->type == CELL_PLACE || column->type == CELL_SITE) {
         const struct place *place = CELL(struct place *, row, column);
-        put_place(out, place->function, place->file, place->line);
+        if (place)
+            put_place(out, place->function, place->file, place->line);
+        else
+            fputs(",,,", out);
     } else if (column->type == CELL_SPREAD) {
         const struct spread *spread = &CELL(struct spread, row, column);
         fprintf(out, "%.14g,%.14g,%.14g", spread->min, spread->mean, spread->max);

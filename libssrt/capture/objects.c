@@ -1,5 +1,7 @@
 #include "libssrt/sdk/objects.h"
 
+#include "libssrt/sdk/arch/stubs.h"
+
 #include <string.h>
 
 enum { VERSION_HIDDEN = 0x8000 };
@@ -118,6 +120,22 @@ void *object_symbol(const struct object *object, const char *name) {
     if (object->gnu_hash)
         return by_gnu_hash(object, name);
     return object->hash ? by_old_hash(object, name) : NULL;
+}
+
+const ElfW(Rela) *
+    object_next_import(const struct object *object, size_t *cursor, const char **name) {
+    const struct relocations *lists = object->relocations;
+    size_t first = lists[0].first ? lists[0].size / sizeof *lists->first : 0;
+    size_t count = first + (lists[1].first ? lists[1].size / sizeof *lists->first : 0);
+    while (object->symbols && object->strings && *cursor < count) {
+        size_t at = (*cursor)++;
+        const ElfW(Rela) *import = at < first ? &lists[0].first[at] : &lists[1].first[at - first];
+        if (arch_is_import(import)) {
+            *name = object->strings + object->symbols[ELF64_R_SYM(import->r_info)].st_name;
+            return import;
+        }
+    }
+    return NULL;
 }
 
 struct search {

@@ -40,6 +40,11 @@ void *object_symbol(const struct object *object, const char *name);
  * receives that object, unless it is NULL. */
 void *objects_find(const char *name, unsigned first, struct object *owner);
 
+/* Returns the relocation of the object's next imported function, and sets its name; or returns NULL
+ * at the end. `*cursor` starts as 0. */
+const ElfW(Rela) *
+    object_next_import(const struct object *object, size_t *cursor, const char **name);
+
 bool objects_at(uintptr_t address, struct object *owner);
 unsigned objects_count(void);
 

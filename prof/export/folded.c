@@ -1,5 +1,6 @@
 /* Folded stacks, as flame graph tools read them: "outer;inner VALUE", in order, one line each. */
 #include "common/escape.h"
+#include "common/scratch.h"
 #include "prof/export/profile_exports.h"
 
 #include <inttypes.h>
@@ -27,13 +28,24 @@ static size_t descend(struct tree *tree, size_t caller, const char *name) {
     return index;
 }
 
+/* The top level of every Python file has the same name, so its file or package is added. */
+static const char *name_of(const struct metric *metric, const struct function *function) {
+    if (!function->is_python || !function->file || strcmp(function->name, "<module>") != 0)
+        return function->name;
+    const char *file = names_base(function->file);
+    if (file > function->file && strcmp(file, "__init__.py") == 0)
+        for (file--; file > function->file && file[-1] != '/';)
+            file--;
+    return names_intern(&metric->results->profile->names, scratch_printf("<module> (%s)", file));
+}
+
 static void grow(struct tree *tree, const struct metric *metric, const struct profile *profile) {
     const struct stack_node *nodes = profile->stacks.nodes.items;
     size_t *branch_of = memory_zeroed(profile->stacks.nodes.count, sizeof *branch_of);
     array_extend(&tree->branches, 1);
     for (size_t node = 1; node < profile->stacks.nodes.count; node++)
-        branch_of[node] =
-            descend(tree, branch_of[nodes[node].caller], nodes[node].place->function->name);
+        branch_of[node] = descend(tree, branch_of[nodes[node].caller],
+                                  name_of(metric, nodes[node].place->function));
     rows_each (const struct row_keys, row, &results_table(metric->results, "stacks")->rows)
         tree->branches.items[branch_of[row->stack]].value += metric_weight(metric, row).value;
     free(branch_of);

@@ -55,6 +55,8 @@ static void print_excerpts(const struct metric_lists *lists, const struct source
 static void print_source(const struct metric_lists *lists, const struct source *source,
                          uint64_t started_ns, FILE *out) {
     bool changed;
+    if (*source->path == '<') /* Python's name for code without a file, such as <frozen abc> */
+        return;
     FILE *file = source_file_open(source->path, started_ns, &changed);
     if (!file) {
         show_prose(out, "%s cannot be read (%s).", source->path, strerror(errno));

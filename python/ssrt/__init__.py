@@ -55,6 +55,7 @@ def phase(label: str) -> Iterator[None]:
     """Gives a label to a `with` block, or as a decorator to each call of a function.
 
     It records a caliper point at each end. The phase around it, if any, goes on afterwards.
+    All the time after outermost phases has the label "between phases".
     """
     caliper_point(label)
     key = object()
@@ -63,7 +64,7 @@ def phase(label: str) -> Iterator[None]:
         yield
     finally:
         del _phases[key]
-        caliper_point([None, *_phases.values()][-1])
+        caliper_point(["between phases", *_phases.values()][-1])
 
 
 def buffer_clear() -> None:

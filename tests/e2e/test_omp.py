@@ -211,6 +211,13 @@ def test_serial_code_is_named(sh: Shell, build: Builder) -> None:
     assert sum(row["share"] for row in report["summary"]["account"]) == approx(1)
 
 
+def test_a_worker_that_sleeps_keeps_its_samples(sh: Shell, build: Builder) -> None:
+    report = measure(sh, build, "gcc", "uneven", "-totaltime", "-interval", "4ms")
+    region = f"uneven [omp:{line_of(WAYS, '@uneven')}]"
+    (row,) = [row for row in report["samples"]["functions"] if row["function"] == region]
+    assert row["inclusive"] == approx(report["omp"]["regions"][0]["work_seconds"], rel=0.2)
+
+
 @both
 def test_threads_bound_to_one_core(sh: Shell, build: Builder, compiler: str) -> None:
     bound = {"OMP_PROC_BIND": "master", "OMP_PLACES": "threads", **PASSIVE}
@@ -263,6 +270,7 @@ def test_the_other_outputs(sh: Shell, build: Builder) -> None:
     sh.run("ssrun", "-o", "b", "-omp", program)
     line = line_of("omp/planted.c", "@lopsided")
     assert f",{line},4,2," in sh.run("prof", "-csv", "-table", "omp.regions", "a").stdout
+    assert ",holder_line\n" in sh.run("prof", "-csv", "-table", "omp.locks", "a").stdout
     assert "lopsided" in sh.run("sscompare", "-metric", "omp_wait", "a", "b").stdout
     assert "lopsided " in sh.run("prof", "-folded", "-metric", "omp_time", "a").stdout
     sh.run("prof", "-html", "report.html", "a")

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import sysconfig
 from pathlib import Path
@@ -29,7 +30,8 @@ def stacks(sh: Shell, *options: Word) -> list[tuple[list[str], float]]:
     """Each stack, outermost frame first, with its share of the samples."""
     rows = [row.rpartition(" ") for row in sh.run("prof", "-folded", *options).stdout.splitlines()]
     total = sum(int(weight) for _, _, weight in rows)
-    return [(stack.split(";"), int(weight) / total) for stack, _, weight in rows]
+    plain = [(re.sub(r"<module> [^;]*", "<module>", stack), weight) for stack, _, weight in rows]
+    return [(stack.split(";"), int(weight) / total) for stack, weight in plain]
 
 
 def share(found: list[tuple[list[str], float]], *chain: str) -> float:
@@ -89,6 +91,7 @@ def test_pcsamp_and_other_outputs(sh: Shell) -> None:
 def test_an_exception_thrown_through_generators(sh: Shell) -> None:
     sh.run(*KILOHERTZ, PYTHON, SCRIPTS / "thrown.py")
     assert share(stacks(sh), "<module>", "outer", "middle", "inner") > 0.7
+    assert "<module> (thrown.py);outer;" in sh.run("prof", "-folded").stdout
 
 
 def test_lines_far_apart(sh: Shell) -> None:
@@ -312,7 +315,7 @@ def test_the_module(sh: Shell) -> None:
     assert sh.run("ssrun", PYTHON, "-c", MARKS, env={"PYTHONPATH": "mine"}).stdout == "1\n"
     points = sh.report()["processes"][0]["calipers"]
     labels = [point["label"] for point in points if point["kind"] == "user"]
-    assert labels == ["première", "outer", "inner", "outer", None]
+    assert labels == ["première", "outer", "inner", "outer", "between phases"]
 
 
 @pytest.mark.parametrize(

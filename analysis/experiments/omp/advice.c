@@ -14,6 +14,9 @@
 /* Starting or stopping a team takes a notable part of a stretch that is shorter than this. */
 #define SHORT_SECONDS 50e-6
 
+/* A thread that does this share of a region's work does it alone. */
+#define ALONE_SHARE 0.95
+
 enum { FUNCTION_SAMPLES_MIN = 3 };
 
 static bool has_team(const struct results *results, const struct process *process) {
@@ -84,19 +87,26 @@ static const char *region_at(const struct results *results, const struct omp_reg
                           show_briefly(show_site(place)));
 }
 
-/* The region beside which most threads were left out of the team. */
-static const struct omp_region_row *smallest_team(const struct results *results, double *idle) {
+/* Names the region beside which most threads were left out of the team. */
+static void find_small_team(const struct results *results, struct advice *advice) {
     const struct omp_summary *summary = results->summary;
-    const struct omp_region_row *found = NULL;
-    *idle = 0;
+    const struct omp_region_row *small = NULL;
+    double gain = GAIN(results, advice, beside_teams, 1), most = 0;
     rows_each (const struct omp_region_row, region, &results_table(results, "regions")->rows) {
-        double own = (double)(summary->threads - 1) * region->outer_seconds - region->extra_seconds;
-        if (own > *idle) {
-            *idle = own;
-            found = region;
-        }
+        double idle =
+            (double)(summary->threads - 1) * region->outer_seconds - region->extra_seconds;
+        small = idle > most ? region : small;
+        most = fmax(most, idle);
     }
-    return found;
+    if (small && gain > 0)
+        findings_add(&advice->findings, "serial_code",
+                     scratch_printf("Threads are left idle: %s runs on only %.3g of the %" PRIu64
+                                    " threads.",
+                                    region_at(results, small),
+                                    round(10 + 10 * small->extra_seconds / small->seconds) / 10,
+                                    summary->threads),
+                     .place = place_of(results, small), .gain = gain,
+                     .advice = "Give it all the threads: check its if and num_threads clauses.");
 }
 
 static const char *serial_functions(const struct results *results, const struct place **place) {
@@ -124,21 +134,10 @@ static const char *serial_functions(const struct results *results, const struct 
 
 static void find_serial_code(const struct results *results, struct advice *advice) {
     const struct omp_summary *summary = results->summary;
-    double gain = GAIN(results, advice, idle, 1), beside;
-    const struct omp_region_row *small = smallest_team(results, &beside);
+    double gain = GAIN(results, advice, in_serial_code, 1);
     const struct place *place = NULL;
     if (!(gain > 0))
         return;
-    if (small && beside > (double)(summary->threads - 1) * summary->sum.serial) {
-        findings_add(&advice->findings, "serial_code",
-                     scratch_printf("Threads are left idle: %s runs on only %.2g of "
-                                    "the %" PRIu64 " threads.",
-                                    region_at(results, small),
-                                    1 + small->extra_seconds / small->seconds, summary->threads),
-                     .place = place_of(results, small), .gain = gain,
-                     .advice = "Give it all the threads: check its if and num_threads clauses.");
-        return;
-    }
     const char *where = serial_functions(results, &place);
     findings_add(
         &advice->findings, "serial_code",
@@ -183,7 +182,11 @@ static void explain_waiting(const struct omp_region_row *region, struct finding 
                  " Thread %" PRIu64 " works there for %s, and thread %" PRIu64 " only for %s.",
                  region->most->number, show_duration(region->most_work), region->least->number,
                  show_duration(region->least_work));
-        finding->advice = "Spread that work evenly over the threads, as with schedule(dynamic).";
+        finding->advice =
+            region->most_work > ALONE_SHARE * region->work_seconds
+                ? "Share that work among the threads: look for single, master or too few "
+                  "iterations."
+                : "Spread that work evenly over the threads, as with schedule(dynamic).";
     } else {
         text_add(text, " Their total work is even, but the slowest one differs from step to step.");
         finding->advice = "Even out each step, as with schedule(dynamic), or add nowait.";
@@ -306,6 +309,7 @@ void omp_advise(const struct results *results, struct advice *advice) {
     rows_each (const struct omp_region_row, region, &results_table(results, "regions")->rows)
         behind_locks += wait_behind_locks(region);
     find_serial_code(results, advice);
+    find_small_team(results, advice);
     find_imbalance(results, behind_locks, advice);
     find_contention(results, behind_locks, advice);
 }

@@ -37,6 +37,8 @@ struct omp_times omp_times_of(const struct results *results, const struct proces
     double used = times.serial + regions->outer_seconds + regions->extra_seconds;
     times.total = fmax(times.threads * times.outside_mpi, used);
     times.idle = times.total - used;
+    times.in_serial_code = fmin((times.threads - 1) * times.serial, times.idle);
+    times.beside_teams = times.idle - times.in_serial_code;
     return times;
 }
 
@@ -58,6 +60,9 @@ static void sum_processes(const struct results *results, struct omp_summary *sum
         longest = fmax(longest, own.running);
         sum->threads += own.threads;
         sum->seconds += own.seconds;
+        sum->running += own.running;
+        sum->in_serial_code += own.in_serial_code;
+        sum->beside_teams += own.beside_teams;
         sum->outside_mpi += own.outside_mpi;
         sum->serial += own.serial;
         sum->total += own.total;

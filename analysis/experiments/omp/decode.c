@@ -212,7 +212,7 @@ static void add_region(struct joining *joining, const struct file_row *row) {
                                      .seconds = ticks,
                                      .outer_seconds = key.other ? 0 : ticks,
                                      .extra_seconds = size ? (double)(size - 1) * ticks : 0,
-                                     .longest = ticks + 1,
+                                     .longest = ticks + 1, /* more than in rows without an opener */
                                      .opener = stack_beside(row, key.site)});
     for (uint64_t number = 0; number < size; number++)
         add_part(joining, row, (struct omp_region_row){.number = number, .closing_seconds = ticks});
@@ -233,6 +233,8 @@ static void add_wait(struct decoder *decoder, const struct file_row *row) {
                 .wait_seconds = (double)row->amount);
 }
 
+/* A thread's work is its time in the body, less its waits and MPI calls there. The rows' seconds
+ * are still ticks here. */
 static void add_row(struct joining *joining, const struct file_row *row) {
     struct format_omp_key key = key_of(row);
     double ticks = (double)row->amount;

@@ -68,8 +68,8 @@ struct omp_times {
     /* Elapsed time: all, outside MPI's start and end, and outside the MPI calls between regions. */
     double seconds, running, outside_mpi;
     double serial; /* elapsed time outside regions and outside MPI */
-    /* Summed over the threads. `idle` is in serial code and beside small teams. */
-    double total, idle, wait, lock, mpi_inside;
+    /* Summed over the threads. `idle` is the sum of the next two. */
+    double total, idle, in_serial_code, beside_teams, wait, lock, mpi_inside;
 };
 
 struct omp_times omp_times_of(const struct results *results, const struct process *process);

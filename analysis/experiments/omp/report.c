@@ -32,7 +32,7 @@ static const struct list lists[] = {
                              {"count", .column = "count"}, {"<kind", .column = "kind"},
                              {"<site", .column = "site"}}},
     [LOCKS] = {"waits", "locks", "OpenMP locks, in descending order by waiting", "wait_seconds",
-               .needs = "is_lock", .amounts = "wait_seconds",
+               .needs = "is_lock", .amounts = "wait_seconds", .columns = "kind site * holder",
                .fields = {{"wait.secs|%", "wait_seconds", .share = true},
                           {"count", .column = "count"}, {"<kind", .column = "kind"},
                           {"<site", "site", .text = lock_text}}},

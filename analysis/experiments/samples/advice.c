@@ -233,8 +233,8 @@ static void note_gaps(const struct results *results, double unit, struct advice 
                    "load, and other troubles of MPI.");
     if (openmp >= ADVICE_LEAST_GAIN)
         array_push(&advice->notes,
-                   scratch_printf("%.0f%% of the time is in the OpenMP runtime, where threads spin "
-                                  "while they wait for each other. It counts as computing above; "
+                   scratch_printf("%.0f%% of the time is in the OpenMP runtime, where threads wait "
+                                  "for each other. Spinning there counts as computing above; "
                                   "ssrun -omp tells why they wait.",
                                   100 * openmp));
     advice->has_gap |= lacks_mpi || openmp >= ADVICE_LEAST_GAIN;

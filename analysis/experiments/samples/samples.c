@@ -50,11 +50,18 @@ struct thread_time {
     uint64_t periods, cpu_ns;
 };
 
+/* Samples of a thread that only idled. They wait for the file's frames. */
+struct idle_row {
+    struct sample_row row;
+    struct times *times;
+};
+
 struct state {
     struct sampler_row sampler;
     uint64_t period;
     struct map thread_index;
     ARRAY(struct thread_time) threads;
+    ARRAY(struct idle_row) idle_rows;
 };
 
 struct summary {
@@ -100,21 +107,44 @@ static bool only_idled(struct decoder *decoder, const struct format_counts *row)
     return (double)thread->cpu_ns < IDLE_FRACTION * (double)thread->periods * (double)state->period;
 }
 
+static void add_samples(struct decoder *decoder, const struct sample_row *row,
+                        struct times *times) {
+    table_add(&decoder->decoded->sources[SAMPLES], row);
+    times->sampled += row->value;
+}
+
 static void decode(struct decoder *decoder, const struct format_counts *row) {
     uint64_t count = row->values[FORMAT_SAMPLES_COUNT];
-    double periods = (double)row->values[FORMAT_SAMPLES_PERIODS];
-    if (only_idled(decoder, row)) {
-        ((struct state *)decoder->state)->sampler.idle_threads = true;
-        return;
+    struct sample_row samples = {decoder->keys,
+                                 row->key[1],
+                                 count,
+                                 row->key[1] == FORMAT_STACK_WHOLE ? 0 : count,
+                                 .value = (double)row->values[FORMAT_SAMPLES_PERIODS],
+                                 .cpu_seconds = (double)row->values[FORMAT_SAMPLES_CPU_NS] / 1e9};
+    if (only_idled(decoder, row))
+        array_push(&((struct state *)decoder->state)->idle_rows, {samples, decoder->times});
+    else
+        add_samples(decoder, &samples, decoder->times);
+}
+
+/* A thread that sleeps inside an OpenMP region is part of its team's time. */
+static void add_idle_rows(struct decoder *decoder) {
+    struct state *state = decoder->state;
+    array_each (idle, &state->idle_rows) {
+        uint64_t stack = idle->row.keys.stack;
+        const struct file_frame *frame =
+            file_data_frame(decoder->data, (uint32_t)(stack >> 32), (uint32_t)stack);
+        if (frame && frame->activity && frame->activity != FORMAT_ACTIVITY_IDLE)
+            add_samples(decoder, &idle->row, idle->times);
+        else
+            state->sampler.idle_threads = true;
     }
-    DECODER_ADD(decoder, SAMPLES, sample_row, decoder->keys, row->key[1], count,
-                row->key[1] == FORMAT_STACK_WHOLE ? 0 : count, .value = periods,
-                .cpu_seconds = (double)row->values[FORMAT_SAMPLES_CPU_NS] / 1e9);
-    decoder->times->sampled += periods;
+    array_free(&state->idle_rows);
 }
 
 static void end(struct decoder *decoder) {
     struct state *state = decoder->state;
+    add_idle_rows(decoder);
     bool stackless = experiment_named(state->sampler.experiment)->traits & EXPERIMENT_PC_ONLY;
     rows_each (struct sample_row, row, &decoder->decoded->sources[SAMPLES].rows) {
         row->value *= decoder->data->sample_period;

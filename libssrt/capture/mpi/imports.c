@@ -23,10 +23,8 @@ static unsigned hidden_slot(const char *name) {
     return SLOT_COUNT;
 }
 
-static void redirect(const struct object *object, const ElfW(Rela) * relocation,
+static void redirect(const struct object *object, const ElfW(Rela) * relocation, const char *name,
                      const struct redirection *how) {
-    const ElfW(Sym) *symbol = &object->symbols[ELF64_R_SYM(relocation->r_info)];
-    const char *name = object->strings + symbol->st_name;
     unsigned slot = hidden_slot(name);
     struct object owner;
     if (slot == SLOT_COUNT || !object_symbol(how->library, name))
@@ -52,14 +50,11 @@ static void redirect(const struct object *object, const ElfW(Rela) * relocation,
 
 static bool redirect_object(const struct object *object, void *context) {
     const struct redirection *how = context;
-    if (object->position == how->library->position || !object->symbols || !object->strings)
-        return false;
-    for (unsigned i = 0; i < 2; i++) {
-        const struct relocations *list = &object->relocations[i];
-        for (size_t at = 0; list->first && at < list->size / sizeof *list->first; at++)
-            if (arch_is_import(&list->first[at]))
-                redirect(object, &list->first[at], how);
-    }
+    const ElfW(Rela) * import;
+    const char *name;
+    for (size_t at = 0; object->position != how->library->position &&
+                        (import = object_next_import(object, &at, &name));)
+        redirect(object, import, name, how);
     return false;
 }
 

@@ -1,20 +1,14 @@
 /* The omp experiment records OpenMP's regions, barriers and locks. */
 #include "libssrt/capture/omp/thread.h"
-#include "libssrt/sdk/arch/stubs.h"
 #include "libssrt/sdk/objects.h"
 
 #include <string.h>
 
-static bool imports(const struct object *object, const char *name) {
-    for (unsigned i = 0; object->symbols && object->strings && i < 2; i++) {
-        const struct relocations *list = &object->relocations[i];
-        for (size_t at = 0; list->first && at < list->size / sizeof *list->first; at++)
-            if (arch_is_import(&list->first[at]) &&
-                !strcmp(object->strings +
-                            object->symbols[ELF64_R_SYM(list->first[at].r_info)].st_name,
-                        name))
-                return true;
-    }
+static bool imports(const struct object *object, const char *wanted) {
+    const char *name;
+    for (size_t at = 0; object_next_import(object, &at, &name);)
+        if (!strcmp(name, wanted))
+            return true;
     return false;
 }
 

@@ -4,6 +4,7 @@
 #include "libssrt/capture/omp/locks.h"
 #include "libssrt/sdk/arch/stubs.h"
 #include "libssrt/sdk/objects.h"
+#include "settings/values.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -40,20 +41,16 @@ typedef struct ompt_tool *ompt_starter(unsigned version, const char *runtime);
 
 static enum omp_family family;
 static bool is_active;
-static uintptr_t runtime_start, runtime_end;
+static struct object runtime_object; /* zeroed if the runtime is linked into the program */
 
 #define OWN omp_thread((uintptr_t)&family)
-
-static bool is_in_runtime(uintptr_t address) {
-    return address >= runtime_start && address < runtime_end;
-}
 
 /* Where the program made the call that is being reported. If its last call was a jump, the code
  * pointer is not the program's, and only the region is known. */
 static uintptr_t take_address(struct omp_thread *own, const void *code) {
     uintptr_t address = own->next_address ?: (uintptr_t)code;
     own->next_address = 0;
-    if (address && !is_in_runtime(address) && !omp_is_own_code(address))
+    if (address && !object_holds(&runtime_object, address) && !omp_is_own_code(address))
         return address;
     return own->depth ? own->levels[own->depth - 1].address : 0;
 }
@@ -68,10 +65,11 @@ static void on_parallel_begin(union ompt_data *task, const void *frame, union om
         return;
     uintptr_t address = own->next_address ?: (uintptr_t)code;
     own->next_address = 0;
-    parallel->pointer = omp_open(
-        own,
-        &(struct omp_team){.address = is_in_runtime(address) ? 0 : address, .data = (void *)code},
-        family, PRELOADED_CALLER);
+    parallel->pointer =
+        omp_open(own,
+                 &(struct omp_team){.address = object_holds(&runtime_object, address) ? 0 : address,
+                                    .data = (void *)code},
+                 family, PRELOADED_CALLER);
 }
 
 static void on_parallel_end(union ompt_data *parallel, union ompt_data *task, int flags,
@@ -155,11 +153,9 @@ static int initialize(ompt_lookup lookup, int device, union ompt_data *data) {
     int (*set)(int, ompt_function) = (int (*)(int, ompt_function))lookup("ompt_set_callback");
     if (!set)
         return 0;
-    struct object runtime; /* one that is linked statically shares its object with the program */
-    if (objects_at((uintptr_t)lookup, &runtime) && runtime.position) {
-        runtime_start = runtime.start;
-        runtime_end = runtime.end;
-    }
+    struct object runtime;
+    if (objects_at((uintptr_t)lookup, &runtime) && runtime.position)
+        runtime_object = runtime;
     set(ON_PARALLEL_BEGIN, (ompt_function)on_parallel_begin);
     set(ON_PARALLEL_END, (ompt_function)on_parallel_end);
     set(ON_IMPLICIT_TASK, (ompt_function)on_implicit_task);
@@ -173,14 +169,6 @@ static int initialize(ompt_lookup lookup, int device, union ompt_data *data) {
 
 static void finalize(union ompt_data *data) {
     (void)data;
-}
-
-static bool has_variable(const char *name_and_sign) {
-    size_t length = strlen(name_and_sign);
-    for (char **entry = environ; entry && *entry; entry++)
-        if (!strncmp(*entry, name_and_sign, length))
-            return (*entry)[length];
-    return false;
 }
 
 struct tool_search {
@@ -216,7 +204,8 @@ struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime) {
         other = search.found(version, runtime);
     if (!omp_thread(PRELOADED_CALLER))
         return other;
-    if (other || has_variable("OMP_TOOL_LIBRARIES=") || objects_find("__tsan_init", 0, NULL)) {
+    if (other || values_lookup(environ, "OMP_TOOL_LIBRARIES") ||
+        objects_find("__tsan_init", 0, NULL)) {
         has_warned = true;
         warn_not_measured("another tool uses OMPT, and the runtime serves only one; run without "
                           "that tool to measure them");
@@ -236,7 +225,7 @@ void ompt_check(const struct omp_runtime *runtime) {
     if (is_active || has_warned)
         return;
     has_warned = true;
-    warn_not_measured(has_variable("OMP_TOOL=")
+    warn_not_measured(values_lookup(environ, "OMP_TOOL")
                           ? "OMP_TOOL turns off the runtime's interface for tools; unset it"
                           : "the program has an OMPT tool of its own, or its runtime was built "
                             "without OMPT");

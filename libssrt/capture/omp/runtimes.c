@@ -2,14 +2,14 @@
  * cannot call dlsym. The search therefore reads the objects' symbols itself. */
 #include "libssrt/capture/omp/runtimes.h"
 
-#include "libssrt/sdk/arch/stubs.h"
 #include "libssrt/sdk/objects.h"
 
 #include <string.h>
 
-/* The runtime of one calling object. Only `dlcloses` changes once it is in the list. */
-struct binding {
-    struct binding *next;
+/* The runtime that was chosen for one calling object. Only `dlcloses` changes once it is in the
+ * list. */
+struct choice {
+    struct choice *next;
     uint64_t dlcloses; /* ssrt_dlclose_count when it was last found to be right */
     uintptr_t start, end;
     bool uses_openmp; /* if not, its calls were made by a function that ended with a jump */
@@ -17,7 +17,7 @@ struct binding {
 };
 
 static const char function_names[][48] = {OMP_FUNCTIONS(NEXT_NAME)};
-static struct binding *bindings;
+static struct choice *choices;
 
 /* The next definitions among the objects that were loaded with the program. */
 static void *global_functions[OMP_FUNCTION_COUNT];
@@ -48,7 +48,7 @@ __attribute__((constructor)) static void find_global_functions(void) {
 
 bool omp_is_own_code(uintptr_t address) {
     extern const char module_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
-    return address >= (uintptr_t)module_start && address < (uintptr_t)&bindings; /* data follows */
+    return address >= (uintptr_t)module_start && address < (uintptr_t)&choices; /* data follows */
 }
 
 static bool is_runtime(const struct object *object) {
@@ -57,22 +57,17 @@ static bool is_runtime(const struct object *object) {
 
 /* Returns the target of any of the object's OpenMP calls that the loader has bound to a runtime. */
 static void *bound_import(const struct object *caller, bool *uses_openmp) {
-    for (unsigned i = 0; caller->symbols && caller->strings && i < 2; i++) {
-        const struct relocations *list = &caller->relocations[i];
-        for (size_t at = 0; list->first && at < list->size / sizeof *list->first; at++) {
-            const ElfW(Rela) *import = &list->first[at];
-            const char *name =
-                caller->strings + caller->symbols[ELF64_R_SYM(import->r_info)].st_name;
-            if (!arch_is_import(import) ||
-                (strncmp(name, "omp_", 4) != 0 && strncmp(name, "GOMP_", 5) != 0 &&
-                 strncmp(name, "__kmpc_", 7) != 0))
-                continue;
-            *uses_openmp = true;
-            void *target = *(void *const *)(caller->bias + import->r_offset);
-            struct object owner;
-            if (objects_at((uintptr_t)target, &owner) && is_runtime(&owner))
-                return target;
-        }
+    const ElfW(Rela) * import;
+    const char *name;
+    for (size_t at = 0; (import = object_next_import(caller, &at, &name));) {
+        if (strncmp(name, "omp_", 4) != 0 && strncmp(name, "GOMP_", 5) != 0 &&
+            strncmp(name, "__kmpc_", 7) != 0)
+            continue;
+        *uses_openmp = true;
+        void *target = *(void *const *)(caller->bias + import->r_offset);
+        struct object owner;
+        if (objects_at((uintptr_t)target, &owner) && is_runtime(&owner))
+            return target;
     }
     return NULL;
 }
@@ -133,9 +128,9 @@ static bool find_runtime(const struct object *caller, enum omp_function function
            defines(census.first, name, runtime);
 }
 
-static const struct binding *keep(const struct binding *found) {
-    struct binding *first = __atomic_load_n(&bindings, __ATOMIC_ACQUIRE);
-    for (struct binding *known = first; known; known = known->next)
+static const struct choice *keep(const struct choice *found) {
+    struct choice *first = __atomic_load_n(&choices, __ATOMIC_ACQUIRE);
+    for (struct choice *known = first; known; known = known->next)
         if (known->start == found->start && known->end == found->end &&
             known->uses_openmp == found->uses_openmp &&
             !memcmp(known->runtime.functions, found->runtime.functions,
@@ -143,28 +138,28 @@ static const struct binding *keep(const struct binding *found) {
             __atomic_store_n(&known->dlcloses, found->dlcloses, __ATOMIC_RELAXED);
             return known;
         }
-    struct binding *added = ssrt_map(sizeof *added);
+    struct choice *added = ssrt_map(sizeof *added);
     if (!added) {
-        static SSRT_THREAD_LOCAL struct binding without_memory;
+        static SSRT_THREAD_LOCAL struct choice without_memory;
         without_memory = *found;
         return &without_memory;
     }
     *added = *found;
     added->next = first;
-    while (!__atomic_compare_exchange_n(&bindings, &added->next, added, true, __ATOMIC_RELEASE,
+    while (!__atomic_compare_exchange_n(&choices, &added->next, added, true, __ATOMIC_RELEASE,
                                         __ATOMIC_ACQUIRE))
         continue;
     return added;
 }
 
 /* Another tool's wrapper of a function stays in the chain. */
-__attribute__((noinline)) static const struct binding *
-make_binding(enum omp_function function, uintptr_t address, uint64_t dlcloses) {
+__attribute__((noinline)) static const struct choice *
+make_choice(enum omp_function function, uintptr_t address, uint64_t dlcloses) {
     find_global_functions();
     struct object caller, runtime, owner;
     if (!objects_at(address, &caller))
         caller = (struct object){.start = address, .end = address + 1}; /* generated code */
-    struct binding found = {.dlcloses = dlcloses, .start = caller.start, .end = caller.end};
+    struct choice found = {.dlcloses = dlcloses, .start = caller.start, .end = caller.end};
     if (!find_runtime(&caller, function, &found.uses_openmp, &runtime))
         return NULL;
     for (size_t i = 0; i < OMP_FUNCTION_COUNT; i++) {
@@ -177,19 +172,19 @@ make_binding(enum omp_function function, uintptr_t address, uint64_t dlcloses) {
     return keep(&found);
 }
 
-static const struct binding *binding_of(enum omp_function function, uintptr_t address) {
+static const struct choice *choice_for(enum omp_function function, uintptr_t address) {
     uint64_t dlcloses = __atomic_load_n(&ssrt_dlclose_count, __ATOMIC_RELAXED);
-    for (const struct binding *known = __atomic_load_n(&bindings, __ATOMIC_ACQUIRE); known;
+    for (const struct choice *known = __atomic_load_n(&choices, __ATOMIC_ACQUIRE); known;
          known = known->next)
         if (address >= known->start && address < known->end && known->runtime.functions[function] &&
             __atomic_load_n(&known->dlcloses, __ATOMIC_RELAXED) == dlcloses)
             return known;
-    return make_binding(function, address, dlcloses);
+    return make_choice(function, address, dlcloses);
 }
 
 const struct omp_runtime *omp_runtime_of(enum omp_function function, uintptr_t address) {
-    const struct binding *binding = binding_of(function, address);
-    if (binding && !SSRT_LIKELY(binding->uses_openmp) && omp_running)
-        binding = binding_of(function, omp_running);
-    return binding ? &binding->runtime : &no_runtime;
+    const struct choice *choice = choice_for(function, address);
+    if (choice && !SSRT_LIKELY(choice->uses_openmp) && omp_running)
+        choice = choice_for(function, omp_running);
+    return choice ? &choice->runtime : &no_runtime;
 }

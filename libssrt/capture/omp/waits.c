@@ -43,6 +43,9 @@ static long test_lock(const struct omp_call *call) {
     return result;
 }
 
+/* The runtime has one lock for all unnamed critical sections, and one for atomic updates. */
+enum { UNNAMED_LOCK = 1, ATOMIC_LOCK };
+
 /* `a` is a hook's first argument. */
 #define BARRIER(name) OMP_HOOK(name, wait_in, FORMAT_OMP_BARRIER, 0)
 #define TASKWAIT(name) OMP_HOOK(name, wait_in, FORMAT_OMP_TASKWAIT, 0)
@@ -54,6 +57,6 @@ OMP_TASKWAITS(TASKWAIT)
 OMP_ORDERED(ORDERED)
 OMP_LOCKS(LOCK)
 OMP_LOCK_TESTS(LOCK_TEST)
-OMP_HOOK(GOMP_critical_start, wait_in, FORMAT_OMP_CRITICAL, 1)
-OMP_HOOK(GOMP_atomic_start, wait_in, FORMAT_OMP_CRITICAL, 2)
+OMP_HOOK(GOMP_critical_start, wait_in, FORMAT_OMP_CRITICAL, UNNAMED_LOCK)
+OMP_HOOK(GOMP_atomic_start, wait_in, FORMAT_OMP_CRITICAL, ATOMIC_LOCK)
 OMP_HOOK(GOMP_critical_name_start, wait_in, FORMAT_OMP_CRITICAL, a)

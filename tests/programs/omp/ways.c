@@ -127,7 +127,10 @@ APART static void stacks(void) {
 APART static void uneven(void) {
     for (int step = 0; step < 5; step++) {
 #pragma omp parallel num_threads(4) /* @uneven */
-        nap(omp_get_thread_num() == 3 ? 100 : 20);
+        {
+            nap(omp_get_thread_num() == 3 ? 100 : 20);
+            __asm__ volatile("");
+        }
     }
 }
 
