@@ -142,8 +142,10 @@ bool profile_load(struct profile *profile, const char *const *operands, size_t c
     profile->stacks.native = options->native;
 
     read_files(profile, error);
-    if (options->stuck || (options->stuck_if_unended && stuck_is_unended(profile)))
+    if (options->stuck)
         profile->stuck = stuck_load(profile);
+    else if (options->stuck_if_unended)
+        profile->stuck = stuck_load_if_unended(profile);
     if (!options->stuck)
         stuck_suggest(profile);
     bool ok = profile->processes.count && trace_attach(profile, options, error);

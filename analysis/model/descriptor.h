@@ -13,6 +13,7 @@
 
 #include "analysis/model/decoder.h"
 #include "analysis/model/metric.h"
+#include "analysis/model/openmp/teams.h"
 
 #include <stdio.h>
 
@@ -104,6 +105,12 @@ struct descriptor {
     double (*thread_seconds)(const struct results *results, const struct process *process);
     void (*divide)(const struct results *results, struct time_account *account);
     void (*advise)(const struct results *results, struct advice *advice);
+
+    /* For -stuck: read_teams() is given copies of one file's state chunks of the type
+     * `thread_state`, and tells where the threads are. */
+    unsigned thread_state;
+    void (*read_teams)(struct stacks *stacks, struct file_data *data,
+                       const thread_state_list *states, struct teams *teams);
 
     /* Reporting; see layout/list.h. `lists` serves the text listing, JSON and CSV, and also the
      * page unless there are `page_lists`. text() and json() replace the usual layout. */

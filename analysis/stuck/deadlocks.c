@@ -104,7 +104,7 @@ static bool link_rank(struct world *world, struct graph *graph, struct world_ran
         graph_link(graph, node, thread->node, true);
     }
     graph->nodes.items[node].needed = ended || in_mpi;
-    return in_mpi && !finalizing && rank->snapshot.process.threaded &&
+    return in_mpi && !finalizing && rank->snapshot.process.threaded && !rank->only_mpi_can_go_on &&
            (rank->snapshot.has_non_mpi_threads || in_mpi < rank->threads.count);
 }
 

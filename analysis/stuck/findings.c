@@ -1,11 +1,14 @@
 /* Writes the findings: a sentence for each cause of the hang, with its evidence. */
+#include "analysis/layout/show.h"
 #include "analysis/stuck/phrases.h"
+#include "common/order.h"
 #include "common/text.h"
 #include "settings/ranks.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
-enum { FINDINGS_OF_A_KIND = 5, PATH_SHOWN = 8, RANKS_DESCRIBED = 2 };
+enum { FINDINGS_OF_A_KIND = 5, PATH_SHOWN = 8, RANKS_DESCRIBED = 2, TEAM_ROWS_SHOWN = 8 };
 
 struct finder {
     struct world *world;
@@ -13,6 +16,7 @@ struct finder {
     size_t counts[STUCK_FINDING_KINDS]; /* these include the omitted findings */
     struct stuck_finding kept[STUCK_FINDING_KINDS][FINDINGS_OF_A_KIND];
     struct stuck_finding *last; /* the one that details go to; NULL if it was omitted */
+    struct map described;       /* the processes whose OpenMP threads a finding has listed */
 };
 
 static void add(struct finder *finder, enum stuck_finding_kind kind, const rank_list *ranks,
@@ -51,12 +55,41 @@ static const char *why_absent(const struct world *world, int rank) {
                : "was not measured, because ssrun -ranks left it out";
 }
 
+/* Adds details that say where the process's OpenMP threads are, if any of them waits. The last
+ * wait in their order is the nearest to the cause. */
+static void describe_teams(struct finder *finder, const struct world_rank *rank) {
+    const struct team_row *telling = NULL;
+    array_each (row, &rank->rows)
+        if (row->first->at->state < TEAM_WORKING)
+            telling = row;
+    if (!telling || !finder->last)
+        return;
+    const char *who =
+        rank->rank >= 0 || finder->world->with_teams.count > 1 ? show_process(rank->process) : NULL;
+    for (size_t i = 0; i < rank->rows.count && i < TEAM_ROWS_SHOWN; i++)
+        add_detail(finder, "%s%s%s", who ?: "", who ? ": " : "",
+                   phrase_team_row(&rank->rows.items[i], false));
+    if (rank->rows.count > TEAM_ROWS_SHOWN)
+        add_detail(finder, "and threads in %zu more places", rank->rows.count - TEAM_ROWS_SHOWN);
+    map_add(&finder->described, &rank, sizeof(void *), NULL);
+    if (finder->last->team_text || rank->verdict == TEAMS_FINE)
+        return;
+    const char *text = phrase_team_row(telling, true);
+    finder->last->team_text =
+        phrase_keep(finder->world, who ? scratch_printf("In %s, %s.", who, text)
+                                       : scratch_printf("%c%s.", toupper(*text), text + 1));
+    finder->last->team_place = telling->first->at->site;
+    finder->last->team_share = telling->most_seconds / rank->process->times.seconds;
+}
+
 /* Adds details that say where the first few of the ranks are. */
 static void describe(struct finder *finder, const rank_list *ranks) {
     for (size_t i = 0; i < ranks->count && i < RANKS_DESCRIBED; i++) {
         const struct world_rank *rank = world_rank(finder->world, ranks->items[i]);
         add_detail(finder, "rank %d %s", ranks->items[i],
                    rank ? phrase_whereabouts(rank) : why_absent(finder->world, ranks->items[i]));
+        if (rank && map_find(&finder->described, &rank, sizeof(void *)) == MAP_MISSING)
+            describe_teams(finder, rank);
     }
 }
 
@@ -83,6 +116,101 @@ static void add_deadlock(struct finder *finder, const struct deadlock *deadlock)
     if (deadlock == world->deadlocks.items && world->waiting_in_vain.count)
         add_detail(finder, "%s in vain too, outside the cycle",
                    ranks_wait(&world->waiting_in_vain));
+    for (size_t i = 0; i < deadlock->ranks.count && i < RANKS_DESCRIBED; i++)
+        describe_teams(finder, world_rank(world, deadlock->ranks.items[i]));
+}
+
+static const struct {
+    enum stuck_finding_kind kind;
+    const char *before, *after; /* the processes' names */
+} team_verdicts[] = {
+    [TEAMS_DEADLOCK] = {STUCK_DEADLOCK, "Deadlock in", ": every thread of an OpenMP team waits."},
+    [TEAMS_DEADLOCK_BUT_FOR_STRANGERS] =
+        {STUCK_POSSIBLE_DEADLOCK, "Possible deadlock in",
+         ": every OpenMP thread waits. Only a thread that is outside OpenMP can end this."},
+    [TEAMS_DEADLOCK_UNTIMED] =
+        {STUCK_POSSIBLE_DEADLOCK, "Possible deadlock in",
+         ": every thread of an OpenMP team was last seen waiting, for an unknown time."},
+    [TEAMS_SLOW] =
+        {STUCK_SLOW_THREAD, "A thread of",
+         " is slow, or stuck in its own code: other OpenMP threads wait while it works."},
+    [TEAMS_UNEXPLAINED] = {STUCK_UNDECIDED, "The files do not show what the OpenMP threads of",
+                           " wait for: perhaps a detached task, a device or a stopped process."},
+};
+
+/* The processes that have the same verdict, and threads in the same states. */
+struct alike {
+    const struct world_rank *first;
+    subject_array subjects;
+    rank_list ranks;
+};
+
+/* Adds a detail on the ranks that are blocked in MPI by any of these. */
+static void add_dependents(struct finder *finder, const rank_list *ranks) {
+    const struct world_thread *first = NULL;
+    rank_list waiting = {0}, awaited = {0};
+    bool same_site = true;
+    array_each (rank, &finder->world->ranks)
+        array_each (thread, &rank->threads)
+            array_each (peer, &thread->shown.waits_for) {
+                size_t at = order_first_after(ranks->count, i, ranks->items[i] < *peer);
+                if (!thread->blocked || at == ranks->count || ranks->items[at] != *peer)
+                    continue;
+                first = first ?: thread;
+                same_site &= thread->shown.call.place == first->shown.call.place;
+                array_push(&waiting, rank->rank);
+                array_push(&awaited, *peer);
+            }
+    rank_list_sort(&waiting);
+    rank_list_sort(&awaited);
+    if (first)
+        add_detail(finder, "%s for %s in %s%s", ranks_wait(&waiting), phrase_ranks(&awaited),
+                   same_site ? "" : "calls such as ", phrase_site(&first->shown.call));
+    array_free(&waiting);
+    array_free(&awaited);
+}
+
+static void add_alike(struct finder *finder, struct alike *alike) {
+    enum teams_verdict verdict = alike->first->verdict;
+    add(finder, team_verdicts[verdict].kind, &alike->ranks,
+        scratch_printf("%s %s%s", team_verdicts[verdict].before,
+                       scratch_keep(subjects_text(&alike->subjects)),
+                       team_verdicts[verdict].after));
+    if (verdict == TEAMS_DEADLOCK)
+        array_each (rank, &alike->ranks)
+            array_push(&finder->stuck->deadlock, *rank);
+    if (!finder->last)
+        return;
+    finder->last->untimed = verdict == TEAMS_DEADLOCK_UNTIMED;
+    add_dependents(finder, &alike->ranks);
+    describe_teams(finder, alike->first);
+}
+
+/* Adds the verdicts from `least` to `most`, but for the processes that already have a finding. */
+static void add_teams(struct finder *finder, enum teams_verdict least, enum teams_verdict most) {
+    struct map index = {0};
+    ARRAY(struct alike) alikes = {0};
+    array_each (item, &finder->world->with_teams) {
+        const struct world_rank *rank = *item;
+        if (rank->verdict < least || rank->verdict > most ||
+            map_find(&finder->described, &rank, sizeof(void *)) != MAP_MISSING)
+            continue;
+        const char *key[TEAM_ROWS_SHOWN + 1] = {team_verdicts[rank->verdict].after};
+        for (size_t i = 0; i < rank->rows.count && i < TEAM_ROWS_SHOWN; i++)
+            key[i + 1] = rank->rows.items[i].state;
+        struct alike *alike = INDEXED_ENTRY(&index, &alikes, key);
+        alike->first = alike->first ?: rank;
+        array_push(&alike->subjects, phrase_subject(rank->process));
+        if (rank->rank >= 0)
+            array_push(&alike->ranks, rank->rank);
+    }
+    array_each (alike, &alikes) {
+        add_alike(finder, alike);
+        array_free(&alike->subjects);
+        array_free(&alike->ranks);
+    }
+    array_free(&alikes);
+    map_free(&index);
 }
 
 static void add_near_miss(struct finder *finder, const struct near_miss *miss) {
@@ -199,6 +327,8 @@ struct waits {
 };
 
 static bool has_blocked_thread(const struct world_rank *rank) {
+    if (rank && rank->verdict == TEAMS_DEADLOCK)
+        return true;
     for (size_t i = 0; rank && i < rank->threads.count; i++)
         if (rank->threads.items[i].blocked)
             return true;
@@ -279,7 +409,16 @@ static void add_no_cause(struct finder *finder) {
         if (rank->state == STUCK_DIED)
             array_push(&dead, rank->rank);
     }
-    if (blocked) {
+    bool only_teams = false, has_mpi = false;
+    array_each (process, &finder->world->profile->processes) {
+        only_teams |= !known && world_measures_teams(*process);
+        has_mpi |= (*process)->rank >= 0;
+    }
+    if (only_teams && !has_mpi) {
+        add(finder, STUCK_NO_HANG, &(rank_list){0},
+            scratch_printf("No hang: no thread is known to have waited in OpenMP for %g s.",
+                           BLOCKED_SECONDS));
+    } else if (blocked) {
         add(finder, STUCK_UNDECIDED, &(rank_list){0},
             "No cause is certain: some of what the ranks wait for may still come.");
     } else if (!known) {
@@ -299,6 +438,7 @@ static void add_no_cause(struct finder *finder) {
 void world_write_findings(struct world *world, struct stuck *stuck) {
     struct finder finder = {.world = world, .stuck = stuck};
     struct map reported = {0};
+    add_teams(&finder, TEAMS_DEADLOCK, TEAMS_DEADLOCK_UNTIMED);
     array_each (deadlock, &world->deadlocks)
         add_deadlock(&finder, deadlock);
     rank_list_sort(&stuck->deadlock);
@@ -307,9 +447,11 @@ void world_write_findings(struct world *world, struct stuck *stuck) {
     add_waits(&finder);
     array_each (wait, &world->comm_waits)
         add_comm_wait(&finder, wait, &reported);
+    add_teams(&finder, TEAMS_SLOW, TEAMS_UNEXPLAINED);
     map_free(&reported);
     if (!finder.last && !stuck->findings_omitted)
         add_no_cause(&finder);
+    map_free(&finder.described);
     for (size_t kind = 0; kind < STUCK_FINDING_KINDS; kind++)
         for (size_t i = 0; i < finder.counts[kind] && i < FINDINGS_OF_A_KIND; i++)
             array_push(&stuck->findings, finder.kept[kind][i]);

@@ -170,17 +170,37 @@ static bool count_messages(struct world_rank *rank, const struct file_data *data
     return false;
 }
 
+static void add_teams(struct loading *loading) {
+    struct world_rank *rank = loading->rank;
+    if (!world_is_unended(rank->process))
+        return;
+    snapshot_team_reader()->read_teams(&loading->world->profile->stacks, loading->data,
+                                       &rank->snapshot.team_states, &rank->teams);
+    array_each (thread, &rank->teams.threads) {
+        uint64_t since = thread->since_ticks ?: rank->snapshot.first_ticks;
+        array_push(&rank->members, {thread, .since = time_alive(loading, since)});
+    }
+    if (rank->members.count)
+        array_push(&loading->world->with_teams, rank);
+}
+
+/* The ranks come first, and then the other processes. */
+static struct world_rank *rank_at(const struct world *world, size_t index) {
+    return index < world->ranks.count ? &world->ranks.items[index]
+                                      : &world->others.items[index - world->ranks.count];
+}
+
 /* The snapshot is taken first. The process may still be running, and the names and stacks that are
  * read afterwards then include all those that the snapshot refers to. */
 static void *read_rank(void *context, size_t index) {
-    struct world_rank *rank = &((struct loading *)context)->world->ranks.items[index];
+    struct world_rank *rank = rank_at(((struct loading *)context)->world, index);
     rank->snapshot = snapshot_take(rank->process->file);
     return file_data_read(rank->process->file, &(struct read_options){0});
 }
 
 static void add_rank(void *context, size_t index, void *data) {
     struct loading *loading = context;
-    struct world_rank *rank = loading->rank = &loading->world->ranks.items[index];
+    struct world_rank *rank = loading->rank = rank_at(loading->world, index);
     loading->data = data;
     if (!rank->process->included) {
         rank->process->ending = loading->data->timeline.ending;
@@ -200,6 +220,7 @@ static void add_rank(void *context, size_t index, void *data) {
     array_each (name, &loading->data->numbered)
         rank->aborted |= mpi_call_find(*name) == CALL_Abort;
     rank->counted_all_messages = count_messages(rank, data);
+    add_teams(loading);
     file_data_free(data);
 }
 
@@ -214,7 +235,7 @@ static bool has_progressed(const struct format_mpi_thread *before,
 /* The files are read one after another, so they show different moments of a running program. But
  * the threads that a second reading finds in the same calls were all in those calls at once. */
 static void *read_again(void *context, size_t index) {
-    struct world_rank *rank = &((struct world *)context)->ranks.items[index];
+    struct world_rank *rank = rank_at(context, index);
     if (rank->process->ending != ENDING_RUNNING && rank->process->ending != ENDING_UNFINISHED)
         return NULL;
     struct snapshot now = snapshot_take(rank->process->file);
@@ -222,6 +243,14 @@ static void *read_again(void *context, size_t index) {
         size_t at = (size_t)(thread->stored - rank->snapshot.threads.items);
         thread->progressed = at >= now.threads.count ||
                              has_progressed(&thread->stored->state, &now.threads.items[at].state);
+    }
+    array_each (member, &rank->members) {
+        size_t at = member->at->source;
+        const struct thread_state *before = &rank->snapshot.team_states.items[at];
+        member->progressed =
+            now.team_states.count != rank->snapshot.team_states.count ||
+            now.team_states.items[at].size != before->size ||
+            memcmp(now.team_states.items[at].bytes, before->bytes, before->size) != 0;
     }
     snapshot_free(&now);
     return NULL;
@@ -249,10 +278,14 @@ void world_load(struct world *world) {
                            "-stuck looks only at the newest process with this rank");
     }
     world->ranks.count = kept;
+    array_each (process, &profile->processes)
+        if ((*process)->rank < 0 && world_is_unended(*process) && world_measures_teams(*process))
+            array_push(&world->others, {.process = *process, .rank = -1, .state = STUCK_UNKNOWN});
 
     struct loading loading = {.world = world};
-    parallel_run(&(struct parallel_jobs){kept, &loading, read_rank, add_rank});
-    parallel_run(&(struct parallel_jobs){kept, world, read_again, NULL});
+    size_t count = kept + world->others.count;
+    parallel_run(&(struct parallel_jobs){count, &loading, read_rank, add_rank});
+    parallel_run(&(struct parallel_jobs){count, world, read_again, NULL});
     map_free(&loading.clock_index);
     array_free(&loading.clocks);
 }

@@ -14,6 +14,15 @@ static inline const char *phrase_keep(const struct world *world, const char *tex
 /* "rank 3", or "ranks 0-510,512-1023". */
 const char *phrase_ranks(const rank_list *ranks);
 
+/* A rank, or else the name of the process's file without its folder. */
+static inline struct subject phrase_subject(const struct process *process) {
+    return (struct subject){process->rank, names_base(process->file)};
+}
+
+/* "threads 1-3 are waiting at the barrier at ...". Unless it is brief, it also names the region and
+ * the threads that have not arrived. It is defined in team_rows.c. */
+const char *phrase_team_row(const struct team_row *row, bool brief);
+
 /* The communicator's name, or else the call that made it. */
 const char *phrase_comm(const struct world_comm *comm);
 

@@ -5,7 +5,6 @@
 #include "format/mpi_calls.h"
 
 #include <math.h>
-#include <signal.h>
 
 /* A rank that ended this long before the others was not killed together with them. Launchers take a
  * second from one rank's death to their first signal, and as long again from there to SIGKILL. */
@@ -35,14 +34,6 @@ static bool is_in_call(const struct world_rank *rank) {
     return false;
 }
 
-/* Whether the process ended by a signal that a user, a launcher or a batch system sends. */
-static bool was_terminated(const struct process *process) {
-    uint32_t signal = process->ending_detail;
-    return process->ending == ENDING_SIGNAL &&
-           (signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGQUIT ||
-            signal == SIGUSR1 || signal == SIGUSR2 || signal == SIGXCPU || signal == SIGALRM);
-}
-
 static enum stuck_rank_state state_of(const struct world_rank *rank, const struct host *host,
                                       const struct job *job) {
     const struct process *process = rank->process;
@@ -64,7 +55,7 @@ static enum stuck_rank_state state_of(const struct world_rank *rank, const struc
             return STUCK_FINISHED;
         return host->has_running || before_the_end > EARLY_SECONDS ? STUCK_DIED : STUCK_KILLED;
     case ENDING_SIGNAL:
-        return !was_terminated(process) || before_the_end > EARLY_TERMINATION_SECONDS
+        return !world_was_terminated(process) || before_the_end > EARLY_TERMINATION_SECONDS
                    ? STUCK_DIED
                    : STUCK_KILLED;
     case ENDING_UNFINISHED:
@@ -208,7 +199,7 @@ void world_decide_states(struct world *world) {
         host->has_running |= rank->process->ending == ENDING_RUNNING;
         host->last_seen = fmax(host->last_seen, rank->last_seen);
         job.last_seen = fmax(job.last_seen, rank->last_seen);
-        if (was_terminated(rank->process))
+        if (world_was_terminated(rank->process))
             job.first_terminated = fmin(job.first_terminated, rank->last_seen);
     }
     array_each (rank, &world->ranks)

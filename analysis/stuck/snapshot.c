@@ -12,9 +12,17 @@ enum { GROUP_MAX = 1 << 22, BOOT_ID_MAX = 64 };
 
 struct reading {
     struct snapshot snapshot;
+    unsigned team_state; /* a type of chunk */
     ARRAY(struct format_thread_record) started;
     struct map ended; /* threads' numbers */
 };
+
+const struct descriptor *snapshot_team_reader(void) {
+    const struct descriptor *const *descriptor = descriptors();
+    while (!(*descriptor)->read_teams)
+        descriptor++;
+    return *descriptor;
+}
 
 static void on_record(void *context, const struct format_record *record) {
     struct reading *reading = context;
@@ -58,7 +66,8 @@ static void add_pool(struct snapshot *snapshot, const char *payload, size_t size
 
 static void on_state(void *context, const struct format_chunk *chunk, const void *payload,
                      size_t size) {
-    struct snapshot *snapshot = &((struct reading *)context)->snapshot;
+    struct reading *reading = context;
+    struct snapshot *snapshot = &reading->snapshot;
     if (chunk->type == FORMAT_STATE_MPI_PROCESS && size >= sizeof snapshot->process) {
         memcpy(&snapshot->process, payload, sizeof snapshot->process);
         snapshot->has_process = true;
@@ -70,6 +79,8 @@ static void on_state(void *context, const struct format_chunk *chunk, const void
         add_pool(snapshot, payload, size, add_request);
     } else if (chunk->type == FORMAT_STATE_MPI_COMMS) {
         add_pool(snapshot, payload, size, add_comm);
+    } else if (chunk->type == reading->team_state) {
+        array_push(&snapshot->team_states, {chunk->stream, size, memory_copy(payload, size)});
     }
 }
 
@@ -89,15 +100,18 @@ static void find_live_threads(struct reading *reading) {
         size_t at = order_first_after(count, i, threads[i].state.thread < thread->number);
         bool called_mpi = at < count && threads[at].state.thread == thread->number;
         uint64_t ticks = snapshot->first_ticks + thread->ticks;
-        snapshot->has_non_mpi_threads |= !called_mpi && (ticks < snapshot->process.starting_ticks ||
-                                                         ticks > snapshot->process.started_ticks);
+        bool is_programs =
+            ticks < snapshot->process.starting_ticks || ticks > snapshot->process.started_ticks;
+        snapshot->has_non_mpi_threads |= !called_mpi && is_programs;
+        if (called_mpi || is_programs)
+            array_push(&snapshot->program_threads, (uint32_t)thread->number);
         for (; at < count && threads[at].state.thread == thread->number && !threads[at].alive; at++)
             threads[at].alive = true;
     }
 }
 
 struct snapshot snapshot_take(const char *file) {
-    struct reading reading = {0};
+    struct reading reading = {.team_state = snapshot_team_reader()->thread_state};
     struct snapshot *snapshot = &reading.snapshot;
     struct error error;
     struct format_reader *reader = format_open(file, NULL, &error);
@@ -126,4 +140,8 @@ void snapshot_free(struct snapshot *snapshot) {
     array_free_pointers(&snapshot->comms);
     array_free(&snapshot->threads);
     array_free(&snapshot->requests);
+    array_free(&snapshot->program_threads);
+    array_each (state, &snapshot->team_states)
+        free(state->bytes);
+    array_free(&snapshot->team_states);
 }

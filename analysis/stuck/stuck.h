@@ -1,9 +1,10 @@
-/* The hang analysis behind `prof -stuck`: where each MPI rank is now or was last, and why it waits.
- * The texts of a result are not escaped. The profile owns them, and the places too. */
+/* The hang analysis behind `prof -stuck`: where each MPI rank and OpenMP thread is now or was last,
+ * and why it waits. The texts of a result are not escaped. The profile owns them, and the places
+ * too. */
 #ifndef ANALYSIS_STUCK_STUCK_H
 #define ANALYSIS_STUCK_STUCK_H
 
-#include "analysis/symbols/symbols.h"
+#include "analysis/model/openmp/teams.h"
 #include "format/mpi_state.h"
 
 typedef ARRAY(int) rank_list; /* ranks in MPI_COMM_WORLD, ascending */
@@ -59,6 +60,18 @@ struct stuck_thread {
     rank_list waits_for;
 };
 
+struct process;
+
+/* A thread that has used OpenMP. Its `at.site` is that of its wait or its MPI call, or NULL. */
+struct stuck_team_thread {
+    const struct process *process;
+    struct team_thread at;
+    const char *call; /* the MPI call that it waits in, or NULL */
+    double seconds;
+    bool deadlocked;
+    rank_list absent; /* the numbers of the threads that have not come to its barrier */
+};
+
 /* The threads whose state reads the same, which the report shows as one row. */
 struct stuck_group {
     const char *ranks, *state;
@@ -77,6 +90,7 @@ struct stuck_group {
     X(FINISHED_PEER, "finished_peer")                                                              \
     X(COLLECTIVE_MISSING, "collective_missing")                                                    \
     X(SLOW, "slow")                                                                                \
+    X(SLOW_THREAD, "slow_thread")                                                                  \
     X(UNDECIDED, "undecided")                                                                      \
     X(NO_HANG, "no_hang")
 
@@ -92,6 +106,12 @@ struct stuck_finding {
     const char *text;            /* the verdict, in a sentence */
     ARRAY(const char *) details; /* the evidence, one line for each item */
     rank_list ranks;             /* the ranks that the user should look at */
+    /* If OpenMP threads are part of it: a sentence on their most telling wait, its place, and how
+     * long it has lasted as a share of the process's time. */
+    const char *team_text;
+    const struct place *team_place;
+    double team_share;
+    bool untimed; /* the waits may have been too short to mean anything */
 };
 
 struct stuck {
@@ -100,6 +120,8 @@ struct stuck {
     ARRAY(struct stuck_group) groups;
     ARRAY(struct stuck_thread) threads; /* by rank */
     rank_list deadlock;                 /* the ranks of every cycle */
+    ARRAY(struct stuck_group) team_groups;
+    ARRAY(struct stuck_team_thread) team_threads; /* by process */
 };
 
 struct findings;
@@ -109,8 +131,9 @@ struct profile;
 struct stuck *stuck_load(struct profile *profile);
 void stuck_free(struct stuck *stuck);
 
-/* Whether some rank that started MPI is still running, or was ended by a signal. */
-bool stuck_is_unended(const struct profile *profile);
+/* The same, but it returns NULL unless a process is still running, or was ended by a signal, and
+ * has started MPI or is in an OpenMP region or wait. */
+struct stuck *stuck_load_if_unended(struct profile *profile);
 
 /* For a report without this analysis: adds a warning that points to -stuck, if that would help. */
 void stuck_suggest(struct profile *profile);
@@ -118,11 +141,13 @@ void stuck_suggest(struct profile *profile);
 /* Adds one finding with the most important verdict. The profile must have its `stuck`. */
 void stuck_findings(const struct profile *profile, struct findings *findings);
 
-/* Adds the summary's finding if the job hangs, or hung until it was killed. Returns whether so. */
+/* Adds the summary's finding if the job hangs, or hung until it was killed. Returns whether that
+ * is sure enough to set the other findings aside. */
 bool stuck_advise(const struct profile *profile, struct findings *findings);
 
 const char *stuck_finding_name(enum stuck_finding_kind kind);
 const char *stuck_rank_state_name(enum stuck_rank_state state);
 const char *stuck_activity_name(enum stuck_activity activity);
+const char *stuck_team_state_name(const struct stuck_team_thread *thread);
 
 #endif

@@ -56,6 +56,34 @@ struct message_count {
     uint64_t peer, sent, received;
 };
 
+/* A thread that has used OpenMP. */
+struct world_member {
+    const struct team_thread *at;
+    const struct world_thread *mpi; /* the same thread, if it waits in MPI */
+    double since, seconds;
+    bool progressed, blocked; /* as in a world_thread */
+    bool held;                /* it is part of the deadlock that its process's verdict is about */
+    rank_list absent;         /* the numbers of the threads that have not come to its barrier */
+};
+
+/* The OpenMP threads of one process whose state reads the same. */
+struct team_row {
+    const char *state;
+    const struct world_member *first;
+    size_t count;
+    rank_list numbers, absent;
+    double least_seconds, most_seconds;
+};
+
+enum teams_verdict {
+    TEAMS_FINE, /* no thread has waited for long, or they wait for one that is blocked in MPI */
+    TEAMS_DEADLOCK,
+    TEAMS_DEADLOCK_BUT_FOR_STRANGERS,
+    TEAMS_DEADLOCK_UNTIMED, /* the process fell silent, so the waits may have been short */
+    TEAMS_SLOW,
+    TEAMS_UNEXPLAINED,
+};
+
 struct world_rank {
     struct process *process;
     struct snapshot snapshot;
@@ -73,6 +101,13 @@ struct world_rank {
     ARRAY(struct world_comm) comms; /* sorted by id */
     ARRAY(struct message_count) message_counts;
     bool counted_all_messages;
+
+    struct teams teams;
+    ARRAY(struct world_member) members; /* indexed as `teams.threads` is */
+    ARRAY(struct team_row) rows;        /* empty unless a thread is in a region or waits */
+    size_t strangers;                   /* the program's threads that have not used OpenMP */
+    enum teams_verdict verdict;
+    bool only_mpi_can_go_on; /* every thread outside MPI idles, or waits for those inside */
 };
 
 /* A collective on which a waiting rank and another member disagree. */
@@ -112,7 +147,9 @@ struct deadlock {
 
 struct world {
     struct profile *profile;
-    ARRAY(struct world_rank) ranks; /* ascending */
+    ARRAY(struct world_rank) ranks;  /* ascending */
+    ARRAY(struct world_rank) others; /* unended processes that may have teams, and are no ranks */
+    ARRAY(struct world_rank *) with_teams; /* those of both that have used OpenMP */
     ARRAY(struct comm_wait) comm_waits;
     struct map comm_wait_index;
     uint64_t members_visited; /* by all the comm_waits together, which is limited */
@@ -124,11 +161,14 @@ struct world {
 /* The steps of the analysis, in their order. Each names the file that holds and explains it. */
 void world_load(struct world *world);                                /* load.c */
 void world_decide_states(struct world *world);                       /* rank_states.c */
+void world_decide_teams(struct world *world);                        /* teams.c */
+void world_describe_teams(struct world *world);                      /* team_rows.c */
 void world_match_messages(struct world *world);                      /* matching.c */
 void world_find_deadlocks(struct world *world);                      /* deadlocks.c */
 void world_find_near_misses(struct world *world);                    /* matching.c */
 void world_write_findings(struct world *world, struct stuck *stuck); /* findings.c */
 void world_group_threads(struct world *world, struct stuck *stuck);  /* grouping.c */
+void world_group_teams(struct world *world, struct stuck *stuck);    /* team_rows.c */
 
 /* Leaves the arrays within each thread's `shown`, which the last step hands to the result. */
 void world_free(struct world *world);
@@ -142,6 +182,14 @@ struct operation *world_add_operation(struct world_rank *rank, struct operation 
 
 /* Whether the rank has started MPI, or a session, and has not begun to finalize it. */
 bool world_left_mpi_open(const struct world_rank *rank);
+
+/* Whether the process is running, or did not end of its own accord. */
+bool world_is_unended(const struct process *process);
+
+/* Whether the process ended by a signal that a user, a launcher or a batch system sends. */
+bool world_was_terminated(const struct process *process);
+
+bool world_measures_teams(const struct process *process);
 
 /* Whether -ranks selects the rank. The others get no row, but the analysis needs them all. */
 bool world_shows_rank(const struct world *world, int rank);

@@ -1,4 +1,4 @@
-/* Writes for the page why a job hangs, and where each rank is. */
+/* Writes for the page why a job hangs, and where each rank and OpenMP thread is. */
 #include "prof/reports/stuck.h"
 #include "prof/html/data.h"
 
@@ -42,10 +42,14 @@ void html_stuck_write(struct html_data *data) {
     stuck_json_verdicts(stuck, json);
     json_count(json, "cut",
                stuck->findings_omitted || stuck->groups.count > GROUPS_MAX ||
-                   stuck->threads.count > THREADS_MAX);
+                   stuck->team_groups.count > GROUPS_MAX || stuck->threads.count > THREADS_MAX);
     json_array(json, "groups");
     for (size_t i = 0; i < stuck->groups.count && i < GROUPS_MAX; i++)
         write_group(json, &stuck->groups.items[i]);
+    json_end(json);
+    json_array(json, "team_groups");
+    for (size_t i = 0; i < stuck->team_groups.count && i < GROUPS_MAX; i++)
+        write_group(json, &stuck->team_groups.items[i]);
     json_end(json);
     json_array(json, "threads");
     for (size_t i = 0; i < stuck->threads.count && i < THREADS_MAX; i++)

@@ -148,6 +148,7 @@ interface Stuck {
   cut: number;
   deadlock: number[];
   groups: { ranks: string; duration: string; state: string; details: string[] }[];
+  team_groups: Stuck["groups"];
   threads: StuckThread[];
 }
 

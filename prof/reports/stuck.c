@@ -14,9 +14,29 @@ const char *stuck_group_duration(const struct stuck_group *group) {
     return alike ? least : scratch_printf("%s to %s", least, most);
 }
 
+static void print_groups(const char *title, const struct stuck_group *groups, size_t count,
+                         FILE *out) {
+    if (!count)
+        return;
+    show_title(out, "%s", title);
+    struct grid grid = {0};
+    grid_columns(&grid, "<who|for|<state");
+    for (const struct stuck_group *group = groups; group < groups + count; group++) {
+        grid_cell(&grid, "%s", group->ranks);
+        grid_text(&grid, stuck_group_duration(group));
+        grid_cell(&grid, "%s", group->state);
+        array_each (detail, &group->details) {
+            grid_skip(&grid, 2);
+            grid_cell(&grid, "  %s", *detail);
+        }
+    }
+    grid_print(&grid, out);
+}
+
 void stuck_text(const struct view *view, FILE *out) {
     const struct stuck *stuck = view->profile->stuck;
-    show_title(out, "Why the ranks wait");
+    show_title(out, "Why the %s wait",
+               stuck->team_groups.count && !stuck->groups.count ? "threads" : "ranks");
     array_each (finding, &stuck->findings) {
         if (finding != stuck->findings.items)
             fputc('\n', out);
@@ -29,22 +49,9 @@ void stuck_text(const struct view *view, FILE *out) {
     }
     if (stuck->findings_omitted)
         fprintf(out, "\n  (and %zu more like these)\n", stuck->findings_omitted);
-    if (!stuck->groups.count)
-        return;
-
-    show_title(out, "Where each rank is, or was last");
-    struct grid grid = {0};
-    grid_columns(&grid, "<who|for|<state");
-    array_each (group, &stuck->groups) {
-        grid_cell(&grid, "%s", group->ranks);
-        grid_text(&grid, stuck_group_duration(group));
-        grid_cell(&grid, "%s", group->state);
-        array_each (detail, &group->details) {
-            grid_skip(&grid, 2);
-            grid_cell(&grid, "  %s", *detail);
-        }
-    }
-    grid_print(&grid, out);
+    print_groups("Where each rank is, or was last", stuck->groups.items, stuck->groups.count, out);
+    print_groups("Where each OpenMP thread is, or was last", stuck->team_groups.items,
+                 stuck->team_groups.count, out);
 }
 
 static void json_ranks(struct json *json, const char *key, const rank_list *ranks) {
@@ -114,6 +121,31 @@ static void json_thread(struct json *json, const struct view *view,
     json_end(json);
 }
 
+static void json_place_or_null(struct json *json, const char *key, const struct place *place) {
+    if (!place)
+        return json_null(json, key);
+    json_object(json, key);
+    json_place(json, place);
+    json_end(json);
+}
+
+static void json_team_thread(struct json *json, const struct stuck_team_thread *thread) {
+    json_object(json, NULL);
+    json_rank(json, "rank", thread->process->rank);
+    json_count(json, "pid", thread->process->pid);
+    json_count(json, "thread", thread->at.thread);
+    json_count_if(json, "number", thread->at.region, thread->at.number);
+    json_text(json, "state", stuck_team_state_name(thread));
+    json_text(json, "call", thread->call);
+    json_place_or_null(json, "site", thread->at.site);
+    json_place_or_null(json, "region", thread->at.region);
+    json_place_or_null(json, "holder", thread->at.holder);
+    json_real(json, "seconds", thread->seconds);
+    json_ranks(json, "not_arrived", &thread->absent);
+    json_bool(json, "deadlocked", thread->deadlocked);
+    json_end(json);
+}
+
 void stuck_json_verdicts(const struct stuck *stuck, struct json *json) {
     json_ranks(json, "deadlock", &stuck->deadlock);
     json_array(json, "findings");
@@ -137,6 +169,10 @@ void stuck_json(const struct view *view, struct json *json) {
     json_array(json, "ranks");
     array_each (thread, &stuck->threads)
         json_thread(json, view, thread);
+    json_end(json);
+    json_array(json, "omp_threads");
+    array_each (thread, &stuck->team_threads)
+        json_team_thread(json, thread);
     json_end(json);
     stuck_json_verdicts(stuck, json);
     json_end(json);

@@ -8,6 +8,7 @@ from typing import Any
 from harness import LINK_SS, MPICH, OPENMPI, ROOT, Builder, Shell, Word
 from test_callers import stripped
 from test_stuck import CYCLE, NAPPING, Job
+from test_stuck_omp import hang
 
 PAGE = ROOT / "docs/reference/json.md"
 TOP = "."
@@ -155,6 +156,7 @@ def test_prof(sh: Shell, build: Builder) -> None:
         job.launcher.communicate(timeout=60)
         for file in sh.files("hangs.*"):
             (sh.folder / file).unlink()
+    schema.check(hang(sh, build, "gcc", "opposite")[1])
 
     assert schema.never_printed() == []
 

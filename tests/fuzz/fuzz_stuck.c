@@ -1,7 +1,8 @@
-/* Runs the report of -stuck on files whose MPI state is well formed but random, or is mutated. */
+/* Runs the report of -stuck on files whose MPI and OpenMP state is random, or is mutated. */
 #include "analysis/load.h"
 #include "common/scratch.h"
 #include "format/checksum.h"
+#include "format/omp.h"
 #include "prof/reports/stuck.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -24,6 +25,7 @@ struct file {
     CHUNK(log, uint8_t bytes[512]);
     CHUNK(state, struct format_mpi_process process);
     CHUNK(threads[THREADS], struct format_mpi_thread thread);
+    CHUNK(members[THREADS], struct format_omp_thread thread);
     CHUNK(requests, struct format_mpi_pool pool; struct format_mpi_request entries[ENTRIES]);
     CHUNK(comms, struct format_mpi_pool pool; uint64_t entries[ENTRIES][32]);
 };
@@ -72,6 +74,18 @@ static void fill_thread(struct format_mpi_thread *thread, uint32_t number) {
     }
 }
 
+static struct format_omp_stretch any_stretch(void) {
+    struct format_omp_key key = {below(2), below(2), below(FORMAT_OMP_KINDS + 1) & 0xff,
+                                 below(THREADS + 1) & 0xff, 1 + below(THREADS)};
+    return (struct format_omp_stretch){{key}, below(9) ? below(SECOND) : 0, below(2)};
+}
+
+static void fill_member(struct format_omp_thread *thread, uint32_t number) {
+    *thread = (struct format_omp_thread){number, below(3), any_stretch()};
+    for (size_t i = 0; i < thread->depth; i++)
+        thread->levels[i] = (struct format_omp_level){any_stretch(), any_stretch()};
+}
+
 static void fill_entry(struct file *file, size_t i) {
     file->requests.entries[i] = (struct format_mpi_request){any_step(), below(3), below(3)};
     struct format_mpi_comm comm = {i + 1,
@@ -91,8 +105,10 @@ static void fill_state(struct file *file) {
                                     .sessions_open = below(2), .sessions = {{1, below(4)}}};
     file->requests.pool = (struct format_mpi_pool){sizeof *file->requests.entries, ENTRIES};
     file->comms.pool = (struct format_mpi_pool){sizeof *file->comms.entries, ENTRIES};
-    for (uint32_t i = 0; i < THREADS; i++)
+    for (uint32_t i = 0; i < THREADS; i++) {
         fill_thread(&file->threads[i].thread, i);
+        fill_member(&file->members[i].thread, i);
+    }
     for (size_t i = 0; i < ENTRIES; i++)
         fill_entry(file, i);
     if (!below(4))
@@ -148,6 +164,8 @@ static void write_rank(int descriptor, int rank) {
     head(&file.comms.header, sizeof file.comms, FORMAT_STATE_MPI_COMMS, 0);
     for (uint32_t i = 0; i < THREADS; i++)
         head(&file.threads[i].header, sizeof *file.threads, FORMAT_STATE_MPI_THREAD, i + 1);
+    for (uint32_t i = 0; i < THREADS; i++)
+        head(&file.members[i].header, sizeof *file.members, FORMAT_STATE_OMP_THREAD, i + 1);
     if (pwrite(descriptor, &file, sizeof file, 0) != sizeof file)
         abort();
 }

@@ -108,6 +108,9 @@ uint32_t omp_locate_region(struct stacks *stacks, uint32_t node, void *row);
 void omp_inspect_wait(struct stacks *stacks, uint32_t node, void *row);
 void omp_inspect_serial(struct stacks *stacks, uint32_t node, void *row);
 
+void omp_read_teams(struct stacks *stacks, struct file_data *data, const thread_state_list *states,
+                    struct teams *teams);
+
 void omp_finish(struct results *results);
 void omp_findings(const struct results *results, struct findings *findings);
 

@@ -167,6 +167,7 @@ const struct descriptor omp_descriptor = {
     .file_tables = 1u << FORMAT_TABLE_OMP | 1u << FORMAT_TABLE_SAMPLES,
     .account = ACCOUNT_THREADS,
     .listing_order = 1,
+    .thread_state = FORMAT_STATE_OMP_THREAD, .read_teams = omp_read_teams,
     .sources = {
         [OMP_REGIONS] = {&omp_region_shape, .by_stack = true, .locate = omp_locate_region},
         [OMP_WAITS] = {&omp_wait_shape, .by_stack = true, .inspect = omp_inspect_wait},

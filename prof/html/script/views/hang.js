@@ -1,4 +1,4 @@
-/** The Hang view: why the ranks of a hung or killed job wait, and where each one is. */
+/** The Hang view: why the ranks and threads of a hung or killed job wait, and where each is. */
 import { choseAll } from "../data/choice.js";
 import { names } from "../data/report.js";
 import { div, el, note, section, span } from "../widgets/dom.js";
@@ -44,14 +44,19 @@ export function hangView(stuck) {
   const findings = stuck.findings.map(({ kind, text, details }) =>
     el("li", { title: showKind(kind) }, text, lines(details)),
   );
-  const groups = stuck.groups.map(({ ranks, duration, state, details }) =>
-    div("", el("dt", {}, ranks, div("soft", duration)), el("dd", {}, state, lines(details))),
-  );
+  /** @param {Stuck["groups"][0]} group */
+  const entry = ({ ranks, duration, state, details }) =>
+    div("", el("dt", {}, ranks, div("soft", duration)), el("dd", {}, state, lines(details)));
+  const groups = stuck.groups.map(entry);
+  const teams = stuck.team_groups.map(entry);
+  const title = `Why the ${teams.length > 0 && groups.length === 0 ? "threads" : "ranks"} wait`;
+  const numbered = "Threads have their numbers in their teams.";
   const about = "Ranks in the same state are listed together.";
   return [
     !choseAll() && note("This is the job's last state, whatever the range."),
-    section("Why the ranks wait", "", el("ul", { id: "hang", class: "findings" }, findings)),
+    section(title, "", el("ul", { id: "hang", class: "findings" }, findings)),
     groups.length > 0 && section("Where they stood", about, el("dl", { id: "groups" }, groups)),
+    teams.length > 0 && section("OpenMP threads", numbered, el("dl", { id: "teams" }, teams)),
     stuck.threads.length > 0 && threadSection(stuck),
     stuck.cut > 0 && note("Summarised: these lists are cut; `prof -stuck -json` has every rank."),
   ];
