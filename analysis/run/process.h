@@ -51,11 +51,10 @@ struct process {
     char *aggregate;  /* the one that holds it, or NULL */
     struct format_status status;
     bool is_aggregate; /* the file is one, and no process */
-    int rank; /* -1 unless it is a rank itself; status.rank is also set in a rank's descendants */
-
-    /* Set by jobs_join(), which also changes `run_id`. */
+    /* These two are set by jobs_join(), which also changes `run_id`. */
     bool joined;    /* its run was put together from files with different run ids */
     bool ambiguous; /* it could belong to either of two jobs, and was joined to neither */
+    int rank; /* -1 unless it is a rank itself; status.rank is also set in a rank's descendants */
 
     /* Only if process_open() was asked for them, and until process_forget_timeline(). */
     struct timeline *timeline;

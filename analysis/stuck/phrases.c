@@ -120,7 +120,7 @@ const char *phrase_whereabouts(const struct world_rank *rank) {
     const char *activity = phrase_activity(&latest->shown, NULL);
     if (rank->state == STUCK_DIED)
         return scratch_printf("%s %s", ending, activity);
-    if (!*ending && rank->silent_seconds)
+    if (!*ending && rank->silent_seconds > 0)
         return scratch_printf("was last seen %s; it has been silent for %s, so it is asleep, its "
                               "file is out of date, or the host %s is down",
                               activity, show_duration(rank->silent_seconds),

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { PIECE_MAX = 1 << 30, EAGER_POLLS = 200, NAP_NS = 100000 };
+enum { PIECE_MAX = 1 << 30, EAGER_POLLS = 200, NAP_NS = 100000, PARTING_NS = 200000000 };
 
 static void start(int *rank, int *ranks) {
     MPI_Init(NULL, NULL);
@@ -57,10 +57,16 @@ static void transfer(const struct mpi_transfer *transfers, size_t count) {
     free(requests);
 }
 
+/* MPICH 4.0 over UCX's TCP hangs in MPI_Finalize if one rank begins it while another still polls:
+ * the first is answered and stops listening before the second asks. The pause lets every rank leave
+ * the barrier first. */
 static void stop(void) {
     MPI_Request request;
     MPI_Ibarrier(MPI_COMM_WORLD, &request);
     await(&request);
+#ifdef MPICH_VERSION
+    nanosleep(&(struct timespec){0, PARTING_NS}, NULL);
+#endif
     MPI_Finalize();
 }
 

@@ -147,7 +147,8 @@ static void assert_launch(char *const *environment, int rank, int ranks, const c
 }
 
 #define SLURM_TASK(step, rank, ranks)                                                              \
-    "SLURM_JOB_ID=7", "SLURM_STEP_ID=" #step, "SLURM_PROCID=" #rank, "SLURM_STEP_NUM_TASKS=" #ranks
+    "SLURM_JOB_ID=7", ("SLURM_STEP_ID=" #step), ("SLURM_PROCID=" #rank),                           \
+        ("SLURM_STEP_NUM_TASKS=" #ranks)
 
 /* What Slurm's plugins pmi2, pmix and cray_shasta give to an interactive shell. */
 #define SLURM_SHELL                                                                                \
