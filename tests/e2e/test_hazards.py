@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Iterator, Optional
 
 import pytest
-from harness import LINK_SS, ROOT, Builder, Mpi, Shell, need, over, possible
+from harness import EMULATED, LINK_SS, ROOT, Builder, Mpi, Shell, need, over, possible
 
 ROUNDS = int(os.environ.get("SSRT_HAZARD_ROUNDS", "1"))
 SOURCES = sorted(path for path in ROOT.glob("tests/hazards/*") if path.suffix in (".c", ".cpp"))
@@ -22,11 +22,12 @@ PARALLEL = [source for source in SOURCES if source not in SERIAL]
 SERIAL_EXPERIMENTS = ["usertime", "mpi,totaltime,io,omp", "fpcsamp,fpe,omp", "prof_hwctime,heap,omp"]
 MPI_EXPERIMENTS = ["mpi", "mpi_trace,usertime", "mpi,totaltime,fpe,heap,io"]
 
-# Every sampler takes 1,000 samples a second.
+# Every sampler takes 1,000 samples a second. An emulator takes half as many, or it would do nothing
+# but walk the deepest stacks.
 FAST = {
-    "_SPEEDSHOP_INTERVAL": "1ms",
+    "_SPEEDSHOP_INTERVAL": "2ms" if EMULATED else "1ms",
     "_SPEEDSHOP_HWC_COUNTER_NUMBER": "perf::TASK-CLOCK",
-    "_SPEEDSHOP_HWC_COUNTER_OVERFLOW": "1000003",
+    "_SPEEDSHOP_HWC_COUNTER_OVERFLOW": "2000003" if EMULATED else "1000003",
 }
 
 # The program's own limits forbid these a part of their measurement, and the runtime says so.
