@@ -9,21 +9,43 @@ from typing import Optional
 
 # These run in a virtual machine with a real kernel.
 NEED_A_KERNEL = {
-    "there is no perf_event_open": """
-        hazards::serial[*-prof_hwctime,heap]
+    "it is about the kernel": "aarch64::kernel_*",
+    "there is no perf_event_open, seccomp or vDSO": """
+        hazards::serial[*-prof_hwctime* hazards::an_unmeasured_child_gets_its_own_sigio
+        samplers::fast_sampling_* samplers::page_faults samplers::marching_orders_name_a_counter
+        samplers::the_pcsamp_listing symbols::plt_and_vdso symbols::moved_and_rebuilt_binaries
+        symbols::cxx_namesakes_* symbols::compressed_and_damaged_*
     """,
     "signals and new processes do not behave quite as under Linux": """
         hazards::serial[alternate_stacks-* hazards::serial[fatal_signals-*
         hazards::serial[helper_threads-* hazards::serial[process_ways-*
         hazards::serial[queue_notice-* hazards::serial[signal_actions-*
         hazards::serial[sigwait_all-* hazards::serial[spawn_family-*
-        hazards::serial[surroundings-*
+        hazards::serial[surroundings-* hazards::no_thread_ends_twice hazards::hooks_only_pass_*
+        life::signal_point[crash* life::signal_point[*overflow* life::signal_point[raise=35*
+    """,
+    "the time to translate the runtime's code counts as the runtime's": """
+        heap::every_entry_point io::every_family_of_calls stacks::libraries_that_share_an_address
+        symbols::fortran_module_procedures symbols::line_tables_only symbols::generated_code_*
     """,
 }
 
 # These are skipped.
 CANNOT_RUN = {
-    "it reports on exceptions, and the fpe experiment needs x86-64": "json_schema::sscompare",
+    "it reports on exceptions, and the fpe experiment needs x86-64": """
+        json_schema::sscompare html::*
+    """,
+    "it needs a program that is installed only for x86-64": """
+        *::*lammps* real_programs::* mpi_programs::* package::* foreign::go symbols::rust_names
+        stacks::without_proc
+    """,
+    "it needs a tracer, a sanitizer or Valgrind, which would see the emulator": """
+        io::real_programs_agree_with_strace heap::a_real_program_agrees_with_valgrind
+        heap::each_library_costs_the_same samplers::the_top_functions_agree_with_perf
+        exports::a_file_is_opened_* foreign::sanitizers sanitizers::*
+        ssrun::sanitized_program_starts
+    """,
+    "it takes too long": "life::many_threads_and_points_stay_small[threads*",
 }
 
 

@@ -76,7 +76,8 @@ def test_other_experiments(traced: Shell) -> None:
     for sites in (report["heap"]["sites"], report["io"]["sites"], *exceptions):
         own = [site for site in sites if re.fullmatch(ADDRESS, site["function"])]
         assert own and all(site["called_from"] == ["solve"] for site in own)
-    assert re.search(rf"came from {ADDRESS} \(from solve\)", words_of(traced, "run"))
+    if HAS_FPE:
+        assert re.search(rf"came from {ADDRESS} \(from solve\)", words_of(traced, "run"))
 
 
 def test_an_aggregate_keeps_the_callers(traced: Shell) -> None:

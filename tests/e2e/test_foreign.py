@@ -16,6 +16,7 @@ IMPORTS = {
     *("program_invocation_name", "__progname_full"),
     *("__errno_location", "__stack_chk_fail", "__cxa_finalize", "__gmon_start__"),
     *("_ITM_registerTMCloneTable", "_ITM_deregisterTMCloneTable"),
+    "__getauxval",  # on aarch64, a constructor of libgcc's picks the atomic instructions
 }
 
 

@@ -19,7 +19,12 @@ SERIAL = [source for source in SOURCES if not source.name.startswith("mpi_")]
 PARALLEL = [source for source in SOURCES if source not in SERIAL]
 
 # A new experiment joins one of these lists.
-SERIAL_EXPERIMENTS = ["usertime", "mpi,totaltime,io,omp", "fpcsamp,fpe,omp", "prof_hwctime,heap,omp"]
+SERIAL_EXPERIMENTS = [
+    "usertime",
+    "mpi,totaltime,io,omp",
+    "fpcsamp,fpe,omp",
+    "prof_hwctime,heap,omp",
+]
 MPI_EXPERIMENTS = ["mpi", "mpi_trace,usertime", "mpi,totaltime,fpe,heap,io"]
 
 # Every sampler takes 1,000 samples a second. An emulator takes half as many, or it would do nothing

@@ -23,7 +23,7 @@ def check_lines(sh: Shell, report: Any, source: str, program: Path, strict: bool
     for row in report["mpi"]:
         name = row["call"].removesuffix("_c")
         line = line_of(source, f"call {name}(")
-        before = re.split(rf"call .*<{name.lower()}_(?:(?:c_)?f08\w*|cptr_)?@", code)[0]
+        before = re.split(rf"(?:call|bl)\s.*<{name.lower()}_(?:(?:c_)?f08\w*|cptr_)?@", code)[0]
         compiled = int(re.findall(r"\.F90:(\d+)", before)[-1])
         text = (PROGRAMS / source).read_text().splitlines()[compiled - 1]
         (site,) = row["sites"]

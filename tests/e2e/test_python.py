@@ -10,7 +10,18 @@ from pathlib import Path
 from typing import Any, Optional
 
 import pytest
-from harness import OPENMPI, PREFIX, PROGRAMS, Builder, Shell, Word, line_of, missing
+from harness import (
+    HAS_FPE,
+    OPENMPI,
+    PREFIX,
+    PROGRAMS,
+    Builder,
+    Shell,
+    Word,
+    line_of,
+    missing,
+    possible,
+)
 from test_stuck import Job
 
 PYTHON = os.environ.get("SSRT_PYTHON", "/usr/bin/python3")
@@ -183,14 +194,14 @@ def test_multiprocessing(sh: Shell, method: str) -> None:
 
 
 def test_sites_of_heap_io_and_exceptions(sh: Shell, minor: int) -> None:
-    sh.run("ssrun", "-heap", "-io", "-fpe", PYTHON, SCRIPTS / "sites.py", env=ONE_THREAD)
+    sh.run(*possible("ssrun -heap -io -fpe").split(), PYTHON, SCRIPTS / "sites.py", env=ONE_THREAD)
     report = sh.report()
     heap = report["heap"]["sites"]
     assert 24_000_000 <= at(heap, "sites.py", "ALLOCATE")["bytes"] < 24_100_000
     assert 4_000_000 <= at(heap, "sites.py", "MORE")["bytes"] < 4_100_000
     assert at(report["io"]["sites"], "sites.py", "WRITE")["bytes_written"] == 12345
     assert at(report["io"]["sites"], "sites.py", "IMPORT")["bytes_read"] > 500_000
-    assert at(report["fpe"], "sites.py", "DIVIDE")["kind"] == "divide_by_zero"
+    assert not HAS_FPE or at(report["fpe"], "sites.py", "DIVIDE")["kind"] == "divide_by_zero"
 
 
 def test_sleeping_threads_and_a_vanished_script(sh: Shell, minor: int) -> None:
