@@ -14,7 +14,8 @@ NEED_A_KERNEL = {
         hazards::serial[*-prof_hwctime* hazards::an_unmeasured_child_gets_its_own_sigio
         samplers::fast_sampling_* samplers::page_faults samplers::marching_orders_name_a_counter
         samplers::the_pcsamp_listing symbols::plt_and_vdso symbols::moved_and_rebuilt_binaries
-        symbols::cxx_namesakes_* symbols::compressed_and_damaged_*
+        symbols::cxx_namesakes_* symbols::compressed_and_damaged_* survival::a_lesser_system_*
+        summary::a_crash_has_its_line_without_shared_mappings python::reused_code_objects
     """,
     "signals and new processes do not behave quite as under Linux": """
         hazards::serial[alternate_stacks-* hazards::serial[fatal_signals-*
@@ -23,10 +24,12 @@ NEED_A_KERNEL = {
         hazards::serial[sigwait_all-* hazards::serial[spawn_family-*
         hazards::serial[surroundings-* hazards::no_thread_ends_twice hazards::hooks_only_pass_*
         life::signal_point[crash* life::signal_point[*overflow* life::signal_point[raise=35*
+        python::a_crash_and_the_imports
     """,
     "the time to translate the runtime's code counts as the runtime's": """
         heap::every_entry_point io::every_family_of_calls stacks::libraries_that_share_an_address
         symbols::fortran_module_procedures symbols::line_tables_only symbols::generated_code_*
+        python::pcsamp_and_other_outputs omp::stacks_continue_into_the_opener
     """,
 }
 
@@ -37,15 +40,27 @@ CANNOT_RUN = {
     """,
     "it needs a program that is installed only for x86-64": """
         *::*lammps* real_programs::* mpi_programs::* package::* foreign::go symbols::rust_names
-        stacks::without_proc
+        stacks::without_proc counter_choice::*
     """,
     "it needs a tracer, a sanitizer or Valgrind, which would see the emulator": """
         io::real_programs_agree_with_strace heap::a_real_program_agrees_with_valgrind
         heap::each_library_costs_the_same samplers::the_top_functions_agree_with_perf
-        exports::a_file_is_opened_* foreign::sanitizers sanitizers::*
+        exports::a_file_is_opened_* ssaggregate::no_other_file_is_opened_*
+        foreign::sanitizers sanitizers::*
         ssrun::sanitized_program_starts
     """,
-    "it takes too long": "life::many_threads_and_points_stay_small[threads*",
+    "it needs another user, or seccomp under a program for x86-64": """
+        docs::slurm launchers::interactive_slurm_shell survival::without_root_*
+        survival::a_full_disk survival::a_file_size_limit survival::plain_writes_*
+        samplers::fast_sampling_falls_back_*
+    """,
+    "it holds times to the program's plan, and translating the code adds to them": """
+        omp::mpi_inside_a_region omp::hybrid_efficiency omp::an_incidental_team_*
+    """,
+    "it takes too long": """
+        python::samples_that_take_longer_than_the_interval
+        life::many_threads_and_points_stay_small[threads* samplers::progress_threads_*
+    """,
 }
 
 

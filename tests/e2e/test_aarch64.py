@@ -76,7 +76,7 @@ def test_kernel_counter_keeps_time(sh: Shell) -> None:
     dump = sh.run("ssdump", *sh.files()).stdout
     ticks, ns = re.findall(r"caliper .* ticks=(\d+) monotonic_ns=(\d+)", dump)[-1]
     assert 2.1 < int(ticks) / int(ns) < 4.3
-    assert sh.report()["processes"][0]["wall_seconds"] == pytest.approx(int(ns) / 1e9, rel=0.01)
+    assert sh.report()["processes"][0]["seconds"] == pytest.approx(int(ns) / 1e9, rel=0.01)
     assert " 0: Clock frequency" in sh.run("prof").stdout or not EMULATED
 
 
