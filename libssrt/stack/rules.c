@@ -31,17 +31,19 @@ static bool copy_code(const struct object *object, uintptr_t pc, uint8_t *at_pc)
     return peek(start, at_pc - (pc - start), end - start);
 }
 
+static struct rule_value saved_or_in(int offset, uint8_t own_register) {
+    return offset ? rule_saved_at(offset) : (struct rule_value){.base = own_register};
+}
+
 static enum rule_kind guess(const uint8_t *code, struct rule *rule) {
     struct arch_frame frame;
     if (!arch_guess_frame(code, &frame))
         return RULE_UNKNOWN;
     *rule = (struct rule){
-        .sp = {.base = ARCH_SP, .offset = frame.size},
-        .pc = frame.pc_offset ? rule_saved_at(frame.pc_offset)
-                              : (struct rule_value){.base = ARCH_LINK},
-        .fp =
-            frame.fp_offset ? rule_saved_at(frame.fp_offset) : (struct rule_value){.base = ARCH_FP},
-        .base = {.base = ARCH_BASE},
+        .sp = {.base = frame.through_fp ? ARCH_FP : ARCH_SP, .offset = frame.size},
+        .pc = saved_or_in(frame.pc_offset, ARCH_LINK),
+        .fp = saved_or_in(frame.fp_offset, ARCH_FP),
+        .base = saved_or_in(frame.base_offset, ARCH_BASE),
     };
     return RULE_GENERAL;
 }

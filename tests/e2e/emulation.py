@@ -29,7 +29,7 @@ NEED_A_KERNEL = {
     "the time to translate the runtime's code counts as the runtime's": """
         heap::every_entry_point io::every_family_of_calls stacks::libraries_that_share_an_address
         symbols::fortran_module_procedures symbols::line_tables_only symbols::generated_code_*
-        python::pcsamp_and_other_outputs omp::stacks_continue_into_the_opener
+        omp::stacks_continue_into_the_opener
     """,
 }
 
@@ -56,6 +56,8 @@ CANNOT_RUN = {
     """,
     "it holds times to the program's plan, and translating the code adds to them": """
         omp::mpi_inside_a_region omp::hybrid_efficiency omp::an_incidental_team_*
+        omp::planted[clang* omp::code_of_gcc_on_the_runtime_of_llvm omp::findings[*clang]
+        omp::teams_of_changing_size[clang] python::pcsamp_and_other_outputs
     """,
     "it takes too long": """
         python::samples_that_take_longer_than_the_interval

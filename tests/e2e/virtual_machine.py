@@ -61,7 +61,7 @@ class Machine:
         self.words: list[Word] = [
             need("qemu-system-aarch64"),
             *"-M virt -cpu max,pauth-impdef=on -m 2G -nic none".split(),
-            *("-icount", "shift=2"),  # its clock counts instructions, so load does not disturb it
+            *("-icount", "shift=1"),  # its clock counts instructions, so load does not disturb it
             *"-display none -monitor none -serial stdio -no-reboot".split(),
             *("-kernel", kernel, "-initrd", self.folder / "initrd", "-append", "quiet panic=-1"),
             *("-fsdev", f"{share},id=host,path=/,readonly=on"),

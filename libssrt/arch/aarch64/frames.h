@@ -100,25 +100,30 @@ static inline bool arch_is_signal_return(const uint8_t *code) {
 }
 
 /* Works out the frame of code that has no unwind tables, by following it to its return or tail
- * call. It knows only the instructions of PLTs, the linker's veneers, .init and .fini. */
+ * call. It knows only the instructions of PLTs, the linker's veneers, .init and .fini, and those
+ * after the call with which LLVM's OpenMP runtime runs a region. */
 static inline bool arch_guess_frame(const uint8_t *code, struct arch_frame *frame) {
-    enum effect { NONE, LEAVES, CALLS, PUSH, POP };
+    enum effect { NONE, LEAVES, CALLS, PUSH, POP, POP_BASE, SP_FROM_FP };
     static const struct {
         uint32_t mask, bits;
         enum effect effect;
     } known[] = {
-        {0xffffffff, 0xd65f03c0, LEAVES}, /* ret */
-        {0xffffffdf, 0xd61f0200, LEAVES}, /* br x16 or x17 */
-        {0xfc000000, 0x14000000, LEAVES}, /* b */
-        {0xfc000000, 0x94000000, CALLS},  /* bl */
-        {0xffffffff, 0xa9bf7bfd, PUSH},   /* stp x29, x30, [sp, #-16]! */
-        {0xffffffff, 0xa8c17bfd, POP},    /* ldp x29, x30, [sp], #16 */
-        {0xffffffff, 0x910003fd, NONE},   /* mov x29, sp */
-        {0xfffff01f, 0xd503201f, NONE},   /* nop, bti, and signing or authenticating */
-        {0x9f00000e, 0x90000000, NONE},   /* adrp into x0, x1, x16 or x17 */
-        {0xffc0000e, 0xf9400000, NONE},   /* ldr into those */
-        {0xffc0000e, 0x91000000, NONE},   /* add into those */
-        {0xff000000, 0xb4000000, NONE},   /* cbz */
+        {0xffffffff, 0xd65f03c0, LEAVES},     /* ret */
+        {0xffffffdf, 0xd61f0200, LEAVES},     /* br x16 or x17 */
+        {0xfc000000, 0x14000000, LEAVES},     /* b */
+        {0xfc000000, 0x94000000, CALLS},      /* bl */
+        {0xffffffff, 0xa9bf7bfd, PUSH},       /* stp x29, x30, [sp, #-16]! */
+        {0xffffffff, 0xa8c17bfd, POP},        /* ldp x29, x30, [sp], #16 */
+        {0xffffffff, 0xa8c153f3, POP_BASE},   /* ldp x19, x20, [sp], #16 */
+        {0xffffffff, 0x910003bf, SP_FROM_FP}, /* mov sp, x29 */
+        {0xffffffff, 0x320003e0, NONE},       /* orr w0, wzr, #1 */
+        {0xffffffff, 0xf900027f, NONE},       /* str xzr, [x19] */
+        {0xffffffff, 0x910003fd, NONE},       /* mov x29, sp */
+        {0xfffff01f, 0xd503201f, NONE},       /* nop, bti, and signing or authenticating */
+        {0x9f00000e, 0x90000000, NONE},       /* adrp into x0, x1, x16 or x17 */
+        {0xffc0000e, 0xf9400000, NONE},       /* ldr into those */
+        {0xffc0000e, 0x91000000, NONE},       /* add into those */
+        {0xff000000, 0xb4000000, NONE},       /* cbz */
     };
     /* The first entry of a PLT pushes x16 and x30, and four instructions later jumps to the loader
      * without popping them. */
@@ -148,10 +153,22 @@ static inline bool arch_guess_frame(const uint8_t *code, struct arch_frame *fram
             has_pushed = true;
             break;
         case POP:
-            if (!has_pushed)
-                *frame = (struct arch_frame){.size = 16, .pc_offset = -8, .fp_offset = -16};
+            if (!has_pushed) {
+                frame->size += 16;
+                frame->pc_offset = -8;
+                frame->fp_offset = -16;
+                frame->base_offset -= frame->base_offset ? 16 : 0;
+            }
             has_pushed = false;
             has_link = true;
+            break;
+        case POP_BASE:
+        case SP_FROM_FP:
+            if (has_pushed || frame->size)
+                return false;
+            frame->through_fp |= known[i].effect == SP_FROM_FP;
+            frame->size = known[i].effect == POP_BASE ? 16 : 0;
+            frame->base_offset = -frame->size;
             break;
         case NONE:
             break;

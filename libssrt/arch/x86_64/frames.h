@@ -182,7 +182,7 @@ static inline int arch_guess_frame_size(const uint8_t *code, int *fp_offset) {
 }
 
 static inline bool arch_guess_frame(const uint8_t *code, struct arch_frame *frame) {
-    frame->pc_offset = ARCH_RETURN_OFFSET;
+    *frame = (struct arch_frame){.pc_offset = ARCH_RETURN_OFFSET};
     frame->size = arch_guess_frame_size(code, &frame->fp_offset);
     return frame->size;
 }

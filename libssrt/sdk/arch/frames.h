@@ -18,10 +18,13 @@
 #ifndef LIBSSRT_SDK_ARCH_FRAMES_H
 #define LIBSSRT_SDK_ARCH_FRAMES_H
 
-/* The offsets of the saved return address and frame pointer are from the caller's stack pointer,
- * which is `size` bytes above the frame's. An offset is 0 if the value is still in its register. */
+#include <stdbool.h>
+
+/* The caller's stack pointer is `size` bytes above the frame's stack pointer or frame pointer. The
+ * offsets of the saved registers are from there. An offset is 0 if the register is not saved. */
 struct arch_frame {
-    int size, pc_offset, fp_offset;
+    bool through_fp;
+    int size, pc_offset, fp_offset, base_offset;
 };
 
 #if defined(__x86_64__)
