@@ -22,6 +22,8 @@ NEED_A_KERNEL = {
         hazards::serial[helper_threads-* hazards::serial[process_ways-*
         hazards::serial[queue_notice-* hazards::serial[signal_actions-*
         hazards::serial[sigwait_all-* hazards::serial[spawn_family-*
+        hazards::serial[fork_threads-* hazards::serial[omp_threads-*
+        hazards::replaced_allocator[fork_threads-*
         hazards::serial[surroundings-* hazards::no_thread_ends_twice hazards::hooks_only_pass_*
         life::signal_point[crash* life::signal_point[*overflow* life::signal_point[raise=35*
         python::a_crash_and_the_imports
