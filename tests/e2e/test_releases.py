@@ -3,8 +3,8 @@
 Each folder of tests/files holds one release's files, which are never written again: `ranks` is
 examples/rod.c under mpi_trace and usertime, `hung` a deadlock that was ended by SIGTERM, and
 `serial` a program under totaltime, heap, io and fpe. NAME.ssrt is the aggregate of NAME, and
-NAME.json what that release's prof made of it. The folder `aarch64` has the same from that processor,
-without fpe. So on either processor, this reads the files of the other.
+NAME.json what that release's prof made of it. The folder `aarch64` has the same from that
+processor, without fpe. So on either processor, this reads the files of the other.
 """
 
 import json
