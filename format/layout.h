@@ -84,7 +84,7 @@ enum format_chunk_kind {
     FORMAT_CHUNK_LOG = 1,   /* records */
     FORMAT_CHUNK_TABLE = 2, /* a struct format_table; `type` is an enum format_table_type */
     FORMAT_CHUNK_STATE = 3, /* a module's structure that changes in place, named by `type` */
-    FORMAT_CHUNK_TRACE = 4, /* timed MPI calls (trace.h); `used` and `seal` as in a log */
+    FORMAT_CHUNK_TRACE = 4, /* dated events (trace.h), MPI's if `type` is 0; sealed as a log is */
 };
 
 /* The header of a chunk. Each chunk belongs to a stream, which is one module's output for one

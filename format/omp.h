@@ -77,6 +77,25 @@ struct format_omp_thread {
 _Static_assert(sizeof(struct format_omp_key) == 16 && sizeof(struct format_omp_thread) == 1064,
                "their sizes are part of the format");
 
+/* The type of the trace chunks (trace.h) that hold OpenMP's events. An event is a part of a stretch
+ * in which no other stretch is open inside it. Its `call` is the kind and these flags, and its
+ * `comm` is the team's id, or 0 outside any region. */
+enum { FORMAT_TRACE_OF_OMP = 104 };
+enum { FORMAT_OMP_EVENT_KIND = 15, FORMAT_OMP_EVENT_FIRST = 16, FORMAT_OMP_EVENT_LAST = 32 };
+
+static inline uint32_t format_omp_event_stack(const struct format_omp_key *key) {
+    return key->kind <= FORMAT_OMP_BODY ? key->region : key->site;
+}
+
+/* A team is known by the stream that opened its region, and by the region's level there. */
+static inline uint64_t format_omp_team_id(uint32_t opener, unsigned level) {
+    return (uint64_t)opener << 8 | level;
+}
+
+static inline uint64_t format_omp_team_opener(uint64_t id) {
+    return id >> 8;
+}
+
 /* What a thread was doing when a stack was taken. */
 enum format_activity {
     FORMAT_ACTIVITY_NONE, /* it was in no region */

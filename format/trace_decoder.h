@@ -139,6 +139,7 @@ struct format_trace_part {
     uint64_t offset; /* of `bytes` in the file */
     uint32_t stream;
     bool whole;
+    uint16_t type; /* the chunk's; 0 for MPI's calls */
 };
 
 /* Calls `take` for each event. Returns the number of bytes that were valid. */

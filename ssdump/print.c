@@ -184,6 +184,8 @@ void print_event(const struct print_style *style, uint32_t stream,
         print_pair(style, "comm", item->comm);
         printf(" peer=%" PRId32 " tag=%" PRId32, (int32_t)item->peer, (int32_t)item->tag);
     }
+    if (event->kind == FORMAT_TRACE_NOTHING && item->comm)
+        print_pair(style, "group", item->comm);
     if (event->kind != FORMAT_TRACE_NOTHING)
         print_pair(style, event->kind == FORMAT_TRACE_POLLS ? "count" : "bytes", item->bytes);
     if (event->kind == FORMAT_TRACE_COLLECTIVE || event->kind == FORMAT_TRACE_START_COLLECTIVE)

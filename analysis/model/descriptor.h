@@ -17,6 +17,7 @@
 
 #include <stdio.h>
 
+struct activity_spec;
 struct advice;
 struct findings;
 struct json;
@@ -112,6 +113,9 @@ struct descriptor {
     void (*read_teams)(struct stacks *stacks, struct file_data *data,
                        const thread_state_list *states, struct teams *teams);
 
+    /* Its dated events in a trace, or NULL; see threads/activities.h. */
+    const struct activity_spec *activities;
+
     /* Reporting; see layout/list.h. `lists` serves the text listing, JSON and CSV, and also the
      * page unless there are `page_lists`. text() and json() replace the usual layout. */
     void (*findings)(const struct results *results, struct findings *findings);
@@ -123,5 +127,13 @@ struct descriptor {
 /* All of them, in the order of their metrics. */
 const struct descriptor *const *descriptors(void);
 extern const size_t descriptor_count;
+
+/* A thread has one activity at a time, so only one experiment can have them. */
+static inline const struct descriptor *descriptor_of_activities(void) {
+    const struct descriptor *const *found = descriptors();
+    while (!(*found)->activities)
+        found++;
+    return *found;
+}
 
 #endif

@@ -13,12 +13,17 @@
 #include <math.h>
 #include <stddef.h>
 
+/* What a thread does at a site: it makes a call, works in a parallel region, or waits for other
+ * threads, at a barrier or otherwise. */
+enum site_role { SITE_CALL, SITE_REGION, SITE_BARRIER, SITE_WAIT };
+
 /* A call at a source line, such as MPI_Send at halo.c:88. */
 struct call_site {
     const char *call;
     const struct place *place;
     uint32_t id;            /* numbers the sites from 0, and decides their order */
     const char *experiment; /* the one that recorded the calls, such as "mpi" */
+    enum site_role role;
 };
 
 /* Every cell takes 8 bytes, except for the last two types. */

@@ -7,7 +7,7 @@
 #include "analysis/parallel/buffer.h"
 
 /* A worker has this many buffers for each other worker, one for each kind of data that it sends. */
-enum { TEAM_TOPICS = 9 };
+enum { TEAM_TOPICS = 10 };
 
 struct team {
     size_t size, me;

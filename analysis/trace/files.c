@@ -8,6 +8,7 @@ enum { RANK_MAX = 1 << 22 };
 struct indexing {
     struct trace_state *state;
     struct profile *profile;
+    bool has_ranks;
     process_array candidates;
 };
 
@@ -24,6 +25,29 @@ static const struct process *first_traced(const struct profile *profile) {
 
 bool trace_recorded(const struct profile *profile) {
     return first_traced(profile);
+}
+
+/* Returns the processes that ran the experiment which has activities, or NULL. */
+static const process_array *with_activities(const struct profile *profile) {
+    array_each (results, &profile->whole.results)
+        if (results->descriptor->activities && results->members.count &&
+            process_keeps_trace(results->members.items[0]))
+            return &results->members;
+    return NULL;
+}
+
+bool trace_recorded_activities(const struct profile *profile) {
+    return with_activities(profile);
+}
+
+/* For a run without MPI. */
+static process_array choose_without_ranks(const struct profile *profile) {
+    const process_array *all = with_activities(profile);
+    process_array chosen = {0};
+    array_each (process, all)
+        if (strcmp((*process)->run_id, all->items[0]->run_id) == 0)
+            array_push(&chosen, *process);
+    return chosen;
 }
 
 static int compare_candidates(const void *left, const void *right) {
@@ -81,14 +105,17 @@ static void add_member(void *context, size_t number, void *result) {
         return;
     }
     array_push(&indexing->state->processes, process);
-    array_push(&indexing->state->world.members,
-               {*index, process->rank, .shown = process->included});
+    /* Without MPI, the processes are numbered in place of ranks. */
+    array_push(
+        &indexing->state->world.members,
+        {*index, indexing->has_ranks ? process->rank : (int)number, .shown = process->included});
     free(index);
 }
 
 void trace_index_files(struct trace_state *state, struct profile *profile,
                        const struct read_options *options) {
-    struct indexing indexing = {state, profile, choose(profile)};
+    struct indexing indexing = {state, profile, .has_ranks = trace_recorded(profile)};
+    indexing.candidates = indexing.has_ranks ? choose(profile) : choose_without_ranks(profile);
     files_run_task(&index_task, "checking the traces", &indexing.candidates, options, add_member,
                    &indexing);
     array_free(&indexing.candidates);

@@ -23,12 +23,32 @@ static double sure_sleep(const struct profile *profile, const struct wait_site_r
     return call->asleep - error >= FUNCTION_SHARE ? call->asleep : 0;
 }
 
+/* Returns the share of the wait that the regions which it names have. */
+static double add_regions(struct text *text, const struct wait_row *wait,
+                          const struct trace *trace) {
+    double named = 0;
+    size_t count = 0;
+    rows_each (const struct late_region_row, late, &trace->late_regions.rows) {
+        if (late->keys.process != wait->cause || late->late_to != wait->cause_call ||
+            late->share < FUNCTION_SHARE || count == FUNCTIONS_MAX)
+            continue;
+        if (!count++)
+            text_add(text, "; meanwhile rank %d was in", wait->cause->rank);
+        text_add(text, "%s the %s (%.0f%%)", count > 1 ? "," : "", show_call(late->region),
+                 100 * late->share);
+        named += late->share;
+    }
+    return named;
+}
+
+/* A thread may sleep at the barriers of a region, so that part of its sleep is not mentioned. */
 static void add_meanwhile(struct text *text, const struct wait_site_row *site,
                           const struct profile *profile) {
     const struct wait_row *wait = &site->main;
     const struct late_row *call =
         table_find(&profile->trace->late_calls,
                    &(struct late_row){{.process = wait->cause}, .late_to = wait->cause_call});
+    double in_regions = add_regions(text, wait, profile->trace);
     if (!call || !profile_sampled(profile))
         return;
     double asleep = sure_sleep(profile, site, call);
@@ -42,13 +62,17 @@ static void add_meanwhile(struct text *text, const struct wait_site_row *site,
         if (share < FUNCTION_SHARE)
             continue;
         if (!count++)
-            text_add(text, "; meanwhile rank %d was in", wait->cause->rank);
+            text_add(text, "%s",
+                     in_regions > 0
+                         ? ", running"
+                         : scratch_printf("; meanwhile rank %d was in", wait->cause->rank));
         text_add(text, "%s %s (%.0f%%)", count > 1 ? "," : "", late->keys.site->function->name,
                  100 * share);
     }
-    if (asleep > 0)
+    if (asleep - in_regions >= FUNCTION_SHARE)
         text_add(text, "%s slept%s (%.0f%%)",
-                 count ? ", and" : scratch_printf("; meanwhile rank %d", wait->cause->rank),
+                 count || in_regions > 0 ? ", and"
+                                         : scratch_printf("; meanwhile rank %d", wait->cause->rank),
                  call->slept ? "" : " or was blocked", 100 * asleep);
 }
 

@@ -11,6 +11,10 @@ enum wait_kind { WAIT_LATE_SENDER, WAIT_LATE_RECEIVER, WAIT_COLLECTIVE, WAIT_KIN
 /* A "half" is one rank's side of a message, or its part in a collective. */
 enum half_kind { HALF_SEND, HALF_RECEIVE, HALF_PROBE, HALF_COLLECTIVE };
 
+/* A piece of the critical path lies between two calls, inside one, or in an activity: the work in a
+ * region, or a wait for other threads. */
+enum path_kind { PATH_CODE, PATH_CALL, PATH_REGION, PATH_THREAD_WAIT };
+
 enum unmatched_reason {
     UNMATCHED_NO_PARTNER, /* the peer's trace is complete, and has no matching half */
     UNMATCHED_NO_FILE,    /* the peer has no trace, or belongs to another job */

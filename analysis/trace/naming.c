@@ -11,7 +11,8 @@ struct naming {
     struct profile *profile;
     const struct replay_totals *totals;
     size_t next_sample; /* an index into the totals' samples */
-    struct map sites;   /* numbers trace.sites */
+    struct map sites;   /* numbers trace.sites, from `first_id` on */
+    size_t first_id;
 };
 
 static bool is_sleeping(const struct stacks *stacks, uint32_t node) {
@@ -36,22 +37,43 @@ static const struct place *place_of(struct stacks *stacks, uint32_t node) {
     return nodes[call ?: sites_trim(stacks, node)].place;
 }
 
+/* Returns the id of the site that has the same call and source line, or else adds it. */
+static uint32_t add_site(struct naming *naming, struct call_site site) {
+    struct site_key where = place_site_key(site.place);
+    uint64_t key[] = {(uintptr_t)site.call, where.function, where.file, where.line};
+    size_t number = map_add(&naming->sites, key, sizeof key, NULL);
+    site.id = (uint32_t)(naming->first_id + number);
+    if (site.id == naming->trace->sites.count)
+        array_push(&naming->trace->sites, site);
+    return site.id;
+}
+
 static uint32_t name_site(struct naming *naming, struct file_data *data,
                           const struct index_site *site) {
     const char *known = file_data_name(data, FORMAT_RECORD_MPI_CALL, site->call);
     const char *call = names_intern(&naming->profile->names, known ?: "[unknown]");
     struct stacks *stacks = &naming->profile->stacks;
     uint32_t node = sites_import(stacks, data, site->stream_id, site->stack, call);
-    const struct place *place = stacks->nodes.items[node].place;
-    struct site_key where = place_site_key(place);
-    uint64_t key[] = {(uintptr_t)call, where.function, where.file, where.line};
-    bool added;
-    uint32_t id = (uint32_t)map_add(&naming->sites, key, sizeof key, &added);
-    if (added)
-        array_push(
-            &naming->trace->sites,
-            {.call = call, .place = place, .id = id, .experiment = module_infos[MODULE_MPI].name});
-    return id;
+    return add_site(naming, (struct call_site){call, stacks->nodes.items[node].place,
+                                               .experiment = module_infos[MODULE_MPI].name});
+}
+
+static void name_activities(struct naming *naming, struct file_data *data, size_t member) {
+    struct trace_state *state = naming->trace->state;
+    struct stacks *stacks = &naming->profile->stacks;
+    const struct descriptor *descriptor = descriptor_of_activities();
+    while (state->activity_names.count < map_count(&state->activities.sites)) {
+        const struct activity_site *site =
+            map_key(&state->activities.sites, state->activity_names.count);
+        if (site->member != member)
+            return;
+        const struct activity_kind *kind = &descriptor->activities->kinds[site->name.kind];
+        uint32_t node = stacks_import_id(stacks, data, site->name.stream, site->name.stack);
+        struct call_site named = {names_intern(&naming->profile->names, kind->name),
+                                  descriptor->activities->locate(stacks, node, site->name.kind),
+                                  .experiment = descriptor->name, kind->role};
+        array_push(&state->activity_names, add_site(naming, named));
+    }
 }
 
 static void add_sample(struct naming *naming, struct file_data *data, const struct process *process,
@@ -82,6 +104,7 @@ static void name_member(void *context, size_t number, void *result) {
     size_t end = state->world.members.items[number].first_site + map_count(sites);
     for (size_t i = 0; state->site_names.count < end; i++)
         array_push(&state->site_names, name_site(naming, data, map_key(sites, i)));
+    name_activities(naming, data, number);
     /* The samples are in the order of their members, so this member's come next. */
     for (; naming->next_sample < naming->totals->samples.count; naming->next_sample++) {
         const struct blamed_sample *sample = &naming->totals->samples.items[naming->next_sample];
@@ -94,7 +117,11 @@ static void name_member(void *context, size_t number, void *result) {
 
 static void read_names(struct trace *trace, struct profile *profile,
                        const struct replay_totals *totals) {
-    struct naming naming = {trace, profile, .totals = totals};
+    struct naming naming = {trace, profile, totals, .first_id = trace->sites.count};
+    /* The samples' rows point into the array, so it must not move while it is filled. */
+    array_extend(&trace->sites,
+                 trace->state->world.sites.count + map_count(&trace->state->activities.sites));
+    trace->sites.count = naming.first_id;
     file_data_read_all(&trace->state->processes, &(struct read_options){0}, name_member, &naming);
     map_free(&naming.sites);
 }
@@ -106,6 +133,6 @@ void trace_name_sites(struct trace *trace, struct profile *profile) {
 void trace_name(struct trace *trace, struct profile *profile, const struct replay_totals *totals) {
     trace->late_functions = table_make(&late_shape, "process late_to function");
     trace->late_calls = table_make(&late_shape, "process late_to");
-    if (!trace->state->site_names.count || totals->samples.count)
+    if (!trace->state->site_names.count || totals->samples.count || trace->state->world.activities)
         read_names(trace, profile, totals);
 }

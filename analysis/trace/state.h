@@ -9,11 +9,13 @@
 struct trace_state {
     struct world world;
     struct path path;
+    struct activity_store activities;
     struct plan plan;
     struct schedule *schedule;
     ARRAY(char *) function_names;    /* of the plan's functions, as the user wrote them */
     process_array processes;         /* of each of the world's members; the profile owns them */
     ARRAY(uint32_t) site_names;      /* for each of the world's sites, an index of trace.sites */
+    ARRAY(uint32_t) activity_names;  /* the same, for the sites of the activities */
     wait_sum_array waits;            /* those of the last replay, for trace_waits() */
     const struct segments *segments; /* the profile's */
 };
@@ -21,6 +23,13 @@ struct trace_state {
 /* Returns NULL for WORLD_NONE. */
 static inline const struct call_site *trace_site_of(const struct trace *trace, uint32_t site) {
     return site == WORLD_NONE ? NULL : &trace->sites.items[trace->state->site_names.items[site]];
+}
+
+/* Likewise, for the site of an activity. */
+static inline const struct call_site *trace_activity_site(const struct trace *trace,
+                                                          uint32_t site) {
+    return site == WORLD_NONE ? NULL
+                              : &trace->sites.items[trace->state->activity_names.items[site]];
 }
 
 /* Returns the process that has one of the world's sites, or NULL for WORLD_NONE. */
@@ -32,6 +41,9 @@ static inline const struct process *trace_process_at(const struct trace *trace, 
 
 /* Whether any of the profile's ranks recorded a trace (files.c). */
 bool trace_recorded(const struct profile *profile);
+
+/* Whether any of its processes, rank or not, traced activities (files.c). */
+bool trace_recorded_activities(const struct profile *profile);
 
 /* Chooses the files of one job, indexes them, and makes the world (files.c). */
 void trace_index_files(struct trace_state *state, struct profile *profile,
@@ -50,6 +62,13 @@ bool trace_find_functions(struct trace_state *state, struct profile *profile, st
 /* Replays the trace until the clocks agree. The last replay leaves its
  * edges in the state's path, and the caller frees its totals (passes.c). */
 struct replay_totals *trace_run_passes(struct trace *trace);
+
+/* Fills the state's activities, and adds their waits to the path's edges (activities.c). */
+bool trace_follow_activities(struct trace_state *state, struct replay_totals *totals,
+                             struct error *error);
+
+/* Fills trace.late_regions. The sites must have their names (late_regions.c). */
+bool trace_find_late_regions(struct trace *trace, struct error *error);
 
 /* Fills trace.sites and `site_names`, and adds the samples to trace.late_functions (naming.c). */
 void trace_name(struct trace *trace, struct profile *profile, const struct replay_totals *totals);

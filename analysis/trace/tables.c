@@ -6,7 +6,7 @@
 const char *const wait_kind_names[WAIT_KINDS] = {"late_sender", "late_receiver", "collective"};
 static const char *const operation_names[] = {"send", "receive", "probe", "collective"};
 static const char *const reason_names[] = {"no_partner", "no_trace", "trace_cut", "unfinished"};
-static const char *const inside_names[] = {"code", "call"};
+static const char *const inside_names[] = {"code", "call", "region", "thread_wait"};
 
 // clang-format off
 #define WAIT_COLUMNS                                                                               \
@@ -58,6 +58,8 @@ static const struct shape path_shape = SHAPE(path_row,
     COLUMN(path_row, to, CALL, KEY),
     COLUMN(path_row, inside, CHOICE, KEY, .choices = inside_names),
     COLUMN(path_row, time, NANOS, SUM),
+    COLUMN(path_row, main_thread, COUNT, FIRST),
+    COLUMN(path_row, thread_time, NANOS, FIRST),
     COLUMN(path_row, ranks, COUNT, SUM));
 
 static const struct shape clock_shape = SHAPE(clock_row,
@@ -229,20 +231,37 @@ static void finish_late_functions(struct trace *trace, const struct metric *samp
     table_sort(functions, &functions->rows, "-periods");
 }
 
+static struct path_row path_row_of(const struct trace *trace, const struct path_time *time) {
+    const struct trace_track *track = &trace->tracks.items[time->code.track];
+    const struct call_site *activity = trace_activity_site(trace, time->code.activity);
+    return (struct path_row){.keys = {.process = track->process, .thread = track->thread},
+                             .from = trace_site_of(trace, time->code.from),
+                             .to = activity ?: trace_site_of(trace, time->code.to),
+                             .inside = !activity                       ? time->code.inside
+                                       : activity->role == SITE_REGION ? PATH_REGION
+                                                                       : PATH_THREAD_WAIT,
+                             .time = time->time,
+                             .main_thread = track->thread};
+}
+
 static void fill_path(struct trace *trace, const path_time_array *times) {
-    trace->path_by_rank = table_make(&path_shape, "to from inside process");
+    struct table by_thread = table_make(&path_shape, "to from inside process thread");
     array_each (time, times) {
-        struct rank_row *rank = trace->ranks.rows.items[time->code.member];
-        table_add(&trace->path_by_rank,
-                  &(struct path_row){.keys = rank->keys,
-                                     .from = trace_site_of(trace, time->code.from),
-                                     .to = trace_site_of(trace, time->code.to),
-                                     .inside = time->code.inside,
-                                     .time = time->time});
+        uint32_t member = trace->state->world.track_members.items[time->code.track];
+        struct rank_row *rank = trace->ranks.rows.items[member];
+        struct path_row row = path_row_of(trace, time);
+        table_add(&by_thread, &row);
         time_add(&rank->on_path, time->time);
         time_add(&trace->path_time, time->time);
         time_add(&trace->path_in_mpi, time->code.inside ? time->time : 0);
     }
+    table_sort(&by_thread, &by_thread.rows, "-time");
+    trace->path_by_rank = table_make(&path_shape, "to from inside process");
+    rows_each (struct path_row, row, &by_thread.rows) {
+        row->thread_time = row->time;
+        table_add(&trace->path_by_rank, row);
+    }
+    table_free(&by_thread);
     /* Sorting first makes the rank with the most time the one that `path` keeps. */
     table_sort(&trace->path_by_rank, &trace->path_by_rank.rows, "-time");
     trace->path = table_make(&path_shape, "to from inside");

@@ -6,6 +6,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* Analysing this many calls, or this many activities, takes a second or so. */
+enum { SHORT_TRACE_EVENTS = 3000000 };
+
 /* Fills the trace's tracks, start and end. Returns false if nothing is selected. */
 static bool list_tracks(struct trace *trace) {
     const struct world *world = &trace->state->world;
@@ -13,14 +16,15 @@ static bool list_tracks(struct trace *trace) {
     for (size_t i = 0; i < world->members.count; i++) {
         const struct world_member *member = &world->members.items[i];
         const struct rank_index *index = &member->index;
-        for (uint32_t at = 0; at < index->tracks.count; at++)
+        for (uint32_t at = 0; at < index_track_count(index); at++)
             array_push(&trace->tracks, {.process = trace->state->processes.items[i],
-                                        .thread = index->tracks.items[at].thread,
+                                        .rank = member->rank,
+                                        .thread = index_thread_of(index, at),
                                         .id = member->first_track + at,
                                         .shown = member->shown,
                                         .start = world_time(world, member, index->start),
                                         .end = world_time(world, member, index->end)});
-        if (!member->shown || !index->tracks.count)
+        if (!member->shown || !index_track_count(index))
             continue;
         struct selected_parts parts = world_selected_parts(world, member, world->window);
         for (struct time_span span; world_next_part(&parts, &span);) {
@@ -125,17 +129,21 @@ static bool analyse(struct trace *trace, struct profile *profile, struct error *
     if (!trace_plan(trace, profile, error))
         return false;
     struct replay_totals *totals = trace_run_passes(trace);
-    bool ok = list_tracks(trace) ? path_walk(&state->path, &state->world, error)
-                                 : nothing_selected(trace, error);
+    bool ok = (list_tracks(trace) || nothing_selected(trace, error)) &&
+              trace_follow_activities(state, totals, error) &&
+              path_walk(&state->path, &state->world, error);
+    for (size_t i = 0; i < state->activities.tracks.count; i++)
+        trace->tracks.items[i].is_worker = state->activities.tracks.items[i].is_worker;
     if (ok) {
-        path_time_array *path = path_attribute(&state->path, &state->world);
+        path_time_array *path = path_attribute(&state->path, &state->activities, &state->world);
         trace_name(trace, profile, totals);
         trace_fill_tables(trace, profile, totals, path);
         sum_members(trace, profile, totals);
         trace_predict(trace, profile, totals);
         warn_of_clocks(trace, &profile->warnings);
         task_free_result(&attribution_task, path);
-        ok = spool_check(&state->path.segments, error);
+        ok = trace_find_late_regions(trace, error) && spool_check(&state->path.segments, error) &&
+             spool_check(&state->activities.spool, error);
     }
     task_free_result(&replay_task, totals);
     return ok;
@@ -162,9 +170,16 @@ static bool load(struct profile *profile, const struct profile_options *options,
     if (window.set)
         state->world.window =
             (struct time_span){clock_bounded(window.from * 1e9), clock_bounded(window.to * 1e9)};
-    bool ok = state->world.calls ? analyse(trace, profile, error)
-                                 : error_set(error, "the trace holds no MPI call");
+    if (options->trace == TRACE_IF_SHORT && state->world.activities > SHORT_TRACE_EVENTS)
+        state->world.activities = 0;
+    trace->has_mpi = state->world.calls;
+    trace->has_activities = state->world.activities;
+    bool ok = trace->has_mpi || (trace->has_activities && !options->whatif.count)
+                  ? analyse(trace, profile, error)
+                  : error_set(error, "the trace holds no MPI call");
     progress_end();
+    if (!trace->has_mpi)
+        return ok;
     struct mpi_summary *summary = NULL;
     if (profile_has_times(profile, options)) {
         summary = profile_account(profile, ACCOUNT_MPI)->summary;
@@ -178,11 +193,9 @@ static bool load(struct profile *profile, const struct profile_options *options,
     return ok;
 }
 
-/* Whether analysing the trace takes no more than a second or so. */
 static bool is_short(const struct profile *profile) {
-    enum { CALLS_MAX = 3000000 };
     const struct results *mpi = profile_account(profile, ACCOUNT_MPI);
-    return mpi && mpi->metrics->total.count <= CALLS_MAX;
+    return mpi && mpi->metrics->total.count <= SHORT_TRACE_EVENTS;
 }
 
 bool trace_attach(struct profile *profile, const struct profile_options *options,
@@ -191,7 +204,10 @@ bool trace_attach(struct profile *profile, const struct profile_options *options
     if (options->whatif.count && !trace_recorded(profile))
         return error_set(error, "-whatif needs a trace, and the run has none; record one with "
                                 "`ssrun -mpi_trace -usertime`");
-    if (options->trace == TRACE_UNWANTED || !trace_recorded(profile))
+    /* Without MPI, a trace adds nothing to the summary. */
+    bool recorded = trace_recorded(profile) ||
+                    ((required || options->segments) && trace_recorded_activities(profile));
+    if (options->trace == TRACE_UNWANTED || !recorded)
         return !required ||
                error_set(error, "the run has no trace; record one with `ssrun -mpi_trace`");
     if (options->trace == TRACE_IF_SHORT && !is_short(profile))
@@ -211,6 +227,8 @@ void trace_detach(struct profile *profile) {
     schedule_free(trace->state->schedule);
     buffer_free_owned(world_pack, &trace->state->world);
     path_free(&trace->state->path);
+    activity_store_free(&trace->state->activities);
+    array_free(&trace->state->activity_names);
     buffer_free_owned(plan_pack, &trace->state->plan);
     array_free_pointers(&trace->state->function_names);
     array_free(&trace->state->processes);
@@ -220,13 +238,11 @@ void trace_detach(struct profile *profile) {
     array_free(&trace->sites);
     array_free(&trace->tracks);
     struct trace_segments *segments = &trace->by_segment;
-    struct table *tables[] = {&trace->ranks,        &trace->unmatched,
-                              &trace->wait_sites,   &trace->late_functions,
-                              &trace->path_by_rank, &trace->path,
-                              &trace->clocks,       &segments->sites,
-                              &segments->causes,    &segments->kinds,
-                              &segments->ranks,     &trace->late_calls,
-                              &trace->whatif,       NULL};
+    struct table *tables[] = {&trace->ranks,          &trace->unmatched,    &trace->wait_sites,
+                              &trace->late_functions, &trace->path_by_rank, &trace->path,
+                              &trace->clocks,         &segments->sites,     &segments->causes,
+                              &segments->kinds,       &segments->ranks,     &trace->late_calls,
+                              &trace->whatif,         &trace->late_regions, NULL};
     for (size_t i = 0; tables[i]; i++)
         table_free(tables[i]);
     array_each (table, &segments->phases)

@@ -12,9 +12,11 @@
 /* A thread that has events. Tracks are sorted by rank, so those of a process are adjacent. */
 struct trace_track {
     const struct process *process;
+    int rank; /* its process's; in a run without MPI, that process's position */
     uint32_t thread;
     uint32_t id;        /* its index in trace.tracks */
     bool shown;         /* the user asked for its rank */
+    bool is_worker;     /* it is idle whenever it has no event */
     int64_t start, end; /* of its process */
 };
 
@@ -87,6 +89,14 @@ struct late_row {
     uint64_t covered;
 };
 
+/* A parallel region that a rank's thread was in while others waited for it to reach a call. */
+struct late_region_row {
+    struct row_keys keys;
+    const struct call_site *late_to, *region;
+    int64_t time; /* a moment counts once, however many ranks waited then */
+    double share; /* of all such time on that rank's way to that call */
+};
+
 /* The operations of one rank at one site that found no partner, for one peer and reason. */
 struct unmatched_row {
     struct row_keys keys;
@@ -98,12 +108,14 @@ struct unmatched_row {
 };
 
 /* The time that the critical path spends in one piece of code: between two calls, or `inside` the
- * call `to`. A NULL site is the process's start or end. */
+ * call or the activity `to`. A NULL site is the process's start or end. */
 struct path_row {
     struct row_keys keys; /* of the rank that has the most time in this row */
     const struct call_site *from, *to;
-    uint64_t inside;
+    uint64_t inside; /* enum path_kind */
     int64_t time;
+    uint64_t main_thread; /* the thread of `keys.process` that has the most time, and that time */
+    int64_t thread_time;
     uint64_t ranks;    /* how many have time in this row */
     int64_t rank_time; /* the time of `keys.process` */
 };
@@ -139,9 +151,10 @@ struct trace_segments {
 /* A trace points into its profile. Its tables have the largest time or count first, except that
  * ranks and clocks are in their own order. */
 struct trace {
-    int64_t start, end;  /* of what is selected */
-    uint64_t calls;      /* the selected ones; a run of polls counts as one */
-    uint64_t unfinished; /* those among them that never returned */
+    int64_t start, end;           /* of what is selected */
+    uint64_t calls;               /* the selected ones; a run of polls counts as one */
+    bool has_mpi, has_activities; /* whether the whole trace has any of either */
+    uint64_t unfinished;          /* those among them that never returned */
     /* The shown ranks' total time, and their time in MPI. Both leave out initializing and
      * finalizing. */
     int64_t running, communicating;
@@ -159,6 +172,7 @@ struct trace {
     struct table wait_sites;          /* of struct wait_site_row */
     struct table late_functions;      /* of struct late_row */
     struct table late_calls;          /* the same, by rank and call */
+    struct table late_regions;        /* of struct late_region_row */
     struct trace_segments by_segment; /* empty until trace_visit_and_sum() has run */
     int64_t path_time, path_in_mpi;
     struct table path_by_rank, path; /* of struct path_row; the second is summed over the ranks */

@@ -11,6 +11,7 @@ struct visit {
     struct segment_sums *sums; /* NULL unless the visit also fills trace.by_segment */
     struct time_span chosen;   /* from the first to the last moment that the user asked for */
     int64_t *reached;          /* for each track, the time until which its gaps have been passed */
+    int64_t *active;           /* the same for its activities */
 };
 
 static const struct trace_track *track_of(const struct visit *visit, uint32_t site) {
@@ -43,12 +44,36 @@ static void visit_gaps(const struct visit *visit, const struct trace_track *trac
     }
 }
 
+/* Passes the parts of the track's activities that lie between its last call and a time. */
+static void visit_activities(const struct visit *visit, const struct trace_track *track,
+                             int64_t until) {
+    struct time_span rest =
+        time_overlap((struct time_span){visit->active[track->id], until}, visit->chosen);
+    for (struct activity found;
+         activity_store_next(&visit->trace->state->activities, track->id, &rest, &found);) {
+        struct selected_parts parts =
+            world_selected_parts(visit->world, member_of(visit, track), found.span);
+        for (struct time_span part; world_next_part(&parts, &part);) {
+            visit_gaps(visit, track, part.from);
+            visit->visitor->call(visit->visitor->context,
+                                 &(struct trace_call){track,
+                                                      trace_activity_site(visit->trace, found.site),
+                                                      .start = part.from, .end = part.to});
+        }
+    }
+}
+
 static void visit_call(const void *context, const struct dated_call *call,
                        const struct call_reader *reader) {
     const struct visit *visit = context;
     const struct trace_track *track = track_of(visit, call->site);
     if (!visit->visitor->call || !track->shown)
         return;
+    if (visit->trace->has_activities) {
+        int64_t margin = call->start == call->end; /* the exports draw such a call wider */
+        visit_activities(visit, track, call->start - margin);
+        visit->active[track->id] = call->end + margin;
+    }
     const struct call_item *polls = call_reader_polls(reader);
     struct time_span span = {call->start, call->end};
     struct selected_parts parts = world_selected_parts(visit->world, member_of(visit, track), span);
@@ -141,7 +166,7 @@ static void visit_wait(const void *context, const struct wait *whole, struct tim
 
 static void visit_points(const struct visit *visit, size_t number) {
     const struct world_member *member = &visit->world->members.items[number];
-    if (!member->shown || !member->index.tracks.count)
+    if (!member->shown || !index_track_count(&member->index))
         return;
     array_each (point, &visit->trace->state->processes.items[number]->points) {
         uint64_t ticks = member->index.start + point->ticks;
@@ -192,7 +217,8 @@ static bool visit_all(const struct trace *trace, const struct trace_visitor *vis
                           visitor,
                           sums,
                           chosen_span(&state->world),
-                          memory_zeroed(trace->tracks.count, sizeof *visit.reached)};
+                          memory_zeroed(trace->tracks.count, sizeof *visit.reached),
+                          memory_zeroed(trace->tracks.count, sizeof *visit.active)};
     for (size_t i = 0; visitor->point && i < state->world.members.count; i++)
         visit_points(&visit, i);
     progress_step("reading the timeline", state->world.calls);
@@ -200,10 +226,14 @@ static bool visit_all(const struct trace *trace, const struct trace_visitor *vis
                                        visit_wait};
     struct replay_totals *totals = replay_observe(&state->world, &observer);
     progress_end();
-    array_each (track, &trace->tracks)
+    array_each (track, &trace->tracks) {
+        if (track->shown && visitor->call)
+            visit_activities(&visit, track, INT64_MAX);
         if (track->shown)
             visit_gaps(&visit, track, INT64_MAX);
+    }
     free(visit.reached);
+    free(visit.active);
     bool ok = true;
     for (size_t i = 0; i < totals->members.count; i++)
         if (totals->members.items[i].failed)
@@ -217,7 +247,8 @@ static bool visit_all(const struct trace *trace, const struct trace_visitor *vis
             visit_path(&visit, piece);
     }
     buffer_free(&pieces);
-    return ok && spool_check(&state->path.segments, error);
+    return ok && spool_check(&state->path.segments, error) &&
+           spool_check(&state->activities.spool, error);
 }
 
 bool trace_visit(const struct trace *trace, const struct trace_visitor *visitor,

@@ -4,8 +4,9 @@
 
 #include "analysis/trace/trace.h"
 
-/* A dated event of a thread. Its site gives its name, its place and its experiment. Nothing in it
- * is specific to MPI, although MPI calls are so far the only such events. */
+/* A dated event of a thread: a call, or an activity such as its work in an OpenMP region. Its site
+ * gives its name, its place, its experiment and its role. The events of a track never overlap, so
+ * an activity comes in parts around the calls that were made in it. */
 struct trace_call {
     const struct trace_track *track;
     const struct call_site *site;

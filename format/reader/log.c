@@ -46,8 +46,12 @@ static size_t deliver_records(struct reader_pass *pass, const struct reader_chun
 static size_t deliver_events(struct reader_pass *pass, const struct reader_chunk *chunk,
                              const uint8_t *bytes, size_t size) {
     const struct format_visitor *visitor = pass->visitor;
-    struct format_trace_part part = {bytes, size, chunk->offset + sizeof chunk->header,
-                                     chunk->header.stream, size >= chunk->header.used};
+    struct format_trace_part part = {bytes,
+                                     size,
+                                     chunk->offset + sizeof chunk->header,
+                                     chunk->header.stream,
+                                     size >= chunk->header.used,
+                                     chunk->header.type};
     return visitor->trace(visitor->context, &part);
 }
 

@@ -85,6 +85,7 @@ static void begin(struct thread *thread) {
         FORMAT_RECORD_THREAD,
         &(struct format_thread_record){thread->number, (uint64_t)sys(gettid),
                                        ssrt_ticks_since_start(thread->created_ticks)});
+    const struct experiment *mpi = experiment_settings.experiments[MODULE_MPI];
     for (int module = 0; module < MODULE_COUNT; module++) {
         struct ssrt_recorder *recorder = thread->recorders.of[module];
         if (!recorder)
@@ -92,7 +93,7 @@ static void begin(struct thread *thread) {
         recorder->epoch = UINT64_MAX;
         recorder->due_ticks = 1;
         recorder->thread = thread->number;
-        if (experiment_settings.experiments[module]->traits & EXPERIMENT_TRACES)
+        if (mpi && mpi->traits & EXPERIMENT_TRACES)
             trace_thread_start(recorder);
         if (modules[module]->thread_start)
             modules[module]->thread_start(recorder);

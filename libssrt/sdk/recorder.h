@@ -70,7 +70,8 @@ struct ssrt_recorder {
     struct ssrt_site sites[1 << SSRT_SITE_BITS];
     struct format_series *series; /* in the file; NULL until series.h's functions need it */
     struct ssrt_log trace_log;
-    struct format_trace_writer trace; /* set up only if the module's experiment writes a trace */
+    uint16_t trace_type;              /* of its trace chunks; any module but MPI's must set it */
+    struct format_trace_writer trace; /* set up only in a run that traces */
     /* `thread_size` bytes for the module's own use. They are zero in a new recorder. A recorder
      * that is reused holds what the previous thread left there. */
     _Alignas(64) char state[];

@@ -50,8 +50,9 @@ static struct format_chunk *refill(struct format_trace_writer *writer) {
         return NULL;
     ssrt_lock();
     size_t size = next_size(log);
-    struct format_chunk *chunk =
-        size ? file_chunk(FORMAT_CHUNK_TRACE, 0, recorder->log.stream, size - sizeof *chunk) : NULL;
+    struct format_chunk *chunk = size ? file_chunk(FORMAT_CHUNK_TRACE, recorder->trace_type,
+                                                   recorder->log.stream, size - sizeof *chunk)
+                                      : NULL;
     if (chunk) {
         /* Detach the writer from the old chunk before releasing it. A signal handler that runs once
          * the lock is released may jump out, and never return to the writer. */

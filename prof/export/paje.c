@@ -1,5 +1,5 @@
 /* Writes a trace in Paje's format, sorted by time: hosts, ranks and threads are containers, calls
- * are states, messages are links, and caliper points are events. */
+ * and activities are states, messages are links, and caliper points are events. */
 #include "analysis/trace/spill/sorter.h"
 #include "common/escape.h"
 #include "common/progress.h"
@@ -144,12 +144,12 @@ static void print_event(void *context, const void *record) {
     } else if (event->kind == END_LINK) {
         fprintf(out, " L 0 message t%" PRIu32 " %" PRIu64 "\n", event->track, event->subject);
     } else {
-        fprintf(out, " E r%d %s\n", paje->trace->tracks.items[event->track].process->rank,
+        fprintf(out, " E r%d %s\n", paje->trace->tracks.items[event->track].rank,
                 paje->points.items[event->subject]);
     }
 }
 
-static void print_header(FILE *out) {
+static void print_header(const struct trace *trace, FILE *out) {
     for (int kind = 0; kind < EVENTS; kind++) {
         fprintf(out, "%%EventDef Paje%s %d\n", definitions[kind].name, kind);
         for (const char *at = definitions[kind].fields; *at; at += *at == ',') {
@@ -161,11 +161,14 @@ static void print_header(FILE *out) {
     }
     fprintf(out, "%d H 0 Host\n%d R H Rank\n%d T R Thread\n", CONTAINER_TYPE, CONTAINER_TYPE,
             CONTAINER_TYPE);
-    fprintf(out, "%d S T \"MPI call\"\n%d E R \"Caliper point\"\n%d L 0 T T Message\n", STATE_TYPE,
-            EVENT_TYPE, LINK_TYPE);
+    fprintf(out, "%d S T \"%s\"\n%d E R \"Caliper point\"\n%d L 0 T T Message\n", STATE_TYPE,
+            trace->has_activities ? "Activity" : "MPI call", EVENT_TYPE, LINK_TYPE);
 }
 
-static const char *colour_of(const char *call) {
+static const char *colour_of(const struct call_site *site) {
+    if (site->role != SITE_CALL)
+        return site->role == SITE_REGION ? "0.35 0.70 0.45" : "0.85 0.55 0.75";
+    const char *call = site->call;
     unsigned classes = mpi_call_classes(call);
     bool waits = classes & CLASS_COMPLETES && !(classes & CLASS_POLLS);
     return mpi_call_collective_op(call) != COLLECTIVE_OP_NONE ? "0.55 0.35 0.75"
@@ -179,10 +182,11 @@ static void print_values(struct paje *paje) {
     struct map calls = {0};
     array_each (site, &paje->trace->sites) {
         bool added;
-        size_t value = map_add(&calls, site->call, strlen(site->call), &added);
+        const char *name = trace_exports_name(site);
+        size_t value = map_add(&calls, name, strlen(name), &added);
         if (added)
-            fprintf(paje->out, "%d c%zu S %s \"%s\"\n", VALUE, value, quoted(site->call),
-                    colour_of(site->call));
+            fprintf(paje->out, "%d c%zu S %s \"%s\"\n", VALUE, value, quoted(name),
+                    colour_of(site));
         const char *place = quoted(show_site(site->place));
         array_push(&paje->states, scratch_printf("c%zu %s", value, place));
     }
@@ -205,11 +209,11 @@ static void create_containers(struct paje *paje, const struct trace_track *track
     }
     if (trace_track_is_first(track)) {
         begin_line(out, CREATE, paje->first);
-        fprintf(out, " R h%zu r%d \"rank %d\"\n", host, process->rank, process->rank);
+        fprintf(out, " R h%zu r%d \"%s\"\n", host, track->rank, trace_exports_process(track));
     }
     begin_line(out, CREATE, paje->first);
-    fprintf(out, " T r%d t%" PRIu32 " \"rank %d thread %" PRIu32 "\"\n", process->rank, track->id,
-            process->rank, track->thread);
+    fprintf(out, " T r%d t%" PRIu32 " \"%s thread %" PRIu32 "\"\n", track->rank, track->id,
+            trace_exports_process(track), track->thread);
 }
 
 static void destroy_containers(const struct paje *paje) {
@@ -222,7 +226,7 @@ static void destroy_containers(const struct paje *paje) {
         if (!trace_track_is_first(track))
             continue;
         begin_line(paje->out, DESTROY, paje->last);
-        fprintf(paje->out, " R r%d\n", track->process->rank);
+        fprintf(paje->out, " R r%d\n", track->rank);
     }
     for (size_t host = 0; host < map_count(&paje->hosts); host++) {
         begin_line(paje->out, DESTROY, paje->last);
@@ -239,7 +243,7 @@ bool paje_write(const struct view *view, FILE *out, struct error *error) {
         &(struct trace_visitor){&paje, on_call, on_message, .point = on_point, .gap = on_gap},
         error);
     if (ok) {
-        print_header(out);
+        print_header(trace, out);
         print_values(&paje);
         array_each (track, &trace->tracks)
             if (track->shown)

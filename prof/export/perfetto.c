@@ -1,5 +1,6 @@
-/* Writes a trace as Trace Event JSON, for Perfetto. A rank is a process, calls are slices and
- * messages are flows. Each thread's waits have a row of their own, as does the critical path. */
+/* Writes a trace as Trace Event JSON, for Perfetto. A rank is a process, calls and activities are
+ * slices and messages are flows. Each thread's waits have a row of their own, as does the critical
+ * path. */
 #include "common/scratch.h"
 #include "prof/export/trace_exports.h"
 
@@ -41,7 +42,7 @@ static void begin(FILE *out, char phase, int pid, uint64_t tid, int64_t time) {
 
 static void begin_on(const struct perfetto *perfetto, char phase, const struct trace_track *track,
                      int64_t time) {
-    begin(perfetto->out, phase, track->process->rank, tid_of(perfetto, track, false), time);
+    begin(perfetto->out, phase, track->rank, tid_of(perfetto, track, false), time);
 }
 
 static void on_call(void *context, const struct trace_call *recorded) {
@@ -81,8 +82,7 @@ static void on_message(void *context, const struct trace_message *message) {
 
 static void on_wait(void *context, const struct trace_wait *wait) {
     const struct perfetto *perfetto = context;
-    begin(perfetto->out, 'X', wait->track->process->rank, tid_of(perfetto, wait->track, true),
-          wait->start);
+    begin(perfetto->out, 'X', wait->track->rank, tid_of(perfetto, wait->track, true), wait->start);
     print_time(perfetto->out, "dur", wait->end - wait->start);
     fprintf(perfetto->out,
             ",\"cat\":\"wait\",\"name\":\"for rank %d\",\"args\":{\"kind\":\"%s\",\"late_to\":%s,"
@@ -96,8 +96,11 @@ static void on_path(void *context, const struct trace_track *track, int64_t star
     const struct perfetto *perfetto = context;
     begin(perfetto->out, 'X', perfetto->path_pid, (uint64_t)perfetto->path_pid, start);
     print_time(perfetto->out, "dur", end - start);
-    fprintf(perfetto->out, ",\"cat\":\"critical_path\",\"name\":\"rank %d\"}",
-            track->process->rank);
+    fprintf(perfetto->out, ",\"cat\":\"critical_path\",\"name\":\"%s",
+            trace_exports_process(track));
+    if (perfetto->trace->has_activities)
+        fprintf(perfetto->out, " thread %" PRIu32, track->thread);
+    fputs("\"}", perfetto->out);
 }
 
 static void on_point(void *context, const struct trace_track *track, const struct point *point,
@@ -119,21 +122,23 @@ static void print_names(const struct perfetto *perfetto, const struct trace_trac
     const struct process *process = track->process;
     uint64_t tid = tid_of(perfetto, track, false);
     if (trace_track_is_first(track))
-        print_name(perfetto->out, "process", process->rank, tid,
-                   scratch_printf("rank %d (%s)", process->rank, process->host));
-    print_name(perfetto->out, "thread", process->rank, tid,
+        print_name(perfetto->out, "process", track->rank, tid,
+                   scratch_printf("%s (%s)", trace_exports_process(track), process->host));
+    print_name(perfetto->out, "thread", track->rank, tid,
                scratch_printf("thread %" PRIu32, track->thread));
-    print_name(perfetto->out, "thread", process->rank, tid_of(perfetto, track, true),
+    print_name(perfetto->out, "thread", track->rank, tid_of(perfetto, track, true),
                scratch_printf("thread %" PRIu32 " waits", track->thread));
 }
 
 bool perfetto_write(const struct view *view, FILE *out, struct error *error) {
     const struct trace *trace = view->profile->trace;
     const struct rank_row *last = trace->ranks.rows.items[trace->ranks.rows.count - 1];
-    struct perfetto perfetto = {trace, out, .path_pid = last->keys.process->rank + 1,
+    int rank = last->keys.process->rank;
+    struct perfetto perfetto = {trace, out,
+                                .path_pid = rank < 0 ? (int)trace->ranks.rows.count : rank + 1,
                                 .ends = memory_zeroed(trace->tracks.count, sizeof *perfetto.ends)};
     array_each (site, &trace->sites) {
-        array_push(&perfetto.calls, quoted(site->call));
+        array_push(&perfetto.calls, quoted(trace_exports_name(site)));
         array_push(&perfetto.places, quoted(show_site(site->place)));
     }
     fprintf(out,

@@ -4,7 +4,9 @@
 #define PROF_EXPORT_TRACE_EXPORTS_H
 
 #include "analysis/layout/list.h"
+#include "analysis/layout/show.h"
 #include "analysis/trace/visit.h"
+#include "common/scratch.h"
 
 #include <stdio.h>
 
@@ -23,6 +25,16 @@ static inline struct trace_call trace_exports_drawn_gap(const struct trace_gap *
                                                         int64_t *until) {
     return trace_exports_drawn(
         (struct trace_call){gap->track, .start = gap->start, .end = gap->end}, until);
+}
+
+/* A viewer groups events by their names, so that of an activity includes its place. See scratch.h
+ * for the lifetime of this result and the next. */
+static inline const char *trace_exports_name(const struct call_site *site) {
+    return site->role == SITE_CALL ? site->call : show_call(site);
+}
+
+static inline const char *trace_exports_process(const struct trace_track *track) {
+    return scratch_printf("%s %d", track->process->rank < 0 ? "process" : "rank", track->rank);
 }
 
 /* A failure to write is left in `out`, for whoever closes it. */

@@ -58,10 +58,12 @@ static void add_event(struct lanes *lanes, enum lane_event_kind kind, struct lan
         struct lane_bin *bin = &lane[(size_t)from];
         double until = fmin(floor(from) + 1, to);
         float time = (float)((until - from) * width);
-        *(kind == LANE_CALLS   ? &bin->in_mpi
-          : kind == LANE_WAITS ? &bin->waiting
-          : kind == LANE_GAPS  ? &bin->in_gaps
-                               : &bin->on_path) += time;
+        *(kind == LANE_CALLS          ? &bin->in_mpi
+          : kind == LANE_WAITS        ? &bin->waiting
+          : kind == LANE_REGIONS      ? &bin->in_regions
+          : kind == LANE_THREAD_WAITS ? &bin->for_threads
+          : kind == LANE_GAPS         ? &bin->in_gaps
+                                      : &bin->on_path) += time;
         if (kind == LANE_CALLS)
             vote(bin, event.site, time);
         from = until;
@@ -83,7 +85,11 @@ static void on_point(void *context, const struct trace_track *track, const struc
 }
 
 static void on_call(void *lanes, const struct trace_call *call) {
-    add_event(lanes, LANE_CALLS,
+    enum site_role role = call->site->role;
+    add_event(lanes,
+              role == SITE_CALL     ? LANE_CALLS
+              : role == SITE_REGION ? LANE_REGIONS
+                                    : LANE_THREAD_WAITS,
               (struct lane_event){call->start, call->end, .track = call->track->id,
                                   .site = call->site->id, .amount = call->polls,
                                   .tag = call->unfinished});

@@ -8,6 +8,8 @@
 
 enum lane_event_kind {
     LANE_CALLS,
+    LANE_REGIONS,
+    LANE_THREAD_WAITS,
     LANE_WAITS,
     LANE_MESSAGES,
     LANE_PATH,
@@ -31,7 +33,7 @@ struct lane_events {
 
 /* The times in one bin, summed over the lane's tracks. */
 struct lane_bin {
-    float in_mpi, waiting, on_path, in_gaps;
+    float in_mpi, waiting, on_path, in_gaps, in_regions, for_threads;
     float lead;    /* by how much `site` leads the other sites */
     uint32_t site; /* if a site took over half of the time in MPI, it is this one */
 };

@@ -46,6 +46,10 @@ static void write_bins(struct json *json, const struct lanes *lanes) {
     WRITE_LIST(json, "on_path", bin, &lanes->bins, level_of(bin->on_path, width));
     if (lanes->events[LANE_GAPS].seen > lanes->events[LANE_GAPS].list.count)
         WRITE_LIST(json, "in_gaps", bin, &lanes->bins, level_of(bin->in_gaps, room));
+    if (lanes->trace->has_activities) {
+        WRITE_LIST(json, "in_regions", bin, &lanes->bins, level_of(bin->in_regions, room));
+        WRITE_LIST(json, "for_threads", bin, &lanes->bins, level_of(bin->for_threads, room));
+    }
     WRITE_LIST(json, "site", bin, &lanes->bins, bin->site);
     json_end(json);
 }
@@ -57,6 +61,7 @@ static void write_tracks(struct html_data *data) {
         json_object(json, NULL);
         html_data_name(data, "process", HTML_PROCESS, track->process);
         json_count(json, "thread", track->thread);
+        json_count(json, "worker", track->is_worker);
         json_count_if(json, "lane", track->shown, data->figures->lanes->of_track.items[track->id]);
         json_real(json, "start", (double)track->start);
         json_real(json, "end", (double)track->end);
@@ -134,6 +139,8 @@ void html_timeline_write(struct html_data *data) {
     WRITE_LIST(json, "earliest", mark, &lanes->marks, mark->seen ? (double)mark->earliest : NAN);
     WRITE_LIST(json, "latest", mark, &lanes->marks, mark->seen ? (double)mark->latest : NAN);
     write_events(data, "calls", LANE_CALLS);
+    write_events(data, "regions", LANE_REGIONS);
+    write_events(data, "thread_waits", LANE_THREAD_WAITS);
     write_events(data, "waits", LANE_WAITS);
     write_events(data, "messages", LANE_MESSAGES);
     write_events(data, "path", LANE_PATH);

@@ -114,7 +114,7 @@ interface RawTimeline extends Numbers<"start" | "end" | "lanes" | "causes_cut"> 
   causes: Table<CauseRow>;
   wait_kind_times: Table<{ kind: string; seconds: number }>;
   wait_ranks: Table<Numbers<"waited" | "caused" | "on_path"> & { process: Process }>;
-  tracks: (Numbers<"process" | "thread" | "start" | "end"> & { lane: number | null })[];
+  tracks: (Numbers<"process" | "thread" | "worker" | "start" | "end"> & { lane: number | null })[];
   sites: Numbers<"call" | "place" | "startup">[];
   serialisation: number | null;
   transfer: number | null;
@@ -129,14 +129,17 @@ interface RawTimeline extends Numbers<"start" | "end" | "lanes" | "causes_cut"> 
   earliest: (number | null)[];
   latest: (number | null)[];
   calls: RawEvents;
+  /** These are the threads' work in parallel regions, and their waits for each other. */
+  regions: RawEvents;
+  thread_waits: RawEvents;
   waits: RawEvents;
   messages: RawEvents;
   path: RawEvents;
   /** These are the times that were not recorded or not selected. */
   gaps: RawEvents;
-  /** It has `in_gaps` only if some gaps were dropped. */
+  /** It has `in_gaps` only if some gaps were dropped, and the last two only with regions. */
   bins?: Numbers<"per_lane" | "levels"> &
-    Arrays<"in_mpi" | "waiting" | "on_path" | "in_gaps" | "site">;
+    Arrays<"in_mpi" | "waiting" | "on_path" | "in_gaps" | "site" | "in_regions" | "for_threads">;
 }
 
 /** Each array has an item for every event that prof kept of those that it has `seen`. */
@@ -238,5 +241,6 @@ type State = import("./script/timeline/state.js").TimelineState;
 type Period = { from: number; to: number };
 /** The timeline shows a period in nanoseconds, and the lanes from `top` up to `bottom`. */
 type Viewport = Period & { top: number; bottom: number };
-type Hit = { kind: "calls" | "messages"; index: number };
+type Drawn = "calls" | "regions" | "thread_waits";
+type Hit = { kind: Drawn | "messages"; index: number };
 type Drag = { x: number; y: number; view: Viewport; pans: boolean };

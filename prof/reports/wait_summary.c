@@ -157,7 +157,10 @@ void wait_summary_text(const struct view *view, FILE *out) {
                strcmp(start, end) ? scratch_printf("from %s to %s", start, end)
                                   : scratch_printf("at %s", start));
     print_findings(view->profile, out);
-    print_share(trace, out);
+    if (trace->has_mpi)
+        print_share(trace, out);
+    else
+        show_prose(out, "The trace holds no MPI call.");
     if (ranks > 1 && efficiency_sentence(&trace->efficiency))
         show_prose(out, "%s%s%s", efficiency_sentence(&trace->efficiency), split_sentence(trace),
                    cores_caveat(&view->profile->whole));

@@ -46,6 +46,10 @@ const char *waits_path_code(const void *row) {
     const struct path_row *path = row;
     const char *from = path->from ? show_call(path->from) : "the start";
     const char *to = path->to ? show_call(path->to) : "the end";
+    if (path->inside > PATH_CALL)
+        return scratch_printf("%s the %s", path->inside == PATH_REGION ? "in" : "waiting in", to);
+    if (!path->from && !path->to)
+        return "in serial code";
     if (path->inside)
         return scratch_printf("inside %s", to);
     if (path->from && path->to && !(to = show_call_beside(path->to, path->from)))
@@ -56,6 +60,12 @@ const char *waits_path_code(const void *row) {
 const char *waits_path_ranks(const void *row) {
     const struct path_row *path = row;
     const char *rank = show_process(path->keys.process);
+    if (path->ranks == 1 && path->inside > PATH_CALL)
+        return path->thread_time == path->time
+                   ? scratch_printf("%s, thread %" PRIu64, rank, path->main_thread)
+                   : scratch_printf("%s (%s on thread %" PRIu64 ")", rank,
+                                    show_part((double)path->thread_time, (double)path->time),
+                                    path->main_thread);
     return path->ranks == 1
                ? rank
                : scratch_printf("%" PRIu64 " ranks (%s on %s)", path->ranks,
@@ -125,9 +135,20 @@ static const struct list late_list = {
                {"<on the way to", .column = "late_to"},
                {"<function", .column = "function"}}};
 
+static const struct list late_region_list = {
+    .title = "The regions that late ranks were in while others waited for them",
+    .weight = "time",
+    .columns = "process region seconds=time share late_to",
+    .fields = {{"secs", .column = "time"},
+               {"share", "share", .format = FIELD_PERCENT},
+               {"rank", "process", .format = FIELD_BARE},
+               {"<on the way to", .column = "late_to"},
+               {"<region", .column = "region"}}};
+
 static const struct list path_list = {
     .weight = "time", .even_empty = true,
-    .columns = "process seconds=time kind=inside from to",
+    .columns = "process seconds=time kind=inside from to thread=main_thread "
+               "thread_seconds=thread_time",
     .fields = {{"secs|%", "time", .share = true},
                {"<on", "ranks", .text = waits_path_ranks},
                {"<stretch of code", "to", .text = waits_path_code}}};
@@ -165,6 +186,7 @@ static void print_waits(const struct view *view, FILE *out) {
     listing_print(sites, NULL, out);
     /* In a large job the lighter waits have no cause, so the ranks' shares add up to less. */
     listing_print(listing_out_of(view, &rank_list, &trace->ranks, sites.total), NULL, out);
+    listing_print(listing_of(view, &late_region_list, &trace->late_regions), NULL, out);
     const struct metric *sampled = profile_sampled(view->profile);
     if (!sampled) {
         fputs("  `ssrun -mpi_trace -usertime` also shows the functions that late ranks were in.\n",
@@ -209,6 +231,9 @@ void waits_json(const struct view *view, struct json *json) {
     table_free(&waits);
     if (profile_sampled(view->profile))
         listing_json(listing_of(view, &late_list, &trace->late_functions), "late_functions", json);
+    if (trace->has_activities)
+        listing_json(listing_of(view, &late_region_list, &trace->late_regions), "late_regions",
+                     json);
 
     json_object(json, "critical_path");
     json_real(json, "seconds", trace_seconds(trace->path_time));

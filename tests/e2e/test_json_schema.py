@@ -144,6 +144,12 @@ def test_prof(sh: Shell, build: Builder) -> None:
     sh.run("ssrun", "-o", "threaded", "-omp", build("omp/planted.c", ["-fopenmp"]))
     schema.check(sh.report(*EVERY_LIST, "threaded"))
 
+    hybrid = build("omp/traced.c", ["-fopenmp", "-DWITH_MPI", *LINK_SS], OPENMPI.tool("mpicc"))
+    for launcher, folder in (OPENMPI.run(2), "hybrid"), ([], "unranked"):
+        program = hybrid if launcher else build("omp/traced.c", ["-fopenmp", *LINK_SS])
+        sh.run(*launcher, "ssrun", "-o", folder, "-omp", "-mpi_trace", program)
+        schema.check(sh.report("-waits", folder))
+
     sh.run(*OPENMPI.run(2), "ssrun", "-o", "stripped", "-mpi", stripped(build))
     schema.check(sh.report("stripped"))
 

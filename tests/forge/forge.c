@@ -34,7 +34,7 @@ struct forge {
     uint64_t boundary_ticks, cut_ticks;
     uint32_t clears;
     bool suspended;
-    struct stream streams[1 + FORGE_THREADS];
+    struct stream streams[FORGE_OMP_STREAM + FORGE_OMP_THREADS];
 };
 
 static uint64_t ticks_at(const struct forge *forge, int64_t time) {
@@ -76,9 +76,12 @@ static void put_chunk(struct forge *forge, struct format_chunk chunk, const void
 
 static void put_trace(struct stream *stream) {
     if (stream->chunk)
-        put_chunk(stream->forge,
-                  (struct format_chunk){.kind = FORMAT_CHUNK_TRACE, .stream = stream->id},
-                  stream->chunk + 1, stream->chunk->used);
+        put_chunk(
+            stream->forge,
+            (struct format_chunk){.kind = FORMAT_CHUNK_TRACE,
+                                  .type = stream->id < FORGE_OMP_STREAM ? 0 : FORMAT_TRACE_OF_OMP,
+                                  .stream = stream->id},
+            stream->chunk + 1, stream->chunk->used);
 }
 
 static struct format_chunk *refill(struct format_trace_writer *writer) {
@@ -225,11 +228,12 @@ struct forge *forge_open(struct forge_plan plan) {
     forge->out = fopen(plan.path, "w");
     if (!forge->out || fseek(forge->out, HEAD_SIZE, SEEK_SET) != 0)
         abort();
-    for (uint32_t id = 0; id <= FORGE_THREADS; id++) {
+    for (uint32_t id = 0; id < FORGE_OMP_STREAM + FORGE_OMP_THREADS; id++) {
         forge->streams[id].forge = forge;
         forge->streams[id].id = id;
         if (id)
-            format_trace_begin(&forge->streams[id].writer, id, id - 1, refill);
+            format_trace_begin(&forge->streams[id].writer, id,
+                               id - (id < FORGE_OMP_STREAM ? 1 : FORGE_OMP_STREAM), refill);
     }
     add_point(forge, FORMAT_CALIPER_START, NULL, 0);
     for (uint64_t i = 0; i < FORGE_CALL_NAMES; i++)
@@ -271,6 +275,30 @@ uint64_t forge_call(struct forge *forge, struct forge_call call,
 void forge_poll(struct forge *forge, struct forge_call call) {
     format_trace_poll(&forge->streams[1 + call.thread].writer, stack_of(forge, &call), call.name,
                       ticks_at(forge, call.start), ticks_at(forge, call.end));
+}
+
+void forge_omp(struct forge *forge, struct forge_call event, uint64_t team) {
+    format_trace_end(&forge->streams[FORGE_OMP_STREAM + event.thread].writer,
+                     &(struct format_trace_call){event.site, event.name, .last.comm = team},
+                     ticks_at(forge, event.start), ticks_at(forge, event.end));
+}
+
+static void date_stretch(const struct forge *forge, struct format_omp_stretch *stretch) {
+    stretch->start = stretch->start ? ticks_at(forge, (int64_t)stretch->start) : 0;
+    stretch->end = stretch->end ? ticks_at(forge, (int64_t)stretch->end) : 0;
+}
+
+void forge_omp_state(struct forge *forge, struct format_omp_thread state) {
+    date_stretch(forge, &state.wait);
+    for (size_t i = 0; i < FORMAT_OMP_LEVELS; i++) {
+        date_stretch(forge, &state.levels[i].region);
+        date_stretch(forge, &state.levels[i].body);
+    }
+    put_chunk(forge,
+              (struct format_chunk){.kind = FORMAT_CHUNK_STATE,
+                                    .type = FORMAT_STATE_OMP_THREAD,
+                                    .stream = FORGE_OMP_STREAM + state.thread},
+              &state, sizeof state);
 }
 
 static void put_header(struct forge *forge, enum format_ending ending, int64_t time) {
@@ -319,8 +347,8 @@ static void put_header(struct forge *forge, enum format_ending ending, int64_t t
 
 static void finish(struct forge *forge, enum format_ending ending, int64_t time) {
     end_interval(forge);
-    for (struct stream *stream = forge->streams; stream <= forge->streams + FORGE_THREADS;
-         stream++) {
+    for (struct stream *stream = forge->streams;
+         stream < forge->streams + FORGE_OMP_STREAM + FORGE_OMP_THREADS; stream++) {
         put_trace(stream);
         put_chunk(forge, (struct format_chunk){.kind = FORMAT_CHUNK_LOG, .stream = stream->id},
                   stream->log.items, stream->log.count);

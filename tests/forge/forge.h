@@ -22,7 +22,12 @@ enum forge_call_name {
         FORGE_CALL_NAMES
 };
 
-enum { FORGE_THREADS = 2, FORGE_SITES = 16, FORGE_WORLD = FORMAT_MPI_WORLD_ID };
+enum {
+    FORGE_THREADS = 2,
+    FORGE_OMP_THREADS = 3,
+    FORGE_SITES = 16,
+    FORGE_WORLD = FORMAT_MPI_WORLD_ID
+};
 
 /* Zeroed, it is a host with a perfect clock. */
 struct forge_host {
@@ -71,6 +76,14 @@ uint64_t forge_call(struct forge *forge, struct forge_call call,
 
 /* A failed test, from the call's start to its end. */
 void forge_poll(struct forge *forge, struct forge_call call);
+
+/* An event of OpenMP, as in format/omp.h. The call's `name` is the kind and the flags, and its
+ * `site` is the stack. The streams of OpenMP's threads are numbered from FORGE_OMP_STREAM. */
+enum { FORGE_OMP_STREAM = 1 + FORGE_THREADS };
+void forge_omp(struct forge *forge, struct forge_call event, uint64_t team);
+
+/* The times in the state are true nanoseconds, or 0. */
+void forge_omp_state(struct forge *forge, struct format_omp_thread state);
 
 /* Describes the running program, for a plan. The result is never freed. */
 const struct format_object_record *forge_this_program(void);

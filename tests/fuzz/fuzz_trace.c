@@ -51,6 +51,34 @@ static struct forge_call any_call(int64_t *time) {
     return call;
 }
 
+static struct format_omp_stretch any_stretch(int64_t end) {
+    return (struct format_omp_stretch){
+        .keys.parts = {.kind = fuzz_below(FORMAT_OMP_KINDS + 1) & 0xff,
+                       .other = FORGE_OMP_STREAM + (uint32_t)any_number()},
+        .start = fuzz_below((size_t)end + 2),
+        .end = fuzz_below(2)};
+}
+
+static void write_threads(struct forge *forge, int64_t end) {
+    for (uint32_t thread = 0; thread < FORGE_OMP_THREADS; thread++) {
+        int64_t time = 0;
+        for (size_t events = fuzz_below(200); events; events--) {
+            struct forge_call event = any_call(&time);
+            event.thread = thread;
+            event.name =
+                fuzz_below(4) * FORMAT_OMP_EVENT_FIRST + fuzz_below(fuzz_below(4) ? 4 : 16);
+            forge_omp(forge, event,
+                      format_omp_team_id(FORGE_OMP_STREAM + (uint32_t)any_number(),
+                                         (uint8_t)any_number()));
+        }
+        forge_omp_state(forge, (struct format_omp_thread){thread,
+                                                          (uint32_t)any_number(),
+                                                          any_stretch(end),
+                                                          {{any_stretch(end), any_stretch(end)},
+                                                           {any_stretch(end), any_stretch(end)}}});
+    }
+}
+
 static void write_nonsense(int rank) {
     struct forge *forge = forge_open((struct forge_plan){paths[rank], rank, RANKS, any_host(),
                                                          .chunk_size = 512, .unsealed = true});
@@ -68,6 +96,8 @@ static void write_nonsense(int rank) {
         if (!fuzz_below(30))
             forge_point(forge, "half", time);
     }
+    if (fuzz_below(2))
+        write_threads(forge, time);
     struct forge_call last = any_call(&time);
     if (fuzz_below(2))
         forge_exit(forge, time);

@@ -5,6 +5,7 @@
 
 #include "analysis/diagnostics/advice.h"
 #include "analysis/layout/list.h"
+#include "analysis/model/threads/activities.h"
 
 enum { OMP_REGIONS, OMP_WAITS, OMP_SERIAL, OMP_PROCESS };
 
@@ -110,6 +111,8 @@ void omp_inspect_serial(struct stacks *stacks, uint32_t node, void *row);
 
 void omp_read_teams(struct stacks *stacks, struct file_data *data, const thread_state_list *states,
                     struct teams *teams);
+
+extern const struct activity_spec omp_activities;
 
 void omp_finish(struct results *results);
 void omp_findings(const struct results *results, struct findings *findings);

@@ -207,6 +207,7 @@ const struct descriptor omp_descriptor = {
     .thread_seconds = omp_thread_seconds,
     .divide = omp_divide,
     .advise = omp_advise,
+    .activities = &omp_activities,
     .findings = omp_findings,
     .lists = lists,
     .page_lists = page_lists,

@@ -11,6 +11,12 @@ struct cursor {
     uint32_t previous; /* the site of the call before the reader's, or WORLD_NONE */
 };
 
+/* Only the leader has these. */
+struct sources {
+    struct path *path;
+    struct activity_store *activities;
+};
+
 struct attribution {
     const struct world *world;
     struct cursor **cursors; /* by member, then stream; each is opened when the path reaches it */
@@ -57,12 +63,16 @@ static void attribute_segment(struct attribution *attribution, const struct path
     const struct world *world = attribution->world;
     uint32_t number = world->track_members.items[segment->track];
     const struct world_member *member = &world->members.items[number];
-    struct cursor *cursor = cursor_of(attribution, number, (uint32_t)segment->track);
-    struct call_reader *reader = &cursor->reader;
+    uint32_t track = segment->track;
+    struct path_code outside = {track, WORLD_NONE, WORLD_NONE, false, segment->activity};
     struct time_span span = segment->span;
     /* Most segments are selected as a whole or not at all, which spares a search for each call. */
     int64_t selected = world_selected_time(world, member, span);
     bool whole = selected == span.to - span.from;
+    if (track - member->first_track >= member->index.tracks.count)
+        return add_time(attribution, outside, selected);
+    struct cursor *cursor = cursor_of(attribution, number, track);
+    struct call_reader *reader = &cursor->reader;
     while (selected && span.from < span.to) {
         uint32_t site = reader->present ? member->first_site + reader->site : WORLD_NONE;
         int64_t end = reader->present ? world_time(world, member, reader->end) : span.to;
@@ -78,20 +88,40 @@ static void attribute_segment(struct attribution *attribution, const struct path
         int64_t time = whole ? part.to - part.from : world_selected_time(world, member, part);
         int64_t in_mpi = inside ? call_reader_time_in_mpi(reader, time) : 0;
         uint32_t previous = inside ? site : cursor->previous;
-        add_time(attribution, (struct path_code){number, site, site, true}, in_mpi);
-        add_time(attribution, (struct path_code){number, previous, site, false}, time - in_mpi);
+        add_time(attribution, (struct path_code){track, site, site, true, WORLD_NONE}, in_mpi);
+        if (segment->activity == WORLD_NONE) {
+            outside.from = previous;
+            outside.to = site;
+        }
+        add_time(attribution, outside, time - in_mpi);
         span.from = part.to;
     }
 }
 
+/* Cuts the segment wherever an activity starts or ends. */
+static void send_segment(struct buffer *out, struct activity_store *activities,
+                         struct path_segment rest) {
+    int64_t from = rest.span.from;
+    for (struct activity found; activity_store_next(activities, rest.track, &rest.span, &found);
+         from = found.span.to) {
+        if (from < found.span.from)
+            buffer_push(out, struct path_segment,
+                        (struct path_segment){{from, found.span.from}, rest.track, WORLD_NONE});
+        buffer_push(out, struct path_segment,
+                    (struct path_segment){found.span, rest.track, found.site});
+    }
+    if (rest.span.from < rest.span.to)
+        buffer_push(out, struct path_segment, rest);
+}
+
 /* The leader sends each segment of a block to the worker that reads its member. */
 static void send_block(struct team *team, const struct world *world, const uint32_t *owners,
-                       struct path *path, size_t block) {
+                       const struct sources *sources, size_t block) {
     struct buffer segments = {0};
-    path_read(path, block, &segments);
+    path_read(sources->path, block, &segments);
     buffer_each (struct path_segment, segment, &segments) {
         uint32_t owner = owners[world->track_members.items[segment->track]];
-        buffer_push(team_outgoing(team, owner, TOPIC_SEGMENTS), struct path_segment, *segment);
+        send_segment(team_outgoing(team, owner, TOPIC_SEGMENTS), sources->activities, *segment);
     }
     for (size_t to = 0; to < team->size; to++)
         buffer_value(team_outgoing(team, to, TOPIC_MORE), block);
@@ -99,14 +129,15 @@ static void send_block(struct team *team, const struct world *world, const uint3
     progress_at(block);
 }
 
-static void *work(struct team *team, const void *input, void *path) {
+static void *work(struct team *team, const void *input, void *context) {
+    const struct sources *sources = context;
     const struct world *world = input;
     struct attribution attribution = {world, memory_zeroed(world->members.count, sizeof(void *)),
                                       .times = memory_zeroed(1, sizeof(path_time_array))};
     uint32_t *owners = world_partition(world, team->size);
     for (size_t block = 0;; block++) {
-        if (path && block < path_blocks(path))
-            send_block(team, world, owners, path, block);
+        if (sources && block < path_blocks(sources->path))
+            send_block(team, world, owners, sources, block);
         team->exchange(team);
         if (!team_incoming(team, 0, TOPIC_MORE)->size)
             break;
@@ -144,7 +175,9 @@ const struct task attribution_task = {
     .add_result = add_times,
 };
 
-path_time_array *path_attribute(struct path *path, const struct world *world) {
+path_time_array *path_attribute(struct path *path, struct activity_store *activities,
+                                const struct world *world) {
     progress_step("following the critical path", path_blocks(path));
-    return task_run_on_team(&attribution_task, world, world_threads(world), path);
+    return task_run_on_team(&attribution_task, world, world_threads(world),
+                            &(struct sources){path, activities});
 }

@@ -1,15 +1,18 @@
 /* Attributes the time on the critical path to code. It reads the calls of each thread that the path
- * runs through, and sums the time inside each call and between each pair of calls. */
+ * runs through, and sums the time inside each call, in each activity, and else between each pair of
+ * calls. */
 #ifndef ANALYSIS_TRACE_PATH_ATTRIBUTION_H
 #define ANALYSIS_TRACE_PATH_ATTRIBUTION_H
 
 #include "analysis/trace/path/path.h"
+#include "analysis/trace/read/activity_store.h"
 
 struct path_time {
     struct path_code {
-        uint32_t member;
+        uint32_t track;
         uint32_t from, to; /* sites; WORLD_NONE is the start or the end of the thread */
         uint32_t inside;   /* whether the time is inside the call `to`, rather than before it */
+        uint32_t activity; /* its site, which replaces the three above; or WORLD_NONE */
     } code;
     int64_t time;
 };
@@ -17,7 +20,8 @@ struct path_time {
 typedef ARRAY(struct path_time) path_time_array;
 
 /* Counts only selected time. The caller frees the result with task_free_result(). */
-path_time_array *path_attribute(struct path *path, const struct world *world);
+path_time_array *path_attribute(struct path *path, struct activity_store *activities,
+                                const struct world *world);
 
 extern const struct task attribution_task;
 

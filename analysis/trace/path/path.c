@@ -1,5 +1,8 @@
 #include "analysis/trace/path/path.h"
 
+#include "analysis/trace/spill/sorter.h"
+#include "common/progress.h"
+
 enum { BLOCK_ITEMS = 1 << 15, RADIX_BITS = 11, RADIX = 1 << RADIX_BITS };
 
 void path_add_edges(struct path *path, const struct buffer *edges) {
@@ -16,6 +19,41 @@ static void append_block(struct spool *spool, size_t item_size, size_t block, st
     size_t size = BLOCK_ITEMS * item_size, offset = block * size;
     size = spool->size - offset < size ? spool->size - offset : size;
     spool_read(spool, offset, buffer_extend(to, size), size);
+}
+
+bool path_read_blame(struct path *path, size_t block, struct buffer *waits) {
+    buffer_clear(waits);
+    if (block * BLOCK_ITEMS * sizeof(struct path_blame) < path->blame.size)
+        append_block(&path->blame, sizeof(struct path_blame), block, waits);
+    return waits->size;
+}
+
+/* An edge fits in a sorter's key. */
+static void add_sorted(void *path, const void *record) {
+    const struct sorter_key *key = record;
+    struct path_edge edge = {(int64_t)(key->major + (uint64_t)INT64_MIN),
+                             (uint32_t)(key->minor >> 32), (uint32_t)key->minor};
+    path_add_edges(path, &(struct buffer){(char *)&edge, .size = sizeof edge});
+}
+
+bool path_sort_edges(struct path *path, struct error *error) {
+    struct sorter sorter = {.record_size = sizeof(struct sorter_key)};
+    struct buffer edges = {0};
+    for (size_t block = 0; block < path->latest.count; block++) {
+        buffer_clear(&edges);
+        append_block(&path->edges, sizeof(struct path_edge), block, &edges);
+        buffer_each (struct path_edge, edge, &edges)
+            sorter_add(&sorter, &(struct sorter_key){(uint64_t)edge->time - (uint64_t)INT64_MIN,
+                                                     (uint64_t)edge->track << 32 | edge->cause});
+    }
+    bool ok = spool_check(&path->edges, error);
+    spool_free(&path->edges);
+    path->latest.count = 0;
+    progress_step("sorting the waits", sorter.count);
+    ok = ok && sorter_drain(&sorter, add_sorted, path, error);
+    sorter_free(&sorter);
+    buffer_free(&edges);
+    return ok;
 }
 
 /* Sorts the latest edge first. One thread does this for every wait of the run, so it is a radix
@@ -42,7 +80,7 @@ static void sort_edges(struct buffer *edges, struct buffer *spare) {
 
 static void add_segment(struct path *path, uint32_t track, int64_t from, int64_t to) {
     if (from < to)
-        spool_write(&path->segments, &(struct path_segment){{from, to}, track},
+        spool_write(&path->segments, &(struct path_segment){{from, to}, track, WORLD_NONE},
                     sizeof(struct path_segment));
 }
 
@@ -56,15 +94,16 @@ static uint32_t find_end(struct path *path, const struct world *world, int64_t *
     array_each (member, &world->members) {
         const struct rank_index *index = &member->index;
         const struct index_track *track = index->tracks.items;
-        if (!index->tracks.count || (truncated && member != truncated))
+        if (!index_track_count(index) || (truncated && member != truncated))
             continue;
         array_each (other, &index->tracks)
             track = other->end > track->end ? other : track;
-        bool stuck = index->streams.items[track->stream].unfinished;
+        bool stuck = index->tracks.count && index->streams.items[track->stream].unfinished;
         int64_t busy = world_time(world, member,
                                   stuck && track->end < index->traced_until ? track->end
                                                                             : index->traced_until);
-        uint32_t number = member->first_track + (uint32_t)(track - index->tracks.items);
+        uint32_t number = member->first_track +
+                          (index->tracks.count ? (uint32_t)(track - index->tracks.items) : 0);
         int64_t until = world_time(world, member, index->traced_until);
         if (busy > latest) {
             latest = busy;
@@ -137,4 +176,5 @@ void path_free(struct path *path) {
     spool_free(&path->edges);
     array_free(&path->latest);
     spool_free(&path->segments);
+    spool_free(&path->blame);
 }

@@ -98,7 +98,7 @@ static bool take_unfinished(struct call_reader *reader) {
 
 static void add_item(struct call_reader *reader, const struct format_trace_event *event) {
     const struct format_trace_item *item = event->item;
-    if (event->kind == FORMAT_TRACE_NOTHING || reader->items.count == ITEMS_MAX)
+    if ((event->kind == FORMAT_TRACE_NOTHING && !item->comm) || reader->items.count == ITEMS_MAX)
         return;
     *array_append(&reader->items) = (struct call_item){
         event->kind,        (int32_t)item->peer, format_trace_made_by(item) ?: event->call,

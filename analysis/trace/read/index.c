@@ -1,5 +1,6 @@
 #include "analysis/trace/read/index.h"
 
+#include "analysis/model/descriptor.h"
 #include "analysis/run/liveness.h"
 #include "common/order.h"
 #include "format/mpi_calls.h"
@@ -20,6 +21,7 @@ struct builder {
     tick_span_array untraced; /* in any order, and they may overlap */
     size_t dated_ends; /* the late ends after this many belong to the call that is being read */
     uint64_t base;     /* the offset of this process's file within an aggregate */
+    struct builder *activities; /* builds the index of the other experiment's events */
 };
 
 static uint32_t stream_of(struct builder *builder, uint32_t id) {
@@ -170,8 +172,7 @@ static size_t take_events(struct builder *builder, const struct format_trace_par
     return at ? part->size : (size_t)(good - part->bytes);
 }
 
-static size_t on_trace(void *context, const struct format_trace_part *part) {
-    struct builder *builder = context;
+static size_t add_chunk(struct builder *builder, const struct format_trace_part *part) {
     struct rank_index *index = builder->index;
     uint32_t stream = stream_of(builder, part->stream);
     builder->stream = &index->streams.items[stream];
@@ -186,6 +187,13 @@ static size_t on_trace(void *context, const struct format_trace_part *part) {
     index->late_ends.count = builder->dated_ends;
     builder->in_chunk = false;
     return good;
+}
+
+static size_t on_trace(void *context, const struct format_trace_part *part) {
+    struct builder *builder = context;
+    if (part->type == descriptor_of_activities()->activities->chunk_type)
+        return add_chunk(builder->activities, part);
+    return part->type ? part->size : add_chunk(builder, part);
 }
 
 static void add_call(struct rank_index *index, const struct format_mpi_call_record *record) {
@@ -232,12 +240,31 @@ static void on_record(void *context, const struct format_record *record) {
         note_gap(index, index->start + fields->control.ticks);
 }
 
+/* Each of a thread's unfinished events lasts until the next one, which lies inside it. */
+static void add_unfinished(struct builder *builder, const struct format_chunk *chunk,
+                           const void *payload, size_t size) {
+    struct activity_event events[ACTIVITY_UNFINISHED_MAX];
+    size_t count = descriptor_of_activities()->activities->unfinished(chunk, payload, size, events);
+    for (size_t i = 0; i < count && !builder->index->stopped; i++) {
+        struct activity_event event = events[i];
+        event.start = index_rounded(event.start);
+        event.end = i + 1 < count ? index_rounded(events[i + 1].start) : 0;
+        if ((event.start | event.end) >> FORMAT_TRACE_TICKS_BITS)
+            return;
+        builder->last_seen = event.start > builder->last_seen ? event.start : builder->last_seen;
+        add_site(builder->activities, stream_of(builder->activities, event.stream),
+                 (struct index_site){event.stream, event.thread, event.stack, event.call});
+        array_push(&builder->index->unfinished, event);
+    }
+}
+
 /* Notes the call that a thread was in when its process was last seen. */
 static void on_state(void *context, const struct format_chunk *chunk, const void *payload,
                      size_t size) {
     struct builder *builder = context;
     struct rank_index *index = builder->index;
     const struct format_mpi_thread *state = payload;
+    add_unfinished(builder, chunk, payload, size);
     if (chunk->type != FORMAT_STATE_MPI_THREAD || size < sizeof *state)
         return;
     if (state->seen_ticks > builder->last_seen)
@@ -337,10 +364,15 @@ static uint64_t bounded(uint64_t ticks) {
 }
 
 /* Notes the times that were cleared or suspended, and all that follows the trace. A trace that
- * stopped early ends with its last call, because the next one was lost and its start is unknown. */
+ * stopped early ends with its last call, because the next one was lost and its start is unknown.
+ * That call cannot have begun before its thread's last activity ended. */
 static void note_untraced(struct builder *builder, bool lost_end) {
     const struct rank_index *index = builder->index;
     uint64_t from = 0, end = lost_end ? index->last_start : index->end;
+    array_each (activities, &index->activities)
+        array_each (track, &activities->tracks)
+            if (track->thread == index_thread_of(index, 0) && track->end > end && lost_end)
+                end = track->end;
     array_each (recording, &builder->timeline.recordings) {
         array_push(&builder->untraced, {from, index->start + bounded(recording->start)});
         from = index->start + bounded(recording->end);
@@ -360,10 +392,47 @@ static void finish_timeline(struct builder *builder, const struct format_summary
         timeline_extend(timeline, liveness_age(&summary->process));
 }
 
+static void assign_extents(struct rank_index *index) {
+    array_sort(&index->extents, compare_extents);
+    for (size_t i = index->extents.count; i--;) {
+        struct index_stream *stream = &index->streams.items[index->extents.items[i].stream];
+        stream->first_extent = (uint32_t)i;
+        stream->extents++;
+    }
+}
+
+static int compare_threads(const void *left, const void *right) {
+    return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+static void builder_free(struct builder *builder) {
+    array_free(&builder->untraced);
+    timeline_free(&builder->timeline);
+    map_free(&builder->stream_numbers);
+    map_free(&builder->track_numbers);
+}
+
+static void keep_activities(struct builder *builder) {
+    struct rank_index *index = builder->index, *own = builder->activities->index;
+    if (!own->tracks.count)
+        return buffer_free_owned(index_pack, own);
+    own->file = memory_printf("%s", index->file);
+    own->start = index->start;
+    assign_extents(own);
+    array_each (track, &own->tracks) {
+        builder->last_seen = track->end > builder->last_seen ? track->end : builder->last_seen;
+        if (index_track_of(index, track->thread) == index_track_count(index))
+            array_push(&index->other_threads, track->thread);
+    }
+    array_sort(&index->other_threads, compare_threads);
+    array_push(&index->activities, *own);
+}
+
 static void finish(struct builder *builder, const struct format_summary *summary) {
     struct rank_index *index = builder->index;
     const struct format_process_record *process = &summary->process;
     struct timeline *timeline = &builder->timeline;
+    keep_activities(builder);
     finish_timeline(builder, summary);
     struct format_text machine = process->boot_id.size ? process->boot_id : process->host;
     index->clock_id = memory_printf("%" PRIu64 " %" PRIu64 " %.*s", process->clock,
@@ -380,12 +449,7 @@ static void finish(struct builder *builder, const struct format_summary *summary
     if (summary->status.flags & FORMAT_STATUS_CUT_SHORT)
         note_gap(index, index->start + summary->status.cut_ticks);
 
-    array_sort(&index->extents, compare_extents);
-    for (size_t i = index->extents.count; i--;) {
-        struct index_stream *stream = &index->streams.items[index->extents.items[i].stream];
-        stream->first_extent = (uint32_t)i;
-        stream->extents++;
-    }
+    assign_extents(index);
     bool damaged_end = false;
     array_each (stream, &index->streams) {
         index->last_start = stream->end > index->last_start ? stream->end : index->last_start;
@@ -407,7 +471,8 @@ static void *read_index(const char *file, const void *options) {
     struct rank_index *index = memory_zeroed(1, sizeof *index);
     *index =
         (struct rank_index){.file = memory_text(file, strlen(file)), .whole_until = UINT64_MAX};
-    struct builder builder = {index, .first_end = UINT64_MAX};
+    struct builder activities = {.index = &(struct rank_index){0}};
+    struct builder builder = {index, .first_end = UINT64_MAX, .activities = &activities};
     struct error error;
     struct format_reader *reader = format_open(file, NULL, &error);
     if (!reader) {
@@ -416,23 +481,20 @@ static void *read_index(const char *file, const void *options) {
     }
     free(index->file);
     index->file = memory_printf("%s", format_summary(reader)->container);
-    builder.base = format_summary(reader)->base;
+    activities.base = builder.base = format_summary(reader)->base;
     index->start = bounded(format_summary(reader)->process.ticks);
     format_read(reader, &(struct format_visitor){&builder, .record = on_record, .state = on_state,
                                                  .damage = on_damage, .trace = on_trace});
     finish(&builder, format_summary(reader));
     choose_spans(index, &builder.timeline, options);
     select_spans(index, &builder.untraced);
-    array_free(&builder.untraced);
     format_close(reader);
-    timeline_free(&builder.timeline);
-    map_free(&builder.stream_numbers);
-    map_free(&builder.track_numbers);
+    builder_free(&builder);
+    builder_free(&activities);
     return index;
 }
 
-void index_pack(struct buffer *buffer, void *value) {
-    struct rank_index *index = value;
+static void pack_own_blocks(struct buffer *buffer, struct rank_index *index) {
     buffer_value(buffer, *index);
     buffer_text(buffer, &index->file);
     buffer_text(buffer, &index->problem);
@@ -450,6 +512,16 @@ void index_pack(struct buffer *buffer, void *value) {
     buffer_array(buffer, &index->comms);
     buffer_map(buffer, &index->sites);
     buffer_map(buffer, &index->groups);
+    buffer_array(buffer, &index->unfinished);
+    buffer_array(buffer, &index->other_threads);
+    buffer_array(buffer, &index->activities);
+}
+
+void index_pack(struct buffer *buffer, void *value) {
+    struct rank_index *index = value;
+    pack_own_blocks(buffer, index);
+    array_each (activities, &index->activities)
+        pack_own_blocks(buffer, activities);
 }
 
 const struct task index_task = {

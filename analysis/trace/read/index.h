@@ -5,6 +5,7 @@
 #define ANALYSIS_TRACE_READ_INDEX_H
 
 #include "analysis/model/file_pack.h"
+#include "analysis/model/threads/activities.h"
 #include "format/mpi_state.h"
 
 /* A range of the file that was checked, and that can be decoded on its own. */
@@ -114,7 +115,30 @@ struct rank_index {
     ARRAY(struct index_sample) samples;  /* sorted by thread, then time */
     ARRAY(struct index_comm) comms;
     struct map groups; /* numbers each struct index_group */
+
+    /* If the file has events that become activities: one index of these, for a call_reader. */
+    ARRAY(struct rank_index) activities;
+    ARRAY(struct activity_event) unfinished; /* an `end` of 0 is the end of the process */
+    ARRAY(uint32_t) other_threads;           /* those with such events and no MPI call, in order */
 };
+
+/* A member's tracks are its `tracks`, and then its `other_threads`. */
+static inline size_t index_track_count(const struct rank_index *index) {
+    return index->tracks.count + index->other_threads.count;
+}
+
+static inline uint32_t index_thread_of(const struct rank_index *index, size_t track) {
+    return track < index->tracks.count ? index->tracks.items[track].thread
+                                       : index->other_threads.items[track - index->tracks.count];
+}
+
+/* Returns index_track_count() if the thread has no track. */
+static inline uint32_t index_track_of(const struct rank_index *index, uint32_t thread) {
+    uint32_t track = 0;
+    while (track < index_track_count(index) && index_thread_of(index, track) != thread)
+        track++;
+    return track;
+}
 
 /* Whether the trace may lack calls that the rank made, or would have made. */
 static inline bool index_is_cut(const struct rank_index *index) {

@@ -97,9 +97,11 @@ void world_finish(struct world *world) {
         member->first_track = (uint32_t)world->track_members.count;
         array_each (track, &member->index.site_tracks)
             array_push(&world->sites, {number, member->first_track + *track});
-        for (size_t i = 0; i < member->index.tracks.count; i++)
+        for (size_t i = 0; i < index_track_count(&member->index); i++)
             array_push(&world->track_members, number);
         world->calls += member->index.calls;
+        array_each (activities, &member->index.activities)
+            world->activities += activities->calls + member->index.unfinished.count;
     }
     struct map groups = {0};
     size_t *seen = memory_zeroed(world->members.count, sizeof *seen);

@@ -66,6 +66,7 @@ struct world {
     ARRAY(struct world_group) groups;
     struct time_span window; /* the option -time */
     uint64_t calls;
+    uint64_t activities; /* the number of events that become activities */
 };
 
 /* Derives all the rest from `members`, and aligns the clocks roughly. */

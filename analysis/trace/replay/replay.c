@@ -133,8 +133,11 @@ static void exchange(struct worker *worker) {
     worker->team->exchange(worker->team);
     for (size_t from = 0; from < worker->team->size; from++) {
         waits_receive(worker, from);
-        if (worker->path)
+        if (worker->path) {
+            const struct buffer *late = team_incoming(worker->team, from, TOPIC_LATE);
             path_add_edges(worker->path, team_incoming(worker->team, from, TOPIC_EDGES));
+            spool_write(&worker->path->blame, late->bytes, late->size);
+        }
         if (worker->schedule)
             schedule_add(worker->schedule,
                          (struct step_buffers){team_incoming(worker->team, from, TOPIC_STEPS),

@@ -11,12 +11,6 @@ struct answer {
     struct cause cause;
 };
 
-/* Some rank waited during `span` for a thread to reach `site`. */
-struct blame {
-    struct time_span span;
-    uint32_t site;
-};
-
 uint32_t waits_begin(struct worker *worker, const struct dated_call *call) {
     uint32_t index = worker->free_waiting;
     if (index) {
@@ -62,8 +56,11 @@ static inline void record_part(struct worker *worker, struct local_member *local
         time_add(&local->sum.shared_waiting, time_before(part, worker->shared_until));
     uint32_t late = world->sites.items[wait->key.cause_site].member;
     if (worker->sampled && world->members.items[late].index.samples.count)
-        buffer_push(worker_outgoing(worker, worker->owners[late], TOPIC_BLAME), struct blame,
-                    (struct blame){part, wait->key.cause_site});
+        buffer_push(worker_outgoing(worker, worker->owners[late], TOPIC_BLAME), struct path_blame,
+                    (struct path_blame){part, wait->key.cause_site});
+    if (world->activities && world->members.items[late].index.activities.count)
+        buffer_push(worker_outgoing(worker, 0, TOPIC_LATE), struct path_blame,
+                    (struct path_blame){part, wait->key.cause_site});
 }
 
 /* Records the call's wait, if it has one. A late rank often posts its send and its receive
@@ -144,7 +141,7 @@ void waits_answer(struct worker *worker, const struct half *half, const struct h
 
 /* Marks the samples that the late thread took during a wait. A sample that falls in several waits
  * is blamed only for the one that ended first. */
-static void take_blame(struct worker *worker, const struct blame *blame) {
+static void take_blame(struct worker *worker, const struct path_blame *blame) {
     const struct world *world = worker->world;
     struct world_site site = world->sites.items[blame->site];
     struct local_member *local = &worker->local.items[site.member - worker->first_local];
@@ -184,7 +181,7 @@ void waits_receive(struct worker *worker, size_t from) {
             worker_prefetch_call(worker, answers[i + AHEAD].waiting);
         take_answer(worker, answers[i].waiting, &answers[i].cause);
     }
-    buffer_each (struct blame, blame, team_incoming(worker->team, from, TOPIC_BLAME))
+    buffer_each (struct path_blame, blame, team_incoming(worker->team, from, TOPIC_BLAME))
         take_blame(worker, blame);
 }
 

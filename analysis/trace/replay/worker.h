@@ -13,11 +13,15 @@ enum {
     TOPIC_ANSWERS, /* when a half's partner came, to the worker that reads the half's member */
     TOPIC_BLAME,   /* the span of a wait, to the worker that reads the member that caused it */
     TOPIC_EDGES,   /* edges for the critical path, to the leader */
+    TOPIC_LATE,    /* the span of a wait for a member that has activities, to the leader */
     TOPIC_STATUS,  /* how far the worker got in this round, to all */
     TOPIC_STEPS,   /* these three are for the predictions, and go to the leader */
     TOPIC_LINKS,
     TOPIC_PORTIONS,
+    TOPIC_COUNT
 };
+
+_Static_assert((int)TOPIC_COUNT <= TEAM_TOPICS, "each topic needs its own buffers");
 
 typedef ARRAY(struct pending) pending_array;
 

@@ -1,5 +1,7 @@
 #include "libssrt/capture/omp/thread.h"
 
+#include "libssrt/capture/omp/trace.h"
+
 #include <limits.h>
 
 /* What omp_interrupt() returns for the closing barrier. For another wait, it returns the site and
@@ -66,6 +68,8 @@ SSRT_INLINE void end(struct omp_thread *own, struct format_omp_stretch *stretch,
                                        stretch->keys.words[1], start, start + ticks, ticks});
     if (ready)
         add_row(own, stretch->keys, count, spans ? 0 : ticks);
+    if (own->traces && (ready || (spans && ssrt_recorder_follow(recorder))))
+        omp_trace(own, stretch, count);
 }
 
 /* Counts the time in MPI since the last call of this for the innermost region, if there is one. */
@@ -140,6 +144,7 @@ struct omp_team *omp_open(struct omp_thread *own, const struct omp_team *given,
 
     level->root = level->outer_root = ssrt_self->stack_root;
     level->address = given->address;
+    level->team_id = format_omp_team_id(own->recorder->log.stream, own->depth);
     level->threads = key.other ?: 1;
     state->levels[own->depth].body.start = 0;
     begin(&state->levels[own->depth].region, key, now);
@@ -181,6 +186,8 @@ void omp_begin_body(struct omp_thread *own, const struct omp_team *team, unsigne
         key.region = site_of(own, now, team->address);
         own->levels->root = team->root;
         own->levels->address = team->address;
+        own->levels->team_id = format_omp_team_id(
+            key.other, (unsigned)((const struct omp_level *)team - team->opener->levels));
         set_depth(own, 1);
     } else if (omp_own_team(own) == team) {
         struct format_omp_key *region = &state->levels[own->depth - 1].region.keys.parts;
@@ -277,6 +284,8 @@ void omp_thread_start(struct ssrt_recorder *recorder) {
     struct omp_thread *own = (struct omp_thread *)recorder->state;
     own->recorder = recorder;
     own->has_binding = false;
+    own->traces = recorder->trace.refill;
+    recorder->trace_type = FORMAT_TRACE_OF_OMP;
     own->mpi_ticks = own->next_address = 0;
     if (own->state)
         own->state->thread = recorder->thread;

@@ -32,6 +32,7 @@ struct omp_level {
     struct omp_team *team;                   /* if this thread opened the region */
     struct ssrt_stack_root root, outer_root; /* of this thread's stacks, inside and outside */
     uintptr_t address;
+    uint64_t team_id; /* see format_omp_team_id() */
     uint32_t threads; /* the product of the sizes of this team and the enclosing ones */
 };
 
@@ -44,8 +45,9 @@ struct omp_thread {
     unsigned depth;                  /* of `levels` */
     unsigned skipped;                /* open regions that have no level */
     unsigned families;               /* a bit for each that has been recorded */
-    bool has_binding;
-    uint64_t mpi_ticks; /* the thread's total when it was last counted */
+    bool has_binding, traces;
+    uint64_t traced_until; /* the end of its last event in the trace */
+    uint64_t mpi_ticks;    /* the thread's total when it was last counted */
     /* For a call that LLVM's runtime is about to report: where the program made it. */
     uintptr_t next_address;
     /* While it waits for a lock: who held that when the wait began. */

@@ -54,21 +54,23 @@ static uint32_t group_size(const struct archive *archive, size_t group) {
 void archive_number(struct archive *archive) {
     uint32_t count = 0;
     array_each (track, &archive->trace->tracks) {
-        size_t rank = (size_t)track->process->rank;
+        size_t rank = (size_t)track->rank;
         while (track->shown && archive->members.count <= rank)
             array_push(&archive->members, archive->members.count == rank ? count++ : UINT32_MAX);
     }
     array_each (track, &archive->trace->tracks)
         array_push(&archive->locations, !track->shown ? UINT32_MAX
                                         : trace_track_is_first(track)
-                                            ? archive_member(archive, track->process->rank)
+                                            ? archive_member(archive, track->rank)
                                             : count++);
-    array_each (site, &archive->trace->sites)
-        array_push(&archive->regions,
-                   (uint32_t)map_add(&archive->calls, site->call, strlen(site->call), NULL));
+    array_each (site, &archive->trace->sites) {
+        const char *name = trace_exports_name(site);
+        array_push(&archive->regions, (uint32_t)map_add(&archive->calls, name, strlen(name), NULL));
+    }
     for (uint32_t kind = 0; kind < TRACE_GAP_KINDS; kind++)
         array_push(&archive->regions, (uint32_t)map_count(&archive->calls) + kind);
-    archive_comm(archive, FORMAT_MPI_WORLD_ID);
+    if (archive->trace->has_mpi)
+        archive_comm(archive, FORMAT_MPI_WORLD_ID);
 }
 
 struct defining {
@@ -110,10 +112,12 @@ static void define_locations(struct defining *defining) {
         if (added)
             OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, host, string(defining, process->host),
                                                      node, MACHINE_NODE);
-        uint32_t member = archive_member(archive, process->rank);
+        uint32_t member = archive_member(archive, track->rank);
         if (member == firsts.count) {
             OTF2_GlobalDefWriter_WriteLocationGroup(
-                writer, member, numbered(defining, "MPI Rank", (uint64_t)process->rank),
+                writer, member,
+                numbered(defining, process->rank < 0 ? "Process" : "MPI Rank",
+                         (uint64_t)track->rank),
                 OTF2_LOCATION_GROUP_TYPE_PROCESS, host, OTF2_UNDEFINED_LOCATION_GROUP);
             array_push(&firsts, member);
         }
@@ -121,11 +125,10 @@ static void define_locations(struct defining *defining) {
     for (int first = 1; first >= 0; first--)
         array_each (track, &archive->trace->tracks)
             if (track->shown && trace_track_is_first(track) == first)
-                OTF2_GlobalDefWriter_WriteLocation(writer, archive->locations.items[track->id],
-                                                   numbered(defining, "thread", track->thread),
-                                                   OTF2_LOCATION_TYPE_CPU_THREAD,
-                                                   archive->event_counts[track->id],
-                                                   archive_member(archive, track->process->rank));
+                OTF2_GlobalDefWriter_WriteLocation(
+                    writer, archive->locations.items[track->id],
+                    numbered(defining, "thread", track->thread), OTF2_LOCATION_TYPE_CPU_THREAD,
+                    archive->event_counts[track->id], archive_member(archive, track->rank));
     OTF2_GlobalDefWriter_WriteGroup(writer, LOCATIONS_GROUP, string(defining, ""),
                                     OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
                                     OTF2_GROUP_FLAG_NONE, (uint32_t)firsts.count, firsts.items);
@@ -162,17 +165,33 @@ static OTF2_RegionRole role_of(const char *call) {
                                                                    : OTF2_REGION_ROLE_FUNCTION;
 }
 
+static void define_region(struct defining *defining, uint32_t region,
+                          const struct call_site *site) {
+    static const OTF2_RegionRole roles[] = {[SITE_REGION] = OTF2_REGION_ROLE_PARALLEL,
+                                            [SITE_BARRIER] = OTF2_REGION_ROLE_BARRIER,
+                                            [SITE_WAIT] = OTF2_REGION_ROLE_CODE};
+    bool is_call = site->role == SITE_CALL;
+    uint32_t line = is_call ? 0 : site->place->line;
+    OTF2_StringRef name = string(defining, trace_exports_name(site));
+    OTF2_StringRef file = string(defining, is_call ? "MPI" : site->place->file ?: "");
+    OTF2_GlobalDefWriter_WriteRegion(defining->writer, region, name, name, string(defining, ""),
+                                     is_call ? role_of(site->call) : roles[site->role],
+                                     is_call ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_OPENMP,
+                                     OTF2_REGION_FLAG_NONE, file, line, line);
+}
+
 static void define_code(struct defining *defining) {
     const struct archive *archive = defining->archive;
     OTF2_GlobalDefWriter *writer = defining->writer;
     OTF2_StringRef empty = string(defining, ""), mpi = string(defining, "MPI");
     OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_MPI, mpi, OTF2_PARADIGM_CLASS_PROCESS);
-    for (uint32_t i = 0; i < map_count(&archive->calls); i++) {
-        const char *call = map_key(&archive->calls, i);
-        OTF2_StringRef name = string(defining, call);
-        OTF2_GlobalDefWriter_WriteRegion(writer, i, name, name, empty, role_of(call),
-                                         OTF2_PARADIGM_MPI, OTF2_REGION_FLAG_NONE, mpi, 0, 0);
-    }
+    if (archive->trace->has_activities)
+        OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_OPENMP, string(defining, "OpenMP"),
+                                           OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN);
+    uint32_t defined = 0;
+    array_each (site, &archive->trace->sites)
+        if (archive->regions.items[site->id] == defined)
+            define_region(defining, defined++, site);
     for (size_t kind = 0; kind < TRACE_GAP_KINDS; kind++) {
         OTF2_StringRef name = string(defining, trace_gap_names[kind]);
         OTF2_GlobalDefWriter_WriteRegion(

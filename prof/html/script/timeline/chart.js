@@ -4,6 +4,7 @@ import { choice, chosenOptions } from "../data/choice.js";
 import { button, div, el, fill, legend, mono, note } from "../widgets/dom.js";
 import { showCount, showMoment, showTime } from "../widgets/format.js";
 import { keyboard } from "../widgets/input.js";
+import { outsideName } from "./hits.js";
 import { LANES_TOP, messagesInView, paintTimeline, sceneOf } from "./paint.js";
 import { followPointer } from "./pointer.js";
 import { FEWEST_LANES, TimelineState } from "./state.js";
@@ -18,9 +19,11 @@ const timelineShows = { messages: true, path: true };
 let lastTimeline;
 
 /** @param {State} state */
-function summaryNote({ trace: { raw, lanes, calls, waits, messages, path }, view }) {
+function summaryNote({ trace, view }) {
+  const { raw, lanes, calls, regions, thread_waits, waits, messages, path } = trace;
   if (!raw.bins) return null;
-  const cut = Object.entries({ calls, waits, messages, "stretches of the path": path })
+  const threads = { "parts of regions": regions, "waits for threads": thread_waits };
+  const cut = Object.entries({ calls, ...threads, waits, messages, "stretches of the path": path })
     .filter(([, { count, seen }]) => count < seen)
     .map(([name, own]) => `the ${showCount(own.count)} longest of ${showCount(own.seen)} ${name}`);
   const bin = showTime((raw.end - raw.start) / raw.bins.per_lane / 1e9);
@@ -102,6 +105,8 @@ export function timelineChart(raw) {
   });
   followPointer(state, canvas, band);
 
+  const threaded = raw.regions.seen + raw.thread_waits.seen > 0;
+  const mpi = raw.calls.seen > 0 || !threaded;
   const controls = div(
     "controls",
     button("zoom-in", "+", () => state.zoom(1 / 2), "Zoom in"),
@@ -111,10 +116,12 @@ export function timelineChart(raw) {
     showsCheckbox("path", "Critical path"),
     status,
     legend({
-      work: "outside MPI",
-      mpi: "in MPI",
-      wait: "waiting",
-      startup: "starting, ending MPI",
+      work: outsideName(trace),
+      region: threaded && "in a region",
+      "thread-wait": threaded && "waiting for threads",
+      mpi: mpi && "in MPI",
+      wait: mpi && (threaded ? "waiting in MPI" : "waiting"),
+      startup: mpi && "starting, ending MPI",
       ink: "critical path",
     }),
   );

@@ -2,7 +2,7 @@
 import { clamp, maxBy } from "../data/arrays.js";
 import { counted, showBytes, showKind, showMoment, showSite, showTime } from "../widgets/format.js";
 import { LANES_LEFT, LANES_TOP, messageEnds } from "./paint.js";
-import { eventsIn } from "./trace.js";
+import { DRAWN, eventsIn } from "./trace.js";
 
 /** A message is hit from this many pixels away. */
 const HIT_DISTANCE = 3;
@@ -16,12 +16,17 @@ export function hitAt(scene, x, y) {
     if (Math.hypot(x1 + along * dx - x, y1 + along * dy - y) < HIT_DISTANCE)
       return { kind: "messages", index };
   }
-  const { calls, lanes } = scene.trace;
+  const { trace } = scene;
   const [from, to] = [scene.timeAt(x - 1), scene.timeAt(x + 1)];
-  const near = eventsIn(calls, lanes[scene.laneAt(y)] ?? [], { from, to });
+  const tracks = trace.lanes[scene.laneAt(y)] ?? [];
+  const near = DRAWN.flatMap((kind) =>
+    eventsIn(trace[kind], tracks, { from, to }).map((index) => ({ kind, index })),
+  );
   if (!near.length) return null;
-  const index = maxBy(near, (i) => Math.min(calls.end[i], to) - Math.max(calls.start[i], from));
-  return { kind: "calls", index };
+  return maxBy(near, ({ kind, index }) => {
+    const { start, end } = trace[kind];
+    return Math.min(end[index], to) - Math.max(start[index], from);
+  });
 }
 
 /** @param {Trace} trace @param {number} site */
@@ -52,6 +57,11 @@ export function describeHit(trace, { kind, index: i }) {
   return lines;
 }
 
+/** Names the time in which a thread has no event. @param {Trace} trace */
+export function outsideName({ regions }) {
+  return regions.seen ? "serial code" : "outside MPI";
+}
+
 /** Describes the event at a point, or else what the lane was doing then.
  * @param {Scene} scene @param {number} x @param {number} y */
 export function describePoint(scene, x, y) {
@@ -64,13 +74,15 @@ export function describePoint(scene, x, y) {
   const heading = `${trace.trackNames[trace.lanes[lane][0]]} at ${showMoment(time, 1 / scale)} s`;
   const [gap] = eventsIn(trace.gaps, trace.lanes[lane].slice(0, 1), { from: time, to: time });
   if (gap !== undefined) return [heading, trace.raw.gap_kinds[trace.gaps.amount[gap]]];
-  if (!bins || !trace.dropped.calls) return [heading, "outside MPI"];
+  const { worker } = trace.raw.tracks[trace.lanes[lane][0]];
+  if (!bins || !DRAWN.some((kind) => trace.dropped[kind]))
+    return [heading, worker ? "idle" : outsideName(trace)];
   const length = (end - start) / bins.per_lane;
   const bin = lane * bins.per_lane + Math.floor((time - start) / length);
-  const [inMpi, waiting] = [bins.in_mpi, bins.waiting].map((levels) =>
-    Math.round((100 * levels[bin]) / bins.levels),
-  );
-  const shares = `over ${showTime(length / 1e9)}: ${inMpi}% in MPI, ${waiting}% waiting`;
+  const part = (/** @type {number[]} */ levels) => Math.round((100 * levels[bin]) / bins.levels);
+  let shares = `over ${showTime(length / 1e9)}: ${part(bins.in_mpi)}% in MPI, ${part(bins.waiting)}% waiting`;
+  if (trace.regions.seen)
+    shares += `; ${part(bins.in_regions)}% in regions, ${part(bins.for_threads)}% waiting for threads`;
   const example = bins.in_mpi[bin] ? [`such as in ${showCall(trace, bins.site[bin])}`] : [];
   return [heading, shares, ...example];
 }

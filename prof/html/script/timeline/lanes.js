@@ -1,7 +1,7 @@
 /** Paints the timeline's lanes pixel by pixel, so that the cost of drawing follows the size of the
  * screen and not that of the trace. */
 import { channelsOf } from "../charts/canvas.js";
-import { addCoverage, eventsIn } from "./trace.js";
+import { addCoverage, DRAWN, eventsIn } from "./trace.js";
 
 /** A lane of at least this height stacks a column's shares. A lower one mixes their colours. */
 const STACKED_HEIGHT = 8;
@@ -10,18 +10,20 @@ const STACKED_HEIGHT = 8;
  * @param {Trace} trace @param {number} lane @param {Period} view @param {number} width */
 function laneShares(trace, lane, view, width) {
   const { raw } = trace;
-  const all = new Float32Array(7 * width);
-  const [alive, calls, waits, startup, path, gaps, dropped] = [0, 1, 2, 3, 4, 5, 6].map((i) =>
-    all.subarray(i * width, (i + 1) * width),
+  const all = new Float32Array(9 * width);
+  const [alive, calls, regions, thread_waits, waits, startup, path, gaps, dropped] = Array.from(
+    { length: 9 },
+    (_, i) => all.subarray(i * width, (i + 1) * width),
   );
-  const shares = { alive, calls, waits, startup, path, gaps };
+  const shares = { alive, calls, regions, thread_waits, waits, startup, path, gaps };
   const scale = width / (view.to - view.from);
   const xOf = (/** @type {number} */ time) => (time - view.from) * scale;
   const tracks = trace.lanes[lane];
   const weight = 1 / tracks.length;
   for (const track of tracks)
-    addCoverage(alive, xOf(raw.tracks[track].start), xOf(raw.tracks[track].end), weight);
-  for (const kind of /** @type {const} */ (["calls", "waits", "path", "gaps"])) {
+    if (!raw.tracks[track].worker)
+      addCoverage(alive, xOf(raw.tracks[track].start), xOf(raw.tracks[track].end), weight);
+  for (const kind of /** @type {const} */ ([...DRAWN, "waits", "path", "gaps"])) {
     const [events, share, bins] = [trace[kind], shares[kind], trace.dropped[kind]?.[lane]];
     for (const i of eventsIn(events, tracks, view)) {
       const [from, to] = [xOf(events.start[i]), xOf(events.end[i])];
@@ -53,7 +55,7 @@ function bandShares(trace, first, count, view, width) {
   const band = laneShares(trace, first, view, width);
   for (let i = 1; i < count; i++) {
     const next = laneShares(trace, first + i, view, width);
-    for (const kind of /** @type {const} */ (["alive", "calls", "waits", "startup"])) {
+    for (const kind of /** @type {const} */ (["alive", ...DRAWN, "waits", "startup"])) {
       const [mean, own] = [band[kind], next[kind]];
       for (let x = 0; x < width; x++) mean[x] += (own[x] - mean[x]) / (i + 1);
     }
@@ -67,17 +69,19 @@ function bandShares(trace, first, count, view, width) {
 export function laneImage(trace, view, width, height, withPath) {
   const image = new ImageData(width, height);
   const pixels = image.data;
-  const colours = ["wait", "mpi", "startup", "work", "page", "ink"].map(channelsOf);
-  const ink = colours[5];
+  const colours = ["wait", "mpi", "startup", "thread-wait", "region", "work", "page"].map(
+    channelsOf,
+  );
+  const ink = channelsOf("ink");
   const lanes = view.bottom - view.top;
   const bands = Math.min(lanes, height);
   // In a pixel column, colour i reaches from edges[i] up to edges[i + 1], as parts of the height.
-  const edges = new Float32Array(6);
+  const edges = new Float32Array(colours.length + 1);
   for (let band = 0; band < bands; band++) {
     const [first, last] = [band, band + 1].map((at) => Math.floor((at * lanes) / bands));
     const [top, bottom] = [band, band + 1].map((at) => Math.round((at * height) / bands));
     const shares = bandShares(trace, view.top + first, last - first, view, width);
-    const { alive, calls, waits, startup, path } = shares;
+    const { alive, calls, regions, thread_waits, waits, startup, path } = shares;
     const stacked = height / bands >= STACKED_HEIGHT;
     const rows = bottom - top - (stacked ? Math.ceil(height / bands / 8) : 0);
     const stripe = stacked ? Math.min(3, rows >> 2) : rows;
@@ -85,8 +89,10 @@ export function laneImage(trace, view, width, height, withPath) {
       edges[1] = Math.min(waits[x], calls[x]);
       edges[2] = Math.max(calls[x] - startup[x], edges[1]);
       edges[3] = calls[x];
-      edges[4] = Math.max(alive[x], calls[x]);
-      edges[5] = Math.max(edges[4], 1);
+      edges[4] = edges[3] + thread_waits[x];
+      edges[5] = edges[4] + regions[x];
+      edges[6] = Math.max(alive[x], edges[5]);
+      edges[7] = Math.max(edges[6], 1);
       for (let row = 0; row < rows; row++) {
         const low = stacked ? (rows - 1 - row) / rows : 0;
         const high = stacked ? low + 1 / rows : 1;
@@ -94,7 +100,7 @@ export function laneImage(trace, view, width, height, withPath) {
         let red = ink[0] * inked;
         let green = ink[1] * inked;
         let blue = ink[2] * inked;
-        for (let part = 0; part < 5; part++) {
+        for (let part = 0; part < colours.length; part++) {
           const overlap = Math.min(edges[part + 1], high) - Math.max(edges[part], low);
           if (overlap <= 0) continue;
           const weight = (overlap / (high - low)) * (1 - inked);

@@ -6,7 +6,7 @@ import { markName } from "../data/times.js";
 import { el } from "../widgets/dom.js";
 import { showMoment } from "../widgets/format.js";
 import { laneImage } from "./lanes.js";
-import { eventsIn } from "./trace.js";
+import { DRAWN, eventsIn } from "./trace.js";
 
 export const LANES_LEFT = 72;
 export const LANES_TOP = 40;
@@ -80,16 +80,22 @@ function paintMarks(ctx, { trace, width, xOf }) {
   });
 }
 
-/** Marks the start of each call that is wide enough, and names it.
- * @param {Context} ctx @param {Scene} scene */
-function paintCalls(ctx, { trace: { calls, sites }, view, width, tracks, thickness, xOf, yOf }) {
+/** A region is known by its function, and anything else by its name without the prefix.
+ * @param {Trace["sites"][number]} site */
+function labelOf({ call, place }) {
+  return call.endsWith(" region") ? place.function.name : call.replace(/^MPI_|^\w+ /, "");
+}
+
+/** Marks the start of each event that is wide enough, and names it.
+ * @param {Context} ctx @param {Scene} scene @param {Events} calls */
+function paintCalls(ctx, { trace: { sites }, view, width, tracks, thickness, xOf, yOf }, calls) {
   if (thickness < 12) return;
   const [page, ink] = [colourOf("page"), colourOf("on-colour")];
   for (const i of eventsIn(calls, tracks, view)) {
     const left = Math.max(xOf(calls.start[i]), LANES_LEFT - 1);
     const room = Math.min(xOf(calls.end[i]), width) - left;
     if (room < 16) continue;
-    const [top, name] = [yOf(calls.track[i]), sites[calls.site[i]].call.replace(/^MPI_/, "")];
+    const [top, name] = [yOf(calls.track[i]), labelOf(sites[calls.site[i]])];
     ctx.fillStyle = page;
     ctx.fillRect(Math.floor(left), top, 1, thickness);
     ctx.fillStyle = ink;
@@ -153,9 +159,9 @@ function paintSelected(ctx, scene, { kind, index }) {
   ctx.strokeStyle = ctx.fillStyle = colourOf("accent");
   ctx.lineWidth = 2.5;
   if (kind === "messages") return paintMessages(ctx, scene, [index]);
-  const left = Math.max(xOf(trace.calls.start[index]), 0);
-  const right = Math.min(xOf(trace.calls.end[index]), width + 9);
-  if (left <= right) ctx.strokeRect(left, yOf(trace.calls.track[index]), right - left, thickness);
+  const left = Math.max(xOf(trace[kind].start[index]), 0);
+  const right = Math.min(xOf(trace[kind].end[index]), width + 9);
+  if (left <= right) ctx.strokeRect(left, yOf(trace[kind].track[index]), right - left, thickness);
 }
 
 /** @param {Context} ctx @param {Scene} scene @param {boolean} withPath */
@@ -176,7 +182,7 @@ export function paintTimeline(ctx, scene, withPath) {
   clipBelow(0);
   paintMarks(ctx, scene);
   clipBelow(LANES_TOP - 2);
-  paintCalls(ctx, scene);
+  for (const kind of DRAWN) paintCalls(ctx, scene, trace[kind]);
   ctx.strokeStyle = ctx.fillStyle = colourOf("ink");
   ctx.globalAlpha = messages.length > 100 ? 0.35 : 0.7;
   paintMessages(ctx, scene, messages);

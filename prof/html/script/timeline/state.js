@@ -102,14 +102,19 @@ export class TimelineState {
     this.show({});
   }
 
-  /** Selects the call that is `steps` further on its track, or the nearest call that is `tracks`
-   * further down, and brings it into view.
+  /** Selects the event that is `steps` further on its track, or the nearest one that is `tracks`
+   * further down, and brings it into view. It is of the same kind as the selected one.
    * @param {number} steps @param {number} tracks */
   step(steps, tracks) {
-    const { calls, lanes, raw } = this.trace;
+    const { trace, selected } = this;
+    const { lanes, raw } = trace;
     const { from, to, top, bottom } = this.view;
-    const at = this.selected?.kind === "calls" ? this.selected.index : -1;
-    const [all, now] = [lanes.flat(), calls.track[at]];
+    const usual = trace.calls.count ? "calls" : "regions";
+    const kind = !selected || selected.kind === "messages" ? usual : selected.kind;
+    const calls = trace[kind];
+    const at = selected?.kind === kind ? selected.index : -1;
+    const all = lanes.flat().filter((own) => calls.first[own] < calls.first[own + 1]);
+    const now = calls.track[at];
     const track = at < 0 ? lanes[top][0] : (all[all.indexOf(now) + tracks] ?? now);
     const [first, last] = [calls.first[track], calls.first[track + 1]];
     if (first === last) return;
@@ -122,6 +127,6 @@ export class TimelineState {
       unseen ? calls.start[index] - (from + to) / 2 : 0,
       lane - clamp(lane, top, bottom - 1),
     );
-    this.select({ kind: "calls", index });
+    this.select({ kind, index });
   }
 }

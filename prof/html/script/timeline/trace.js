@@ -5,6 +5,9 @@
  * lane, with the share of their time that went to MPI, to waiting and to the critical path. */
 import { names } from "../data/report.js";
 
+/** These kinds of event fill a track without overlapping. @type {Drawn[]} */
+export const DRAWN = ["calls", "regions", "thread_waits"];
+
 /** Finds by bisection the first index from `low` up to `high` that fails the test, or else `high`.
  * @param {number} low @param {number} high @param {(index: number) => boolean} test */
 export function bisect(low, high, test) {
@@ -58,7 +61,8 @@ export function addCoverage(cells, from, to, weight) {
 /** For each lane and bin, works out how much of the time between the kept events went to the
  * dropped ones.
  * @param {RawTimeline} raw @param {number[][]} lanes
- * @param {Events} events @param {"in_mpi" | "waiting" | "on_path" | "in_gaps"} key */
+ * @param {Events} events
+ * @param {"in_mpi" | "waiting" | "on_path" | "in_gaps" | "in_regions" | "for_threads"} key */
 function droppedShares({ bins, start, end }, lanes, events, key) {
   if (!bins || events.seen === events.count) return null;
   const scale = bins.per_lane / (end - start);
@@ -85,10 +89,9 @@ export function indexTrace(raw) {
   /** These are the tracks of each lane. @type {number[][]} */
   const lanes = Array.from({ length: raw.lanes }, () => []);
   raw.tracks.forEach(({ lane }, track) => lane !== null && lanes[lane].push(track));
-  const kinds = [raw.calls, raw.waits, raw.messages, raw.path, raw.gaps];
-  const [calls, waits, messages, path, gaps] = kinds.map((events) =>
-    indexEvents(events, raw.tracks.length),
-  );
+  const index = (/** @type {RawEvents} */ events) => indexEvents(events, raw.tracks.length);
+  const [calls, regions, thread_waits] = DRAWN.map((kind) => index(raw[kind]));
+  const [waits, messages, path, gaps] = [raw.waits, raw.messages, raw.path, raw.gaps].map(index);
   const trackNames = raw.tracks.map(({ process, thread }, i, all) => {
     const threaded = all[i - 1]?.process === process || all[i + 1]?.process === process;
     return names.process[process].name + (threaded ? `.${thread}` : "");
@@ -98,11 +101,14 @@ export function indexTrace(raw) {
   });
   const dropped = {
     calls: droppedShares(raw, lanes, calls, "in_mpi"),
+    regions: droppedShares(raw, lanes, regions, "in_regions"),
+    thread_waits: droppedShares(raw, lanes, thread_waits, "for_threads"),
     waits: droppedShares(raw, lanes, waits, "waiting"),
     path: droppedShares(raw, lanes, path, "on_path"),
     gaps: droppedShares(raw, lanes, gaps, "in_gaps"),
   };
-  return { raw, lanes, calls, waits, messages, path, gaps, trackNames, sites, dropped };
+  const events = { calls, regions, thread_waits, waits, messages, path, gaps };
+  return { raw, lanes, ...events, trackNames, sites, dropped };
 }
 
 /** Returns the period from when the first rank passed one mark until the last passed another.

@@ -70,5 +70,6 @@ export function timelineView(timeline) {
     timeline.lanes ? timelineChart(timeline) : note("None of these ranks has a trace."),
     mixed && note(summary),
   );
-  return [chart, waitSection(timeline)];
+  const withoutMpi = !timeline.calls.seen && timeline.regions.seen > 0;
+  return withoutMpi ? [chart] : [chart, waitSection(timeline)];
 }
