@@ -145,9 +145,10 @@ def test_prof(sh: Shell, build: Builder) -> None:
     schema.check(sh.report(*EVERY_LIST, "threaded"))
 
     hybrid = build("omp/traced.c", ["-fopenmp", "-DWITH_MPI", *LINK_SS], OPENMPI.tool("mpicc"))
-    for launcher, folder in (OPENMPI.run(2), "hybrid"), ([], "unranked"):
-        program = hybrid if launcher else build("omp/traced.c", ["-fopenmp", *LINK_SS])
-        sh.run(*launcher, "ssrun", "-o", folder, "-omp", "-mpi_trace", program)
+    sh.run(*OPENMPI.run(2), "ssrun", "-o", "hybrid", "-omp", "-mpi_trace", hybrid)
+    unranked = build("omp/traced.c", ["-fopenmp", *LINK_SS])
+    sh.run("ssrun", "-o", "unranked", "-omp", "-mpi_trace", unranked)
+    for folder in "hybrid", "unranked":
         schema.check(sh.report("-waits", folder))
 
     sh.run(*OPENMPI.run(2), "ssrun", "-o", "stripped", "-mpi", stripped(build))

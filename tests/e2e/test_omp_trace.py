@@ -1,8 +1,10 @@
-"""With a trace, OpenMP's regions and waits reach the critical path, the causes of waits, the exports
-and the timeline."""
+"""With a trace, OpenMP's regions and waits reach the critical path, the causes of waits, the
+exports and the timeline."""
 
 import re
 import signal
+import struct
+import zlib
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -33,11 +35,10 @@ def alone(sh: Shell, build: Builder, compiler: str, way: str, *options: str) -> 
     sh.run(*TRACE, *options, program, way, env=PASSIVE, status=status)
 
 
-def hybrid(sh: Shell, build: Builder, compiler: str, way: str, *options: str) -> Path:
+def hybrid(sh: Shell, build: Builder, compiler: str, way: str, *options: str) -> None:
     flags = sh.run(OPENMPI.tool("mpicc"), "--showme").stdout.split()[1:]
     program = build(SOURCE, ["-fopenmp", "-DWITH_MPI", *LINK_SS, *flags], need(compiler))
     sh.run(*OPENMPI.run(2), *TRACE, *options, program, way, env=PASSIVE)
-    return program
 
 
 def on_path(report: Any, mark: str) -> list[Any]:
@@ -104,6 +105,31 @@ def test_aggregates_and_parallel_agree(sh: Shell, build: Builder) -> None:
     assert all(aggregate[key] == report[key] for key in ("critical_path", "late_regions"))
     parallel = sh.run(*OPENMPI.run(2), "prof", "-parallel", "-waits", "run").stdout
     assert parallel == sh.run("prof", "-waits", "run").stdout
+
+
+def hide_events(file: Path) -> None:
+    """Gives OpenMP's trace chunks and state chunks a type that prof does not know."""
+    data = bytearray(file.read_bytes())
+    (at,) = struct.unpack_from("<I", data, 12)
+    while data[at : at + 4] == b"CHNK":
+        size, kind, chunk_type = struct.unpack_from("<IHH", data, at + 4)
+        if kind in (3, 4) and chunk_type == 104:
+            struct.pack_into("<H", data, at + 10, 999)
+            struct.pack_into("<I", data, at + 16, zlib.crc32(data[at + 4 : at + 16]))
+        at += size
+    file.write_bytes(data)
+
+
+def test_waits_and_predictions_do_not_depend_on_openmp(sh: Shell, build: Builder) -> None:
+    hybrid(sh, build, "gcc", "inside", "-o", "run")
+    words = ["-waits", "-whatif", "balance", "-whatif", "network", "run"]
+    before = sh.report(*words)
+    for file in (sh.folder / "run").iterdir():
+        hide_events(file)
+    after = sh.report(*words)
+    assert before["late_regions"] and "late_regions" not in after
+    for key in "waits", "whatif", "late_functions", "messages", "warnings":
+        assert before[key] == after[key]
 
 
 @both

@@ -94,7 +94,9 @@ export function indexTrace(raw) {
   const [waits, messages, path, gaps] = [raw.waits, raw.messages, raw.path, raw.gaps].map(index);
   const trackNames = raw.tracks.map(({ process, thread }, i, all) => {
     const threaded = all[i - 1]?.process === process || all[i + 1]?.process === process;
-    return names.process[process].name + (threaded ? `.${thread}` : "");
+    const { name, rank } = names.process[process];
+    if (rank === null && all[0].process === all[all.length - 1].process) return `thread ${thread}`;
+    return name + (threaded ? `.${thread}` : "");
   });
   const sites = raw.sites.map(({ call, place, startup }) => {
     return { call: names.text[call], place: names.place[place], startup };

@@ -89,7 +89,8 @@ function rankSection(times) {
   const waitsOf = new Map(waits.map((row) => [row.process, row]));
   const noWaits = { waited: 0, caused: 0, on_path: 0 };
   const rows = times.map((row) => ({ ...noWaits, ...waitsOf.get(row.process), ...row }));
-  const [mpi, traced, many] = [hasMpi(), Boolean(report.timeline), rows.length > OVERVIEW_ROWS];
+  const [mpi, many] = [hasMpi(), rows.length > OVERVIEW_ROWS];
+  const traced = mpi && Boolean(report.timeline);
   const noun = rows.some((row) => row.process.rank !== null) ? "Rank" : "Process";
   const hosts = new Set(rows.map((row) => row.process.host));
   const title = `Time by ${noun.toLowerCase()}`;

@@ -31,10 +31,11 @@ export function timeBar(times, full) {
 
 /** @param {Times} total */
 export function timeLegend(total) {
+  const traced = hasMpi() && Boolean(report.timeline);
   return legend({
     work: hasMpi() && "outside MPI",
     mpi: hasMpi() && "in MPI",
-    wait: Boolean(report.timeline) && !report.run.windowed && "in MPI, waiting for another rank",
+    wait: traced && !report.run.windowed && "in MPI, waiting for another rank",
     startup: total.startup > 0 && "starting and ending MPI",
     unrecorded: total.recorded < 0.999 * total.seconds && "not recorded",
   });
