@@ -110,13 +110,11 @@ def test_aggregates_and_parallel_agree(sh: Shell, build: Builder) -> None:
 def hide_events(file: Path) -> None:
     """Gives OpenMP's trace chunks and state chunks a type that prof does not know."""
     data = bytearray(file.read_bytes())
-    (at,) = struct.unpack_from("<I", data, 12)
-    while data[at : at + 4] == b"CHNK":
-        size, kind, chunk_type = struct.unpack_from("<IHH", data, at + 4)
-        if kind in (3, 4) and chunk_type == 104:
+    for at in range(0, len(data), 64):
+        magic, _, kind, chunk_type = struct.unpack_from("<4sIHH", data, at)
+        if magic == b"CHNK" and kind in (3, 4) and chunk_type == 104:
             struct.pack_into("<H", data, at + 10, 999)
             struct.pack_into("<I", data, at + 16, zlib.crc32(data[at + 4 : at + 16]))
-        at += size
     file.write_bytes(data)
 
 

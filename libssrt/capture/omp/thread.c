@@ -186,8 +186,8 @@ void omp_begin_body(struct omp_thread *own, const struct omp_team *team, unsigne
         key.region = site_of(own, now, team->address);
         own->levels->root = team->root;
         own->levels->address = team->address;
-        own->levels->team_id = format_omp_team_id(
-            key.other, (unsigned)((const struct omp_level *)team - team->opener->levels));
+        unsigned slot = (unsigned)(team - team->opener->teams);
+        own->levels->team_id = format_omp_team_id(key.other, slot < FORMAT_OMP_LEVELS ? slot : 0);
         set_depth(own, 1);
     } else if (omp_own_team(own) == team) {
         struct format_omp_key *region = &state->levels[own->depth - 1].region.keys.parts;
