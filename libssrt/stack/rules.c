@@ -61,7 +61,11 @@ static enum rule_kind derive_rule(const struct object *object, uintptr_t pc, uin
         return kind;
     if (arch_is_signal_return(code))
         return RULE_SIGNAL;
-    if (kind == RULE_UNKNOWN)
+    /* A frame that made a call cannot have its return address in the link register. The table of
+     * a function in assembly may say so because it is empty. */
+    bool is_wrong = ARCH_RETURN_OFFSET == 0 && kind == RULE_GENERAL && address != pc &&
+                    !rule->pc.load && rule->pc.base == ARCH_LINK;
+    if (kind == RULE_UNKNOWN || is_wrong)
         kind = guess(code, rule);
     /* The loader's entry code, which calls the constructors, has no unwind tables. */
     if (kind == RULE_UNKNOWN && object->permanent &&
