@@ -68,7 +68,8 @@ const char *identity_file_name(const struct settings *settings, int rank) {
 
 static uint64_t start_time(void) {
     char line[1024];
-    process_read_file("/proc/self/stat", line, sizeof line);
+    /* Without the dot, QEMU's user emulation would answer with a time of its own. */
+    process_read_file("/proc/self/./stat", line, sizeof line);
     const char *at = strrchr(line, ')'); /* field 2, the name, ends here */
     for (int field = 2; at && field < START_TIME_FIELD; field++)
         at = strchr(at + 1, ' ');

@@ -13,7 +13,7 @@ NEED_A_KERNEL = {
     "there is no perf_event_open, seccomp or vDSO": """
         hazards::serial[*-prof_hwctime* hazards::an_unmeasured_child_gets_its_own_sigio
         samplers::fast_sampling_* samplers::page_faults samplers::marching_orders_name_a_counter
-        samplers::the_pcsamp_listing symbols::plt_and_vdso symbols::moved_and_rebuilt_binaries
+        samplers::the_pcsamp_listing
         symbols::cxx_namesakes_* symbols::compressed_and_damaged_* survival::a_lesser_system_*
         summary::a_crash_has_its_line_without_shared_mappings python::reused_code_objects
     """,
@@ -42,7 +42,7 @@ CANNOT_RUN = {
     """,
     "it needs a program that is installed only for x86-64": """
         *::*lammps* real_programs::* mpi_programs::* package::* foreign::go symbols::rust_names
-        stacks::without_proc counter_choice::*
+        stacks::without_proc counter_choice::* mpi_runs::around_the_launcher
     """,
     "it needs a tracer, a sanitizer or Valgrind, which would see the emulator": """
         io::real_programs_agree_with_strace heap::a_real_program_agrees_with_valgrind
@@ -60,6 +60,10 @@ CANNOT_RUN = {
         omp::mpi_inside_a_region omp::hybrid_efficiency omp::an_incidental_team_*
         omp::planted[clang* omp::code_of_gcc_on_the_runtime_of_llvm omp::findings[*clang]
         omp::teams_of_changing_size[clang] python::pcsamp_and_other_outputs
+        trace_waits::the_report_leads_with_who_waited_for_whom
+    """,
+    "it expects no warning of overhead, and the emulated processor is too slow for that": """
+        symbols::plt_and_vdso symbols::moved_and_rebuilt_binaries
     """,
     "it takes too long": """
         python::samples_that_take_longer_than_the_interval
