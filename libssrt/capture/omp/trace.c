@@ -24,18 +24,21 @@ void omp_trace(struct omp_thread *own, const struct format_omp_stretch *ended, b
         ended->end - ended->start < SHORTEST_WAIT_TICKS)
         return;
     const struct format_omp_stretch *outer = NULL;
-    uint64_t team = 0;
-    for (unsigned i = 0; i < 2 * own->depth && outer != ended; i++) {
+    uint64_t outer_team = 0, team = 0;
+    for (unsigned i = 0; i < 2 * own->depth; i++) {
         const struct format_omp_level *level = &own->state->levels[i / 2];
         const struct format_omp_stretch *stretch = i % 2 ? &level->body : &level->region;
-        if (stretch != ended && !format_omp_is_open(stretch))
+        if (!format_omp_is_open(stretch) && stretch != ended)
             continue;
-        if (outer)
-            write_part(own, outer, team, stretch->start, 0);
-        outer = stretch;
         team = own->levels[i / 2].team_id;
+        if (stretch == ended)
+            break;
+        if (outer)
+            write_part(own, outer, outer_team, stretch->start, 0);
+        outer = stretch;
+        outer_team = team;
     }
-    if (outer && outer != ended)
-        write_part(own, outer, team, ended->start, 0);
+    if (outer)
+        write_part(own, outer, outer_team, ended->start, 0);
     write_part(own, ended, team, ended->end, finished ? FORMAT_OMP_EVENT_LAST : 0);
 }
