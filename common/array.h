@@ -59,7 +59,7 @@ static inline void *array_grown(void *items, size_t *count, size_t *capacity, si
     } while (0)
 
 #define array_each(item, array)                                                                    \
-    for (__typeof__(&*(array)->items) item = (array)->items;                                       \
+    for (__typeof__(*(array)->items) *item = (array)->items;                                       \
          item && item < (array)->items + (array)->count; item++)
 
 /* Drops the items for which `condition`, an expression in the pointer `item`, is false. */
