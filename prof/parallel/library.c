@@ -16,7 +16,7 @@ static const struct family {
     const char *symbol;     /* one that only this family's libraries define */
     const char *sonames[3]; /* to ask the loader for, if no folder has the library */
 } families[] = {
-    {"openmpi", "Open MPI", "ompi_mpi_comm_world", {"libmpi.so.40"}},
+    {"openmpi", "Open MPI", "ompi_mpiext_init", {"libmpi.so.40"}},
     {"mpich", "MPICH", "MPIR_Dup_fn", {"libmpi.so.12", "libmpich.so.12", "libmpi.so.0"}},
 };
 

@@ -17,7 +17,7 @@ static struct family {
     const char *marker, *name, *part_name, *package;
     const struct mpi_part *part;
 } families[] = {
-    {"ompi_mpi_comm_world", "Open MPI", "openmpi", "libopenmpi-dev", NULL},
+    {"ompi_mpiext_init", "Open MPI", "openmpi", "libopenmpi-dev", NULL},
     {"MPIR_Dup_fn", "MPICH", "mpich", "libmpich-dev", NULL},
     {"MPI_Abi_get_version", "the standard ABI", "abi", "its part, ssrt_mpi_abi.so", NULL},
 };
@@ -44,9 +44,9 @@ static void *variable(const char *name) {
 }
 
 static bool belongs_to_mpi(const struct object *object) {
-    static const char *const prefixes[] = {"libmpi.",  "libmpi_", "libmpich", "libmpifort",
-                                           "libmca_",  "mca_",    "libopen-", "libhcoll",
-                                           "ssrt_mpi", "libss."};
+    static const char *const prefixes[] = {"libmpi.",  "libmpi_",  "libmpich", "libmpifort",
+                                           "libmca_",  "mca_",     "libopen-", "libopen_mpi",
+                                           "libhcoll", "ssrt_mpi", "libss."};
     const char *slash = strrchr(object->path, '/'), *name = slash ? slash + 1 : object->path;
     for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
         if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
