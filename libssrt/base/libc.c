@@ -76,15 +76,18 @@ static const void *dynamic_table(const struct link_map *object, long tag) {
     return (const void *)(address && address < object->l_addr ? object->l_addr + address : address);
 }
 
-/* Before version 2.34, glibc had these functions in three libraries. */
+/* Before version 2.34, glibc was several libraries. */
 static bool is_glibc(const struct link_map *object) {
     uintptr_t offset = dynamic_value(object, DT_SONAME);
     const char *name = offset ? (const char *)dynamic_table(object, DT_STRTAB) + offset : "";
-    return same(name, LIBC_SO) || same(name, LIBDL_SO) || same(name, LIBPTHREAD_SO);
+    return same(name, LIBC_SO) || same(name, LIBDL_SO) || same(name, LIBPTHREAD_SO) ||
+           same(name, LIBRT_SO) || same(name, LIBANL_SO);
 }
 
-/* Returns the default version of the symbol from the object's GNU hash table, or NULL. */
-static const ElfW(Sym) * find_symbol(const struct link_map *object, const char *name) {
+/* Returns a symbol from the object's GNU hash table, or NULL. It is the version that lies at
+ * `address`, or the default version if that is NULL. */
+static const ElfW(Sym) *
+    find_symbol(const struct link_map *object, const char *name, const void *address) {
     const struct {
         uint32_t buckets, first_symbol, filter_words, filter_shift;
         ElfW(Addr) filter[];
@@ -92,14 +95,17 @@ static const ElfW(Sym) * find_symbol(const struct link_map *object, const char *
     const ElfW(Sym) *symbols = dynamic_table(object, DT_SYMTAB);
     const ElfW(Versym) *versions = dynamic_table(object, DT_VERSYM);
     const char *names = dynamic_table(object, DT_STRTAB);
+    if (!table || !table->buckets || !versions)
+        return NULL;
     uint32_t hash = 5381;
     for (const char *at = name; *at; at++)
         hash = hash * 33 + (uint8_t)*at;
     const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_words);
     const uint32_t *chains = buckets + table->buckets;
     for (uint32_t i = buckets[hash % table->buckets]; i; i++) {
-        if (symbols[i].st_shndx != SHN_UNDEF && !(versions[i] & HIDDEN_VERSION) &&
-            same(names + symbols[i].st_name, name))
+        bool is_wanted = address ? object->l_addr + symbols[i].st_value == (uintptr_t)address
+                                 : !(versions[i] & HIDDEN_VERSION);
+        if (symbols[i].st_shndx != SHN_UNDEF && is_wanted && same(names + symbols[i].st_name, name))
             return &symbols[i];
         if (chains[i - table->first_symbol] & 1)
             break;
@@ -112,16 +118,27 @@ static int find_no_object(void) {
     return -1;
 }
 
-/* The search ends at glibc, and the objects before it in the loader's list are never unloaded. */
-__attribute__((used)) void *libc_bind(unsigned slot) {
-    const char *name = function_names[slot];
+/* See sdk/interpose.h. The objects that came with the program are first in the loader's list, and
+ * are never unloaded. Only a search that fails goes beyond them, and those are made at the start.
+ */
+void *libc_default_version(const char *name, void *other) {
     for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
-        const ElfW(Sym) *symbol = is_glibc(object) ? find_symbol(object, name) : NULL;
+        bool is_owner = other ? find_symbol(object, name, other) != NULL : is_glibc(object);
+        const ElfW(Sym) *symbol = is_owner ? find_symbol(object, name, NULL) : NULL;
         if (!symbol)
             continue;
         void *target = (void *)(object->l_addr + symbol->st_value);
         if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
             target = ((void *(*)(uint64_t))target)(0); /* on aarch64, the processor's features */
+        return target;
+    }
+    return other;
+}
+
+__attribute__((used)) void *libc_bind(unsigned slot) {
+    const char *name = function_names[slot];
+    void *target = libc_default_version(name, NULL);
+    if (target) {
         __atomic_store_n(&libc_slots[slot], target, __ATOMIC_RELAXED);
         return target;
     }

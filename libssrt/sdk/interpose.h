@@ -5,9 +5,10 @@
 #ifndef LIBSSRT_SDK_INTERPOSE_H
 #define LIBSSRT_SDK_INTERPOSE_H
 
+#include "libssrt/sdk/recorder.h"
+
 #include <dlfcn.h>
 #include <errno.h>
-#include <gnu/lib-names.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -17,20 +18,16 @@
 #define NEXT_INDEX(name) NEXT_##name,
 #define NEXT_NAME(name) #name,
 
+/* Returns the default version of a function, given any `other` version of it. If `other` is NULL,
+ * returns glibc's definition, or NULL. base/libc.c defines this. */
+void *libc_default_version(const char *name, void *other);
+
+/* dlopen must not be used here. A hook can be called before libc's constructor, and dlopen would
+ * then run that constructor with an empty environment. */
 static inline void *next_find(const char *name) {
-    void *function = dlsym(RTLD_NEXT, name);
-    /* If only a library of the program links -lss, libc comes before us and RTLD_NEXT finds
-     * nothing. Ask libc directly then. */
-    const char *owner = function ? NULL : LIBC_SO;
-#if !__GLIBC_PREREQ(2, 36)
-    /* Here RTLD_NEXT returns a symbol's oldest version. Asking the object that defines the symbol
-     * returns the default version. */
-    Dl_info info;
-    if (function && dladdr(function, &info))
-        owner = info.dli_fname;
-#endif
-    void *object = owner ? dlopen(owner, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    return object ? dlsym(object, name) : function;
+    /* Before glibc 2.36, RTLD_NEXT gives a symbol's oldest version. And if only a library of the
+     * program links -lss, libc comes before us and RTLD_NEXT finds nothing. */
+    return libc_default_version(name, dlsym(RTLD_NEXT, name));
 }
 
 /* Defines next_function(NEXT_name), with the given storage class, for the functions in LIST. */
@@ -42,9 +39,11 @@ static inline void *next_find(const char *name) {
         if (__atomic_load_n(&next_found, __ATOMIC_ACQUIRE))                                        \
             return;                                                                                \
         int error = errno;                                                                         \
+        ssrt_thread_in_runtime++; /* dlsym may allocate */                                         \
         for (size_t i = 0; i < sizeof next_names / sizeof *next_names; i++)                        \
             next_functions[i] = next_find(next_names[i]);                                          \
         dlerror();                                                                                 \
+        ssrt_thread_in_runtime--;                                                                  \
         errno = error;                                                                             \
         __atomic_store_n(&next_found, true, __ATOMIC_RELEASE);                                     \
     }                                                                                              \

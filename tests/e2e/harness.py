@@ -41,6 +41,11 @@ def need(command: str) -> str:
     return shutil.which(command) or missing(command)
 
 
+def glibc() -> int:
+    """The minor version of the C library."""
+    return int(platform.libc_ver()[1].split(".")[1])
+
+
 def possible(experiments: str) -> str:
     """The same words of ssrun, without fpe if the processor does not have it."""
     return experiments if HAS_FPE else re.sub(r",fpe\b| -fpe\b", "", experiments)

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 import pytest
-from harness import LINK_SS, Builder, Mpi, Shell, line_of, need
+from harness import LINK_SS, Builder, Mpi, Shell, glibc, line_of, need
 
 WAYS = "io/ways.c"
 
@@ -152,7 +152,7 @@ def test_asynchronous_requests(sh: Shell, build: Builder, flags: str) -> None:
         "other": (0, 400),
         "asked": (0, 600),
         "unasked": (0, 1200),
-        "(pipe)": (3, 3),
+        "(pipe)": (3 if glibc() >= 34 else 6, 3),  # see the limits in docs/guide/io.md
         "stdout (pipe)": (0, len(printed)),
     }
     (single,) = [row for row in report["io"]["files"] if row["path"].endswith("/single")]

@@ -1,12 +1,11 @@
 """totaltime, the pcsamp family and the counters, on programs that know their own answer."""
 
-import platform
 import re
 from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import LINK_SS, MELT, Builder, Mpi, Shell, need
+from harness import LINK_SS, MELT, Builder, Mpi, Shell, glibc, need
 
 
 def by_function(report: Any, key: str = "inclusive") -> dict[str, float]:
@@ -72,8 +71,7 @@ def test_fast_sampling_is_fast_and_keeps_system_time(sh: Shell, build: Builder) 
     assert seconds["in_user_mode"] == pytest.approx(user, rel=0.15)
     # From glibc 2.41, the system call is made by a function that all such calls share.
     in_libc = [row["function"] for row in report["samples"]["functions"] if "libc" in row["dso"]]
-    is_shared = int(platform.libc_ver()[1].split(".")[1]) >= 41
-    assert seconds[in_libc[0] if is_shared else "read"] == pytest.approx(system, rel=0.15)
+    assert seconds[in_libc[0] if glibc() >= 41 else "read"] == pytest.approx(system, rel=0.15)
     assert "main" not in seconds
 
 
