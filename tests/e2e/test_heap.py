@@ -60,10 +60,10 @@ def test_every_entry_point(sh: Shell, build: Builder, allocator: str) -> None:
 @pytest.mark.parametrize("allocator", [*ALLOCATORS, "plugin"])
 def test_every_operator_new(sh: Shell, build: Builder, allocator: str) -> None:
     if allocator == "plugin":
-        library = build(OPERATORS, ["-shared", "-fPIC"], name="operators.so")
+        library = build(OPERATORS, ["-std=c++17", "-shared", "-fPIC"], name="operators.so")
         sh.run("ssrun", "-heap", build("prof/loader.c", ["-ldl"]), library)
     else:
-        sh.run("ssrun", "-heap", build(OPERATORS), env=over(sh, allocator))
+        sh.run("ssrun", "-heap", build(OPERATORS, ["-std=c++17"]), env=over(sh, allocator))
     expected = {
         "// single": (1, 40, 0),
         "// several": (1, 400, 0),

@@ -156,7 +156,8 @@ def test_asynchronous_requests(sh: Shell, build: Builder, flags: str) -> None:
         "stdout (pipe)": (0, len(printed)),
     }
     (single,) = [row for row in report["io"]["files"] if row["path"].endswith("/single")]
-    assert [single[kind] for kind in ("reads", "writes", "syncs", "errors")] == [1, 2, 2, 2]
+    syncs = 2 if glibc() >= 34 else 3
+    assert [single[kind] for kind in ("reads", "writes", "syncs", "errors")] == [1, 2, syncs, 2]
     assert report["io"]["errors"] == 3
     for mark, expected in [("written", 10000), ("short", 1000), ("fails", 0)]:
         site = site_at(report, source, f"/* {mark}")
