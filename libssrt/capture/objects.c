@@ -139,7 +139,7 @@ const ElfW(Rela) *
 }
 
 struct search {
-    const char *name; /* NULL to search by address */
+    const char *name;
     unsigned first;
     void *address;
     struct object owner;
@@ -148,8 +148,6 @@ struct search {
 static bool matches(const struct object *object, void *context) {
     struct search *search = context;
     search->owner = *object;
-    if (!search->name)
-        return object_holds(object, (uintptr_t)search->address);
     if (object->position >= search->first)
         search->address = object_symbol(object, search->name);
     return search->address;
@@ -162,17 +160,31 @@ void *objects_find(const char *name, unsigned first, struct object *owner) {
     return search.address;
 }
 
+/* The kernel leaves the gap between the loader's own segments unmapped. With glibc 2.28 that gap is
+ * 2 MB, and other objects come to lie in it. So the innermost object is the right one. */
+static bool note_holder(const struct object *object, void *context) {
+    struct search *search = context;
+    if (object_holds(object, (uintptr_t)search->address) && object->start >= search->owner.start)
+        search->owner = *object;
+    return false;
+}
+
 bool objects_at(uintptr_t address, struct object *owner) {
     struct search search = {.address = (void *)address};
-    bool found = objects_each(matches, &search);
+    objects_each(note_holder, &search);
     *owner = search.owner;
-    return found;
+    return object_holds(owner, address);
+}
+
+static bool count_object(const struct object *object, void *count) {
+    *(unsigned *)count = object->position + 1;
+    return false;
 }
 
 unsigned objects_count(void) {
-    struct object last;
-    objects_at(0, &last);
-    return last.position + 1;
+    unsigned count = 0;
+    objects_each(count_object, &count);
+    return count;
 }
 
 static int note_loads(struct dl_phdr_info *info, size_t size, void *loads) {
