@@ -1,5 +1,5 @@
-/* Times empty regions, or with an argument barriers, on two threads. Two regions take turns, as they
- * do in a program's time step. The figure is the fastest of many batches. */
+/* Times empty regions, or with an argument barriers, on two threads. Two regions take turns, as
+ * they do in a program's time step. The figure is the fastest of many batches. */
 #include <omp.h>
 #include <stdio.h>
 

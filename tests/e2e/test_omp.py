@@ -264,6 +264,13 @@ def test_mpi_inside_a_region(sh: Shell, build: Builder) -> None:
     assert "in MPI" in findings(report)["omp_imbalance"]["text"]
 
 
+def test_a_rank_without_regions_counts_as_one_thread(sh: Shell, build: Builder) -> None:
+    program = build(HYBRID, ["-fopenmp"], OPENMPI.tool("mpicc"))
+    sh.run(*OPENMPI.run(2), "ssrun", "-mpi", "-omp", program, "one", "sided", env=PASSIVE)
+    efficiency = sh.report()["omp"]["efficiency"]
+    assert efficiency["hybrid"] == approx(efficiency["parallel"] * 2 / 3, abs=0.05)
+
+
 def test_the_other_outputs(sh: Shell, build: Builder) -> None:
     program = build("omp/planted.c", ["-fopenmp"])
     sh.run("ssrun", "-o", "a", "-omp", program)

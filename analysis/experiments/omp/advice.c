@@ -52,10 +52,12 @@ void omp_divide(const struct results *results, struct time_account *account) {
 static double gain_without(const struct results *results, const struct time_account *account,
                            size_t member, double factor) {
     double before = 0, after = 0, lost = 0, running = 0;
-    array_each (process, &results->members) {
-        struct omp_times times = omp_times_of(results, *process);
-        double own =
-            has_team(results, *process) ? factor * *(double *)((char *)&times + member) : 0;
+    rows_each (const struct time_row, row, &results->part->times.rows) {
+        const struct process *process = row->keys.process;
+        if (!has_team(results, process) && process->rank < 0)
+            continue;
+        struct omp_times times = omp_times_of(results, process);
+        double own = has_team(results, process) ? factor * *(double *)((char *)&times + member) : 0;
         lost += own;
         running = fmax(running, times.running);
         before = fmax(before, times.outside_mpi);

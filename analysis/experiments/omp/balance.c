@@ -20,12 +20,13 @@ struct omp_times omp_times_of(const struct results *results, const struct proces
         table_find(results_table(results, "serial_by_process"), &no_samples) ?: &no_samples;
     const struct times *all = row ? &row->times : &(struct times){0};
 
+    const struct omp_process_row *whole = omp_process_of(results, process);
     bool times_mpi = process_measures_mpi(process);
     double between = fmax(all->recorded_seconds - regions->outer_seconds, 0);
     double mpi = times_mpi ? all->mpi_seconds - regions->mpi_seconds : sampled->mpi_seconds;
     double startup = times_mpi ? all->mpi_startup_seconds : sampled->mpi_startup_seconds;
     mpi = fmin(fmax(mpi, 0), between);
-    struct omp_times times = {.threads = fmax((double)omp_process_of(results, process)->threads, 1),
+    struct omp_times times = {.threads = whole ? fmax((double)whole->threads, 1) : 1,
                               .seconds = all->recorded_seconds,
                               .running = all->recorded_seconds - fmin(startup, mpi),
                               .outside_mpi = all->recorded_seconds - mpi,
@@ -46,9 +47,24 @@ static double fraction_left(double lost, double whole) {
     return whole > 0 ? fmax(1 - lost / whole, 0) : NAN;
 }
 
+/* The share of all threads' time that is work outside MPI. A rank that opened no region has one
+ * thread. The run lasts as long as its longest rank. */
+static double hybrid_efficiency(const struct results *results) {
+    double useful = 0, threads = 0, longest = 0;
+    rows_each (const struct time_row, row, &results->part->times.rows) {
+        const struct process *process = row->keys.process;
+        if (process->rank < 0 || !process_measures_mpi(process))
+            continue;
+        struct omp_times own = omp_times_of(results, process);
+        useful += fmax(own.total - own.idle - own.wait - own.lock - own.mpi_inside, 0);
+        threads += own.threads;
+        longest = fmax(longest, own.running);
+    }
+    return longest > 0 ? useful / (threads * longest) : NAN;
+}
+
 static void sum_processes(const struct results *results, struct omp_summary *summary) {
     struct omp_times *sum = &summary->sum;
-    double longest = 0;
     *summary = (struct omp_summary){0};
     array_each (process, &results->members) {
         const struct omp_process_row *row = omp_process_of(results, *process);
@@ -57,7 +73,6 @@ static void sum_processes(const struct results *results, struct omp_summary *sum
             continue;
         summary->runtime = summary->runtime ?: row->runtime;
         summary->threads = row->threads > summary->threads ? row->threads : summary->threads;
-        longest = fmax(longest, own.running);
         sum->threads += own.threads;
         sum->seconds += own.seconds;
         sum->running += own.running;
@@ -72,16 +87,11 @@ static void sum_processes(const struct results *results, struct omp_summary *sum
         sum->mpi_inside += own.mpi_inside;
     }
     double lost = sum->idle + sum->wait + sum->lock;
-    bool is_hybrid = profile_account(results->profile, ACCOUNT_MPI) && longest > 0 &&
-                     results->members.items[0]->rank >= 0;
     summary->efficiency.serial = fraction_left(sum->idle, sum->total);
     summary->efficiency.load_balance = fraction_left(sum->wait, sum->total - sum->idle);
     summary->efficiency.locks = fraction_left(sum->lock, sum->total - sum->idle - sum->wait);
     summary->efficiency.parallel = fraction_left(lost, sum->total);
-    summary->efficiency.hybrid =
-        is_hybrid ? fmin(fmax(sum->total - lost - sum->mpi_inside, 0) / (sum->threads * longest),
-                         summary->efficiency.parallel)
-                  : NAN;
+    summary->efficiency.hybrid = summary->runtime ? hybrid_efficiency(results) : NAN;
 }
 
 static void link_threads(const struct results *results) {
@@ -129,7 +139,7 @@ static const char *efficiency_text(const struct results *results) {
     if (!isnan(hybrid) && parallel > 0)
         text_add(&text,
                  "Hybrid parallel efficiency is %.1f%%: MPI's %.1f%% times OpenMP's %.1f%%. ",
-                 100 * hybrid, 100 * hybrid / parallel, 100 * parallel);
+                 100 * hybrid, 100 * fmin(hybrid / parallel, 1), 100 * parallel);
     text_add(
         &text,
         "OpenMP's parallel efficiency is %.1f%%: %.1f%% for serial code, times %.1f%% for load "

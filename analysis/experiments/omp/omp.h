@@ -74,6 +74,8 @@ struct omp_times {
 };
 
 struct omp_times omp_times_of(const struct results *results, const struct process *process);
+
+/* Returns NULL for a process that did not use OpenMP. */
 const struct omp_process_row *omp_process_of(const struct results *results,
                                              const struct process *process);
 
