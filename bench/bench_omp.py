@@ -14,7 +14,19 @@ WATER = """#include "oplsaa.ff/forcefield.itp"
 water
 [ molecules ]
 """
-STEPS = "integrator = md\ndt = 0.002\nnsteps = 1500\ncoulombtype = pme\ngen_vel = yes\n"
+STEPS = """integrator = md
+dt = 0.001
+nsteps = 1500
+coulombtype = pme
+rcoulomb = 0.9
+rvdw = 0.9
+tcoupl = v-rescale
+tc-grps = System
+tau-t = 0.1
+ref-t = 300
+gen-vel = yes
+gen-seed = 1
+"""
 
 
 def loop(compiler: str, construct: str, budget: float, setting: Setting) -> Benchmark:
@@ -42,7 +54,7 @@ def gromacs(setting: Setting) -> Benchmark:
     (setting.folder / "water.top").write_text(WATER)
     (setting.folder / "water.mdp").write_text(STEPS)
     for words in (
-        "solvate -cs spc216 -box 3 -o water.gro -p water.top",
+        "solvate -cs spc216 -box 3.5 -o water.gro -p water.top",
         "grompp -f water.mdp -c water.gro -p water.top -o water.tpr -maxwarn 2",
     ):
         subprocess.run([gmx, *words.split()], cwd=setting.folder, check=True, capture_output=True)

@@ -203,7 +203,9 @@ static bool prepare(const struct request *request, const char *path, struct erro
     if (settings.experiments[MODULE_HWC] && !prepare_counter(libraries, &settings, error))
         return false;
 
-    preload_offer_python_module(libraries);
+    /* Another program may set the variable only if it finds it unset. */
+    if (getenv("PYTHONPATH") || program_runs_python(path, request->words))
+        preload_offer_python_module(libraries);
     setenv(SETTINGS_LINEAGE, SETTINGS_LINEAGE_FIRST, true);
     bool create = request_value(request, "OUTPUT_DIRECTORY");
     if (!output_prepare(settings.output_directory, create, folder, error)) {

@@ -193,6 +193,20 @@ bool program_measurable(const char *path, struct error *error) {
                      depth ? current : "", reason.text);
 }
 
+bool program_runs_python(const char *path, char *const *words) {
+    for (; *words; words++) {
+        const char *name = basename(*words), *suffix = strrchr(name, '.');
+        if (strstr(name, "python") || (suffix && strcmp(suffix, ".py") == 0))
+            return true;
+    }
+    char line[PATH_MAX] = "";
+    FILE *file = fopen(path, "re");
+    bool has_line = file && fgets(line, sizeof line, file);
+    if (file)
+        fclose(file);
+    return has_line && strncmp(line, "#!", 2) == 0 && strstr(line, "python");
+}
+
 int program_exec(const char *path, const char *name, char *const *words, struct error *error) {
     ARRAY(const char *) argv = {0};
     array_push(&argv, _PATH_BSHELL);

@@ -14,6 +14,10 @@ char *program_find(const char *name, int *status, struct error *error);
  * interpreter. */
 bool program_measurable(const char *path, struct error *error);
 
+/* Whether the command looks like one that runs Python: a word of it, or the program's #! line, says
+ * so. */
+bool program_runs_python(const char *path, char *const *words);
+
 /* Execs the program. It returns only on failure, with the exit status. If `name` is not NULL, it
  * replaces words[0]. */
 int program_exec(const char *path, const char *name, char *const *words, struct error *error);

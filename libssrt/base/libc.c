@@ -73,7 +73,9 @@ static uintptr_t dynamic_value(const struct link_map *object, long tag) {
 /* The loader has already added the load bias to some of the addresses. */
 static const void *dynamic_table(const struct link_map *object, long tag) {
     uintptr_t address = dynamic_value(object, tag);
-    return (const void *)(address && address < object->l_addr ? object->l_addr + address : address);
+    return (const void *)(address && (intptr_t)address < (intptr_t)object->l_addr
+                              ? object->l_addr + address
+                              : address);
 }
 
 /* Before version 2.34, glibc was several libraries. */

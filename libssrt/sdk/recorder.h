@@ -58,12 +58,9 @@ struct ssrt_recorder {
      * own `due_ticks`, and never 0: modules pass the time 0 to mean that nothing is due. */
     uint64_t due_ticks;
     uint64_t events; /* the module counts its samples or calls here, for SSRT_OP_EVENT_COUNT */
-    /* If the module times calls for the account, this returns the thread's total so far. */
-    uint64_t (*ticks_in_calls)(const struct ssrt_recorder *recorder);
     struct ssrt_table tables[FORMAT_TABLE_TYPES];
     struct ssrt_log log;
     uint32_t thread, interval, clears;
-    const struct ssrt_stack_root *stack_root; /* its thread's, or NULL; see stack.h */
     int pid; /* the owning process; in a forked child it shows that the recorder is the parent's */
     uint64_t unloads;           /* loadmap_unloads() when `sites` was last emptied */
     struct ssrt_stacks *stacks; /* private to libssrt/stack; NULL at first */
@@ -72,6 +69,9 @@ struct ssrt_recorder {
     struct ssrt_log trace_log;
     uint16_t trace_type;              /* of its trace chunks; any module but MPI's must set it */
     struct format_trace_writer trace; /* set up only in a run that traces */
+    /* If the module times calls for the account, this returns the thread's total so far. */
+    uint64_t (*ticks_in_calls)(const struct ssrt_recorder *recorder);
+    const struct ssrt_stack_root *stack_root; /* its thread's, or NULL; see stack.h */
     /* `thread_size` bytes for the module's own use. They are zero in a new recorder. A recorder
      * that is reused holds what the previous thread left there. */
     _Alignas(64) char state[];

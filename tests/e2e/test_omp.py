@@ -363,3 +363,14 @@ def test_a_plugin_with_another_runtime_than_the_program(
     assert sh.run(*map(str, words), env=PASSIVE).stdout == "3 3\n" * 4
     assert sh.run("ssrun", "-omp", *map(str, words), env=PASSIVE).stdout == "3 3\n" * 4
     assert sum(row["calls"] for row in sh.report()["omp"]["regions"]) == 6
+
+
+@pytest.mark.parametrize("binding", ["now", "lazy"])
+def test_code_of_both_compilers_in_one_program(sh: Shell, build: Builder, binding: str) -> None:
+    """The loader gives gcc's calls to libgomp, and only clang's own to libomp."""
+    of_gcc = build("omp/copies.c", ["-DPLUGIN=0", "-fopenmp", "-c"], name="part.o")
+    flags = ["-fopenmp", str(of_gcc), "-Wl,--no-as-needed", "-l:libgomp.so.1", f"-Wl,-z,{binding}"]
+    program = build("omp/two_compilers.c", flags, need("clang"))
+    assert sh.run(program, env=PASSIVE).stdout == "2 3\n" * 2
+    assert sh.run("ssrun", "-omp", program, env=PASSIVE).stdout == "2 3\n" * 2
+    assert [row["calls"] for row in sh.report()["omp"]["regions"]] == [2, 2]

@@ -317,6 +317,16 @@ with ssrt.phase("outer"):
 """
 
 
+def test_pythonpath_stays_unset_for_other_programs(sh: Shell) -> None:
+    unset = ["env", "-u", "PYTHONPATH", "ssrun"]
+    assert sh.run(*unset, "sh", "-c", "echo ${PYTHONPATH-default}").stdout == "default\n"
+    (sh.folder / "tool").write_text(f"#!{PYTHON}\nimport ssrt\n")
+    (sh.folder / "tool").chmod(0o755)
+    sh.run(*unset, "./tool")
+    sh.run(*unset, "env", "A=1", PYTHON, "tool")
+    sh.run("ssrun", "sh", "-c", "./tool", env={"PYTHONPATH": ""})
+
+
 def test_the_module(sh: Shell) -> None:
     folder = {"PYTHONPATH": f"{PREFIX}/lib/ssrt/python"}
     assert sh.run(PYTHON, "-c", MARKS + "ssrt.experiment_stop()", env=folder).stdout == "-1\n"

@@ -25,8 +25,8 @@ def test_views(sh: Shell, build: Builder) -> None:
 
 def test_the_specification_lists_every_record_and_table() -> None:
     manual = "".join(path.read_text() for path in ROOT.glob("docs/reference/file-format*.md"))
-    records = "".join(path.read_text() for path in ROOT.glob("format/records*.h"))
-    records = (records + (ROOT / "format/usage.h").read_text()).replace("\\\n", "")
+    records = "".join(path.read_text() for path in ROOT.glob("format/**/*.h"))
+    records = records.replace("\\\n", "")
     (usage,) = re.findall(r"define FORMAT_USAGE_FIELDS\(X\)(.*)", records)
     records = records.replace("FORMAT_USAGE_FIELDS(V)", usage.replace("X(", "V("))
     kinds = {"N": "", "V": "", "T": ":text", "U": ":text", "B": ":bytes"}

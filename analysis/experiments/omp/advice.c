@@ -160,6 +160,11 @@ static double wait_for_busiest(const struct omp_region_row *region) {
     return fmin(even, region->wait_seconds);
 }
 
+/* The most that the others can have waited for threads in MPI calls. */
+static double wait_for_mpi(const struct omp_region_row *region) {
+    return region->mpi_seconds * ((double)region->by_thread.count - 1);
+}
+
 /* Threads that take turns at a lock also reach the next barrier in turn. */
 static double wait_behind_locks(const struct omp_region_row *region) {
     return fmin(region->wait_seconds - wait_for_busiest(region), region->lock_seconds);
@@ -167,9 +172,8 @@ static double wait_behind_locks(const struct omp_region_row *region) {
 
 static void explain_waiting(const struct omp_region_row *region, struct finding *finding,
                             struct text *text) {
-    double threads = (double)region->by_thread.count;
     double stretch = region->seconds / (double)(region->calls + region->barriers ?: 1);
-    if (region->mpi_seconds * (threads - 1) > region->wait_seconds / 2) {
+    if (wait_for_mpi(region) > region->wait_seconds / 2) {
         text_add(text, " They wait while one of them spends %s in MPI.",
                  show_duration(region->mpi_seconds));
         finding->advice = "Let the other threads work meanwhile, as with nowait and a dynamic "
@@ -208,7 +212,7 @@ static void find_imbalance(const struct results *results, double behind_locks,
     /* A thread that has no core makes the others wait, even if the work is even. */
     double uneven = 0, core_wait = 0;
     rows_each (const struct omp_region_row, region, &results_table(results, "regions")->rows)
-        uneven += wait_for_busiest(region);
+        uneven += fmin(region->wait_seconds, wait_for_busiest(region) + wait_for_mpi(region));
     rows_each (const struct time_row, row, &results->part->times.rows)
         core_wait += has_team(results, row->keys.process) ? row->times.core_wait_seconds : 0;
     double lost = fmax(summary->sum.wait - behind_locks - core_wait, uneven);

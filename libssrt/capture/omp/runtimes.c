@@ -21,6 +21,7 @@ static struct choice *choices;
 
 /* The next definitions among the objects that were loaded with the program. */
 static void *global_functions[OMP_FUNCTION_COUNT];
+static bool is_wrapper[OMP_FUNCTION_COUNT]; /* it is another tool's, and not a runtime's */
 
 static const struct omp_runtime no_runtime;
 SSRT_THREAD_LOCAL uintptr_t omp_running;
@@ -36,13 +37,21 @@ static void *ask_loader(const char *name, void *(*find)(const char *)) {
     return function;
 }
 
+static bool is_runtime(const struct object *object) {
+    return object_symbol(object, "omp_get_thread_num");
+}
+
 __attribute__((constructor)) static void find_global_functions(void) {
     static bool tried;
     if (__atomic_load_n(&tried, __ATOMIC_ACQUIRE))
         return;
     if (ask_loader("GOMP_parallel", NULL) || ask_loader("omp_set_lock", NULL))
-        for (size_t i = 0; i < OMP_FUNCTION_COUNT; i++)
+        for (size_t i = 0; i < OMP_FUNCTION_COUNT; i++) {
+            struct object owner;
             global_functions[i] = ask_loader(function_names[i], next_find);
+            is_wrapper[i] =
+                objects_at((uintptr_t)global_functions[i], &owner) && !is_runtime(&owner);
+        }
     __atomic_store_n(&tried, true, __ATOMIC_RELEASE);
 }
 
@@ -51,22 +60,19 @@ bool omp_is_own_code(uintptr_t address) {
     return address >= (uintptr_t)module_start && address < (uintptr_t)&choices; /* data follows */
 }
 
-static bool is_runtime(const struct object *object) {
-    return object_symbol(object, "omp_get_thread_num");
-}
-
-/* Returns the target of any of the object's OpenMP calls that the loader has bound to a runtime. */
-static void *bound_import(const struct object *caller, bool *uses_openmp) {
+/* Returns the target of any of the object's OpenMP calls that the loader has bound to a runtime. An
+ * object with code from gcc and from clang may have libgomp for all but its __kmpc_ calls. */
+static void *bound_import(const struct object *caller, bool of_kmpc, bool *uses_openmp) {
     const ElfW(Rela) * import;
     const char *name;
     for (size_t at = 0; (import = object_next_import(caller, &at, &name));) {
-        if (strncmp(name, "omp_", 4) != 0 && strncmp(name, "GOMP_", 5) != 0 &&
-            strncmp(name, "__kmpc_", 7) != 0)
+        bool is_kmpc = !strncmp(name, "__kmpc_", 7);
+        if (!is_kmpc && strncmp(name, "omp_", 4) != 0 && strncmp(name, "GOMP_", 5) != 0)
             continue;
         *uses_openmp = true;
         void *target = *(void *const *)(caller->bias + import->r_offset);
         struct object owner;
-        if (objects_at((uintptr_t)target, &owner) && is_runtime(&owner))
+        if (is_kmpc == of_kmpc && objects_at((uintptr_t)target, &owner) && is_runtime(&owner))
             return target;
     }
     return NULL;
@@ -113,7 +119,8 @@ static bool find_runtime(const struct object *caller, enum omp_function function
     const char *name = function_names[function];
     if (is_runtime(caller) && defines((void *)caller->start, name, runtime))
         return *uses_openmp = true;
-    if (defines(bound_import(caller, uses_openmp), name, runtime))
+    if (defines(bound_import(caller, function == NEXT___kmpc_fork_call, uses_openmp), name,
+                runtime))
         return true;
     struct census census = {caller, name, .count = 0};
     objects_each(count_definition, &census);
@@ -156,18 +163,18 @@ static const struct choice *keep(const struct choice *found) {
 __attribute__((noinline)) static const struct choice *
 make_choice(enum omp_function function, uintptr_t address, uint64_t dlcloses) {
     find_global_functions();
-    struct object caller, runtime, owner;
+    struct object caller, runtime;
     if (!objects_at(address, &caller))
         caller = (struct object){.start = address, .end = address + 1}; /* generated code */
     struct choice found = {.dlcloses = dlcloses, .start = caller.start, .end = caller.end};
     if (!find_runtime(&caller, function, &found.uses_openmp, &runtime))
         return NULL;
-    for (size_t i = 0; i < OMP_FUNCTION_COUNT; i++) {
-        void *global = global_functions[i];
-        bool is_wrapped = global && objects_at((uintptr_t)global, &owner) && !is_runtime(&owner);
-        found.runtime.functions[i] =
-            is_wrapped ? global : object_symbol(&runtime, function_names[i]);
-    }
+    /* A choice for __kmpc_fork_call serves no other hook, and no other choice serves that one. */
+    for (size_t i = 0; i < OMP_FUNCTION_COUNT; i++)
+        if (i < NEXT___kmpc_fork_call ||
+            (i == NEXT___kmpc_fork_call) == (function == NEXT___kmpc_fork_call))
+            found.runtime.functions[i] =
+                is_wrapper[i] ? global_functions[i] : object_symbol(&runtime, function_names[i]);
     found.runtime.has_ompt = object_symbol(&runtime, "__kmpc_fork_call");
     return keep(&found);
 }

@@ -53,6 +53,7 @@ bool library_start(const struct mpi_host *host);
 
 #ifdef OPEN_MPI
 
+enum { LIBRARY_MARKS_SHARED_REQUESTS = true }; /* request_is_shared() knows them all */
 enum { LIBRARY_HIDES_HANDLED_ERRORS = false };
 
 static inline uint64_t status_bytes(const MPI_Status *status) {
@@ -70,6 +71,7 @@ static inline bool request_is_shared(MPI_Request request) {
 
 #elif defined(STANDARD_ABI)
 
+enum { LIBRARY_MARKS_SHARED_REQUESTS = false };
 enum { LIBRARY_HIDES_HANDLED_ERRORS = true }; /* the library may be MPICH */
 
 static inline uint64_t status_bytes(const MPI_Status *status) {
@@ -92,6 +94,7 @@ static inline bool request_is_shared(MPI_Request request) {
 
 #else
 
+enum { LIBRARY_MARKS_SHARED_REQUESTS = false };
 enum { LIBRARY_HIDES_HANDLED_ERRORS = true }; /* see handlers.h */
 
 static inline uint64_t status_bytes(const MPI_Status *status) {

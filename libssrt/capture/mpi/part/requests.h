@@ -65,7 +65,7 @@ SSRT_INLINE void request_activate(struct call *call, struct request *request,
 
 /* Ends a request whose handle the library has given out again, before the program completed it.
  * Intel MPI and the standard ABI's libraries do that for operations that complete immediately. */
-void request_superseded(struct call *call, struct request *request);
+__attribute__((cold)) void request_superseded(struct call *call, struct request *request);
 
 /* Records an active request that a call returned. */
 CALL_STEP void request_started(struct call *call, MPI_Request handle, struct operation operation) {
@@ -74,8 +74,12 @@ CALL_STEP void request_started(struct call *call, MPI_Request handle, struct ope
         operation_done(call, operation, NULL);
         return;
     }
-    if (!SSRT_LIKELY(!request->started_ticks))
-        request_superseded(call, request);
+    if (!LIBRARY_MARKS_SHARED_REQUESTS && !SSRT_LIKELY(!request->started_ticks)) {
+        /* A copy, so that the fast path can keep `call` in registers. */
+        struct call copy = *call;
+        request_superseded(&copy, request);
+        call->traced = copy.traced;
+    }
     request->persistent = false;
     request->operation = operation;
     request_activate(call, request, &operation);
