@@ -16,7 +16,6 @@ water
 """
 STEPS = """integrator = md
 dt = 0.001
-nsteps = 1500
 coulombtype = pme
 rcoulomb = 0.9
 rvdw = 0.9
@@ -45,14 +44,14 @@ def loop(compiler: str, construct: str, budget: float, setting: Setting) -> Benc
     )
 
 
-def gromacs(setting: Setting) -> Benchmark:
+def gromacs(steps: int, setting: Setting) -> Benchmark:
     def milliseconds(outcome: Outcome) -> float:
         found = re.search(r"^ +Time: +\S+ +(\S+)", outcome.output, re.MULTILINE)
         return 1000 * float(found[1]) if found else sys.exit(f"bench: {outcome.output}")
 
     gmx = need("gmx", "gromacs")
     (setting.folder / "water.top").write_text(WATER)
-    (setting.folder / "water.mdp").write_text(STEPS)
+    (setting.folder / "water.mdp").write_text(f"{STEPS}nsteps = {steps}\n")
     for words in (
         "solvate -cs spc216 -box 3.5 -o water.gro -p water.top",
         "grompp -f water.mdp -c water.gro -p water.top -o water.tpr -maxwarn 2",
@@ -60,7 +59,7 @@ def gromacs(setting: Setting) -> Benchmark:
         subprocess.run([gmx, *words.split()], cwd=setting.folder, check=True, capture_output=True)
     program = [gmx, *"mdrun -ntmpi 1 -ntomp 2 -s".split(), str(setting.folder / "water.tpr")]
     return Benchmark(
-        "1,500 steps of GROMACS on a box of water, with two threads",
+        f"{steps:,} steps of GROMACS on a box of water, with two threads",
         "ms",
         program,
         {OURS: [setting.ssrun, "-omp", *program]},
@@ -75,5 +74,6 @@ BENCHMARKS = {
     "omp-barrier": partial(loop, "gcc", "barrier", 100),
     "ompt-region": partial(loop, "clang", "region", 300),
     "ompt-barrier": partial(loop, "clang", "barrier", 100),
-    "gromacs": gromacs,
+    "gromacs": partial(gromacs, 1500),
+    "gromacs-long": partial(gromacs, 6000),
 }

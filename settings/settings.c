@@ -412,10 +412,8 @@ void settings_read(struct settings *settings, char *const *environment,
         modules |= (experiment ? 1u : 0) << module;
     }
     const struct experiment *implied = experiment_implied(modules);
-    if (implied) {
+    if (implied)
         settings->experiments[implied->module] = implied;
-        settings->interval_ns = settings->interval_ns ?: OVERVIEW_INTERVAL_NS;
-    }
     if (settings_sampler(settings))
         default_sampler(settings, settings_sampler(settings));
 }

@@ -141,7 +141,7 @@ def test_prof(sh: Shell, build: Builder) -> None:
 
     schema.check(sh.report(record_lineless_calls(sh, build)))
 
-    sh.run("ssrun", "-o", "threaded", "-omp", build("omp/planted.c", ["-fopenmp"]))
+    sh.run("ssrun", "-o", "threaded", "-omp", *sampled, build("omp/planted.c", ["-fopenmp"]))
     schema.check(sh.report(*EVERY_LIST, "threaded"))
 
     hybrid = build("omp/traced.c", ["-fopenmp", "-DWITH_MPI", *LINK_SS], OPENMPI.tool("mpicc"))

@@ -14,6 +14,7 @@ from pytest import approx
 WAYS, HYBRID = "omp/ways.c", "omp/hybrid.c"
 RUNTIMES = {"gcc": "libgomp", "gfortran": "libgomp", "clang": "libomp"}
 PASSIVE = {"OMP_WAIT_POLICY": "passive"}
+OFTEN = ("-interval", "10ms")
 both = pytest.mark.parametrize("compiler", ["gcc", "clang"])
 
 
@@ -78,7 +79,7 @@ def check_planted(source: str, printed: str, omp: Any) -> None:
 def test_planted(sh: Shell, build: Builder, compiler: str, level: str, policy: str) -> None:
     source = "omp/planted.f90" if compiler == "gfortran" else "omp/planted.c"
     program = build(source, ["-fopenmp", level], need(compiler))
-    result = sh.run("ssrun", "-omp", program, env={"OMP_WAIT_POLICY": policy})
+    result = sh.run("ssrun", "-omp", *OFTEN, program, env={"OMP_WAIT_POLICY": policy})
     omp = sh.report()["omp"]
     assert omp["runtime"] == RUNTIMES[compiler] and result.stderr == ""
     check_planted(source, result.stdout, omp)
@@ -87,7 +88,7 @@ def test_planted(sh: Shell, build: Builder, compiler: str, level: str, policy: s
 
 def test_code_of_gcc_on_the_runtime_of_llvm(sh: Shell, build: Builder) -> None:
     program = build("omp/planted.c", ["-fopenmp", "-l:libomp.so.5", "-Wl,--as-needed"])
-    result = sh.run("ssrun", "-omp", program)
+    result = sh.run("ssrun", "-omp", *OFTEN, program)
     omp = sh.report()["omp"]
     assert omp["runtime"] == "libomp"
     check_planted("omp/planted.c", result.stdout, omp)
@@ -203,7 +204,7 @@ def test_findings(
 
 
 def test_serial_code_is_named(sh: Shell, build: Builder) -> None:
-    report = measure(sh, build, "gcc", "serial")
+    report = measure(sh, build, "gcc", "serial", *OFTEN)
     finding = findings(report)["serial_code"]
     assert "is in spin (ways.c" in finding["text"] and "from prepare" in finding["text"]
     share = report["omp"]["serial_seconds"] / report["summary"]["seconds"]
@@ -221,7 +222,7 @@ def test_a_worker_that_sleeps_keeps_its_samples(sh: Shell, build: Builder) -> No
 @both
 def test_threads_bound_to_one_core(sh: Shell, build: Builder, compiler: str) -> None:
     bound = {"OMP_PROC_BIND": "master", "OMP_PLACES": "threads", **PASSIVE}
-    sh.run("ssrun", "-omp", ways(build, compiler), "busy", env=bound)
+    sh.run("ssrun", "-omp", *OFTEN, ways(build, compiler), "busy", env=bound)
     (finding,) = sh.report()["summary"]["findings"]
     assert finding["kind"] == "oversubscribed"
     assert "2 OpenMP threads of ways are bound to the same core" in finding["text"]

@@ -65,10 +65,14 @@ __attribute__((noinline, unused)) static void pass(void) {
     static void *volatile leaked;
     static volatile double zero, quotient;
     /* A sample at the kernel's tick stands for all the unsampled time before it, and on a busy
-     * machine the hazard leaves much of that. So let some ticks fall into system calls first. */
-    for (double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + 0.025;
-         seconds_on(CLOCK_THREAD_CPUTIME_ID) < end;)
-        continue;
+     * machine the hazard leaves much of that. So let some ticks fall into system calls first. A
+     * pause of a virtual machine can count as CPU time too, and then that begins again. */
+    double last = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    for (double end = last + 0.025, limit = last + 0.25; last < end && last < limit;) {
+        double time = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+        end = time - last > 0.003 ? time + 0.025 : end;
+        last = time;
+    }
     use_30_ms();
     leaked = malloc(12345);
     quotient = 1 / zero;
