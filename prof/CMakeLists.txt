@@ -2,7 +2,7 @@ ssrt_sources(sources *.c */*.c)
 list(FILTER sources EXCLUDE REGEX "/(main|mpi_link)\\.c$")
 
 # embed.cmake turns the HTML report's page, style and script into a C file.
-ssrt_sources(page html/page.html html/style.css html/script/*.js html/script/*/*.js)
+ssrt_sources(page html/page.html html/*.css html/script/*.js html/script/*/*.js)
 add_custom_command(OUTPUT html_page.c
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=html_page.c -P ${CMAKE_CURRENT_SOURCE_DIR}/html/embed.cmake
   DEPENDS html/embed.cmake ${page} VERBATIM)
