@@ -68,10 +68,10 @@ def time_page(page: Path) -> dict[str, float]:
     """Returns the milliseconds that the page takes to open, and those of the slowest usual action.
     Each time ends when the result has been painted."""
     sys.path.insert(0, str(ROOT / "tests/e2e"))
-    from browser import Browser
+    from browser import Chromium
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        browser = Browser(need("chromium", "chromium"), Path(profile))
+        browser = Chromium(need("chromium", "chromium"), Path(profile))
         try:
             moments = [time.perf_counter()]
             browser.open(page)
@@ -87,8 +87,8 @@ def time_page(page: Path) -> dict[str, float]:
                     moments.append(time.perf_counter())
         finally:
             browser.close()
-    if browser.problems:
-        sys.exit(f"bench: {page}: {browser.problems}")
+    if problems := browser.problems():
+        sys.exit(f"bench: {page}: {problems}")
     opening, *actions = [1000 * (end - start) for start, end in zip(moments, moments[1:])]
     return {"open": opening, "use": max(actions)}
 

@@ -1,12 +1,15 @@
 """Fixtures shared by the end-to-end tests."""
 
 import re
+from contextlib import closing
 from pathlib import Path
 from typing import Iterator
 
 import pytest
+from browser import Browser, Chromium, Firefox
 from emulation import CANNOT_RUN, NEED_A_KERNEL, reason_in
-from harness import EMULATED, MPICH, OPENMPI, PREFIX, Builder, Mpi, Shell, missing
+from harness import EMULATED, LINK_SS, MPICH, OPENMPI, PREFIX, ROOT
+from harness import Builder, Mpi, Shell, missing, need
 from story import Story
 from virtual_machine import Machine, MachineShell
 
@@ -60,3 +63,33 @@ def installed() -> Path:
 def perf_events(sh: Shell) -> None:
     if not re.search(r"^prof_hwc +available", sh.run("ssrun", "-list").stdout, re.M):
         missing("perf_event_open, or PAPI")
+
+
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Browser]:
+    with closing(Chromium(need("chromium"), tmp_path_factory.mktemp("chromium"))) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Browser]:
+    with closing(Firefox(need("firefox-esr"), tmp_path_factory.mktemp("firefox"))) as started:
+        yield started
+
+
+@pytest.fixture
+def browser(request: pytest.FixtureRequest) -> Iterator[Browser]:
+    """Chromium, and also Firefox for a test that is marked `in_both_browsers`."""
+    shared: Browser = request.getfixturevalue(getattr(request, "param", "chromium"))
+    shared.screen(height=300)  # painting is most of a test's time
+    yield shared
+    assert not shared.problems()
+
+
+@pytest.fixture(scope="session")
+def rod(tmp_path_factory: pytest.TempPathFactory, build: Builder) -> Shell:
+    """A folder with the files of the example's traced run."""
+    sh = Shell(tmp_path_factory.mktemp("rod"))
+    program = build(ROOT / "examples/rod.c", [*LINK_SS, "-lm"], OPENMPI.tool("mpicc"))
+    sh.run(*OPENMPI.run(4), "ssrun", "-mpi_trace", "-usertime", "-interval", "4ms", program)
+    return sh

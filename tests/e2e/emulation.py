@@ -38,7 +38,7 @@ NEED_A_KERNEL = {
 # These are skipped.
 CANNOT_RUN = {
     "it reports on exceptions, and the fpe experiment needs x86-64": """
-        json_schema::sscompare html::*
+        json_schema::sscompare html*::*
     """,
     "it needs a program that is installed only for x86-64": """
         *::*lammps* real_programs::* mpi_programs::* package::* foreign::go symbols::rust_names

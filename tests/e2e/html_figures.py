@@ -4,12 +4,16 @@ import json
 import os
 import re
 from collections import Counter
+from pathlib import Path
 from typing import Any, Callable, Iterable, Sequence
 
 import pytest
 from browser import Browser
+from harness import Shell
 
 Row = dict[str, Any]
+
+in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
 # Shows all of a table's rows, and gives each by its column titles, with figures unrounded.
 READ_TABLE = """((id) => {
@@ -19,6 +23,11 @@ READ_TABLE = """((id) => {
     return rows.map((row) => Object.fromEntries([...row.cells].map(
         (cell, i) => [head.cells[i].textContent, cell.dataset.value])));
 })"""
+
+
+def page_of(sh: Shell, *words: str) -> Path:
+    assert not sh.run("prof", "-html", "report.html", *words).stdout
+    return sh.folder / "report.html"
 
 
 def table(browser: Browser, name: str) -> list[Row]:

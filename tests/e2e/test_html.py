@@ -1,52 +1,20 @@
-"""Tests the page that prof -html writes, in headless Chromium."""
+"""Tests the page that prof -html writes, in a headless browser."""
 
 import os
 import shlex
 import time
-from pathlib import Path
-from typing import Any, Iterator
+from typing import Any
 
 import html_figures as figures
 import pytest
 from browser import SHIFT, Browser
-from harness import LINK_SS, OPENMPI, ROOT, Builder, Shell, line_of, need
-from html_figures import finding, near, pick, same, table
+from harness import LINK_SS, OPENMPI, ROOT, Builder, Shell, line_of
+from html_figures import finding, in_both_browsers, near, page_of, pick, same, table
 from test_callers import stripped
 from traces import FORGE
 
 SEASONS = "html/seasons.c"
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"><!-- '&amp;"
-
-
-@pytest.fixture(scope="module")
-def chromium(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Browser]:
-    started = Browser(need("chromium"), tmp_path_factory.mktemp("chromium"))
-    yield started
-    started.close()
-
-
-@pytest.fixture
-def browser(chromium: Browser) -> Iterator[Browser]:
-    """No page may log anything, or ask for anything but itself."""
-    chromium.screen(height=300)  # painting is most of a test's time
-    chromium.problems.clear()
-    chromium.requests.clear()
-    yield chromium
-    assert not chromium.problems
-    assert all(url.split("#")[0].endswith(".html") for url in chromium.requests)
-
-
-def page_of(sh: Shell, *words: str) -> Path:
-    assert not sh.run("prof", "-html", "report.html", *words).stdout
-    return sh.folder / "report.html"
-
-
-@pytest.fixture(scope="module")
-def rod(tmp_path_factory: pytest.TempPathFactory, build: Builder) -> Shell:
-    sh = Shell(tmp_path_factory.mktemp("rod"))
-    program = build(ROOT / "examples/rod.c", [*LINK_SS, "-lm"], OPENMPI.tool("mpicc"))
-    sh.run(*OPENMPI.run(4), "ssrun", "-mpi_trace", "-usertime", "-interval", "4ms", program)
-    return sh
 
 
 def seasons(sh: Shell, build: Builder, steps: int, *labels: str) -> None:
@@ -78,6 +46,7 @@ def check_seasons(sh: Shell, browser: Browser, choice: str) -> None:
         figures.check_metric(browser, metric, metric["lines"])
 
 
+@in_both_browsers
 def test_traced_example_agrees_with_json(rod: Shell, browser: Browser) -> None:
     browser.open(page_of(rod))
     assert browser.get("#tabs [id]") == ["Overview", "Timeline", "MPI", "Code"]
@@ -169,6 +138,7 @@ def test_many_points_are_summarised(sh: Shell, build: Builder, browser: Browser)
     check_seasons(sh, browser, f"from={marks[2]}&to={marks[-3]}&phase=reap")
 
 
+@in_both_browsers
 def test_names_stay_text(sh: Shell, build: Builder, browser: Browser) -> None:
     odd = os.fsdecode(b"a\x1b[31m\n\xff\xe2\x80\xae\xc3\xa9")
     program = build(SEASONS, LINK_SS, name="<u>&lt;")
@@ -211,7 +181,7 @@ def test_the_summary_is_that_of_prof(rod: Shell, browser: Browser) -> None:
 
 def tab_to(browser: Browser, name: str) -> None:
     for _ in range(60):
-        browser.press("Tab")
+        browser.key("Tab", 0)
         if browser.get(":focus", "e.id") == [name]:
             return
     pytest.fail(f"Tab does not reach #{name}")
@@ -223,6 +193,7 @@ def viewport(browser: Browser) -> dict[str, float]:
     }
 
 
+@in_both_browsers
 def test_keyboard_alone(rod: Shell, browser: Browser) -> None:
     browser.open(page_of(rod))
     tab_to(browser, "from")
@@ -293,6 +264,7 @@ def colour_shares(browser: Browser, lane: int) -> dict[str, float]:
     return dict(browser.get("#timeline", script)[0])
 
 
+@in_both_browsers
 def test_pointer_and_colours(rod: Shell, browser: Browser) -> None:
     for dark in (False, True):
         browser.screen(dark=dark)
@@ -419,8 +391,7 @@ def test_refusals(sh: Shell, build: Builder, browser: Browser) -> None:
     assert browser.get("[aria-current]") == ["Overview"] and not browser.get("#options")
     page.write_text(page.read_text().replace('id="data" hidden>\n', 'id="data" hidden>AAAA'))
     browser.open(page)
-    assert "This report cannot be shown" in browser.text("#view") and browser.problems
-    browser.problems.clear()
+    assert "This report cannot be shown" in browser.text("#view") and browser.problems()
 
 
 def test_a_site_without_a_name_shows_its_callers(

@@ -272,7 +272,7 @@ def test_a_rank_without_regions_counts_as_one_thread(sh: Shell, build: Builder) 
     assert efficiency["hybrid"] == approx(efficiency["parallel"] * 2 / 3, abs=0.05)
 
 
-def test_the_other_outputs(sh: Shell, build: Builder) -> None:
+def test_the_other_outputs(sh: Shell, build: Builder, browser: Browser) -> None:
     program = build("omp/planted.c", ["-fopenmp"])
     sh.run("ssrun", "-o", "a", "-omp", program)
     sh.run("ssrun", "-o", "b", "-omp", program)
@@ -282,16 +282,12 @@ def test_the_other_outputs(sh: Shell, build: Builder) -> None:
     assert "lopsided" in sh.run("sscompare", "-metric", "omp_wait", "a", "b").stdout
     assert "lopsided " in sh.run("prof", "-folded", "-metric", "omp_time", "a").stdout
     sh.run("prof", "-html", "report.html", "a")
-    browser = Browser(need("chromium"), sh.folder / "chromium")
-    try:
-        browser.open(sh.folder / "report.html")
-        browser.click("#tab-omp")
-        regions = {row["Region"]: row for row in table(browser, "omp-regions")}
-        assert regions[f"lopsided (planted.c:{line})"]["Calls"] == "4"
-        holder = f"planted.c:{line_of('omp/planted.c', '@holder')})"
-        assert any(row["Held from"].endswith(holder) for row in table(browser, "omp-locks"))
-    finally:
-        browser.close()
+    browser.open(sh.folder / "report.html")
+    browser.click("#tab-omp")
+    regions = {row["Region"]: row for row in table(browser, "omp-regions")}
+    assert regions[f"lopsided (planted.c:{line})"]["Calls"] == "4"
+    holder = f"planted.c:{line_of('omp/planted.c', '@holder')})"
+    assert any(row["Held from"].endswith(holder) for row in table(browser, "omp-locks"))
 
 
 def test_a_program_without_openmp(sh: Shell) -> None:

@@ -194,30 +194,26 @@ def test_size(sh: Shell, build: Builder) -> None:
     assert 1000 < otf2(sh, "cut").calls[name("region", "many")] < 65536 / 9
 
 
-def test_timeline(sh: Shell, build: Builder) -> None:
+def test_timeline(sh: Shell, build: Builder, browser: Browser) -> None:
     hybrid(sh, build, "gcc", "steps", "-o", "steps")
     alone(sh, build, "gcc", "many", "-o", "many")
     states = paje(sh, "steps").states
     threads = sorted({state.thread for state in states})
     span = sh.report("-waits", "steps")["trace"]
-    browser = Browser(need("chromium"), sh.folder / "chromium")
-    try:
-        for run in ("steps", "many"):
-            sh.run("prof", "-html", f"{run}.html", run)
-        browser.screen()
-        browser.open(sh.folder / "steps.html", "view=timeline")
-        ((width, height),) = browser.get("#timeline", "[e.clientWidth, e.clientHeight]")
-        for kind, mark in ("region", "relay"), ("barrier", "inner"), ("closing barrier", "relay"):
-            own = [state for state in states if state.call == name(kind, mark)]
-            longest = max(own, key=lambda state: state.end - state.start)
-            at = ((longest.start + longest.end) / 2 - span["start"]) / (span["end"] - span["start"])
-            lane = (threads.index(longest.thread) + 0.5) / len(threads)
-            browser.click(
-                "#timeline", (72 + at * (width - 72)) / width, (40 + lane * (height - 40)) / height
-            )
-            assert f"OpenMP {kind} in relay" in browser.text("#timeline-details p")
-            assert f"@{mark}" in browser.text("#timeline-details .line.here")
-        browser.open(sh.folder / "many.html", "view=timeline")
-        assert re.search(r"longest of 1\d\d,\d{3} parts of regions", browser.text("main"))
-    finally:
-        browser.close()
+    for run in ("steps", "many"):
+        sh.run("prof", "-html", f"{run}.html", run)
+    browser.screen()
+    browser.open(sh.folder / "steps.html", "view=timeline")
+    ((width, height),) = browser.get("#timeline", "[e.clientWidth, e.clientHeight]")
+    for kind, mark in ("region", "relay"), ("barrier", "inner"), ("closing barrier", "relay"):
+        own = [state for state in states if state.call == name(kind, mark)]
+        longest = max(own, key=lambda state: state.end - state.start)
+        at = ((longest.start + longest.end) / 2 - span["start"]) / (span["end"] - span["start"])
+        lane = (threads.index(longest.thread) + 0.5) / len(threads)
+        browser.click(
+            "#timeline", (72 + at * (width - 72)) / width, (40 + lane * (height - 40)) / height
+        )
+        assert f"OpenMP {kind} in relay" in browser.text("#timeline-details p")
+        assert f"@{mark}" in browser.text("#timeline-details .line.here")
+    browser.open(sh.folder / "many.html", "view=timeline")
+    assert re.search(r"longest of 1\d\d,\d{3} parts of regions", browser.text("main"))

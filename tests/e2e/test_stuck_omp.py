@@ -123,17 +123,13 @@ def test_a_killed_team_that_took_turns(sh: Shell, build: Builder) -> None:
         assert "eadlock in" not in text(sh, folder)
 
 
-def test_the_page(sh: Shell, build: Builder) -> None:
+def test_the_page(sh: Shell, build: Builder, browser: Browser) -> None:
     hang(sh, build, "gcc", "some")
     sh.run("prof", "-html", "report.html")
-    browser = Browser(need("chromium"), sh.folder / "chromium")
-    try:
-        browser.open(sh.folder / "report.html")
-        browser.click("#tab-hang")
-        shown = browser.text("#teams")
-        assert "threads 0,2" in shown and "not arrived: thread 1" in shown
-    finally:
-        browser.close()
+    browser.open(sh.folder / "report.html")
+    browser.click("#tab-hang")
+    shown = browser.text("#teams")
+    assert "threads 0,2" in shown and "not arrived: thread 1" in shown
 
 
 def test_a_program_that_ended(sh: Shell, build: Builder) -> None:

@@ -30,7 +30,8 @@ export function byId(id) {
 export function keepingFocus(rebuild) {
   const old = document.activeElement;
   rebuild();
-  if (old && !old.isConnected) (byId(old.id) ?? byId("view")).focus({ preventScroll: true });
+  if (!old || old.isConnected) return;
+  (byId(old.id || "view") ?? byId("view")).focus({ preventScroll: true });
 }
 
 /** @param {string} classes @param {Children} children */
