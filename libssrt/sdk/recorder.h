@@ -42,6 +42,7 @@ struct ssrt_table {
     struct format_row **slots; /* a hash index of the rows, at most half full; never NULL */
     uint32_t mask, capacity;
     struct format_table *file;
+    size_t moved; /* the bytes of rows that went to the log because the table was full */
 };
 
 enum { SSRT_SITE_BITS = 8 };

@@ -8,9 +8,11 @@
 
 #include <errno.h>
 
-/* A table of the largest size does not grow. When it fills, its rows move to the log, and the
- * reader merges the rows that have the same keys. */
-enum { FIRST_CAPACITY = 16, GROWTH = 4, LARGEST_CAPACITY = 1 << 20 };
+/* When a table fills, its rows move to the log, and the reader merges those with the same keys. A
+ * row takes about five times as much room in a table as in the log, and most rows of a large table
+ * are never updated again. So beyond SMALL_CAPACITY a table is used again as it is, until the rows
+ * that it has moved take twice the room of a larger table. */
+enum { FIRST_CAPACITY = 16, GROWTH = 4, SMALL_CAPACITY = 1024, LARGEST_CAPACITY = 1 << 20 };
 
 static const uint64_t SERIAL_STEP = (uint64_t)1 << 32;
 
@@ -45,7 +47,8 @@ static size_t put_row(uint8_t *out, const struct format_row *row, unsigned value
     return size;
 }
 
-static bool log_rows(struct ssrt_recorder *recorder, enum format_table_type type) {
+/* Returns the size of the rows' record, or 0 if the log cannot take it. */
+static size_t log_rows(struct ssrt_recorder *recorder, enum format_table_type type) {
     struct format_table *file = recorder->tables[type].file;
     unsigned values = format_table_shapes[type].values;
     struct format_rows_record record = {.table = type,
@@ -63,12 +66,12 @@ static bool log_rows(struct ssrt_recorder *recorder, enum format_table_type type
         record.rows.size += put_row(NULL, row_at(file, values, i), values);
     uint8_t *room = log_reserve(&recorder->log, format_record_size(FORMAT_RECORD_ROWS, &record));
     if (!room)
-        return false;
+        return 0;
     uint8_t *out = format_record_encode(room, FORMAT_RECORD_ROWS, &record) - record.rows.size;
     for (uint32_t i = 0; i < record.count; i++)
         out += put_row(out, row_at(file, values, i), values);
     log_publish(&recorder->log, out);
-    return true;
+    return (size_t)(out - room);
 }
 
 static bool flush(struct ssrt_recorder *recorder, enum format_table_type type) {
@@ -76,8 +79,11 @@ static bool flush(struct ssrt_recorder *recorder, enum format_table_type type) {
     uint32_t count = table->file ? (uint32_t)table->file->fill : 0;
     if (!count)
         return true;
-    if (!process_owns(recorder) || !log_rows(recorder, type))
+    size_t size = process_owns(recorder) ? log_rows(recorder, type) : 0;
+    if (!size)
         return false;
+    if (count == table->capacity)
+        table->moved += size;
     __atomic_store_n(&table->file->fill, table->file->fill - count + SERIAL_STEP, __ATOMIC_RELEASE);
     __atomic_thread_fence(__ATOMIC_RELEASE); /* a reader sees that before any row is reused */
     /* Clear the index row by row rather than all at once. A short interval then stays cheap after a
@@ -123,8 +129,14 @@ static bool replace(struct ssrt_recorder *recorder, enum format_table_type type)
         file_release((struct format_chunk *)table->file - 1);
         ssrt_unmap(table->slots, slots_size(table->capacity));
     }
-    *table = (struct ssrt_table){slots, 2 * capacity - 1, capacity, file};
+    *table = (struct ssrt_table){slots, 2 * capacity - 1, capacity, file, 0};
     return true;
+}
+
+static bool should_grow(const struct ssrt_table *table, enum format_table_type type) {
+    size_t larger = (size_t)table->capacity * GROWTH * row_size(format_table_shapes[type].values);
+    return table->capacity < SMALL_CAPACITY ||
+           (table->capacity < LARGEST_CAPACITY && table->moved >= 2 * larger);
 }
 
 static bool make_room(struct ssrt_recorder *recorder, enum format_table_type type) {
@@ -132,7 +144,7 @@ static bool make_room(struct ssrt_recorder *recorder, enum format_table_type typ
         return false;
     ssrt_lock();
     bool made = flush(recorder, type) &&
-                (recorder->tables[type].capacity == LARGEST_CAPACITY || replace(recorder, type));
+                (!should_grow(&recorder->tables[type], type) || replace(recorder, type));
     ssrt_unlock();
     return made;
 }
