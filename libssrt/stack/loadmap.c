@@ -167,10 +167,23 @@ const struct object *objects_find(uintptr_t address, struct location *location) 
     return &objects[slot];
 }
 
+/* Reads a word that the tables refer to, outside their own segment. In C++ that is the address of
+ * the personality routine, which libunwind fetches several times for each rule. */
+static bool read_outside(const struct object *object, uintptr_t address, void *out) {
+    struct outside_word *known = &objects[object - objects].outside;
+    if (known->address != address && !peek(address, &known->value, sizeof known->value))
+        return false;
+    known->address = address;
+    memcpy(out, &known->value, sizeof known->value);
+    return true;
+}
+
 bool objects_read(const struct object *object, uintptr_t address, void *out, size_t size) {
     struct span segment = object->image.unwind_segment;
-    if (!(object->permanent || object->checked == unloads) || !span_holds(segment, address) ||
-        !span_holds(segment, address + size - 1))
+    bool inside = span_holds(segment, address) && span_holds(segment, address + size - 1);
+    if (!inside && address && size == sizeof(uintptr_t))
+        return read_outside(object, address, out);
+    if (!inside || !(object->permanent || object->checked == unloads))
         return peek(address, out, size);
     memcpy(out, (const void *)address, size);
     return true;

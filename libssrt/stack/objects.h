@@ -39,6 +39,9 @@ struct object {
     struct span mapping;
     uint64_t file_hash; /* a hash of the name of the file behind `mapping` */
     struct image image;
+    struct outside_word {
+        uintptr_t address, value;
+    } outside; /* the last word that objects_read() read outside the unwind tables */
 };
 
 /* The result of looking up an address. */

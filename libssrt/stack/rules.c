@@ -108,7 +108,6 @@ static void fill_entry(void *argument) {
     struct rules_entry *entry = argument;
     uintptr_t pc = entry->key & ~RULES_INTERRUPTED;
     uintptr_t address = entry->key & RULES_INTERRUPTED ? pc : pc - 1;
-    ssrt_lock();
     const struct object *object = objects_find(address, &entry->location);
     if (object) {
         entry->generation = (uint16_t)objects_generation;
@@ -120,7 +119,6 @@ static void fill_entry(void *argument) {
         entry->kind = RULE_SIGNAL;
         entry->hidden = true;
     }
-    ssrt_unlock();
 }
 
 void rules_get(uint64_t key, bool verify, struct rules_entry *out) {
@@ -132,5 +130,7 @@ void rules_get(uint64_t key, bool verify, struct rules_entry *out) {
             return;
     }
     *out = (struct rules_entry){.key = key};
-    thread_run_on_work_stack(fill_entry, out);
+    ssrt_lock(); /* this blocks signals too, as the work stack needs */
+    thread_switch_to_work_stack(fill_entry, out);
+    ssrt_unlock();
 }

@@ -114,6 +114,10 @@ void ssrt_in_helper_thread(void (*function)(void *), void *argument) {
     function(argument);
 }
 
+void thread_switch_to_work_stack(void (*function)(void *), void *argument) {
+    function(argument);
+}
+
 void thread_run_on_work_stack(void (*function)(void *), void *argument) {
     function(argument);
 }
