@@ -17,6 +17,10 @@
 #define SETTINGS_LINEAGE SETTINGS_PREFIX "LINEAGE"
 #define SETTINGS_LINEAGE_FIRST "--0000000000"
 
+/* With ssrun -spread, a host's files are in a folder that has this and the host's name as its own.
+ */
+#define SETTINGS_HOST_FOLDER "host."
+
 enum { SETTINGS_RUN_ID_SIZE = 256, SETTINGS_DEPTH_MAX = 64 };
 enum { SETTINGS_MESSAGE_SIZE = 512 };
 enum poll_clock { POLL_WALL, POLL_USER, POLL_USER_AND_SYSTEM };

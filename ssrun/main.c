@@ -207,8 +207,11 @@ static bool prepare(const struct request *request, const char *path, struct erro
     if (getenv("PYTHONPATH") || program_runs_python(path, request->words))
         preload_offer_python_module(libraries);
     setenv(SETTINGS_LINEAGE, SETTINGS_LINEAGE_FIRST, true);
-    bool create = request_value(request, "OUTPUT_DIRECTORY");
-    if (!output_prepare(settings.output_directory, create, folder, error)) {
+    char *of_host = request->spreads ? output_host_folder(settings.output_directory) : NULL;
+    bool create = of_host || request_value(request, "OUTPUT_DIRECTORY");
+    bool writable = output_prepare(of_host ?: settings.output_directory, create, folder, error);
+    free(of_host);
+    if (!writable) {
         run_unmeasured(error);
         return true;
     }

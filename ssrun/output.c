@@ -1,6 +1,7 @@
 #include "ssrun/output.h"
 
 #include "common/memory.h"
+#include "settings/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +10,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 /* With less room than this, not even a file's first page fits. With more, the runtime records what
@@ -16,13 +18,15 @@
 enum { ROOM_NEEDED = 4096 };
 
 /* Does what mkdir -p does, allowing for other ranks that do the same at the same moment. Returns 0
- * or an errno value. */
+ * or an errno value. A mkdir locks the parent even if it fails, so it comes after a look. */
 static int make_folders(const char *folder) {
+    if (access(folder, F_OK) == 0)
+        return 0;
     char *path = memory_printf("%s/", folder);
     int cause = 0;
     for (char *slash = path; !cause && (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
-        int refusal = mkdir(path, 0777) == 0 ? 0 : errno;
+        int refusal = access(path, F_OK) == 0 || mkdir(path, 0777) == 0 ? 0 : errno;
         if (refusal && access(path, F_OK) != 0)
             cause = refusal;
         *slash = '/';
@@ -43,14 +47,26 @@ static bool is_full(const char *folder) {
 
 /* Returns 0, or the errno value that says why no file can be created in the folder. */
 static int check_folder(const char *folder, char absolute[PATH_MAX]) {
-    struct stat file;
-    if (!realpath(folder, absolute) || stat(absolute, &file) != 0)
-        return errno;
-    if (!S_ISDIR(file.st_mode))
-        return ENOTDIR;
-    if (faccessat(AT_FDCWD, absolute, W_OK | X_OK, AT_EACCESS) != 0)
-        return errno;
+    /* The slash makes a file that is no folder an error. */
+    char *path = memory_printf("%s/", folder);
+    bool usable = realpath(path, absolute) && !faccessat(AT_FDCWD, path, W_OK | X_OK, AT_EACCESS);
+    int cause = usable ? 0 : errno;
+    free(path);
+    if (cause)
+        return cause;
     return is_full(absolute) ? ENOSPC : 0;
+}
+
+char *output_host_folder(const char *folder) {
+    struct utsname system;
+    uname(&system);
+    char *own = memory_printf("/" SETTINGS_HOST_FOLDER "%s", system.nodename);
+    /* An outer ssrun may have chosen that folder already. */
+    const char *last = strrchr(folder, '/');
+    char *path =
+        memory_printf("%s%s", *folder ? folder : ".", last && !strcmp(last, own) ? "" : own);
+    free(own);
+    return path;
 }
 
 bool output_prepare(const char *folder, bool create, char absolute[PATH_MAX], struct error *error) {

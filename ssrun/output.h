@@ -10,4 +10,7 @@
  * folder if `create` is set. Returns false if no file could be created there. */
 bool output_prepare(const char *folder, bool create, char absolute[PATH_MAX], struct error *error);
 
+/* Returns the path of this host's folder in `folder`, for -spread. The caller frees it. */
+char *output_host_folder(const char *folder);
+
 #endif

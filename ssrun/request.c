@@ -16,6 +16,7 @@ enum {
     QUIET,
     EXP,
     NAME,
+    SPREAD,
     LIST,
     TYPE
 };
@@ -37,6 +38,7 @@ static const struct options_row option_rows[] = {
     {.help = "Options"},
     {EXP, "exp", "TYPE,...", .help = "the experiments, by name"},
     {OUTPUT, "o", "DIR", .help = "put the files in DIR, which is made if need be"},
+    {SPREAD, "spread", .help = "give each host a folder in DIR, for jobs of thousands of ranks"},
     {INTERVAL, "interval", "TIME", .help = "time between samples: 500us, 4ms, 1s"},
     {CALIPER_EVERY, "caliper-every", "TIME",
      .help = "record a caliper point at each such step: 10s, 5min"},
@@ -152,6 +154,9 @@ static bool take_option(struct request *request, const struct options *options, 
         return add_periodic_points(request, options, error);
     case NAME:
         request->name = options->value;
+        return true;
+    case SPREAD:
+        request->spreads = true;
         return true;
     default:
         return add_setting(request, options, id, error);

@@ -19,6 +19,7 @@ struct request {
     ARRAY(char *) texts; /* the settings' values that are not words of the command line */
     char *types;         /* the experiments' names, separated by commas, or NULL */
     const char *name;    /* the program's argv[0], or NULL */
+    bool spreads;        /* each host has a folder of its own */
     char *const *words;  /* the program and its arguments */
 };
 

@@ -4,7 +4,7 @@
 #include "analysis/run/jobs.h"
 #include "common/text.h"
 #include "format/aggregate.h"
-#include "settings/experiments.h"
+#include "settings/settings.h"
 
 #include <dirent.h>
 #include <elf.h>
@@ -41,14 +41,16 @@ static int compare_entries(const struct dirent **a, const struct dirent **b) {
     return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-static bool is_file(const struct dirent *entry, const char *path) {
+/* Returns DT_REG for a regular file and DT_DIR for a folder, also behind a link. */
+static unsigned type_of(const struct dirent *entry, const char *path) {
     struct stat status;
     if (entry->d_type != DT_UNKNOWN && entry->d_type != DT_LNK)
-        return entry->d_type == DT_REG;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+        return entry->d_type;
+    return stat(path, &status) == 0 ? IFTODT(status.st_mode) : DT_UNKNOWN;
 }
 
-static void add_directory(struct scan *scan, const char *directory) {
+/* `with_hosts` adds the folders in it that ssrun -spread made. */
+static void add_directory(struct scan *scan, const char *directory, bool with_hosts) {
     struct dirent **entries;
     int count = scandir(directory, &entries, NULL, compare_entries);
     if (count < 0) {
@@ -59,8 +61,12 @@ static void add_directory(struct scan *scan, const char *directory) {
     for (int i = 0; i < count; i++) {
         char *path = memory_printf("%s%s%s", here ? "" : directory, here || slashed ? "" : "/",
                                    entries[i]->d_name);
-        if (is_file(entries[i], path))
+        unsigned type = type_of(entries[i], path);
+        if (type == DT_REG)
             array_push(&scan->candidates, {names_intern(&scan->inputs->paths, path), false});
+        else if (type == DT_DIR && with_hosts &&
+                 fnmatch(SETTINGS_HOST_FOLDER "*", entries[i]->d_name, 0) == 0)
+            add_directory(scan, path, false);
         free(path);
         free(entries[i]);
     }
@@ -203,14 +209,14 @@ bool inputs_open(struct inputs *inputs, const char *const *operands, size_t coun
     for (size_t i = 0; i < count; i++) {
         struct stat status;
         if (stat(operands[i], &status) == 0 && S_ISDIR(status.st_mode))
-            add_directory(&scan, directory = operands[i]);
+            add_directory(&scan, directory = operands[i], true);
         else if (inputs_is_program(operands[i]))
             array_push(&inputs->executables, operands[i]);
         else
             array_push(&scan.candidates, {names_intern(&inputs->paths, operands[i]), true});
     }
     if (inputs->executables.count == count)
-        add_directory(&scan, directory);
+        add_directory(&scan, directory, true);
     open_candidates(&scan);
     array_each (aggregate, &scan.aggregates)
         add_members(&scan, *aggregate);

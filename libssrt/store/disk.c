@@ -30,6 +30,8 @@ struct operation {
     long result;
 };
 
+static struct operation to_create; /* its name is NULL once the file exists */
+
 static bool make_path(char (*buffer)[PATH_MAX], const struct operation *operation,
                       unsigned attempt) {
     struct text text = TEXT_IN(*buffer);
@@ -55,38 +57,44 @@ static long claim_name(char (*buffer)[PATH_MAX], const struct operation *operati
     return file;
 }
 
-static void create(void *argument) {
-    struct operation *operation = argument;
-    long file = operation->result = claim_name(&path, operation);
-    if (file < 0)
-        return;
-    operation->result = sys(fstat, file, &identity);
-    /* The program's umask must not lock the runtime out of its own file. */
-    if ((identity.st_mode & 0600) != 0600)
-        sys(fchmod, file, (identity.st_mode & 0777) | 0600);
-    sys(close, file);
-}
-
-int disk_create(const char *folder, const char *name) {
-    struct operation operation = {.folder = folder, .name = name};
+void disk_name(const char *folder, const char *name) {
+    to_create = (struct operation){.folder = folder, .name = name};
+    identity = (struct stat){0};
     plain_writes = false;
-    ssrt_in_helper_thread(create, &operation);
-    return (int)-operation.result;
 }
 
 static bool is_ours(const struct stat *status) {
     return status->st_dev == identity.st_dev && status->st_ino == identity.st_ino;
 }
 
+/* This and reopen() return a descriptor or -errno. */
+static long create(void) {
+    long file = claim_name(&path, &to_create);
+    if (file < 0)
+        return file;
+    to_create.name = NULL;
+    sys(fstat, file, &identity);
+    /* The program's umask must not lock the runtime out of its own file. */
+    if ((identity.st_mode & 0600) != 0600)
+        sys(fchmod, file, (identity.st_mode & 0777) | 0600);
+    return file;
+}
+
+static long reopen(void) {
+    struct stat status = {0};
+    long file = sys(openat, AT_FDCWD, path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0 || (sys(fstat, file, &status) == 0 && is_ours(&status)))
+        return file;
+    sys(close, file);
+    return -ESTALE;
+}
+
 static void open_and_step(void *argument) {
     struct operation *operation = argument;
-    struct stat status = {0};
-    long file = operation->result =
-        sys(openat, AT_FDCWD, path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    long file = operation->result = to_create.name ? create() : reopen();
     if (file < 0)
         return;
-    sys(fstat, file, &status);
-    operation->result = is_ours(&status) ? operation->step(file, operation) : -ESTALE;
+    operation->result = operation->step(file, operation);
     sys(close, file);
 }
 

@@ -8,9 +8,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Creates FOLDER/NAME, with a numeric suffix if that name is taken. It never replaces a file or
- * follows a symbolic link. */
-int disk_create(const char *folder, const char *name);
+/* Sets the path of a new file, which the first disk_map() creates; the strings must last until
+ * then. It gets a numeric suffix if the name is taken, and never replaces a file or follows a link.
+ */
+void disk_name(const char *folder, const char *name);
 int disk_rename(const char *folder, const char *name);
 void disk_remove(void);
 

@@ -7,7 +7,9 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-enum { FIRST_SIZE = 32 << 10, LARGEST_SIZE = 1 << 20, EXTENTS_MAX = 16384 };
+/* Each extent costs requests to the file system, which all ranks share. Most profiles fit in the
+ * first one. */
+enum { FIRST_SIZE = 256 << 10, USUAL_SIZE = 1 << 20, LARGEST_SIZE = 16 << 20, EXTENTS_MAX = 16384 };
 
 struct extent {
     char *memory; /* NULL in a free entry; set after the other fields */
@@ -45,6 +47,15 @@ static int leave_current(void) {
     return extent ? leave(extent) : 0;
 }
 
+/* A large file grows by a quarter, unless each extent in use has to be written out over and over.
+ */
+static size_t wanted_size(void) {
+    size_t quarter = disk_is_mapped() ? file_size / 4 : 0;
+    if (next_size < USUAL_SIZE || quarter < USUAL_SIZE)
+        return next_size;
+    return quarter < LARGEST_SIZE ? quarter : LARGEST_SIZE;
+}
+
 static int grow(size_t needed) {
     int error = leave_current();
     if (error)
@@ -55,7 +66,7 @@ static int grow(size_t needed) {
     if (extent == extents + EXTENTS_MAX)
         return ENOMEM;
     uint64_t offset = page_above(file_size);
-    size_t size = page_above(needed > next_size ? needed : next_size);
+    size_t size = page_above(needed > wanted_size() ? needed : wanted_size());
     char *memory;
     error = disk_map(offset, size, &memory);
     /* The disk may still have room for a smaller extent. */
@@ -65,7 +76,7 @@ static int grow(size_t needed) {
     }
     if (error)
         return error;
-    if (next_size < LARGEST_SIZE)
+    if (next_size < USUAL_SIZE)
         next_size *= 2;
     *extent = (struct extent){NULL, offset, size, 0, 1};
     if (extent == extents + extent_count)

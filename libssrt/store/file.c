@@ -69,10 +69,10 @@ static void fill_header(struct format_header *new_header, size_t size,
 void file_create(const char *folder, const char *name, const struct format_process_record *record) {
     size_t size = aligned(sizeof *header + format_record_size(FORMAT_RECORD_PROCESS, record));
     void *memory = NULL;
-    int error = disk_create(folder, name);
-    if (!error && (error = extent_take(size, &memory)))
-        disk_remove();
+    disk_name(folder, name);
+    int error = extent_take(size, &memory);
     if (error) {
+        disk_remove();
         set_state(FILE_NONE);
         complain("cannot create ", error, ". The program runs on unmeasured.");
         return;

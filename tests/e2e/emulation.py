@@ -47,6 +47,7 @@ CANNOT_RUN = {
     "it needs a tracer, a sanitizer or Valgrind, which would see the emulator": """
         io::real_programs_agree_with_strace heap::a_real_program_agrees_with_valgrind
         heap::each_library_costs_the_same samplers::the_top_functions_agree_with_perf
+        file_system::a_rank_makes_few_requests file_system::a_large_file_*
         exports::a_file_is_opened_* ssaggregate::no_other_file_is_opened_*
         foreign::sanitizers sanitizers::*
         ssrun::sanitized_program_starts
