@@ -22,7 +22,8 @@ struct pool {
 /* Runs the next job, unless there is none or its result would have no slot. The caller holds the
  * lock, which is released while the job runs. */
 static bool work_once(struct pool *pool) {
-    if (pool->started == pool->jobs->count || pool->started == pool->merged + pool->slot_count)
+    if (pool->started == pool->jobs->count ||
+        (pool->jobs->merge && pool->started == pool->merged + pool->slot_count))
         return false;
     size_t index = pool->started++;
     pthread_mutex_unlock(&pool->lock);
@@ -66,14 +67,14 @@ void parallel_run(const struct parallel_jobs *jobs) {
         helpers++;
 
     pthread_mutex_lock(&pool.lock);
-    while (pool.merged < jobs->count) {
+    while (!jobs->merge && work_once(&pool))
+        continue;
+    while (jobs->merge && pool.merged < jobs->count) {
         struct slot *slot = &pool.slots[pool.merged % pool.slot_count];
         if (slot->done) {
             pthread_mutex_unlock(&pool.lock);
-            if (jobs->merge) {
-                jobs->merge(jobs->context, pool.merged, slot->result);
-                progress_at(pool.merged);
-            }
+            jobs->merge(jobs->context, pool.merged, slot->result);
+            progress_at(pool.merged);
             pthread_mutex_lock(&pool.lock);
             slot->done = false;
             pool.merged++;

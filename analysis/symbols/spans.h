@@ -14,10 +14,11 @@ struct span {
 
 typedef ARRAY(struct span) span_array;
 
+/* Spans that start together stay in their order. */
 void spans_sort(span_array *spans);
 
 /* Returns NULL if no span holds the address. Among several it picks the one that starts last, and
- * then the one with the lowest item. */
+ * then the first. */
 const struct span *spans_find(const span_array *spans, uint64_t address);
 
 #endif

@@ -11,12 +11,26 @@ struct slots {
     ARRAY(const char *) names;
 };
 
-static const char *name_of(Elf *elf, Elf_Scn *section, size_t index, GElf_Sym *symbol) {
+/* A section of symbols, and the one with their names. */
+struct listing {
+    Elf_Data *symbols, *names;
+};
+
+static struct listing listing_of(Elf *elf, Elf_Scn *section) {
     GElf_Shdr header;
-    if (!gelf_getshdr(section, &header) ||
-        !gelf_getsym(elf_getdata(section, NULL), (int)index, symbol))
+    Elf_Data *names =
+        gelf_getshdr(section, &header) ? elf_getdata(elf_getscn(elf, header.sh_link), NULL) : NULL;
+    bool ends =
+        names && names->d_buf && names->d_size && !((char *)names->d_buf)[names->d_size - 1];
+    return (struct listing){elf_getdata(section, NULL), ends ? names : NULL};
+}
+
+/* Reads a symbol and returns its name, or NULL if there is no such symbol. */
+static const char *name_of(struct listing listing, size_t index, GElf_Sym *symbol) {
+    if (!gelf_getsym(listing.symbols, (int)index, symbol))
         return NULL;
-    return elf_strptr(elf, header.sh_link, symbol->st_name) ?: "";
+    bool named = listing.names && symbol->st_name < listing.names->d_size;
+    return named ? (const char *)listing.names->d_buf + symbol->st_name : "";
 }
 
 static void add_symbols(struct symbol_table *table, Elf *elf) {
@@ -24,9 +38,10 @@ static void add_symbols(struct symbol_table *table, Elf *elf) {
     for (Elf_Scn *section = NULL; sections_next(elf, &section, &header);) {
         if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM)
             continue;
+        struct listing listing = listing_of(elf, section);
         GElf_Sym symbol;
         const char *name, *file = NULL;
-        for (size_t i = 1; (name = name_of(elf, section, i, &symbol)); i++) {
+        for (size_t i = 1; (name = name_of(listing, i, &symbol)); i++) {
             int type = GELF_ST_TYPE(symbol.st_info);
             bool local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
             if (type == STT_FILE || !local)
@@ -45,6 +60,7 @@ static void read_slots(struct slots *slots, Elf *elf) {
         if (header.sh_type != SHT_RELA)
             continue;
         Elf_Data *data = elf_getdata(section, NULL);
+        struct listing listing = listing_of(elf, elf_getscn(elf, header.sh_link));
         GElf_Rela relocation;
         for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
             uint64_t type = GELF_R_TYPE(relocation.r_info);
@@ -52,8 +68,7 @@ static void read_slots(struct slots *slots, Elf *elf) {
                 type != R_AARCH64_JUMP_SLOT)
                 continue;
             GElf_Sym symbol;
-            const char *name = name_of(elf, elf_getscn(elf, header.sh_link),
-                                       GELF_R_SYM(relocation.r_info), &symbol);
+            const char *name = name_of(listing, GELF_R_SYM(relocation.r_info), &symbol);
             bool added;
             map_add(&slots->addresses, &relocation.r_offset, sizeof relocation.r_offset, &added);
             if (added)
@@ -139,25 +154,49 @@ static void add_plt(struct symbol_table *table, Elf *elf) {
 }
 
 /* Among aliases, the one that a programmer would call comes first: malloc before __libc_malloc. */
-static int compare_symbols(const void *left, const void *right) {
+static int compare_aliases(const void *left, const void *right) {
     const struct symbol *a = left, *b = right;
-    return ORDER(a->start, b->start)
-               ?: ORDER(!a->size, !b->size)
-                  ?: ORDER(a->local, b->local)
-                     ?: ORDER(strspn(a->name, "_"), strspn(b->name, "_"))
-                        ?: ORDER(strlen(a->name), strlen(b->name)) ?: strcmp(a->name, b->name);
+    return ORDER(!a->size, !b->size)
+               ?: ORDER(a->local, b->local)
+                  ?: ORDER(strspn(a->name, "_"), strspn(b->name, "_"))
+                     ?: ORDER(strlen(a->name), strlen(b->name)) ?: strcmp(a->name, b->name);
+}
+
+static void make_spans(struct symbol_table *table) {
+    table->spans.count = 0;
+    struct span *span = array_extend(&table->spans, table->symbols.count);
+    for (size_t i = 0; i < table->symbols.count; i++) {
+        const struct symbol *symbol = &table->symbols.items[i];
+        span[i] = (struct span){symbol->start, symbol->start + (symbol->size ?: 1), i, 0};
+    }
+    spans_sort(&table->spans);
+}
+
+/* Puts the symbols in the order of their spans, and then sorts those that start together. */
+static void sort_symbols(struct symbol_table *table) {
+    __auto_type unsorted = table->symbols;
+    size_t count = unsorted.count;
+    memset(&table->symbols, 0, sizeof table->symbols);
+    struct symbol *sorted = array_extend(&table->symbols, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = unsorted.items[table->spans.items[i].item];
+    array_free(&unsorted);
+    for (size_t first = 0, end = 1; end <= count; end++) {
+        if (end < count && sorted[end].start == sorted[first].start)
+            continue;
+        if (end - first > 1)
+            qsort(sorted + first, end - first, sizeof *sorted, compare_aliases);
+        first = end;
+    }
 }
 
 void symbol_table_load(struct symbol_table *table, Elf *object, Elf *debug) {
     add_symbols(table, object);
     add_symbols(table, debug);
     add_plt(table, object);
-    array_sort(&table->symbols, compare_symbols);
-    for (size_t i = 0; i < table->symbols.count; i++) {
-        const struct symbol *symbol = &table->symbols.items[i];
-        array_push(&table->spans, {symbol->start, symbol->start + (symbol->size ?: 1), i, 0});
-    }
-    spans_sort(&table->spans);
+    make_spans(table);
+    sort_symbols(table);
+    make_spans(table);
 }
 
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address) {
