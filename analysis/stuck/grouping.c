@@ -71,6 +71,7 @@ static const char *relative_peer(struct grouping *grouping, int rank,
 static void complete(const struct world_rank *rank, struct world_thread *thread) {
     struct stuck_thread *shown = &thread->shown;
     enum format_mpi_kind kind = shown->call.kind;
+    shown->blocked = thread->blocked;
     bool is_one_operation = shown->activity == STUCK_INSIDE && kind != FORMAT_MPI_EXCHANGE &&
                             kind != FORMAT_MPI_WAIT_ALL && kind != FORMAT_MPI_WAIT_ANY;
     array_each (operation, &thread->pending) {

@@ -54,6 +54,7 @@ struct stuck_thread {
     struct stuck_operation call;
     double seconds; /* the time spent in the call, in the polls, or since the call returned */
     uint64_t polls;
+    bool blocked; /* it has been in the call or the polls for long enough to count as waiting */
     /* The operations that the call waits for. Empty if the call is itself the one operation. */
     ARRAY(struct stuck_operation) pending;
     ARRAY(struct stuck_attachment) attached;

@@ -13,6 +13,8 @@ struct naming {
     size_t next_sample; /* an index into the totals' samples */
     struct map sites;   /* numbers trace.sites, from `first_id` on */
     size_t first_id;
+    bool all_samples;                   /* it also fills the state's `sample_places` */
+    ARRAY(const struct place *) places; /* by stack node: the results of place_of() so far */
 };
 
 static bool is_sleeping(const struct stacks *stacks, uint32_t node) {
@@ -94,6 +96,30 @@ static void add_sample(struct naming *naming, struct file_data *data, const stru
     table_add(&naming->trace->late_calls, &row);
 }
 
+static const struct place *sample_place(struct naming *naming, struct file_data *data,
+                                        const struct index_sample *sample) {
+    struct stacks *stacks = &naming->profile->stacks;
+    uint32_t node = stacks_import_id(stacks, data, sample->stream_id, sample->stack);
+    if (node >= naming->places.count)
+        array_extend(&naming->places, node + 1 - naming->places.count);
+    const struct place **known = &naming->places.items[node];
+    if (!*known && !stacks_is_runtime(stacks->nodes.items[node].place))
+        *known = place_of(stacks, node);
+    return *known;
+}
+
+static void name_samples(struct naming *naming, struct file_data *data, size_t number) {
+    struct trace_state *state = naming->trace->state;
+    const struct world *world = &state->world;
+    const struct world_member *member = &world->members.items[number];
+    if (!naming->all_samples || !member->shown)
+        return;
+    array_each (sample, &member->index.samples) {
+        bool selected = world_selects(world, member, world_time(world, member, sample->ticks));
+        array_push(&state->sample_places, selected ? sample_place(naming, data, sample) : NULL);
+    }
+}
+
 static void name_member(void *context, size_t number, void *result) {
     struct naming *naming = context;
     struct file_data *data = result;
@@ -112,27 +138,32 @@ static void name_member(void *context, size_t number, void *result) {
             break;
         add_sample(naming, data, state->processes.items[number], sample);
     }
+    name_samples(naming, data, number);
     file_data_free(data);
 }
 
 static void read_names(struct trace *trace, struct profile *profile,
-                       const struct replay_totals *totals) {
-    struct naming naming = {trace, profile, totals, .first_id = trace->sites.count};
+                       const struct replay_totals *totals, bool all_samples) {
+    struct naming naming = {trace, profile, totals, .first_id = trace->sites.count,
+                            .all_samples = all_samples};
     /* The samples' rows point into the array, so it must not move while it is filled. */
     array_extend(&trace->sites,
                  trace->state->world.sites.count + map_count(&trace->state->activities.sites));
     trace->sites.count = naming.first_id;
     file_data_read_all(&trace->state->processes, &(struct read_options){0}, name_member, &naming);
     map_free(&naming.sites);
+    array_free(&naming.places);
 }
 
 void trace_name_sites(struct trace *trace, struct profile *profile) {
-    read_names(trace, profile, &(struct replay_totals){0});
+    read_names(trace, profile, &(struct replay_totals){0}, false);
 }
 
 void trace_name(struct trace *trace, struct profile *profile, const struct replay_totals *totals) {
     trace->late_functions = table_make(&late_shape, "process late_to function");
     trace->late_calls = table_make(&late_shape, "process late_to");
-    if (!trace->state->site_names.count || totals->samples.count || trace->state->world.activities)
-        read_names(trace, profile, totals);
+    bool all_samples = profile->options.segments && profile_sampled(profile);
+    if (!trace->state->site_names.count || totals->samples.count ||
+        trace->state->world.activities || all_samples)
+        read_names(trace, profile, totals, all_samples);
 }

@@ -2,14 +2,15 @@
 
 #include "common/order.h"
 
-/* The table of causes takes no new row from this size on. The phases share as many sums, and are
- * thinned out beyond that. */
+/* The tables of causes and waiters take no new row from this size on. The phases share as many
+ * sums, and are thinned out beyond that. */
 enum { CAUSES_MAX = 500000 };
 
 struct segment_sums segment_sums_start(struct trace *trace) {
     trace->by_segment = (struct trace_segments){
         .sites = table_make(&wait_shape, "segment kind call"),
         .causes = table_make(&wait_shape, "segment kind call cause cause_call"),
+        .waiters = table_make(&wait_shape, "segment kind call process"),
         .kinds = table_make(&wait_shape, "segment kind"),
         .ranks = table_make(&rank_shape, "segment process")};
     struct segment_sums sums = {.trace = trace};
@@ -17,10 +18,9 @@ struct segment_sums segment_sums_start(struct trace *trace) {
     return sums;
 }
 
-/* Returns the segment that a member is in at some time, and sets `until` to the end of that caliper
- * interval. */
-static uint32_t segment_at(const struct trace_state *state, uint32_t number, int64_t time,
-                           int64_t *until) {
+uint32_t segment_sums_segment_at(const void *context, uint32_t number, int64_t time,
+                                 int64_t *until) {
+    const struct trace_state *state = context;
     const struct world *world = &state->world;
     const struct world_member *member = &world->members.items[number];
     const struct point *points = state->processes.items[number]->points.items;
@@ -30,7 +30,13 @@ static uint32_t segment_at(const struct trace_state *state, uint32_t number, int
         count, i, !i || world_time(world, member, index_rounded(start + points[i].ticks)) <= time);
     *until = next < count ? world_time(world, member, index_rounded(start + points[next].ticks))
                           : INT64_MAX;
-    return count ? segments_find(state->segments, &points[next - 1]) : 0;
+    return count ? segments_find(state->segments, &points[next - 1])
+                 : segments_aside(state->segments);
+}
+
+/* Returns false if the table has no room for the row. */
+static bool add_if_room(struct table *table, const struct wait_row *row) {
+    return (table->rows.count < CAUSES_MAX || table_find(table, row)) && table_add(table, row);
 }
 
 static void add_wait(struct segment_sums *sums, uint32_t segment, struct wait_sum wait) {
@@ -40,10 +46,8 @@ static void add_wait(struct segment_sums *sums, uint32_t segment, struct wait_su
     row.keys.segment = segment;
 
     struct trace_segments *tables = &sums->trace->by_segment;
-    if (tables->causes.rows.count < CAUSES_MAX || table_find(&tables->causes, &row))
-        table_add(&tables->causes, &row);
-    else
-        tables->causes_cut = true;
+    tables->causes_cut |= !add_if_room(&tables->causes, &row);
+    tables->waiters_cut |= !add_if_room(&tables->waiters, &row);
     table_add(&tables->sites, &row);
     table_add(&tables->kinds, &row);
     table_add(&tables->ranks, &(struct rank_row){row.keys, .waited = time});
@@ -62,7 +66,7 @@ void segment_sums_add_wait(struct segment_sums *sums, const struct wait *wait,
     const struct trace_state *state = sums->trace->state;
     uint32_t member = state->world.sites.items[wait->key.site].member;
     for (int64_t until; span.from < span.to; span.from = until) {
-        uint32_t segment = segment_at(state, member, span.from, &until);
+        uint32_t segment = segment_sums_segment_at(state, member, span.from, &until);
         add_wait(sums, segment,
                  wait_sum_of(wait, time_overlap(span, (struct time_span){span.from, until})));
     }
@@ -71,7 +75,7 @@ void segment_sums_add_wait(struct segment_sums *sums, const struct wait *wait,
 void segment_sums_add_path(struct segment_sums *sums, uint32_t member, struct time_span span) {
     const struct trace_state *state = sums->trace->state;
     for (int64_t until; span.from < span.to; span.from = until) {
-        uint32_t segment = segment_at(state, member, span.from, &until);
+        uint32_t segment = segment_sums_segment_at(state, member, span.from, &until);
         table_add(&sums->trace->by_segment.ranks,
                   &(struct rank_row){{state->processes.items[member], .segment = segment},
                                      .on_path = (until < span.to ? until : span.to) - span.from});

@@ -18,6 +18,9 @@ struct trace_state {
     ARRAY(uint32_t) activity_names;  /* the same, for the sites of the activities */
     wait_sum_array waits;            /* those of the last replay, for trace_waits() */
     const struct segments *segments; /* the profile's */
+    /* Only with segments: the place of each sample of each shown member, in order. It is NULL for a
+     * sample that is not selected, or that fell in ssrt's own code. */
+    ARRAY(const struct place *) sample_places;
 };
 
 /* Returns NULL for WORLD_NONE. */
@@ -70,12 +73,13 @@ bool trace_follow_activities(struct trace_state *state, struct replay_totals *to
 /* Fills trace.late_regions. The sites must have their names (late_regions.c). */
 bool trace_find_late_regions(struct trace *trace, struct error *error);
 
-/* Fills trace.sites and `site_names`, and adds the samples to trace.late_functions (naming.c). */
+/* Fills trace.sites and `site_names`, adds the samples to trace.late_functions, and fills
+ * `sample_places` (naming.c). */
 void trace_name(struct trace *trace, struct profile *profile, const struct replay_totals *totals);
 
 /* Completes the trace's tables, and takes the waits out of the totals (tables.c). */
 void trace_fill_tables(struct trace *trace, const struct profile *profile,
-                       struct replay_totals *totals, const path_time_array *path);
+                       struct replay_totals *totals, path_time_array *path);
 
 /* Fills the trace's predictions from the state's schedule. The tables must be filled
  * (predictions.c). */

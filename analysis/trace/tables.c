@@ -60,7 +60,9 @@ static const struct shape path_shape = SHAPE(path_row,
     COLUMN(path_row, time, NANOS, SUM),
     COLUMN(path_row, main_thread, COUNT, FIRST),
     COLUMN(path_row, thread_time, NANOS, FIRST),
-    COLUMN(path_row, ranks, COUNT, SUM));
+    COLUMN(path_row, ranks, COUNT, SUM),
+    COLUMN(path_row, longest, NANOS, MAX),
+    COLUMN(path_row, longest_start, NANOS, WITH));
 
 static const struct shape clock_shape = SHAPE(clock_row,
     COLUMN(clock_row, number, COUNT, KEY),
@@ -234,14 +236,17 @@ static void finish_late_functions(struct trace *trace, const struct metric *samp
 static struct path_row path_row_of(const struct trace *trace, const struct path_time *time) {
     const struct trace_track *track = &trace->tracks.items[time->code.track];
     const struct call_site *activity = trace_activity_site(trace, time->code.activity);
-    return (struct path_row){.keys = {.process = track->process, .thread = track->thread},
-                             .from = trace_site_of(trace, time->code.from),
-                             .to = activity ?: trace_site_of(trace, time->code.to),
-                             .inside = !activity                       ? time->code.inside
-                                       : activity->role == SITE_REGION ? PATH_REGION
-                                                                       : PATH_THREAD_WAIT,
-                             .time = time->time,
-                             .main_thread = track->thread};
+    return (struct path_row){
+        .keys = {.process = track->process, .thread = track->thread, .segment = time->code.part},
+        .from = trace_site_of(trace, time->code.from),
+        .to = activity ?: trace_site_of(trace, time->code.to),
+        .inside = !activity                       ? time->code.inside
+                  : activity->role == SITE_REGION ? PATH_REGION
+                                                  : PATH_THREAD_WAIT,
+        .time = time->time,
+        .main_thread = track->thread,
+        .longest = time->longest.to - time->longest.from,
+        .longest_start = time->longest.from};
 }
 
 static void fill_path(struct trace *trace, const path_time_array *times) {
@@ -273,6 +278,22 @@ static void fill_path(struct trace *trace, const path_time_array *times) {
     table_sort(&trace->path, &trace->path.rows, "-time");
 }
 
+static int compare_path_times(const void *left, const void *right) {
+    const struct path_time *a = left, *b = right;
+    return ORDER(a->longest.from, b->longest.from) ?: ORDER(a->code.inside, b->code.inside);
+}
+
+/* Sorting makes the rows' order, and the longest of equal stays, the same for any number of
+ * workers. */
+static void fill_path_by_segment(struct trace *trace, path_time_array *times) {
+    trace->path_by_segment = table_make(&path_shape, "segment to from inside process");
+    array_sort(times, compare_path_times);
+    array_each (time, times) {
+        struct path_row row = path_row_of(trace, time);
+        table_add(&trace->path_by_segment, &row);
+    }
+}
+
 static void fill_clocks(struct trace *trace) {
     const struct world *world = &trace->state->world;
     array_each (clock, &world->clocks)
@@ -299,7 +320,7 @@ static void fill_clocks(struct trace *trace) {
 }
 
 void trace_fill_tables(struct trace *trace, const struct profile *profile,
-                       struct replay_totals *totals, const path_time_array *path) {
+                       struct replay_totals *totals, path_time_array *path) {
     trace->counts = totals->counts;
     trace->state->waits = totals->waits;
     totals->waits = (wait_sum_array){0};
@@ -308,5 +329,7 @@ void trace_fill_tables(struct trace *trace, const struct profile *profile,
     fill_unmatched(trace, totals);
     finish_late_functions(trace, profile_sampled(profile));
     fill_path(trace, path);
+    if (profile->options.segments)
+        fill_path_by_segment(trace, path);
     fill_clocks(trace);
 }

@@ -1,6 +1,6 @@
 /* Runs the steps that lead from a profile's files to its trace. */
 #include "analysis/experiments/mpi/mpi.h"
-#include "analysis/trace/state.h"
+#include "analysis/trace/segment_sums.h"
 #include "common/progress.h"
 
 #include <inttypes.h>
@@ -16,14 +16,18 @@ static bool list_tracks(struct trace *trace) {
     for (size_t i = 0; i < world->members.count; i++) {
         const struct world_member *member = &world->members.items[i];
         const struct rank_index *index = &member->index;
-        for (uint32_t at = 0; at < index_track_count(index); at++)
+        for (uint32_t at = 0; at < index_track_count(index); at++) {
+            struct time_span life = world_life(world, member->first_track + at);
             array_push(&trace->tracks, {.process = trace->state->processes.items[i],
                                         .rank = member->rank,
                                         .thread = index_thread_of(index, at),
                                         .id = member->first_track + at,
                                         .shown = member->shown,
                                         .start = world_time(world, member, index->start),
-                                        .end = world_time(world, member, index->end)});
+                                        .end = world_time(world, member, index->end),
+                                        .thread_start = life.from,
+                                        .thread_end = life.to});
+        }
         if (!member->shown || !index_track_count(index))
             continue;
         struct selected_parts parts = world_selected_parts(world, member, world->window);
@@ -135,7 +139,10 @@ static bool analyse(struct trace *trace, struct profile *profile, struct error *
     for (size_t i = 0; i < state->activities.tracks.count; i++)
         trace->tracks.items[i].is_worker = state->activities.tracks.items[i].is_worker;
     if (ok) {
-        path_time_array *path = path_attribute(&state->path, &state->activities, &state->world);
+        struct path_cutter cutter = {state, segment_sums_segment_at};
+        path_time_array *path =
+            path_attribute(&state->path, &state->activities,
+                           profile->options.segments ? &cutter : NULL, &state->world);
         trace_name(trace, profile, totals);
         trace_fill_tables(trace, profile, totals, path);
         sum_members(trace, profile, totals);
@@ -234,15 +241,28 @@ void trace_detach(struct profile *profile) {
     array_free(&trace->state->processes);
     array_free(&trace->state->site_names);
     array_free(&trace->state->waits);
+    array_free(&trace->state->sample_places);
     free(trace->state);
     array_free(&trace->sites);
     array_free(&trace->tracks);
     struct trace_segments *segments = &trace->by_segment;
-    struct table *tables[] = {&trace->ranks,          &trace->unmatched,    &trace->wait_sites,
-                              &trace->late_functions, &trace->path_by_rank, &trace->path,
-                              &trace->clocks,         &segments->sites,     &segments->causes,
-                              &segments->kinds,       &segments->ranks,     &trace->late_calls,
-                              &trace->whatif,         &trace->late_regions, NULL};
+    struct table *tables[] = {&trace->ranks,
+                              &trace->unmatched,
+                              &trace->wait_sites,
+                              &trace->late_functions,
+                              &trace->path_by_rank,
+                              &trace->path,
+                              &trace->clocks,
+                              &segments->sites,
+                              &segments->causes,
+                              &segments->kinds,
+                              &segments->ranks,
+                              &trace->late_calls,
+                              &trace->whatif,
+                              &trace->late_regions,
+                              &segments->waiters,
+                              &trace->path_by_segment,
+                              NULL};
     for (size_t i = 0; tables[i]; i++)
         table_free(tables[i]);
     array_each (table, &segments->phases)

@@ -18,6 +18,7 @@ struct trace_track {
     bool shown;         /* the user asked for its rank */
     bool is_worker;     /* it is idle whenever it has no event */
     int64_t start, end; /* of its process */
+    int64_t thread_start, thread_end;
 };
 
 static inline bool trace_track_is_first(const struct trace_track *track) {
@@ -116,8 +117,9 @@ struct path_row {
     int64_t time;
     uint64_t main_thread; /* the thread of `keys.process` that has the most time, and that time */
     int64_t thread_time;
-    uint64_t ranks;    /* how many have time in this row */
-    int64_t rank_time; /* the time of `keys.process` */
+    uint64_t ranks;                 /* how many have time in this row */
+    int64_t rank_time;              /* the time of `keys.process` */
+    int64_t longest, longest_start; /* of the path's longest stay in this code */
 };
 
 struct clock_row {
@@ -142,10 +144,10 @@ struct prediction {
 
 /* The waiting in each segment of the HTML page; see analysis/model/segments.h. */
 struct trace_segments {
-    struct table sites, causes, kinds; /* of struct wait_row */
-    struct table ranks;                /* of struct rank_row */
-    bool causes_cut;                   /* there were too many causes for each to get a row */
-    ARRAY(struct table) phases; /* like trace.wait_sites, for each part in profile.by_label */
+    struct table sites, causes, waiters, kinds; /* of struct wait_row */
+    struct table ranks;                         /* of struct rank_row */
+    bool causes_cut, waiters_cut; /* there were too many of these for each to get a row */
+    ARRAY(struct table) phases;   /* like trace.wait_sites, for each part in profile.by_label */
 };
 
 /* A trace points into its profile. Its tables have the largest time or count first, except that
@@ -176,7 +178,8 @@ struct trace {
     struct trace_segments by_segment; /* empty until trace_visit_and_sum() has run */
     int64_t path_time, path_in_mpi;
     struct table path_by_rank, path; /* of struct path_row; the second is summed over the ranks */
-    struct efficiency efficiency;    /* of the time window, if there is one; else the profile's */
+    struct table path_by_segment; /* like the first, if the profile has segments; in time order */
+    struct efficiency efficiency; /* of the time window, if there is one; else the profile's */
 
     struct table whatif; /* of struct prediction: one for each of the options' changes, in order */
     struct prediction network;

@@ -47,18 +47,23 @@ static void visit_gaps(const struct visit *visit, const struct trace_track *trac
 /* Passes the parts of the track's activities that lie between its last call and a time. */
 static void visit_activities(const struct visit *visit, const struct trace_track *track,
                              int64_t until) {
+    /* Looking a little beyond the chosen time shows whether an activity goes on there. */
     struct time_span rest =
-        time_overlap((struct time_span){visit->active[track->id], until}, visit->chosen);
+        time_overlap((struct time_span){visit->active[track->id], until},
+                     (struct time_span){visit->chosen.from - 1, visit->chosen.to + 1});
     for (struct activity found;
          activity_store_next(&visit->trace->state->activities, track->id, &rest, &found);) {
         struct selected_parts parts =
             world_selected_parts(visit->world, member_of(visit, track), found.span);
         for (struct time_span part; world_next_part(&parts, &part);) {
             visit_gaps(visit, track, part.from);
-            visit->visitor->call(visit->visitor->context,
-                                 &(struct trace_call){track,
-                                                      trace_activity_site(visit->trace, found.site),
-                                                      .start = part.from, .end = part.to});
+            visit->visitor->call(
+                visit->visitor->context,
+                &(struct trace_call){
+                    track, trace_activity_site(visit->trace, found.site), .start = part.from,
+                    .end = part.to,
+                    .began_earlier =
+                        found.span.from<part.from, .ended_later = found.span.to> part.to});
         }
     }
 }
@@ -81,13 +86,16 @@ static void visit_call(const void *context, const struct dated_call *call,
     for (bool instant = call->selected && call->start == call->end;
          instant || world_next_part(&parts, &span); instant = false) {
         visit_gaps(visit, track, span.from);
-        visit->visitor->call(visit->visitor->context,
-                             &(struct trace_call){.track = track,
-                                                  .site = trace_site_of(visit->trace, call->site),
-                                                  .start = span.from,
-                                                  .end = span.to,
-                                                  .polls = polls ? polls->bytes : 0,
-                                                  .unfinished = reader->unfinished});
+        visit->visitor->call(
+            visit->visitor->context,
+            &(struct trace_call){.track = track,
+                                 .site = trace_site_of(visit->trace, call->site),
+                                 .start = span.from,
+                                 .end = span.to,
+                                 .polls = polls ? polls->bytes : 0,
+                                 .unfinished = reader->unfinished,
+                                 .began_earlier =
+                                     call->start<span.from, .ended_later = call->end> span.to});
     }
 }
 
@@ -182,6 +190,29 @@ static void visit_points(const struct visit *visit, size_t number) {
     }
 }
 
+/* A thread without calls or activities has no track, and its samples are left out. */
+static void visit_samples(const struct visit *visit) {
+    const struct trace_state *state = visit->trace->state;
+    size_t next = 0;
+    array_each (member, &visit->world->members) {
+        const struct rank_index *index = &member->index;
+        uint32_t track = 0;
+        for (size_t i = 0;
+             member->shown && i < index->samples.count && next < state->sample_places.count; i++) {
+            const struct index_sample *sample = &index->samples.items[i];
+            const struct place *place = state->sample_places.items[next++];
+            if (!i || sample->thread != sample[-1].thread)
+                track = index_track_of(index, sample->thread);
+            if (place && track < index_track_count(index))
+                visit->visitor->sample(
+                    visit->visitor->context,
+                    &(struct trace_sample){&visit->trace->tracks.items[member->first_track + track],
+                                           place, world_time(visit->world, member, sample->ticks),
+                                           sample->periods});
+        }
+    }
+}
+
 static void visit_path(const struct visit *visit, const struct path_segment *piece) {
     const struct world *world = visit->world;
     uint32_t number = world->track_members.items[piece->track];
@@ -221,6 +252,8 @@ static bool visit_all(const struct trace *trace, const struct trace_visitor *vis
                           memory_zeroed(trace->tracks.count, sizeof *visit.active)};
     for (size_t i = 0; visitor->point && i < state->world.members.count; i++)
         visit_points(&visit, i);
+    if (visitor->sample)
+        visit_samples(&visit);
     progress_step("reading the timeline", state->world.calls);
     struct replay_observer observer = {&visit, visit_call, visit_message, visit_collective,
                                        visit_wait};

@@ -13,6 +13,15 @@ struct trace_call {
     int64_t start, end;
     uint64_t polls;  /* 0, or the number of fruitless tests or probes that it stands for */
     bool unfinished; /* the process was killed in it, or still is in it */
+    bool began_earlier, ended_later; /* in time that is not selected, so that this is only a part */
+};
+
+/* A sample of a thread. Its place is the MPI call that it fell in, or else the user's own code. */
+struct trace_sample {
+    const struct trace_track *track;
+    const struct place *place;
+    int64_t time;
+    uint32_t periods; /* how many periods of the sampler it stands for */
 };
 
 /* A time in a thread's life about which the visit tells nothing. It must not be taken for time
@@ -79,6 +88,8 @@ struct trace_visitor {
     void (*point)(void *context, const struct trace_track *track, const struct point *point,
                   int64_t time);
     void (*gap)(void *context, const struct trace_gap *gap);
+    /* Samples come only if the profile was loaded with `segments`. */
+    void (*sample)(void *context, const struct trace_sample *sample);
 };
 
 typedef ARRAY(int) trace_rank_list;

@@ -208,6 +208,13 @@ void forge_stop_trace(struct forge *forge, int64_t time) {
            .ticks = ticks_at(forge, time) - forge->first_ticks);
 }
 
+void forge_thread(struct forge *forge, uint32_t thread, int64_t from, int64_t to) {
+    RECORD(forge->streams, THREAD, thread, thread,
+           .ticks = ticks_at(forge, from) - forge->first_ticks);
+    RECORD(forge->streams, THREAD_END, thread_end, thread,
+           .ticks = ticks_at(forge, to) - forge->first_ticks);
+}
+
 void forge_comm(struct forge *forge, uint64_t id, int count, int first, int stride) {
     uint8_t list[3 * FORMAT_VARINT_MAX],
         *end = format_members_put(list, count, first, stride, NULL);

@@ -64,6 +64,9 @@ void forge_cut(struct forge *forge, int64_t time);
 /* Notes that the trace reached -max-size. Give no more calls afterwards. */
 void forge_stop_trace(struct forge *forge, int64_t time);
 
+/* Notes when a thread other than the main one started and ended. */
+void forge_thread(struct forge *forge, uint32_t thread, int64_t from, int64_t to);
+
 /* `count` ranks from `first`, in steps of `stride`. The world needs no call of this. */
 void forge_comm(struct forge *forge, uint64_t id, int count, int first, int stride);
 

@@ -15,6 +15,13 @@ struct cursor {
 struct sources {
     struct path *path;
     struct activity_store *activities;
+    const struct path_cutter *cutter;
+};
+
+/* A segment of the path that lies in one part of the run, and in one activity or none. */
+struct piece {
+    struct path_segment segment;
+    uint64_t part;
 };
 
 struct attribution {
@@ -38,13 +45,23 @@ static struct cursor *cursor_of(struct attribution *attribution, uint32_t number
     return cursor;
 }
 
-static void add_time(struct attribution *attribution, struct path_code code, int64_t time) {
+static void add_time(struct attribution *attribution, struct path_code code, int64_t time,
+                     struct time_span span) {
     if (time <= 0)
         return;
     struct path_time *row =
         array_entry(attribution->times, map_add(&attribution->codes, &code, sizeof code, NULL));
     row->code = code;
     time_add(&row->time, time);
+    if (span.to - span.from > row->longest.to - row->longest.from)
+        row->longest = span;
+}
+
+static struct time_span first_selected(const struct world *world, const struct world_member *member,
+                                       struct time_span span) {
+    struct selected_parts parts = world_selected_parts(world, member, span);
+    world_next_part(&parts, &span);
+    return span;
 }
 
 /* Returns a reading of the member's clock that is at most `nanoseconds` after `ticks` in shared
@@ -59,18 +76,20 @@ static uint64_t ticks_after(const struct world *world, const struct world_member
     return ticks + more;
 }
 
-static void attribute_segment(struct attribution *attribution, const struct path_segment *segment) {
+static void attribute_piece(struct attribution *attribution, const struct piece *piece) {
+    const struct path_segment *segment = &piece->segment;
     const struct world *world = attribution->world;
     uint32_t number = world->track_members.items[segment->track];
     const struct world_member *member = &world->members.items[number];
     uint32_t track = segment->track;
-    struct path_code outside = {track, WORLD_NONE, WORLD_NONE, false, segment->activity};
+    struct path_code outside = {track, WORLD_NONE,        WORLD_NONE,
+                                false, segment->activity, (uint32_t)piece->part};
     struct time_span span = segment->span;
     /* Most segments are selected as a whole or not at all, which spares a search for each call. */
     int64_t selected = world_selected_time(world, member, span);
     bool whole = selected == span.to - span.from;
     if (track - member->first_track >= member->index.tracks.count)
-        return add_time(attribution, outside, selected);
+        return add_time(attribution, outside, selected, first_selected(world, member, span));
     struct cursor *cursor = cursor_of(attribution, number, track);
     struct call_reader *reader = &cursor->reader;
     while (selected && span.from < span.to) {
@@ -88,30 +107,44 @@ static void attribute_segment(struct attribution *attribution, const struct path
         int64_t time = whole ? part.to - part.from : world_selected_time(world, member, part);
         int64_t in_mpi = inside ? call_reader_time_in_mpi(reader, time) : 0;
         uint32_t previous = inside ? site : cursor->previous;
-        add_time(attribution, (struct path_code){track, site, site, true, WORLD_NONE}, in_mpi);
+        struct time_span shown = whole ? part : first_selected(world, member, part);
+        add_time(attribution, (struct path_code){track, site, site, true, WORLD_NONE, outside.part},
+                 in_mpi, shown);
         if (segment->activity == WORLD_NONE) {
             outside.from = previous;
             outside.to = site;
         }
-        add_time(attribution, outside, time - in_mpi);
+        add_time(attribution, outside, time - in_mpi, shown);
         span.from = part.to;
     }
 }
 
 /* Cuts the segment wherever an activity starts or ends. */
-static void send_segment(struct buffer *out, struct activity_store *activities,
-                         struct path_segment rest) {
+static void send_pieces(struct buffer *out, struct activity_store *activities,
+                        struct path_segment rest, uint32_t part) {
     int64_t from = rest.span.from;
     for (struct activity found; activity_store_next(activities, rest.track, &rest.span, &found);
          from = found.span.to) {
         if (from < found.span.from)
-            buffer_push(out, struct path_segment,
-                        (struct path_segment){{from, found.span.from}, rest.track, WORLD_NONE});
-        buffer_push(out, struct path_segment,
-                    (struct path_segment){found.span, rest.track, found.site});
+            buffer_push(out, struct piece,
+                        (struct piece){{{from, found.span.from}, rest.track, WORLD_NONE}, part});
+        buffer_push(out, struct piece, (struct piece){{found.span, rest.track, found.site}, part});
     }
     if (rest.span.from < rest.span.to)
-        buffer_push(out, struct path_segment, rest);
+        buffer_push(out, struct piece, (struct piece){rest, part});
+}
+
+static void send_segment(struct buffer *out, const struct sources *sources, uint32_t member,
+                         struct path_segment segment) {
+    const struct path_cutter *cutter = sources->cutter;
+    for (int64_t end = segment.span.to; segment.span.from < end;
+         segment.span.from = segment.span.to) {
+        int64_t until = end;
+        uint32_t part =
+            cutter ? cutter->part_at(cutter->context, member, segment.span.from, &until) : 0;
+        segment.span.to = until < end ? until : end;
+        send_pieces(out, sources->activities, segment, part);
+    }
 }
 
 /* The leader sends each segment of a block to the worker that reads its member. */
@@ -120,8 +153,9 @@ static void send_block(struct team *team, const struct world *world, const uint3
     struct buffer segments = {0};
     path_read(sources->path, block, &segments);
     buffer_each (struct path_segment, segment, &segments) {
-        uint32_t owner = owners[world->track_members.items[segment->track]];
-        send_segment(team_outgoing(team, owner, TOPIC_SEGMENTS), sources->activities, *segment);
+        uint32_t member = world->track_members.items[segment->track];
+        send_segment(team_outgoing(team, owners[member], TOPIC_SEGMENTS), sources, member,
+                     *segment);
     }
     for (size_t to = 0; to < team->size; to++)
         buffer_value(team_outgoing(team, to, TOPIC_MORE), block);
@@ -141,8 +175,8 @@ static void *work(struct team *team, const void *input, void *context) {
         team->exchange(team);
         if (!team_incoming(team, 0, TOPIC_MORE)->size)
             break;
-        buffer_each (struct path_segment, segment, team_incoming(team, 0, TOPIC_SEGMENTS))
-            attribute_segment(&attribution, segment);
+        buffer_each (struct piece, piece, team_incoming(team, 0, TOPIC_SEGMENTS))
+            attribute_piece(&attribution, piece);
     }
     for (size_t i = 0; i < world->members.count; i++) {
         struct cursor *cursors = attribution.cursors[i];
@@ -176,8 +210,8 @@ const struct task attribution_task = {
 };
 
 path_time_array *path_attribute(struct path *path, struct activity_store *activities,
-                                const struct world *world) {
+                                const struct path_cutter *cutter, const struct world *world) {
     progress_step("following the critical path", path_blocks(path));
     return task_run_on_team(&attribution_task, world, world_threads(world),
-                            &(struct sources){path, activities});
+                            &(struct sources){path, activities, cutter});
 }

@@ -119,13 +119,48 @@ static uint32_t find_end(struct path *path, const struct world *world, int64_t *
     return last;
 }
 
+/* The walk has come back to the time `to` on `track`. Before `born` it must leave that track. */
+struct walk {
+    uint32_t track;
+    int64_t to, born;
+};
+
+/* Returns 0 for a main thread, which the walk can follow to the start. */
+static int64_t birth_of(const struct world *world, uint32_t track) {
+    const struct world_member *member = &world->members.items[world->track_members.items[track]];
+    return index_thread_of(&member->index, track - member->first_track)
+               ? world_life(world, track).from
+               : 0;
+}
+
+static void cross(struct path *path, const struct world *world, struct walk *walk, int64_t time,
+                  uint32_t track) {
+    add_segment(path, walk->track, time, walk->to);
+    *walk = (struct walk){track, time, birth_of(world, track)};
+}
+
+/* The files do not say which thread made another, so the path takes it to be the main thread. */
+static void leave_if_unborn(struct path *path, const struct world *world, struct walk *walk,
+                            int64_t time) {
+    if (time >= walk->born || walk->born <= 0)
+        return;
+    const struct world_member *member =
+        &world->members.items[world->track_members.items[walk->track]];
+    uint32_t main_track = index_track_of(&member->index, 0);
+    if (main_track < index_track_count(&member->index))
+        cross(path, world, walk, walk->born < walk->to ? walk->born : walk->to,
+              member->first_track + main_track);
+    walk->born = 0;
+}
+
 /* An edge may lie in a later block than its time suggests. Such an edge stays in `edges` until no
  * unread block can hold a later one. */
 bool path_walk(struct path *path, const struct world *world, struct error *error) {
-    struct time_span span = {0};
-    uint32_t track = find_end(path, world, &span.to);
-    if (track == WORLD_NONE)
+    struct walk walk = {0};
+    walk.track = find_end(path, world, &walk.to);
+    if (walk.track == WORLD_NONE)
         return true;
+    walk.born = birth_of(world, walk.track);
     struct buffer edges = {0}, spare = {0};
     for (size_t block = path->latest.count; block-- && !path->edges.error;) {
         int64_t latest_unread = block ? path->latest.items[block - 1] : INT64_MIN;
@@ -136,18 +171,16 @@ bool path_walk(struct path *path, const struct world *world, struct error *error
             if (edge->time <= latest_unread)
                 break;
             taken += sizeof *edge;
-            if (edge->track != track || edge->time >= span.to || edge->time <= span.from)
-                continue;
-            add_segment(path, track, edge->time, span.to);
-            span.to = edge->time;
-            track = edge->cause;
+            leave_if_unborn(path, world, &walk, edge->time);
+            if (edge->track == walk.track && edge->time < walk.to && edge->time > 0)
+                cross(path, world, &walk, edge->time, edge->cause);
         }
         if (taken)
             memmove(edges.bytes, edges.bytes + taken, edges.size -= taken);
     }
-    const struct world_member *first = &world->members.items[world->track_members.items[track]];
-    int64_t start = world_time(world, first, first->index.start);
-    add_segment(path, track, start > span.from ? start : span.from, span.to);
+    leave_if_unborn(path, world, &walk, 0);
+    int64_t start = world_life(world, walk.track).from;
+    add_segment(path, walk.track, start > 0 ? start : 0, walk.to);
     bool ok = spool_check(&path->edges, error) && spool_check(&path->segments, error);
     buffer_free(&edges);
     buffer_free(&spare);

@@ -1,5 +1,6 @@
 /* Finds the critical path. It starts at the end of the run and goes backwards. It stays on a thread
- * until it meets a wait of that thread, and there crosses to the thread that ended the wait. */
+ * until it meets a wait of that thread, and there crosses to the thread that ended the wait. At
+ * the start of a thread it crosses to the main thread. */
 #ifndef ANALYSIS_TRACE_PATH_PATH_H
 #define ANALYSIS_TRACE_PATH_PATH_H
 

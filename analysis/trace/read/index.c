@@ -19,6 +19,8 @@ struct builder {
     uint32_t first_call;
     uint64_t last_seen;       /* the latest time at which a thread noted that it was running */
     tick_span_array untraced; /* in any order, and they may overlap */
+    struct map life_numbers;  /* numbers `lives` by thread */
+    tick_span_array lives;    /* in ticks since the process started */
     size_t dated_ends; /* the late ends after this many belong to the call that is being read */
     uint64_t base;     /* the offset of this process's file within an aggregate */
     struct builder *activities; /* builds the index of the other experiment's events */
@@ -219,6 +221,15 @@ static void add_comm(struct rank_index *index, const struct format_communicator_
     buffer_free(&group);
 }
 
+/* Until a record says otherwise, a thread lives as long as its process. */
+static struct tick_span *life_of(struct builder *builder, uint64_t thread) {
+    bool added;
+    size_t number = map_add(&builder->life_numbers, &thread, sizeof thread, &added);
+    if (added)
+        array_push(&builder->lives, {0, UINT64_MAX});
+    return &builder->lives.items[number];
+}
+
 static void on_record(void *context, const struct format_record *record) {
     struct builder *builder = context;
     struct rank_index *index = builder->index;
@@ -230,6 +241,10 @@ static void on_record(void *context, const struct format_record *record) {
         add_comm(index, &fields->communicator);
     else if (record->type == FORMAT_RECORD_TRACE_STOP)
         index->stopped = index->start + fields->trace_stop.ticks;
+    else if (record->type == FORMAT_RECORD_THREAD)
+        life_of(builder, fields->thread.number)->from = fields->thread.ticks;
+    else if (record->type == FORMAT_RECORD_THREAD_END)
+        life_of(builder, fields->thread_end.number)->to = fields->thread_end.ticks;
     else if (record->type == FORMAT_RECORD_SAMPLE)
         array_push(&index->samples,
                    {index->start + fields->sample.ticks, (uint32_t)fields->sample.thread,
@@ -407,6 +422,8 @@ static int compare_threads(const void *left, const void *right) {
 
 static void builder_free(struct builder *builder) {
     array_free(&builder->untraced);
+    array_free(&builder->lives);
+    map_free(&builder->life_numbers);
     timeline_free(&builder->timeline);
     map_free(&builder->stream_numbers);
     map_free(&builder->track_numbers);
@@ -426,6 +443,19 @@ static void keep_activities(struct builder *builder) {
     }
     array_sort(&index->other_threads, compare_threads);
     array_push(&index->activities, *own);
+}
+
+/* The main thread stands for its process, from the start to the end. */
+static void list_lives(struct builder *builder) {
+    struct rank_index *index = builder->index;
+    uint64_t length = index->end - index->start;
+    for (size_t track = 0; track < index_track_count(index); track++) {
+        uint32_t thread = index_thread_of(index, track);
+        struct tick_span life = thread ? *life_of(builder, thread) : (struct tick_span){0, length};
+        life.to = life.to < length ? life.to : length;
+        life.from = life.from < life.to ? life.from : life.to;
+        array_push(&index->lives, {index->start + life.from, index->start + life.to});
+    }
 }
 
 static void finish(struct builder *builder, const struct format_summary *summary) {
@@ -462,6 +492,7 @@ static void finish(struct builder *builder, const struct format_summary *summary
         index->end = index->last_start;
     index->truncated = index->stopped || summary->status.flags & FORMAT_STATUS_CUT_SHORT;
     note_untraced(builder, index->truncated || damaged_end);
+    list_lives(builder);
     array_sort(&index->samples, compare_samples);
     array_sort(&index->resumed, compare_ticks);
     array_sort(&index->late_ends, compare_late_ends);
@@ -514,6 +545,7 @@ static void pack_own_blocks(struct buffer *buffer, struct rank_index *index) {
     buffer_map(buffer, &index->groups);
     buffer_array(buffer, &index->unfinished);
     buffer_array(buffer, &index->other_threads);
+    buffer_array(buffer, &index->lives);
     buffer_array(buffer, &index->activities);
 }
 

@@ -120,6 +120,7 @@ struct rank_index {
     ARRAY(struct rank_index) activities;
     ARRAY(struct activity_event) unfinished; /* an `end` of 0 is the end of the process */
     ARRAY(uint32_t) other_threads;           /* those with such events and no MPI call, in order */
+    tick_span_array lives; /* by track: from its thread's start to its end, within the process's */
 };
 
 /* A member's tracks are its `tracks`, and then its `other_threads`. */

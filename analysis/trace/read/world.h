@@ -134,6 +134,14 @@ static inline int64_t world_time(const struct world *world, const struct world_m
     return clock_time(&world->clocks.items[member->clock], ticks);
 }
 
+/* Returns the time from the start to the end of a track's thread. */
+static inline struct time_span world_life(const struct world *world, uint32_t track) {
+    const struct world_member *member = &world->members.items[world->track_members.items[track]];
+    struct tick_span life = member->index.lives.items[track - member->first_track];
+    return (struct time_span){world_time(world, member, life.from),
+                              world_time(world, member, life.to)};
+}
+
 static inline bool world_window_holds(const struct world *world, int64_t time) {
     return time >= world->window.from && time <= world->window.to;
 }

@@ -246,6 +246,26 @@ UNIT_TEST(a_call_under_way_is_time_in_mpi_and_the_path_is_on_the_rank_that_works
     }
 }
 
+UNIT_TEST(the_path_leaves_a_thread_at_its_start) {
+    for (int rank = 0; rank < 2; rank++) {
+        struct forge *forge = open_rank(rank);
+        take_steps(forge, rank, 0, 2);
+        forge_thread(forge, 1, 3 * STEP, 5 * STEP);
+        forge_call(forge, (struct forge_call){FORGE_Test, 4 * STEP, 5 * STEP, .thread = 1}, NULL,
+                   0);
+        forge_exit(forge, 5 * STEP);
+    }
+    struct profile profile;
+    const struct trace *trace = traced_load(&profile, NULL);
+    int64_t on_thread = 0;
+    rows_each (const struct path_row, row, &trace->path_by_rank.rows)
+        on_thread += row->main_thread == 1 ? row->thread_time : 0;
+    assert_int_equal(on_thread, 2 * STEP);
+    assert_int_equal(trace->path_time, 5 * STEP);
+    assert_int_equal(trace->path_in_mpi, STEP + 2 * LATENCY);
+    profile_free(&profile);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         GENERATED_TEST(windows_add_up_to_the_whole),
@@ -254,6 +274,7 @@ int main(void) {
         GENERATED_TEST(the_calls_of_a_trace_give_the_share_of_its_profile),
         GENERATED_TEST(a_window_inside_a_wait_has_the_path_on_the_late_rank),
         GENERATED_TEST(a_suspension_is_in_no_share_and_on_no_path),
+        GENERATED_TEST(the_path_leaves_a_thread_at_its_start),
         GENERATED_TEST(the_path_stops_where_the_first_trace_does),
         GENERATED_TEST(a_call_under_way_is_time_in_mpi_and_the_path_is_on_the_rank_that_works)};
     return cmocka_run_group_tests(tests, NULL, NULL);
