@@ -1,5 +1,6 @@
 #include "prof/html/lanes.h"
 
+#include "analysis/stuck/stuck.h"
 #include "common/order.h"
 
 enum { LANES_MAX = 2048, BINS_MAX = 512000, BINS_PER_LANE_MAX = 32000, EVENTS_MAX = 120000 };
@@ -84,15 +85,22 @@ static void on_point(void *context, const struct trace_track *track, const struc
     mark->seen = true;
 }
 
-static void on_call(void *lanes, const struct trace_call *call) {
+static void on_call(void *context, const struct trace_call *call) {
+    struct lanes *lanes = context;
     enum site_role role = call->site->role;
+    int64_t *stuck_since = &lanes->stuck_since.items[call->track->id];
+    bool in_last_wait = call->unfinished || (call->polls && call->end > *stuck_since);
+    if (in_last_wait && *stuck_since != LANE_NOT_STUCK && call->start < *stuck_since)
+        *stuck_since = call->start;
     add_event(lanes,
               role == SITE_CALL     ? LANE_CALLS
               : role == SITE_REGION ? LANE_REGIONS
                                     : LANE_THREAD_WAITS,
               (struct lane_event){call->start, call->end, .track = call->track->id,
                                   .site = call->site->id, .amount = call->polls,
-                                  .tag = call->unfinished});
+                                  .tag = call->unfinished * LANE_UNFINISHED |
+                                         call->began_earlier * LANE_BEGAN_EARLIER |
+                                         call->ended_later * LANE_ENDED_LATER});
 }
 
 static void on_message(void *lanes, const struct trace_message *message) {
@@ -120,6 +128,41 @@ static void on_gap(void *lanes, const struct trace_gap *gap) {
         (struct lane_event){gap->start, gap->end, .track = gap->track->id, .amount = gap->kind});
 }
 
+static void thin_samples(struct lanes *lanes, size_t most) {
+    struct lane_events *samples = &lanes->events[LANE_SAMPLES];
+    for (; samples->list.count > most; lanes->sample_step *= 2)
+        array_keep(&samples->list, sample, (sample - samples->list.items) % 2 == 0);
+}
+
+static void on_sample(void *context, const struct trace_sample *sample) {
+    struct lanes *lanes = context;
+    struct lane_events *samples = &lanes->events[LANE_SAMPLES];
+    if (samples->seen++ % lanes->sample_step)
+        return;
+    array_push(&samples->list, {sample->time, sample->time, .track = sample->track->id,
+                                .amount = sample->periods, .place = sample->place});
+    thin_samples(lanes, EVENTS_MAX);
+}
+
+/* Notes the threads that prof -stuck counts as waiting. on_call() then moves each time back to the
+ * start of its call, or of its run of polls. */
+static void find_stuck(struct lanes *lanes, const struct stuck *stuck) {
+    const struct stuck_thread *threads = stuck ? stuck->threads.items : NULL;
+    size_t count = stuck ? stuck->threads.count : 0;
+    array_each (track, &lanes->trace->tracks) {
+        int rank = track->process->rank;
+        int64_t since = LANE_NOT_STUCK;
+        for (size_t at = order_first_after(count, i, threads[i].rank < rank);
+             at < count && threads[at].rank == rank; at++)
+            if (threads[at].number == track->thread && threads[at].blocked)
+                since = threads[at].activity == STUCK_INSIDE
+                            ? track->end
+                            : track->end - (int64_t)fmin(threads[at].seconds * 1e9,
+                                                         (double)(track->end - track->start));
+        array_push(&lanes->stuck_since, since);
+    }
+}
+
 /* Assigns the shown tracks to lanes, and divides the lanes into bins. */
 static void lay_out(struct lanes *lanes) {
     size_t shown = 0, seen = 0;
@@ -136,18 +179,21 @@ static void lay_out(struct lanes *lanes) {
 }
 
 bool lanes_load(struct lanes *lanes, const struct profile *profile, struct error *error) {
-    *lanes = (struct lanes){.trace = profile->trace, .segments = &profile->options.read.segments};
+    *lanes = (struct lanes){
+        .trace = profile->trace, .segments = &profile->options.read.segments, .sample_step = 1};
     lay_out(lanes);
+    find_stuck(lanes, profile->stuck);
     array_extend(&lanes->marks, lanes->segments->marks.count);
-    struct trace_visitor visitor = {lanes,           .call = on_call, .message = on_message,
-                                    .wait = on_wait, .path = on_path, .point = on_point,
-                                    .gap = on_gap};
+    struct trace_visitor visitor = {lanes,           .call = on_call,    .message = on_message,
+                                    .wait = on_wait, .path = on_path,    .point = on_point,
+                                    .gap = on_gap,   .sample = on_sample};
     bool ok = trace_visit_and_sum(profile->trace, &visitor, error);
     lanes_trim(lanes, EVENTS_MAX);
     return ok;
 }
 
 void lanes_trim(struct lanes *lanes, size_t most) {
+    thin_samples(lanes, most);
     for (size_t kind = 0; kind < LANE_EVENT_KINDS; kind++) {
         keep_longest(&lanes->events[kind], most);
         array_sort(&lanes->events[kind].list, compare_times);
@@ -156,7 +202,7 @@ void lanes_trim(struct lanes *lanes, size_t most) {
 
 bool lanes_summarised(const struct lanes *lanes) {
     for (size_t kind = 0; kind < LANE_EVENT_KINDS; kind++)
-        if (lanes->events[kind].seen > lanes->events[kind].list.count)
+        if (kind != LANE_SAMPLES && lanes->events[kind].seen > lanes->events[kind].list.count)
             return true;
     return lanes->tracks_per_lane > 1;
 }
@@ -165,6 +211,7 @@ void lanes_free(struct lanes *lanes) {
     for (size_t kind = 0; kind < LANE_EVENT_KINDS; kind++)
         array_free(&lanes->events[kind].list);
     array_free(&lanes->of_track);
+    array_free(&lanes->stuck_since);
     array_free(&lanes->bins);
     array_free(&lanes->marks);
 }

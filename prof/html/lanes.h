@@ -1,6 +1,7 @@
 /* Reduces a trace to a size that the page can draw. The longest events are kept as they are. In
  * case that is not all of them, each lane (a row of the timeline) is also divided into bins of
- * equal length, which sum the time of all events. Times are nanoseconds, as in the trace. */
+ * equal length, which sum the time of all events. Samples have no length, and are thinned out
+ * evenly. Times are nanoseconds, as in the trace. */
 #ifndef PROF_HTML_LANES_H
 #define PROF_HTML_LANES_H
 
@@ -14,15 +15,21 @@ enum lane_event_kind {
     LANE_MESSAGES,
     LANE_PATH,
     LANE_GAPS,
+    LANE_SAMPLES,
     LANE_EVENT_KINDS
 };
+
+/* The bits of a call's `tag`. */
+enum { LANE_UNFINISHED = 1, LANE_BEGAN_EARLIER = 2, LANE_ENDED_LATER = 4 };
 
 struct lane_event {
     int64_t start, end;
     uint32_t track, site;
     uint32_t other_track, other_site; /* a wait's cause, or a message's receiver */
-    uint64_t amount; /* a call's polls, a wait's or a gap's kind, or a message's bytes */
-    int32_t tag;     /* a message's; for a call, whether it is unfinished */
+    uint64_t amount; /* a call's polls, a wait's or a gap's kind, a message's bytes, or a sample's
+                        periods */
+    int32_t tag;     /* a message's or a call's */
+    const struct place *place; /* a sample's */
 };
 
 struct lane_events {
@@ -44,12 +51,17 @@ struct lane_mark {
     bool seen;
 };
 
+#define LANE_NOT_STUCK INT64_MAX
+
 /* A lane is one shown track, or in a very large job several adjacent ones. */
 struct lanes {
     const struct trace *trace; /* the profile owns these two */
     const struct segments *segments;
     size_t count, tracks_per_lane, bins_per_lane;
     ARRAY(uint32_t) of_track; /* the lane of each shown track */
+    ARRAY(int64_t)
+    stuck_since;          /* by track: when the wait began that it never left, or LANE_NOT_STUCK */
+    uint64_t sample_step; /* one in this many samples is kept */
     ARRAY(struct lane_bin) bins;
     struct lane_events events[LANE_EVENT_KINDS];
     ARRAY(struct lane_mark) marks; /* one for each of the segments' marks */

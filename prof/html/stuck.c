@@ -27,6 +27,7 @@ static void write_thread(struct html_data *data, const struct stuck_thread *thre
     html_data_name(data, "place", HTML_PLACE, thread->call.place);
     html_data_quote(data, thread->call.place);
     json_real(json, "seconds", thread->call.call ? thread->seconds : NAN);
+    json_count(json, "blocked", thread->blocked);
     json_count(json, "peers", thread->waits_for.count);
     json_array(json, "waits_for");
     for (size_t i = 0; i < thread->waits_for.count && i < PEERS_MAX; i++)

@@ -94,7 +94,7 @@ static size_t choose_rows(struct html_data *data, struct page_table *page, struc
             const struct column *column = spec.table->keys[key];
             if (column->type == CELL_PLACE || column->type == CELL_SITE)
                 html_data_quote(data, CELL(struct place *, row->keys, column));
-            else if (column->type == CELL_CALL)
+            else if (column->type == CELL_CALL && CELL(struct call_site *, row->keys, column))
                 html_data_quote(data, CELL(struct call_site *, row->keys, column)->place);
         }
     }
@@ -117,17 +117,22 @@ static void begin_key(struct json *json, const char *name, enum html_name kind) 
     json_array(json, "items");
 }
 
-/* A call site becomes two keys. If its column is "cause_call", the second is "cause_place". */
+/* A call site becomes two keys. If its column is "cause_call", the second is "cause_place", and
+ * if it is "from", "from_place". */
 static void write_call_keys(struct html_data *data, const struct page_table *page,
                             const struct column *key) {
-    int prefix = (int)(strlen(key->name) - strlen("call"));
+    const char *call = strstr(key->name, "call");
+    const char *place = call ? scratch_printf("%.*splace", (int)(call - key->name), key->name)
+                             : scratch_printf("%s_place", key->name);
     for (int second = 0; second < 2; second++) {
         enum html_name kind = second ? HTML_PLACE : HTML_TEXT;
-        begin_key(&data->json, second ? scratch_printf("%.*splace", prefix, key->name) : key->name,
-                  kind);
+        begin_key(&data->json, second ? place : key->name, kind);
         array_each (row, &page->rows) {
             const struct call_site *site = CELL(struct call_site *, row->keys, key);
-            html_data_name(data, NULL, kind, second ? (const void *)site->place : site->call);
+            html_data_name(data, NULL, kind,
+                           !site    ? NULL
+                           : second ? (const void *)site->place
+                                    : site->call);
         }
         json_end(&data->json);
         json_end(&data->json);

@@ -5,6 +5,9 @@
 /* A share of a bin is written as a whole number from 0 to BIN_LEVELS. */
 enum { BIN_LEVELS = 50 };
 
+/* The page gets this many of the functions, and of the regions, that late ranks were in. */
+enum { LATE_ROWS_MAX = 5000 };
+
 #define WRITE_LIST(json, key, item, list, value)                                                   \
     do {                                                                                           \
         json_array(json, key);                                                                     \
@@ -23,7 +26,13 @@ static void write_events(struct html_data *data, const char *name, enum lane_eve
                event->start - (event > first ? event[-1].start : 0));
     WRITE_LIST(json, "length", event, &events->list, event->end - event->start);
     WRITE_LIST(json, "track", event, &events->list, event->track);
-    WRITE_LIST(json, "site", event, &events->list, event->site);
+    json_array(json, "site");
+    array_each (event, &events->list)
+        if (kind == LANE_SAMPLES)
+            html_data_name(data, NULL, HTML_PLACE, event->place);
+        else
+            json_count(json, NULL, event->site);
+    json_end(json);
     WRITE_LIST(json, "other_track", event, &events->list, event->other_track);
     WRITE_LIST(json, "other_site", event, &events->list, event->other_site);
     WRITE_LIST(json, "amount", event, &events->list, event->amount);
@@ -63,8 +72,11 @@ static void write_tracks(struct html_data *data) {
         json_count(json, "thread", track->thread);
         json_count(json, "worker", track->is_worker);
         json_count_if(json, "lane", track->shown, data->figures->lanes->of_track.items[track->id]);
-        json_real(json, "start", (double)track->start);
-        json_real(json, "end", (double)track->end);
+        json_real(json, "start", (double)track->thread_start);
+        json_real(json, "end", (double)track->thread_end);
+        int64_t since = data->figures->lanes->stuck_since.items[track->id];
+        if (since != LANE_NOT_STUCK)
+            json_real(json, "stuck_since", (double)since);
         json_end(json);
     }
     json_end(json);
@@ -78,10 +90,69 @@ static void write_waiting(struct html_data *data, const struct trace_segments *s
                      (struct html_table){&sums->sites, values, .most_cells = most});
     html_table_write(data, "causes",
                      (struct html_table){&sums->causes, values, .most_cells = most});
+    json_count(&data->json, "waiters_cut", sums->waiters_cut);
+    html_table_write(data, "waiters",
+                     (struct html_table){&sums->waiters, "seconds=time", .most_cells = most / 2});
     html_table_write(data, "wait_kind_times",
                      (struct html_table){&sums->kinds, .values = "seconds=time"});
     html_table_write(data, "wait_ranks",
                      (struct html_table){&sums->ranks, .values = "waited caused on_path"});
+}
+
+static void begin_late_row(struct html_data *data, const struct row_keys *keys,
+                           const struct call_site *late_to, double amount, double share) {
+    json_object(&data->json, NULL);
+    html_data_name(data, "process", HTML_PROCESS, keys->process);
+    json_count(&data->json, "late_to", late_to->id);
+    json_real(&data->json, "amount", amount);
+    json_real(&data->json, "share", share);
+}
+
+static void write_late_ranks(struct html_data *data, const struct trace *trace) {
+    const row_list *functions = &trace->late_functions.rows, *regions = &trace->late_regions.rows;
+    struct json *json = &data->json;
+    json_count(json, "late_cut",
+               functions->count > LATE_ROWS_MAX || regions->count > LATE_ROWS_MAX);
+    json_array(json, "late_functions");
+    for (size_t i = 0; i < functions->count && i < LATE_ROWS_MAX; i++) {
+        const struct late_row *row = functions->items[i];
+        begin_late_row(data, &row->keys, row->late_to, row->sampled, row->share);
+        html_data_name(data, "function", HTML_FUNCTION, row->keys.site->function);
+        json_real(json, "asleep", row->asleep);
+        json_end(json);
+    }
+    json_end(json);
+    json_array(json, "late_regions");
+    for (size_t i = 0; i < regions->count && i < LATE_ROWS_MAX; i++) {
+        const struct late_region_row *row = regions->items[i];
+        begin_late_row(data, &row->keys, row->late_to, trace_seconds(row->time), row->share);
+        json_count(json, "region", row->region->id);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void write_sampler(struct html_data *data) {
+    const struct metric *metric = profile_sampled(data->view->profile);
+    if (!metric)
+        return;
+    json_object(&data->json, "sampler");
+    json_text(&data->json, "unit", metric->unit);
+    json_real(&data->json, "period", metric->period);
+    json_count(&data->json, "step", data->figures->lanes->sample_step);
+    json_end(&data->json);
+}
+
+/* Writes the critical path's time, summed by the keys that `by` names. */
+static void write_path_sums(struct html_data *data, const char *name, const char *by,
+                            const char *values) {
+    const struct table *path = &data->figures->lanes->trace->path_by_segment;
+    struct table sums = table_make(path->shape, by);
+    array_each (row, &path->rows)
+        table_add(&sums, *row);
+    html_table_write(data, name,
+                     (struct html_table){&sums, values, .most_cells = data->most_cells / 8});
+    table_free(&sums);
 }
 
 static void write_prediction(struct json *json, const struct prediction *prediction) {
@@ -116,6 +187,12 @@ void html_timeline_write(struct html_data *data) {
     json_real(json, "end", (double)trace->end);
     json_count(json, "lanes", lanes->count);
     write_waiting(data, &trace->by_segment);
+    write_late_ranks(data, trace);
+    write_sampler(data);
+    write_path_sums(data, "path_kinds", "segment inside", "seconds=time");
+    write_path_sums(data, "stretches", "segment inside from to",
+                    "seconds=time longest longest_start");
+    write_path_sums(data, "stretch_ranks", "segment inside from to process", "seconds=time");
     write_predictions(json, trace);
     write_tracks(data);
     json_array(json, "sites");
@@ -145,6 +222,7 @@ void html_timeline_write(struct html_data *data) {
     write_events(data, "messages", LANE_MESSAGES);
     write_events(data, "path", LANE_PATH);
     write_events(data, "gaps", LANE_GAPS);
+    write_events(data, "samples", LANE_SAMPLES);
     if (lanes_summarised(lanes))
         write_bins(json, lanes);
     json_end(json);

@@ -109,12 +109,25 @@ type MpiTables = {
   sizes: Table<Numbers<"min_bytes" | "messages" | "bytes"> & { kind: string }>;
 };
 
-interface RawTimeline extends Numbers<"start" | "end" | "lanes" | "causes_cut"> {
+interface RawTimeline
+  extends Numbers<"start" | "end" | "lanes">, Numbers<"causes_cut" | "waiters_cut" | "late_cut"> {
   wait_sites: Table<WaitRow>;
   causes: Table<CauseRow>;
+  waiters: Table<Texts<"kind" | "call"> & { place: Place; process: Process }>;
+  /** These two are prof's lists for the whole report, the heaviest rows first. */
+  late_functions: (LateRow & { function: number; asleep: number | null })[];
+  late_regions: (LateRow & { region: number })[];
+  /** The critical path's time, by the kind of stretch, by stretch, and by stretch and rank. */
+  path_kinds: Table<{ inside: string; seconds: number }>;
+  stretches: Table<StretchRow & Numbers<"index" | "longest" | "longest_start">>;
+  stretch_ranks: Table<StretchRow & { process: Process }>;
   wait_kind_times: Table<{ kind: string; seconds: number }>;
   wait_ranks: Table<Numbers<"waited" | "caused" | "on_path"> & { process: Process }>;
-  tracks: (Numbers<"process" | "thread" | "worker" | "start" | "end"> & { lane: number | null })[];
+  tracks: (Numbers<"process" | "thread" | "worker" | "start" | "end"> & {
+    lane: number | null;
+    /** From this time on, the thread was in a wait that it never left. */
+    stuck_since?: number;
+  })[];
   sites: Numbers<"call" | "place" | "startup">[];
   serialisation: number | null;
   transfer: number | null;
@@ -137,6 +150,9 @@ interface RawTimeline extends Numbers<"start" | "end" | "lanes" | "causes_cut"> 
   path: RawEvents;
   /** These are the times that were not recorded or not selected. */
   gaps: RawEvents;
+  /** A sample's `site` is a place, and not one of `sites`. prof kept one in every `step`. */
+  samples: RawEvents;
+  sampler?: { unit: string; period: number; step: number };
   /** It has `in_gaps` only if some gaps were dropped, and the last two only with regions. */
   bins?: Numbers<"per_lane" | "levels"> &
     Arrays<"in_mpi" | "waiting" | "on_path" | "in_gaps" | "site" | "in_regions" | "for_threads">;
@@ -145,6 +161,9 @@ interface RawTimeline extends Numbers<"start" | "end" | "lanes" | "causes_cut"> 
 /** Each array has an item for every event that prof kept of those that it has `seen`. */
 type RawEvents = Arrays<"start_steps" | "length" | "track" | "site" | "amount" | "tag"> &
   Arrays<"other_track" | "other_site"> & { seen: number };
+
+/** `late_to`, like a `region`, is an index of the timeline's sites. */
+type LateRow = Numbers<"process" | "late_to" | "amount" | "share">;
 
 interface Stuck {
   findings: { kind: string; text: string; details: string[] }[];
@@ -155,7 +174,7 @@ interface Stuck {
   threads: StuckThread[];
 }
 
-type StuckThread = Numbers<"rank" | "thread" | "call" | "place" | "peers"> &
+type StuckThread = Numbers<"rank" | "thread" | "call" | "place" | "peers" | "blocked"> &
   Texts<"fate" | "state"> & { seconds: number | null; waits_for: number[] };
 
 type Numbers<Key extends string> = Record<Key, number>;
@@ -186,6 +205,10 @@ type Spread = { min: number; max: number; least?: Process; most?: Process };
 type WaitRow = Numbers<"seconds" | "count" | "indirect"> &
   Texts<"kind" | "call"> & { place: Place };
 type CauseRow = WaitRow & { cause: Process; cause_call: string; cause_place: Place };
+
+/** An empty `from` is the start of the process, and an empty `to` its end. */
+type StretchRow = Texts<"inside" | "from" | "to"> &
+  Record<"from_place" | "to_place", Place> & { seconds: number };
 
 // The widgets and charts.
 
@@ -242,5 +265,12 @@ type Period = { from: number; to: number };
 /** The timeline shows a period in nanoseconds, and the lanes from `top` up to `bottom`. */
 type Viewport = Period & { top: number; bottom: number };
 type Drawn = "calls" | "regions" | "thread_waits";
-type Hit = { kind: Drawn | "messages"; index: number };
-type Drag = { x: number; y: number; view: Viewport; pans: boolean };
+type Kind = Drawn | "waits" | "messages" | "samples" | "path";
+type Hit = { kind: Kind; index: number };
+type Share = { name: string; share: number };
+/** A pointer that is down. `view` is what the timeline showed at its `start`. */
+type Drag = Record<"start" | "now", Numbers<"x" | "y">> & {
+  view: Viewport;
+  pans: boolean;
+  moved: boolean;
+};

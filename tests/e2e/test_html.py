@@ -323,7 +323,7 @@ def test_hung_job(sh: Shell, build: Builder, browser: Browser) -> None:
     assert shown == [[finding["text"], *finding["details"]] for finding in stuck["findings"]]
     line = line_of("mpi/hangs.c", "/* the receive */")
     rows = [(row["Rank"], row["Site"], row["Waits for"]) for row in table(browser, "threads")]
-    assert rows == [(f"rank {i}", f"receive (hangs.c:{line})", str(1 - i)) for i in range(2)]
+    assert rows == [(f"rank {i}", f"receive (hangs.c:{line})", f"rank {1 - i}") for i in range(2)]
     browser.click("#threads .opener")
     assert "MPI_Recv" in browser.text(".line.here")
 

@@ -31,11 +31,36 @@ function availableViews() {
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
-/** Without an argument, this switches to the other theme. @param {boolean} [dark] */
+const THEME_KEY = "ssrt-theme";
+
+/** Runs an action on the browser's storage, which the user or a mail program may have forbidden.
+ * @template Result @param {(storage: Storage) => Result} action */
+function withStorage(action) {
+  try {
+    return action(localStorage);
+  } catch {
+    return null;
+  }
+}
+
+/** @param {boolean} dark */
 function setTheme(dark) {
-  const isDark = document.documentElement.classList.toggle("dark", dark);
-  byId("theme").textContent = isDark ? "Light" : "Dark";
+  document.documentElement.classList.toggle("dark", dark);
+  byId("theme").textContent = dark ? "Light" : "Dark";
   repaint();
+}
+
+function restoreTheme() {
+  const stored = withStorage((storage) => storage.getItem(THEME_KEY));
+  setTheme(stored ? stored === "dark" : prefersDark.matches);
+}
+
+/** Switching back to the system's theme makes the page follow the system again. */
+function switchTheme() {
+  const dark = !document.documentElement.classList.contains("dark");
+  setTheme(dark);
+  if (dark === prefersDark.matches) withStorage((storage) => storage.removeItem(THEME_KEY));
+  else withStorage((storage) => storage.setItem(THEME_KEY, dark ? "dark" : "light"));
 }
 
 function showHeading() {
@@ -53,11 +78,11 @@ function showHeading() {
   ];
   const origin = `Made by ssrt ${run.version}. ${hosts === 1 ? `Ran on ${processes[0].host}: ` : ""}`;
   const overhead = `Measuring cost an estimated ${(100 * (run.overhead ?? 0)).toFixed(2)}% of the time (${run.overhead_basis}).`;
-  const theme = button("theme", "", () => setTheme());
+  const theme = button("theme", "", switchTheme);
   document.title = `${run.program}: ssrt report`;
   fill(byId("heading"), el("h1", {}, run.program), el("p", {}, facts.join(" · ")), theme);
   fill(byId("footer"), el("p", {}, origin, mono(run.command)), el("p", {}, overhead));
-  setTheme(prefersDark.matches);
+  restoreTheme();
 }
 
 function showChoice() {
@@ -96,7 +121,7 @@ try {
   showChoice();
   addEventListener("hashchange", showChoice);
   addEventListener("resize", repaint);
-  prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
+  prefersDark.addEventListener("change", restoreTheme);
 } catch (error) {
   const hint =
     "The file may be damaged, or the browser older than Chrome 103, Firefox 113 or Safari 16.4.";

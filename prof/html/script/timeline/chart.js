@@ -1,132 +1,119 @@
-/** Puts the timeline together: its canvas, keys, controls and notes. */
-import { chartCanvas, repaint } from "../charts/canvas.js";
+/** Puts the timeline together: its canvas, controls, notes and details. */
+import { chartCanvas } from "../charts/canvas.js";
 import { choice, chosenOptions } from "../data/choice.js";
-import { button, div, el, fill, legend, mono, note } from "../widgets/dom.js";
+import { byId, div, el, fill, mono, note } from "../widgets/dom.js";
 import { showCount, showMoment, showTime } from "../widgets/format.js";
-import { keyboard } from "../widgets/input.js";
-import { outsideName } from "./hits.js";
-import { LANES_TOP, messagesInView, paintTimeline, sceneOf } from "./paint.js";
+import { keyHelp, timelineControls, timelineKeys, timelineLegends } from "./controls.js";
+import { detailsOf } from "./details.js";
+import { readLink, writeLink } from "./link.js";
+import { heightOf, messagesInView, paintTimeline, sceneOf } from "./paint.js";
 import { followPointer } from "./pointer.js";
-import { FEWEST_LANES, TimelineState } from "./state.js";
-import { indexTrace } from "./trace.js";
-
-const LANE_PITCH = 56;
-const LANES_HEIGHT = 520;
-
-const timelineShows = { messages: true, path: true };
+import { TimelineState, timelineShows } from "./state.js";
+import { indexTrace, spanOf } from "./trace.js";
 
 /** @type {State | undefined} */
 let lastTimeline;
 
+/** Returns the timeline's state for the chosen part of the run. @param {RawTimeline} raw */
+export function timelineState(raw) {
+  const key = `${choice.from}:${choice.to}:${choice.phase}`;
+  if (lastTimeline?.key !== key)
+    lastTimeline = new TimelineState(lastTimeline?.trace ?? indexTrace(raw), key);
+  return lastTimeline;
+}
+
+/** Takes the user from a list to an event, or to a period.
+ * @param {State} state @param {Hit | undefined} hit @param {Period} [period] */
+export function goToTimeline(state, hit, period) {
+  byId("timeline-chart").scrollIntoView();
+  byId("timeline").focus({ preventScroll: true });
+  period ??= hit && spanOf(state.trace, hit);
+  if (period) state.zoomTo(period);
+  if (hit) state.reveal(hit);
+  else state.select(null);
+}
+
 /** @param {State} state */
 function summaryNote({ trace, view }) {
-  const { raw, lanes, calls, regions, thread_waits, waits, messages, path } = trace;
-  if (!raw.bins) return null;
+  const { raw, lanes, calls, regions, thread_waits, waits, messages, path, samples } = trace;
   const threads = { "parts of regions": regions, "waits for threads": thread_waits };
-  const cut = Object.entries({ calls, ...threads, waits, messages, "stretches of the path": path })
+  const cut = Object.entries({ calls, ...threads, waits, messages, "parts of the path": path })
     .filter(([, { count, seen }]) => count < seen)
     .map(([name, own]) => `the ${showCount(own.count)} longest of ${showCount(own.seen)} ${name}`);
-  const bin = showTime((raw.end - raw.start) / raw.bins.per_lane / 1e9);
+  if (samples.count < samples.seen)
+    cut.push(`1 in ${raw.sampler?.step} of the ${showCount(samples.seen)} samples`);
+  if (!raw.bins && !cut.length) return null;
+  const bin = raw.bins && showTime((raw.end - raw.start) / raw.bins.per_lane / 1e9);
   const step = Math.max((view.to - view.from) / 100, 1);
   const period = `${showMoment(view.from, step)}:${showMoment(view.to, step)}`;
   return note(
     "Summarised: ",
-    cut.length > 0 &&
-      `this file holds ${cut.join(", ")}. Shorter calls are drawn as their share of each ${bin}. `,
+    cut.length > 0 && `this file holds ${cut.join(", ")}. `,
+    bin && `Shorter events are drawn as their share of each ${bin}. `,
     lanes[0].length > 1 && `A lane is ${lanes[0].length} ranks. `,
     "For more detail of what is in view: ",
     mono(["prof", ...chosenOptions(), "-time", period, "-html FILE"].join(" ")),
   );
 }
 
+/** The details stay at the bottom of the window. This scrolls if they hide the selected lane.
+ * @param {State} state @param {HTMLCanvasElement} canvas @param {HTMLElement} details */
+function uncoverLane(state, canvas, details) {
+  if (!state.selected || !canvas.isConnected) return;
+  const { yOf, pitch } = sceneOf(state, canvas);
+  const track = state.trace[state.selected.kind].track[state.selected.index];
+  const bottom = canvas.getBoundingClientRect().top + yOf(track) + pitch;
+  const floor = Math.min(details.getBoundingClientRect().top, innerHeight - details.offsetHeight);
+  if (bottom > floor) scrollBy(0, bottom - floor + 8);
+}
+
 /** @param {State} state */
-function timelineKeys(state) {
-  /** @param {number} x @param {number} y @returns {(event: KeyboardEvent) => void} */
-  const arrow = (x, y) => (event) => {
-    const { from, to, top, bottom } = state.view;
-    if (event.shiftKey) state.step(x, y);
-    else state.pan((x * (to - from)) / 5, (y * (bottom - top)) / 4);
-  };
-  return keyboard("Timeline", {
-    "+": () => state.zoom(1 / 2),
-    "=": () => state.zoom(1 / 2),
-    "-": () => state.zoom(2),
-    "]": () => state.zoomLanes(1 / 2),
-    "[": () => state.zoomLanes(2),
-    ArrowLeft: arrow(-1, 0),
-    ArrowRight: arrow(1, 0),
-    ArrowUp: arrow(0, -1),
-    ArrowDown: arrow(0, 1),
-    Escape: () => {
-      state.select(null);
-      state.show(state.home);
-    },
-  });
-}
-
-/** @param {keyof typeof timelineShows} key @param {string} text */
-function showsCheckbox(key, text) {
-  const change = () => {
-    timelineShows[key] = !timelineShows[key];
-    repaint();
-  };
-  const box = el("input", {
-    id: `show-${key}`,
-    type: "checkbox",
-    checked: timelineShows[key],
-    change,
-  });
-  return el("label", {}, box, text);
-}
-
-/** @param {RawTimeline} raw */
-export function timelineChart(raw) {
-  const trace = lastTimeline?.trace ?? indexTrace(raw);
-  const key = `${choice.from}:${choice.to}:${choice.phase}`;
-  const state = lastTimeline?.key === key ? lastTimeline : new TimelineState(trace, key);
-  lastTimeline = state;
-  const status = el("span", { id: "timeline-status", class: "soft" });
+export function timelineChart(state) {
+  const { trace } = state;
+  const status = el("p", { id: "timeline-status", class: "note" });
   const [summary, band] = [div(""), el("div", { class: "band", hidden: true })];
-  const attributes = {
-    id: "timeline",
-    "aria-describedby": "timeline-keys",
-    style: `height:${LANES_TOP + Math.min(raw.lanes * LANE_PITCH, LANES_HEIGHT)}px`,
-    ...timelineKeys(state),
-  };
-  const canvas = chartCanvas(attributes, (ctx) => {
+  const details = el("div", { id: "timeline-details", "aria-live": "polite" });
+  const controls = timelineControls(state);
+  const { attributes, keydown } = timelineKeys(state);
+  const style = `height:${heightOf(trace)}px`;
+  const own = { id: "timeline", "aria-describedby": "timeline-keys", style, ...attributes };
+  const canvas = chartCanvas(own, (ctx) => {
     const messages = timelineShows.messages ? messagesInView(state) : [];
     state.messages = messages ?? [];
-    paintTimeline(ctx, sceneOf(state, canvas), timelineShows.path);
+    const scene = sceneOf(state, canvas);
+    paintTimeline(ctx, scene, timelineShows.path);
     Object.assign(canvas.dataset, state.view, { messages: state.messages.length });
-    status.textContent = `${showTime((state.view.to - state.view.from) / 1e9)} in view`;
-    if (!messages) status.append("; zoom in to see the messages");
-    else if (raw.bins) status.append("; longest events only");
+    canvas.classList.toggle("some-lanes", state.view.bottom - state.view.top < state.home.bottom);
+    fill(
+      status,
+      `${showTime((state.view.to - state.view.from) / 1e9)} in view`,
+      messages ? trace.raw.bins && "; longest events only" : "; zoom in to see the messages",
+      trace.samples.count > 0 && !scene.strip && "; show fewer ranks to see the samples",
+    );
     fill(summary, summaryNote(state));
   });
   followPointer(state, canvas, band);
 
-  const threaded = raw.regions.seen + raw.thread_waits.seen > 0;
-  const mpi = raw.calls.seen > 0 || !threaded;
-  const controls = div(
-    "controls",
-    button("zoom-in", "+", () => state.zoom(1 / 2), "Zoom in"),
-    button("zoom-out", "−", () => state.zoom(2), "Zoom out"),
-    button("zoom-all", "Fit", () => state.show(state.home)),
-    showsCheckbox("messages", "Messages"),
-    showsCheckbox("path", "Critical path"),
-    status,
-    legend({
-      work: outsideName(trace),
-      region: threaded && "in a region",
-      "thread-wait": threaded && "waiting for threads",
-      mpi: mpi && "in MPI",
-      wait: mpi && (threaded ? "waiting in MPI" : "waiting"),
-      startup: mpi && "starting, ending MPI",
-      ink: "critical path",
-    }),
+  /** @type {Hit | null} */
+  let described = null;
+  state.changed = () => {
+    writeLink(state, canvas);
+    if (described === state.selected) return;
+    described = state.selected;
+    const focused = details.querySelector(":focus");
+    fill(details, described && detailsOf(state, described));
+    if (focused) (byId(focused.id) ?? canvas).focus({ preventScroll: true });
+    for (const select of controls.querySelectorAll("select")) select.value = state.kind;
+    uncoverLane(state, canvas, details);
+  };
+  // The zoom outlasts a visit to another view, whose address does not have it.
+  readLink(state, !byId("timeline"));
+  return el(
+    "div",
+    { id: "timeline-chart", tabindex: -1, keydown },
+    controls,
+    div("timeline", canvas, band),
+    timelineLegends(trace),
+    [status, summary, keyHelp(trace), details],
   );
-  const laneKeys = raw.lanes > FEWEST_LANES ? "[ and ] zoom the ranks, " : "";
-  const keys = `Keys: + and − zoom, arrows pan, Shift-arrows step through the calls, ${laneKeys}Esc fits.`;
-  const help = el("p", { id: "timeline-keys", class: "note" }, keys);
-  return [controls, div("timeline", canvas, band), help, summary, state.details];
 }

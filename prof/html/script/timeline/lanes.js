@@ -20,9 +20,10 @@ function laneShares(trace, lane, view, width) {
   const xOf = (/** @type {number} */ time) => (time - view.from) * scale;
   const tracks = trace.lanes[lane];
   const weight = 1 / tracks.length;
-  for (const track of tracks)
-    if (!raw.tracks[track].worker)
-      addCoverage(alive, xOf(raw.tracks[track].start), xOf(raw.tracks[track].end), weight);
+  for (const { worker, start, end, stuck_since } of tracks.map((track) => raw.tracks[track])) {
+    if (!worker) addCoverage(alive, xOf(start), xOf(end), weight);
+    if (stuck_since !== undefined) addCoverage(waits, xOf(stuck_since), xOf(end), weight);
+  }
   for (const kind of /** @type {const} */ ([...DRAWN, "waits", "path", "gaps"])) {
     const [events, share, bins] = [trace[kind], shares[kind], trace.dropped[kind]?.[lane]];
     for (const i of eventsIn(events, tracks, view)) {
@@ -64,9 +65,9 @@ function bandShares(trace, first, count, view, width) {
   return band;
 }
 
-/** @param {Trace} trace @param {Viewport} view
+/** @param {Scene} scene
  * @param {number} width @param {number} height @param {boolean} withPath */
-export function laneImage(trace, view, width, height, withPath) {
+export function laneImage({ trace, view, pitch, thickness }, width, height, withPath) {
   const image = new ImageData(width, height);
   const pixels = image.data;
   const colours = ["wait", "mpi", "startup", "thread-wait", "region", "work", "page"].map(
@@ -83,7 +84,7 @@ export function laneImage(trace, view, width, height, withPath) {
     const shares = bandShares(trace, view.top + first, last - first, view, width);
     const { alive, calls, regions, thread_waits, waits, startup, path } = shares;
     const stacked = height / bands >= STACKED_HEIGHT;
-    const rows = bottom - top - (stacked ? Math.ceil(height / bands / 8) : 0);
+    const rows = bottom - top - Math.round(pitch - thickness);
     const stripe = stacked ? Math.min(3, rows >> 2) : rows;
     for (let x = 0; x < width; x++) {
       edges[1] = Math.min(waits[x], calls[x]);

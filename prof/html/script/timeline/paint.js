@@ -1,15 +1,26 @@
 /** Paints the timeline: the lanes, axes and caliper points, and over the lanes the names of the
- * calls, the messages and the critical path. */
+ * calls, the samples, the messages and the critical path. */
 import { colourOf, roundStep } from "../charts/canvas.js";
 import { clamp } from "../data/arrays.js";
 import { markName } from "../data/times.js";
+import { names } from "../data/report.js";
 import { el } from "../widgets/dom.js";
-import { showMoment } from "../widgets/format.js";
+import { showMoment, showShortly } from "../widgets/format.js";
+import { CUT, isStuck } from "./describe.js";
 import { laneImage } from "./lanes.js";
-import { DRAWN, eventsIn } from "./trace.js";
+import { DRAWN, eventsIn, isMpiCall } from "./trace.js";
 
 export const LANES_LEFT = 72;
 export const LANES_TOP = 40;
+
+/** A lane's samples lie in a strip below it, which is at most this high. */
+const STRIP_HEIGHT = 16;
+
+/** Returns the height of the canvas. @param {Trace} trace */
+export function heightOf({ lanes, samples }) {
+  const [pitch, most] = samples.count ? [56 + STRIP_HEIGHT, 600] : [56, 520];
+  return LANES_TOP + Math.min(lanes.length * pitch, most);
+}
 
 /** More lanes than this are painted at half the resolution, to stay quick. */
 const FINE_LANES = 256;
@@ -24,8 +35,11 @@ export function sceneOf(state, { clientWidth: width, clientHeight: height }) {
   const { trace, view } = state;
   const scale = (width - LANES_LEFT) / (view.to - view.from);
   const pitch = (height - LANES_TOP) / (view.bottom - view.top);
+  const strip =
+    trace.samples.count && pitch >= 14 ? Math.min(Math.floor(pitch / 4.5), STRIP_HEIGHT) : 0;
   const mapping = {
-    thickness: pitch >= 8 ? pitch - Math.ceil(pitch / 8) : pitch,
+    strip,
+    thickness: pitch >= 8 ? pitch - strip - Math.ceil((pitch - strip) / 8) : pitch,
     tracks: trace.lanes.slice(view.top, view.bottom).flat(),
     xOf: (/** @type {number} */ time) => LANES_LEFT + (time - view.from) * scale,
     yOf: (/** @type {number} */ track) =>
@@ -87,19 +101,44 @@ function labelOf({ call, place }) {
 }
 
 /** Marks the start of each event that is wide enough, and names it.
- * @param {Context} ctx @param {Scene} scene @param {Events} calls */
-function paintCalls(ctx, { trace: { sites }, view, width, tracks, thickness, xOf, yOf }, calls) {
+ * @param {Context} ctx @param {Scene} scene @param {Drawn} kind */
+function paintCalls(ctx, { trace, view, width, tracks, thickness, xOf, yOf }, kind) {
   if (thickness < 12) return;
+  const calls = trace[kind];
   const [page, ink] = [colourOf("page"), colourOf("on-colour")];
   for (const i of eventsIn(calls, tracks, view)) {
     const left = Math.max(xOf(calls.start[i]), LANES_LEFT - 1);
     const room = Math.min(xOf(calls.end[i]), width) - left;
     if (room < 16) continue;
-    const [top, name] = [yOf(calls.track[i]), labelOf(sites[calls.site[i]])];
+    const remarks = [isStuck(trace, { kind, index: i }) && "stuck", calls.tag[i] & CUT && "cut"];
+    const name = [labelOf(trace.sites[calls.site[i]]), ...remarks].filter(Boolean).join(", ");
+    const top = yOf(calls.track[i]);
     ctx.fillStyle = page;
     ctx.fillRect(Math.floor(left), top, 1, thickness);
     ctx.fillStyle = ink;
     if (room > 36) fitText(ctx, name, left + 5, top + thickness / 2 + 1, room - 9);
+  }
+}
+
+/** Draws a tick for each sample, in its function's colour, and names those that have room.
+ * @param {Context} ctx @param {Scene} scene */
+function paintSamples(ctx, { trace, view, width, tracks, thickness, strip, xOf, yOf }) {
+  const { samples, sampleColours } = trace;
+  const colours = new Map([...sampleColours].map(([func, name]) => [func, colourOf(name)]));
+  const [mpi, soft] = [colourOf("mpi"), colourOf("soft")];
+  for (const track of strip ? tracks : []) {
+    const [found, top] = [eventsIn(samples, [track], view), Math.round(yOf(track) + thickness) + 1];
+    const xs = found.map((i) => Math.round(xOf(samples.start[i])));
+    found.forEach((i, at) => {
+      if (xs[at] === xs[at + 1]) return;
+      const func = names.place[samples.site[i]].function;
+      const room = (xs[at + 1] ?? width) - xs[at] - 8;
+      ctx.fillStyle = colours.get(func) ?? (isMpiCall(func) ? mpi : soft);
+      ctx.fillRect(xs[at] - 1, top, 2, Math.min(strip, STRIP_HEIGHT - 4));
+      if (strip < 12 || room < 30) return;
+      ctx.fillStyle = soft;
+      fitText(ctx, showShortly(func.name), xs[at] + 4, top + 7, room);
+    });
   }
 }
 
@@ -155,20 +194,22 @@ function paintPathSteps(ctx, { trace: { path }, view, tracks, xOf, yOf }) {
 
 /** @param {Context} ctx @param {Scene} scene @param {Hit} hit */
 function paintSelected(ctx, scene, { kind, index }) {
-  const { trace, width, thickness, xOf, yOf } = scene;
+  const { trace, width, thickness, strip, xOf, yOf } = scene;
   ctx.strokeStyle = ctx.fillStyle = colourOf("accent");
   ctx.lineWidth = 2.5;
   if (kind === "messages") return paintMessages(ctx, scene, [index]);
   const left = Math.max(xOf(trace[kind].start[index]), 0);
   const right = Math.min(xOf(trace[kind].end[index]), width + 9);
-  if (left <= right) ctx.strokeRect(left, yOf(trace[kind].track[index]), right - left, thickness);
+  const top = yOf(trace[kind].track[index]);
+  if (kind === "samples") ctx.strokeRect(left - 3, top + thickness, 6, strip);
+  else if (left <= right) ctx.strokeRect(left, top, right - left, thickness);
 }
 
 /** @param {Context} ctx @param {Scene} scene @param {boolean} withPath */
 export function paintTimeline(ctx, scene, withPath) {
-  const { trace, view, messages, selected, gaps, width, height, xOf } = scene;
+  const { view, messages, selected, gaps, width, height, xOf } = scene;
   const columns = Math.ceil((width - LANES_LEFT) / (view.bottom - view.top > FINE_LANES ? 2 : 1));
-  const image = laneImage(trace, view, columns, height - LANES_TOP, withPath);
+  const image = laneImage(scene, columns, height - LANES_TOP, withPath);
   const lanes = el("canvas", { width: image.width, height: image.height });
   lanes.getContext("2d")?.putImageData(image, 0, 0);
   ctx.imageSmoothingEnabled = false;
@@ -182,7 +223,8 @@ export function paintTimeline(ctx, scene, withPath) {
   clipBelow(0);
   paintMarks(ctx, scene);
   clipBelow(LANES_TOP - 2);
-  for (const kind of DRAWN) paintCalls(ctx, scene, trace[kind]);
+  for (const kind of DRAWN) paintCalls(ctx, scene, kind);
+  paintSamples(ctx, scene);
   ctx.strokeStyle = ctx.fillStyle = colourOf("ink");
   ctx.globalAlpha = messages.length > 100 ? 0.35 : 0.7;
   paintMessages(ctx, scene, messages);

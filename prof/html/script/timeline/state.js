@@ -3,14 +3,18 @@ import { repaint } from "../charts/canvas.js";
 import { clamp } from "../data/arrays.js";
 import { choice, choseAll, isChosen } from "../data/choice.js";
 import { allBlocks } from "../data/times.js";
-import { el, fill } from "../widgets/dom.js";
-import { excerpt } from "../widgets/excerpt.js";
-import { describeHit } from "./hits.js";
-import { bisect, periodOfMarks } from "./trace.js";
+import { hideTip } from "../widgets/input.js";
+import { bisect, eventsIn, periodOfMarks, spanOf } from "./trace.js";
 
 /** The timeline zooms in no further than these nanoseconds and lanes. */
 const SHORTEST_VIEW = 200;
 export const FEWEST_LANES = 24;
+
+/** A step along the critical path zooms in on a part that has less than this share of the view. */
+const SMALLEST_SEEN = 1 / 100;
+
+/** The user can switch these off. */
+export const timelineShows = { messages: true, path: true };
 
 /** Moves and shortens a stretch so that it lies within its bounds, and returns its two ends.
  * @param {number} from @param {number} length @param {number} least @param {number} most */
@@ -40,13 +44,16 @@ export class TimelineState {
   selected = null;
   /** These are the indices of the messages that are drawn. @type {number[]} */
   messages = [];
-  details = el("div", { id: "timeline-details", "aria-live": "polite" });
   animationFrame = 0;
+  /** The chart sets this, to learn of every change. */
+  changed = () => {};
 
   /** @param {Trace} trace @param {string} key tells the range and phase */
   constructor(trace, key) {
     this.trace = trace;
     this.key = key;
+    /** A step goes to an event of this kind. @type {Kind} */
+    this.kind = trace.calls.count ? "calls" : "regions";
     this.bounds = periodOfMarks(trace.raw, choice.from, choice.to);
     this.gaps = unchosenPeriods(trace.raw);
     // At first the timeline shows all lanes, from the first chosen block to the last.
@@ -65,19 +72,27 @@ export class TimelineState {
     const [from, to] = within(next.from, length, this.bounds.from, this.bounds.to);
     const [top, bottom] = within(Math.round(next.top), lanes, 0, this.home.bottom);
     this.view = { from, to, top, bottom };
+    hideTip();
     cancelAnimationFrame(this.animationFrame);
     this.animationFrame = requestAnimationFrame(repaint);
+    this.changed();
   }
 
   /** Zooms around a time. By default that is the selected event if it is in view, or the middle.
    * @param {number} factor @param {number} [at] */
   zoom(factor, at) {
     const { view, selected } = this;
-    const start = selected ? this.trace[selected.kind].start[selected.index] : NaN;
+    const start = selected ? spanOf(this.trace, selected).from : NaN;
     at ??= start >= view.from && start <= view.to ? start : (view.from + view.to) / 2;
     const length = Math.max((view.to - view.from) * factor, SHORTEST_VIEW);
     const from = at - ((at - view.from) * length) / (view.to - view.from);
     this.show({ from, to: from + length });
+  }
+
+  /** Shows a period with as much again on either side. @param {Period} period */
+  zoomTo({ from, to }) {
+    const margin = Math.max(to - from, SHORTEST_VIEW / 2);
+    this.show({ from: from - margin, to: to + margin });
   }
 
   /** @param {number} factor */
@@ -94,39 +109,60 @@ export class TimelineState {
 
   /** @param {Hit | null} hit */
   select(hit) {
-    const { trace } = this;
-    const place = hit && trace.sites[trace[hit.kind].site[hit.index]].place;
-    const lines = hit && describeHit(trace, hit).map((line) => el("p", {}, line));
-    fill(this.details, lines, place && place.line > 0 && excerpt(place));
     this.selected = hit;
+    if (hit) this.kind = hit.kind;
     this.show({});
   }
 
-  /** Selects the event that is `steps` further on its track, or the nearest one that is `tracks`
-   * further down, and brings it into view. It is of the same kind as the selected one.
-   * @param {number} steps @param {number} tracks */
-  step(steps, tracks) {
-    const { trace, selected } = this;
-    const { lanes, raw } = trace;
+  /** Selects an event, and pans to it if it is out of view. @param {Hit} hit */
+  reveal(hit) {
     const { from, to, top, bottom } = this.view;
-    const usual = trace.calls.count ? "calls" : "regions";
-    const kind = !selected || selected.kind === "messages" ? usual : selected.kind;
-    const calls = trace[kind];
-    const at = selected?.kind === kind ? selected.index : -1;
-    const all = lanes.flat().filter((own) => calls.first[own] < calls.first[own + 1]);
-    const now = calls.track[at];
-    const track = at < 0 ? lanes[top][0] : (all[all.indexOf(now) + tracks] ?? now);
-    const [first, last] = [calls.first[track], calls.first[track + 1]];
-    if (first === last) return;
-    const time = at < 0 ? from : calls.start[at];
-    const wanted = track === now ? at + steps : bisect(first, last, (i) => calls.end[i] < time);
-    const index = clamp(wanted, first, last - 1);
-    const lane = raw.tracks[track].lane ?? 0;
-    const unseen = calls.end[index] < from || calls.start[index] > to;
-    this.pan(
-      unseen ? calls.start[index] - (from + to) / 2 : 0,
-      lane - clamp(lane, top, bottom - 1),
-    );
-    this.select({ kind, index });
+    const span = spanOf(this.trace, hit);
+    const lane = this.trace.raw.tracks[this.trace[hit.kind].track[hit.index]].lane ?? 0;
+    const unseen = span.to < from || span.from > to;
+    this.pan(unseen ? span.from - (from + to) / 2 : 0, lane - clamp(lane, top, bottom - 1));
+    this.select(hit);
+  }
+
+  /** Tells whether any of an event lies in the chosen part of the run. @param {Hit} hit */
+  holds(hit) {
+    const { from, to } = spanOf(this.trace, hit);
+    return !this.gaps.some((gap) => gap.from <= from && to <= gap.to);
+  }
+
+  /** Lists the events of some tracks that a step can reach, in the order of time.
+   * @param {Kind} kind @param {number[]} tracks */
+  stops(kind, tracks) {
+    const events = this.trace[kind];
+    return eventsIn(events, tracks, this.bounds)
+      .filter((index) => this.holds({ kind, index }))
+      .sort((a, b) => events.start[a] - events.start[b]);
+  }
+
+  /** Selects the event that is `steps` further on its track, or the nearest one that is `down`
+   * tracks further down. If the selected event is of another kind, this selects the nearest one.
+   * The critical path counts as one track.
+   * @param {number} steps @param {number} down */
+  step(steps, down, kind = this.kind) {
+    const { trace, selected, view } = this;
+    const events = trace[kind];
+    const now = selected ? trace[selected.kind].track[selected.index] : trace.lanes[view.top][0];
+    const time = selected ? spanOf(trace, selected).from : view.from;
+    const all = trace.lanes.flat().filter((own) => events.first[own] < events.first[own + 1]);
+    const row = bisect(0, all.length, (i) => all[i] < now) + (selected ? down : 0);
+    // A track may have no such event in the chosen part of the run.
+    const [above, below] = [all.slice(0, Math.max(row, 0)).reverse(), all.slice(Math.max(row, 0))];
+    const order = down < 0 ? [...below.slice(0, 1), ...above, ...below] : [...below, ...above];
+    const track = order.find((own) => this.stops(kind, [own]).length);
+    if (track === undefined) return;
+    const stops = this.stops(kind, kind === "path" ? all : [track]);
+    const at = selected?.kind === kind ? stops.indexOf(selected.index) : -1;
+    const before = (/** @type {number} */ i) =>
+      events.start[stops[i]] < time && events.end[stops[i]] <= time;
+    const wanted = at < 0 ? bisect(0, stops.length, before) : at + steps;
+    const hit = { kind, index: stops[clamp(wanted, 0, stops.length - 1)] };
+    const share = events.length[hit.index] / (view.to - view.from);
+    if (kind === "path" && (share < SMALLEST_SEEN || share > 1)) this.zoomTo(spanOf(trace, hit));
+    this.reveal(hit);
   }
 }

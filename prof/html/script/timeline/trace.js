@@ -3,10 +3,17 @@
  * A track is one thread's events. A lane is one row of the timeline, which in a very large job
  * holds several tracks. If prof dropped the shortest events, it adds bins: equal parts of each
  * lane, with the share of their time that went to MPI, to waiting and to the critical path. */
+import { groupBy } from "../data/arrays.js";
 import { names } from "../data/report.js";
 
 /** These kinds of event fill a track without overlapping. @type {Drawn[]} */
 export const DRAWN = ["calls", "regions", "thread_waits"];
+
+/** The user can select these kinds of event. @type {Kind[]} */
+export const KINDS = ["calls", "regions", "thread_waits", "waits", "messages", "samples", "path"];
+
+/** timeline.css has this many colours for the functions of samples. */
+const SAMPLE_COLOURS = 5;
 
 /** Finds by bisection the first index from `low` up to `high` that fails the test, or else `high`.
  * @param {number} low @param {number} high @param {(index: number) => boolean} test */
@@ -44,6 +51,34 @@ export function eventsIn({ first, start, end, maxEnd }, tracks, { from, to }) {
     for (; i < first[track + 1] && start[i] <= to; i++) if (end[i] >= from) found.push(i);
   }
   return found;
+}
+
+/** Returns a track's event at some time, if it has one.
+ * @param {Trace} trace @param {Kind} kind @param {number} track @param {number} time
+ * @returns {Hit | undefined} */
+export function eventAt(trace, kind, track, time) {
+  const index = eventsIn(trace[kind], [track], { from: time, to: time }).at(-1);
+  return index === undefined ? undefined : { kind, index };
+}
+
+/** @param {Trace} trace @param {Hit} hit @returns {Period} */
+export function spanOf(trace, { kind, index }) {
+  return { from: trace[kind].start[index], to: trace[kind].end[index] };
+}
+
+/** prof names a sample that fell inside MPI after the call. @param {Func} func */
+export function isMpiCall({ name }) {
+  return /^P?MPI_/.test(name);
+}
+
+/** Gives a colour to each of the functions outside MPI that have most samples.
+ * @param {RawEvents} samples */
+function sampleColoursOf({ site }) {
+  const functions = groupBy(site, (place) => names.place[place].function);
+  const heaviest = [...functions]
+    .filter(([func, own]) => !isMpiCall(func) && own.length >= site.length / 200)
+    .sort((a, b) => b[1].length - a[1].length);
+  return new Map(heaviest.slice(0, SAMPLE_COLOURS).map(([func], i) => [func, `sample-${i}`]));
 }
 
 /** Adds `weight` to each cell between two positions. A partly covered cell gets that part of it.
@@ -109,8 +144,19 @@ export function indexTrace(raw) {
     path: droppedShares(raw, lanes, path, "on_path"),
     gaps: droppedShares(raw, lanes, gaps, "in_gaps"),
   };
-  const events = { calls, regions, thread_waits, waits, messages, path, gaps };
-  return { raw, lanes, ...events, trackNames, sites, dropped };
+  const samples = index(raw.samples);
+  const events = { calls, regions, thread_waits, waits, messages, path, gaps, samples };
+  return {
+    raw,
+    lanes,
+    ...events,
+    trackNames,
+    sites,
+    dropped,
+    /** This tells that a lane's time without an event really has none. */
+    hasAll: !dropped.gaps && !DRAWN.some((kind) => dropped[kind]),
+    sampleColours: sampleColoursOf(samples),
+  };
 }
 
 /** Returns the period from when the first rank passed one mark until the last passed another.

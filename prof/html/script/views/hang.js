@@ -2,15 +2,37 @@
 import { choseAll } from "../data/choice.js";
 import { names } from "../data/report.js";
 import { div, el, note, section, span } from "../widgets/dom.js";
-import { showKind } from "../widgets/format.js";
+import { showKind, showPeers } from "../widgets/format.js";
 import { siteColumn, tableSection, timeColumn } from "../widgets/table.js";
+
+/** These lead up to the name of the thread's call. @type {Record<string, string>} */
+const STATE_WORDS = {
+  inside: "in",
+  polling: "polling with",
+  working: "computing between calls of",
+  outside: "outside MPI, after",
+};
+
+/** @type {Record<string, string>} */
+const FATE_WORDS = {
+  running: "still running",
+  killed: "killed with the job",
+  died: "died before the others",
+  finished: "done with MPI",
+  unknown: "unknown",
+};
 
 /** @param {Stuck} stuck */
 function threadSection({ threads, deadlock }) {
   const locked = new Set(deadlock);
   const threaded = new Set(threads.map((row) => row.rank)).size < threads.length;
   /** @param {StuckThread} row */
-  const state = (row) => `${locked.has(row.rank) ? "deadlocked" : row.state}, ${row.fate}`;
+  const isLocked = (row) => locked.has(row.rank) && row.blocked > 0;
+  /** @param {StuckThread} row */
+  const state = (row) => {
+    const words = `${isLocked(row) ? "deadlocked " : ""}${STATE_WORDS[row.state]}`;
+    return row.call ? `${words} ${names.text[row.call]}` : "no call known";
+  };
   return tableSection({
     title: "Rank by rank",
     about: "Open a site for its source.",
@@ -24,15 +46,12 @@ function threadSection({ threads, deadlock }) {
       {
         title: "State",
         value: state,
-        cell: (row) => span(locked.has(row.rank) ? "alarm" : "", state(row)),
+        cell: (row) => span(isLocked(row) ? "alarm" : "", state(row)),
       },
-      { title: "Call", value: (row) => names.text[row.call], code: true },
       siteColumn("Site", (row) => names.place[row.place]),
       timeColumn("For", (row) => row.seconds ?? NaN, "in the call, or outside MPI since it"),
-      {
-        title: "Waits for",
-        value: (row) => row.waits_for.join(", ") + (row.peers > row.waits_for.length ? ", …" : ""),
-      },
+      { title: "Waits for", value: (row) => showPeers(row.waits_for, row.peers) },
+      { title: "Process", value: (row) => FATE_WORDS[row.fate] },
     ],
   });
 }

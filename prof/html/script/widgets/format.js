@@ -65,6 +65,17 @@ export function showSite(place) {
   return where ? `${place.function.name} (${where})` : place.function.name;
 }
 
+/** Leaves out all but the innermost scope of a C++ name. @param {string} name */
+export function showShortly(name) {
+  return name.replace(/^(\w+::)+(?=\w+::)/, "");
+}
+
+/** Names some ranks out of `count`. @param {number[]} ranks @param {number} count */
+export function showPeers(ranks, count) {
+  const more = count > ranks.length ? " and others" : "";
+  return count ? `${count > 1 ? "ranks" : "rank"} ${ranks.join(", ")}${more}` : "";
+}
+
 /** Turns a name such as late_sender into words. @param {string} name */
 export function showKind(name) {
   return name.replaceAll("_", " ");

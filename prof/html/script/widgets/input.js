@@ -31,6 +31,7 @@ export function keyboard(label, actions) {
     const { key, ctrlKey, metaKey, altKey } = event;
     if (ctrlKey || metaKey || altKey || !Object.hasOwn(actions, key)) return;
     event.preventDefault();
+    hideTip();
     actions[key](event);
   };
   return { tabindex: 0, role: "application", "aria-label": label, keydown };
