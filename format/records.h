@@ -13,6 +13,7 @@
 #include "format/omp.h"
 #include "format/python/records.h"
 #include "format/records/aggregate.h"
+#include "format/records/ideal.h"
 #include "format/records/mpi.h"
 #include "format/records/trace.h"
 #include "format/usage.h"
@@ -148,6 +149,7 @@ enum { FORMAT_ESCAPES_MAX = 8, FORMAT_ESCAPE_PROGRAM_SIZE = 200 };
     X(24, ESCAPE, escape)                                                                          \
     X(28, CRASH, crash)                                                                            \
     FORMAT_RECORDS_MPI(X)                                                                          \
+    FORMAT_RECORDS_IDEAL(X)                                                                        \
     FORMAT_RECORDS_PYTHON(X)                                                                       \
     FORMAT_RECORDS_OMP(X)                                                                          \
     FORMAT_RECORDS_TRACE(X)                                                                        \

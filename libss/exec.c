@@ -33,7 +33,9 @@ static int replace(int (*exec)(void *, char *const *), struct call *call,
     bool has_path = exec == by_path || exec == by_search || call->descriptor == AT_FDCWD;
     ssrt_before_program(&(struct ssrt_program){has_path ? call->path : NULL, call->arguments,
                                                environment, exec == by_search, true});
-    return ssrt_exec(exec, call, environment);
+    int result = ssrt_exec(exec, call, environment);
+    ssrt_after_program();
+    return result;
 }
 
 HOOK int execve(const char *path, char *const arguments[], char *const environment[]) {

@@ -5,6 +5,7 @@
  * linker and dlsym ignore it, so a program cannot link with -lss in place of -lmpi. */
 #include "libss/next.h"
 #include "libssrt/sdk/module.h"
+#include "libssrt/sdk/valgrind.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -50,6 +51,7 @@ static void *find_in_any_object(const char *name) {
 }
 
 static mpi_function *find(const char *name) {
+    valgrind_toggle_counting();
     int error = errno;
     void *function = dlsym(RTLD_NEXT, name);
     if (!function) {
@@ -57,6 +59,7 @@ static mpi_function *find(const char *name) {
         dlerror();
     }
     errno = error;
+    valgrind_toggle_counting();
     return function;
 }
 

@@ -46,13 +46,20 @@ HOOK int system(const char *command) {
                   char *const environment[]) {                                                     \
         ssrt_before_program(                                                                       \
             &(struct ssrt_program){path, arguments, environment, searches, false});                \
-        return NEXT(name)(child, path, actions, attributes, arguments, environment);               \
+        int error = NEXT(name)(child, path, actions, attributes, arguments, environment);          \
+        ssrt_after_program();                                                                      \
+        return error;                                                                              \
     }
 SPAWN(posix_spawn, false)
 SPAWN(posix_spawnp, true)
 
+/* Exact counts take a call that libss makes for the program's, and one of libssrt for its own. */
+static int close_library(void *handle) {
+    return NEXT(dlclose)(handle);
+}
+
 HOOK int dlclose(void *handle) {
-    return ssrt_dlclose(NEXT(dlclose), handle, __builtin_return_address(0));
+    return ssrt_dlclose(close_library, handle, __builtin_return_address(0));
 }
 
 HOOK void _exit(int status) {

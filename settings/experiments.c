@@ -14,6 +14,7 @@ const struct module_info module_infos[MODULE_COUNT] = {
     [MODULE_WALL] = {"wall", .preloaded = true, .samples = true, .package = "libunwind-dev"},
     [MODULE_FPE] = {"fpe", .preloaded = true, .package = "libunwind-dev"},
     [MODULE_OMP] = {"omp", .preloaded = true, .package = "libunwind-dev"},
+    [MODULE_IDEAL] = {"ideal", .package = "libunwind-dev"},
 };
 
 // clang-format off
@@ -49,6 +50,9 @@ const struct experiment experiments[] = {
     {"io", "I/O calls with stacks, files, bytes and time", MODULE_IO, .metric = "time in I/O"},
     {"heap", "allocations with stacks; peak and leaks", MODULE_HEAP, .metric = "bytes allocated"},
     {"fpe", "floating-point exceptions by kind, with stacks", MODULE_FPE, .metric = "exceptions"},
+    {"ideal", "exact counts of instructions and calls; slow, and needs Valgrind", MODULE_IDEAL,
+     .metric = "instructions"},
+    {"bbcounts", "the same as ideal", MODULE_IDEAL, .metric = "instructions"},
     {"prof_hwc", "PC, by the PAPI event in _SPEEDSHOP_HWC_COUNTER_NUMBER", MODULE_HWC,
      EXPERIMENT_PC_ONLY, "counts", .marching_orders = "hwc"},
     {"prof_hwctime", "call stack, by that event", MODULE_HWC, 0, "counts",
@@ -68,9 +72,7 @@ const struct experiment experiments[] = {
 const size_t experiment_count = sizeof experiments / sizeof *experiments;
 
 /* SpeedShop's experiments that ssrt does not offer, each with the nearest one that it does. */
-static const struct {
-    const char *name, *nearest;
-} not_offered[] = {{"ideal", "fpcsamp"}, {"bbcounts", "gi_hwc"}, {"numa", "dsc_hwc"}};
+static const struct { const char *name, *nearest; } not_offered[] = {{"numa", "dsc_hwc"}};
 
 static bool is_named(const char *known, const char *name, size_t length) {
     for (size_t i = 0; i < length; i++)

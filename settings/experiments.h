@@ -17,6 +17,7 @@ enum module_id {
     MODULE_WALL, /* preloaded after io, so io's hooks call this module's */
     MODULE_FPE,
     MODULE_OMP,
+    MODULE_IDEAL,
     MODULE_COUNT
 };
 

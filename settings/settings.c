@@ -14,6 +14,9 @@
 #define INTERVAL_RANGE "from 100us to 3600s"
 #define OVERFLOW_RANGE "from 1 to 2147483647"
 #define DEFAULT_COUNTER "PAPI_TOT_CYC"
+#define ALONE                                                                                      \
+    " cannot share a run: exact counts need Valgrind, which changes the program's times, signals " \
+    "and memory; run them one after the other"
 
 /* Leaves room in a file's name for the type, the rank, the pid and a suffix. */
 enum { FILENAME_LENGTH_MAX = 180 };
@@ -50,6 +53,8 @@ static bool choose(const struct experiment **chosen, const char *name, size_t le
         return true;
     }
     for (size_t module = 0; module < MODULE_COUNT; module++) {
+        if (chosen[module] && (module == MODULE_IDEAL) != (experiment->module == MODULE_IDEAL))
+            return strbuf_add(problem, chosen[module]->name, " and ", experiment->name, ALONE);
         bool both_sample = module_infos[module].samples && module_infos[experiment->module].samples;
         if (chosen[module] && chosen[module] != experiment &&
             (module == experiment->module || both_sample))
@@ -83,6 +88,8 @@ static bool set_type(const struct assignment *to) {
         more = *at;
         at += is_separator(*at);
     }
+    if (overview && chosen[MODULE_IDEAL])
+        return strbuf_add(to->problem, chosen[MODULE_IDEAL]->name, " and " OVERVIEW ALONE);
     memcpy(to->settings->experiments, chosen, sizeof chosen);
     to->settings->overview = overview;
     return true;

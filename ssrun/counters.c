@@ -1,77 +1,26 @@
 #include "ssrun/counters.h"
 
 #include "common/text.h"
+#include "ssrun/helper.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-typedef ARRAY(char *) words;
-
-static bool spawn_helper(const words *command, int output, pid_t *helper, struct error *error) {
-    words environment = {0};
-    for (char **entry = environ; *entry; entry++)
-        if (strncmp(*entry, SETTINGS_PREFIX, strlen(SETTINGS_PREFIX)) != 0)
-            array_push(&environment, *entry);
-    array_push(&environment, NULL);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    int cause =
-        posix_spawn(helper, command->items[0], &actions, NULL, command->items, environment.items);
-    posix_spawn_file_actions_destroy(&actions);
-    array_free(&environment);
-    return !cause || error_set(error, "cannot run %s: %s", command->items[0], strerror(cause));
-}
-
-/* Waits for the helper and discards its SIGCHLD, which the program would otherwise inherit as a
- * pending signal. */
-static void reap(pid_t helper, bool was_pending) {
-    sigset_t child;
-    sigemptyset(&child);
-    sigaddset(&child, SIGCHLD);
-    waitpid(helper, NULL, 0);
-    if (!was_pending)
-        sigtimedwait(&child, NULL, &(struct timespec){0});
-}
-
-static void read_lines(int descriptor, words *lines) {
-    FILE *in = fdopen(descriptor, "r");
-    char *line = NULL;
-    size_t room = 0;
-    while (in && getline(&line, &room, in) > 0)
-        if (*line == '+' || *line == '-')
-            array_push(lines, memory_text(line, strcspn(line, "\n")));
-    free(line);
-    if (in)
-        fclose(in);
-}
 
 /* Runs the helper. For each event it answers with one line: '+' and the encoding, or '-' and the
  * reason. */
-static bool ask(const char *libraries, const char *const *events, size_t count, words *answers,
+static bool ask(const char *libraries, const char *const *events, size_t count, word_list *answers,
                 struct error *error) {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return error_set(error, "cannot make a pipe: %s", strerror(errno));
-    words command = {0};
+    word_list command = {0};
     char *path = memory_printf("%s/ssrt/ssrt-counters", libraries);
     array_push(&command, path);
     for (size_t i = 0; i < count; i++)
         array_push(&command, (char *)events[i]);
     array_push(&command, NULL);
-    sigset_t pending;
-    sigpending(&pending);
-    pid_t helper;
-    bool started = spawn_helper(&command, ends[1], &helper, error);
-    close(ends[1]);
-    read_lines(ends[0], answers);
-    if (started)
-        reap(helper, sigismember(&pending, SIGCHLD));
+    word_list lines = {0};
+    bool started = helper_run(command.items, false, &lines, error);
+    array_each (line, &lines)
+        if (**line == '+' || **line == '-')
+            array_push(answers, memory_printf("%s", *line));
+    array_free_pointers(&lines);
     if (started && answers->count != count)
         error_set(error, "%s gave no answer; is PAPI installed on this host?", path);
     array_free(&command);
@@ -81,7 +30,7 @@ static bool ask(const char *libraries, const char *const *events, size_t count, 
 
 /* The helper's answer for each entry of counter_choices[]. It is asked only once. */
 static struct probe {
-    words answers;
+    word_list answers;
     bool asked, answered;
     struct error error;
 } probe;
@@ -150,7 +99,7 @@ static bool refuse(const char *libraries, const char *event, struct error *error
 
 bool counters_encode(const char *libraries, const struct settings *settings, const char **event,
                      const char **encoding, struct error *error) {
-    static words answers;
+    static word_list answers;
     *event = settings->counter;
     if (settings->counter_is_default) {
         const struct counter_choice *choice = counters_choose(libraries, *event, error);

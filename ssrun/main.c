@@ -1,12 +1,14 @@
 /* ssrun puts an experiment's settings and the runtime into the environment, and then execs the
  * program. The program inherits everything else exactly as ssrun did. */
 #include "settings/launcher.h"
+#include "settings/ranks.h"
 #include "settings/values.h"
 #include "ssrun/counters.h"
 #include "ssrun/output.h"
 #include "ssrun/preload.h"
 #include "ssrun/program.h"
 #include "ssrun/request.h"
+#include "ssrun/valgrind.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -62,7 +64,8 @@ static void set(const char *variable, const char *value) {
 static bool can_run(const char *libraries, const struct experiment *experiment,
                     struct error *remark) {
     if (!preload_has_module(libraries, experiment->module, remark) ||
-        (experiment->module == MODULE_HWC && !counters_available(libraries, remark)))
+        (experiment->module == MODULE_HWC && !counters_available(libraries, remark)) ||
+        (experiment->module == MODULE_IDEAL && !valgrind_available(remark)))
         return false;
     *remark = (struct error){""};
     if (!experiment->counter)
@@ -190,7 +193,24 @@ static bool prepare_counter(const char *libraries, struct settings *settings, st
     return true;
 }
 
-static bool prepare(const struct request *request, const char *path, struct error *error) {
+/* A rank that is not measured runs without Valgrind, at full speed. */
+static bool prepare_valgrind(const struct request *request, const char *path,
+                             const struct settings *settings, word_list *command,
+                             struct error *error) {
+    int rank = launcher_rank(environ);
+    if (rank >= 0 && !ranks_contain(settings->ranks, rank))
+        return true;
+    if (request->name)
+        return error_set(error,
+                         "-name does not go with -%s, since Valgrind cannot set argv[0]; "
+                         "start the program through a symbolic link of that name",
+                         settings->type);
+    return valgrind_command(path, request->words, settings, command, error);
+}
+
+/* Fills `command` if the program is to be started by another. */
+static bool prepare(const struct request *request, const char *path, word_list *command,
+                    struct error *error) {
     static struct settings settings;
     char libraries[PATH_MAX], folder[PATH_MAX];
     if (!program_measurable(path, error) || !preload_find(libraries, error))
@@ -216,6 +236,9 @@ static bool prepare(const struct request *request, const char *path, struct erro
         return true;
     }
     set("OUTPUT_DIRECTORY", folder);
+    if (settings.experiments[MODULE_IDEAL] &&
+        !prepare_valgrind(request, path, &settings, command, error))
+        return false;
     if (!preload_apply(libraries, &settings, error))
         return false;
     if (settings.verbose && launcher_rank(environ) <= 0)
@@ -227,8 +250,11 @@ static int run(const struct request *request) {
     struct error error;
     int status = STATUS_OWN_ERROR;
     char *path = program_find(request->words[0], &status, &error);
-    if (path && prepare(request, path, &error))
-        status = program_exec(path, request->name, request->words, &error);
+    word_list command = {0};
+    if (path && prepare(request, path, &command, &error))
+        status = command.count ? program_exec(command.items[0], NULL, command.items, &error)
+                               : program_exec(path, request->name, request->words, &error);
+    array_free_pointers(&command);
     free(path);
     return fail(status, &error);
 }

@@ -8,6 +8,7 @@
 #include <link.h>
 #include <paths.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
@@ -191,6 +192,31 @@ bool program_measurable(const char *path, struct error *error) {
     struct error reason = *error;
     return error_set(error, "cannot measure %s: %s%s %s", path, depth ? "its interpreter " : "it",
                      depth ? current : "", reason.text);
+}
+
+char *program_loader(const char *path) {
+    struct image image;
+    inspect(path, &image);
+    return image.kind == IMAGE_DYNAMIC && *image.interpreter
+               ? memory_printf("%s", image.interpreter)
+               : NULL;
+}
+
+bool program_has_section(const char *path, const char *name) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    ElfW(Ehdr) header;
+    ElfW(Shdr) table;
+    char names[PATH_MAX];
+    ssize_t size =
+        read_at(file, &header, sizeof header, 0) &&
+                read_at(file, &table, sizeof table,
+                        header.e_shoff + header.e_shstrndx * sizeof table)
+            ? pread(file, names, MIN(table.sh_size, sizeof names), (off_t)table.sh_offset)
+            : 0;
+    close(file);
+    return size > 0 && memmem(names, (size_t)size, name, strlen(name) + 1);
 }
 
 bool program_runs_python(const char *path, char *const *words) {

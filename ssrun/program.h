@@ -14,6 +14,12 @@ char *program_find(const char *name, int *status, struct error *error);
  * interpreter. */
 bool program_measurable(const char *path, struct error *error);
 
+/* Returns the path of a dynamically linked program's loader, which the caller frees, or NULL. */
+char *program_loader(const char *path);
+
+/* Whether an ELF file has a section of that name. */
+bool program_has_section(const char *path, const char *name);
+
 /* Whether the command looks like one that runs Python: a word of it, or the program's #! line, says
  * so. */
 bool program_runs_python(const char *path, char *const *words);

@@ -122,7 +122,7 @@ static bool add_periodic_points(struct request *request, const struct options *o
                      options->name_length, options->name, options->value);
 }
 
-/* Whether an unknown option names experiments after all, as -mpi+usertime does, or -ideal, which is
+/* Whether an unknown option names experiments after all, as -mpi+usertime does, or -numa, which is
  * not offered. */
 static bool names_experiments(const char *name) {
     size_t length = strcspn(name, ",+; ");

@@ -33,6 +33,7 @@ struct file_frame {
     /* It is a stack_root record. `address` is then the stack that it continues into, as
      * decoder_stack() gives it, or 0. */
     bool is_root;
+    bool is_entry;    /* it stands for a function as a whole, without what is inlined there */
     bool in_openmp;   /* it is in an OpenMP runtime, and `node` is that of the program's call */
     uint8_t activity; /* enum format_activity, from its root */
 };

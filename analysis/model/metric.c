@@ -63,6 +63,8 @@ void metric_tables_free(struct metric_tables *tables) {
 /* A node of the stack tree with its weights, and with links to those children that have any. */
 struct branch {
     struct weight own, below; /* `below` includes `own` */
+    double function_rest, call_rest;
+    bool has_rest; /* here or below */
     uint32_t first_child, next_sibling;
     struct metric_row *function, *call;
 };
@@ -95,13 +97,16 @@ static void enter(struct walk *walk, uint32_t node) {
     row.exclusive = branch->own.value;
     row.exclusive_count = branch->own.count;
     branch->function = add_inclusive(&tables->functions, &row, branch->below);
+    branch->function->inclusive += branch->function_rest;
     if (!weight_is_empty(branch->own))
         table_add(&tables->lines, &row);
     if (!weight_is_empty(branch->own) && tables->dsos.shape)
         table_add(&tables->dsos, &row);
     row.keys.site = walk->nodes[walk->nodes[node].caller].place;
-    if (row.keys.site && tables->calls.shape)
+    if (row.keys.site && tables->calls.shape) {
         branch->call = add_inclusive(&tables->calls, &row, branch->below);
+        branch->call->inclusive += branch->call_rest;
+    }
 }
 
 /* The walk is depth first, and uses no recursion, because a file decides how deep the tree is. */
@@ -128,7 +133,13 @@ void metric_tables_add(struct metric_tables *tables, const struct metric *metric
                         {.metric = metric->name, .unit = metric->unit}};
     uint64_t highest = 0;
     rows_each (const struct row_keys, row, rows) {
-        weight_add(&walk.branches[row->stack].own, metric_weight(metric, row));
+        struct branch *branch = &walk.branches[row->stack];
+        weight_add(&branch->own, metric_weight(metric, row));
+        if (metric_is_call_graph(metric)) {
+            branch->function_rest += cell_number(row, metric->function_rest_column);
+            branch->call_rest += cell_number(row, metric->call_rest_column);
+            branch->has_rest = branch->function_rest != 0 || branch->call_rest != 0;
+        }
         walk.blank.keys.segment = row->segment;
         highest = row->stack > highest ? row->stack : highest;
     }
@@ -136,8 +147,9 @@ void metric_tables_add(struct metric_tables *tables, const struct metric *metric
         struct branch *branch = &walk.branches[node];
         struct branch *caller = &walk.branches[walk.nodes[node].caller];
         weight_add(&branch->below, branch->own);
-        if (weight_is_empty(branch->below))
+        if (weight_is_empty(branch->below) && !branch->has_rest)
             continue;
+        caller->has_rest |= branch->has_rest;
         weight_add(&caller->below, branch->below);
         branch->next_sibling = caller->first_child;
         caller->first_child = node;

@@ -19,6 +19,9 @@ struct metric {
     /* Columns of the first source: the value, the number of events behind it, and the number of
      * those whose stacks are incomplete. The last two may be NULL. */
     const char *value, *count, *incomplete;
+    /* For stacks that were derived from a call graph: columns of what the stacks leave out of the
+     * inclusive value of a row's function, and of the call to it. Its count is then of calls. */
+    const char *function_rest, *call_rest;
     bool primary;      /* it is listed unless -metric chooses others */
     bool counts_calls; /* its value is a number of calls */
     bool sampled;      /* its value is estimated from samples */
@@ -37,7 +40,7 @@ struct metric {
 
     const struct results *results;
     bool by_call; /* each of its stacks ends in a frame that names a call, such as MPI_Send */
-    const struct column *value_column, *count_column;
+    const struct column *value_column, *count_column, *function_rest_column, *call_rest_column;
     struct weight {
         uint64_t count;
         double value;
@@ -60,6 +63,10 @@ static inline void weight_add(struct weight *sum, struct weight weight) {
 
 static inline bool weight_is_empty(struct weight weight) {
     return !weight.count && !(weight.value > 0);
+}
+
+static inline bool metric_is_call_graph(const struct metric *metric) {
+    return metric->function_rest;
 }
 
 static inline bool metric_is_seconds(const struct metric *metric) {

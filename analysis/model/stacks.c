@@ -21,7 +21,7 @@ static struct stacks_object object_of(const struct stacks *stacks, const struct 
     return record ? stacks->objects.items[record - data->objects.items] : (struct stacks_object){0};
 }
 
-static bool is_runtime(const char *path) {
+bool stacks_is_runtime_object(const char *path) {
     static const char *const libraries[] = {"libssrt.so.", "libss.so.0", NULL};
     const char *name = names_base(path), *module = strstr(path, "/ssrt/ssrt_");
     return names_start_with_any(name, libraries) || (module && module + strlen("/ssrt/") == name);
@@ -35,12 +35,12 @@ void stacks_begin(struct stacks *stacks, const struct file_data *data) {
     bool hides = data->interpreter && !stacks->native;
     stacks->has_python |= data->functions.count > 0;
     array_each (record, &data->objects)
-        array_push(&stacks->objects,
-                   {symbols_object(stacks->symbols, record), folds && is_runtime(record->path.data),
-                    hides && python_is_interpreter(record->path.data),
-                    hides && record->id == data->interpreter,
-                    openmp && openmp_is_runtime(record->path.data),
-                    openmp && openmp_is_system(record->path.data)});
+        array_push(&stacks->objects, {symbols_object(stacks->symbols, record),
+                                      folds && stacks_is_runtime_object(record->path.data),
+                                      hides && python_is_interpreter(record->path.data),
+                                      hides && record->id == data->interpreter,
+                                      openmp && openmp_is_runtime(record->path.data),
+                                      openmp && openmp_is_system(record->path.data)});
     array_each (frame, &data->frames) {
         struct stacks_object own = object_of(stacks, data, frame);
         if (own.object && !own.is_runtime && !own.is_interpreter && !own.is_openmp &&
@@ -65,15 +65,15 @@ static uint32_t child_of(struct stacks *stacks, uint32_t caller, const struct pl
 }
 
 static uint32_t descend(struct stacks *stacks, uint32_t node, struct stacks_object own,
-                        uint64_t address) {
+                        const struct file_frame *frame) {
     if (own.is_interpreter)
         return python_hide(stacks, node);
     size_t count;
     const struct place *const *places =
-        symbols_resolve(stacks->symbols, own.object, address, &count);
+        symbols_resolve(stacks->symbols, own.object, frame->address, &count);
     if (own.embeds_python && python_is_own_function(places[0]->function))
         return python_hide(stacks, node);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < (frame->is_entry ? 1 : count); i++)
         node = child_of(stacks, node, places[i]);
     return node;
 }
@@ -99,7 +99,7 @@ static uint32_t import_frame(struct stacks *stacks, const struct file_data *data
     if (function)
         return python_add(stacks, node, function, (uint32_t)frame->address);
     if (!own.is_runtime)
-        return descend(stacks, node, own, frame->address);
+        return descend(stacks, node, own, frame);
     bool again = node && stacks_is_runtime(stacks->nodes.items[node].place);
     return again ? node : stacks_add_named(stacks, node, runtime_name, "libssrt.so");
 }
@@ -117,7 +117,7 @@ uint32_t stacks_import_id(struct stacks *stacks, struct file_data *data, uint32_
     }
     uint32_t node = frame ? frame->node : 0;
     if (!frame && (id || !stacks->pending.count))
-        node = descend(stacks, 0, (struct stacks_object){0}, 0);
+        node = descend(stacks, 0, (struct stacks_object){0}, &(struct file_frame){0});
     while (stacks->pending.count) {
         bool below_openmp = frame && frame->in_openmp;
         frame = stacks->pending.items[--stacks->pending.count].frame;

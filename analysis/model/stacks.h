@@ -55,6 +55,7 @@ uint32_t stacks_add_named(struct stacks *stacks, uint32_t caller, const char *na
 /* Whether the place is "[ssrt]", the one function that stands for all of the runtime's frames. It
  * is not the program's, so no finding may blame it. */
 bool stacks_is_runtime(const struct place *place);
+bool stacks_is_runtime_object(const char *path);
 
 /* Returns the node for a place below `caller`. */
 uint32_t stacks_add(struct stacks *stacks, uint32_t caller, const struct place *place);

@@ -1,6 +1,7 @@
 /* Implements the runtime's one lock, on a futex. */
 #include "libssrt/base/process.h"
 #include "libssrt/sdk/module.h"
+#include "libssrt/sdk/valgrind.h"
 
 #include <linux/futex.h>
 
@@ -21,6 +22,7 @@ void ssrt_lock(void) {
             sys(futex, word, FUTEX_WAIT_PRIVATE, AWAITED);
     __atomic_store_n(&process->lock.owner, self, __ATOMIC_RELAXED);
     process->lock.mask = mask;
+    valgrind_toggle_counting();
 }
 
 uint64_t *ssrt_signal_mask_outside_lock(void) {
@@ -32,6 +34,7 @@ void ssrt_unlock(void) {
         process->lock.depth--;
         return;
     }
+    valgrind_toggle_counting();
     uint64_t mask = process->lock.mask;
     __atomic_store_n(&process->lock.owner, NULL, __ATOMIC_RELAXED);
     if (__atomic_exchange_n(&process->lock.word, FREE, __ATOMIC_RELEASE) == AWAITED)

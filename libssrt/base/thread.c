@@ -1,5 +1,7 @@
 #include "libssrt/base/thread.h"
 
+#include "libssrt/sdk/valgrind.h"
+
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
@@ -32,10 +34,16 @@ struct thread *thread_make(void) {
     return all_threads = thread;
 }
 
+bool thread_may_switch_stacks(const struct thread *thread) {
+    return (uintptr_t)thread->work_stack < (uintptr_t)__builtin_frame_address(0) ||
+           !valgrind_is_running();
+}
+
 void thread_switch_to_work_stack(void (*function)(void *), void *argument) {
     const struct thread *thread = thread_self();
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    if (thread && here - (uintptr_t)thread->work_stack >= WORK_STACK_SIZE)
+    if (thread && here - (uintptr_t)thread->work_stack >= WORK_STACK_SIZE &&
+        thread_may_switch_stacks(thread))
         arch_call_on_stack(function, argument, thread->work_stack + WORK_STACK_SIZE);
     else
         function(argument);

@@ -57,6 +57,10 @@ struct thread *thread_make(void);
 /* Returns the calling thread's state, or NULL if it has none yet or has ended. */
 struct thread *thread_self(void);
 
+/* Whether the thread may use its private stacks. Callgrind takes a step to a higher stack for a
+ * return from every call, and aborts if that happens in a signal handler. */
+bool thread_may_switch_stacks(const struct thread *thread);
+
 /* Runs the function on the thread's 64 KiB work stack with all signals blocked. */
 void thread_run_on_work_stack(void (*function)(void *), void *argument);
 

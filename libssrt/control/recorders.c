@@ -5,6 +5,7 @@
 #include "libssrt/control/caliper.h"
 #include "libssrt/control/periodic.h"
 #include "libssrt/control/state.h"
+#include "libssrt/sdk/module.h"
 #include "libssrt/stack/loadmap.h"
 #include "libssrt/store/file.h"
 #include "libssrt/store/log.h"
@@ -50,6 +51,11 @@ bool ssrt_recorder_follow(struct ssrt_recorder *recorder) {
 bool ssrt_recorder_is_current(const struct ssrt_recorder *recorder) {
     return recorder->interval == caliper_interval() &&
            recorder->clears == __atomic_load_n(&file_status.clears, __ATOMIC_RELAXED);
+}
+
+void ssrt_state_interval(uint64_t *interval, uint64_t *clears) {
+    *interval = caliper_interval();
+    *clears = __atomic_load_n(&file_status.clears, __ATOMIC_RELAXED);
 }
 
 bool ssrt_record_span(struct ssrt_recorder *recorder, struct format_span_record span) {

@@ -22,7 +22,7 @@
 #include <sys/wait.h>
 #include <time.h>
 
-enum { BRIEF_CPU_NS = 100 * NS_PER_MS };
+enum { BRIEF_CPU_NS = 100 * NS_PER_MS, VALGRIND_SLOWDOWN = 20 };
 
 static long first_child_faults;
 static bool is_final; /* false if the recorded end is only expected */
@@ -51,7 +51,8 @@ static bool is_first_process(void) {
 bool termination_is_brief_child(void) {
     return origin_kind() == ORIGIN_FORK && !experiment_settings.trace_fork_to_exec &&
            !experiment_has_user_points() && !(file_status.flags & FORMAT_STATUS_MPI_STARTED) &&
-           clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) < BRIEF_CPU_NS;
+           clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) <
+               (uint64_t)BRIEF_CPU_NS * (modules[MODULE_IDEAL] ? VALGRIND_SLOWDOWN : 1);
 }
 
 /* Decides whether a process that never started MPI keeps its file in an MPI-only experiment, and

@@ -33,6 +33,7 @@ struct ssrt_program {
 };
 
 SSRT_PRIVATE void ssrt_before_program(const struct ssrt_program *program);
+SSRT_PRIVATE void ssrt_after_program(void);
 
 /* ssrt_exit() records the end of the process. ssrt_quick_exit() only saves the status, for the
  * handler that quick_exit() runs last. */

@@ -1,11 +1,13 @@
 /* Looks at each program that is about to be started, and notes those that the runtime will not be
- * loaded into. It changes nothing about how they start. */
+ * loaded into. Under the ideal experiment, it also lets those run without Valgrind. */
 #include "libssrt/base/origin.h"
 #include "libssrt/base/process.h"
 #include "libssrt/base/settings.h"
 #include "libssrt/control/escapes.h"
+#include "libssrt/control/modules.h"
 #include "libssrt/lifecycle/hooks.h"
 #include "libssrt/sdk/text.h"
+#include "libssrt/sdk/valgrind.h"
 #include "settings/values.h"
 
 #include <fcntl.h>
@@ -100,6 +102,12 @@ static const char *name_of(const struct ssrt_program *program) {
                                                                        : program->path ?: words[0];
 }
 
+static void follow(bool follows) {
+    if (modules[MODULE_IDEAL] && experiment_settings.trace_exec)
+        valgrind_request(VALGRIND_CHANGE_OPTION,
+                         follows ? "--trace-children=yes" : "--trace-children=no", NULL);
+}
+
 /* The helper thread opens the file. Other threads must not see a descriptor come and go, and
  * closing one would release the process's locks on that file. */
 void ssrt_before_program(const struct ssrt_program *program) {
@@ -111,14 +119,21 @@ void ssrt_before_program(const struct ssrt_program *program) {
     else if (program->path)
         inspect(&target);
     enum format_escape_cause cause = target.cause ?: cause_in_environment(program->environment);
-    if (cause)
-        escapes_add(cause, name_of(program), program->replaces);
+    if (!cause)
+        return;
+    escapes_add(cause, name_of(program), program->replaces);
+    follow(false);
+}
+
+void ssrt_after_program(void) {
+    follow(true);
 }
 
 uint64_t ssrt_system_begin(void) {
     if (!process_is_own())
         return 0;
     origin_in_system(true);
+    follow(experiment_settings.trace_system);
     return escapes_children_cpu_us();
 }
 
@@ -126,6 +141,7 @@ void ssrt_system_end(const char *command, uint64_t begun) {
     if (!process_is_own())
         return;
     origin_in_system(false);
+    follow(true);
     if (!command || !escapes_are_watched())
         return;
     enum format_escape_cause cause = cause_in_environment(environ);

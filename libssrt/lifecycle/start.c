@@ -14,6 +14,7 @@
 #include "libssrt/lifecycle/hooks.h"
 #include "libssrt/lifecycle/threads.h"
 #include "libssrt/sdk/text.h"
+#include "libssrt/sdk/valgrind.h"
 #include "libssrt/signals/relay.h"
 #include "libssrt/signals/timer.h"
 #include "libssrt/stack/loader.h"
@@ -79,6 +80,19 @@ static bool start_measuring(const struct settings *settings) {
     return true;
 }
 
+/* Exact counts are taken only inside Valgrind. Its launcher has the same environment as the
+ * program, and must leave that as it is. */
+static bool is_outside_valgrind(const struct settings *settings) {
+    const struct experiment *ideal = settings->experiments[MODULE_IDEAL];
+    int rank = launcher_rank(environ);
+    if (!ideal || valgrind_is_running() || (rank >= 0 && !ranks_contain(settings->ranks, rank)))
+        return false;
+    if (!origin_is_inherited())
+        message(MESSAGE_FATAL, "the ", ideal->name,
+                " experiment runs the program under Valgrind: start it with ssrun -", ideal->name);
+    return true;
+}
+
 static void start(void) {
     struct settings *settings = &experiment_settings;
     /* AT_SECURE marks a privileged program, which must not write files where its caller says. */
@@ -87,7 +101,7 @@ static void start(void) {
     struct ssrt_timing timing = overhead_begin();
     message_start(MESSAGE_FATAL);
     settings_read(settings, environ, origin_is_inherited() ? NULL : complain);
-    if (!settings->type[0])
+    if (!settings->type[0] || is_outside_valgrind(settings))
         return;
     message_start(settings->silent    ? MESSAGE_FATAL
                   : settings->verbose ? MESSAGE_DETAIL
@@ -104,6 +118,7 @@ static void start(void) {
     /* Even an unmeasured rank catches the control signals, which would otherwise kill it. */
     relay_start(measured);
     overhead_end(timing);
+    modules_call(started);
 }
 
 void ssrt_start(void) {

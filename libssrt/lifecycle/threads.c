@@ -100,7 +100,9 @@ static void begin(struct thread *thread) {
     }
     cores_thread_start(thread);
     thread->periodic_ticks = 0;
-    timer_start(thread, THREAD_PERIODIC_TIMER, periodic_tick_ns(0));
+    /* Exact counts need no times, and each signal handler blurs callgrind's call graph. */
+    if (!modules[MODULE_IDEAL] || experiment_settings.poll_ns)
+        timer_start(thread, THREAD_PERIODIC_TIMER, periodic_tick_ns(0));
     ssrt_timer_reclaim_signal();
 }
 

@@ -6,6 +6,7 @@
 #define LIBSSRT_SDK_INTERPOSE_H
 
 #include "libssrt/sdk/recorder.h"
+#include "libssrt/sdk/valgrind.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -38,6 +39,7 @@ static inline void *next_find(const char *name) {
     __attribute__((constructor)) static void next_find_all(void) {                                 \
         if (__atomic_load_n(&next_found, __ATOMIC_ACQUIRE))                                        \
             return;                                                                                \
+        valgrind_toggle_counting();                                                                \
         int error = errno;                                                                         \
         ssrt_thread_in_runtime++; /* dlsym may allocate */                                         \
         for (size_t i = 0; i < sizeof next_names / sizeof *next_names; i++)                        \
@@ -45,6 +47,7 @@ static inline void *next_find(const char *name) {
         dlerror();                                                                                 \
         ssrt_thread_in_runtime--;                                                                  \
         errno = error;                                                                             \
+        valgrind_toggle_counting();                                                                \
         __atomic_store_n(&next_found, true, __ATOMIC_RELEASE);                                     \
     }                                                                                              \
     storage void *next_function(unsigned index) {                                                  \

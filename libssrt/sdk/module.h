@@ -18,6 +18,9 @@ struct ssrt_module {
      * out. */
     bool (*start)(const struct settings *settings);
 
+    /* Called last of all that the runtime does to start, without the lock. */
+    void (*started)(void);
+
     /* Called in a measured child after a fork, before its one thread gets a new recorder. The child
      * has a new, empty file, so the module must write again any record that later data refers
      * to. */
@@ -47,7 +50,8 @@ struct ssrt_module {
     /* Called before an exec, even in a child of vfork, and again if the exec fails. */
     void (*exec)(bool has_failed);
     void (*suspend)(bool suspended);
-    void (*stop)(void); /* collection has ended and will not resume */
+    void (*stop)(void);               /* collection has ended and will not resume */
+    void (*fatal_signal)(int signal); /* the signal is about to end the process */
 
     /* Handles an operation of ssrt_interface_routine(). Returns false if the module does not know
      * `op`. */
@@ -99,6 +103,9 @@ static inline int ssrt_timer_clock(int tid, enum ssrt_cpu_clock kind) {
     return (int)(~(unsigned)tid << 3 | OF_THREAD | kind);
 }
 SSRT_PRIVATE uint64_t ssrt_timer_read(int clock);
+
+/* Gives the current caliper interval and the number of clears, for a module that keeps no rows. */
+SSRT_PRIVATE void ssrt_state_interval(uint64_t *interval, uint64_t *clears);
 
 /* Returns the signal mask that ssrt_unlock() will restore. The caller holds the lock, and may
  * change the mask. */

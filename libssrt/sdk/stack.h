@@ -36,6 +36,10 @@ SSRT_PRIVATE void ssrt_stack_note_thread(struct ssrt_recorder *recorder);
  * unwinder. */
 SSRT_PRIVATE uint32_t ssrt_stack_of_pc(struct ssrt_recorder *recorder, uintptr_t pc);
 
+/* Returns the id of the object that has code at `*address`, and changes the address to that in the
+ * object's file. Returns 0 if there is no such object. */
+SSRT_PRIVATE uint32_t ssrt_stack_object_at(uint64_t *address);
+
 SSRT_PRIVATE void ssrt_site_fill(struct ssrt_recorder *recorder, struct ssrt_site *site,
                                  uintptr_t return_address);
 

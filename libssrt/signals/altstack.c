@@ -35,7 +35,8 @@ static void choose_stack(struct thread *thread) {
     bool disarms = now.ss_flags & AUTODISARM;
     if (!is_on(&thread->disarmed_stack))
         thread->disarmed_stack = disarms ? now : (stack_t){0};
-    bool hides = now.ss_size < SAFE_SIZE || (disarms && is_on(&now));
+    bool hides =
+        (now.ss_size < SAFE_SIZE || (disarms && is_on(&now))) && thread_may_switch_stacks(thread);
     thread->hidden_stack = hides ? now : (stack_t){.ss_flags = SS_DISABLE};
     if (hides)
         sys(sigaltstack, &thread->signal_stack, 0);

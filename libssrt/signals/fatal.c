@@ -1,10 +1,12 @@
 #include "libssrt/signals/fatal.h"
 
 #include "libssrt/base/process.h"
+#include "libssrt/control/modules.h"
 #include "libssrt/control/termination.h"
 #include "libssrt/sdk/arch/frames.h"
 #include "libssrt/sdk/signals.h"
 #include "libssrt/sdk/stack.h"
+#include "libssrt/sdk/valgrind.h"
 #include "libssrt/signals/altstack.h"
 
 #include <dlfcn.h>
@@ -66,6 +68,7 @@ struct death {
  * trims the file and writes the stack out. */
 static void record(void *argument) {
     const struct death *death = argument;
+    modules_call(fatal_signal, death->signal);
     termination_record(FORMAT_ENDING_SIGNAL, death->signal);
     if (!death->fault)
         return;
@@ -80,9 +83,11 @@ void fatal_prepare(int signal, const ucontext_t *fault) {
     signal_swap(signal, &(struct arch_action){0});
 }
 
+/* Valgrind takes a queued fault for one in its own code. */
 static void resend(int signal, const siginfo_t *info) {
     long pid = sys(getpid), tid = sys(gettid);
-    if (sys(rt_tgsigqueueinfo, pid, tid, signal, info) < 0 && sys(tgkill, pid, tid, signal) < 0)
+    if ((valgrind_is_running() || sys(rt_tgsigqueueinfo, pid, tid, signal, info) < 0) &&
+        sys(tgkill, pid, tid, signal) < 0)
         sys(kill, pid, signal);
 }
 

@@ -90,6 +90,12 @@ static struct lookup look_up(uintptr_t address, bool verify) {
     return lookup;
 }
 
+uint32_t ssrt_stack_object_at(uint64_t *address) {
+    uint64_t frame = look_up(*address, false).location.frame;
+    *address = frame & FRAME_ADDRESS_MASK;
+    return (uint32_t)(frame >> FRAME_ADDRESS_BITS);
+}
+
 /* Returns the word of the root of the recorder's thread, for a stack of at most `depth` frames. */
 SSRT_INLINE uint64_t root_now(const struct ssrt_recorder *recorder, unsigned depth) {
     if (SSRT_LIKELY(!recorder->stack_root || !recorder->stack_root->word) || depth < UINT_MAX)

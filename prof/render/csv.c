@@ -39,7 +39,9 @@ static void write_metric(const struct metric_lists *lists, FILE *out) {
         columns = "place exclusive exclusive_count";
     } else if (request->butterfly) {
         shown = lists->butterfly;
-        columns = "function callee inclusive inclusive_count";
+        columns = metric_is_call_graph(lists->metric)
+                      ? "function callee inclusive calls=exclusive_count"
+                      : "function callee inclusive inclusive_count";
     } else if (request->dsolist) {
         shown = lists->dsos;
         columns = "dso path exclusive exclusive_count";

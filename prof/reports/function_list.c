@@ -7,7 +7,9 @@ static void add_function(struct grid *grid, const struct metric *metric,
     grid_cell(grid, "%.1f%%", show_percent(cumulative, metric->total.value));
     if (!metric->stackless)
         show_share(grid, metric, row->inclusive);
-    grid_cell(grid, "%" PRIu64, metric->stackless ? row->exclusive_count : row->inclusive_count);
+    grid_cell(grid, "%" PRIu64,
+              metric->stackless || metric_is_call_graph(metric) ? row->exclusive_count
+                                                                : row->inclusive_count);
     grid_text(grid, row->keys.site ? show_function(row->keys.site->function) : "TOTAL");
 }
 

@@ -28,6 +28,19 @@ static inline long arch_syscall(long number, long a, long b, long c, long d, lon
     return x0;
 }
 
+/* The rotations add up to none. Valgrind recognises them, and answers the request in their place.
+ */
+static inline __attribute__((always_inline)) long arch_valgrind_request(const uintptr_t words[6]) {
+    register long answer __asm__("x3") = 0;
+    register const uintptr_t *x4 __asm__("x4") = words;
+    __asm__ volatile("ror x12, x12, #3; ror x12, x12, #13; ror x12, x12, #51; ror x12, x12, #61\n\t"
+                     "orr x10, x10, x10"
+                     : "+r"(answer)
+                     : "r"(x4)
+                     : "memory");
+    return answer;
+}
+
 /* The counter runs at between 24 MHz and about 1 GHz, depending on the machine. The file's units of
  * time suit a processor's clock, so the count is scaled by a power of two to between 2.1 and 4.3
  * GHz. The top bits are dropped, because the counter need not start at zero and a trace has no room

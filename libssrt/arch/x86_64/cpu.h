@@ -24,6 +24,18 @@ static inline long arch_syscall(long number, long a, long b, long c, long d, lon
     return number;
 }
 
+/* The rotations add up to none. Valgrind recognises them, and answers the request in their place.
+ */
+static inline __attribute__((always_inline)) long arch_valgrind_request(const uintptr_t words[6]) {
+    long answer = 0;
+    __asm__ volatile("rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi\n\t"
+                     "xchgq %%rbx, %%rbx"
+                     : "+d"(answer)
+                     : "a"(words)
+                     : "cc", "memory");
+    return answer;
+}
+
 static inline uint64_t arch_cycles(void) {
     return __builtin_ia32_rdtsc();
 }

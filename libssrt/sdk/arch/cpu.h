@@ -6,7 +6,8 @@
  *   arch_call_on_stack  calls a function on another stack
  *   arch_run_thread     runs a function in a thread that libc does not know
  *   arch_move_handler   moves a signal handler to another stack, if arch_is_called_by_kernel
- *   arch_action_of      describes a handler in the kernel's form, to install it without libc */
+ *   arch_action_of      describes a handler in the kernel's form, to install it without libc
+ *   arch_valgrind_request  passes a request to Valgrind; without Valgrind, it returns 0 */
 #ifndef LIBSSRT_SDK_ARCH_CPU_H
 #define LIBSSRT_SDK_ARCH_CPU_H
 

@@ -1,0 +1,285 @@
+/* Makes stacks from a call graph. Callers first, each node divides its items among the paths that
+ * lead to it. Every item is used up, so the stacks add up to each count of the graph. Which path
+ * gets which part of an item is an estimate. */
+#include "analysis/experiments/ideal/graph.h"
+
+#include "common/order.h"
+
+#include <sys/param.h>
+
+/* An item is divided in proportion only into parts of at least the total over GRAINS. The rest goes
+ * to as few paths as possible, so that their number follows the size of the graph. */
+enum { GRAINS = 20000 };
+
+/* No stream of the runtime's has this number. */
+#define STREAM UINT32_MAX
+
+/* A way from a root to a node. Path 0 stands above the roots. */
+struct path {
+    uint32_t node, parent;
+    uint32_t next;                 /* the next path to the same node */
+    const struct graph_item *call; /* the last, or NULL at a root */
+    uint64_t frame;                /* the program's innermost call on the path, or 0 */
+    enum ideal_owner owner;
+    uint64_t flow, calls;
+    uint64_t own; /* the part of the flow that is the program's; or else, that is its owner's */
+    double function_rest, call_rest;
+};
+
+struct unfolding {
+    struct graph *graph;
+    struct decoder *decoder;
+    struct map *frames;
+    ARRAY(struct path) paths;
+    uint32_t *first_paths;   /* by node */
+    struct graph_item *left; /* by item: the flow and the calls that no path has yet */
+    uint64_t grain;
+};
+
+static uint64_t frame_at(struct unfolding *unfolding, uint64_t caller, struct graph_address at,
+                         bool is_entry) {
+    struct file_data *data = unfolding->decoder->data;
+    uint64_t key[] = {caller, at.object, at.address, is_entry};
+    bool added;
+    uint64_t id = map_add(unfolding->frames, key, sizeof key, &added) + 1, name[] = {STREAM, id};
+    if (added)
+        *INDEXED_ENTRY(&data->frame_index, &data->frames, name) =
+            (struct file_frame){caller, at.object, at.address, .is_entry = is_entry};
+    return id;
+}
+
+static struct row_keys keys_at(struct unfolding *unfolding, uint64_t caller,
+                               struct graph_address at, bool is_entry) {
+    struct row_keys keys = unfolding->decoder->keys;
+    keys.stack = decoder_stack(STREAM, frame_at(unfolding, caller, at, is_entry));
+    return keys;
+}
+
+static const struct graph_node *node_of(const struct unfolding *unfolding,
+                                        const struct path *path) {
+    return &unfolding->graph->nodes.items[path->node];
+}
+
+/* Whether the path's node is a frame of the program's stacks. */
+static bool is_shown(const struct unfolding *unfolding, const struct path *path) {
+    return path->owner == IDEAL_PROGRAM && node_of(unfolding, path)->owner != IDEAL_HOOK;
+}
+
+static void add_path(struct unfolding *unfolding, struct path path) {
+    enum ideal_owner owner = node_of(unfolding, &path)->owner;
+    path.owner = owner < IDEAL_SHARED ? owner : unfolding->paths.items[path.parent].owner;
+    if (path.flow) {
+        path.next = unfolding->first_paths[path.node];
+        unfolding->first_paths[path.node] = (uint32_t)unfolding->paths.count;
+    }
+    array_push(&unfolding->paths, path);
+}
+
+/* Gives a path that much of an item's flow, and with it a like part of the calls. */
+static void give(struct unfolding *unfolding, uint32_t index, size_t at, uint64_t flow) {
+    const struct graph_item *item = &unfolding->graph->items.items[at];
+    struct graph_item *left = &unfolding->left[at];
+    struct path *path = &unfolding->paths.items[index];
+    uint64_t calls = left->flow ? graph_share(left->calls, flow, left->flow) : left->calls;
+    bool shown = is_shown(unfolding, path);
+    left->flow -= flow;
+    left->calls -= calls;
+    /* An aggregate needs a name for each address that is the program's in some range. */
+    if (!shown && node_of(unfolding, path)->owner == IDEAL_SHARED)
+        frame_at(unfolding, 0, item->at, false);
+    if (item->callee != GRAPH_NONE) {
+        uint64_t frame = shown ? frame_at(unfolding, path->frame, item->at, false) : path->frame;
+        add_path(unfolding, (struct path){item->callee, index, .call = item, frame, .flow = flow,
+                                          .calls = calls});
+        return;
+    }
+    path->own += node_of(unfolding, path)->owner == IDEAL_HOOK ? 0 : flow;
+    if (shown)
+        DECODER_ADD(unfolding->decoder, IDEAL_OWN, ideal_row,
+                    keys_at(unfolding, path->frame, item->at, false), .instructions = flow);
+}
+
+struct weighed_path {
+    uint64_t flow;
+    uint32_t index;
+};
+
+static int compare_paths(const void *left, const void *right) {
+    const struct weighed_path *a = left, *b = right;
+    return ORDER(a->flow, b->flow) ?: ORDER(a->index, b->index);
+}
+
+/* The lightest paths come first, and take the lightest items. The heaviest path gets what is left,
+ * and the calls that have no flow. */
+static void divide(struct unfolding *unfolding, uint32_t index) {
+    const struct graph_node *node = &unfolding->graph->nodes.items[index];
+    const struct graph_item *items = unfolding->graph->items.items, *left = unfolding->left;
+    ARRAY(struct weighed_path) paths = {0};
+    uint64_t whole = 0;
+    for (uint32_t at = unfolding->first_paths[index]; at; at = unfolding->paths.items[at].next) {
+        array_push(&paths, {unfolding->paths.items[at].flow, at});
+        whole += unfolding->paths.items[at].flow;
+    }
+    array_sort(&paths, compare_paths);
+    size_t end = node->end;
+    for (size_t i = 0; i + 1 < paths.count; i++) {
+        const struct weighed_path *path = &paths.items[i];
+        uint64_t wanted = path->flow;
+        for (size_t at = node->first; at < end && path->flow >= unfolding->grain; at++) {
+            uint64_t flow = MIN(graph_share(left[at].flow, path->flow, whole), wanted);
+            if (flow >= unfolding->grain) {
+                give(unfolding, path->index, at, flow);
+                wanted -= flow;
+            }
+        }
+        while (wanted && end > node->first) {
+            uint64_t flow = MIN(left[end - 1].flow, wanted);
+            if (flow)
+                give(unfolding, path->index, end - 1, flow);
+            wanted -= flow;
+            end -= !left[end - 1].flow;
+        }
+        whole -= path->flow;
+    }
+    for (size_t at = node->first; paths.count && at < node->end; at++)
+        if (left[at].flow || (!items[at].flow && items[at].callee != GRAPH_NONE))
+            give(unfolding, paths.items[paths.count - 1].index, at, left[at].flow);
+    array_free(&paths);
+}
+
+/* The flow on the paths that enter a function for the first time. */
+struct function_flow {
+    uint64_t all, own;
+    uint64_t count;   /* the exact figure for `all`, or 0 if that is unknown */
+    uint32_t entered; /* a shown path that enters it by a call */
+    bool recurses;
+};
+
+static uint64_t function_of(const struct unfolding *unfolding, uint32_t node) {
+    return unfolding->graph->nodes.items[node].function / FORMAT_IDEAL_FLAGS;
+}
+
+static bool has_flag(const struct unfolding *unfolding, uint32_t node, uint64_t flag) {
+    return unfolding->graph->nodes.items[node].function & flag;
+}
+
+static bool enters_again(const struct unfolding *unfolding, const struct path *path) {
+    const struct path *paths = unfolding->paths.items;
+    for (uint32_t at = path->parent; at; at = paths[at].parent)
+        if (function_of(unfolding, paths[at].node) == function_of(unfolding, path->node))
+            return true;
+    return false;
+}
+
+/* The part of the difference between a count and its flow that is the program's. */
+static double rest_of(const struct function_flow *function, uint64_t count, uint64_t flow) {
+    return function->all ? round(((double)count - (double)flow) *
+                                 ((double)function->own / (double)function->all))
+                         : 0;
+}
+
+/* Cutting cycles changes the inclusive counts around them. But those of a function's outermost
+ * calls are known, and so are those of the calls that begin or end in an outermost call. */
+static void find_rests(struct unfolding *unfolding) {
+    const struct graph *graph = unfolding->graph;
+    struct map index = {0};
+    struct function_flow *functions = memory_zeroed(graph->nodes.count, sizeof *functions);
+    struct function_flow **of_node = memory_zeroed(graph->nodes.count, sizeof(void *));
+    for (uint32_t node = 0; node < graph->nodes.count; node++) {
+        uint64_t key = function_of(unfolding, node);
+        of_node[node] = &functions[map_add(&index, &key, sizeof key, NULL)];
+        of_node[node]->recurses |= has_flag(unfolding, node, FORMAT_IDEAL_INNER);
+        if (!has_flag(unfolding, node, FORMAT_IDEAL_INNER | FORMAT_IDEAL_PIECE))
+            of_node[node]->count = graph->nodes.items[node].count;
+    }
+    for (uint32_t at = 1; at < unfolding->paths.count; at++) {
+        const struct path *path = &unfolding->paths.items[at];
+        struct function_flow *function = of_node[path->node];
+        if (function->recurses && enters_again(unfolding, path))
+            continue;
+        function->all += path->flow;
+        function->own += is_shown(unfolding, path) ? path->own : 0;
+        if (path->call && is_shown(unfolding, path))
+            function->entered = function->entered ?: at;
+    }
+    for (struct function_flow *each = functions; each < functions + map_count(&index); each++)
+        if (each->count && each->entered)
+            unfolding->paths.items[each->entered].function_rest =
+                rest_of(each, each->count, each->all);
+    bool *is_done = memory_zeroed(graph->items.count, sizeof *is_done);
+    array_each (path, &unfolding->paths) {
+        const struct graph_item *call = path->call;
+        if (!call || !is_shown(unfolding, path) || is_done[call - graph->items.items] ||
+            (has_flag(unfolding, call->node, FORMAT_IDEAL_INNER) &&
+             has_flag(unfolding, call->callee, FORMAT_IDEAL_INNER)))
+            continue;
+        is_done[call - graph->items.items] = true;
+        path->call_rest = rest_of(of_node[path->node], call->count, call->flow);
+    }
+    free(is_done);
+    free(of_node);
+    free(functions);
+    map_free(&index);
+}
+
+/* A jump into a piece of a function, such as its rarely run part, is no call. */
+static uint64_t calls_of(const struct unfolding *unfolding, const struct path *path) {
+    return has_flag(unfolding, path->node, FORMAT_IDEAL_PIECE) &&
+                   !has_flag(unfolding, path->call->node, FORMAT_IDEAL_PIECE) &&
+                   path->call->at.object == path->call->entry.object
+               ? 0
+               : path->calls;
+}
+
+static void add_calls(struct unfolding *unfolding) {
+    const struct path *paths = unfolding->paths.items;
+    for (const struct path *path = paths + 1; path < paths + unfolding->paths.count; path++) {
+        struct graph_address entry = path->call ? path->call->entry : (struct graph_address){0};
+        uint64_t calls = path->call ? calls_of(unfolding, path) : 0;
+        if (is_shown(unfolding, path) && (calls || path->function_rest || path->call_rest))
+            DECODER_ADD(unfolding->decoder, IDEAL_OWN, ideal_row,
+                        keys_at(unfolding, path->frame, entry, true), .calls = calls,
+                        .function_rest = path->function_rest, .call_rest = path->call_rest);
+        if ((path->owner == IDEAL_MPI || path->owner == IDEAL_OPENMP) &&
+            path->owner != paths[path->parent].owner && (calls || path->own))
+            DECODER_ADD(unfolding->decoder, IDEAL_APART, ideal_apart_row,
+                        keys_at(unfolding, path->frame, entry, true), path->owner, .calls = calls,
+                        .instructions = path->own);
+    }
+}
+
+/* What is the program's belongs to each of the program's paths above it. What is a library's goes
+ * up only as far as the call of that library. */
+static void add_up(struct unfolding *unfolding) {
+    struct path *paths = unfolding->paths.items;
+    for (struct path *path = paths + unfolding->paths.count - 1; path > paths; path--) {
+        uint32_t above = path->parent;
+        while (path->owner == IDEAL_PROGRAM && paths[above].owner != IDEAL_PROGRAM)
+            above = paths[above].parent;
+        paths[above].own += paths[above].owner == path->owner ? path->own : 0;
+    }
+}
+
+void ideal_graph_unfold(struct graph *graph, struct decoder *decoder, struct map *frames) {
+    struct unfolding unfolding = {
+        graph, decoder, frames, .first_paths = memory_zeroed(graph->nodes.count, sizeof(uint32_t)),
+        .left = memory_zeroed(graph->items.count, sizeof(struct graph_item))};
+    for (size_t i = 0; i < graph->items.count; i++)
+        unfolding.left[i] = graph->items.items[i];
+    array_extend(&unfolding.paths, 1);
+    for (uint32_t node = 0; node < graph->nodes.count; node++) {
+        uint64_t root = graph->nodes.items[node].root;
+        unfolding.grain += root;
+        if (root)
+            add_path(&unfolding, (struct path){node, .flow = root});
+    }
+    unfolding.grain = unfolding.grain / GRAINS + 1;
+    for (size_t i = graph->order.count; i--;)
+        divide(&unfolding, graph->order.items[i]);
+    add_up(&unfolding);
+    find_rests(&unfolding);
+    add_calls(&unfolding);
+    array_free(&unfolding.paths);
+    free(unfolding.first_paths);
+    free(unfolding.left);
+}

@@ -1,0 +1,14 @@
+/* Runs another program for its output, before ssrun execs the user's. */
+#ifndef SSRUN_HELPER_H
+#define SSRUN_HELPER_H
+
+#include "common/array.h"
+#include "common/error.h"
+
+typedef ARRAY(char *) word_list;
+
+/* Adds the lines of the command's stdout to `lines`, and with `with_errors` those of its stderr.
+ * The caller frees them. The command runs without the _SPEEDSHOP_ variables. */
+bool helper_run(char *const *command, bool with_errors, word_list *lines, struct error *error);
+
+#endif
