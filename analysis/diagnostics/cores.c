@@ -84,7 +84,7 @@ static void add_placement(struct text *text, const struct part *part, const stru
 void cores_findings(const struct part *part, struct findings *findings) {
     size_t count;
     const struct time_row *worst = find_worst(part, &count);
-    if (!worst)
+    if (!worst || part_is_emulated(part))
         return;
     const struct process *process = worst->keys.process;
     const struct times *times = &worst->times;

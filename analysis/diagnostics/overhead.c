@@ -50,7 +50,7 @@ void overhead_check(struct profile *profile) {
     bool matters = false;
     array_each (process, &profile->processes)
         matters |= (*process)->overhead_seconds > WARNING_SECONDS;
-    if (matters && share > WARNING_SHARE)
+    if (matters && share > WARNING_SHARE && !part_is_emulated(&profile->whole))
         warnings_add(
             &profile->warnings,
             "measuring took %.0f%% of the time (%s), so code with many measured calls looks "

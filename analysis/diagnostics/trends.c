@@ -233,7 +233,7 @@ static void add_growth(const struct part *part, double longest, struct findings 
 void series_findings(const struct profile *profile, const struct part *part,
                      struct findings *findings) {
     double longest = 0;
-    if (!profile->series.processes)
+    if (!profile->series.processes || part_is_emulated(part))
         return;
     array_each (outline, &part->outlines)
         longest = fmax(longest, outline->seconds);

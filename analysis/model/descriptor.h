@@ -69,6 +69,7 @@ struct descriptor {
     unsigned modules;     /* 1 << MODULE_NAME: a process ran the experiment if it had one of them */
     unsigned file_tables; /* 1 << FORMAT_TABLE_NAME: the rows that it decodes */
     enum account account;
+    bool emulates; /* the program runs on an emulator, so the run's times are not its own */
     /* Its place among the metrics, and in the text listing, from 1. With 0 it comes last. */
     unsigned metric_order, listing_order;
 

@@ -185,6 +185,13 @@ void part_free(struct part *part) {
     table_free(&part->times);
 }
 
+bool part_is_emulated(const struct part *part) {
+    array_each (results, &part->results)
+        if (results->measured && results->descriptor->emulates)
+            return true;
+    return false;
+}
+
 /* Subtracting one makes an order of 0 the highest. */
 static int compare_listing_orders(const void *left, const void *right) {
     const struct results *a = *(const struct results *const *)left;

@@ -97,6 +97,9 @@ void results_add(struct results *results, size_t source, const void *row);
 void part_finish(struct part *part);
 void part_free(struct part *part);
 
+/* Whether a measured experiment ran the program on an emulator. */
+bool part_is_emulated(const struct part *part);
+
 /* The experiments that were measured, in the order of the text listing. The caller frees it. */
 typedef ARRAY(const struct results *) results_list;
 results_list part_in_listing_order(const struct part *part);

@@ -97,8 +97,12 @@ void heading_text(const struct report *report, bool after_summary, FILE *out) {
     show_row(out, "Number of CPUs", "%" PRIu64, target->cpus);
     show_row(out, "Clock frequency", "%" PRIu64, target->cpu_mhz);
     print_processes(profile, out);
-    show_row(out, scratch_printf("Estimated overhead (%s)", overhead_basis(&profile->processes)),
-             "%.2f%%", 100 * overhead_share(&profile->processes));
+    if (part_is_emulated(&profile->whole))
+        show_row(out, "Estimated overhead (the program ran on an emulator)", "unknown");
+    else
+        show_row(out,
+                 scratch_printf("Estimated overhead (%s)", overhead_basis(&profile->processes)),
+                 "%.2f%%", 100 * overhead_share(&profile->processes));
     if (range_text(&read->range))
         show_row(out, "Caliper points", "%s", range_text(&read->range));
     if (read->phase)

@@ -111,9 +111,10 @@ static const char *title_of(const struct profile *profile, const struct time_acc
     else if (account->processes > 1)
         over = scratch_printf(", over %zu %s", account->processes,
                               target->rank >= 0 ? "ranks" : "processes");
-    return scratch_printf("Summary: where the %s of %s went%s%s%s", show_duration(account->elapsed),
-                          show_briefly(target->program), over, selection ? ", in " : "",
-                          selection ?: "");
+    return scratch_printf(
+        "Summary: where the %s of %s went%s%s%s",
+        part_is_emulated(account->part) ? "instructions" : show_duration(account->elapsed),
+        show_briefly(target->program), over, selection ? ", in " : "", selection ?: "");
 }
 
 void summary_text(const struct report *report, bool alone, FILE *out) {
@@ -124,7 +125,8 @@ void summary_text(const struct report *report, bool alone, FILE *out) {
         show_rule(out);
     print_line(&screen, title_of(profile, &summary.advice.account));
     show_rule(out);
-    print_account(&screen, &summary.advice.account);
+    if (!part_is_emulated(&profile->whole))
+        print_account(&screen, &summary.advice.account);
     print_findings(&screen, &summary);
     print_hot_spots(&screen, &summary.advice);
     bool has_more = summary.advice.notes.count || (alone && warnings_count(&profile->warnings));

@@ -50,7 +50,7 @@ CANNOT_RUN = {
         file_system::a_rank_makes_few_requests file_system::a_large_file_*
         exports::a_file_is_opened_* ssaggregate::no_other_file_is_opened_*
         foreign::sanitizers sanitizers::*
-        ssrun::sanitized_program_starts
+        ssrun::sanitized_program_starts ideal::* hazards::exact_counts
     """,
     "it needs another user, or seccomp under a program for x86-64": """
         docs::slurm launchers::interactive_slurm_shell survival::without_root_*

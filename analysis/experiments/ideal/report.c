@@ -2,7 +2,6 @@
 #include "analysis/diagnostics/advice.h"
 #include "analysis/experiments/ideal/ideal.h"
 #include "analysis/layout/list.h"
-#include "analysis/model/callers.h"
 #include "settings/experiments.h"
 
 static const char *const libraries[] = {
@@ -102,6 +101,8 @@ static void advise(const struct results *results, struct advice *advice) {
                 {row->keys.site, .share = (double)row->instructions / total, .source = "ideal"});
     }
     array_push(&advice->notes, counts_sentence(results));
+    array_push(&advice->notes,
+               "It ran under Valgrind, so its times mean little; ssrun -overview measures those.");
     if (hottest && hottest->instructions)
         findings_add(&advice->findings, "hot_function",
                      scratch_printf("The hottest code is %s, with %.0f%% of the instructions.",
@@ -137,6 +138,7 @@ const struct descriptor ideal_descriptor = {
     .name = "ideal",
     .title = "Exact counts",
     .modules = 1u << MODULE_IDEAL,
+    .emulates = true,
     .sources = {[IDEAL_OWN] = {&shape, .by_stack = true},
                 [IDEAL_APART] = {&apart_shape, .by_stack = true, .locate = locate_call}},
     .tables = {
