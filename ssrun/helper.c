@@ -64,3 +64,19 @@ bool helper_run(char *const *command, bool with_errors, word_list *lines, struct
         reap(helper, sigismember(&pending, SIGCHLD));
     return started;
 }
+
+/* The first process of a pid namespace would get the orphan back as its child. */
+bool helper_detach(void (*function)(int), int argument) {
+    sigset_t pending;
+    sigpending(&pending);
+    pid_t child = getpid() == 1 ? -1 : fork();
+    if (child == 0) {
+        setsid();
+        if (fork() == 0)
+            function(argument);
+        _exit(0);
+    }
+    if (child > 0)
+        reap(child, sigismember(&pending, SIGCHLD));
+    return child > 0;
+}

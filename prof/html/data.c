@@ -42,7 +42,8 @@ static void write_run(struct html_data *data) {
     json_text(json, "command", first->command);
     json_text(json, "experiments", first->experiments);
     json_real(json, "started", (double)first->started_ns / 1e9);
-    json_real(json, "overhead", overhead_share(&profile->processes));
+    json_real(json, "overhead",
+              part_is_emulated(&profile->whole) ? NAN : overhead_share(&profile->processes));
     json_text(json, "overhead_basis", overhead_basis(&profile->processes));
     json_count(json, "selected", read_options_select(&options->read));
     json_text(json, "phase", options->read.phase);

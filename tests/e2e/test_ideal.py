@@ -112,7 +112,9 @@ def test_every_output(counted: Shell, sh: Shell, browser: Browser) -> None:
     folded = sh.run("prof", "-folded", file).stdout.splitlines()
     assert sum(int(line.split()[-1]) for line in folded) == ideal["instructions"]
     assert [line for line in folded if line.endswith(";main;light;spin 22000")]
-    assert sh.run(*OPENMPI.run(2), "prof", "-parallel", "-butterfly", "-source", file).stdout == text
+    assert (
+        sh.run(*OPENMPI.run(2), "prof", "-parallel", "-butterfly", "-source", file).stdout == text
+    )
     sh.run("ssdump", "-check", file)
     sh.run("ssaggregate", "-e", file, "-o", "all")
     assert sh.report("all")["ideal"] == ideal
@@ -215,6 +217,8 @@ def test_debug_information_that_valgrind_rejects(sh: Shell, build: Builder) -> N
         sh.run(need("clang"), "-gdwarf-5", "-O2", *sources, "-o", "app")
         bare = sh.run("valgrind", "-q", "--tool=none", "./app", status=None)
         result = sh.run("ssrun", "-ideal", "./app", status=125 if bare.returncode else 0)
+        assert "-gdwarf-4" in result.stderr if bare.returncode else result.stderr == ""
+        result = sh.run("ssrun", "-ideal", "sh", "-c", "./app", status=bare.returncode)
         assert "-gdwarf-4" in result.stderr if bare.returncode else result.stderr == ""
 
 

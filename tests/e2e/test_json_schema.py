@@ -143,6 +143,8 @@ def test_prof(sh: Shell, build: Builder) -> None:
 
     sh.run("ssrun", "-o", "threaded", "-omp", *sampled, build("omp/planted.c", ["-fopenmp"]))
     schema.check(sh.report(*EVERY_LIST, "threaded"))
+    sh.run("ssrun", "-o", "team", "-ideal", build("ideal/team.c", ["-fopenmp"]))
+    schema.check(sh.report("team"))
 
     hybrid = build("omp/traced.c", ["-fopenmp", "-DWITH_MPI", *LINK_SS], OPENMPI.tool("mpicc"))
     sh.run(*OPENMPI.run(2), "ssrun", "-o", "hybrid", "-omp", "-mpi_trace", hybrid)

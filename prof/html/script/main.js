@@ -77,7 +77,10 @@ function showHeading() {
     started.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
   ];
   const origin = `Made by ssrt ${run.version}. ${hosts === 1 ? `Ran on ${processes[0].host}: ` : ""}`;
-  const overhead = `Measuring cost an estimated ${(100 * (run.overhead ?? 0)).toFixed(2)}% of the time (${run.overhead_basis}).`;
+  const overhead =
+    run.overhead === null
+      ? "The program ran on an emulator, so its times are not its own."
+      : `Measuring cost an estimated ${(100 * run.overhead).toFixed(2)}% of the time (${run.overhead_basis}).`;
   const theme = button("theme", "", switchTheme);
   document.title = `${run.program}: ssrt report`;
   fill(byId("heading"), el("h1", {}, run.program), el("p", {}, facts.join(" · ")), theme);

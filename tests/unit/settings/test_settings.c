@@ -78,7 +78,7 @@ UNIT_TEST(each_sampler_has_its_orders) {
 }
 
 UNIT_TEST(a_bad_value_gets_one_message) {
-    static char *const cases[][2] = {{P "EXPERIMENT_TYPE=ideal", "nearest is fpcsamp"},
+    static char *const cases[][2] = {{P "EXPERIMENT_TYPE=ideal,io", "cannot share a run"},
                                      {P "EXPERIMENT_TYPE=pcsamp,totaltime", "cannot share a run"},
                                      {P "EXPERIMENT_TYPE=\033", "\"\\x1b\""},
                                      {P "MARCHING_ORDERS=pc,2,10,0:cu", "interval"},
