@@ -16,6 +16,7 @@ NEED_A_KERNEL = {
         samplers::the_pcsamp_listing
         symbols::cxx_namesakes_* symbols::compressed_and_damaged_* survival::a_lesser_system_*
         summary::a_crash_has_its_line_without_shared_mappings python::reused_code_objects
+        damage::one_bad_file outlined::regions_and_tasks
     """,
     "signals and new processes do not behave quite as under Linux": """
         hazards::serial[alternate_stacks-* hazards::serial[fatal_signals-*
@@ -26,23 +27,33 @@ NEED_A_KERNEL = {
         hazards::replaced_allocator[fork_threads-*
         hazards::serial[surroundings-* hazards::no_thread_ends_twice hazards::hooks_only_pass_*
         life::signal_point[crash* life::signal_point[*overflow* life::signal_point[raise=35*
-        python::a_crash_and_the_imports
+        python::a_crash_and_the_imports hazards::serial[segv_recover-*
+        hazards::the_runtime_of_llvm[omp_threads-* stacks::chains[alternate-*
+        summary::a_crash_has_its_line ssusage::the_ending_passes_through
+        ssusage::the_command_inherits_*
     """,
     "the time to translate the runtime's code counts as the runtime's": """
         heap::every_entry_point io::every_family_of_calls stacks::libraries_that_share_an_address
         symbols::fortran_module_procedures symbols::line_tables_only symbols::generated_code_*
-        omp::stacks_continue_into_the_opener
+        omp::stacks_continue_into_the_opener conditions::the_runtime_is_one_function
+        conditions::usage_is_current_* escapes::helpers
+    """,
+    "the emulator's memory counts as the program's": """
+        series::work_sleep_io_and_memory_* series::a_leak_is_found series::a_slowdown_is_found
+        summary::a_healthy_program_in_a_pipeline
     """,
 }
 
 # These are skipped.
 CANNOT_RUN = {
     "it reports on exceptions, and the fpe experiment needs x86-64": """
-        json_schema::sscompare html*::*
+        json_schema::sscompare json_schema::prof html*::*
     """,
     "it needs a program that is installed only for x86-64": """
         *::*lammps* real_programs::* mpi_programs::* package::* foreign::go symbols::rust_names
         stacks::without_proc counter_choice::* mpi_runs::around_the_launcher
+        conditions::melt_* trace_matching::real_programs prof_mpi::the_launchers_own_file_*
+        summary::a_short_run_names_an_interval_that_does
     """,
     "it needs a tracer, a sanitizer or Valgrind, which would see the emulator": """
         io::real_programs_agree_with_strace heap::a_real_program_agrees_with_valgrind

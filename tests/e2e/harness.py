@@ -26,6 +26,9 @@ EMULATED = "SSRT_AARCH64_ROOT" in os.environ
 AARCH64 = EMULATED or platform.machine() == "aarch64"
 HAS_FPE = not AARCH64
 
+# The interpreter that the tests measure.
+PYTHON = os.environ.get("SSRT_PYTHON", "/usr/bin/python3")
+
 Word = Union[str, Path, int]
 Result = subprocess.CompletedProcess[str]
 
@@ -128,7 +131,10 @@ class Shell:
 
     def report(self, *words: Word) -> Any:
         """The result of `prof -json`; of the whole folder if no file is named."""
-        return json.loads(self.run("prof", "-json", *words).stdout)
+        report = json.loads(self.run("prof", "-json", *words).stdout)
+        if EMULATED:  # translating the runtime's code is most of a short run
+            report["warnings"] = [row for row in report["warnings"] if "measuring took" not in row]
+        return report
 
     def files(self, pattern: str = "*") -> list[str]:
         return sorted(path.name for path in self.folder.glob(pattern))

@@ -1,10 +1,9 @@
 """Programs that run unmeasured are named, and a program's helpers are kept apart from it."""
 
-import sys
 from pathlib import Path
 
 import pytest
-from harness import Builder, Shell
+from harness import PYTHON, Builder, Shell
 
 SOURCE = "commands/busy.c"
 SPAWN = "import os; os.waitpid(os.posix_spawnp({0!r}, [{0!r}], {1}), 0)"
@@ -18,7 +17,7 @@ def folder(sh: Shell, build: Builder) -> Path:
 
 
 def python(code: str) -> list[str]:
-    return [sys.executable, "-S", "-c", code]
+    return [PYTHON, "-S", "-c", code]
 
 
 def escapes(sh: Shell) -> list[str]:

@@ -59,7 +59,7 @@ def pprof(sh: Shell, metric: str, *words: str) -> dict[str, tuple[int, int]]:
 @pytest.mark.parametrize("selection", SELECTIONS)
 def test_every_metric_agrees_with_json(sh: Shell, run: Path, selection: tuple[str, ...]) -> None:
     metrics = metrics_of(sh.report(*selection, run))
-    assert len(metrics) == 10
+    assert len(metrics) == 9 + HAS_FPE
     functions = [
         {"metric": name, "unit": metric["unit"]}
         | {key.replace("_samples", "_count"): value for key, value in row.items()}
@@ -117,7 +117,7 @@ def test_the_other_tables(sh: Shell, run: Path) -> None:
         ("samples", "spin"),
         ("allocated", "take"),
         ("io_time", sh.report(run)["metrics"]["io_time"]["functions"][0]["function"]),
-        ("exceptions", "divide"),
+        *[("exceptions", "divide")] * HAS_FPE,
     ]
 
 

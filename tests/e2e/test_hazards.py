@@ -101,7 +101,7 @@ def test_serial(sh: Shell, build: Builder, source: Path, experiment: str) -> Non
 @pytest.mark.parametrize("name", ["omp_constructs", "omp_threads"])
 def test_the_runtime_of_llvm(sh: Shell, build: Builder, name: str, experiment: str) -> None:
     program = build_hazard(build, ROOT / f"tests/hazards/{name}.c", need("clang"))
-    for report in rounds(sh, "ssrun", "-exp", experiment, program, env=FAST):
+    for report in rounds(sh, "ssrun", "-exp", possible(experiment), program, env=FAST):
         check_the_known_work(report)
         assert report["omp"]["runtime"] == "libomp"
 

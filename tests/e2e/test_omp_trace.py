@@ -36,7 +36,7 @@ def alone(sh: Shell, build: Builder, compiler: str, way: str, *options: str) -> 
 
 
 def hybrid(sh: Shell, build: Builder, compiler: str, way: str, *options: str) -> None:
-    flags = sh.run(OPENMPI.tool("mpicc"), "--showme").stdout.split()[1:]
+    flags = sh.run(OPENMPI.tool("mpicc"), "-showme").stdout.split()[1:]
     program = build(SOURCE, ["-fopenmp", "-DWITH_MPI", *LINK_SS, *flags], need(compiler))
     sh.run(*OPENMPI.run(2), *TRACE, *options, program, way, env=PASSIVE)
 

@@ -15,6 +15,7 @@ from harness import (
     OPENMPI,
     PREFIX,
     PROGRAMS,
+    PYTHON,
     Builder,
     Shell,
     Word,
@@ -24,7 +25,6 @@ from harness import (
 )
 from test_stuck import Job
 
-PYTHON = os.environ.get("SSRT_PYTHON", "/usr/bin/python3")
 SCRIPTS = PROGRAMS / "python"
 KILOHERTZ = ("ssrun", "-usertime", "-interval", "1ms")
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
