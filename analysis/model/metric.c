@@ -36,7 +36,8 @@ static const struct shape shape = SHAPE(metric_row,
 struct metric_tables metric_tables_make(bool by_segment) {
     if (by_segment)
         return (struct metric_tables){table_make(&shape, "segment function"),
-                                      .lines = table_make(&shape, "segment place")};
+                                      table_make(&shape, "segment place"),
+                                      .calls = table_make(&shape, "segment function callee")};
     return (struct metric_tables){table_make(&shape, "function"), table_make(&shape, "place"),
                                   table_make(&shape, "function callee"),
                                   table_make(&shape, "path")};
@@ -103,7 +104,7 @@ static void enter(struct walk *walk, uint32_t node) {
     if (!weight_is_empty(branch->own) && tables->dsos.shape)
         table_add(&tables->dsos, &row);
     row.keys.site = walk->nodes[walk->nodes[node].caller].place;
-    if (row.keys.site && tables->calls.shape) {
+    if (row.keys.site) {
         branch->call = add_inclusive(&tables->calls, &row, branch->below);
         branch->call->inclusive += branch->call_rest;
     }

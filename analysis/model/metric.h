@@ -105,7 +105,7 @@ struct metric_tables {
     struct table functions, lines, calls, dsos;
 };
 
-/* With `by_segment`, the tables keep segments apart, and there are no calls or objects. */
+/* With `by_segment`, the tables keep segments apart, and there are no objects. */
 struct metric_tables metric_tables_make(bool by_segment);
 
 /* Adds rows of the experiment's table "stacks", which must all have the same segment. */

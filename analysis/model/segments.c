@@ -18,6 +18,7 @@ enum { SERIES_FACTOR = 4 };
 struct reference {
     const struct timeline *timeline;
     struct selection selection;
+    bool is_rank;
 };
 
 struct label {
@@ -106,7 +107,7 @@ static void divide(struct segments *segments, const process_array *processes,
     most = (by_processes < most ? by_processes : most) ?: 1;
 
     const struct timeline *timeline = reference->timeline;
-    size_t last = reference->selection.last, blocks = most;
+    size_t last = reference->selection.last, blocks = segments->uneven ? 1 : most;
     segments->intervals = last - reference->selection.first;
     choose_labels(segments, processes, reference, segments->intervals <= most ? most : most / 4);
     do {
@@ -118,6 +119,24 @@ static void divide(struct segments *segments, const process_array *processes,
     array_push(&segments->marks, segments->open ? end : timeline->points.items[last]);
     size_t cells = processes->count * segments->count;
     segments->small = cells <= TIMES_PROCESSES_SMALL && cells * frames <= TIMES_FRAMES;
+}
+
+/* A process that lacks the range's labels could still have points with its numbers. That does not
+ * matter for a launcher, which no range selects. */
+static bool resolves_alike(const struct process *process, const struct range *range,
+                           const struct reference *reference) {
+    const struct timeline *own = process->timeline;
+    const struct point *points = reference->timeline->points.items;
+    const struct selection *theirs = &reference->selection;
+    struct selection selection;
+    struct error ignored;
+    if (!range_select(range, NULL, own, &selection, &ignored))
+        return (reference->is_rank && process->rank < 0 && !own->has_user_points) ||
+               own->intervals <= theirs->first + (range->from.label != NULL);
+    return (!range->from.label ||
+            own->points.items[selection.first].number == points[theirs->first].number) &&
+           (!range->to.label ||
+            own->points.items[selection.last].number == points[theirs->last].number);
 }
 
 /* The reference is the process with most caliper points; a rank, if the run has ranks. */
@@ -135,8 +154,11 @@ void segments_plan(struct segments *segments, const process_array *processes,
         if (!reference.timeline ||
             (process->timeline->points.count > reference.timeline->points.count &&
              (process->rank >= 0) == (selected.items[0]->rank >= 0)))
-            reference = (struct reference){process->timeline, selection};
+            reference = (struct reference){process->timeline, selection, process->rank >= 0};
     }
+    if (reference.timeline && (range->from.label || range->to.label))
+        array_each (process, processes)
+            segments->uneven |= !resolves_alike(*process, range, &reference);
     if (reference.timeline)
         divide(segments, &selected, &reference);
     array_each (mark, &segments->marks)

@@ -3,7 +3,10 @@
  * The page must show any caliper range and any phase without the files, but a run can have millions
  * of intervals. So some caliper points are chosen as marks, which divide the run into blocks. A
  * segment is the intervals of one block that have the same label. Every range between two marks,
- * and every phase within it, then consists of whole segments, which the page adds up. */
+ * and every phase within it, then consists of whole segments, which the page adds up.
+ *
+ * Marks go by number. So a range between labels that have other numbers in other processes stays
+ * one block, because no -calipers could select a part of it. */
 #ifndef ANALYSIS_MODEL_SEGMENTS_H
 #define ANALYSIS_MODEL_SEGMENTS_H
 
@@ -18,6 +21,7 @@ enum { SEGMENTS_UNLABELLED, SEGMENTS_OTHER_LABELS, SEGMENTS_LABELS };
 struct segments {
     ARRAY(struct point) marks; /* at least two; the last one ends the last block */
     bool open;                 /* the last mark is no point, but where the process stopped */
+    bool uneven;               /* the range's labels are not the same points in all processes */
     size_t intervals, count;   /* of the process that has most */
     struct map labels;         /* the texts of those that get segments of their own */
     size_t labels_merged;      /* how many other labels there are */

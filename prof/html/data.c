@@ -46,7 +46,6 @@ static void write_run(struct html_data *data) {
               part_is_emulated(&profile->whole) ? NAN : overhead_share(&profile->processes));
     json_text(json, "overhead_basis", overhead_basis(&profile->processes));
     json_count(json, "selected", read_options_select(&options->read));
-    json_text(json, "phase", options->read.phase);
     json_text(json, "ranks", options->runs.ranks);
     json_count(json, "windowed", options->window.set);
     const char *chosen = NULL;
@@ -68,6 +67,7 @@ static void write_segments(struct html_data *data) {
     json_object(json, "segments");
     json_count(json, "intervals", segments->intervals);
     json_count(json, "labels_merged", segments->labels_merged);
+    json_bool(json, "uneven", segments->uneven);
     json_bool(json, "peaks_by_moment", segments->small);
     json_array(json, "labels");
     for (size_t i = 0; i < map_count(&segments->labels); i++)
@@ -153,6 +153,7 @@ char *html_data_make(const struct view *view, const struct html_figures *figures
     struct html_data data = {{.out = out}, view, figures, .most_cells = most_cells};
     json_object(&data.json, NULL);
     write_run(&data);
+    html_options_write(&data);
     write_warnings(&data);
     write_segments(&data);
     html_table_write(
@@ -162,9 +163,9 @@ char *html_data_make(const struct view *view, const struct html_figures *figures
             .values = "seconds recorded=recorded_seconds mpi=mpi_seconds "
                       "startup=mpi_startup_seconds overlap=mpi_overlap_seconds cut intervals"});
     write_series(&data);
+    html_findings_write(&data); /* early, because only so much source is quoted */
     html_experiments_write(&data);
     html_metrics_write(&data);
-    html_findings_write(&data);
     if (figures->lanes)
         html_timeline_write(&data);
     if (view->profile->stuck)

@@ -66,6 +66,7 @@ struct html_table {
 void html_table_write(struct html_data *data, const char *name, struct html_table table);
 
 /* Each of these adds members to the outermost object. */
+void html_options_write(struct html_data *data);
 void html_experiments_write(struct html_data *data);
 void html_metrics_write(struct html_data *data);
 void html_findings_write(struct html_data *data);

@@ -73,18 +73,39 @@ void html_experiments_write(struct html_data *data) {
     json_end(&data->json);
 }
 
+/* Adds the members that every finding has to the open object. */
+static void write_finding(struct html_data *data, const struct finding *finding) {
+    json_text(&data->json, "source", finding->source ?: "");
+    json_text(&data->json, "kind", finding->kind);
+    json_text(&data->json, "text", finding->text);
+    html_data_name(data, "place", HTML_PLACE, finding->place);
+    html_data_quote(data, finding->place);
+}
+
 static void write_part(struct html_data *data, const char *key, const struct part *part) {
     struct findings findings = profile_findings(data->view->profile, part);
     json_array(&data->json, key);
     array_each (finding, &findings.list) {
         json_object(&data->json, NULL);
-        json_text(&data->json, "source", finding->source);
-        json_text(&data->json, "kind", finding->kind);
-        json_text(&data->json, "text", finding->text);
+        write_finding(data, finding);
         json_end(&data->json);
     }
     json_end(&data->json);
     array_free(&findings.list);
+}
+
+static void write_hot_spots(struct html_data *data, const struct advice *advice) {
+    json_array(&data->json, "costliest");
+    array_each (spot, &advice->hot_spots) {
+        const char *error = spot->error > 0 ? scratch_printf(" (+/- %.1f)", 100 * spot->error) : "";
+        const char *text =
+            scratch_printf("%.1f%%%s: %s", 100 * spot->share, error, hot_spot_text(spot));
+        json_object(&data->json, NULL);
+        write_finding(data,
+                      &(struct finding){"costliest", text, spot->place, .source = spot->source});
+        json_end(&data->json);
+    }
+    json_end(&data->json);
 }
 
 static void write_summary(struct html_data *data, const struct part *part) {
@@ -106,14 +127,13 @@ static void write_summary(struct html_data *data, const struct part *part) {
     json_array(json, "findings");
     array_each (finding, &summary.advice.findings.list) {
         json_object(json, NULL);
-        json_text(json, "source", finding->source ?: "");
-        json_text(json, "kind", finding->kind);
-        json_text(json, "text", finding->text);
+        write_finding(data, finding);
         json_text(json, "gain", summary_gain_text(finding));
         json_text(json, "advice", finding->advice);
         json_end(json);
     }
     json_end(json);
+    write_hot_spots(data, &summary.advice);
     json_array(json, "notes");
     array_each (note, &summary.advice.notes)
         json_text(json, NULL, *note);

@@ -1,4 +1,4 @@
-/* Each metric's functions, lines and flame graph, by segment. */
+/* Each metric's functions, lines, calls and flame graph, by segment. */
 #include "prof/html/data.h"
 
 struct frame_row {
@@ -124,8 +124,9 @@ static void write_metric(struct html_data *data, const struct html_metric *own) 
         {&own->tables.functions, "inclusive exclusive count=exclusive_count", most / 2, seconds,
          NULL},
         {&own->tables.lines, "value=exclusive count=exclusive_count", most / 2, seconds, NULL},
+        {&own->tables.calls, "inclusive", most / 4, seconds, NULL},
         {&own->frames, "value", most, seconds, NULL}};
-    const char *const names[] = {"total", "functions", "lines", "frames"};
+    const char *const names[] = {"total", "functions", "lines", "calls", "frames"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         html_table_write(data, names[i], tables[i]);
     json_end(json);

@@ -173,9 +173,10 @@ static void write_value(struct json *json, const struct page_table *page,
     json_text(json, "name", value->name);
     json_text(json, "unit", seconds ? "seconds" : bytes ? "bytes" : "count");
     json_text(json, "merge",
-              value->merge == MERGE_SUM   ? "sum"
-              : value->merge == MERGE_MIN ? "min"
-                                          : "max");
+              value->merge == MERGE_SUM    ? "sum"
+              : value->merge == MERGE_MIN  ? "min"
+              : value->merge == MERGE_WITH ? "with"
+                                           : "max");
     json_real(json, "scale", scale);
     json_array(json, "items");
     array_each (cell, &page->cells)
@@ -200,6 +201,11 @@ static void write_spreads(struct html_data *data, const struct page_table *page,
     json_end(&data->json);
 }
 
+static bool page_can_merge(const struct column *column) {
+    return (column->merge >= MERGE_SUM && column->merge <= MERGE_MAX) ||
+           (column->merge == MERGE_WITH && column_is_real(column));
+}
+
 void html_table_write(struct html_data *data, const char *name, struct html_table spec) {
     struct json *json = &data->json;
     struct page_table page = {.values = list_columns(spec.table, spec.values ?: "")};
@@ -207,7 +213,7 @@ void html_table_write(struct html_data *data, const char *name, struct html_tabl
     for (const struct column *column = spec.table->shape->columns; column->name; column++) {
         if (column->type == CELL_SPREAD)
             spread = column;
-        else if (!spec.values && column->merge >= MERGE_SUM && column->merge <= MERGE_MAX)
+        else if (!spec.values && page_can_merge(column))
             array_push(&page.values, *column);
     }
     split_rows(&page, spec.table);

@@ -10,18 +10,20 @@ interface Report {
     started: number;
     overhead: number | null;
     overhead_basis: string;
-    /** This and the next four tell how prof's options narrowed the report. */
+    /** This and the next three tell how prof's options narrowed the report. */
     selected: number;
-    phase: string | null;
     ranks: string | null;
     windowed: number;
     metric: string | null;
     processes: number[];
   };
+  /** These are the options that the report was made with, and the labels, quoted for a shell. */
+  options: Texts<"from" | "to", "phase"> & { labels: string[]; others: string[] };
   warnings: string[];
   segments: {
     intervals: number;
     labels_merged: number;
+    uneven: boolean;
     peaks_by_moment: boolean;
     labels: number[];
     marks: { number: number; kind: string; label: number }[];
@@ -76,13 +78,14 @@ interface Experiment {
 /** Lists and their fields are as in analysis/layout/list.h. */
 type List = Texts<"name" | "title" | "table", "weight" | "needs"> & { fields: Field[] };
 type Field = Texts<"heading" | "column", "per" | "hint" | "metric"> & { share: boolean };
-type Finding = Texts<"source" | "kind" | "text">;
+type Finding = Texts<"source" | "kind" | "text"> & { place: number };
 
 interface Summary {
   seconds: number;
   verdict: string | null;
   account: (Texts<"kind" | "title"> & { share: number })[];
   findings: (Finding & Texts<"advice", "gain">)[];
+  costliest: Finding[];
   notes: string[];
 }
 
@@ -96,8 +99,9 @@ interface Metric extends Texts<"name" | "experiment" | "title" | "unit" | "event
   stackless: boolean;
   sampled: boolean;
   total: Table<Numbers<"value" | "count">>;
-  functions: Table<Numbers<"inclusive" | "exclusive" | "count"> & { function: Func }>;
-  lines: Table<Numbers<"value" | "count"> & { place: Place }>;
+  functions: Table<FunctionRow>;
+  lines: Table<LineRow>;
+  calls: Table<{ function: Func; callee: Func; inclusive: number }>;
   frames: Table<FrameRow>;
 }
 
@@ -181,7 +185,8 @@ type Numbers<Key extends string> = Record<Key, number>;
 type Arrays<Key extends string> = Record<Key, number[]>;
 type Texts<Key extends string, Optional extends string = never> = Record<Key, string> &
   Record<Optional, string | null>;
-type Merge = "sum" | "min" | "max";
+/** "with" takes the value from the cell that gave the last minimum or maximum before it. */
+type Merge = "sum" | "min" | "max" | "with";
 
 // The names that those numbers stand for, and the rows of merged tables.
 
@@ -193,6 +198,8 @@ type Process = { name: string; rank: number | null; host: string; ended: string;
 type AnyRow = Record<string, any>;
 type Times = Numbers<"seconds" | "recorded" | "mpi" | "startup" | "overlap">;
 type TimesRow = Times & { process: Process; intervals: number };
+type FunctionRow = Numbers<"inclusive" | "exclusive" | "count"> & { function: Func };
+type LineRow = Numbers<"value" | "count"> & { place: Place };
 type FrameRow = Numbers<"id" | "caller" | "value"> & { function: Func };
 type CallRow = Numbers<"startup" | "seconds" | "calls" | "max_seconds" | Bytes> & { call: string };
 type SiteRow = CallRow & { site: Place; index: number };
@@ -251,7 +258,18 @@ interface TableSpec<Row> {
   annotate?: Annotate;
 }
 
+/** One metric in the chosen part of the run. */
+interface CodeFigures {
+  metric: Metric;
+  total: number;
+  functions: FunctionRow[];
+  lines: LineRow[];
+  annotate: Annotate;
+}
+
 interface Frame extends Texts<"name" | "dso" | "colour">, Numbers<"id" | "value"> {
+  /** The root has neither of these. */
+  func?: Func;
   caller?: Frame;
   callees: Frame[];
 }

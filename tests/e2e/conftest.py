@@ -13,6 +13,8 @@ from harness import Builder, Mpi, Shell, missing, need
 from story import Story
 from virtual_machine import Machine, MachineShell
 
+pytest.register_assert_rewrite("html_figures", "html_layout")
+
 
 def pytest_runtest_setup(item: pytest.Item) -> None:
     reason = reason_in(CANNOT_RUN, item.nodeid) if EMULATED else None

@@ -91,18 +91,15 @@ def check_findings(browser: Browser, report: Any) -> None:
         assert browser.text("#findings-command code").endswith(options)
         assert not browser.get(".findings")
         return
-    links = {"oversubscribed": ""}  # no view says more about it
-    expected = [
-        [row["kind"], f"{row['text']} {links.get(row['kind'], 'Details')}"]
-        for row in report["findings"]
-    ]
+    expected = [[row["kind"], row["text"]] for row in report["findings"]]
     waits = [row for row in expected if row[0] == "wait"]
     clauses = report["trace"]["findings"] if "trace" in report else []
-    assert [text for _, text in waits] == [f"{one[0].upper()}{one[1:]}. Details" for one in clauses]
+    assert [text for _, text in waits] == [f"{one[0].upper()}{one[1:]}." for one in clauses]
     if "-phase" in options:  # the page knows the late ranks' samples only for the whole run
         for row in waits:
             row[1] = re.sub(r"; meanwhile rank .*%\)", "", row[1])
-    assert browser.get(".findings li", "[e.dataset.kind, e.textContent]") == expected
+    sentence = "e.childNodes[0].textContent + (e.childNodes[1].textContent.trimEnd())"
+    assert browser.get(".findings li", f"[e.dataset.kind, {sentence}]") == expected
 
 
 def check_mpi_overview(browser: Browser, report: Any) -> None:
@@ -167,9 +164,10 @@ def check_waits(browser: Browser, report: Any) -> None:
 
 
 def check_waits_by_rank(browser: Browser, report: Any) -> None:
-    keys = "waited_seconds caused_seconds"
-    expected = pick(report["trace"]["ranks"], lambda row: [f"rank {row['rank']}"], keys)
-    same(table(browser, "ranks"), "Rank", "Waited|Caused", expected)
+    keys = "waited_seconds caused_seconds critical_seconds"
+    selected = [row for row in report["trace"]["ranks"] if row["waited_seconds"] is not None]
+    expected = pick(selected, lambda row: [f"rank {row['rank']}"], keys)
+    same(table(browser, "ranks"), "Rank", "Waited|Caused|On path", expected)
 
 
 def check_metric(browser: Browser, metric: Any, lines: list[Row]) -> None:
@@ -177,8 +175,10 @@ def check_metric(browser: Browser, metric: Any, lines: list[Row]) -> None:
     functions = [row for row in metric["functions"] if metric["total"]]
     expected = pick(functions, lambda row: [row["function"]], "exclusive inclusive")
     same(table(browser, "functions"), "Function", "Exclusive|Inclusive", expected)
-    known = [row for row in lines if row["line"]]
-    same(table(browser, "lines"), "Line", "Exclusive", pick(known, site, "exclusive"))
+    shown = table(browser, "lines")
+    for row in shown:  # a function without a name has its callers in place of its object
+        row["Line"] = re.sub(r"^((.*)\+0x\w+) \(from .*", r"\1 (\2)", row["Line"])
+    same(shown, "Line", "Exclusive", pick(lines, site, "exclusive"))
     inclusive = Counter({row["function"]: row["inclusive"] for row in functions})
     frames = browser.get(".frame", "[e.textContent, +e.dataset.value]")
     if inclusive["main"] > 0.02 * metric["total"]:

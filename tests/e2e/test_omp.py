@@ -9,6 +9,7 @@ import pytest
 from browser import Browser
 from harness import LINK_SS, OPENMPI, Builder, Mpi, Shell, line_of, need
 from html_figures import table
+from html_layout import check_every_view
 from pytest import approx
 
 WAYS, HYBRID = "omp/ways.c", "omp/hybrid.c"
@@ -288,6 +289,7 @@ def test_the_other_outputs(sh: Shell, build: Builder, browser: Browser) -> None:
     assert regions[f"lopsided (planted.c:{line})"]["Calls"] == "4"
     holder = f"planted.c:{line_of('omp/planted.c', '@holder')})"
     assert any(row["Held from"].endswith(holder) for row in table(browser, "omp-locks"))
+    check_every_view(browser)
 
 
 def test_a_program_without_openmp(sh: Shell) -> None:

@@ -97,7 +97,7 @@ static const struct list page_lists[] = {
      .fields = {{"Kind", .column = "kind"},
                 {"Site", .column = "site"},
                 {"Count", "count", .share = true},
-                {"First", "first", .hint = "since the run started"}}},
+                {"First", "first_seconds", .hint = "since the start of the process that had it first"}}},
     {0}};
 // clang-format on
 

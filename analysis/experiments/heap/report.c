@@ -138,11 +138,15 @@ static void findings(const struct results *results, struct findings *findings) {
     struct heap_interval_row peak = highest_peak(results);
     const char *where =
         results->members.count > 1 ? scratch_printf(" in %s", show_process(peak.keys.process)) : "";
+    const char *allocated = total->allocations
+                                ? scratch_printf("In all, %s was allocated in %" PRIu64 " block%s.",
+                                                 show_bytes(total->bytes), total->allocations,
+                                                 show_plural(total->allocations))
+                                : "Nothing was allocated.";
     findings_add(findings, "heap_peak",
-                 scratch_printf("The heap peaked at %s%s. In all, %s was allocated in %" PRIu64
-                                " block%s.",
-                                show_bytes(peak.peak_bytes), where, show_bytes(total->bytes),
-                                total->allocations, show_plural(total->allocations)),
+                 peak.peak_bytes ? scratch_printf("The heap peaked at %s%s. %s",
+                                                  show_bytes(peak.peak_bytes), where, allocated)
+                                 : allocated,
                  .process = peak.keys.process);
     rows_each (const struct heap_row, site, &results_table(results, "sites")->rows)
         if (own_leak(site) > (leakiest ? own_leak(leakiest) : 0))

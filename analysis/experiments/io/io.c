@@ -130,6 +130,10 @@ static void findings(const struct results *results, struct findings *findings) {
     const struct io_row *total = results_total(results);
     const row_list *files = &results_table(results, "files")->rows;
     const struct io_row *file = files->count ? files->items[0] : NULL;
+    if (!total->calls) {
+        findings_add(findings, "io_time", "No I/O call was made.");
+        return;
+    }
     findings_add(findings, "io_time",
                  scratch_printf(
                      "I/O takes %s in %" PRIu64 " call%s%s.", show_duration(total->seconds),

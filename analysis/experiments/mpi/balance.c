@@ -172,14 +172,16 @@ static void add_unequal_times(const struct mpi_summary *summary, size_t ranks,
 void mpi_find_balance(const struct results *results, struct findings *findings) {
     const struct mpi_summary *summary = results->summary;
     bool several = results->members.count > 1;
-    const char *startup = scratch_printf(" Starting and ending MPI took another %s.",
-                                         show_duration(summary->startup.mean));
+    double inside = summary->communicating.mean;
+    const char *startup =
+        scratch_printf(" Starting and ending MPI took %s%s.", inside > 0 ? "another " : "",
+                       show_duration(summary->startup.mean));
+    const char *amount = scratch_printf(": %s of %s%s", show_duration(inside),
+                                        show_duration(inside + summary->outside.mean),
+                                        several ? " on the mean rank" : "");
     findings_add(findings, "mpi_share",
-                 scratch_printf("MPI takes %.1f%% of the time: %s of %s%s.%s",
-                                100 * times_mpi_share(&summary->times),
-                                show_duration(summary->communicating.mean),
-                                show_duration(summary->communicating.mean + summary->outside.mean),
-                                several ? " on the mean rank" : "",
+                 scratch_printf("MPI takes %.1f%% of the time%s.%s",
+                                100 * times_mpi_share(&summary->times), inside > 0 ? amount : "",
                                 summary->startup.sum > 0 ? startup : ""));
     if (summary->under_way && results->part->kind == PART_WHOLE)
         findings_add(findings, "mpi_under_way",

@@ -186,11 +186,12 @@ static void find_too_short(const struct results *results, struct advice *advice)
         : helps
             ? scratch_printf("Run longer, or measure with ssrun -interval %s.", intervals[at].text)
             : "Run longer: even ssrun -interval 100us would give too few samples.";
-    findings_add(&advice->findings, "too_short",
-                 scratch_printf("The run is too short to tell which code is hot: it has %" PRIu64
-                                " sample%s.",
-                                metric->total.count, show_plural(metric->total.count)),
-                 .advice = cure);
+    findings_add(
+        &advice->findings, "too_short",
+        scratch_printf("The run is too short to tell which code is hot: it has %s sample%s.",
+                       metric->total.count ? scratch_printf("%" PRIu64, metric->total.count) : "no",
+                       show_plural(metric->total.count)),
+        .advice = cure);
 }
 
 /* A pool would remove nearly all the time in the allocator. */

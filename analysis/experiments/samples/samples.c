@@ -273,12 +273,12 @@ static void findings(const struct results *results, struct findings *findings) {
     const struct sample_row *top = hot[0];
     uint64_t count = metric->total.count;
     if (!top || count < FEW_SAMPLES || top->count < FUNCTION_SAMPLES_MIN) {
-        findings_add(
-            findings, "too_short",
-            scratch_printf(
-                "This has too few samples to name a costly function: %" PRIu64 " in all. %s", count,
-                results->profile->escaped ? "A program ran unmeasured; a warning names it."
-                                          : "A longer run or a shorter interval would give more."));
+        findings_add(findings, "too_short",
+                     scratch_printf("This has too few samples to name a costly function: %s. %s",
+                                    count ? scratch_printf("%" PRIu64 " in all", count) : "none",
+                                    results->profile->escaped
+                                        ? "A program ran unmeasured; a warning names it."
+                                        : "A longer run or a shorter interval would give more."));
         return;
     }
     struct text text = {0};

@@ -1,6 +1,7 @@
 /** Starts the page, and shows the chosen view. */
 import { repaint } from "./charts/canvas.js";
 import { addressOf, choice, readChoice } from "./data/choice.js";
+import { scrollToTarget } from "./data/link.js";
 import { loadReport, names, report } from "./data/report.js";
 import { hasMpi } from "./data/times.js";
 import { codeView } from "./views/code.js";
@@ -114,6 +115,7 @@ function showChoice() {
   });
   if (before && before !== choice.view) scrollTo(0, 0);
   repaint();
+  scrollToTarget();
   byId("view").dataset.address = location.hash;
 }
 

@@ -12,6 +12,12 @@ export function channelsOf(name) {
   return [rgb >> 16, (rgb >> 8) & 255, rgb & 255];
 }
 
+/** Returns black or white, whichever has more contrast with a colour. @param {number[]} channels */
+export function textColourOn(channels) {
+  const [red, green, blue] = channels.map((value) => ((value / 255 + 0.055) / 1.055) ** 2.4);
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 ? "#000000" : "#ffffff";
+}
+
 /** Makes a canvas. repaint() calls `paint`, which measures in CSS pixels.
  * @param {Attributes} attributes
  * @param {(ctx: Context, width: number, height: number) => void} paint */

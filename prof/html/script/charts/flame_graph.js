@@ -2,8 +2,8 @@
 import { maxOf, sumOf } from "../data/arrays.js";
 import { metricRows } from "../data/metrics.js";
 import { report } from "../data/report.js";
-import { button, div, el, fill, legend, searchBox } from "../widgets/dom.js";
-import { baseName, formatOf, showShare } from "../widgets/format.js";
+import { button, div, el, fill, legend, searchBox, searchTest } from "../widgets/dom.js";
+import { baseName, counted, formatOf, showShare } from "../widgets/format.js";
 import { hideTip, keyboard, tooltip } from "../widgets/input.js";
 
 const FRAME_HEIGHT = 20;
@@ -17,8 +17,13 @@ const MPI_OBJECTS = /^(libmpi|libopen-|libopen_mpi|libpmi|libuc[mpst]|libfabric|
 const SYSTEM_OBJECTS =
   /^(lib(c|m|dl|pthread|stdc\+\+|gcc_s|gfortran|gomp|ss|ssrt)[.-]|ld-|linux-|ssrt_)/;
 
-/** These outlast a change of range or metric. `zoom` is the id of the zoomed frame. */
-const flameSettings = { zoom: 0, search: "" };
+/** A match is shown at least this wide, so that its name can be read. */
+const READABLE_FRAME = 0.08;
+
+/** These outlast a change of range or metric, but not one of view. `zoom` is the id of the zoomed
+ * frame. The graph marks what is searched for, or else the picked function.
+ * @type {{zoom: number, search: string, picked?: Func}} */
+let flameSettings;
 
 /** Any library that MPI calls gets MPI's colour, unless it is one of the system's.
  * @param {string} name @param {string} dso @param {Frame} [caller] */
@@ -35,7 +40,7 @@ function frameTree(rows, root) {
   for (const { id, value, function: func, caller: callerId } of rows.sort((a, b) => a.id - b.id)) {
     const [name, dso, caller] = [func.name, baseName(func.dso), frames.get(callerId)];
     const colour = frameColour(name, dso, caller);
-    const frame = { id, name, dso, colour, value, caller, callees: [] };
+    const frame = { id, func, name, dso, colour, value, caller, callees: [] };
     caller?.callees.push(frame);
     frames.set(id, frame);
   }
@@ -75,9 +80,18 @@ function matchedValue(root, matches) {
   return value;
 }
 
-/** Returns the graph's elements, and a function that searches it for a name.
- * @param {Metric} metric @param {number} total */
-export function flameGraph(metric, total) {
+/** Returns the outermost frame below which this one is wide enough to read. @param {Frame} frame */
+function readableFrom(frame) {
+  let outer = frame;
+  while (outer.caller && frame.value >= READABLE_FRAME * outer.caller.value) outer = outer.caller;
+  return outer;
+}
+
+/** Returns the graph's elements, and a function that picks a function and goes to its widest frame.
+ * @param {Metric} metric @param {number} total
+ * @param {(func?: Func) => void} onPick @param {Func} [linked] is picked from the start */
+export function flameGraph(metric, total, onPick, linked) {
+  if (!document.getElementById("flame")) flameSettings = { zoom: 0, search: "" };
   /** @type {Frame} */
   const root = { id: 0, name: "all", dso: "", colour: "panel", value: total, callees: [] };
   const frames = frameTree(metricRows(metric, metric.frames), root);
@@ -85,6 +99,9 @@ export function flameGraph(metric, total) {
   /** @type {Map<Frame, HTMLElement>} */
   const boxes = new Map();
   let current = root;
+  /** These are the marked frames, with the widest first. @type {Frame[]} */
+  let marked = [];
+  let markedValue = 0;
   const found = el("span", { id: "flame-found", class: "soft", "aria-live": "polite" });
   const readout = el("p", { id: "flame-readout", class: "readout", "aria-live": "polite" });
 
@@ -96,13 +113,19 @@ export function flameGraph(metric, total) {
     const itself = !metric.frames.dropped && own > 1e-6 * value ? `; ${format(own)} in itself` : "";
     return [name, withShare(value) + itself, dso].filter(Boolean);
   };
-  const highlight = () => {
-    const wanted = flameSettings.search.toLowerCase();
+  const mark = () => {
+    const wanted = searchTest(flameSettings);
     /** @param {Frame} frame */
-    const matches = ({ id, name }) => Boolean(wanted && id) && name.toLowerCase().includes(wanted);
-    for (const [frame, box] of boxes) box.classList.toggle("match", matches(frame));
-    const value = matchedValue(root, matches);
-    found.textContent = wanted && (value ? `${withShare(value)}, matches` : "No match");
+    const matches = ({ func }) => !!func && (wanted?.(func.name) ?? func === flameSettings.picked);
+    marked = [...frames.values()].filter(matches).sort((a, b) => b.value - a.value);
+    markedValue = matchedValue(root, matches);
+    for (const step of steps) step.hidden = !marked.length;
+  };
+  const tellMatches = () => {
+    const index = marked.indexOf(current) + 1;
+    const count = `${index ? `${index} of ` : ""}${counted(marked.length, "match", "matches")}`;
+    const none = searchTest(flameSettings) ? "No match" : "";
+    found.textContent = marked.length ? `${count}: ${withShare(markedValue)} in all` : none;
   };
   /** @param {Frame} [frame] */
   const moveTo = (frame) => {
@@ -112,21 +135,23 @@ export function flameGraph(metric, total) {
     box.classList.add("current");
     current = frame;
     readout.textContent = describe(frame).join(" · ");
+    tellMatches();
     if (graph.matches(":focus-visible")) box.scrollIntoView({ block: "nearest" });
   };
   /** @param {Frame} zoomed */
   const draw = (zoomed) => {
     const places = placeFrames(zoomed);
     const top = places.findIndex(({ frame }) => frame === zoomed);
+    const matches = new Set(marked);
     flameSettings.zoom = zoomed.id;
     boxes.clear();
     for (const { frame, depth, left, width } of places) {
       const position = `top:${depth * FRAME_HEIGHT}px;left:${100 * left}%;width:${100 * width}%`;
       const attributes = {
-        class: depth < top ? "frame caller" : "frame",
+        class: `frame${depth < top ? " caller" : ""}${matches.has(frame) ? " match" : ""}`,
         style: `${position};--colour:var(--${frame.colour})`,
         "data-value": frame.value,
-        click: () => draw(frame),
+        click: () => zoomTo(frame),
         ...tooltip(() => describe(frame)),
       };
       boxes.set(frame, el("div", attributes, width > 0.015 && frame.name));
@@ -135,8 +160,44 @@ export function flameGraph(metric, total) {
     graph.style.height = `${FRAME_HEIGHT * maxOf(places, (place) => place.depth + 1)}px`;
     const levels = maxOf(places, ({ depth, width }) => (width >= WIDE_FRAME ? depth + 2.5 : 0));
     scroller.style.maxHeight = `max(min(${FRAME_HEIGHT * levels}px, 65vh), 250px)`;
-    highlight();
     moveTo(zoomed);
+  };
+  /** @param {Func} [func] */
+  const setPicked = (func) => {
+    flameSettings.picked = func;
+    mark();
+    onPick(func);
+  };
+  /** @param {Frame} frame */
+  const zoomTo = (frame) => {
+    hideTip();
+    setPicked(frame.func);
+    draw(frame);
+  };
+  /** Zooms and scrolls so that a frame is in sight. @param {Frame} frame */
+  const reveal = (frame) => {
+    draw(readableFrom(frame));
+    if (!boxes.has(frame)) draw(frame);
+    moveTo(frame);
+    // The graph may not be on the page yet.
+    queueMicrotask(() => {
+      scroller.scrollTop =
+        (boxes.get(frame)?.offsetTop ?? 0) - scroller.clientHeight + 3 * FRAME_HEIGHT;
+    });
+  };
+  /** @param {number} step */
+  const stepMatch = (step) => {
+    const at = marked.indexOf(current);
+    const next = marked.at(at < 0 ? Math.min(step, 0) : (at + step) % marked.length);
+    if (next && next.func !== flameSettings.picked) setPicked(next.func);
+    if (next) reveal(next);
+  };
+  /** @param {Func} func */
+  const pick = (func) => {
+    search.value = flameSettings.search = "";
+    setPicked(func);
+    reveal(marked[0] ?? root);
+    graph.focus({ preventScroll: true });
   };
   /** @param {number} step */
   const sibling = (step) => current.caller?.callees[current.caller.callees.indexOf(current) + step];
@@ -147,26 +208,36 @@ export function flameGraph(metric, total) {
     ArrowDown: () => moveTo(current.callees[0]),
     ArrowLeft: () => moveTo(sibling(-1)),
     ArrowRight: () => moveTo(sibling(1)),
-    Enter: () => draw(current),
-    Escape: () => draw(root),
+    Enter: () => zoomTo(current),
+    Escape: () => zoomTo(root),
   });
   const graph = el("div", { id: "flame", ...keys, pointerleave: hideTip });
   const scroller = el("div", { class: "flame-window", tabindex: -1 }, graph);
-  draw(frames.get(flameSettings.zoom) ?? root);
+  const steps = [
+    button("flame-previous", "Previous", () => stepMatch(-1)),
+    button("flame-next", "Next", () => stepMatch(1)),
+  ];
+  const search = searchBox("flame-search", "Search functions", flameSettings, () => {
+    mark();
+    setPicked(searchTest(flameSettings) ? marked.at(0)?.func : undefined);
+    reveal(marked[0] ?? root);
+  });
+  search.addEventListener("keydown", ({ key, shiftKey }) => {
+    if (key === "Enter") stepMatch(shiftKey ? -1 : 1);
+  });
+  if (linked) pick(linked);
+  else {
+    setPicked(flameSettings.picked);
+    draw(frames.get(flameSettings.zoom) ?? root);
+  }
 
   const colours = new Set([...frames.values()].map((frame) => frame.colour));
-  const search = searchBox("flame-search", "Search functions", flameSettings, highlight);
-  const zoomOut = button("flame-all", "Zoom out", () => draw(root));
+  const zoomOut = button("flame-all", "Zoom out", () => zoomTo(root));
   const key = legend({
     "frame-own": colours.has("frame-own") && "the program and its libraries",
     "frame-mpi": colours.has("frame-mpi") && "MPI",
     "frame-system": colours.has("frame-system") && "system",
   });
-  /** @param {string} name */
-  const searchFor = (name) => {
-    search.value = flameSettings.search = name;
-    draw(root);
-    search.focus();
-  };
-  return { elements: [div("controls", search, zoomOut, found, key), scroller, readout], searchFor };
+  const controls = div("controls", search, zoomOut, ...steps, found);
+  return { elements: [controls, scroller, div("controls below", readout, key)], pick };
 }

@@ -1,9 +1,9 @@
 /** The matrix of traffic between ranks. */
-import { clamp, maxOf } from "../data/arrays.js";
+import { clamp, maxBy, maxOf } from "../data/arrays.js";
 import { button, div, el, fill, menu, span } from "../widgets/dom.js";
 import { counted, showBytes, showCount, showKind } from "../widgets/format.js";
-import { keyboard, tooltip } from "../widgets/input.js";
-import { channelsOf, chartCanvas, colourOf, repaint, roundStep } from "./canvas.js";
+import { hideTip, keyboard, tooltip } from "../widgets/input.js";
+import { channelsOf, chartCanvas, colourOf, repaint, roundStep, textColourOn } from "./canvas.js";
 
 const MATRIX_MARGIN = 40;
 const MATRIX_CELLS_MAX = 100;
@@ -39,13 +39,14 @@ export function trafficMatrix(peers) {
   const known = peers.filter((row) => row.partner >= 0);
   const side = maxOf(known, (row) => Math.max(row.rank, row.partner) / group + 1);
   let shown = { top: 0, left: 0, extent: side };
-  let cursor = { x: 0, y: 0 };
+  /** This is the chosen row and column of the whole matrix. @type {{x: number, y: number}?} */
+  let chosen = null;
   let [cells, each, size] = [0, 1, 1];
   let values = new Float64Array();
   const scale = div("scale");
   const readout = el("p", { id: "matrix-readout", class: "readout", "aria-live": "polite" });
 
-  /** @param {typeof cursor} cell */
+  /** @param {{x: number, y: number}} cell */
   const describe = ({ x, y }) => {
     const [rank, peer] = [shown.top + y * each, shown.left + x * each].map((first) =>
       showRanks(first * group, clamp(side - first, 1, each) * group),
@@ -60,28 +61,44 @@ export function trafficMatrix(peers) {
     const [x, y] = [offsetX, offsetY].map((at) => Math.floor((at - MATRIX_MARGIN) / size));
     return nearestCell(x, y);
   };
-  /** Shows `extent` rows and columns around the cursor. @param {number} extent */
+  /** Returns the cell on the screen that has a column and a row.
+   * @param {number} x @param {number} y */
+  const cellOf = (x, y) => {
+    return { x: Math.floor((x - shown.left) / each), y: Math.floor((y - shown.top) / each) };
+  };
+  /** Chooses a cell's heaviest pair, so that zooming in leads to what gave the cell its colour.
+   * @param {{x: number, y: number}} cell */
+  const chooseCell = ({ x, y }) => {
+    const inside = known.filter((row) => {
+      const cell = cellOf(row.partner / group, row.rank / group);
+      return cell.x === x && cell.y === y;
+    });
+    const pair = inside.length > 0 && maxBy(inside, (row) => row[matrixMeasure]);
+    chosen = pair
+      ? { x: pair.partner / group, y: pair.rank / group }
+      : { x: shown.left + x * each, y: shown.top + y * each };
+    repaint();
+  };
+  /** Shows `extent` rows and columns around the chosen one. @param {number} extent */
   const zoom = (extent) => {
-    const [top, left] = [shown.top + cursor.y * each, shown.left + cursor.x * each].map((middle) =>
+    const [top, left] = [chosen?.y ?? 0, chosen?.x ?? 0].map((middle) =>
       clamp(Math.round(middle - extent / 2), 0, side - extent),
     );
     shown = { top, left, extent };
-    cursor = { x: 0, y: 0 };
+    hideTip();
     repaint();
   };
   const zoomIn = () =>
     shown.extent > MATRIX_ZOOM_FROM && zoom(Math.max(Math.ceil(shown.extent / 6), 24));
   /** @param {number} x @param {number} y */
   const move = (x, y) => {
-    cursor = nearestCell(cursor.x + x, cursor.y + y);
-    readout.textContent = describe(cursor).join("; ");
-    repaint();
+    const from = chosen ? cellOf(chosen.x, chosen.y) : { x: 0, y: 0 };
+    chooseCell(nearestCell(from.x + x, from.y + y));
   };
   /** @param {PointerEvent} event */
   const click = (event) => {
-    cursor = cellAt(event);
+    chooseCell(cellAt(event));
     zoomIn();
-    move(0, 0);
   };
   const label = `Traffic between ${counted(side * group, "rank")}.`;
   const keys = keyboard(`${label} Arrow keys move, Enter zooms in, Escape out.`, {
@@ -93,7 +110,7 @@ export function trafficMatrix(peers) {
     Escape: () => zoom(side),
   });
   const tip = tooltip((event) => describe(cellAt(event)));
-  const events = { ...keys, ...tip, click, focus: () => move(0, 0), blur: repaint };
+  const events = { ...keys, ...tip, click, focus: () => chosen ?? move(0, 0) };
 
   const canvas = chartCanvas({ id: "matrix", ...events }, (ctx, width) => {
     each = Math.ceil(shown.extent / MATRIX_CELLS_MAX);
@@ -101,15 +118,14 @@ export function trafficMatrix(peers) {
     size = (width - MATRIX_MARGIN) / cells;
     values = new Float64Array(cells * cells);
     for (const row of known) {
-      const x = Math.floor((row.partner / group - shown.left) / each);
-      const y = Math.floor((row.rank / group - shown.top) / each);
+      const { x, y } = cellOf(row.partner / group, row.rank / group);
       if (x >= 0 && y >= 0 && x < cells && y < cells) values[y * cells + x] += row[matrixMeasure];
     }
     const most = Math.max(...values);
     /** @param {number} cell */
     const edge = (cell) => Math.round(MATRIX_MARGIN + cell * size);
     const [low, high] = ["scale-low", "scale-high"].map(channelsOf);
-    const [empty, page, ink] = ["panel", "page", "ink"].map(colourOf);
+    const [empty, ink] = ["panel", "ink"].map(colourOf);
     const gap = size > 8 ? 1 : 0;
     ctx.textAlign = "center";
     values.forEach((value, i) => {
@@ -117,7 +133,7 @@ export function trafficMatrix(peers) {
       const shade = low.map((from, channel) => from + (high[channel] - from) * depth);
       ctx.fillStyle = value ? `rgb(${shade})` : empty;
       ctx.fillRect(edge(x), edge(y), edge(x + 1) - edge(x) - gap, edge(y + 1) - edge(y) - gap);
-      ctx.fillStyle = depth > 0.6 ? page : ink;
+      ctx.fillStyle = textColourOn(shade);
       if (value && size > 52) ctx.fillText(showMeasure(value), edge(x + 0.5), edge(y + 0.5));
     });
     ctx.fillStyle = colourOf("soft");
@@ -131,8 +147,9 @@ export function trafficMatrix(peers) {
     ctx.fillText("rank", MATRIX_MARGIN - 12, MATRIX_MARGIN - 12);
     ctx.strokeStyle = ink;
     ctx.lineWidth = 2;
-    if (document.activeElement === canvas)
-      ctx.strokeRect(edge(cursor.x), edge(cursor.y), size - gap, size - gap);
+    const cursor = chosen && cellOf(chosen.x, chosen.y);
+    if (cursor) ctx.strokeRect(edge(cursor.x), edge(cursor.y), size - gap, size - gap);
+    readout.textContent = cursor && describe(cursor).join("; ");
     const ranks = each * group;
     const cellSize = ranks > 1 && span("", `a cell is ${ranks} × ${ranks} ranks`);
     fill(scale, "0", el("i"), showMeasure(most), cellSize);

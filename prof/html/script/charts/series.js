@@ -90,9 +90,11 @@ export function seriesSection() {
   );
   if (!figures.length) return null;
   const means = report.series.processes > 1 ? "Means over the processes" : "Means";
-  return section(
+  const charts = section(
     "Over time",
     `${means}, in bins of ${showTime(report.series.bin_seconds)}.`,
     figures.map((figure) => seriesChart(figure, figures, rows)),
   );
+  charts.id = "over-time";
+  return charts;
 }

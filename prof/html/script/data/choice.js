@@ -77,21 +77,13 @@ export function chosenRows(table, counts = isChosen) {
   return mergeGroups(table, (segment) => (counts(segment) ? 0 : -1)).get(0) ?? [];
 }
 
-/** @param {string} word */
-function shellWord(word) {
-  return /^[\w.,:+/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
-/** Returns the options that make prof report on the chosen part of the run. */
+/** Returns the options that make prof report on the chosen part of the run. An end of the report
+ * is named as it was given, because a label may have another number in each process. */
 export function chosenOptions() {
-  const { run, segments } = report;
-  const from = segments.marks[choice.from].number || "";
-  const end = segments.marks[choice.to];
-  const toEnd = choice.to === blockCount() && (!run.selected || end.kind === "end");
-  const phase = choice.phase >= 0 ? phaseName(choice.phase) : run.phase;
-  const options = [];
-  if (from || !toEnd) options.push(`-calipers ${from}:${toEnd ? "" : end.number}`);
-  if (phase) options.push(`-phase ${shellWord(phase)}`);
-  if (run.ranks) options.push(`-ranks ${shellWord(run.ranks)}`);
-  return options;
+  const { options, segments } = report;
+  const from = choice.from > 0 ? segments.marks[choice.from].number : options.from;
+  const to = choice.to < blockCount() ? segments.marks[choice.to].number : options.to;
+  const phase = choice.phase >= 0 ? options.labels[choice.phase] : options.phase;
+  const range = (from || to) && `-calipers ${from}:${to}`;
+  return [range, phase && `-phase ${phase}`, ...options.others].filter(Boolean);
 }

@@ -27,6 +27,12 @@ export async function loadReport(base64) {
   Object.assign(report, escapeControls(await new Response(stream).json()));
 
   const text = (names.text = ["", ...report.texts]);
+  // Labels that differ only in invalid bytes, or far from their start, must not share an address.
+  const labels = new Set();
+  for (const label of report.segments.labels) {
+    while (labels.has(text[label])) text[label] += "′";
+    labels.add(text[label]);
+  }
   names.function = [[0, 0, 0, 0, 0], ...report.functions].map(([name, dso, , , callers]) => {
     return { name: text[name], dso: text[dso], callers: text[callers] };
   });
@@ -73,10 +79,13 @@ export function mergeGroups(table, groupOf) {
     if (!rows) continue;
     const isNew = !rows[index];
     const row = (rows[index] ??= keysOf(table, index));
+    let replaces = false;
     for (const { name, merge, scale, items } of table.values) {
       const value = items[cell] / scale;
-      if (isNew) row[name] = value;
-      else row[name] = merge === "sum" ? row[name] + value : Math[merge](row[name], value);
+      if (merge === "min") replaces = value < row[name];
+      if (merge === "max") replaces = value > row[name];
+      if (merge === "sum" && !isNew) row[name] += value;
+      else if (isNew || replaces) row[name] = value;
     }
   }
   return new Map([...groups].map(([group, all]) => [group, all.filter(Boolean)]));

@@ -1,12 +1,14 @@
 /** The Code view: one metric as a flame graph, by function and by source line. */
 import { flameGraph } from "../charts/flame_graph.js";
-import { sumOf } from "../data/arrays.js";
+import { groupBy, maxBy, sumOf } from "../data/arrays.js";
 import { choice, choose, choseAll } from "../data/choice.js";
+import { linkTarget } from "../data/link.js";
 import { metricNamed, metricRows, metricTotal } from "../data/metrics.js";
-import { report } from "../data/report.js";
-import { div, el, menu, mono, note, section } from "../widgets/dom.js";
+import { names, report } from "../data/report.js";
+import { div, el, fill, menu, note, section } from "../widgets/dom.js";
 import { baseName, capital, counted, formatOf, showCount, showShare } from "../widgets/format.js";
-import { siteColumn, tableSection } from "../widgets/table.js";
+import { dataTable, emptyNote, siteColumn, tableSection } from "../widgets/table.js";
+import { callSection, functionColumn } from "./calls.js";
 
 /** Returns a note if the metric is a peak whose stacks cannot follow the chosen range.
  * @param {Metric} metric */
@@ -17,23 +19,30 @@ export function peakNote(metric) {
   );
 }
 
-/** @param {Metric} metric @param {number} shareOf @param {(name: string) => void} searchFor */
-function functionSection(metric, shareOf, searchFor) {
-  const figure = { format: formatOf(metric), shareOf };
+/** @param {Metric} metric @param {number} total @returns {CodeFigures} */
+function codeFigures(metric, total) {
+  const functions = metricRows(metric, metric.functions).sort((a, b) => b.inclusive - a.inclusive);
+  const lines = metricRows(metric, metric.lines);
+  /** @type {Annotate} */
+  const annotate = (file, line) => {
+    const here = lines.filter(({ place }) => place.line === line && place.file === file);
+    const value = sumOf(here, (row) => row.value);
+    return value ? showShare(value / total) : "";
+  };
+  return { metric, total, functions, lines, annotate };
+}
+
+/** @param {CodeFigures} figures @param {(func: Func) => void} pick */
+function functionSection({ metric, total, functions }, pick) {
+  const figure = { format: formatOf(metric), shareOf: total };
   const [own, all] = ["in the function itself", "in it and all that it called"];
   return tableSection({
     title: "Functions",
-    about: "Pick one to find it in the flame graph.",
+    about: "Pick one to find it in the flame graph, with its callers and callees.",
     id: "functions",
-    rows: metricRows(metric, metric.functions),
+    rows: functions,
     columns: [
-      {
-        title: "Function",
-        wide: true,
-        value: (row) => row.function.name,
-        cell: ({ function: { name } }) =>
-          el("button", { class: "plain", click: () => searchFor(name) }, mono(name)),
-      },
+      functionColumn("Function", (row) => row.function, pick),
       { title: "Exclusive", value: "exclusive", hint: own, ...figure },
       !metric.stackless && { title: "Inclusive", value: "inclusive", hint: all, ...figure },
       { title: capital(metric.events), value: "count", hint: own },
@@ -44,13 +53,29 @@ function functionSection(metric, shareOf, searchFor) {
   });
 }
 
-/** @param {Metric} metric @param {number} total */
-function lineSection(metric, total) {
-  const rows = metricRows(metric, metric.lines).filter((row) => row.place.line);
-  return tableSection({
-    title: "Hot lines",
+/** Says how much has no source line, and in which object most of that is. A name in brackets, such
+ * as [ssrt], stands for code that the user cannot compile.
+ * @param {CodeFigures} figures */
+function missingLinesNote({ metric, total, lines }) {
+  const rows = lines.filter(({ place }) => !place.line && !/^\[.*\]$/.test(place.function.name));
+  if (!rows.length) return null;
+  /** @param {LineRow[]} some */
+  const share = (some) => sumOf(some, (row) => row.value) / total;
+  const objects = groupBy(rows, (row) => baseName(row.place.function.dso));
+  const [object, most] = maxBy([...objects], ([, own]) => share(own));
+  const where =
+    objects.size > 1 ? `, ${showShare(share(most))} in ${object}` : `, all in ${object}`;
+  const text = `No source line is known for ${showShare(share(rows))} of the ${metric.title}`;
+  const advice = [". Compile with ", el("code", {}, "-g"), ", or install the debug symbols."];
+  return el("p", { id: "no-lines", class: "note" }, text, object && where, advice);
+}
+
+/** @param {CodeFigures} figures */
+function lineSection(figures) {
+  const { metric, total, lines, annotate } = figures;
+  const table = dataTable("Hot lines", {
     id: "lines",
-    rows,
+    rows: lines,
     columns: [
       siteColumn("Line", (row) => row.place),
       { title: "Exclusive", value: "value", format: formatOf(metric), shareOf: total },
@@ -58,14 +83,10 @@ function lineSection(metric, total) {
     ],
     sort: "Exclusive",
     dropped: metric.lines.dropped,
-    empty: "No source line is known; compile with `-g`.",
     opened: true,
-    annotate: (file, line) => {
-      const here = rows.filter(({ place }) => place.line === line && place.file === file);
-      const value = sumOf(here, (row) => row.value);
-      return value ? showShare(value / total) : "";
-    },
+    annotate,
   });
+  return section("Hot lines", "", missingLinesNote(figures), table);
 }
 
 export function codeView() {
@@ -73,8 +94,8 @@ export function codeView() {
   const { value: total, count } = metricTotal(metric);
   /** @type {[string, string][]} */
   const metrics = report.metrics.map((other) => [other.name, other.title]);
-  let summary = `${capital(metric.title)}: ${formatOf(metric)(total)}`;
-  if (formatOf(metric) !== showCount || metric.name === "samples")
+  let summary = `${capital(metric.title)}: ${total ? formatOf(metric)(total) : "none"}`;
+  if (count && (formatOf(metric) !== showCount || metric.name === "samples"))
     summary += `, in ${counted(count, metric.events.slice(0, -1))}`;
   // This is metric_share_error() for a share of one half, where it is largest.
   const error = (98 / Math.sqrt(count + 4)).toFixed(1);
@@ -87,8 +108,24 @@ export function codeView() {
       menu("metric", "Metric", metrics, metric.name, (name) => choose({ metric: name })),
     el("span", { id: "metric-total", "data-value": total }, summary),
   );
-  if (!total) return [controls, note("Nothing in this part of the run.")];
-  const { elements, searchFor } = flameGraph(metric, total);
+  if (!total) return [controls, emptyNote()];
+
+  const figures = codeFigures(metric, total);
+  const linked = Number(linkTarget("function"));
+  const calls = div(linked ? "linked" : "");
+  /** @param {Func} func */
+  const pickAndShow = (func) => {
+    pick(func);
+    calls.scrollIntoView({ block: "nearest" });
+  };
+  const showCalls = (/** @type {Func | undefined} */ func) =>
+    fill(calls, callSection(figures, func, pickAndShow));
+  const { elements, pick } = flameGraph(
+    metric,
+    total,
+    showCalls,
+    linked ? names.function[linked] : undefined,
+  );
   const stackless = `${metric.experiment} keeps no call stacks, so only inlined calls have callers; usertime keeps them.`;
   const summarised = `Summarised: the ${counted(metric.frames.dropped, "lightest frame")} are left out; their callers include them.`;
   const flame = section(
@@ -98,6 +135,6 @@ export function codeView() {
     metric.stackless && note(stackless),
     metric.frames.dropped > 0 && note(summarised),
   );
-  const functions = functionSection(metric, total, searchFor);
-  return [controls, peakNote(metric), flame, functions, lineSection(metric, total)];
+  const functions = functionSection(figures, pickAndShow);
+  return [controls, peakNote(metric), flame, calls, functions, lineSection(figures)];
 }

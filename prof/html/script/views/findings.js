@@ -1,23 +1,54 @@
 /** Shows the findings. prof makes them for the whole run and each phase; the page derives none. */
 import { addressOf, blockCount, choice, chosenOptions } from "../data/choice.js";
-import { experimentNamed, report } from "../data/report.js";
-import { byId, el, mono, note } from "../widgets/dom.js";
+import { addressWithin, scrollToTarget } from "../data/link.js";
+import { experimentNamed, names, report } from "../data/report.js";
+import { byId, div, el, mono, note } from "../widgets/dom.js";
+import { sourceButton } from "../widgets/excerpt.js";
+import { showWhere } from "../widgets/format.js";
 
-/** Returns the choice of the view that says more about a finding. @param {string} source */
-function viewOf(source) {
+/** These kinds of finding have their evidence in a section of the Overview.
+ * @type {Record<string, string | undefined>} */
+const EVIDENCE = {
+  crash: "by-rank",
+  efficiency: "by-rank",
+  load_imbalance: "by-rank",
+  slow_host: "by-rank",
+  unequal_times: "by-rank",
+  memory_growth: "over-time",
+  oversubscribed: "over-time",
+  slowdown: "over-time",
+};
+
+/** Returns the address of the figures behind a finding, unless they are right below it.
+ * @param {Finding} finding */
+function evidenceOf({ source, kind, place }) {
+  const section = EVIDENCE[kind];
+  if (section) return addressWithin({ view: "overview" }, "section", section);
   const metric = report.metrics.find((own) => own.source === source);
-  const hasView = experimentNamed(source)?.lists.length;
-  return metric && !hasView ? { view: "code", metric: metric.name } : { view: source };
+  if (metric && !experimentNamed(source)?.lists.length) {
+    const code = { view: "code", metric: metric.name };
+    return place ? addressWithin(code, "function", report.places[place - 1][0]) : addressOf(code);
+  }
+  if (!byId(`tab-${source}`)) return null;
+  if (place) return addressWithin({ view: source }, "site", place);
+  return source === choice.view ? null : addressOf({ view: source });
 }
 
-/** Sets a finding's first clause in bold. @param {Finding} finding @param {Child} [more] */
-export function findingItem({ source, kind, text }, more) {
+/** Sets a finding's first clause in bold, and adds the ways to its evidence and its source.
+ * @param {Finding} finding @param {Child} [more] */
+export function findingItem(finding, more) {
+  const { kind, text } = finding;
   const lead = /^.*?[:,.](?= |$)/.exec(text)?.[0] ?? text;
-  const target = viewOf(source);
-  const link = el("a", { href: addressOf(target), "aria-label": `Details: ${lead}` }, "Details");
-  const leadsOn = target.view !== choice.view && byId(`tab-${target.view}`);
-  const rest = [text.slice(lead.length), " ", leadsOn && link];
-  return el("li", { "data-kind": kind }, el("strong", {}, lead), rest, more);
+  const href = evidenceOf(finding);
+  const click = () => href === location.hash && scrollToTarget();
+  const link = href && el("a", { href, click, "aria-label": `Details: ${lead}` }, "Details");
+  // The place of a finding about a whole function is just any of its lines.
+  const place = names.place[finding.place];
+  const namesLine = place.line > 0 && text.includes(showWhere(place));
+  const source = div("");
+  const opener = namesLine && sourceButton(place, "Source", source);
+  const rest = [text.slice(lead.length), " ", link, opener];
+  return el("li", { "data-kind": kind }, el("strong", {}, lead), rest, more, source);
 }
 
 /** Lists the findings of the chosen part of the run, or only those of one experiment. For a range,

@@ -49,6 +49,7 @@ function callSections(tables) {
   const startup = calls.flatMap((row) =>
     row.startup ? `${row.call} ${showTime(row.seconds)}` : [],
   );
+  const hasLines = sites.some((row) => row.site.line) || !sites.length;
   const parallel = members.length > 1;
   const hint = "summed over the ranks, and its share of the time in MPI";
   /** @type {Column<CallRow>[]} */
@@ -67,7 +68,7 @@ function callSections(tables) {
   return [
     tableSection({
       title: "Call sites",
-      about: "Times are summed over the ranks. Open a site for its source.",
+      about: `Times are summed over the ranks. ${hasLines ? "Open a site for its source." : "Compile with -g to get source lines."}`,
       id: "sites",
       rows: sites,
       columns: [call, site, time, count, ...spreads, sent],

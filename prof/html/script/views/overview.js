@@ -33,7 +33,7 @@ function timeBarColumn(rows) {
 function phaseSection() {
   const rows = chosenPhases();
   if (rows.length < 2) return null;
-  const processes = maxOf(rows, (row) => row.rows.length);
+  const processes = new Set(rows.flatMap((row) => row.rows.map((own) => own.process))).size;
   const total = sumOf(rows, (row) => row.seconds);
   const parallel = hasMpi() && processes > 1;
   return tableSection({
@@ -53,8 +53,14 @@ function phaseSection() {
       timeBarColumn(rows),
       {
         title: processes > 1 ? "Mean" : "Total",
-        value: (row) => row.seconds / processes,
+        hint: processes > 1 ? "over the processes that had the phase" : undefined,
+        value: (row) => row.seconds / row.rows.length,
         format: showTime,
+      },
+      rows.some((row) => row.rows.length < processes) && {
+        title: "Processes",
+        hint: "that had the phase",
+        value: (row) => row.rows.length,
       },
       { title: "Share", value: (row) => row.seconds / total, format: showShare },
       {
@@ -70,8 +76,8 @@ function phaseSection() {
       },
       parallel && {
         title: "Load balance",
-        hint: "the mean time outside MPI over the longest",
-        value: (row) => efficiencyOf(row.rows).balance,
+        hint: "the mean time outside MPI over the longest, if every process had the phase",
+        value: (row) => (row.rows.length < processes ? NaN : efficiencyOf(row.rows).balance),
         format: showShare,
       },
     ],
@@ -112,7 +118,7 @@ function rankSection(times) {
       rows.some((row) => showEnding(row) !== "exit") && { title: "Ended", value: showEnding },
     ],
   });
-  return section(title, "", many && rankChart(rows), table);
+  return Object.assign(section(title, "", many && rankChart(rows), table), { id: "by-rank" });
 }
 
 function mpiTiles() {

@@ -30,7 +30,8 @@ function accountChart(account) {
 /** A range has no summary here; the list of findings gives the command that makes one. */
 export function summarySection() {
   if (choice.from > 0 || choice.to < blockCount()) return null;
-  const { seconds, verdict, account, findings, notes } = report.summaries[choice.phase + 1];
+  const { seconds, verdict, account, findings, costliest, notes } =
+    report.summaries[choice.phase + 1];
   const items = findings.map((finding) =>
     findingItem(finding, div("", finding.gain && el("b", {}, `${finding.gain} `), finding.advice)),
   );
@@ -40,6 +41,14 @@ export function summarySection() {
     accountChart(account),
     verdict && el("p", {}, verdict),
     el(verdict ? "ul" : "ol", { class: "advice" }, items),
+    costliest.length > 0 && [
+      el("h3", {}, "The costliest code"),
+      el(
+        "ul",
+        { class: "costliest" },
+        costliest.map((spot) => findingItem(spot)),
+      ),
+    ],
     notes.map((text) => note("", text)),
   );
   summary.id = "summary";

@@ -57,11 +57,19 @@ export function note(text, ...rest) {
   return el("p", { class: "note" }, parts, rest);
 }
 
-/** Sets a name as code. A long one may break after "::" or "/". @param {string} text */
+/** Lets a long name break after "::" or "/", and a long part of it after any other sign.
+ * @param {string} text */
+export function breakable(text) {
+  const isLong = (/** @type {string} */ part) => part.length > 24;
+  const parts = isLong(text) ? text.split(/(?<=::|\/)/) : [text];
+  return parts
+    .flatMap((part) => (isLong(part) ? part.split(/(?<=[a-z\d][_.,<(+])(?=[a-z\d])/i) : part))
+    .flatMap((part, i) => (i ? [el("wbr"), part] : part));
+}
+
+/** Sets a name as code. @param {string} text */
 export function mono(text) {
-  const parts = text.length > 24 ? text.split(/(?<=::|\/)/) : [text];
-  const breakable = parts.flatMap((part, i) => (i ? [el("wbr"), part] : part));
-  return el("code", {}, breakable);
+  return el("code", {}, breakable(text));
 }
 
 /** @param {string} id @param {string} text @param {() => void} click @param {string} [label] */
@@ -91,6 +99,13 @@ export function searchBox(id, label, settings, changed) {
   const box = el("input", { id, type: "search", "aria-label": label, placeholder: label, input });
   box.value = settings.search;
   return box;
+}
+
+/** Returns a test for the texts that hold what was typed in a search box, or null if it is blank.
+ * @param {{search: string}} settings */
+export function searchTest({ search }) {
+  const wanted = search.trim().toLowerCase();
+  return wanted ? (/** @type {string} */ text) => text.toLowerCase().includes(wanted) : null;
 }
 
 /** Makes a box in one of the colours of style.css. @param {string} colour */

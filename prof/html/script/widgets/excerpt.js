@@ -1,6 +1,6 @@
 /** Shows the lines of source around a place. */
 import { names, report } from "../data/report.js";
-import { div, note, span } from "./dom.js";
+import { div, el, fill, note, span } from "./dom.js";
 
 const CONTEXT_LINES = 4;
 
@@ -25,4 +25,17 @@ export function excerpt({ file, line }, annotate) {
       ? note("This file was changed after the run started: its lines may have moved.")
       : null,
   );
+}
+
+/** Makes a button that shows a place's source in `holder`, and hides it again.
+ * @param {Place} place @param {Child | Child[]} content
+ * @param {HTMLElement} holder @param {Annotate} [annotate] */
+export function sourceButton(place, content, holder, annotate) {
+  const click = () => {
+    const opens = opener.getAttribute("aria-expanded") === "false";
+    opener.setAttribute("aria-expanded", String(opens));
+    fill(holder, opens && excerpt(place, annotate));
+  };
+  const opener = el("button", { class: "opener", "aria-expanded": "false", click }, content);
+  return opener;
 }

@@ -80,10 +80,10 @@ function rangeStrip() {
 }
 
 export function rangePicker() {
-  const { marks, labels, intervals, labels_merged: merged } = report.segments;
+  const { marks, labels, intervals, labels_merged: merged, uneven } = report.segments;
   const options = chosenOptions().join(" ");
-  const command =
-    options && el("span", { id: "options", class: "soft" }, "as ", mono(`prof ${options}`));
+  const words = ["as ", mono(`prof ${options}`), " on the same files"];
+  const command = options && el("span", { id: "options", class: "soft" }, words);
   if (blockCount() < 2 && labels.length < 2) return [command];
   /** @type {[number, string][]} */
   const points = marks.map((mark, i) => [i, `${mark.number}  ${markName(i)}`]);
@@ -94,19 +94,26 @@ export function rangePicker() {
   ]);
   const click = () => choose({ from: 0, to: blockCount(), phase: -1 });
   const whole = report.run.selected ? "Whole report" : "Whole run";
-  const controls = div(
-    "controls",
+  const ends = [
     menu("from", "From", points.slice(0, -1), choice.from, (from) =>
       choose({ from, to: Math.max(choice.to, from + 1) }),
     ),
     menu("to", "to", points.slice(1), choice.to, (to) =>
       choose({ to, from: Math.min(choice.from, to - 1) }),
     ),
+  ];
+  const controls = div(
+    "controls",
+    !uneven && ends,
     phases.length > 0 &&
       menu("phase", "Phase", [[-1, "all"], ...phases], choice.phase, (phase) => choose({ phase })),
     el("button", { id: "all", click, "aria-disabled": String(choseAll()) }, whole),
     command || span("soft", "Click or drag over the strip to pick a range."),
   );
+  if (uneven) {
+    const why = "This range cannot be divided: its labels are other points in other processes.";
+    return [controls, note(why)];
+  }
   const summary =
     `Summarised: a range here can start and end at ${marks.length} of the ` +
     `${showCount(intervals + 1)} caliper points` +

@@ -1,6 +1,10 @@
 /** Tables that the user can sort, filter and extend, and whose sites open to show their source. */
 import { clamp } from "../data/arrays.js";
+import { choseAll } from "../data/choice.js";
+import { linkTarget } from "../data/link.js";
+import { names, siteKey } from "../data/report.js";
 import {
+  breakable,
   button,
   div,
   el,
@@ -9,17 +13,19 @@ import {
   mono,
   note,
   searchBox,
+  searchTest,
   section,
   span,
   swatch,
 } from "./dom.js";
-import { excerpt } from "./excerpt.js";
+import { sourceButton } from "./excerpt.js";
 import { counted, showCount, showShare, showSite, showTime, showWhere } from "./format.js";
 
 const PAGE_ROWS = 15;
 const MORE_ROWS = 500;
 
-/** Each table's settings are kept by its id, so that they outlast a change of range.
+/** Each table's settings are kept by its id, so that they outlast a change of range. `sort` is
+ * the title of the column that the user chose.
  * @type {Map<string, {sort?: string, reversed: boolean, search: string}>} */
 const tableSettings = new Map();
 
@@ -36,7 +42,11 @@ export function siteColumn(title, place) {
     place,
     wide: true,
     value: (row) => showSite(place(row)),
-    cell: (row) => [mono(place(row).function.name), " ", span("soft", showWhere(place(row)))],
+    cell: (row) => [
+      mono(place(row).function.name),
+      " ",
+      span("soft", breakable(showWhere(place(row)))),
+    ],
   };
 }
 
@@ -50,39 +60,50 @@ function cellContent(column, row) {
   if (column.cell) return column.cell(row);
   const { code, format = showCount, shareOf } = column;
   const value = cellValue(column, row);
-  if (typeof value === "string") return code ? el("code", {}, value) : value;
+  if (typeof value === "string") return code ? mono(value) : breakable(value);
   const text = Number.isNaN(value) ? "–" : format(value);
   if (shareOf === undefined) return text;
   const bar = swatch("work", `width:${100 * clamp(value / shareOf || 0, 0, 1)}%`);
   return [text, span("share", showShare(value / shareOf)), span("meter", bar)];
 }
 
-/** Returns a row of the table, and the hidden row below it that can show its source.
+/** Returns a row of the table, and the row below it that can show its source.
  * @template Row @param {Column<Row>[]} columns @param {Row} row
- * @param {boolean | undefined} opened @param {Annotate} [annotate] */
-function tableRow(columns, row, opened, annotate) {
-  const source = el("tr", { class: "source", hidden: true });
-  /** @param {Place} place @param {Child | Child[]} content */
-  const sourceButton = (place, content) => {
-    const click = () => {
-      source.hidden = !source.hidden;
-      opener.setAttribute("aria-expanded", String(!source.hidden));
-      fill(source, el("td", { colspan: columns.length }, excerpt(place, annotate)));
-    };
-    const opener = el("button", { class: "opener", "aria-expanded": "false", click }, content);
-    if (opened) click();
-    return opener;
-  };
+ * @param {{opened?: boolean, linked: boolean, annotate?: Annotate}} how */
+function tableRow(columns, row, { opened, linked, annotate }) {
+  const source = el("td", { colspan: columns.length });
   const cells = columns.map((column) => {
     const [value, content] = [cellValue(column, row), cellContent(column, row)];
     const place = column.place?.(row);
+    const classes = column.wide ? "wide" : typeof value === "number" && "figure";
     return el(
       "td",
-      { class: column.wide ? "wide" : typeof value === "number" && "figure", "data-value": value },
-      place?.file && place.line ? sourceButton(place, content) : content,
+      { class: classes, "data-title": column.title, "data-value": value },
+      place?.file && place.line ? sourceButton(place, content, source, annotate) : content,
     );
   });
-  return [el("tr", {}, cells), source];
+  const main = el("tr", { class: linked && "linked" }, cells);
+  if (opened) /** @type {HTMLElement?} */ (main.querySelector(".opener"))?.click();
+  return [main, el("tr", { class: "source" }, source)];
+}
+
+/** Returns the rows whose first site is the one that a link leads to.
+ * @template Row @param {Row[]} rows @param {Column<Row>[]} columns */
+function linkedRows(rows, columns) {
+  const number = Number(linkTarget("site"));
+  const placeOf = columns.find((column) => column.place)?.place;
+  if (!number || !names.place[number] || !placeOf) return new Set();
+  const key = siteKey(names.place[number]);
+  return new Set(rows.filter((row) => siteKey(placeOf(row)) === key));
+}
+
+/** Gives a table the first of the layouts in style.css in which no column is cut off.
+ * @param {HTMLElement} table */
+function fitTable(table) {
+  for (const layout of ["", "tight", "stacked"]) {
+    table.className = layout;
+    if (table.offsetWidth <= (table.parentElement?.clientWidth ?? 0)) return;
+  }
 }
 
 /** Sorts names from A to Z, and figures from the largest down, with the unknown ones last.
@@ -99,22 +120,33 @@ function sortedRows(rows, column, reversed) {
   return keyed.map(({ row }) => row);
 }
 
+export function emptyNote() {
+  return note(
+    choseAll() ? "Nothing was recorded." : "Nothing was recorded in this part of the run.",
+  );
+}
+
 /** @template Row @param {string} label @param {TableSpec<Row>} spec */
 export function dataTable(label, spec) {
-  const { id, page = PAGE_ROWS, dropped = 0 } = spec;
-  if (!spec.rows.length) return note(spec.empty ?? "Nothing in this part of the run.");
-  const settings = tableSettings.get(id) ?? { sort: spec.sort, reversed: false, search: "" };
+  const { id, page = PAGE_ROWS, dropped = 0, annotate } = spec;
+  if (!spec.rows.length) return spec.empty ? note(spec.empty) : emptyNote();
+  const settings = tableSettings.get(id) ?? { reversed: false, search: "" };
   tableSettings.set(id, settings);
   const columns = spec.columns.filter((column) => column !== false);
   const textual = columns.filter((column) => typeof cellValue(column, spec.rows[0]) === "string");
   const table = el("table", { id, "aria-label": label });
   const status = div("status");
+  const linked = linkedRows(spec.rows, columns);
   let limit = page;
+  if (linked.size) settings.search = "";
+  if (!columns.some((column) => column.title === settings.sort))
+    Object.assign(settings, { sort: undefined, reversed: false });
+  const sortedBy = () => columns.find((column) => column.title === (settings.sort ?? spec.sort));
 
   const headings = () =>
     columns.map((column, index) => {
       const { title, hint, wide, shareOf } = column;
-      const [sorted, figure] = [settings.sort === title, !textual.includes(column)];
+      const [sorted, figure] = [sortedBy() === column, !textual.includes(column)];
       const sort = () => {
         settings.reversed = sorted && !settings.reversed;
         settings.sort = title;
@@ -127,18 +159,19 @@ export function dataTable(label, spec) {
     });
 
   const draw = () => {
-    const wanted = settings.search.toLowerCase();
+    const wanted = searchTest(settings);
     /** @param {Row} row */
-    const matches = (row) =>
-      textual.some((column) => String(cellValue(column, row)).toLowerCase().includes(wanted));
+    const matches = (row) => textual.some((column) => wanted?.(String(cellValue(column, row))));
     let rows = wanted ? spec.rows.filter(matches) : spec.rows;
-    const by = columns.find((column) => column.title === settings.sort);
+    const by = sortedBy();
     if (by) rows = sortedRows(rows, by, settings.reversed);
-    const shown = rows.slice(0, limit);
-    const body = shown.flatMap((row, i) =>
-      tableRow(columns, row, spec.opened && !i, spec.annotate),
+    const shown = rows.filter((row, i) => i < limit || linked.has(row));
+    const open = shown.find((row) => linked.has(row)) ?? (spec.opened && shown[0]);
+    const body = shown.flatMap((row) =>
+      tableRow(columns, row, { opened: row === open, linked: linked.has(row), annotate }),
     );
     fill(table, el("thead", {}, el("tr", {}, headings())), el("tbody", {}, body));
+    if (table.isConnected) fitTable(table);
 
     const more = Math.min(rows.length - shown.length, MORE_ROWS);
     const resize = () => {
@@ -157,7 +190,10 @@ export function dataTable(label, spec) {
   draw();
   const filter = searchBox(`${id}-filter`, `Filter ${label.toLowerCase()}`, settings, draw);
   const hasFilter = textual.length > 0 && (spec.rows.length > page || settings.search);
-  return div("table", hasFilter && filter, div("scroll", table), status);
+  // This has the table's room as its width, and no height that a layout could change.
+  const ruler = div("");
+  new ResizeObserver(() => fitTable(table)).observe(ruler);
+  return div("table", hasFilter && filter, ruler, table, status);
 }
 
 /** Makes a section that holds one table, and any notes below it.
