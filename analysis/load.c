@@ -17,6 +17,7 @@ struct left_out {
 struct loading {
     struct profile *profile;
     bool has_ranks;
+    struct helpers helpers;
     struct checks checks;
     ARRAY(struct left_out) left_out;
     struct error *error; /* says why the first process was left out */
@@ -66,11 +67,11 @@ static void merge_file(void *context, size_t index, void *result) {
     process->bystander = loading->has_ranks && process->rank < 0 && !process_started_mpi(process) &&
                          !data->timeline.has_user_points;
     process->helper = data->outcome == FILE_READ && !data->timeline.has_user_points &&
-                      helpers_include(&profile->processes, process, &data->usage);
+                      helpers_include(&loading->helpers, process, &data->usage);
     process->bystander |= process->helper;
     process->idle = data->outcome == FILE_READ && !process->bystander &&
                     !data->timeline.has_user_points &&
-                    helpers_is_idle(&profile->processes, process, &data->usage);
+                    helpers_is_idle(&loading->helpers, process, &data->usage);
     if (data->outcome != FILE_UNREADABLE)
         checks_of_file(profile, process, data);
     if (data->outcome != FILE_UNREADABLE && process->bystander &&
@@ -89,7 +90,8 @@ static void merge_file(void *context, size_t index, void *result) {
 }
 
 static void read_files(struct profile *profile, struct error *error) {
-    struct loading loading = {profile, .error = error};
+    struct loading loading = {profile, .helpers = helpers_make(&profile->processes),
+                              .error = error};
     struct read_options *read = &profile->options.read;
     read->processes = profile->processes.count;
     array_each (process, &profile->processes)
@@ -108,6 +110,7 @@ static void read_files(struct profile *profile, struct error *error) {
             warnings_about(&profile->warnings, process_subject(item->process), "left out: %s",
                            item->reason);
     array_free(&loading.left_out);
+    helpers_free(&loading.helpers);
     profile_finish(profile);
     checks_finish(&loading.checks, profile);
 }

@@ -1,22 +1,28 @@
 #include "common/map.h"
 
-static uint64_t hash_of(const char *key, size_t size) {
-    uint64_t hash = size;
-    for (size_t at = 0; at < size; at += 8) {
-        uint64_t word = 0;
-        if (size - at >= 8)
-            memcpy(&word, key + at, 8);
-        else
-            memcpy(&word, key + at, size - at);
-        hash = (hash ^ word) * 0x9e3779b97f4a7c15u;
-        hash ^= hash >> 32;
+static inline uint64_t mixed(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15u;
+    return hash ^ hash >> 32;
+}
+
+static inline uint64_t hash_of(const char *key, size_t size) {
+    uint64_t hash = size, word = 0;
+    for (size_t at = 0; at + sizeof word < size; at += sizeof word) {
+        memcpy(&word, key + at, sizeof word);
+        hash = mixed(hash, word);
     }
+    /* The last word may overlap the one before it. */
+    if (size >= sizeof word)
+        memcpy(&word, key + size - sizeof word, sizeof word);
+    for (size_t at = 0; size < sizeof word && at < size; at++)
+        word = word << 8 | (uint8_t)key[at];
+    hash = mixed(hash, word);
     hash *= 0xd6e8feb86659fd93u;
     return hash ^ hash >> 32;
 }
 
 /* Returns the slot that holds the key, or the empty one where it belongs. */
-static size_t *slot_of(const struct map *map, const void *key, size_t size, uint64_t hash) {
+static inline size_t *slot_of(const struct map *map, const void *key, size_t size, uint64_t hash) {
     for (size_t at = hash;; at++) {
         size_t *slot = &map->slots[at & (map->slot_count - 1)];
         if (!*slot)

@@ -49,12 +49,14 @@ static uint32_t add_bytes(uint32_t crc, const uint8_t *at, size_t size) {
 
 #ifdef CHECKSUM_FOLDS
 /* Whether to use special instructions. cpuid is slow in a virtual machine, so the processor is
- * asked only once a large buffer makes that worthwhile. */
+ * asked only once enough bytes have made that worthwhile. */
 static bool should_fold(size_t size) {
-    enum { UNKNOWN, YES, NO, SHORTEST = 256, WORTH_ASKING = 16 << 10 };
+    enum { UNKNOWN, YES, NO, SHORTEST = 256, WORTH_ASKING = 32 << 10 };
     static int known;
+    static size_t seen;
     int answer = __atomic_load_n(&known, __ATOMIC_RELAXED);
-    if (answer == UNKNOWN && size >= WORTH_ASKING) {
+    if (answer == UNKNOWN && size >= SHORTEST &&
+        __atomic_add_fetch(&seen, size, __ATOMIC_RELAXED) >= WORTH_ASKING) {
         answer = checksum_can_fold() ? YES : NO;
         __atomic_store_n(&known, answer, __ATOMIC_RELAXED);
     }

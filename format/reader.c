@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { DAMAGES_TOLD = 8, STATE_BYTES_MAX = 1 << 30 };
+enum { DAMAGES_TOLD = 8, STATE_BYTES_MAX = 1 << 30, COPY_BYTES_MAX = 64 << 10 };
 
 const uint8_t *reader_load(struct reader_pass *pass, uint64_t offset, size_t *size) {
     uint64_t left = offset < pass->reader->file_size ? pass->reader->file_size - offset : 0;
@@ -127,10 +127,25 @@ static void report_on_file(struct reader_pass *pass) {
                       pass->next, size);
 }
 
+/* A large job has many small files, and one read of each costs much less than one of each chunk. */
+static void copy_if_small(struct format_reader *reader) {
+    if (reader_may_grow(reader) || reader->read_error || reader->file_size > COPY_BYTES_MAX)
+        return;
+    uint8_t *copy = memory_resize(NULL, reader->file_size, 1);
+    if (reader_fetch(reader, 0, copy, reader->file_size) == reader->file_size)
+        reader->copy = copy;
+    else
+        free(copy);
+    reader->read_error = 0;
+}
+
 void format_read(struct format_reader *reader, const struct format_visitor *visitor) {
     struct reader_pass pass = {.reader = reader, .visitor = visitor, .next = reader->header->size};
     reader->read_error = 0;
-    reader_refresh(reader);
+    if (!reader->copy) {
+        reader_refresh(reader);
+        copy_if_small(reader);
+    }
     bool may_grow = reader_may_grow(reader);
     reader_find_chunks(&pass);
     take_snapshots(&pass);

@@ -76,8 +76,9 @@ struct format_reader;
 struct format_reader *format_open(const char *path, bool *foreign, struct error *error);
 const struct format_summary *format_summary(const struct format_reader *reader);
 
-/* Reads the whole file, holding only the tables and one log chunk in memory. It may be called
- * again. For a running process, it first brings the summary's status and `last_seen` up to date. */
+/* Reads the whole file, holding only the tables and one log chunk in memory unless it is small.
+ * It may be called again. For a running process, it first brings the summary's status and
+ * `last_seen` up to date. */
 void format_read(struct format_reader *reader, const struct format_visitor *visitor);
 
 /* These are for copying a file. format_size() returns its size, and format_bytes() reads raw bytes

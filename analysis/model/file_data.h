@@ -16,6 +16,7 @@ struct read_options {
     const char *phase;        /* or NULL */
     bool by_thread;           /* keep the threads' rows apart */
     bool busy_threads;        /* even so, leave out the samples of threads that only idled */
+    bool no_rows;             /* only the stacks and names are wanted */
     struct segments segments; /* unless it is zeroed, keep the segments' rows apart */
     size_t processes;         /* how many files are read with these options, if that is known */
     uint64_t started_ns;      /* when the run started, if that is known */

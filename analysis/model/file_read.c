@@ -246,7 +246,8 @@ static void read_passes(struct reading *reading, struct format_reader *reader,
     for (size_t i = 0; i < descriptor_count; i++)
         if (reading->descriptors[i]->start)
             reading->descriptors[i]->start(&reading->decoders[i]);
-    format_read(reader, &(struct format_visitor){reading, .record = on_record, .counts = on_row,
+    format_read(reader, &(struct format_visitor){reading, .record = on_record,
+                                                 .counts = options->no_rows ? NULL : on_row,
                                                  .state = on_state});
     if (timeline->ending == ENDING_RUNNING)
         timeline_extend(timeline, liveness_age(&summary->process));

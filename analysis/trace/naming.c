@@ -150,7 +150,8 @@ static void read_names(struct trace *trace, struct profile *profile,
     array_extend(&trace->sites,
                  trace->state->world.sites.count + map_count(&trace->state->activities.sites));
     trace->sites.count = naming.first_id;
-    file_data_read_all(&trace->state->processes, &(struct read_options){0}, name_member, &naming);
+    file_data_read_all(&trace->state->processes, &(struct read_options){.no_rows = true},
+                       name_member, &naming);
     map_free(&naming.sites);
     array_free(&naming.places);
 }

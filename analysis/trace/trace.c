@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Analysing this many calls, or this many activities, takes a second or so. */
-enum { SHORT_TRACE_EVENTS = 3000000 };
+/* Analysing this many calls, activities or ranks takes a few seconds at most. */
+enum { SHORT_TRACE_EVENTS = 3000000, SHORT_TRACE_RANKS = 20000 };
 
 /* Fills the trace's tracks, start and end. Returns false if nothing is selected. */
 static bool list_tracks(struct trace *trace) {
@@ -202,7 +202,8 @@ static bool load(struct profile *profile, const struct profile_options *options,
 
 static bool is_short(const struct profile *profile) {
     const struct results *mpi = profile_account(profile, ACCOUNT_MPI);
-    return mpi && mpi->metrics->total.count <= SHORT_TRACE_EVENTS;
+    return mpi && mpi->metrics->total.count <= SHORT_TRACE_EVENTS &&
+           mpi->members.count <= SHORT_TRACE_RANKS;
 }
 
 bool trace_attach(struct profile *profile, const struct profile_options *options,

@@ -27,8 +27,14 @@ size_t reader_fetch_whole(struct format_reader *reader, uint64_t offset, void *o
 }
 
 size_t reader_fetch(struct format_reader *reader, uint64_t offset, void *out, size_t size) {
-    uint64_t left = offset < reader->limit ? reader->limit - offset : 0;
-    return reader_fetch_whole(reader, reader->base + offset, out, size < left ? size : left);
+    uint64_t end = reader->copy ? reader->file_size : reader->limit;
+    uint64_t left = offset < end ? end - offset : 0;
+    size = size < left ? size : left;
+    if (!reader->copy)
+        return reader_fetch_whole(reader, reader->base + offset, out, size);
+    if (size)
+        memcpy(out, reader->copy + offset, size);
+    return size;
 }
 
 static void take_size(struct format_reader *reader, uint64_t whole_size) {
@@ -245,5 +251,6 @@ void format_close(struct format_reader *reader) {
         close(reader->descriptor);
     free(reader->header);
     free(reader->container);
+    free(reader->copy);
     free(reader);
 }

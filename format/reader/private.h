@@ -14,6 +14,7 @@ struct format_reader {
     struct format_summary summary;
     bool status_lost;
     uint64_t file_size; /* as of the last reader_refresh() */
+    uint8_t *copy;      /* all its bytes, once it is known to be small and finished; or NULL */
     int read_error;     /* errno of the last read that failed */
 };
 
