@@ -39,10 +39,22 @@ static inline void *array_grown(void *items, size_t *count, size_t *capacity, si
         &array_->items[array_->count - more_];                                                     \
     })
 
+/* Not inlined, so that a loop which appends stays small. */
+__attribute__((noinline, unused)) static void *array_with_room(void *items, size_t *capacity,
+                                                               size_t size) {
+    *capacity = *capacity ? 2 * *capacity : ARRAY_FIRST_BYTES / size ?: 1;
+    return memory_resize(items, *capacity, size);
+}
+
 /* Adds one item, which is left for the caller to fill, and gives its address. */
 #define array_append(array)                                                                        \
-    (__builtin_expect((array)->count < (array)->capacity, 1) ? &(array)->items[(array)->count++]   \
-                                                             : array_extend(array, 1))
+    ({                                                                                             \
+        __auto_type grown_ = (array);                                                              \
+        if (__builtin_expect(grown_->count == grown_->capacity, 0))                                \
+            grown_->items =                                                                        \
+                array_with_room(grown_->items, &grown_->capacity, ARRAY_ITEM_SIZE(grown_));        \
+        &grown_->items[grown_->count++];                                                           \
+    })
 
 /* For an array that holds a map's values: gives the address of the item at the index that map_add()
  * returned. For a new key, it first adds a zeroed item. */

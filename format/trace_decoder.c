@@ -14,7 +14,7 @@ static bool decode_start(struct format_trace_decoder *decoder, const uint8_t **a
     if (!format_varint_get(at, end, &decoder->sequence) || !format_varint_get(at, end, &thread) ||
         !format_varint_get(at, end, &decoder->clock) ||
         !format_varint_get(at, end, &decoder->next_request) || thread > UINT32_MAX ||
-        decoder->clock >> (FORMAT_TRACE_TICKS_BITS - FORMAT_TRACE_SHIFT))
+        decoder->clock > FORMAT_TRACE_CLOCK_MAX)
         return false;
     if (decoder->started) {
         for (size_t i = 0; i < FORMAT_TRACE_SLOTS; i++)
@@ -102,38 +102,54 @@ struct format_trace_item *format_trace_decode_new(struct format_trace_decoder *d
     return NULL;
 }
 
-const uint8_t *format_trace_skim(struct format_trace_decoder *decoder, const uint8_t *at,
-                                 const uint8_t *safe, const uint8_t *end,
-                                 struct format_trace_skim *skim) {
+FORMAT_TRACE_INLINE const uint8_t *skim_items(struct format_trace_decoder *decoder,
+                                              const uint8_t *at, const uint8_t *safe,
+                                              struct format_trace_skim *skim, bool times_only) {
     uint64_t clock = decoder->clock, latest = skim->ticks >> FORMAT_TRACE_SHIFT;
+    latest = latest < FORMAT_TRACE_CLOCK_MAX ? latest : FORMAT_TRACE_CLOCK_MAX;
     /* Count requests from `first_request`, so that a range check takes one comparison. */
     uint64_t request = decoder->next_request - skim->first_request;
     uint64_t requests = skim->last_request - skim->first_request;
-    uint32_t left = skim->calls;
-    while (left && at < safe && *at) {
+    uint32_t left = skim->calls, key = skim->key;
+    while ((times_only || left) && at < safe && *at) {
         struct format_trace_item *item = &decoder->slots[*at];
         enum format_trace_kind kind = format_trace_kind_of(item);
         const uint8_t *next = at + 1;
         bool begins = kind >= FORMAT_TRACE_START_SEND;
-        if (!begins && kind >= FORMAT_TRACE_COMPLETE && request - item->extra > requests)
+        if (!times_only && !begins && kind >= FORMAT_TRACE_COMPLETE &&
+            request - item->extra > requests)
             break;
         if (!(item->what & FORMAT_TRACE_MORE)) {
             uint64_t start, ended = clock;
-            if (!item->key || !format_trace_times(&next, end, &ended, &start) || ended > latest)
+            if (!item->key || !(next = format_trace_short_times(next, &ended, &start)) ||
+                ended > latest)
                 break;
             clock = ended;
-            skim->key = item->key;
-            left--;
+            key = item->key;
+            left -= !times_only;
         }
-        item->tag += item->tag_step;
-        request += begins;
+        if (!times_only) {
+            item->tag += item->tag_step;
+            request += begins;
+        }
         at = next;
     }
     decoder->clock = clock;
     decoder->next_request = request + skim->first_request;
     skim->ticks = clock << FORMAT_TRACE_SHIFT;
-    skim->calls -= left;
+    skim->calls -= times_only ? 0 : left;
+    skim->key = key;
     return at;
+}
+
+const uint8_t *format_trace_skim(struct format_trace_decoder *decoder, const uint8_t *at,
+                                 const uint8_t *safe, struct format_trace_skim *skim) {
+    return skim_items(decoder, at, safe, skim, false);
+}
+
+const uint8_t *format_trace_skim_times(struct format_trace_decoder *decoder, const uint8_t *at,
+                                       const uint8_t *safe, struct format_trace_skim *skim) {
+    return skim_items(decoder, at, safe, skim, true);
 }
 
 size_t format_trace_walk(const struct format_trace_part *part, void *context,

@@ -7,10 +7,13 @@
 
 enum {
     FORMAT_TRACE_EVENT_MAX = 160, /* bytes of an item, its times and a start before it */
+    FORMAT_TRACE_SHORT_MAX = 7,   /* bytes of a predicted item with short times */
     FORMAT_TRACE_CALLS = 1 << 12,
     FORMAT_TRACE_TICKS_BITS = 62, /* a later time is treated as damage */
     FORMAT_TRACE_SPARE_BITS = 7,
 };
+
+#define FORMAT_TRACE_CLOCK_MAX ((UINT64_C(1) << (FORMAT_TRACE_TICKS_BITS - FORMAT_TRACE_SHIFT)) - 1)
 
 struct format_trace_decoder {
     uint64_t sequence, clock, next_request;
@@ -38,6 +41,10 @@ struct format_trace_event {
 
 static inline uint32_t format_trace_made_by(const struct format_trace_item *item) {
     return item->what >> FORMAT_TRACE_MADE_BY_SHIFT;
+}
+
+static inline uint32_t format_trace_call_of(const struct format_trace_item *item) {
+    return item->what >> FORMAT_TRACE_CALL_SHIFT & (FORMAT_TRACE_CALLS - 1);
 }
 
 static inline enum format_trace_kind format_trace_kind_of(const struct format_trace_item *item) {
@@ -72,6 +79,32 @@ FORMAT_TRACE_INLINE bool format_trace_number(const uint8_t **at, const uint8_t *
     return format_varint_get(at, end, value);
 }
 
+/* Returns the end of a varint, or NULL if it has more than three bytes. */
+FORMAT_TRACE_INLINE const uint8_t *format_trace_short_number(const uint8_t *at, uint64_t *value) {
+    *value = at[0];
+    if (at[0] < 0x80)
+        return at + 1;
+    *value += ((uint64_t)at[1] << 7) - (1 << 7);
+    if (__builtin_expect(at[1] < 0x80, 1))
+        return at + 2;
+    *value += ((uint64_t)at[2] << 14) - (1 << 14);
+    return at[2] < 0x80 ? at + 3 : NULL;
+}
+
+/* A faster format_trace_times(), for times of up to a few milliseconds. It does not check the
+ * clock, and may read FORMAT_TRACE_SHORT_MAX - 1 bytes. Returns their end, or NULL if the times are
+ * longer. */
+FORMAT_TRACE_INLINE const uint8_t *format_trace_short_times(const uint8_t *at, uint64_t *clock,
+                                                            uint64_t *start) {
+    uint64_t gap, length;
+    if (!(at = format_trace_short_number(at, &gap)) ||
+        !(at = format_trace_short_number(at, &length)))
+        return NULL;
+    *start = *clock + gap;
+    *clock = *start + length;
+    return at;
+}
+
 /* Decodes the times that follow a call's last item, and moves the clock to the call's end. */
 FORMAT_TRACE_INLINE bool format_trace_times(const uint8_t **at, const uint8_t *end, uint64_t *clock,
                                             uint64_t *start) {
@@ -80,7 +113,15 @@ FORMAT_TRACE_INLINE bool format_trace_times(const uint8_t **at, const uint8_t *e
         return false;
     *start = *clock + gap;
     *clock = *start + length;
-    return !((gap | length | *clock) >> (FORMAT_TRACE_TICKS_BITS - FORMAT_TRACE_SHIFT));
+    return (gap | length | *clock) <= FORMAT_TRACE_CLOCK_MAX;
+}
+
+/* Returns the request that an item begins or ends. Call it once for each item. */
+FORMAT_TRACE_INLINE uint64_t format_trace_request(struct format_trace_decoder *decoder,
+                                                  const struct format_trace_item *item) {
+    return format_trace_kind_of(item) >= FORMAT_TRACE_START_SEND
+               ? decoder->next_request++
+               : decoder->next_request - item->extra;
 }
 
 /* Decodes the item at *at, which must be below `end`, and advances *at. Returns false if there is
@@ -100,12 +141,11 @@ FORMAT_TRACE_INLINE bool format_trace_next(struct format_trace_decoder *decoder,
     }
     event->item = item;
     event->kind = format_trace_kind_of(item);
-    event->call = item->what >> FORMAT_TRACE_CALL_SHIFT & (FORMAT_TRACE_CALLS - 1);
+    event->call = format_trace_call_of(item);
     event->thread = decoder->thread;
     event->sequence = decoder->sequence;
     event->last = !(item->what & FORMAT_TRACE_MORE);
-    event->request = event->kind >= FORMAT_TRACE_START_SEND ? decoder->next_request++
-                                                            : decoder->next_request - item->extra;
+    event->request = format_trace_request(decoder, item);
     uint64_t clock = decoder->clock, start = clock;
     if (event->last && !format_trace_times(at, end, &clock, &start)) {
         *at = NULL;
@@ -127,10 +167,15 @@ struct format_trace_skim {
 
 /* Skips items within the limits of `skim`, several times faster than format_trace_next() decodes
  * them. It skips only items that start below `safe`, were predicted and, if they end a call, have a
- * key. Returns the first item that it did not skip. */
+ * key and short times. FORMAT_TRACE_SHORT_MAX bytes must be readable from any place below `safe`.
+ * Returns the first item that it did not skip. */
 const uint8_t *format_trace_skim(struct format_trace_decoder *decoder, const uint8_t *at,
-                                 const uint8_t *safe, const uint8_t *end,
-                                 struct format_trace_skim *skim);
+                                 const uint8_t *safe, struct format_trace_skim *skim);
+
+/* The same, but faster still, and limited only by `ticks`. It leaves `calls` as it is, and the
+ * decoder's tags and requests are wrong from then on. */
+const uint8_t *format_trace_skim_times(struct format_trace_decoder *decoder, const uint8_t *at,
+                                       const uint8_t *safe, struct format_trace_skim *skim);
 
 /* The part of a trace chunk that could be read. */
 struct format_trace_part {

@@ -33,17 +33,19 @@ void buffer_reserve(struct buffer *buffer, size_t more);
 
 /* Adds `size` bytes, which are not cleared, and returns their address. */
 static inline void *buffer_extend(struct buffer *buffer, size_t size) {
-    if (buffer->capacity - buffer->size < size)
+    if (__builtin_expect(buffer->capacity - buffer->size < size, 0))
         buffer_reserve(buffer, size);
     buffer->size += size;
     return buffer->bytes + buffer->size - size;
 }
 
-/* These two treat the buffer as an array of items of one type. */
+/* These two treat the buffer as an array of items of one type. It must not change during
+ * buffer_each(). */
 #define buffer_push(buffer, type, ...) (*(type *)buffer_extend(buffer, sizeof(type)) = __VA_ARGS__)
 #define buffer_each(type, item, buffer)                                                            \
-    for (const type *item = (const type *)(buffer)->bytes;                                         \
-         item && (const char *)item < (buffer)->bytes + (buffer)->size; item++)
+    for (const type *item = (const type *)(buffer)->bytes,                                         \
+                    *item##_end = item ? item + (buffer)->size / sizeof(type) : item;              \
+         item < item##_end; item++)
 
 /* Switches the buffer to unpacking, from its first byte, and returns it. */
 struct buffer *buffer_open(struct buffer *buffer);

@@ -76,6 +76,17 @@ def test_the_split_follows_from_the_ideal_network(job: Shell, sh: Shell, build: 
     assert words in " ".join(job.run("prof", "-waits").stdout.split())
 
 
+@pytest.mark.parametrize("words", [[], ["-time", "0.00503:0.02101"]])
+def test_joint_steps_change_no_figure(
+    job: Shell, sh: Shell, build: Builder, words: list[str]
+) -> None:
+    """With a change to predict, every call has a step of its own."""
+    forge_halo(sh, build, 20, 300, 3, 4)
+    for shell in (job, sh):
+        joint = shell.report("-waits", *words)["mpi_summary"]
+        assert joint == shell.report("-waits", "-whatif", "network", *words)["mpi_summary"]
+
+
 def test_a_missing_rank_leaves_the_split_unknown(sh: Shell, build: Builder) -> None:
     simulate(sh, build, ".", 1, 4, 300, 1)
     (sh.folder / "app.R2").unlink()

@@ -46,8 +46,10 @@ static inline int64_t clock_bounded(double time) {
 
 static inline int64_t clock_time(const struct clock *clock, uint64_t ticks) {
     double exact = ((double)(int64_t)ticks - clock->origin) * clock->scale + clock->offset;
-    int64_t time = clock_bounded(exact + __builtin_copysign(0.5, exact));
-    if (!clock->repairs.count)
+    int64_t time = __builtin_expect(exact >= 0 && exact < (double)CLOCK_TIME_MAX, 1)
+                       ? (int64_t)(exact + 0.5)
+                       : clock_bounded(exact + __builtin_copysign(0.5, exact));
+    if (__builtin_expect(!clock->repairs.count, 1))
         return time;
     const struct clock_repair *repair = &clock->repairs.items[clock_slice(&clock->slices, time)];
     return time + repair->shift > repair->floor ? time + repair->shift : repair->floor;

@@ -3,6 +3,8 @@
 #include "analysis/trace/spill/sorter.h"
 #include "common/progress.h"
 
+#include <sys/param.h>
+
 enum { BLOCK_ITEMS = 1 << 15, RADIX_BITS = 11, RADIX = 1 << RADIX_BITS };
 
 void path_add_edges(struct path *path, const struct buffer *edges) {
@@ -56,24 +58,38 @@ bool path_sort_edges(struct path *path, struct error *error) {
     return ok;
 }
 
+/* Moves the edges that are later than `after` to `due`, and returns the span of their times. */
+static struct time_span take_due(struct buffer *edges, int64_t after, struct buffer *due) {
+    struct time_span times = {INT64_MAX, INT64_MIN};
+    buffer_clear(due);
+    struct path_edge *kept = (struct path_edge *)edges->bytes,
+                     *taken = buffer_extend(due, edges->size);
+    buffer_each (struct path_edge, edge, edges) {
+        if (edge->time <= after) {
+            *kept++ = *edge;
+            continue;
+        }
+        times = (struct time_span){MIN(times.from, edge->time), MAX(times.to, edge->time)};
+        *taken++ = *edge;
+    }
+    edges->size = (size_t)((char *)kept - edges->bytes);
+    due->size -= edges->size;
+    return times;
+}
+
 /* Sorts the latest edge first. One thread does this for every wait of the run, so it is a radix
  * sort. */
-static void sort_edges(struct buffer *edges, struct buffer *spare) {
-    int64_t latest = INT64_MIN, earliest = INT64_MAX;
-    buffer_each (struct path_edge, edge, edges) {
-        latest = edge->time > latest ? edge->time : latest;
-        earliest = edge->time < earliest ? edge->time : earliest;
-    }
-    uint64_t range = edges->size ? (uint64_t)latest - (uint64_t)earliest : 0;
+static void sort_edges(struct buffer *edges, struct time_span times, struct buffer *spare) {
+    uint64_t latest = (uint64_t)times.to, range = edges->size ? latest - (uint64_t)times.from : 0;
     for (unsigned shift = 0; shift < 64 && range >> shift; shift += RADIX_BITS) {
         size_t starts[RADIX + 1] = {0};
         struct path_edge *sorted = buffer_extend(spare, edges->size);
         buffer_each (struct path_edge, edge, edges)
-            starts[((uint64_t)(latest - edge->time) >> shift) % RADIX + 1]++;
+            starts[((latest - (uint64_t)edge->time) >> shift) % RADIX + 1]++;
         for (size_t i = 1; i < RADIX; i++)
             starts[i] += starts[i - 1];
         buffer_each (struct path_edge, edge, edges)
-            sorted[starts[((uint64_t)(latest - edge->time) >> shift) % RADIX]++] = *edge;
+            sorted[starts[((latest - (uint64_t)edge->time) >> shift) % RADIX]++] = *edge;
         buffer_move(edges, spare);
     }
 }
@@ -161,28 +177,23 @@ bool path_walk(struct path *path, const struct world *world, struct error *error
     if (walk.track == WORLD_NONE)
         return true;
     walk.born = birth_of(world, walk.track);
-    struct buffer edges = {0}, spare = {0};
+    struct buffer edges = {0}, due = {0}, spare = {0};
     for (size_t block = path->latest.count; block-- && !path->edges.error;) {
         int64_t latest_unread = block ? path->latest.items[block - 1] : INT64_MIN;
         append_block(&path->edges, sizeof(struct path_edge), block, &edges);
-        sort_edges(&edges, &spare);
-        size_t taken = 0;
-        buffer_each (struct path_edge, edge, &edges) {
-            if (edge->time <= latest_unread)
-                break;
-            taken += sizeof *edge;
+        sort_edges(&due, take_due(&edges, latest_unread, &due), &spare);
+        buffer_each (struct path_edge, edge, &due) {
             leave_if_unborn(path, world, &walk, edge->time);
             if (edge->track == walk.track && edge->time < walk.to && edge->time > 0)
                 cross(path, world, &walk, edge->time, edge->cause);
         }
-        if (taken)
-            memmove(edges.bytes, edges.bytes + taken, edges.size -= taken);
     }
     leave_if_unborn(path, world, &walk, 0);
     int64_t start = world_life(world, walk.track).from;
     add_segment(path, walk.track, start > 0 ? start : 0, walk.to);
     bool ok = spool_check(&path->edges, error) && spool_check(&path->segments, error);
     buffer_free(&edges);
+    buffer_free(&due);
     buffer_free(&spare);
     spool_free(&path->edges);
     return ok;

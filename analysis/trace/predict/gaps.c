@@ -160,7 +160,7 @@ bool gap_reader_next(struct gap_reader *reader, struct gap *gap) {
         return false;
     for (struct gap_stream *stream; (stream = next_call(reader));) {
         const struct call_reader *calls = &stream->reader;
-        struct dated_call call = {.startup = index_call_type(calls->index, calls->call).startup,
+        struct dated_call call = {.startup = index_call_type(calls->index, calls->call)->startup,
                                   .start = world_time(gaps->world, gaps->member, calls->start),
                                   .end = world_time(gaps->world, gaps->member, calls->end)};
         call.waiting_since = spin_follow(&stream->spin, calls, &call);

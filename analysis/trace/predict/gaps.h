@@ -55,15 +55,10 @@ void gaps_free(struct gaps *gaps);
 bool gaps_take(struct gaps *gaps, const struct call_reader *reader, const struct dated_call *call,
                struct gap *gap);
 
-/* A fast path for a caller that never needs a gap's sites or work. If the gap holds nothing else,
- * and so the call is as it was measured, this takes the call and returns true. */
-static inline bool gaps_skip(struct gaps *gaps, const struct call_reader *reader,
-                             const struct dated_call *call) {
-    if (reader->index->tracks.count > 1 || gaps->main == WORLD_NONE ||
-        call->waiting_since < call->start || call_reader_polls(reader))
-        return false;
+/* A faster gaps_take(), for a caller that never needs a gap's sites or work. The call must be
+ * ordinary and not the first, and the member must have one track. */
+static inline void gaps_skip(struct gaps *gaps, const struct dated_call *call) {
     gaps->tracks->end = call->end;
-    return true;
 }
 
 /* Gives the gap after the last call, whose own call is empty. Returns false if there was no call.

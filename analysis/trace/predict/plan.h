@@ -60,16 +60,21 @@ enum step_flag {
     STEP_LEADER_FLAGS = 32,   /* the leader uses the bits from here on */
 };
 
-/* A step is one call of a track, and the work that leads up to it. */
+/* A step is one call of a track, and the work that leads up to it.
+ *
+ * If only the ideal network is predicted, calls that merely post a message share a step with others
+ * of that sort next to them. They wait for nobody and only lose their length, so a "joint" step
+ * starts with the first of them, and is as long as all of them together. */
 struct step {
     int64_t start, end; /* of the call, as measured */
     uint32_t number;    /* on its track, from 1 */
     uint32_t portion;   /* that its work belongs to, or 0 if that is not balanced */
     union {
         uint32_t track; /* on the way to the leader */
-        uint32_t edges; /* in the leader */
+        uint32_t links; /* in the leader: the first link into it, plus 1; or 0 */
     };
-    uint32_t flags;
+    uint16_t flags;
+    uint16_t calls; /* more than 1 only in a joint step */
 
     /* For each lane, the `time` that it adds to the work. Then, if the plan balances, for each lane
      * the `share` of the portion's balanced work that it adds too. */
@@ -87,6 +92,12 @@ struct step_name {
     uint32_t track, number;
 };
 
+/* Where a call starts within a joint step, in nanoseconds. It is zero in any other step. */
+struct step_offset {
+    uint32_t measured;
+    uint32_t ideal; /* that, less the step's earlier calls */
+};
+
 enum link_kind {
     LINK_NEEDS,    /* `to` cannot end before `from` starts */
     LINK_PROGRESS, /* the same, except on an ideal network: `from` had to move the data */
@@ -94,16 +105,20 @@ enum link_kind {
     LINK_OPEN,     /* a half that `from` posted, and that `to` completed, is not matched yet */
 
     /* A group stands for a link from each of its sources to each of its targets. LINK_GROUP is
-     * followed by the sources, and then by the targets. */
+     * followed by its parts. A part's `from` is a source, and its `to` a target. */
     LINK_GROUP,
-    LINK_SOURCE, /* uses `from` */
-    LINK_TARGET, /* uses `to` */
+    LINK_PART,
 };
 
 /* A step whose number is 0 is absent. */
 struct link {
     uint32_t kind;
+    uint32_t next; /* in the leader: the next link into `to`, plus 1; or 0 */
     struct step_name from, to;
+    union {
+        struct step_offset offset; /* in `from` */
+        uint32_t group;            /* in the leader, for LINK_PART */
+    };
 };
 
 /* An epoch is the time between two collectives of all members. A portion is a member's work in the

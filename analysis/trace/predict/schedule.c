@@ -3,14 +3,16 @@
 #include "analysis/trace/predict/balance.h"
 #include "common/order.h"
 
+#include <sys/param.h>
+
 /* A request that stays open holds up the steps that follow its partner. Once more steps than these
  * are left over from a round, the next round goes on without the links that are missing. */
 enum { BACKLOG_STEPS = 1 << 18, BACKLOG_STEPS_PER_TRACK = 64 };
 
 #define INLINE static inline __attribute__((always_inline))
 
-/* A round's steps do not fit in the cache, so a track's later steps are prefetched. */
-enum { AHEAD_BYTES = 320, TARGET_AHEAD_BYTES = 1280 };
+/* A round's steps and links do not fit in the cache, so those that come soon are prefetched. */
+enum { AHEAD_BYTES = 320, AHEAD_LINKS = 16 };
 
 /* A track may keep this much more memory than it needs. */
 enum { SPARE_BYTES = 1 << 16 };
@@ -26,6 +28,8 @@ enum {
 struct track {
     struct buffer steps; /* in order: ended ones that are wanted, then all from `next` on */
     size_t next;         /* the offset of the first step that has not ended */
+    size_t fresh;        /* what `next` was when the round began */
+    size_t first_wanted; /* in this round: the offset of the first wanted step, or SIZE_MAX */
     uint32_t last;       /* the number of the last step */
     enum { TRACK_IDLE, TRACK_ADVANCING, TRACK_STUCK } state;
     int64_t ready;   /* for the step under way: the latest start of itself and its sources so far */
@@ -41,23 +45,14 @@ struct track {
 
 struct source {
     struct step *step;
-    uint32_t track;
+    struct track *track;
 };
 
+/* Its parts are a range of the schedule's links. Those before `next` are in `latest`. */
 struct group {
-    const struct link *link; /* its LINK_GROUP */
-    size_t first, next,
-        end;       /* its range of schedule.sources; those before `next` are in `latest` */
+    size_t first, next, end;
     size_t latest; /* its place in schedule.latest */
     bool kept;     /* for the next round */
-};
-
-/* A link into a step. It leads from `source`, or from a group if that has no step. */
-struct edge {
-    struct step *step;
-    uint32_t from;      /* a track, or a group */
-    uint32_t next : 31; /* the step's next edge, or 0 */
-    uint32_t progress : 1;
 };
 
 struct goal {
@@ -70,17 +65,16 @@ struct schedule {
     const struct plan *plan;
     size_t lanes, step_size;
     struct track *tracks;
-    uint32_t *mains;    /* by member: the track that has its first step, plus 1 */
-    struct goal *goals; /* room for one of each track */
+    struct track_lane *track_lanes; /* those of all tracks */
+    uint32_t *mains;                /* by member: the track that has its first step, plus 1 */
+    struct goal *goals;             /* room for one of each track */
     struct balance balance;
     bool overfull;       /* the last round left too many steps */
     int64_t overdue;     /* the steps before this time do not wait for more links */
     struct buffer links; /* those whose target has not ended, as they came */
 
     /* These are made anew in each round. */
-    ARRAY(struct edge) edges; /* item 0 is unused */
     ARRAY(struct group) groups;
-    ARRAY(struct source) sources;
     ARRAY(int64_t) latest; /* for each group, its latest start in each lane, and then as measured */
 };
 
@@ -92,11 +86,13 @@ struct schedule *schedule_new(const struct world *world, const struct plan *plan
                                   lanes,
                                   plan_step_size(plan),
                                   memory_zeroed(tracks, sizeof(struct track)),
+                                  memory_zeroed(tracks, lanes * sizeof(struct track_lane)),
                                   memory_zeroed(world->members.count, sizeof(uint32_t)),
                                   .overdue = INT64_MIN,
                                   .goals = memory_zeroed(tracks, sizeof(struct goal))};
     for (struct track *track = schedule->tracks; track < schedule->tracks + tracks; track++) {
-        track->lanes = memory_zeroed(lanes, sizeof *track->lanes);
+        track->lanes = schedule->track_lanes + (size_t)(track - schedule->tracks) * lanes;
+        track->first_wanted = SIZE_MAX;
         for (size_t i = 0; i < lanes; i++)
             track->lanes[i].network = plan->lanes.items[i].network;
     }
@@ -117,12 +113,18 @@ void schedule_add(struct schedule *schedule, struct step_buffers records) {
     for (size_t from = 0, to = 0; from < records.steps->size; from = to) {
         uint32_t number = step_at(records.steps, from)->track;
         for (; to < records.steps->size && step_at(records.steps, to)->track == number; to += size)
-            step_at(records.steps, to)->edges = 0;
+            step_at(records.steps, to)->links = 0;
         struct track *track = &schedule->tracks[number];
         buffer_bytes(&track->steps, records.steps->bytes + from, to - from);
         track->last = step_at(records.steps, to - size)->number;
         uint32_t *main = &schedule->mains[schedule->world->track_members.items[number]];
         *main = *main ?: number + 1;
+    }
+    /* The order of the links does not matter, so the fewer are copied. */
+    if (records.links->size > schedule->links.size) {
+        struct buffer fewer = schedule->links;
+        schedule->links = *records.links;
+        *records.links = fewer;
     }
     buffer_bytes(&schedule->links, records.links->bytes, records.links->size);
     balance_add(&schedule->balance, records.portions);
@@ -136,65 +138,74 @@ __attribute__((noinline)) static struct step *search(const struct track *track, 
     return at < steps->size && step_at(steps, at)->number == number ? step_at(steps, at) : NULL;
 }
 
-/* Returns NULL if the step has ended and was dropped. */
-INLINE struct step *find(const struct schedule *schedule, struct step_name name) {
-    const struct track *track = &schedule->tracks[name.track];
+/* The result has no step if that is absent, or has ended and was dropped. */
+INLINE struct source find(const struct schedule *schedule, struct step_name name) {
+    struct track *track = &schedule->tracks[name.track];
     size_t back = ((size_t)(track->last - name.number) + 1) * schedule->step_size;
-    if (back <= track->steps.size - track->next)
-        return step_at(&track->steps, track->steps.size - back);
-    return search(track, name.number, schedule->step_size);
+    if (back <= track->steps.size - track->fresh)
+        return (struct source){step_at(&track->steps, track->steps.size - back), track};
+    return (struct source){name.number ? search(track, name.number, schedule->step_size) : NULL,
+                           track};
+}
+
+INLINE void prefetch_step(const struct schedule *schedule, struct step_name name) {
+    const struct track *track = &schedule->tracks[name.track];
+    size_t back = (size_t)(track->last - name.number) * schedule->step_size;
+    if (back < track->steps.size)
+        __builtin_prefetch(
+            &step_at(&track->steps, track->steps.size - back - schedule->step_size)->flags, 1);
 }
 
 INLINE struct step *find_target(const struct schedule *schedule, struct step_name name) {
-    struct step *step = find(schedule, name);
-    if (step)
-        __builtin_prefetch((char *)step + TARGET_AHEAD_BYTES, 1);
+    struct step *step = find(schedule, name).step;
     return step && !(step->flags & (STEP_ENDED | STEP_FIXED)) ? step : NULL;
 }
 
-INLINE void add_edge(struct schedule *schedule, struct step *to, struct edge edge) {
-    edge.next = to->edges & INT32_MAX;
-    *array_append(&schedule->edges) = edge;
-    to->edges = (uint32_t)schedule->edges.count - 1;
+static inline struct link *links_of(const struct schedule *schedule) {
+    return (struct link *)schedule->links.bytes;
 }
 
-static void add_group(struct schedule *schedule, const struct link *link) {
-    size_t first = schedule->sources.count, latest = schedule->latest.count;
-    array_push(&schedule->groups, {link, first, first, first, .latest = latest});
+/* Keeps a link's source for the next round. */
+static void want(const struct schedule *schedule, const struct link *link) {
+    struct source source = find(schedule, link->from);
+    if (!source.step)
+        return;
+    size_t offset = (size_t)((char *)source.step - source.track->steps.bytes);
+    source.step->flags |= STEP_WANTED;
+    source.track->first_wanted = MIN(source.track->first_wanted, offset);
+}
+
+static void add_group(struct schedule *schedule, size_t first) {
+    array_push(&schedule->groups, {first, first, first, .latest = schedule->latest.count});
     for (size_t i = 0; i <= schedule->lanes; i++)
         *array_append(&schedule->latest) = INT64_MIN;
 }
 
-static inline void attach(struct schedule *schedule, const struct link *link) {
-    struct step *from = link->from.number ? find(schedule, link->from) : NULL;
-    struct step *to = link->to.number ? find_target(schedule, link->to) : NULL;
-    switch (link->kind) {
-    case LINK_NEEDS:
-        if (from && to)
-            add_edge(schedule, to, (struct edge){from, link->from.track, .progress = false});
-        break;
-    case LINK_PROGRESS:
-        if (from && to && from->start <= to->end)
-            add_edge(schedule, to, (struct edge){from, link->from.track, .progress = true});
-        break;
-    case LINK_GROUP:
-        add_group(schedule, link);
-        break;
-    case LINK_SOURCE:
-        if (from) {
-            *array_append(&schedule->sources) = (struct source){from, link->from.track};
-            schedule->groups.items[schedule->groups.count - 1].end++;
+/* Makes the groups, and gives each step the list of the links into it. */
+static void attach_links(struct schedule *schedule) {
+    struct link *links = links_of(schedule);
+    size_t count = schedule->links.size / sizeof *links;
+    schedule->groups.count = schedule->latest.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct link *link = &links[i];
+        if (i + AHEAD_LINKS < count)
+            prefetch_step(schedule, link[AHEAD_LINKS].to);
+        struct step *to = find_target(schedule, link->to);
+        if (link->kind == LINK_PART) {
+            link->group = (uint32_t)schedule->groups.count - 1;
+            schedule->groups.items[link->group].end = i + 1;
+        } else if (link->kind == LINK_GROUP) {
+            add_group(schedule, i + 1);
+        } else if (link->kind == LINK_UNKNOWN || link->kind == LINK_OPEN) {
+            want(schedule, link);
+            if (to)
+                to->flags |= link->kind == LINK_OPEN ? STEP_OPEN : STEP_UNKNOWN;
+            continue;
         }
-        break;
-    case LINK_TARGET:
-        if (to)
-            add_edge(schedule, to, (struct edge){.from = (uint32_t)schedule->groups.count - 1});
-        break;
-    default:
-        if (from)
-            from->flags |= STEP_WANTED;
-        if (to)
-            to->flags |= link->kind == LINK_OPEN ? STEP_OPEN : STEP_UNKNOWN;
+        if (to) {
+            link->next = to->links;
+            to->links = (uint32_t)i + 1;
+        }
     }
 }
 
@@ -237,9 +248,8 @@ INLINE void raise_to(int64_t *latest, int64_t time) {
 
 /* Whether a step must wait for a source to start. Only a damaged trace has a cycle of links, which
  * leads back to a track that is advancing. That link is ignored. */
-INLINE bool holds_up(const struct schedule *schedule, struct source source) {
-    return !(source.step->flags & STEP_STARTED) &&
-           schedule->tracks[source.track].state != TRACK_ADVANCING;
+INLINE bool holds_up(struct source source) {
+    return source.track->state != TRACK_ADVANCING;
 }
 
 /* Returns a source of the group that has yet to start, if there is one. */
@@ -247,14 +257,17 @@ INLINE struct source take_group(struct schedule *schedule, struct track *track, 
                                 size_t lanes) {
     int64_t *latest = &schedule->latest.items[group->latest];
     for (; group->next < group->end; group->next++) {
-        struct source source = schedule->sources.items[group->next];
-        if (holds_up(schedule, source))
+        const struct link *part = &links_of(schedule)[group->next];
+        struct source source = find(schedule, part->from);
+        if (source.step && source.step->flags & STEP_STARTED) {
+            raise_to(&latest[lanes], source.step->start);
+            for (size_t i = 0; i < lanes; i++)
+                raise_to(&latest[i], source.step->lanes[i].time);
+        } else if (source.step && holds_up(source)) {
+            if (group->next + AHEAD_LINKS < group->end)
+                prefetch_step(schedule, part[AHEAD_LINKS].from);
             return source;
-        if (!(source.step->flags & STEP_STARTED))
-            continue;
-        raise_to(&latest[lanes], source.step->start);
-        for (size_t i = 0; i < lanes; i++)
-            raise_to(&latest[i], source.step->lanes[i].time);
+        }
     }
     raise_to(&track->ready, latest[lanes]);
     for (size_t i = 0; i < lanes; i++)
@@ -262,25 +275,34 @@ INLINE struct source take_group(struct schedule *schedule, struct track *track, 
     return (struct source){0};
 }
 
-/* Uses up a step's edges, until one has a source that has yet to start. Returns that source. */
-INLINE struct source take_edges(struct schedule *schedule, struct track *track, struct step *step,
+/* Returns the link's source if that has yet to start. */
+INLINE struct source take_link(struct schedule *schedule, struct track *track,
+                               const struct step *step, const struct link *link, size_t lanes) {
+    struct source source = find(schedule, link->from);
+    bool progress = link->kind == LINK_PROGRESS;
+    if (!source.step || (progress && source.step->start > step->end))
+        return (struct source){0};
+    if (!(source.step->flags & STEP_STARTED))
+        return holds_up(source) ? source : (struct source){0};
+    bool needless = progress && step->flags & STEP_SELECTED;
+    raise_to(&track->ready, source.step->start + link->offset.measured);
+    for (size_t i = 0; i < lanes; i++)
+        if (!(needless && track->lanes[i].network))
+            raise_to(&track->lanes[i].ready, source.step->lanes[i].time + link->offset.ideal);
+    return (struct source){0};
+}
+
+/* Uses up a step's links, until one has a source that has yet to start. Returns that source. */
+INLINE struct source take_links(struct schedule *schedule, struct track *track, struct step *step,
                                 size_t lanes) {
-    for (const struct edge *edge; step->edges; step->edges = edge->next) {
-        edge = &schedule->edges.items[step->edges];
-        struct source source = {edge->step, edge->from};
-        if (!source.step) {
-            source = take_group(schedule, track, &schedule->groups.items[edge->from], lanes);
-            if (source.step)
-                return source;
-        } else if (source.step->flags & STEP_STARTED) {
-            bool needless = edge->progress && step->flags & STEP_SELECTED;
-            raise_to(&track->ready, source.step->start);
-            for (size_t i = 0; i < lanes; i++)
-                if (!(needless && track->lanes[i].network))
-                    raise_to(&track->lanes[i].ready, source.step->lanes[i].time);
-        } else if (holds_up(schedule, source)) {
-            return source;
-        }
+    for (const struct link *link; step->links; step->links = link->next) {
+        link = &links_of(schedule)[step->links - 1];
+        struct source needed =
+            link->kind == LINK_PART
+                ? take_group(schedule, track, &schedule->groups.items[link->group], lanes)
+                : take_link(schedule, track, step, link, lanes);
+        if (needed.step)
+            return needed;
     }
     return (struct source){0};
 }
@@ -316,7 +338,7 @@ INLINE void end_step(struct schedule *schedule, struct track *track, struct step
             lane->saved = bounded(lane->saved + (gain < selected ? gain : selected));
         lane->shift = flags & STEP_ALIGNS ? 0 : bounded(shift);
     }
-    step->flags = flags | STEP_ENDED;
+    step->flags |= STEP_ENDED;
 }
 
 /* Advances a track towards a goal. Returns the source that it needs next, if that stops it. */
@@ -333,8 +355,8 @@ INLINE struct source pursue(struct schedule *schedule, struct goal goal, size_t 
         }
         if (step->flags & STEP_OPEN && step->end >= schedule->overdue)
             break;
-        struct source needed = take_edges(schedule, track, step, lanes);
-        if (needed.step && schedule->tracks[needed.track].state == TRACK_STUCK)
+        struct source needed = take_links(schedule, track, step, lanes);
+        if (needed.step && needed.track->state == TRACK_STUCK)
             break;
         if (needed.step)
             return needed;
@@ -352,7 +374,7 @@ INLINE void advance(struct schedule *schedule, struct track *track, size_t lanes
     for (*goal = (struct goal){track, NULL};;) {
         struct source needed = pursue(schedule, *goal, lanes);
         if (needed.step) {
-            *++goal = (struct goal){&schedule->tracks[needed.track], needed.step};
+            *++goal = (struct goal){needed.track, needed.step};
             goal->track->state = TRACK_ADVANCING;
         } else if (goal > schedule->goals) {
             goal--;
@@ -362,30 +384,23 @@ INLINE void advance(struct schedule *schedule, struct track *track, size_t lanes
     }
 }
 
-/* Adds the links into a step that has not ended to `kept`, and marks their sources. */
-static void keep_edges(struct schedule *schedule, const struct step *step, uint32_t track,
-                       struct buffer *kept) {
-    for (uint32_t at = step->edges; at; at = schedule->edges.items[at].next) {
-        const struct edge *edge = &schedule->edges.items[at];
-        if (edge->step) {
-            edge->step->flags |= STEP_WANTED;
-            buffer_push(kept, struct link,
-                        (struct link){edge->progress ? (uint32_t)LINK_PROGRESS : LINK_NEEDS,
-                                      {edge->from, edge->step->number},
-                                      {track, step->number}});
-            continue;
+/* Adds the links into a step that has not ended to `kept`, and keeps their sources. */
+static void keep_links(struct schedule *schedule, const struct step *step, struct buffer *kept) {
+    const struct link *links = links_of(schedule);
+    for (uint32_t at = step->links; at; at = links[at - 1].next) {
+        size_t first = at - 1, end = at;
+        if (links[first].kind == LINK_PART) {
+            struct group *group = &schedule->groups.items[links[first].group];
+            if (group->kept)
+                continue;
+            group->kept = true;
+            first = group->first - 1;
+            end = group->end;
         }
-        struct group *group = &schedule->groups.items[edge->from];
-        if (group->kept)
-            continue;
-        group->kept = true;
-        for (size_t i = group->first; i < group->end; i++)
-            schedule->sources.items[i].step->flags |= STEP_WANTED;
-        const struct link *link = group->link;
-        do
-            buffer_push(kept, struct link, *link++);
-        while ((const char *)link < schedule->links.bytes + schedule->links.size &&
-               link->kind > LINK_GROUP);
+        for (size_t i = first; i < end; i++) {
+            want(schedule, &links[i]);
+            buffer_push(kept, struct link, links[i]);
+        }
     }
 }
 
@@ -393,13 +408,14 @@ static void keep_edges(struct schedule *schedule, const struct step *step, uint3
  * follow. A track that had a burst of calls gives its memory back. */
 static void drop_steps(struct track *track, size_t size) {
     struct buffer *steps = &track->steps;
-    size_t kept = 0, next = 0;
-    for (size_t at = 0; at < steps->size; at += size) {
+    size_t kept = 0, next = 0, last = steps->size ? steps->size - size : 0;
+    for (size_t at = MIN(track->first_wanted, MIN(track->next, last)); at < steps->size;
+         at += size) {
         struct step *step = step_at(steps, at);
-        if ((step->flags & (STEP_ENDED | STEP_WANTED)) == STEP_ENDED && at + size < steps->size)
+        if ((step->flags & (STEP_ENDED | STEP_WANTED)) == STEP_ENDED && at < last)
             continue;
-        step->flags &= ~(uint32_t)(STEP_OPEN | STEP_WANTED);
-        step->edges = 0;
+        step->flags &= (uint16_t) ~(STEP_OPEN | STEP_WANTED);
+        step->links = 0;
         memmove(steps->bytes + kept, step, size);
         kept += size;
         next = at < track->next ? kept : next;
@@ -407,20 +423,21 @@ static void drop_steps(struct track *track, size_t size) {
     if (steps->capacity > SPARE_BYTES + 8 * steps->size)
         steps->bytes = memory_resize(steps->bytes, steps->capacity = steps->size, 1);
     steps->size = kept;
-    track->next = next;
+    track->fresh = track->next = next;
+    track->first_wanted = SIZE_MAX;
 }
 
-/* Keeps what the next round needs. Returns the number of steps that have not ended. */
+/* Keeps what the next round needs. Returns the number of calls that have not ended. */
 static size_t carry_over(struct schedule *schedule) {
     size_t tracks = schedule->world->track_members.count, backlog = 0;
     struct buffer kept = {0};
     for (uint32_t i = 0; i < tracks; i++) {
         const struct track *track = &schedule->tracks[i];
-        for (size_t at = track->next; at < track->steps.size;
-             at += schedule->step_size, backlog++) {
+        for (size_t at = track->next; at < track->steps.size; at += schedule->step_size) {
             const struct step *step = step_at(&track->steps, at);
             balance_keep(&schedule->balance, member_of(schedule, track), step->portion);
-            keep_edges(schedule, step, i, &kept);
+            keep_links(schedule, step, &kept);
+            backlog += step->calls;
         }
     }
     for (size_t i = 0; i < tracks; i++) {
@@ -436,11 +453,7 @@ static size_t carry_over(struct schedule *schedule) {
 
 void schedule_advance(struct schedule *schedule, int64_t floor) {
     size_t tracks = schedule->world->track_members.count;
-    schedule->edges.count = schedule->groups.count = schedule->sources.count =
-        schedule->latest.count = 0;
-    array_extend(&schedule->edges, 1);
-    buffer_each (struct link, link, &schedule->links)
-        attach(schedule, link);
+    attach_links(schedule);
     balance_update(&schedule->balance, schedule->overfull);
     for (size_t i = 0; i < tracks; i++)
         if (schedule->lanes == 1)
@@ -467,17 +480,14 @@ int64_t schedule_unknown(const struct schedule *schedule) {
 void schedule_free(struct schedule *schedule) {
     if (!schedule)
         return;
-    for (size_t i = 0; i < schedule->world->track_members.count; i++) {
+    for (size_t i = 0; i < schedule->world->track_members.count; i++)
         buffer_free(&schedule->tracks[i].steps);
-        free(schedule->tracks[i].lanes);
-    }
     balance_free(&schedule->balance);
     buffer_free(&schedule->links);
-    array_free(&schedule->edges);
     array_free(&schedule->groups);
-    array_free(&schedule->sources);
     array_free(&schedule->latest);
     free(schedule->tracks);
+    free(schedule->track_lanes);
     free(schedule->mains);
     free(schedule->goals);
     free(schedule);

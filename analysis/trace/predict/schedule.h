@@ -10,7 +10,7 @@
 struct schedule *schedule_new(const struct world *world, const struct plan *plan);
 const struct plan *schedule_plan(const struct schedule *schedule);
 
-/* Takes the records that one worker sent. */
+/* Takes the records that one worker sent, and may change the buffers' contents. */
 void schedule_add(struct schedule *schedule, struct step_buffers records);
 
 /* To be called at the end of each round. It gets as far as the links are known. All calls that

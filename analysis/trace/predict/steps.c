@@ -1,19 +1,5 @@
 #include "analysis/trace/predict/steps.h"
 
-#include "analysis/trace/predict/portions.h"
-
-struct steps {
-    const struct plan *plan;
-    struct step_buffers out;
-    size_t step_size;
-    bool changes_work; /* some lane does */
-    uint32_t *numbers; /* of each track's latest step */
-    struct gaps gaps;
-    struct shares shares;
-    struct portions portions; /* zeroed unless the plan balances */
-    int64_t *work;            /* of one gap, by lane */
-};
-
 struct steps *steps_new(const struct world *world, const struct plan *plan, uint32_t member,
                         struct step_buffers out) {
     const struct world_member *own = &world->members.items[member];
@@ -33,22 +19,14 @@ struct steps *steps_new(const struct world *world, const struct plan *plan, uint
 }
 
 /* Returns a step that changes no work. It is valid until the next is added. */
-__attribute__((always_inline)) static inline struct step *
-add_step(struct steps *steps, uint32_t track, struct time_span call, uint32_t flags) {
+static struct step *add_step(struct steps *steps, uint32_t track, struct time_span call,
+                             uint32_t flags) {
     int64_t selected = gaps_selected_time(&steps->gaps, call);
     if (selected)
         flags |= selected == call.to - call.from ? STEP_SELECTED : STEP_PARTLY_SELECTED;
-    size_t size = steps->step_size;
-    struct step *step = buffer_extend(steps->out.steps, size);
-    step->start = call.from;
-    step->end = call.to;
-    step->number = ++steps->numbers[track];
-    step->portion = 0;
-    step->track = steps->gaps.member->first_track + track;
-    step->flags = flags;
-    step->lanes[0].time = 0;
-    if (size > sizeof *step + sizeof *step->lanes)
-        memset(step->lanes, 0, size - sizeof *step);
+    struct step *step = steps_append(steps, track, call, flags);
+    memset(step->lanes, 0, steps->step_size - sizeof *step);
+    steps->joining = false;
     return step;
 }
 
@@ -61,10 +39,11 @@ static void add_idle_step(struct steps *steps, const struct gap *gap) {
         int64_t end = steps->gaps.tracks[followed->track].end;
         if (!followed->in_call)
             add_step(steps, followed->track, (struct time_span){end, end}, 0);
-        buffer_push(steps->out.links, struct link,
-                    (struct link){LINK_NEEDS,
-                                  {first + followed->track, steps->numbers[followed->track]},
-                                  {first + gap->track, steps->numbers[gap->track]}});
+        buffer_push(
+            steps->out.links, struct link,
+            (struct link){LINK_NEEDS,
+                          .from = {first + followed->track, steps->numbers[followed->track]},
+                          {first + gap->track, steps->numbers[gap->track]}});
     }
 }
 
@@ -93,28 +72,21 @@ static uint32_t add_gap(struct steps *steps, const struct gap *gap, uint32_t fla
     return step->number;
 }
 
-__attribute__((noinline)) static uint32_t add_call(struct steps *steps,
-                                                   const struct call_reader *reader,
-                                                   const struct dated_call *call, uint32_t flags) {
+uint32_t steps_add(struct steps *steps, const struct call_reader *reader,
+                   const struct dated_call *call) {
     struct gap gap;
     if (!gaps_take(&steps->gaps, reader, call, &gap))
         return 0;
+    uint32_t flags = call->startup || reader->unfinished                  ? STEP_FIXED
+                     : index_call_type(reader->index, reader->call)->file ? STEP_NO_NETWORK
+                                                                          : 0;
     bool last = steps->plan->balances && portions_ends_epoch(&steps->portions, reader);
     uint32_t number =
         add_gap(steps, &gap, flags | (call->startup && gap.first ? STEP_ALIGNS : 0), last);
     if (last)
         portions_next_epoch(&steps->portions);
+    steps->joins = steps->plan->lanes.count == 1 && reader->index->tracks.count == 1;
     return number;
-}
-
-uint32_t steps_add(struct steps *steps, const struct call_reader *reader,
-                   const struct dated_call *call) {
-    uint32_t flags = call->startup || reader->unfinished                 ? STEP_FIXED
-                     : index_call_type(reader->index, reader->call).file ? STEP_NO_NETWORK
-                                                                         : 0;
-    if (steps->changes_work || !gaps_skip(&steps->gaps, reader, call))
-        return add_call(steps, reader, call, flags);
-    return add_step(steps, 0, (struct time_span){call->start, call->end}, flags)->number;
 }
 
 void steps_end(struct steps *steps) {

@@ -3,14 +3,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { BUFFER_BYTES = 8192, PREFETCH_BYTES = 192 };
+enum { PREFETCH_BYTES = 256 };
 
 /* A call with more items than this loses the rest. */
 enum { ITEMS_MAX = 1 << 22 };
 
 struct call_buffer {
     struct format_trace_decoder decoder;
-    uint8_t bytes[BUFFER_BYTES];
+    uint8_t bytes[]; /* as many as the index's `load_bytes` */
 };
 
 static bool begin_extent(struct call_reader *reader) {
@@ -19,7 +19,7 @@ static bool begin_extent(struct call_reader *reader) {
     const struct index_extent *extent =
         &reader->index->extents.items[reader->stream->first_extent + reader->next_extent++];
     if (!reader->buffer)
-        reader->buffer = memory_resize(NULL, 1, sizeof *reader->buffer);
+        reader->buffer = memory_resize(NULL, 1, sizeof *reader->buffer + reader->index->load_bytes);
     format_trace_decoder_reset(&reader->buffer->decoder);
     if (extent->after_gap)
         reader->items.count = 0;
@@ -36,7 +36,8 @@ static bool refill(struct call_reader *reader) {
     uint8_t *bytes = reader->buffer->bytes;
     if (kept)
         memmove(bytes, reader->at, kept);
-    size_t size = reader->left < BUFFER_BYTES - kept ? reader->left : BUFFER_BYTES - kept;
+    size_t room = reader->index->load_bytes - kept;
+    size_t size = reader->left < room ? reader->left : room;
     int descriptor = open(reader->index->file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     reader->failed = descriptor < 0 ||
                      pread(descriptor, bytes + kept, size, (off_t)reader->offset) != (ssize_t)size;
@@ -96,14 +97,24 @@ static bool take_unfinished(struct call_reader *reader) {
     return true;
 }
 
+static inline struct call_item item_of(const struct format_trace_item *item, uint64_t request) {
+    return (struct call_item){format_trace_kind_of(item),
+                              (int32_t)item->peer,
+                              format_trace_made_by(item) ?: format_trace_call_of(item),
+                              (int32_t)item->tag,
+                              item->comm,
+                              item->bytes,
+                              item->extra,
+                              request};
+}
+
+static inline bool is_empty(const struct format_trace_item *item) {
+    return format_trace_kind_of(item) == FORMAT_TRACE_NOTHING && !item->comm;
+}
+
 static void add_item(struct call_reader *reader, const struct format_trace_event *event) {
-    const struct format_trace_item *item = event->item;
-    if ((event->kind == FORMAT_TRACE_NOTHING && !item->comm) || reader->items.count == ITEMS_MAX)
-        return;
-    *array_append(&reader->items) = (struct call_item){
-        event->kind,        (int32_t)item->peer, format_trace_made_by(item) ?: event->call,
-        (int32_t)item->tag, item->comm,          item->bytes,
-        item->extra,        event->request};
+    if (!is_empty(event->item) && reader->items.count < ITEMS_MAX)
+        *array_append(&reader->items) = item_of(event->item, event->request);
 }
 
 /* Keeps the site's number, plus 1, in the decoder's item, which spares later calls the look-up. */
@@ -149,21 +160,71 @@ void call_reader_open(struct call_reader *reader, const struct rank_index *index
     call_reader_next(reader);
 }
 
+/* Reads the next call, or the rest of it, whatever it takes. */
+__attribute__((noinline)) static bool read_any(struct call_reader *reader) {
+    while (!reader->at || !read_call(reader)) {
+        if (!refill(reader)) {
+            reader->quick = NULL;
+            return reader->present = take_unfinished(reader);
+        }
+    }
+    reader->quick = reader->left ? reader->safe : reader->limit - FORMAT_TRACE_SHORT_MAX;
+    return reader->present = true;
+}
+
+/* Whether the next item is predicted by its slot, and can be taken without further checks. */
+FORMAT_TRACE_INLINE bool is_quick(const struct call_reader *reader) {
+    return __builtin_expect(reader->at < reader->quick, 1) && __builtin_expect(*reader->at, 1) &&
+           __builtin_expect(reader->items.count < reader->items.capacity, 1);
+}
+
+FORMAT_TRACE_INLINE void take_quick(struct call_reader *reader,
+                                    struct format_trace_decoder *decoder,
+                                    struct format_trace_item *slot) {
+    slot->tag += slot->tag_step;
+    if (__builtin_expect(!is_empty(slot), 1))
+        reader->items.items[reader->items.count++] =
+            item_of(slot, format_trace_request(decoder, slot));
+}
+
+/* Takes a call's last item and its times, if it has a known site and short times. */
+FORMAT_TRACE_INLINE bool end_quick(struct call_reader *reader, struct format_trace_decoder *decoder,
+                                   struct format_trace_item *slot) {
+    uint64_t start, end = decoder->clock;
+    const uint8_t *next = format_trace_short_times(reader->at + 1, &end, &start);
+    if (__builtin_expect(!next, 0) || __builtin_expect(!slot->key, 0) ||
+        __builtin_expect(end > FORMAT_TRACE_CLOCK_MAX, 0))
+        return false;
+    reader->at = next;
+    decoder->clock = end;
+    set_times(reader, start << FORMAT_TRACE_SHIFT, end << FORMAT_TRACE_SHIFT);
+    reader->site = slot->key - 1;
+    reader->call = format_trace_call_of(slot);
+    take_quick(reader, decoder, slot);
+    return true;
+}
+
 bool call_reader_next(struct call_reader *reader) {
     reader->items.count = 0;
-    while (!reader->at || !read_call(reader))
-        if (!refill(reader))
-            return reader->present = take_unfinished(reader);
-    return reader->present = true;
+    if (__builtin_expect(!reader->quick, 0) || __builtin_expect(reader->times_only, 0))
+        return read_any(reader);
+    struct format_trace_decoder *decoder = &reader->buffer->decoder;
+    for (; is_quick(reader); reader->at++) {
+        struct format_trace_item *slot = decoder->slots + *reader->at;
+        if (!(slot->what & FORMAT_TRACE_MORE))
+            return end_quick(reader, decoder, slot) ? true : read_any(reader);
+        take_quick(reader, decoder, slot);
+    }
+    return read_any(reader);
 }
 
 uint32_t call_reader_skip(struct call_reader *reader, uint64_t ticks) {
     uint32_t site;
     do {
-        struct format_trace_skim skim = {ticks, 0, UINT64_MAX, UINT32_MAX, reader->site + 1};
-        if (reader->at) {
-            reader->at = format_trace_skim(&reader->buffer->decoder, reader->at, reader->safe,
-                                           reader->limit, &skim);
+        struct format_trace_skim skim = {ticks, .key = reader->site + 1};
+        if (reader->quick) {
+            reader->at =
+                format_trace_skim_times(&reader->buffer->decoder, reader->at, reader->quick, &skim);
             set_times(reader, 0, skim.ticks);
         }
         site = skim.key - 1;
@@ -174,12 +235,13 @@ uint32_t call_reader_skip(struct call_reader *reader, uint64_t ticks) {
 struct call_prefetch call_prefetch_begin(const struct call_reader *reader) {
     if (!reader || !reader->at)
         return (struct call_prefetch){0};
-    __builtin_prefetch(&reader->buffer->decoder);
-    __builtin_prefetch(reader->items.items, 1);
-    return (struct call_prefetch){
-        reader->at,
-        reader->limit - reader->at > PREFETCH_BYTES ? reader->at + PREFETCH_BYTES : reader->limit,
-        reader->buffer->decoder.slots};
+    const struct format_trace_decoder *decoder = &reader->buffer->decoder;
+    memory_prefetch(reader->at, PREFETCH_BYTES);
+    memory_prefetch(reader->items.items, PREFETCH_BYTES);
+    __builtin_prefetch(reader->stream);
+    __builtin_prefetch(reader->index->call_types.items);
+    return (struct call_prefetch){(const char *)decoder,
+                                  (const char *)(decoder->slots + FORMAT_TRACE_SLOTS)};
 }
 
 void call_reader_free(struct call_reader *reader) {

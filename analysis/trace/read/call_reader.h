@@ -35,6 +35,7 @@ struct call_reader {
     uint64_t offset, left;     /* the part of the current extent that is not yet loaded */
     const uint8_t *at, *limit; /* the loaded bytes that are not yet decoded */
     const uint8_t *safe;       /* an event that starts before this is loaded in full */
+    const uint8_t *quick;      /* the fast paths apply while `at` is below this */
     struct call_buffer *buffer;
 };
 
@@ -79,20 +80,20 @@ static inline int64_t call_reader_time_in_mpi(const struct call_reader *reader, 
 /* Prefetches what one reader's next calls will need, while another reader is in use. A processor
  * drops most of a burst of prefetches, so call_prefetch_step() issues a few at a time. */
 struct call_prefetch {
-    const uint8_t *at, *end;
-    const struct format_trace_item *slots;
+    const char *at, *end;
 };
 
-/* `reader` may be NULL. The result is valid until the reader moves. */
+/* `reader` may be NULL. */
 struct call_prefetch call_prefetch_begin(const struct call_reader *reader);
 
-/* Takes every byte for the number of a decoder's slot. Many are not, which does no harm. */
 static inline void call_prefetch_step(struct call_prefetch *prefetch) {
-    for (int i = 0; i < 2 && prefetch->at < prefetch->end; i++) {
-        const struct format_trace_item *slot = &prefetch->slots[*prefetch->at++];
-        __builtin_prefetch(slot, 1);
-        __builtin_prefetch(&slot->key, 1);
-    }
+    enum { LINES = 8 };
+    if (prefetch->at >= prefetch->end)
+        return;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < LINES; i++)
+        __builtin_prefetch(prefetch->at + i * MEMORY_LINE_BYTES, 1);
+    prefetch->at += (size_t)LINES * MEMORY_LINE_BYTES;
 }
 
 #endif

@@ -10,6 +10,8 @@
 /* A loop of polls is over after a pause of this length, however long it has run. */
 #define SPIN_CREDIT_MAX_NS 5e7
 
+/* Most calls are "ordinary", and take a faster path: they are selected as a whole, return, neither
+ * are polls nor follow a loop of them, do not start or end MPI, and are no MPI-IO. */
 struct dated_call {
     uint32_t site;
     bool selected, start_selected; /* its end, where it is counted, and its start; see world.h */

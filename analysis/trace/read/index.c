@@ -152,7 +152,7 @@ static const uint8_t *skim_events(struct builder *builder, struct format_trace_d
         skim.first_request > skim.last_request ||
         builder->dated_ends < builder->index->late_ends.count)
         return at;
-    at = format_trace_skim(decoder, at, end, end, &skim);
+    at = format_trace_skim(decoder, at, end - FORMAT_TRACE_SHORT_MAX, &skim);
     if (decoder->next_request != next_request)
         stream->requests[0] = decoder->next_request;
     if (skim.calls)
@@ -168,7 +168,7 @@ static size_t take_events(struct builder *builder, const struct format_trace_par
     const uint8_t *at = part->bytes, *good = at, *end = at + part->size;
     for (; at < end && format_trace_next(&decoder, &at, end, &event); good = at) {
         take_event(builder, &event);
-        if (at < end && *at)
+        if (end - at > FORMAT_TRACE_SHORT_MAX && *at)
             at = skim_events(builder, &decoder, at, end);
     }
     return at ? part->size : (size_t)(good - part->bytes);
@@ -472,7 +472,7 @@ static void finish(struct builder *builder, const struct format_summary *summary
     index->killed = timeline->ending == ENDING_UNFINISHED || timeline->ending == ENDING_SIGNAL;
     index->end = bounded(index->start + bounded(timeline->end_ticks));
     index->started_mpi = index->start;
-    if (builder->first_end != UINT64_MAX && index_call_type(index, builder->first_call).startup)
+    if (builder->first_end != UINT64_MAX && index_call_type(index, builder->first_call)->startup)
         index->started_mpi = builder->first_end;
     if (index->stopped)
         note_gap(index, index->stopped);

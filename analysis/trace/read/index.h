@@ -101,6 +101,7 @@ struct rank_index {
     bool truncated;        /* -max-size or a full disk ended the trace then */
     bool killed;
     bool more_late_ends; /* `late_ends` is incomplete */
+    uint32_t load_bytes; /* how much a call_reader loads at once; world_finish() sets it */
 
     tick_span_array chosen;   /* by -calipers or -phase */
     tick_span_array selected; /* the parts of those that were traced */
@@ -152,8 +153,11 @@ static inline uint64_t index_rounded(uint64_t ticks) {
     return ticks >> FORMAT_TRACE_SHIFT << FORMAT_TRACE_SHIFT;
 }
 
-static inline struct index_call index_call_type(const struct rank_index *index, uint32_t call) {
-    return call < index->call_types.count ? index->call_types.items[call] : (struct index_call){0};
+static inline const struct index_call *index_call_type(const struct rank_index *index,
+                                                       uint32_t call) {
+    static const struct index_call unknown;
+    return __builtin_expect(call < index->call_types.count, 1) ? &index->call_types.items[call]
+                                                               : &unknown;
 }
 
 /* Builds the struct rank_index of each file. */

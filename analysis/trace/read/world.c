@@ -3,7 +3,12 @@
 #include "common/order.h"
 #include "format/trace_decoder.h"
 
+#include <sys/param.h>
+
 enum { CALLS_PER_THREAD = 1 << 16 };
+
+/* Each load costs three system calls, so the readers of a small job load more at once. */
+enum { LOAD_BYTES_MIN = 8 << 10, LOAD_BYTES_MAX = 32 << 10, LOAD_BYTES_SHARED = 8 << 20 };
 
 /* Adds the members in a file's list of ranks to the last group. `seen` holds, for each member, the
  * number of groups when it was last added, so that a damaged list cannot name it twice. */
@@ -87,6 +92,19 @@ static void add_clocks(struct world *world) {
     map_free(&ids);
 }
 
+static void set_load_bytes(struct world *world) {
+    size_t streams = 0;
+    array_each (member, &world->members)
+        streams += member->index.streams.count;
+    size_t bytes = LOAD_BYTES_SHARED / (streams ?: 1);
+    bytes = MAX(LOAD_BYTES_MIN, MIN(bytes, LOAD_BYTES_MAX));
+    array_each (member, &world->members) {
+        member->index.load_bytes = (uint32_t)bytes;
+        array_each (activities, &member->index.activities)
+            activities->load_bytes = LOAD_BYTES_MIN;
+    }
+}
+
 void world_finish(struct world *world) {
     for (uint32_t number = 0; number < world->members.count; number++) {
         struct world_member *member = &world->members.items[number];
@@ -110,6 +128,7 @@ void world_finish(struct world *world) {
     free(seen);
     map_free(&groups);
     add_clocks(world);
+    set_load_bytes(world);
     world->window = (struct time_span){0, CLOCK_TIME_MAX};
 }
 

@@ -32,7 +32,7 @@ static int compare_clock_parts(const void *left, const void *right) {
 
 static void sum_by_clock(struct worker *worker, const struct world_group *group, uint32_t side) {
     worker->clock_parts.count = 0;
-    array_each (part, &worker->parts) {
+    WORKER_EACH_PART (part, worker) {
         uint32_t clock = worker_member(worker, part)->clock, *slot = &worker->clock_slots[clock];
         if (*slot >= worker->clock_parts.count || worker->clock_parts.items[*slot].clock != clock) {
             *slot = (uint32_t)worker->clock_parts.count;
@@ -83,24 +83,25 @@ static void note_clocks(struct worker *worker, const struct world_group *group, 
 static void answer_parts(struct worker *worker, const struct world_group *group,
                          part_answer *answer) {
     const struct half *parts = worker->parts.items, *last = parts;
-    bool early_leaver = false;
-    array_each (part, &worker->parts)
-        last = compare_arrivals(part, last) > 0 ? part : last;
-    array_each (part, &worker->parts)
-        early_leaver |= part->done < last->posted;
-    if (!early_leaver) {
-        array_each (part, &worker->parts)
+    int64_t first_done = HALF_NEVER;
+    WORKER_EACH_PART (part, worker) {
+        if (part->posted >= last->posted && compare_arrivals(part, last) > 0)
+            last = part;
+        first_done = part->done < first_done ? part->done : first_done;
+    }
+    if (first_done >= last->posted) {
+        WORKER_EACH_PART (part, worker)
             answer(worker, part, part == last ? NULL : last);
         dependencies_of_collective(worker, group, last);
         return;
     }
     array_sort(&worker->parts, compare_arrivals);
     const struct half *givers[2] = {NULL, NULL};
-    array_each (part, &worker->parts)
+    WORKER_EACH_PART (part, worker)
         if (part->flags & HALF_GIVES)
             givers[side_of(group, part->member)] = part;
     bool backwards = false;
-    array_each (part, &worker->parts) {
+    WORKER_EACH_PART (part, worker) {
         const struct half *cause = givers[source_of(group, part->member)];
         if (part->flags & HALF_NEEDS && cause && cause->posted > part->done) {
             backwards = true;
@@ -126,7 +127,7 @@ void collectives_resolve(struct worker *worker, const struct world_group *group,
                          part_answer *answer) {
     /* A cut may separate the parts. The collective is counted where its lowest shown rank ends. */
     const struct half *lowest = NULL;
-    array_each (part, &worker->parts)
+    WORKER_EACH_PART (part, worker)
         if ((!lowest || part->member < lowest->member) && worker_member(worker, part)->shown)
             lowest = part;
     bool selected = lowest && lowest->flags & HALF_SELECTED;

@@ -35,10 +35,11 @@ static struct step_name completion_of(const struct worker *worker, const struct 
 /* Either half may be NULL. */
 static inline void add_link(struct worker *worker, enum link_kind kind, const struct half *from,
                             const struct half *to) {
-    struct link *link = buffer_extend(worker_outgoing(worker, 0, TOPIC_LINKS), sizeof *link);
+    struct link *link = buffer_extend(worker->links, sizeof *link);
     link->kind = kind;
     link->from = from ? posting_of(worker, from) : (struct step_name){0};
     link->to = to ? completion_of(worker, to) : (struct step_name){0};
+    link->offset = from ? from->post_offset : (struct step_offset){0};
 }
 
 static bool is_rendezvous(const struct half *half) {
@@ -55,8 +56,8 @@ static bool may_wait(const struct half *half) {
 static inline void add_progress(struct worker *worker, const struct half *half,
                                 const struct half *partner, int64_t posted) {
     if (partner->done_step && shows_wait(half, posted, waiting_since(partner)))
-        buffer_push(worker_outgoing(worker, 0, TOPIC_LINKS), struct link,
-                    (struct link){LINK_PROGRESS, completion_of(worker, partner),
+        buffer_push(worker->links, struct link,
+                    (struct link){LINK_PROGRESS, .from = completion_of(worker, partner),
                                   completion_of(worker, half)});
 }
 
@@ -108,21 +109,14 @@ static bool needs_cause(const struct collective *collective, const struct half *
     return is_rendezvous(part) || shows_wait(part, since, cause->posted);
 }
 
-/* Adds the group of the parts that have one of the `flags`, or of all parts if that is 0. */
-static void add_group(struct worker *worker, unsigned flags) {
-    add_link(worker, LINK_GROUP, NULL, NULL);
-    array_each (part, &worker->parts)
-        if (!flags || part->flags & flags)
-            add_link(worker, LINK_SOURCE, part, NULL);
-}
-
 static struct collective describe(const struct worker *worker, const struct world_group *group,
                                   const struct half *last) {
     struct collective collective = {last, .inter = group->inter, .all_give = true};
-    array_each (part, &worker->parts) {
+    WORKER_EACH_PART (part, worker) {
         const struct half *giver = collective.last_giver, *waiter = collective.last_waiter;
-        collective.all_give &= (part->flags & HALF_GIVES) != 0;
-        if (part->flags & HALF_GIVES && (!giver || part->posted > giver->posted))
+        if (!(part->flags & HALF_GIVES))
+            collective.all_give = false;
+        else if (!giver || part->posted > giver->posted)
             collective.last_giver = part;
         if (part->done_site != part->post_site &&
             (!waiter || waiting_since(part) > waiting_since(waiter)))
@@ -131,18 +125,33 @@ static struct collective describe(const struct worker *worker, const struct worl
     return collective;
 }
 
+/* Links the parts that receive data to those that give it. Returns how many receive. */
+static size_t add_givers(struct worker *worker, const struct collective *collective) {
+    size_t before = worker->links->size, targets = 0;
+    add_link(worker, LINK_GROUP, NULL, NULL);
+    WORKER_EACH_PART (part, worker) {
+        bool needs = needs_givers(collective, part);
+        add_link(worker, LINK_PART, part->flags & HALF_GIVES ? part : NULL, needs ? part : NULL);
+        targets += needs;
+    }
+    if (!targets)
+        worker->links->size = before;
+    return targets;
+}
+
 /* Links the parts that depend on more than the data that they receive. */
 static void add_causes(struct worker *worker, const struct collective *collective) {
     const struct half *parts = worker->parts.items, *last = collective->last;
-    size_t targets = 0;
-    array_each (part, &worker->parts) {
-        if (part->done < last->posted || !needs_cause(collective, part, last))
-            continue;
-        if (!targets++)
-            add_group(worker, 0);
-        add_link(worker, LINK_TARGET, NULL, part);
+    size_t before = worker->links->size, targets = 0;
+    add_link(worker, LINK_GROUP, NULL, NULL);
+    WORKER_EACH_PART (part, worker) {
+        bool needs = part->done >= last->posted && needs_cause(collective, part, last);
+        add_link(worker, LINK_PART, part, needs ? part : NULL);
+        targets += needs;
     }
-    array_each (part, &worker->parts) {
+    if (!targets)
+        worker->links->size = before;
+    WORKER_EACH_PART (part, worker) {
         if (part->done >= last->posted)
             continue;
         size_t count = order_first_after(worker->parts.count, i, parts[i].posted <= part->done);
@@ -156,15 +165,7 @@ void dependencies_of_collective(struct worker *worker, const struct world_group 
     if (!worker->plan)
         return;
     struct collective collective = describe(worker, group, last);
-    size_t targets = 0;
-    array_each (part, &worker->parts) {
-        if (!needs_givers(&collective, part))
-            continue;
-        if (!targets++)
-            add_group(worker, HALF_GIVES);
-        add_link(worker, LINK_TARGET, NULL, part);
-    }
-    if (!collective.all_give || targets < worker->parts.count)
+    if (add_givers(worker, &collective) < worker->parts.count || !collective.all_give)
         add_causes(worker, &collective);
     for (size_t i = 0; collective.last_waiter && i < worker->parts.count; i++)
         add_progress(worker, &worker->parts.items[i], collective.last_waiter, last->posted);

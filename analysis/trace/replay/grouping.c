@@ -1,7 +1,7 @@
 /* Brings the parts of each collective together, by communicator and ordinal. A round's parts arrive
  * member by member. They are resolved collective by collective, and then answered member by member
  * again, because the waiting calls and the sums of waits lie in memory in that order. */
-#include "analysis/trace/replay/worker.h"
+#include "analysis/trace/replay/waits.h"
 
 /* A part's answer, in grouping.marks. MARK_CAUSES + i stands for item i of grouping.causes. */
 enum { MARK_QUEUED, MARK_NO_CAUSE, MARK_CAUSES };
@@ -27,20 +27,35 @@ static void answer_part(struct worker *worker, const struct half *part, const st
         cause ? (uint32_t)grouping->causes.count - 1 + MARK_CAUSES : MARK_NO_CAUSE;
 }
 
+/* Returns the number of a part's batch, which it adds if need be. Members usually call the same
+ * collectives in the same order, so the caller can guess it. */
+static inline uint32_t batch_of(struct grouping *grouping, const struct half *part,
+                                uint32_t guess) {
+    const struct batch *batches = grouping->batches.items;
+    if (guess < grouping->batches.count && batches[guess].key.comm == part->comm &&
+        batches[guess].key.tag == part->tag)
+        return guess;
+    struct queue_key key = {part->comm, .tag = part->tag};
+    struct queue *entry = queues_find(&grouping->numbers, key, true);
+    if (!entry->head) {
+        array_push(&grouping->batches, {.key = key});
+        entry->head = (uint32_t)grouping->batches.count;
+    }
+    return entry->head - 1;
+}
+
 /* Fills `batches` and `order`, with a counting sort of this round's parts. */
 static void sort_parts(struct worker *worker) {
     struct grouping *grouping = &worker->grouping;
     grouping->batches.count = grouping->marks.count = grouping->order.count = 0;
     array_push(&grouping->marks, 0);
+    uint32_t number = 0;
     EACH_PART(part, worker) {
-        struct queue_key key = {part->comm, .tag = part->tag};
-        struct queue *entry = queues_find(&grouping->numbers, key, true);
-        if (!entry->head) {
-            array_push(&grouping->batches, {.key = key});
-            entry->head = (uint32_t)grouping->batches.count;
-        }
-        grouping->batches.items[entry->head - 1].count++;
-        *array_append(&grouping->marks) = entry->head - 1;
+        __builtin_prefetch(&part[AHEAD].comm);
+        __builtin_prefetch(&part[AHEAD].tag);
+        number = batch_of(grouping, part, number + 1);
+        grouping->batches.items[number].count++;
+        *array_append(&grouping->marks) = number;
     }
     array_each (batch, &grouping->batches) {
         queues_remove(&grouping->numbers, queues_find(&grouping->numbers, batch->key, false));
@@ -113,6 +128,7 @@ void grouping_receive(struct worker *worker) {
         take_batch(worker, batch);
     const uint32_t *mark = grouping->marks.items;
     EACH_PART(part, worker) {
+        __builtin_prefetch(&part[AHEAD]);
         if (*++mark != MARK_QUEUED)
             waits_answer(worker, part,
                          *mark == MARK_NO_CAUSE ? NULL

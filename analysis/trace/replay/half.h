@@ -3,6 +3,7 @@
 #define ANALYSIS_TRACE_REPLAY_HALF_H
 
 #include "analysis/trace/kinds.h"
+#include "analysis/trace/predict/plan.h"
 
 /* Later than any time. */
 #define HALF_NEVER (INT64_C(1) << 62)
@@ -31,6 +32,7 @@ struct half {
     uint32_t member, post_site, done_site;
     uint32_t waiting; /* the completing call, in worker.waiting of the member's worker; or 0 */
     uint32_t post_step, done_step; /* the two calls' numbers for the predictions, or 0 */
+    struct step_offset post_offset;
     int32_t peer, tag; /* for a collective: the root, and its ordinal on the communicator */
     float done_length; /* how long the call that completed it had waited by then */
     struct held_up held_up;

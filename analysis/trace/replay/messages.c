@@ -1,6 +1,6 @@
 /* Matches sends with receives. For each communicator, sender, receiver and tag, the Nth send goes
  * with the Nth receive. */
-#include "analysis/trace/replay/worker.h"
+#include "analysis/trace/replay/waits.h"
 #include "common/order.h"
 
 #include <math.h>
@@ -27,14 +27,15 @@ void messages_count_unmatched(struct worker *worker, const struct half *half,
     row->bytes += half->bytes;
 }
 
-static void answer_unmatched(struct worker *worker, const struct half *half,
-                             enum unmatched_reason reason) {
+__attribute__((cold, noinline)) static void
+answer_unmatched(struct worker *worker, const struct half *half, enum unmatched_reason reason) {
     waits_answer(worker, half, NULL, WAIT_LATE_SENDER);
     dependencies_unknown(worker, half);
     messages_count_unmatched(worker, half, reason);
 }
 
-static void leave_unmatched(struct worker *worker, const struct half *half) {
+__attribute__((cold, noinline)) static void leave_unmatched(struct worker *worker,
+                                                            const struct half *half) {
     uint32_t peer = world_member_of(worker->world, half->peer);
     const struct rank_index *index =
         peer == WORLD_NONE ? NULL : &worker->world->members.items[peer].index;
@@ -68,7 +69,7 @@ static bool receive_is_lost(const struct worker *worker, const struct half *send
     return after && send->posted < world_time(worker->world, member, resumed[after - 1]);
 }
 
-static void match(struct worker *worker, const struct half *send, const struct half *receive) {
+INLINE void match(struct worker *worker, const struct half *send, const struct half *receive) {
     const struct world_member *from = worker_member(worker, send);
     const struct world_member *to = worker_member(worker, receive);
     struct replay_totals *totals = worker->totals;
@@ -95,8 +96,9 @@ enum { SEND_SPENT = 1, RECEIVE_SPENT = 2 };
 
 /* Pairs the oldest send with the oldest receive, unless a gap in a trace has put them out of step.
  * Returns which of the two are used up. A probe leaves the send for the real receive. */
-static int pair_up(struct worker *worker, const struct half *send, const struct half *receive) {
-    if (worker->options.fitted && (send->flags | receive->flags) & HALF_SUSPECT) {
+INLINE int pair_up(struct worker *worker, const struct half *send, const struct half *receive) {
+    if (__builtin_expect((send->flags | receive->flags) & HALF_SUSPECT, 0) &&
+        worker->options.fitted) {
         if (send_is_lost(worker, send, receive)) {
             answer_unmatched(worker, receive, UNMATCHED_PEER_CUT);
             return RECEIVE_SPENT;
@@ -112,7 +114,7 @@ static int pair_up(struct worker *worker, const struct half *send, const struct 
 
 /* Removes the head of a queue, and prefetches the next. A queue's halves are taken in quick
  * succession, but so long after they were queued that they have left the cache. */
-static void pop_and_prefetch(struct worker *worker, struct queue *queue) {
+INLINE void pop_and_prefetch(struct worker *worker, struct queue *queue) {
     queues_pop(&worker->messages, queue);
     if (!queue->count)
         return;
@@ -123,19 +125,23 @@ static void pop_and_prefetch(struct worker *worker, struct queue *queue) {
     __builtin_prefetch(&halves[head->next].next);
 }
 
-void messages_take(struct worker *worker, const struct half *half) {
+/* `peer` is the member at the half's other end. */
+INLINE struct queue_key key_of(const struct half *half, uint32_t peer, bool sends) {
+    return (struct queue_key){half->comm, (int32_t)(sends ? half->member : peer),
+                              (int32_t)(sends ? peer : half->member), half->tag};
+}
+
+void messages_prefetch(const struct worker *worker, const struct half *half) {
+    const struct queues *queues = &worker->messages;
     uint32_t peer = world_member_of(worker->world, half->peer);
-    bool sends = half->kind == HALF_SEND;
-    if (peer == WORLD_NONE || half->tag == FORMAT_TRACE_ANY) {
-        leave_unmatched(worker, half);
-        return;
-    }
+    if (queues->slots)
+        __builtin_prefetch(
+            &queues->slots[queues_home(queues, key_of(half, peer, half->kind == HALF_SEND))]);
+}
+
+INLINE void take(struct worker *worker, const struct half *half, uint32_t peer, bool sends) {
     struct queues *queues = &worker->messages;
-    struct queue *queue =
-        queues_find(queues,
-                    (struct queue_key){half->comm, (int32_t)(sends ? half->member : peer),
-                                       (int32_t)(sends ? peer : half->member), half->tag},
-                    true);
+    struct queue *queue = queues_find(queues, key_of(half, peer, sends), true);
     bool spent = false;
     while (!spent && queue->count) {
         const struct half *head = &queues->halves.items[queue->head];
@@ -152,6 +158,16 @@ void messages_take(struct worker *worker, const struct half *half) {
         queues_push(queues, queue, half);
     if (!queue->count)
         queues_remove(queues, queue);
+}
+
+void messages_take(struct worker *worker, const struct half *half) {
+    uint32_t peer = world_member_of(worker->world, half->peer);
+    if (peer == WORLD_NONE || half->tag == FORMAT_TRACE_ANY)
+        leave_unmatched(worker, half);
+    else if (half->kind == HALF_SEND)
+        take(worker, half, peer, true);
+    else
+        take(worker, half, peer, false);
 }
 
 void messages_give_up(struct worker *worker) {

@@ -12,6 +12,10 @@ enum { CARRIED_MAX = 1024 };
  * waited for it. */
 enum { OVERTAKEN_MAX = 1024 };
 
+/* A member's first halves in a round find their queues out of the cache. Later ones mostly use the
+ * same queues. */
+enum { PREFETCHED = 8 };
+
 static struct queue_key key_of(const struct half *half) {
     return (struct queue_key){half->comm, half->kind == HALF_SEND, half->peer, half->tag};
 }
@@ -47,7 +51,7 @@ static void block(struct worker *worker, const struct half *half) {
  * matched at once, since only the order among the sends and among the receives of a key matters.
  * The parts of a collective always go through an exchange, which keeps them in the order of the
  * members. */
-static inline void send_half(struct worker *worker, const struct half *half) {
+INLINE void send_half(struct worker *worker, const struct half *half) {
     if (half->kind == HALF_COLLECTIVE) {
         size_t to = (half->comm + (uint32_t)half->tag) % worker->team->size;
         buffer_push(worker_outgoing(worker, to, TOPIC_PARTS), struct half, *half);
@@ -139,7 +143,14 @@ static void end_old_requests(struct worker *worker, struct local_member *local) 
 void ordering_release(struct worker *worker, struct local_member *local) {
     bool over = local->next == HALF_NEVER, threaded = local->member->index.streams.count > 1;
     local->carried.count = 0;
-    array_each (pending, &worker->pending) {
+    struct pending *pending = worker->pending.items;
+    size_t left = worker->pending.count;
+    for (size_t i = 0; i < left && i < PREFETCHED; i++)
+        messages_prefetch(worker, &pending[i].half);
+    /* Nothing is held back before the first open half. */
+    for (; left && !threaded && pending->state == PENDING_DONE; left--, pending++)
+        send_half(worker, &pending->half);
+    for (; left; left--, pending++) {
         const struct half *half = &pending->half;
         bool races = threaded && (half->kind == HALF_RECEIVE || half->kind == HALF_PROBE);
         if (pending->state == PENDING_DROPPED)

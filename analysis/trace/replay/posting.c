@@ -1,11 +1,8 @@
 /* Reads a member's calls in the order of their starts. It makes a half of each operation that a
  * call posts, and joins each request to the call that completes it. */
-#include "analysis/trace/replay/worker.h"
+#include "analysis/trace/replay/waits.h"
 #include "common/order.h"
 #include "format/mpi_calls.h"
-
-/* Marks the small functions that run for every call. */
-#define INLINE static inline __attribute__((always_inline))
 
 /* The call that is being read. */
 struct reading {
@@ -14,8 +11,8 @@ struct reading {
     const struct clock *clock;
     struct stream_state *stream;
     struct dated_call call;
-    uint32_t waiting; /* its index in worker.waiting, or 0 until it completes a half */
-    uint32_t step;    /* its number for the predictions, or 0 */
+    uint32_t waiting;       /* its index in worker.waiting, or 0 until it completes a half */
+    struct step_place step; /* for the predictions; else zeroed */
 };
 
 INLINE void add_request(struct stream_state *stream, uint64_t request, size_t pending) {
@@ -46,7 +43,7 @@ static const struct stream_state *stream_with_id(const struct local_member *loca
     return NULL;
 }
 
-static struct pending *find_request(const struct reading *reading, uint64_t request) {
+INLINE struct pending *find_request(const struct reading *reading, uint64_t request) {
     uint64_t id = request >> FORMAT_TRACE_STREAM_SHIFT;
     const struct stream_state *stream = reading->stream;
     if (__builtin_expect(id != stream->reader.stream->id, 0))
@@ -60,7 +57,7 @@ INLINE void complete(struct reading *reading, struct pending *pending) {
     pending->state = PENDING_DONE;
     half_complete(half, reading->call.end, reading->call.site, reading->call.selected);
     if (worker->options.fitted) {
-        half->done_step = reading->step;
+        half->done_step = reading->step.number;
         half->done_length = (float)(reading->call.end - reading->call.waiting_since);
         half->waiting = reading->waiting = reading->waiting ?: waits_begin(worker, &reading->call);
         worker->waiting.items[half->waiting].unanswered++;
@@ -75,9 +72,9 @@ static bool needs_all_givers(enum collective_op op) {
            op != COLLECTIVE_OP_ALLTOALLW && op != COLLECTIVE_OP_SCAN && op != COLLECTIVE_OP_EXSCAN;
 }
 
-static void describe_collective(const struct rank_index *index, const struct call_item *item,
+INLINE void describe_collective(const struct rank_index *index, const struct call_item *item,
                                 struct pending *pending) {
-    enum collective_op op = pending->collective = index_call_type(index, item->call).collective;
+    enum collective_op op = pending->collective = index_call_type(index, item->call)->collective;
     pending->received = item->extra;
     if (needs_all_givers(op) && (op == COLLECTIVE_OP_BARRIER || item->bytes))
         pending->half.flags |= HALF_GIVES;
@@ -85,7 +82,7 @@ static void describe_collective(const struct rank_index *index, const struct cal
         pending->half.flags |= HALF_NEEDS;
 }
 
-static void post(struct reading *reading, const struct call_item *item, enum half_kind kind,
+INLINE void post(struct reading *reading, const struct call_item *item, enum half_kind kind,
                  bool completes) {
     pending_array *all = &reading->worker->pending;
     const struct call_reader *reader = &reading->stream->reader;
@@ -104,8 +101,9 @@ static void post(struct reading *reading, const struct call_item *item, enum hal
                       .post_site = reading->call.site,
                       .done_site = reading->call.site,
                       .waiting = 0,
-                      .post_step = reading->step,
+                      .post_step = reading->step.number,
                       .done_step = 0,
+                      .post_offset = reading->step.offset,
                       .peer = item->peer,
                       .tag = item->tag,
                       .done_length = 0,
@@ -123,7 +121,7 @@ static void post(struct reading *reading, const struct call_item *item, enum hal
     pending->state = PENDING_OPEN;
     if (kind == HALF_COLLECTIVE)
         describe_collective(reader->index, item, pending);
-    else if (kind == HALF_SEND && index_call_type(reader->index, item->call).synchronizes)
+    else if (kind == HALF_SEND && index_call_type(reader->index, item->call)->synchronizes)
         pending->half.flags |= HALF_SYNCHRONOUS;
     if (item->kind >= FORMAT_TRACE_START_SEND)
         add_request(reading->stream, item->request, all->count - 1);
@@ -131,7 +129,7 @@ static void post(struct reading *reading, const struct call_item *item, enum hal
         complete(reading, pending);
 }
 
-static void end_request(struct reading *reading, const struct call_item *item) {
+INLINE void end_request(struct reading *reading, const struct call_item *item) {
     struct pending *pending = find_request(reading, item->request);
     if (!pending)
         return;
@@ -151,20 +149,24 @@ static void end_request(struct reading *reading, const struct call_item *item) {
     }
 }
 
-static void take_item(struct reading *reading, const struct call_item *item) {
+/* The commonest kinds get a copy of post() of their own. */
+INLINE void take_item(struct reading *reading, const struct call_item *item) {
     static const struct {
         enum half_kind kind;
         bool completes;
     } posts[FORMAT_TRACE_KINDS] = {[FORMAT_TRACE_SEND] = {HALF_SEND, true},
                                    [FORMAT_TRACE_RECEIVE] = {HALF_RECEIVE, true},
-                                   [FORMAT_TRACE_COLLECTIVE] = {HALF_COLLECTIVE, true},
                                    [FORMAT_TRACE_PROBE] = {HALF_PROBE, true},
-                                   [FORMAT_TRACE_START_SEND] = {HALF_SEND, false},
-                                   [FORMAT_TRACE_START_RECEIVE] = {HALF_RECEIVE, false},
                                    [FORMAT_TRACE_START_COLLECTIVE] = {HALF_COLLECTIVE, false},
                                    [FORMAT_TRACE_MATCHED] = {HALF_RECEIVE, true}};
     if (item->kind >= FORMAT_TRACE_COMPLETE && item->kind <= FORMAT_TRACE_ABANDONED)
         end_request(reading, item);
+    else if (item->kind == FORMAT_TRACE_START_RECEIVE)
+        post(reading, item, HALF_RECEIVE, false);
+    else if (item->kind == FORMAT_TRACE_START_SEND)
+        post(reading, item, HALF_SEND, false);
+    else if (item->kind == FORMAT_TRACE_COLLECTIVE)
+        post(reading, item, HALF_COLLECTIVE, true);
     else if (item->kind > FORMAT_TRACE_POLLS)
         post(reading, item, posts[item->kind].kind, posts[item->kind].completes);
 }
@@ -194,8 +196,7 @@ static void add_time(struct reading *reading, struct time_span part) {
         time_add(&sum->shared_starting, time_before(part, reading->worker->shared_until));
 }
 
-/* A call is counted where it ends, but its time is divided. Most calls lie in the same stretch as
- * the call before them. */
+/* A call is counted where it ends, but its time is divided. */
 static void select_call(struct reading *reading) {
     const struct world *world = reading->worker->world;
     const struct world_member *member = reading->local->member;
@@ -218,7 +219,42 @@ static void select_call(struct reading *reading) {
         add_time(reading, span);
 }
 
-static void take_call(struct reading *reading) {
+/* Whether the call is ordinary, as dated_call.h defines that. */
+INLINE bool is_ordinary(const struct reading *reading) {
+    const struct call_reader *reader = &reading->stream->reader;
+    const struct stretch *stretch = &reading->local->stretch;
+    const struct index_call *type = index_call_type(reader->index, reader->call);
+    return stretch->selected && reading->call.start > stretch->span.from &&
+           reading->call.end <= stretch->span.to && !type->startup && !type->file &&
+           !reader->unfinished && reading->stream->spin.credit <= 0 && !call_reader_polls(reader);
+}
+
+/* A faster describe_call(), for an ordinary call. */
+INLINE void describe_ordinary(struct reading *reading) {
+    struct local_member *local = reading->local;
+    struct dated_call *call = &reading->call;
+    call->waiting_since = call->start;
+    call->start_selected = call->selected = true;
+    call->startup = false;
+    local->sum.calls++;
+    time_add(&local->sum.communicating, call->end - call->start);
+    if (local->steps)
+        reading->step = steps_add_ordinary(local->steps, &reading->stream->reader, call);
+}
+
+/* Fills in the rest of a call that has its site and times, and adds it to the sums and steps. */
+__attribute__((noinline)) static void describe_call(struct reading *reading) {
+    const struct call_reader *reader = &reading->stream->reader;
+    struct dated_call *call = &reading->call;
+    call->waiting_since = spin_follow(&reading->stream->spin, reader, call);
+    call->startup = index_call_type(reader->index, reader->call)->startup;
+    select_call(reading);
+    if (reading->local->steps)
+        reading->step =
+            (struct step_place){.number = steps_add(reading->local->steps, reader, call)};
+}
+
+INLINE void take_call(struct reading *reading) {
     struct worker *worker = reading->worker;
     struct stream_state *from = reading->stream;
     const struct world_member *member = reading->local->member;
@@ -229,11 +265,10 @@ static void take_call(struct reading *reading) {
     call->end = clock_time(reading->clock, reader->end);
     reading->waiting = 0;
     if (worker->options.fitted) {
-        call->waiting_since = spin_follow(&from->spin, reader, call);
-        call->startup = index_call_type(reader->index, reader->call).startup;
-        select_call(reading);
-        if (worker->plan)
-            reading->step = steps_add(reading->local->steps, reader, call);
+        if (__builtin_expect(is_ordinary(reading), 1))
+            describe_ordinary(reading);
+        else
+            describe_call(reading);
         if (worker->observer)
             worker->observer->call(worker->observer->context, call, reader);
     }
@@ -256,6 +291,31 @@ INLINE void find_due(struct local_member *local, size_t streams, const struct cl
     local->next = local->due ? clock_time(clock, best->reader.start) : HALF_NEVER;
 }
 
+/* The state of thousands of members does not fit in the cache. So while one member is read, the
+ * next one's decoder is prefetched, and what leads to the decoder of the one after that. */
+static struct call_prefetch prefetch_next(const struct worker *worker,
+                                          const struct local_member *local) {
+    size_t left = worker->local.count - 1 - (size_t)(local - worker->local.items);
+    if (left > 2)
+        memory_prefetch(&local[3], sizeof *local);
+    if (left > 1) {
+        memory_prefetch(local[2].due, sizeof *local->due);
+        memory_prefetch(local[2].member, sizeof *local->member);
+        memory_prefetch(local[2].steps, offsetof(struct steps, shares));
+    }
+    if (!left || !local[1].due)
+        return call_prefetch_begin(NULL);
+    enum { FIRST_BYTES = 256 };
+    memory_prefetch(local[1].due->requests.items, FIRST_BYTES);
+    memory_prefetch(local[1].carried.items, FIRST_BYTES);
+    memory_prefetch(&worker->world->sites.items[local[1].member->first_site], FIRST_BYTES);
+    if (local[1].steps) {
+        __builtin_prefetch(local[1].steps->numbers);
+        __builtin_prefetch(local[1].steps->gaps.tracks);
+    }
+    return call_prefetch_begin(&local[1].due->reader);
+}
+
 size_t posting_read(struct worker *worker, struct local_member *local, int64_t horizon,
                     size_t most) {
     const struct world *world = worker->world;
@@ -268,8 +328,9 @@ size_t posting_read(struct worker *worker, struct local_member *local, int64_t h
             add_request(&local->streams[pending->stream], pending->request, worker->pending.count);
         *array_append(&worker->pending) = *pending;
     }
-    bool followed = local + 1 < worker->local.items + worker->local.count && local[1].due;
-    struct call_prefetch prefetch = call_prefetch_begin(followed ? &local[1].due->reader : NULL);
+    if (local->steps)
+        steps_begin_round(local->steps);
+    struct call_prefetch prefetch = prefetch_next(worker, local);
     struct reading reading = {worker, local, &world->clocks.items[local->member->clock],
                               .waiting = 0};
     for (;; count++) {

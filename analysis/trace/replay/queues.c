@@ -25,29 +25,9 @@ void queues_remove(struct queues *queues, struct queue *queue) {
     queues->count--;
 }
 
-void queues_push(struct queues *queues, struct queue *queue, const struct half *half) {
-    uint32_t index = queues->free;
-    if (index) {
-        queues->free = queues->halves.items[index].next;
-    } else {
-        array_extend(&queues->halves, queues->halves.count ? 1 : 2);
-        index = (uint32_t)queues->halves.count - 1;
-    }
-    queues->halves.items[index] = *half;
-    queues->halves.items[index].next = 0;
-    *(queue->count ? &queues->halves.items[queue->tail].next : &queue->head) = index;
-    queue->tail = index;
-    queue->count++;
-}
-
-const struct half *queues_pop(struct queues *queues, struct queue *queue) {
-    uint32_t index = queue->head;
-    struct half *half = &queues->halves.items[index];
-    queue->head = half->next;
-    queue->count--;
-    half->next = queues->free;
-    queues->free = index;
-    return half;
+void queues_add_half(struct queues *queues) {
+    array_extend(&queues->halves, queues->halves.count ? 1 : 2);
+    queues->free = (uint32_t)queues->halves.count - 1;
 }
 
 void queues_free(struct queues *queues) {

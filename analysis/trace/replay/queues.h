@@ -18,7 +18,7 @@ struct queue {
     uint64_t comm;
     int32_t from, to, tag;
     uint32_t head, tail;
-    uint32_t used : 1, count : 31;
+    uint32_t count : 31, used : 1;
 };
 
 struct queues {
@@ -47,6 +47,9 @@ static inline struct queue *queues_slot(const struct queues *queues, struct queu
 
 void queues_grow(struct queues *queues);
 
+/* Adds an unused half, when there is none. */
+void queues_add_half(struct queues *queues);
+
 /* Returns the key's queue. If it has none, `make` says whether to add one or to return NULL. */
 static inline struct queue *queues_find(struct queues *queues, struct queue_key key, bool make) {
     if (4 * queues->count >= queues->slot_count)
@@ -61,10 +64,33 @@ static inline struct queue *queues_find(struct queues *queues, struct queue_key 
 
 /* The queue must be empty. */
 void queues_remove(struct queues *queues, struct queue *queue);
-void queues_push(struct queues *queues, struct queue *queue, const struct half *half);
+
+static inline void queues_push(struct queues *queues, struct queue *queue,
+                               const struct half *half) {
+    if (__builtin_expect(!queues->free, 0))
+        queues_add_half(queues);
+    struct half *halves = queues->halves.items;
+    uint32_t index = queues->free;
+    queues->free = halves[index].next;
+    __builtin_prefetch(&halves[queues->free].next, 1);
+    halves[index] = *half;
+    halves[index].next = 0;
+    *(queue->count ? &halves[queue->tail].next : &queue->head) = index;
+    queue->tail = index;
+    queue->count++;
+}
 
 /* The result is valid until the next push. */
-const struct half *queues_pop(struct queues *queues, struct queue *queue);
+static inline const struct half *queues_pop(struct queues *queues, struct queue *queue) {
+    uint32_t index = queue->head;
+    struct half *half = &queues->halves.items[index];
+    queue->head = half->next;
+    queue->count--;
+    half->next = queues->free;
+    queues->free = index;
+    return half;
+}
+
 void queues_free(struct queues *queues);
 
 static inline struct queue_key queue_key_of(const struct queue *queue) {

@@ -1,4 +1,4 @@
-#include "analysis/trace/replay/worker.h"
+#include "analysis/trace/replay/waits.h"
 #include "common/progress.h"
 
 /* The rounds depend only on the traces, never on the number of workers, so that every team gives
@@ -42,8 +42,7 @@ static void add_local(struct worker *worker, uint32_t number) {
     }
     if (!worker->local.count)
         worker->first_local = number;
-    struct step_buffers out = {worker_outgoing(worker, 0, TOPIC_STEPS),
-                               worker_outgoing(worker, 0, TOPIC_LINKS),
+    struct step_buffers out = {worker_outgoing(worker, 0, TOPIC_STEPS), worker->links,
                                worker_outgoing(worker, 0, TOPIC_PORTIONS)};
     array_push(
         &worker->local,
@@ -58,6 +57,8 @@ static void start(struct worker *worker) {
     worker->last_times = memory_zeroed(world->members.count, sizeof *worker->last_times);
     worker->clock_slots = memory_zeroed(world->clocks.count, sizeof *worker->clock_slots);
     worker->floor = -HALF_NEVER;
+    worker->links = worker_outgoing(worker, 0, TOPIC_LINKS);
+    worker->edges = worker_outgoing(worker, 0, TOPIC_EDGES);
     worker->shared_until = world_shared_until(world);
     for (uint32_t i = 0; i < world->members.count; i++) {
         const struct world_member *member = &world->members.items[i];

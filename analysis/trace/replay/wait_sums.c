@@ -2,9 +2,9 @@
 
 #include "common/order.h"
 
-enum { LINE_BYTES = 64, FIRST_SLOTS = 8 };
+enum { FIRST_SLOTS = 8 };
 
-_Static_assert(sizeof(struct wait_sum) == LINE_BYTES, "a sum fills one cache line");
+_Static_assert(sizeof(struct wait_sum) == MEMORY_LINE_BYTES, "a sum fills one cache line");
 
 /* A part of a wait that ends later has a time but no count. */
 static bool is_used(const struct wait_sum *slot) {
@@ -23,23 +23,32 @@ static inline struct wait_sum *slot_for(const struct wait_sums *sums, struct wai
 static void grow(struct wait_sums *sums) {
     struct wait_sums old = *sums;
     sums->slot_count = old.slot_count ? old.slot_count + old.slot_count / 2 : FIRST_SLOTS;
-    sums->block = memory_zeroed((size_t)sums->slot_count + 1, LINE_BYTES);
-    sums->slots = (void *)((char *)sums->block + -(uintptr_t)sums->block % LINE_BYTES);
+    sums->block = memory_zeroed((size_t)sums->slot_count + 1, MEMORY_LINE_BYTES);
+    sums->slots = (void *)((char *)sums->block + -(uintptr_t)sums->block % MEMORY_LINE_BYTES);
     for (uint32_t i = 0; i < old.slot_count; i++)
         if (is_used(&old.slots[i]))
             *slot_for(sums, old.slots[i].key) = old.slots[i];
     free(old.block);
 }
 
-void wait_sums_add(struct wait_sums *sums, const struct wait_sum *wait) {
+__attribute__((noinline)) static void insert(struct wait_sums *sums, const struct wait_sum *wait) {
     if (sums->count >= sums->slot_count - sums->slot_count / 4)
         grow(sums);
     struct wait_sum *sum = slot_for(sums, wait->key);
-    sums->count += !is_used(sum);
-    sum->key = wait->key;
+    *sum = *wait;
+    sum->indirect.site = wait->indirect.time ? wait->indirect.site : 0;
+    sums->count++;
+}
+
+void wait_sums_add(struct wait_sums *sums, const struct wait_sum *wait) {
+    struct wait_sum *sum = sums->slots ? slot_for(sums, wait->key) : NULL;
+    if (!sum || !is_used(sum))
+        return insert(sums, wait);
     sum->count += wait->count;
     time_add(&sum->time, wait->time);
     sum->longest = wait->longest > sum->longest ? wait->longest : sum->longest;
+    if (!wait->indirect.time)
+        return;
     time_add(&sum->indirect.time, wait->indirect.time);
     if ((ORDER(wait->indirect.longest, sum->indirect.longest)
              ?: ORDER(sum->indirect.site, wait->indirect.site)) > 0) {

@@ -1,72 +1,78 @@
-/* Finds the wait states. Once every half that a call completed has its answer, the call has at most
- * one wait: for the partner that came last. */
-#include "analysis/trace/replay/worker.h"
+#include "analysis/trace/replay/waits.h"
+
 #include "common/order.h"
 
 /* The members share WAITS_MAX sums of waits, but each gets at least WAITS_MIN. */
 enum { WAITS_MAX = 1 << 20, WAITS_MIN = 64 };
 
-struct answer {
-    uint32_t waiting;
-    struct cause cause;
-};
-
-uint32_t waits_begin(struct worker *worker, const struct dated_call *call) {
-    uint32_t index = worker->free_waiting;
-    if (index) {
-        worker->free_waiting = worker->waiting.items[index].unanswered;
-        worker_prefetch_call(worker, worker->free_waiting);
-    } else {
-        array_extend(&worker->waiting, worker->waiting.count ? 1 : 2);
-        index = (uint32_t)worker->waiting.count - 1;
-    }
-    struct cause none = {.time = call->waiting_since};
-    worker->waiting.items[index] = (struct waiting_call){
-        call->waiting_since, call->end, call->site, 0, call->startup, none, none};
-    return index;
-}
-
-static void flush_recent(struct recent_wait *recent) {
+INLINE void flush_recent(struct recent_wait *recent) {
     if (recent->sums)
         wait_sums_add(recent->sums, &recent->wait);
     recent->sums = NULL;
 }
 
-/* Returns a wait for the caller to fill in. It is added to `sums` a few waits later, when its slot
- * has been prefetched. */
-static struct wait_sum *add_wait(struct worker *worker, struct wait_sums *sums,
-                                 struct wait_key key) {
+/* The wait is added to `sums` a few waits later, when its slot has been prefetched. */
+INLINE void add_wait(struct worker *worker, struct wait_sums *sums, struct wait_sum wait) {
     struct recent_wait *recent = &worker->recent_waits[worker->next_recent++ % WORKER_RECENT_WAITS];
-    flush_recent(recent);
-    if (sums->slots)
-        __builtin_prefetch(&sums->slots[wait_sums_home(sums, key)], 1);
+    if (sums->slots) {
+        const struct wait_sum *home = &sums->slots[wait_sums_home(sums, wait.key)];
+        __builtin_prefetch(home, 1);
+        __builtin_prefetch(home + 1, 1);
+    }
+    struct recent_wait *oldest = &worker->recent_waits[worker->next_recent % WORKER_RECENT_WAITS];
     recent->sums = sums;
-    return &recent->wait;
+    recent->wait = wait;
+    flush_recent(oldest);
 }
 
-static inline void record_part(struct worker *worker, struct local_member *local,
-                               const struct wait *wait, struct time_span part, bool startup) {
+static void send_blame(struct worker *worker, struct path_blame blame) {
     const struct world *world = worker->world;
-    if (worker->observer) {
-        worker->observer->wait(worker->observer->context, wait, part);
-        return;
-    }
-    *add_wait(worker, &local->waits, wait->key) = wait_sum_of(wait, part);
+    uint32_t late = world->sites.items[blame.site].member;
+    const struct rank_index *index = &world->members.items[late].index;
+    if (index->samples.count)
+        buffer_push(worker_outgoing(worker, worker->owners[late], TOPIC_BLAME), struct path_blame,
+                    blame);
+    if (world->activities && index->activities.count)
+        buffer_push(worker_outgoing(worker, 0, TOPIC_LATE), struct path_blame, blame);
+}
+
+/* Sums one selected part of a wait. */
+INLINE void sum_part(struct worker *worker, struct local_member *local, const struct wait *wait,
+                     struct time_span part, bool startup) {
     if (!startup)
         time_add(&local->sum.shared_waiting, time_before(part, worker->shared_until));
-    uint32_t late = world->sites.items[wait->key.cause_site].member;
-    if (worker->sampled && world->members.items[late].index.samples.count)
-        buffer_push(worker_outgoing(worker, worker->owners[late], TOPIC_BLAME), struct path_blame,
-                    (struct path_blame){part, wait->key.cause_site});
-    if (world->activities && world->members.items[late].index.activities.count)
-        buffer_push(worker_outgoing(worker, 0, TOPIC_LATE), struct path_blame,
-                    (struct path_blame){part, wait->key.cause_site});
+    if (__builtin_expect(worker->sampled || worker->world->activities, 0))
+        send_blame(worker, (struct path_blame){part, wait->key.cause_site});
+    add_wait(worker, &local->waits, wait_sum_of(wait, part));
 }
 
-/* Records the call's wait, if it has one. A late rank often posts its send and its receive
- * together, and should then count as a late sender. So a receiver is the cause only if it came
- * clearly later. */
-static void record_wait(struct worker *worker, const struct waiting_call *waiting) {
+INLINE struct wait wait_of(const struct waiting_call *waiting, const struct cause *cause) {
+    uint32_t kind = cause == &waiting->receiver ? WAIT_LATE_RECEIVER : waiting->arrival_kind;
+    return (struct wait){
+        {waiting->site, kind, cause->site},
+        cause->time,
+        {cause->time - (int64_t)cause->held_up.start, cause->time - (int64_t)cause->held_up.end},
+        cause->held_up.site};
+}
+
+__attribute__((noinline)) static void record_parts(struct worker *worker,
+                                                   struct local_member *local,
+                                                   const struct waiting_call *waiting,
+                                                   const struct cause *cause) {
+    struct wait wait = wait_of(waiting, cause);
+    struct selected_parts parts = world_selected_parts(
+        worker->world, local->member, (struct time_span){waiting->start, cause->time});
+    for (struct time_span part; world_next_part(&parts, &part);) {
+        if (worker->observer)
+            worker->observer->wait(worker->observer->context, &wait, part);
+        else
+            sum_part(worker, local, &wait, part, waiting->startup);
+    }
+}
+
+/* A late rank often posts its send and its receive together, and should then count as a late
+ * sender. So a receiver is the cause only if it came clearly later. */
+void waits_record(struct worker *worker, const struct waiting_call *waiting) {
     const struct world *world = worker->world;
     const struct cause *cause = &waiting->arrival;
     if (waiting->receiver.time - cause->time > (cause->time - waiting->start) / 4)
@@ -78,65 +84,21 @@ static void record_wait(struct worker *worker, const struct waiting_call *waitin
     if (site.track == late.track)
         return;
     if (!worker->observer)
-        buffer_push(worker_outgoing(worker, 0, TOPIC_EDGES), struct path_edge,
+        buffer_push(worker->edges, struct path_edge,
                     (struct path_edge){cause->time, site.track, late.track});
     struct local_member *local = &worker->local.items[site.member - worker->first_local];
     if (!local->member->shown)
         return;
-    struct wait wait = {
-        {waiting->site, cause->kind, cause->site},
-        cause->time,
-        {cause->time - (int64_t)cause->held_up.start, cause->time - (int64_t)cause->held_up.end},
-        cause->held_up.site};
     struct time_span span = {waiting->start, cause->time};
-    if (span.from >= local->stretch.span.from && span.to <= local->stretch.span.to) {
-        if (local->stretch.selected)
-            record_part(worker, local, &wait, span, waiting->startup);
-        return;
+    if (span.from < local->stretch.span.from || span.to > local->stretch.span.to) {
+        record_parts(worker, local, waiting, cause);
+    } else if (local->stretch.selected && worker->observer) {
+        struct wait wait = wait_of(waiting, cause);
+        worker->observer->wait(worker->observer->context, &wait, span);
+    } else if (local->stretch.selected) {
+        struct wait wait = wait_of(waiting, cause);
+        sum_part(worker, local, &wait, span, waiting->startup);
     }
-    struct selected_parts parts = world_selected_parts(world, local->member, span);
-    while (world_next_part(&parts, &span))
-        record_part(worker, local, &wait, span, waiting->startup);
-}
-
-static inline void count_answer(struct worker *worker, uint32_t index) {
-    struct waiting_call *waiting = &worker->waiting.items[index];
-    if (--waiting->unanswered)
-        return;
-    if (waiting->arrival.time > waiting->start || waiting->receiver.time > waiting->start)
-        record_wait(worker, waiting);
-    waiting->unanswered = worker->free_waiting;
-    worker->free_waiting = index;
-}
-
-static inline void take_answer(struct worker *worker, uint32_t index, const struct cause *cause) {
-    struct waiting_call *waiting = &worker->waiting.items[index];
-    struct cause *latest =
-        cause->kind == WAIT_LATE_RECEIVER ? &waiting->receiver : &waiting->arrival;
-    if (cause->time > latest->time ||
-        (cause->time == latest->time &&
-         (ORDER(cause->site, latest->site) ?: ORDER(cause->kind, latest->kind)) > 0))
-        *latest = (struct cause){cause->time,
-                                 cause->site,
-                                 cause->kind,
-                                 {cause->held_up.start, cause->held_up.end, cause->held_up.site}};
-    count_answer(worker, index);
-}
-
-void waits_answer(struct worker *worker, const struct half *half, const struct half *cause,
-                  enum wait_kind kind) {
-    if (!half->waiting)
-        return;
-    struct cause answer = {-HALF_NEVER, .kind = kind};
-    /* A send that ended before its receive was posted did not wait for it. */
-    if (cause && (kind != WAIT_LATE_RECEIVER || cause->posted <= half->done))
-        answer = (struct cause){cause->posted < half->done ? cause->posted : half->done,
-                                cause->post_site, kind, cause->held_up};
-    if (worker_reads(worker, half->member))
-        take_answer(worker, half->waiting, &answer);
-    else
-        buffer_push(worker_outgoing(worker, worker->owners[half->member], TOPIC_ANSWERS),
-                    struct answer, (struct answer){half->waiting, answer});
 }
 
 /* Marks the samples that the late thread took during a wait. A sample that falls in several waits
@@ -179,7 +141,7 @@ void waits_receive(struct worker *worker, size_t from) {
     for (size_t i = 0; i < count; i++) {
         if (i + AHEAD < count)
             worker_prefetch_call(worker, answers[i + AHEAD].waiting);
-        take_answer(worker, answers[i].waiting, &answers[i].cause);
+        waits_take(worker, answers[i]);
     }
     buffer_each (struct path_blame, blame, team_incoming(worker->team, from, TOPIC_BLAME))
         take_blame(worker, blame);

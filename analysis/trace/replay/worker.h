@@ -6,6 +6,9 @@
 #include "analysis/trace/replay/queues.h"
 #include "analysis/trace/replay/replay.h"
 
+/* Marks the small functions that run for every call. */
+#define INLINE static inline __attribute__((always_inline))
+
 /* What workers send each other. */
 enum {
     TOPIC_HALVES,  /* sends, to the worker that reads the receiver */
@@ -71,15 +74,15 @@ struct local_member {
 struct cause {
     int64_t time;
     uint32_t site;
-    uint32_t kind; /* enum wait_kind */
     struct held_up held_up;
 };
 
 /* A call that completed halves whose answers have not all come. */
 struct waiting_call {
-    int64_t start, end;
+    int64_t start;
     uint32_t site;
-    uint32_t unanswered; /* in an unused item, the index of the next unused one */
+    uint32_t unanswered;  /* in an unused item, the index of the next unused one */
+    uint8_t arrival_kind; /* enum wait_kind */
     bool startup;
     struct cause arrival;  /* the latest sender, or the latest to enter a collective */
     struct cause receiver; /* the latest receiver */
@@ -114,7 +117,7 @@ struct grouping {
     const struct half *last_cause; /* the item of worker.parts that was last copied to `causes` */
 };
 
-enum { WORKER_RECENT_WAITS = 8 };
+enum { WORKER_RECENT_WAITS = 16 };
 
 struct worker {
     struct team *team;
@@ -123,12 +126,13 @@ struct worker {
     struct path *path;                      /* NULL except in the leader */
     const struct replay_observer *observer; /* or NULL */
     struct replay_totals *totals;
-    const struct plan *plan;   /* NULL unless the replay predicts */
-    struct schedule *schedule; /* likewise, and NULL except in the leader */
-    bool sampled;              /* some member has samples */
-    uint32_t *owners;          /* the worker that reads each member */
-    int64_t *last_times;       /* the start of each member's last call, at the latest */
-    int64_t shared_until;      /* what world_shared_until() returns */
+    const struct plan *plan;      /* NULL unless the replay predicts */
+    struct schedule *schedule;    /* likewise, and NULL except in the leader */
+    struct buffer *links, *edges; /* outgoing, to the leader */
+    bool sampled;                 /* some member has samples */
+    uint32_t *owners;             /* the worker that reads each member */
+    int64_t *last_times;          /* the start of each member's last call, at the latest */
+    int64_t shared_until;         /* what world_shared_until() returns */
     int64_t floor; /* every call that starts before this has been read, by all workers */
     ARRAY(struct local_member) local;
     uint32_t first_local;         /* the number of the first of those; the others follow it */
@@ -160,6 +164,11 @@ struct worker {
     } recent_waits[WORKER_RECENT_WAITS];
     unsigned next_recent;
 };
+
+/* Faster than array_each(), but the array must not change. */
+#define WORKER_EACH_PART(part, worker)                                                             \
+    for (const struct half *part = (worker)->parts.items, *end_ = part + (worker)->parts.count;    \
+         part < end_; part++)
 
 static inline struct buffer *worker_outgoing(struct worker *worker, size_t to, size_t topic) {
     return team_outgoing(worker->team, to, topic);
@@ -204,6 +213,9 @@ void ordering_release(struct worker *worker, struct local_member *local);
 /* Matches a send, receive or probe, or queues it until its partner comes. */
 void messages_take(struct worker *worker, const struct half *half);
 
+/* Prefetches the queue that messages_take() will need. */
+void messages_prefetch(const struct worker *worker, const struct half *half);
+
 /* At the end of the trace, counts all queued halves as unmatched. */
 void messages_give_up(struct worker *worker);
 
@@ -235,22 +247,5 @@ void dependencies_unknown(struct worker *worker, const struct half *half);
 
 /* To be called once a round's halves are matched. Names the calls whose halves are not. */
 void dependencies_end_round(struct worker *worker);
-
-/* Adds a call to worker.waiting, and returns its index. */
-uint32_t waits_begin(struct worker *worker, const struct dated_call *call);
-
-/* Tells the call that completed `half` about its partner, `cause`, which is NULL if it has none.
- * Each half must get exactly one answer. */
-void waits_answer(struct worker *worker, const struct half *half, const struct half *cause,
-                  enum wait_kind kind);
-
-/* Takes the answers and the blame that the last exchange brought from one worker. */
-void waits_receive(struct worker *worker, size_t from);
-
-/* To be called once all of a round's answers have come. */
-void waits_end_round(struct worker *worker);
-
-/* Moves the member's waits and blamed samples to the totals. */
-void waits_finish(struct worker *worker, struct local_member *local);
 
 #endif

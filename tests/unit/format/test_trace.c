@@ -122,7 +122,8 @@ UNIT_TEST(a_skim_keeps_its_bounds_and_leaves_the_decoder_as_reading_would) {
                                          request - unit_random() % 20, request + unit_random() % 4,
                                          .calls = (uint32_t)(unit_random() % 12)};
         struct format_trace_skim bounds = skim;
-        fast.at = format_trace_skim(&fast.decoder, fast.at, fast.end, fast.end, &skim);
+        fast.at =
+            format_trace_skim(&fast.decoder, fast.at, fast.end - FORMAT_TRACE_SHORT_MAX, &skim);
         catch_up(&plain, fast.at, bounds, &skim);
         expect_same(&fast.decoder, &plain.decoder);
     }
