@@ -4,21 +4,36 @@ import os
 import re
 import subprocess
 import sys
+from typing import Sequence
 
 from benchmark import ROOT, Benchmark, Outcome, Setting, Target, compile_c, need
 
 FORGE = ["tests/forge/forge.c", "common/memory.c"]
 FORGE += [f"format/{name}.c" for name in ("checksum", "records", "trace_writer")]
+READER = [f"common/{name}.c" for name in ("error", "map", "memory")]
+READER += [f"format/{name}.c" for name in ("checksum", "reader", "records", "trace_decoder")]
+READER += [str(path) for path in ROOT.glob("format/reader/*.c")]
 MILLION = 10**6
+
+# The fewest calls that give a rank all its 41 call sites in each of its four phases.
+FEWEST_CALLS = 163
+
+# For 100 million events.
+AIMS = {"15 M a second": 100 / 15, "50 M a second": 100 / 50}
 
 # What "about ten times the time" allows.
 TENFOLD = 12
 
 
 def generated(
-    setting: Setting, ranks: int, events: int, hosts: int = 1, neighbours: int = 2
+    setting: Setting,
+    ranks: int,
+    events: int,
+    hosts: int = 1,
+    neighbours: int = 2,
+    shells: bool = False,
 ) -> str:
-    folder = setting.folder / f"halo-{ranks}-{events}-{hosts}-{neighbours}"
+    folder = setting.folder / f"halo-{ranks}-{events}-{hosts}-{neighbours}-{shells}"
     program = setting.folder / "halo"
     if not program.exists():
         compile_c(setting, "halo_files.c", "halo", *(str(ROOT / path) for path in FORGE), "-lm")
@@ -27,7 +42,7 @@ def generated(
         calls_per_step = 2 * neighbours + 1.125 if neighbours else 1
         steps = int(events / ranks / calls_per_step) + 1
         words = [str(word) for word in (program, folder, ranks, steps, hosts, neighbours)]
-        subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(words + ["shells"] * shells, check=True, stdout=subprocess.DEVNULL)
     return str(folder)
 
 
@@ -52,43 +67,97 @@ def many_ranks(setting: Setting) -> Benchmark:
     )
 
 
-def waits_on_one_core(setting: Setting) -> list[str]:
-    core = [need("taskset", "util-linux"), "-c", str(min(os.sched_getaffinity(0)))]
-    return [*core, setting.tool("ssusage"), setting.tool("prof"), "-waits"]
+def on_cores(count: int) -> list[str]:
+    cores = sorted(os.sched_getaffinity(0))[:count]
+    return [need("taskset", "util-linux"), "-c", ",".join(map(str, cores))]
+
+
+def huge_profile(setting: Setting, ranks: int, shells: bool = False) -> list[str]:
+    folder = generated(setting, ranks, FEWEST_CALLS * ranks, ranks // 128, shells=shells)
+    return [*on_cores(2), setting.tool("ssusage"), setting.tool("prof"), folder]
+
+
+def huge(setting: Setting) -> Benchmark:
+    return Benchmark(
+        "a profile of very many ranks on two cores, with 41 call sites in each of four phases",
+        "seconds",
+        ["true"],
+        {
+            "25,000 ranks": huge_profile(setting, 25000),
+            "with shells": huge_profile(setting, 25000, shells=True),
+            "100,000 ranks": huge_profile(setting, 100000),
+        },
+        [
+            Target("100,000 ranks", "10 s", 1),
+            Target("100,000 ranks", "25,000 ranks", 5.5),
+            Target("with shells", "25,000 ranks", 3),
+        ],
+        lambda outcome: outcome.seconds,
+        budgets={"10 s": 10},
+    )
+
+
+def huge_memory(setting: Setting) -> Benchmark:
+    return Benchmark(
+        "the peak memory of that profile",
+        "MiB",
+        [setting.tool("ssusage"), "true"],
+        {"100,000 ranks": huge_profile(setting, 100000)},
+        [Target("100,000 ranks", "2 GiB", 1)],
+        lambda outcome: used(outcome, "mxrss") / 1024,
+        budgets={"2 GiB": 2048},
+    )
+
+
+def waits_and_decoding(setting: Setting, runs: dict[str, str]) -> dict[str, Sequence[str]]:
+    """For each folder, -waits, and a program that only decodes its events once."""
+    decode = setting.folder / "decode"
+    if not decode.exists():
+        sources = [str(ROOT / path) for path in READER]
+        compile_c(setting, "decode_files.c", decode.name, '-DSSRT_VERSION=""', *sources)
+    timed = [*on_cores(1), setting.tool("ssusage")]
+    commands: dict[str, Sequence[str]] = {}
+    for name, folder in runs.items():
+        commands[name] = [*timed, setting.tool("prof"), "-waits", folder]
+        commands[f"decoding {name}"] = [*timed, str(decode), folder]
+    return commands
+
+
+def speed_targets(name: str, most_decodings: float) -> list[Target]:
+    aims = [Target(name, aim, 1, binding=False) for aim in AIMS]
+    return [Target(name, f"decoding {name}", most_decodings), *aims]
 
 
 def many_events(setting: Setting) -> Benchmark:
-    waits = waits_on_one_core(setting)
+    runs = {f"{count} M": generated(setting, 256, count * MILLION) for count in (10, 100)}
     return Benchmark(
         "-waits on one core, for millions of events of 256 ranks",
         "CPU seconds",
         [setting.tool("ssusage"), "true"],
-        {
-            "10 M": [*waits, generated(setting, 256, 10 * MILLION)],
-            "100 M": [*waits, generated(setting, 256, 100 * MILLION)],
-        },
-        [Target("100 M", "5 M a second", 1), Target("100 M", "10 M", TENFOLD)],
+        waits_and_decoding(setting, runs),
+        [*speed_targets("100 M", 23), Target("100 M", "10 M", TENFOLD)],
         lambda outcome: used(outcome, "user", "sys"),
-        budgets={"5 M a second": 20},
+        budgets=AIMS,
     )
 
 
 def other_shapes(setting: Setting) -> Benchmark:
     events = 100 * MILLION
-    runs = {
-        "16 clocks": generated(setting, 256, events, hosts=16),
-        "6 neighbours": generated(setting, 256, events, neighbours=6),
-        "only reductions": generated(setting, 256, events, neighbours=0),
-        "10,000 ranks": generated(setting, 10000, events),
+    # Each has the most that -waits may take, as a multiple of the time of decoding.
+    shapes = {
+        "16 clocks": (generated(setting, 256, events, hosts=16), 28),
+        "6 neighbours": (generated(setting, 256, events, neighbours=6), 18),
+        "only reductions": (generated(setting, 256, events, neighbours=0), 55),
+        "10,000 ranks": (generated(setting, 10000, events), 30),
     }
     return Benchmark(
         "-waits on one core, for 100 million events of harder jobs",
         "CPU seconds",
         [setting.tool("ssusage"), "true"],
-        {name: [*waits_on_one_core(setting), folder] for name, folder in runs.items()},
-        [Target(name, "5 M a second", 1, binding=False) for name in runs],
+        waits_and_decoding(setting, {name: folder for name, (folder, _) in shapes.items()}),
+        [target for name, (_, most) in shapes.items() for target in speed_targets(name, most)],
         lambda outcome: used(outcome, "user", "sys"),
-        budgets={"5 M a second": 20},
+        budgets=AIMS,
     )
 
 
@@ -123,6 +192,8 @@ def whatif_memory(setting: Setting) -> Benchmark:
 
 BENCHMARKS = {
     "scale-ranks": many_ranks,
+    "scale-huge": huge,
+    "scale-huge-memory": huge_memory,
     "scale-events": many_events,
     "scale-shapes": other_shapes,
     "scale-memory": memory,

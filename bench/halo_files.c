@@ -1,8 +1,9 @@
-/* usage: halo_files FOLDER RANKS STEPS [HOSTS [NEIGHBOURS]]
+/* usage: halo_files FOLDER RANKS STEPS [HOSTS [NEIGHBOURS [shells]]]
  * Writes the files of a job that never ran. In each step a rank works for a random time, and swaps
  * messages with its neighbours: 2 in a ring, unless there are 4 or 6 in a grid. Every eighth step
  * ends in a reduction; with 0 neighbours, every step. The sites lie in this program, so that prof
- * has names to look up. Prints the number of calls. */
+ * has names to look up. With "shells", a shell started each rank, and has a file too. Prints the
+ * number of calls. */
 #include "common/array.h"
 #include "tests/forge/forge.h"
 
@@ -82,11 +83,20 @@ static uint64_t write_rank(struct forge_plan plan, int64_t steps) {
     return calls;
 }
 
+/* It must be sampled, or prof would leave it out at once. */
+static void write_shell(const char *folder, struct forge_plan plan) {
+    char *path = memory_printf("%s/sh.usertime+mpi_trace.R%d.m1", folder, plan.rank);
+    forge_exit(forge_open((struct forge_plan){path, plan.rank, ranks, plan.host, .period = STEP_NS,
+                                              .is_shell = true}),
+               INIT_NS);
+    free(path);
+}
+
 int main(int argc, char **argv) {
     if (argc > 5)
         neighbours = (int)strtol(argv[5], NULL, 10);
     if (argc < 4 || neighbours < 0 || neighbours > NEIGHBOURS_MAX || neighbours % 2) {
-        fputs("usage: halo_files FOLDER RANKS STEPS [HOSTS [NEIGHBOURS]]\n", stderr);
+        fputs("usage: halo_files FOLDER RANKS STEPS [HOSTS [NEIGHBOURS [shells]]]\n", stderr);
         return 2;
     }
     const struct format_object_record *program = forge_this_program();
@@ -100,6 +110,8 @@ int main(int argc, char **argv) {
                                   .host = {host, .uptime = 900.0 * host, .wall_error = host % 7,
                                            .drift = (host % 3 - 1) * 50e-6}};
         calls += write_rank(plan, strtol(argv[3], NULL, 10));
+        if (argc > 6)
+            write_shell(argv[1], plan);
         free(path);
     }
     printf("%llu\n", (unsigned long long)calls);

@@ -312,14 +312,17 @@ static void put_header(struct forge *forge, enum format_ending ending, int64_t t
     const struct forge_plan *plan = &forge->plan;
     char host[32];
     snprintf(host, sizeof host, "host%d", plan->host.number);
+    uint64_t shell = (uint64_t)plan->ranks + (uint64_t)plan->rank + 100;
     struct format_process_record process = {
         .run_id = format_text_of("forged"),
-        .program = format_text_of("app"),
+        .program = format_text_of(plan->is_shell ? "sh" : "app"),
+        .path = format_text_of(plan->is_shell ? "/bin/sh" : ""),
         .experiments = format_text_of(plan->period ? "usertime+mpi_trace" : "mpi_trace"),
         .origin = format_text_of("m"),
         .host = format_text_of(host),
         .boot_id = format_text_of(host),
-        .pid = (uint64_t)plan->rank + 100,
+        .pid = plan->is_shell ? shell : (uint64_t)plan->rank + 100,
+        .parent_pid = plan->is_shell ? 1 : shell,
         .clock = FORMAT_CLOCK_CYCLES,
         .ticks = forge->first_ticks,
         .monotonic_ns = forge->first_ticks / TICKS_PER_NS,
@@ -327,7 +330,8 @@ static void put_header(struct forge *forge, enum format_ending ending, int64_t t
     struct format_status status = {.sequence = 1,
                                    .size = (uint64_t)ftell(forge->out),
                                    .cut_ticks = forge->cut_ticks,
-                                   .flags = FORMAT_STATUS_MPI_STARTED | FORMAT_STATUS_SPANS |
+                                   .flags = (plan->is_shell ? 0 : FORMAT_STATUS_MPI_STARTED) |
+                                            FORMAT_STATUS_SPANS |
                                             (forge->cut_ticks ? FORMAT_STATUS_CUT_SHORT : 0),
                                    .clears = forge->clears,
                                    .ending = ending,

@@ -45,6 +45,7 @@ struct forge_plan {
     size_t chunk_size;                          /* of the trace; 0 for the usual */
     bool unsealed;                              /* no checksums, as in a killed process */
     int64_t period;                             /* of its samples, or 0 if it has none */
+    bool is_shell; /* the process is not the rank, but the shell that started it */
 };
 
 struct forge_call {
