@@ -8,7 +8,7 @@ import { detailsOf } from "./details.js";
 import { readLink, writeLink } from "./link.js";
 import { heightOf, messagesInView, paintTimeline, sceneOf } from "./paint.js";
 import { followPointer } from "./pointer.js";
-import { TimelineState, timelineShows } from "./state.js";
+import { FEWEST_LANES, TimelineState, timelineShows } from "./state.js";
 import { indexTrace, spanOf } from "./trace.js";
 
 /** @type {State | undefined} */
@@ -29,8 +29,14 @@ export function goToTimeline(state, hit, period) {
   byId("timeline").focus({ preventScroll: true });
   period ??= hit && spanOf(state.trace, hit);
   if (period) state.zoomTo(period);
-  if (hit) state.reveal(hit);
-  else state.select(null);
+  if (!hit) return state.select(null);
+  // Among many lanes, this shows only those from the event's own to that of its cause.
+  const { track, other_track } = state.trace[hit.kind];
+  const tracks = [track[hit.index], (hit.kind === "waits" ? other_track : track)[hit.index]];
+  const lanes = tracks.flatMap((own) => state.trace.raw.tracks[own].lane ?? []);
+  if (state.home.bottom > 2 * FEWEST_LANES)
+    state.show({ top: Math.min(...lanes) - 2, bottom: Math.max(...lanes) + 3 });
+  state.reveal(hit);
 }
 
 /** @param {State} state */
@@ -46,13 +52,14 @@ function summaryNote({ trace, view }) {
   const bin = raw.bins && showTime((raw.end - raw.start) / raw.bins.per_lane / 1e9);
   const step = Math.max((view.to - view.from) / 100, 1);
   const period = `${showMoment(view.from, step)}:${showMoment(view.to, step)}`;
+  const options = chosenOptions().filter((option) => !option.startsWith("-time"));
   return note(
     "Summarised: ",
     cut.length > 0 && `this file holds ${cut.join(", ")}. `,
     bin && `Shorter events are drawn as their share of each ${bin}. `,
     lanes[0].length > 1 && `A lane is ${lanes[0].length} ranks. `,
     "For more detail of what is in view: ",
-    mono(["prof", ...chosenOptions(), "-time", period, "-html FILE"].join(" ")),
+    mono(["prof", ...options, "-time", period, "-html FILE"].join(" ")),
   );
 }
 

@@ -57,19 +57,15 @@ function waitKey({ kind, call, place }) {
 /** Finds the longest chosen wait of each site and kind. @param {State} state */
 function longestWaits(state) {
   const { waits, sites, raw } = state.trace;
-  const all = groupBy(
-    [...waits.site.keys()],
-    (i) => waits.site[i] * raw.wait_kinds.length + waits.amount[i],
-  );
+  const siteKeys = sites.map((site) => raw.wait_kinds.map((kind) => waitKey({ ...site, kind })));
   /** @type {Map<string, Hit>} */
   const longest = new Map();
-  for (const own of all.values()) {
-    const chosen = own.filter((index) => state.holds({ kind: "waits", index }));
-    if (!chosen.length) continue;
-    const index = maxBy(chosen, (i) => waits.length[i]);
-    const key = waitKey({ ...sites[waits.site[index]], kind: raw.wait_kinds[waits.amount[index]] });
-    longest.set(key, { kind: "waits", index });
-  }
+  waits.length.forEach((length, index) => {
+    const key = siteKeys[waits.site[index]][waits.amount[index]];
+    const best = longest.get(key);
+    if ((!best || length > waits.length[best.index]) && state.holds({ kind: "waits", index }))
+      longest.set(key, { kind: "waits", index });
+  });
   return longest;
 }
 
@@ -199,7 +195,7 @@ export function lateSection({ trace: { raw, sites } }) {
     sort: raw.sampler?.unit === "seconds" ? "Time" : "Count",
     rows: raw.late_functions,
     empty: raw.sampler
-      ? "No sample fell in a wait. `ssrun -interval 1ms` takes more."
+      ? "No rank was sampled while another waited for it. It may have slept, or the waits were short; `ssrun -interval 1ms` takes more samples."
       : "`ssrun -mpi_trace -usertime` also shows the functions that late ranks were in.",
     columns: [
       {
