@@ -142,10 +142,10 @@ def test_time_that_is_left_out_is_named(job: Job, browser: Browser) -> None:
 
     show(browser, job.page("-time 0.015:0.057"))
     cuts = {17: "began earlier", 37: None, 55: "ended later"}
-    for ms, words in cuts.items():
+    for ms, cut in cuts.items():
         browser.drag(spot(browser, ms, 0.3))
         said = [line for line in details(browser) if "is cut" in line]
-        assert [words in line for line in said] == [True] if words else not said
+        assert [cut in line for line in said] == [True] if cut else not said
 
 
 @in_both_browsers
@@ -338,7 +338,7 @@ def test_two_fingers_zoom(job: Job, browser: Browser) -> None:
     assert isinstance(browser, Chromium)
     show(browser, job.page(), "&zoom=0.03-0.06")
     fingers = [
-        [{**spot(browser, ms, 2.3), "id": i} for i, ms in enumerate(times)]
+        [dict(spot(browser, ms, 2.3), id=i) for i, ms in enumerate(times)]
         for times in [(40, 50), (37, 53), (35, 55), ()]
     ]
     for kind, points in zip(["touchStart", "touchMove", "touchMove", "touchEnd"], fingers):

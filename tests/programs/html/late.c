@@ -40,7 +40,7 @@ static void write_step(struct forge *forge, int rank, int64_t step) {
     forge_point(forge, "output", start + 15 * MS);
     forge_one(forge,
               ((struct forge_call){FORGE_Barrier, start + (rank ? 16 : 18) * MS + 123,
-                                   start + 18500 * US, .site = 3 + step / 4 % 12}),
+                                   start + 18500 * US, .site = (uint32_t)(3 + step / 4 % 12)}),
               FORMAT_TRACE_COLLECTIVE, .comm = FORGE_WORLD, .peer = FORMAT_TRACE_NOBODY,
               .tag = (int32_t)step);
 }
