@@ -85,13 +85,22 @@ static void on_point(void *context, const struct trace_track *track, const struc
     mark->seen = true;
 }
 
+/* Moves the start of a stuck thread's wait back to that of its last call or loop of polls. */
+static void date_last_wait(struct last_wait *wait, const struct trace_call *call) {
+    if (!wait->in_polls)
+        wait->loop_start = call->start;
+    wait->in_polls = call->polls;
+    bool belongs = call->unfinished || (call->polls && call->end > wait->since);
+    int64_t start = call->unfinished ? call->start : wait->loop_start;
+    if (wait->stuck && belongs && start < wait->since)
+        wait->since = start;
+}
+
 static void on_call(void *context, const struct trace_call *call) {
     struct lanes *lanes = context;
     enum site_role role = call->site->role;
-    int64_t *stuck_since = &lanes->stuck_since.items[call->track->id];
-    bool in_last_wait = call->unfinished || (call->polls && call->end > *stuck_since);
-    if (in_last_wait && *stuck_since != LANE_NOT_STUCK && call->start < *stuck_since)
-        *stuck_since = call->start;
+    if (role == SITE_CALL)
+        date_last_wait(&lanes->last_waits.items[call->track->id], call);
     add_event(lanes,
               role == SITE_CALL     ? LANE_CALLS
               : role == SITE_REGION ? LANE_REGIONS
@@ -122,7 +131,9 @@ static void on_path(void *lanes, const struct trace_track *track, int64_t start,
     add_event(lanes, LANE_PATH, (struct lane_event){start, end, .track = track->id});
 }
 
-static void on_gap(void *lanes, const struct trace_gap *gap) {
+static void on_gap(void *context, const struct trace_gap *gap) {
+    struct lanes *lanes = context;
+    lanes->last_waits.items[gap->track->id].in_polls = false;
     add_event(
         lanes, LANE_GAPS,
         (struct lane_event){gap->start, gap->end, .track = gap->track->id, .amount = gap->kind});
@@ -144,22 +155,21 @@ static void on_sample(void *context, const struct trace_sample *sample) {
     thin_samples(lanes, EVENTS_MAX);
 }
 
-/* Notes the threads that prof -stuck counts as waiting. on_call() then moves each time back to the
- * start of its call, or of its run of polls. */
+/* Notes the threads that prof -stuck counts as waiting, and roughly since when. */
 static void find_stuck(struct lanes *lanes, const struct stuck *stuck) {
     const struct stuck_thread *threads = stuck ? stuck->threads.items : NULL;
     size_t count = stuck ? stuck->threads.count : 0;
     array_each (track, &lanes->trace->tracks) {
+        struct last_wait *wait = array_extend(&lanes->last_waits, 1);
         int rank = track->process->rank;
-        int64_t since = LANE_NOT_STUCK;
         for (size_t at = order_first_after(count, i, threads[i].rank < rank);
-             at < count && threads[at].rank == rank; at++)
-            if (threads[at].number == track->thread && threads[at].blocked)
-                since = threads[at].activity == STUCK_INSIDE
-                            ? track->end
-                            : track->end - (int64_t)fmin(threads[at].seconds * 1e9,
-                                                         (double)(track->end - track->start));
-        array_push(&lanes->stuck_since, since);
+             at < count && threads[at].rank == rank; at++) {
+            if (threads[at].number != track->thread || !threads[at].blocked)
+                continue;
+            double polled = threads[at].activity == STUCK_POLLING ? threads[at].seconds * 1e9 : 0;
+            wait->stuck = true;
+            wait->since = track->end - (int64_t)fmin(polled, (double)(track->end - track->start));
+        }
     }
 }
 
@@ -211,7 +221,7 @@ void lanes_free(struct lanes *lanes) {
     for (size_t kind = 0; kind < LANE_EVENT_KINDS; kind++)
         array_free(&lanes->events[kind].list);
     array_free(&lanes->of_track);
-    array_free(&lanes->stuck_since);
+    array_free(&lanes->last_waits);
     array_free(&lanes->bins);
     array_free(&lanes->marks);
 }

@@ -51,17 +51,20 @@ struct lane_mark {
     bool seen;
 };
 
-#define LANE_NOT_STUCK INT64_MAX
+/* The wait that a thread never left, if it is `stuck`. */
+struct last_wait {
+    bool stuck, in_polls; /* the second tells that the latest call so far was a run of polls */
+    int64_t since, loop_start;
+};
 
 /* A lane is one shown track, or in a very large job several adjacent ones. */
 struct lanes {
     const struct trace *trace; /* the profile owns these two */
     const struct segments *segments;
     size_t count, tracks_per_lane, bins_per_lane;
-    ARRAY(uint32_t) of_track; /* the lane of each shown track */
-    ARRAY(int64_t)
-    stuck_since;          /* by track: when the wait began that it never left, or LANE_NOT_STUCK */
-    uint64_t sample_step; /* one in this many samples is kept */
+    ARRAY(uint32_t) of_track;           /* the lane of each shown track */
+    ARRAY(struct last_wait) last_waits; /* by track */
+    uint64_t sample_step;               /* one in this many samples is kept */
     ARRAY(struct lane_bin) bins;
     struct lane_events events[LANE_EVENT_KINDS];
     ARRAY(struct lane_mark) marks; /* one for each of the segments' marks */

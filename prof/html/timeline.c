@@ -74,9 +74,9 @@ static void write_tracks(struct html_data *data) {
         json_count_if(json, "lane", track->shown, data->figures->lanes->of_track.items[track->id]);
         json_real(json, "start", (double)track->thread_start);
         json_real(json, "end", (double)track->thread_end);
-        int64_t since = data->figures->lanes->stuck_since.items[track->id];
-        if (since != LANE_NOT_STUCK)
-            json_real(json, "stuck_since", (double)since);
+        const struct last_wait *wait = &data->figures->lanes->last_waits.items[track->id];
+        if (wait->stuck)
+            json_real(json, "stuck_since", (double)wait->since);
         json_end(json);
     }
     json_end(json);
