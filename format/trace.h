@@ -22,6 +22,7 @@
 #include "format/varint.h"
 
 #define FORMAT_TRACE_INLINE static inline __attribute__((always_inline))
+#define FORMAT_TRACE_LIKELY(condition) __builtin_expect(!!(condition), 1)
 
 /* The kinds of operation. Beside each are the fields that it uses; the others are 0. A message to
  * or from MPI_PROC_NULL is not an operation. */
@@ -131,11 +132,19 @@ void format_trace_flush(struct format_trace_writer *writer);
 uint8_t *format_trace_put_new(struct format_trace_writer *writer,
                               const struct format_trace_item *item);
 
+/* Ends a call at `at`, if its times take more than a byte each or run backwards. */
+void format_trace_put_times(struct format_trace_writer *writer, uint8_t *at, uint64_t start,
+                            uint64_t end);
+
 FORMAT_TRACE_INLINE bool format_trace_is_predicted(const struct format_trace_item *slot,
                                                    const struct format_trace_item *item) {
-    return !((slot->what ^ item->what) | (slot->stack ^ item->stack) | (slot->comm ^ item->comm) |
-             (slot->peer ^ item->peer) | ((slot->tag + slot->tag_step) ^ item->tag) |
-             (slot->bytes ^ item->bytes) | (slot->extra ^ item->extra));
+    return FORMAT_TRACE_LIKELY(slot->what == item->what) &&
+           FORMAT_TRACE_LIKELY(slot->stack == item->stack) &&
+           FORMAT_TRACE_LIKELY(slot->comm == item->comm) &&
+           FORMAT_TRACE_LIKELY(slot->peer == item->peer) &&
+           FORMAT_TRACE_LIKELY(slot->tag + slot->tag_step == item->tag) &&
+           FORMAT_TRACE_LIKELY(slot->bytes == item->bytes) &&
+           FORMAT_TRACE_LIKELY(slot->extra == item->extra);
 }
 
 /* Writes the call's last operation as an item. Slot 0 never predicts anything, because a zero byte
@@ -158,8 +167,8 @@ FORMAT_TRACE_INLINE uint8_t *format_trace_put(struct format_trace_writer *writer
                0xc2b2ae35u;
     uint8_t *at = writer->at, index = (uint8_t)(item.key >> 24);
     struct format_trace_item *slot = &writer->slots[index];
-    if (__builtin_expect((uintptr_t)at < writer->limit && format_trace_is_predicted(slot, &item),
-                         1)) {
+    if (FORMAT_TRACE_LIKELY((uintptr_t)at < writer->limit) &&
+        format_trace_is_predicted(slot, &item)) {
         slot->tag = item.tag;
         *at++ = index;
     } else {
@@ -202,12 +211,17 @@ FORMAT_TRACE_INLINE void format_trace_end(struct format_trace_writer *writer,
     uint8_t *at = format_trace_put(writer, call, 0);
     if (__builtin_expect(!at, 0))
         return;
-    uint64_t clock = writer->clock;
-    start = start >> FORMAT_TRACE_SHIFT > clock ? start >> FORMAT_TRACE_SHIFT : clock;
-    end = end >> FORMAT_TRACE_SHIFT > start ? end >> FORMAT_TRACE_SHIFT : start;
+    start >>= FORMAT_TRACE_SHIFT;
+    end >>= FORMAT_TRACE_SHIFT;
+    uint64_t gap = start - writer->clock, length = end - start;
+    if (!FORMAT_TRACE_LIKELY((gap | length) < 0x80)) {
+        format_trace_put_times(writer, at, start, end);
+        return;
+    }
+    at[0] = (uint8_t)gap;
+    at[1] = (uint8_t)length;
     writer->clock = end;
-    format_trace_publish(writer,
-                         format_varint_put(format_varint_put(at, start - clock), end - start));
+    format_trace_publish(writer, at + 2);
 }
 
 /* Adds a failed poll to the current run, which has the site of its first poll. The run is written

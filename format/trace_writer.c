@@ -105,6 +105,15 @@ uint8_t *format_trace_put_new(struct format_trace_writer *writer,
     return at;
 }
 
+void format_trace_put_times(struct format_trace_writer *writer, uint8_t *at, uint64_t start,
+                            uint64_t end) {
+    uint64_t clock = writer->clock;
+    start = start > clock ? start : clock;
+    writer->clock = end = end > start ? end : start;
+    format_trace_publish(writer,
+                         format_varint_put(format_varint_put(at, start - clock), end - start));
+}
+
 void format_trace_flush(struct format_trace_writer *writer) {
     uint64_t count = writer->polls.count, start = writer->polls.start, end = writer->polls.end;
     if (!count)

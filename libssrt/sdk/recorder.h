@@ -72,6 +72,9 @@ struct ssrt_recorder {
     struct format_trace_writer trace; /* set up only in a run that traces */
     /* If the module times calls for the account, this returns the thread's total so far. */
     uint64_t (*ticks_in_calls)(const struct ssrt_recorder *recorder);
+    /* If it is not NULL, this is called when a table has been emptied. A module that keeps pointers
+     * to rows must drop them then. */
+    void (*forget_rows)(struct ssrt_recorder *recorder);
     const struct ssrt_stack_root *stack_root; /* its thread's, or NULL; see stack.h */
     /* `thread_size` bytes for the module's own use. They are zero in a new recorder. A recorder
      * that is reused holds what the previous thread left there. */
@@ -159,9 +162,14 @@ SSRT_INLINE struct format_row *ssrt_row(struct ssrt_recorder *recorder, enum for
     return ssrt_table_insert(recorder, type, key0, key1);
 }
 
+/* Returns how many bytes into a row's values the copy lies that is current after `updates`. */
+SSRT_INLINE size_t ssrt_row_offset(uint64_t updates, enum format_table_type type) {
+    return -(updates & 1) & (format_table_shapes[type].values * sizeof(uint64_t));
+}
+
 SSRT_INLINE const uint64_t *ssrt_row_values(const struct format_row *row,
                                             enum format_table_type type) {
-    return row->values + (row->updates & 1) * format_table_shapes[type].values;
+    return (const void *)((const char *)row->values + ssrt_row_offset(row->updates, type));
 }
 
 /* A row holds two copies of its values, and the low bit of `updates` says which is current. The
@@ -172,7 +180,7 @@ SSRT_INLINE void ssrt_row_merge(struct format_row *row, enum format_table_type t
     const struct format_table_shape *shape = &format_table_shapes[type];
     uint64_t updates = row->updates;
     const uint64_t *current = ssrt_row_values(row, type);
-    uint64_t *next = row->values + (~updates & 1) * shape->values;
+    uint64_t *next = (void *)((char *)row->values + ssrt_row_offset(updates + 1, type));
 #pragma GCC unroll 8
     for (unsigned i = 0; i < shape->values; i++)
         next[i] = format_merge(shape->value[i].merge, current[i], values[i]);

@@ -94,6 +94,8 @@ static bool flush(struct ssrt_recorder *recorder, enum format_table_type type) {
              table->slots[at & table->mask]; at++)
             table->slots[at & table->mask] = NULL;
     }
+    if (recorder->forget_rows)
+        recorder->forget_rows(recorder);
     return true;
 }
 

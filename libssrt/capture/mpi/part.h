@@ -65,7 +65,10 @@ struct fast_site {
     uintptr_t caller;
     uint64_t epoch;
     uint32_t stack, call;
-    uint64_t padding;
+    /* What the site's last call looked up, which its next call will most likely need again. These
+     * are hints: each is used only if its key matches. None is NULL. */
+    struct format_row *call_row, *message_row, *arrival_row;
+    void *comm, *type;
 };
 
 enum { FAST_SITE_BITS = 7 };
@@ -113,7 +116,7 @@ struct mpi_thread {
     struct {
         uint64_t ticks, calls;
     } in_series; /* how much of the thread's totals its series already has */
-    struct fast_site fast_sites[1 << FAST_SITE_BITS];
+    _Alignas(64) struct fast_site fast_sites[1 << FAST_SITE_BITS];
     /* See part/callers.h. The table is about the recorder's stacks, so it outlives the thread. */
     struct id_table callers;
     uint32_t round, ticks;

@@ -35,15 +35,20 @@ struct call {
     uint64_t start, end, spent_before, ticks;
     bool recording; /* false while suspended: handles are tracked, but nothing is counted */
     bool tracing;
-    bool published; /* it is the thread's current call in the file */
-    bool is_fast;   /* it began on the fast path */
+    bool published;         /* it is the thread's current call in the file */
+    bool is_fast;           /* it began on the fast path */
+    bool has_one_operation; /* so it can be written to the trace together with that operation */
     bool untimed;
     bool spans;  /* see ssrt_spans() */
     bool folded; /* it was merged into a run of failed polls */
     uint32_t stack;
+    struct fast_site *site; /* only if `is_fast` */
     struct bytes bytes;
     struct format_trace_call traced;
 };
+
+/* The address of one of the hints in struct fast_site, or NULL if the call has none. */
+#define CALL_HINT(call, name) ((call)->is_fast ? &(call)->site->name : NULL)
 
 /* This table is in the header so that a typed wrapper's classes are a compile-time constant. */
 #define CALL_CLASSES(name, fortran, arguments, wrapper, classes) (classes) & CLASSES_OF_RUNTIME,
@@ -128,12 +133,18 @@ SSRT_INLINE struct format_mpi_site call_site(const struct call *call, int root) 
                                     root};
 }
 
+/* Returns &published->calls[sequence / 2 % 2], in fewer instructions. */
+SSRT_INLINE struct format_mpi_current *call_slot(struct format_mpi_thread *published,
+                                                 uint64_t sequence) {
+    return (void *)((char *)published->calls + (sequence & 2) * (sizeof *published->calls / 2));
+}
+
 /* Stores the thread's current call. For speed it writes only the fields that this kind of call
  * uses. */
 SSRT_INLINE void call_store_current(struct format_mpi_thread *published,
                                     struct format_mpi_current current) {
-    uint64_t number = published->sequence / 2 + 1;
-    struct format_mpi_current *next = &published->calls[number % 2];
+    uint64_t sequence = (published->sequence | 1) + 2;
+    struct format_mpi_current *next = call_slot(published, sequence);
     struct format_mpi_step step = current.step;
     next->step.ticks = step.ticks;
     next->step.stack = step.stack;
@@ -151,7 +162,7 @@ SSRT_INLINE void call_store_current(struct format_mpi_thread *published,
         next->send_peer = current.send_peer;
         next->send_tag = current.send_tag;
     }
-    __atomic_store_n(&published->sequence, 2 * number + 1, __ATOMIC_RELEASE);
+    __atomic_store_n(&published->sequence, sequence, __ATOMIC_RELEASE);
 }
 
 /* Makes this call the thread's current call in the file. */
@@ -221,7 +232,18 @@ CALL_STEP bool call_returned(struct call *call, int result) {
 /* Adds an operation to the call's trace. Returns the number of the request that the operation
  * begins, or 0 if the call is not traced. */
 CALL_STEP uint64_t call_trace(struct call *call, struct format_trace_operation operation) {
-    return call->tracing ? format_trace_add(&call->recorder->trace, &call->traced, operation) : 0;
+    if (!call->tracing)
+        return 0;
+    struct format_trace_writer *writer = &call->recorder->trace;
+    /* A superseded request is abandoned ahead of the call's own operation. */
+    if (!call->has_one_operation || operation.kind == FORMAT_TRACE_ABANDONED)
+        return format_trace_add(writer, &call->traced, operation);
+    /* Here the compiler still knows the operation's kind, which it would not in call_record(). */
+    struct format_trace_call traced = call->traced;
+    uint64_t request = format_trace_add(writer, &traced, operation);
+    format_trace_end(writer, &traced, call->start, call->end);
+    call->tracing = false;
+    return request;
 }
 
 /* Whether to write the call to the trace. A call from a callback would cut the outer call short
@@ -238,7 +260,8 @@ CALL_STEP void call_record(const struct call *call) {
                         call->start, call->end, call->ticks, call->bytes.sent,
                         call->bytes.received);
     else if (SSRT_LIKELY(call->recording))
-        rows_count_call(recorder, call->id, call->stack, call->caller, call->ticks, call->bytes);
+        rows_count_call(recorder, CALL_HINT(call, call_row), call->id, call->stack, call->caller,
+                        call->ticks, call->bytes);
     if (!SSRT_LIKELY(call->recording))
         return;
     recorder->events++;
@@ -256,9 +279,9 @@ CALL_STEP void call_leave(const struct call *call) {
     struct mpi_thread *thread = thread_of(call->recorder);
     if (call->published) {
         struct format_mpi_thread *published = thread->published;
-        uint64_t number = published->sequence / 2;
-        published->calls[number % 2].ended_ticks = call->end;
-        __atomic_store_n(&published->sequence, 2 * number, __ATOMIC_RELEASE);
+        uint64_t sequence = published->sequence;
+        call_slot(published, sequence)->ended_ticks = call->end;
+        __atomic_store_n(&published->sequence, sequence & ~UINT64_C(1), __ATOMIC_RELEASE);
     }
     if (!SSRT_LIKELY(!call->outer) && thread->interruptions)
         call_resume(thread, thread->inside);
@@ -276,7 +299,7 @@ SSRT_INLINE void call_end(struct call *call) {
 CALL_STEP void call_message(const struct call *call, enum format_message_kind kind, int peer,
                             uint64_t bytes) {
     if (SSRT_LIKELY(call->recording))
-        rows_count_message(call->recorder, kind, peer, bytes);
+        rows_count_message(call->recorder, CALL_HINT(call, message_row), kind, peer, bytes);
 }
 
 #endif

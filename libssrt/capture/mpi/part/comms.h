@@ -58,22 +58,28 @@ static inline bool comm_is_current(const struct comm *comm) {
 
 /* Returns the cached peers and identity without asking the library, so it is safe before a call,
  * when the handle may be invalid. It never returns NULL. */
-SSRT_INLINE struct comm *comm_known(struct handles *map, uint64_t key) {
-    struct comm *comm = handles_entry(map, sizeof *comm, key, false);
+SSRT_INLINE struct comm *comm_known_with(struct handles *map, void **hint, uint64_t key) {
+    struct comm *comm = handles_find(map, hint, sizeof *comm, key);
     if (SSRT_LIKELY(comm && cached_has(&comm->head, COMM_PEERS)))
         return comm;
     return comm && comm->identity.membership.id && comm_is_current(comm) ? comm : &comm_unknown;
 }
 
+SSRT_INLINE struct comm *comm_known(struct handles *map, uint64_t key) {
+    return comm_known_with(map, NULL, key);
+}
+
 #define COMM_KNOWN(handle) comm_known(&comms, handle_key(handle))
 
-const struct comm *comm_learn(MPI_Comm handle, enum comm_part part, uint64_t call_start);
+__attribute__((cold)) const struct comm *comm_learn(MPI_Comm handle, enum comm_part part,
+                                                    uint64_t call_start);
 
 /* Returns the entry with `part` filled in, asking the library if necessary. It never returns NULL:
  * if nothing can be learned, the result has no members. */
 SSRT_INLINE const struct comm *comm_of(const struct call *call, MPI_Comm handle,
                                        enum comm_part part) {
-    const struct comm *comm = handles_entry(&comms, sizeof *comm, handle_key(handle), false);
+    const struct comm *comm =
+        handles_find(&comms, CALL_HINT(call, comm), sizeof *comm, handle_key(handle));
     if (SSRT_LIKELY(comm && cached_has(&comm->head, part)))
         return comm;
     return comm_learn(handle, part, call->start);

@@ -20,9 +20,8 @@ SSRT_INLINE struct fast_site *fast_site_of(struct mpi_thread *thread, uintptr_t 
 void fast_path_enable(struct ssrt_recorder *recorder, enum call_id id, uintptr_t caller);
 
 /* Replaces call_begin() in the usual case. Returns false, having changed nothing, in any other. */
-SSRT_INLINE bool fast_path_begin(struct call *call, enum call_id id, uintptr_t caller,
-                                 mpi_function target) {
-    if (!SSRT_LIKELY(ssrt_ticks_are_cycles))
+SSRT_INLINE bool fast_path_begin(struct call *call, enum call_id id, uintptr_t caller) {
+    if (!SSRT_LIKELY(library.ticks_are_cycles))
         return false;
     /* Reading the clock waits for all earlier instructions. So the look-ups come after it, where
      * they overlap with the call. */
@@ -33,20 +32,21 @@ SSRT_INLINE bool fast_path_begin(struct call *call, enum call_id id, uintptr_t c
     if (!SSRT_LIKELY(recorder))
         return false;
     struct mpi_thread *thread = thread_of(recorder);
-    const struct fast_site *site = fast_site_of(thread, caller);
+    struct fast_site *site = fast_site_of(thread, caller);
+    __asm__("" : "+r"(site)); /* or the compiler computes the address again for each use */
     if (!SSRT_LIKELY(site->caller == caller && site->call == id &&
                      site->epoch == __atomic_load_n(&recorder->live->epoch, __ATOMIC_RELAXED) &&
                      !(thread->inside | thread->via_tool.caller)))
         return false;
     *call = (struct call){.id = id,
                           .caller = caller,
-                          .target = target,
                           .recorder = recorder,
                           .start = start,
                           .spent_before = thread->spent,
                           .is_fast = true,
+                          .site = site,
                           .stack = site->stack};
-    if (!call->stack)
+    if (!call->stack || !site)
         __builtin_unreachable();
     thread->inside = (uintptr_t)__builtin_dwarf_cfa();
     return true;
@@ -64,6 +64,7 @@ SSRT_INLINE bool fast_path_returned(struct call *call, int result, bool tracing)
     call_measure(call, now);
     call->recording = true;
     call->spans = false;
+    call->has_one_operation = call->id != CALL_Waitall;
     call->tracing = tracing;
     call->traced.stack = call->stack;
     call->traced.call = call->id;

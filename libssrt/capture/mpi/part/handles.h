@@ -41,6 +41,20 @@ SSRT_INLINE void *handles_entry(struct handles *map, size_t entry_size, uint64_t
     return handles_search(map, entry_size, key, add);
 }
 
+/* Like handles_entry() without `add`. Unless `hint` is NULL, it points to the entry to try first,
+ * which is then replaced by the one that was found. */
+SSRT_INLINE void *handles_find(struct handles *map, void **hint, size_t entry_size, uint64_t key) {
+    uint64_t *entry = hint ? *hint : NULL;
+    if (hint && !entry)
+        __builtin_unreachable();
+    if (hint && SSRT_LIKELY(__atomic_load_n(entry, __ATOMIC_RELAXED) == key))
+        return entry;
+    entry = handles_entry(map, entry_size, key, false);
+    if (hint && entry)
+        *hint = entry;
+    return entry;
+}
+
 /* Returns zeroed pages. If there is no memory, it warns that some bytes will not be counted and
  * returns NULL. */
 void *handles_memory(size_t size);

@@ -23,6 +23,7 @@ static bool find_handles(void) {
 
 bool library_start(const struct mpi_host *host) {
     library.host = *host;
+    library.ticks_are_cycles = ssrt_ticks_are_cycles;
     unsigned missing = 0;
 #define FIND(name) (library.name = (__typeof__(library.name))host->library_function("PMPI_" #name))
 #define REQUIRE(name) missing += !FIND(name);

@@ -38,7 +38,8 @@ typedef int MPI_Session;
 
 struct library {
     struct mpi_host host;
-    bool one_at_a_time; /* no two threads can be in MPI at once */
+    bool one_at_a_time;    /* no two threads can be in MPI at once */
+    bool ticks_are_cycles; /* ssrt_ticks_are_cycles, where it takes one load less */
     MPI_Comm world, self, no_comm;
     MPI_Request no_request, complete_request;
     MPI_Op no_op;

@@ -23,7 +23,7 @@ SSRT_INLINE struct format_mpi_step message_step(const struct call *call, enum fo
 /* Publishes a call that may block. Returns the value to pass as `comm` to the functions below. */
 SSRT_INLINE const struct comm *message_enter(struct call *call, enum format_mpi_kind kind, int peer,
                                              int tag, MPI_Comm handle) {
-    const struct comm *comm = COMM_KNOWN(handle);
+    const struct comm *comm = comm_known_with(&comms, CALL_HINT(call, comm), handle_key(handle));
     struct operation message =
         message_on(comm, kind == FORMAT_MPI_SEND ? OPERATION_SEND : OPERATION_RECEIVE, peer, tag);
     call_publish(call, (struct format_mpi_current){.step = message_step(call, kind, message)});

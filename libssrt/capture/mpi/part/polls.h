@@ -21,7 +21,8 @@ SSRT_INLINE bool poll_skipped(const struct call *call) {
     struct ssrt_recorder *recorder = call->recorder;
     if (!SSRT_LIKELY(ssrt_ready(recorder, 0)))
         return false;
-    struct format_row *row = rows_find(recorder, FORMAT_TABLE_MPI_CALLS, call->stack, call->id);
+    struct format_row *row =
+        rows_find(recorder, NULL, FORMAT_TABLE_MPI_CALLS, call->stack, call->id);
     if (!SSRT_LIKELY(row))
         return false;
     struct mpi_thread *thread = thread_of(recorder);

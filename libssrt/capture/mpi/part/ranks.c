@@ -70,7 +70,8 @@ static void translate(MPI_Group group, MPI_Group world, int size, int *list) {
 
 /* Describes evenly spaced ranks by their start and stride, without the list. */
 static struct ranks compact(const int *list, int size) {
-    struct ranks ranks = {size, list[0], size > 1 ? list[1] - list[0] : 0, NULL, 0};
+    struct ranks ranks = {
+        .size = size, .first = list[0], .stride = size > 1 ? list[1] - list[0] : 0};
     for (int i = 2; i < size && !ranks.list; i++)
         if (list[i] - list[i - 1] != ranks.stride)
             ranks.list = list;
@@ -91,6 +92,8 @@ static uint64_t hash_of(const struct ranks *ranks) {
  * because the contents are equal. */
 static const struct ranks *intern(struct ranks ranks) {
     ranks.hash = hash_of(&ranks);
+    if (!ranks.list && !ranks.first && ranks.stride == (ranks.size > 1))
+        ranks.as_in_world = (unsigned)ranks.size;
     struct interned *entry = handles_entry(&interned, sizeof *entry, ranks.hash, true);
     if (!entry)
         return &ranks_unknown;
@@ -116,7 +119,7 @@ static const struct ranks *ranks_within(MPI_Group group, MPI_Group world) {
      * translate them. */
     library.Group_compare(group, world, &likeness);
     if (likeness == MPI_IDENT)
-        return intern((struct ranks){size, 0, size > 1, NULL, 0});
+        return intern((struct ranks){.size = size, .stride = size > 1});
     size_t bytes = (size_t)size * sizeof(int);
     int *list = size <= BATCH ? few : handles_memory(bytes);
     if (!list)

@@ -10,8 +10,9 @@
 struct ranks {
     int size;
     int first, stride;
-    const int *list; /* NULL if `first` and `stride` describe all the members */
-    uint64_t hash;   /* of the members, in their order */
+    const int *list;      /* NULL if `first` and `stride` describe all the members */
+    uint64_t hash;        /* of the members, in their order */
+    unsigned as_in_world; /* `size` if each member has the same rank in MPI_COMM_WORLD, or else 0 */
 };
 
 /* Stands for a group whose members are unknown. */
@@ -32,6 +33,8 @@ bool ranks_own(int *rank, int *size);
  * FORMAT_MPI_NULL. A process outside MPI_COMM_WORLD, such as a spawned one, becomes
  * FORMAT_MPI_UNKNOWN. */
 SSRT_INLINE int ranks_in_world(const struct ranks *ranks, int rank) {
+    if (SSRT_LIKELY((unsigned)rank < ranks->as_in_world))
+        return rank;
     if (SSRT_LIKELY((unsigned)rank < (unsigned)ranks->size))
         return ranks->list ? ranks->list[rank] : ranks->first + rank * ranks->stride;
     return rank == MPI_ANY_SOURCE  ? FORMAT_MPI_ANY

@@ -31,15 +31,6 @@ void request_prepared_collective(struct call *call, MPI_Request handle, MPI_Comm
                    NULL);
 }
 
-/* With several threads, the handle may instead have been completed by another one, which has yet to
- * record that. */
-void request_superseded(struct call *call, struct request *request) {
-    if (!library.one_at_a_time)
-        return;
-    request->shared = true;
-    request_finished(call, request, NULL);
-}
-
 struct request *request_of_file(MPI_File file) {
     static struct handles split_reads;
     return handles_entry(&split_reads, sizeof(struct request), handle_key(file), true);
@@ -103,7 +94,7 @@ int WRAPPER(Request_free)(MPI_Request *handle) {
         freed.published->step.ticks = 0;
     if (FORWARD(handle)) {
         if (freed.started_ticks)
-            request_finished(&call, &freed, NULL);
+            request_finished(&call, &freed, &freed.operation, NULL);
     } else if (request && result != MPI_SUCCESS) {
         *request = freed;
         if (freed.published)

@@ -28,6 +28,7 @@ struct request {
     bool shared; /* the library has given this handle to several operations at once */
     struct starter starter;
     struct operation operation;
+    uint64_t padding; /* to two cache lines */
 };
 
 extern struct handles requests __attribute__((visibility("hidden")));
@@ -63,23 +64,58 @@ SSRT_INLINE void request_activate(struct call *call, struct request *request,
     request_set_starter(call, request);
 }
 
+/* Records what an active request has received, in the current interval. `operation` is as in
+ * request_activate(). `status` is NULL if the request was freed before it completed. */
+CALL_STEP void request_finished(struct call *call, const struct request *request,
+                                const struct operation *operation, const MPI_Status *status) {
+    const struct starter *starter = &request->starter;
+    bool cancelled = status && operation_is_message(operation) && !operation->size_known &&
+                     status_cancelled(status);
+    struct arrival arrival = operation_finish(call, operation, status);
+    if (call->tracing && SSRT_LIKELY(request->number))
+        call_trace(call,
+                   (struct format_trace_operation){.kind = !status     ? FORMAT_TRACE_ABANDONED
+                                                           : cancelled ? FORMAT_TRACE_CANCELLED
+                                                                       : FORMAT_TRACE_COMPLETE,
+                                                   .peer = arrival.peer,
+                                                   .tag = arrival.tag,
+                                                   .bytes = arrival.message ? arrival.bytes : 0,
+                                                   .request = request->number});
+    /* A stack id is valid only in the recorder that issued it. */
+    bool own = starter->recorder == call->recorder;
+    if (operation->kind == OPERATION_SEND && !cancelled)
+        operation_remember_send(call, operation, request->started_ticks, own ? starter->stack : 0,
+                                starter->call);
+    if (!SSRT_LIKELY(arrival.bytes) || !SSRT_LIKELY(call->recording))
+        return;
+    uint32_t stack = SSRT_LIKELY(own && starter->stack)
+                         ? starter->stack
+                         : ssrt_site(call->recorder, starter->caller);
+    rows_count_arrival(call->recorder, CALL_HINT(call, arrival_row), starter->call, stack,
+                       arrival.bytes);
+}
+
 /* Ends a request whose handle the library has given out again, before the program completed it.
- * Intel MPI and the standard ABI's libraries do that for operations that complete immediately. */
-__attribute__((cold)) void request_superseded(struct call *call, struct request *request);
+ * Intel MPI and the standard ABI's libraries do that for operations that complete immediately. With
+ * several threads, the handle may instead have been completed by another one, which has yet to
+ * record that. */
+SSRT_INLINE void request_superseded(struct call *call, struct request *request) {
+    if (!library.one_at_a_time)
+        return;
+    request->shared = true;
+    request_finished(call, request, &request->operation, NULL);
+}
 
 /* Records an active request that a call returned. */
 CALL_STEP void request_started(struct call *call, MPI_Request handle, struct operation operation) {
-    struct request *request = request_is_shared(handle) ? NULL : request_entry(handle, true);
-    if (!request) {
+    struct request *request =
+        SSRT_LIKELY(!request_is_shared(handle)) ? request_entry(handle, true) : NULL;
+    if (!SSRT_LIKELY(request)) {
         operation_done(call, operation, NULL);
         return;
     }
-    if (!LIBRARY_MARKS_SHARED_REQUESTS && !SSRT_LIKELY(!request->started_ticks)) {
-        /* A copy, so that the fast path can keep `call` in registers. */
-        struct call copy = *call;
-        request_superseded(&copy, request);
-        call->traced = copy.traced;
-    }
+    if (!LIBRARY_MARKS_SHARED_REQUESTS && !SSRT_LIKELY(!request->started_ticks))
+        request_superseded(call, request);
     request->persistent = false;
     request->operation = operation;
     request_activate(call, request, &operation);
@@ -96,36 +132,5 @@ void request_prepared_collective(struct call *call, MPI_Request handle, MPI_Comm
 /* A split collective read has no request handle, so its entry is keyed by the file. Returns NULL if
  * there is no memory. */
 struct request *request_of_file(MPI_File file);
-
-/* Records what an active request has received, in the current interval. `status` is NULL if the
- * request was freed before it completed. */
-CALL_STEP void request_finished(struct call *call, const struct request *request,
-                                const MPI_Status *status) {
-    const struct operation *operation = &request->operation;
-    const struct starter *starter = &request->starter;
-    bool cancelled = status && operation_is_message(operation) && !operation->size_known &&
-                     status_cancelled(status);
-    struct arrival arrival = operation_finish(call, operation, status);
-    if (call->tracing && request->number)
-        call_trace(call,
-                   (struct format_trace_operation){.kind = !status     ? FORMAT_TRACE_ABANDONED
-                                                           : cancelled ? FORMAT_TRACE_CANCELLED
-                                                                       : FORMAT_TRACE_COMPLETE,
-                                                   .peer = arrival.peer,
-                                                   .tag = arrival.tag,
-                                                   .bytes = arrival.message ? arrival.bytes : 0,
-                                                   .request = request->number});
-    /* A stack id is valid only in the recorder that issued it. */
-    bool own = starter->recorder == call->recorder;
-    if (operation->kind == OPERATION_SEND && !cancelled)
-        operation_remember_send(call, operation, request->started_ticks, own ? starter->stack : 0,
-                                starter->call);
-    if (!arrival.bytes || !SSRT_LIKELY(call->recording))
-        return;
-    uint32_t stack = SSRT_LIKELY(own && starter->stack)
-                         ? starter->stack
-                         : ssrt_site(call->recorder, starter->caller);
-    rows_count_arrival(call->recorder, starter->call, stack, arrival.bytes);
-}
 
 #endif

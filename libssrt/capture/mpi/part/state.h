@@ -13,7 +13,7 @@
 void state_thread_begin(struct ssrt_recorder *recorder);
 
 /* Returns a new entry, which the caller keeps permanently. */
-struct format_mpi_request *state_new_request(void);
+__attribute__((cold)) struct format_mpi_request *state_new_request(void);
 
 /* Returns a new entry with room for at least `*members`, and sets that to the actual room. The room
  * is 0 if the file is full. */

@@ -14,7 +14,7 @@ struct type {
 
 extern struct handles types __attribute__((visibility("hidden")));
 
-uint64_t type_learn(MPI_Datatype handle, uint64_t call_start);
+__attribute__((cold)) uint64_t type_learn(MPI_Datatype handle, uint64_t call_start);
 
 SSRT_INLINE struct type *type_entry(MPI_Datatype handle, bool add) {
     return handles_entry(&types, sizeof(struct type), handle_key(handle), add);
@@ -23,9 +23,10 @@ SSRT_INLINE struct type *type_entry(MPI_Datatype handle, bool add) {
 /* Returns the bytes in `count` elements. Use it only after the call has succeeded. With a count of
  * 0 the type may be invalid, so it is not looked at. */
 SSRT_INLINE uint64_t type_bytes(const struct call *call, MPI_Count count, MPI_Datatype handle) {
-    if (count <= 0)
+    if (!SSRT_LIKELY(count > 0))
         return 0;
-    const struct type *type = type_entry(handle, false);
+    const struct type *type =
+        handles_find(&types, CALL_HINT(call, type), sizeof *type, handle_key(handle));
     bool known = type && cached_has(&type->head, TYPE_SIZE_KNOWN);
     return (uint64_t)count * (SSRT_LIKELY(known) ? type->size : type_learn(handle, call->start));
 }

@@ -42,15 +42,14 @@ CALLS_SESSIONS(DECLARE)
 CALLS_LARGE(DECLARE)
 #endif
 
-#define CALL_OF(name)                                                                              \
-    &call, WRAPPED(name), (uintptr_t)__builtin_return_address(0),                                  \
-        library.host.targets[slot_of(WRAPPED(name), ENTRY_PROFILING)]
+#define CALL_OF(name) &call, WRAPPED(name), (uintptr_t)__builtin_return_address(0)
+#define TARGET_OF(name) library.host.targets[slot_of(WRAPPED(name), ENTRY_PROFILING)]
 #define DECLARE_CALL(name)                                                                         \
     typedef __typeof__(&WRAPPER(name)) target_type;                                                \
     int result;                                                                                    \
     struct call call
 #define START(name)                                                                                \
-    call_begin(CALL_OF(name), call_classes[WRAPPED(name)] & CLASS_POLLS);                          \
+    call_begin(CALL_OF(name), TARGET_OF(name), call_classes[WRAPPED(name)] & CLASS_POLLS);         \
     if (HAS_FAST_PATH(WRAPPED(name)) && call.recorder && !call.outer)                              \
     fast_path_enable(call.recorder, call.id, call.caller)
 #define BEGIN(name)                                                                                \
@@ -78,13 +77,14 @@ CALLS_LARGE(DECLARE)
         if (HAS_FAST_PATH(WRAPPED(name)) && fast_path_begin(CALL_OF(name))) {                      \
             SPREAD before;                                                                         \
             call_forward(&call);                                                                   \
-            result = TARGET arguments;                                                             \
+            result = ((target_type)TARGET_OF(name))arguments;                                      \
             if (fast_path_returned(&call, result, false)) {                                        \
                 END_WITH(true, success, (), clean_up);                                             \
             }                                                                                      \
             if (fast_path_returned(&call, result, true)) {                                         \
                 END_WITH(true, success, (), clean_up);                                             \
             }                                                                                      \
+            call.is_fast = false;                                                                  \
             END_WITH(call_returned(&call, result), success, failure, clean_up);                    \
         }                                                                                          \
         START(name);                                                                               \

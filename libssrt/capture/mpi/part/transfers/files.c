@@ -31,7 +31,7 @@ static void end_read(struct call *call, MPI_File file, const MPI_Status *status)
     struct request *request = request_of_file(file);
     if (!request || !request->started_ticks)
         return;
-    request_finished(call, request, status);
+    request_finished(call, request, &request->operation, status);
     request->started_ticks = 0;
 }
 #endif

@@ -16,8 +16,7 @@ struct batch {
     MPI_Status *statuses;   /* the program's array, or ours if it ignores statuses */
 };
 
-SSRT_INLINE void save(struct request *copy, MPI_Request handle) {
-    const struct request *request = request_entry(handle, false);
+SSRT_INLINE void save(struct request *copy, const struct request *request) {
     if (request)
         *copy = *request;
     else
@@ -31,21 +30,16 @@ SSRT_INLINE void clear_if_still(uint64_t *ticks, uint64_t started, bool contende
         *ticks = 0;
 }
 
-/* Records that a request completed. `copy` comes from save(), or is NULL. `status` is NULL if the
- * request failed. */
-SSRT_INLINE void complete(struct call *call, MPI_Request handle, const struct request *copy,
-                          const MPI_Status *status) {
-    struct request *request = request_entry(handle, false);
-    if (!request)
-        return;
+SSRT_INLINE void complete_as(struct call *call, struct request *request, const struct request *copy,
+                             const struct operation *operation, const MPI_Status *status) {
     const struct request *was = copy ? copy : request;
     uint64_t started = was->started_ticks;
     /* A start after this call began belongs to a new request, which a callback created with the
      * same handle. */
-    if (!started || (!copy && started > call->start))
+    if (!SSRT_LIKELY(started) || (!copy && !SSRT_LIKELY(started <= call->start)))
         return;
     if (status)
-        request_finished(call, was, status);
+        request_finished(call, was, operation, status);
     else if (was->number)
         call_trace(call, (struct format_trace_operation){.kind = FORMAT_TRACE_ABANDONED,
                                                          .request = was->number});
@@ -53,30 +47,61 @@ SSRT_INLINE void complete(struct call *call, MPI_Request handle, const struct re
     clear_if_still(&request->started_ticks, started, copy);
 }
 
-/* Marks in the file the requests that the thread waits for. Returns false if any of them is not
- * tracked. */
+/* Whether this is a receive that named its sender and has got its message. */
+SSRT_INLINE bool is_plain_receive(const struct operation *operation, const MPI_Status *status) {
+    return SSRT_LIKELY(operation->kind == OPERATION_RECEIVE) && SSRT_LIKELY(operation->peer >= 0) &&
+           SSRT_LIKELY(!operation->size_known) && status && SSRT_LIKELY(!status_cancelled(status));
+}
+
+/* Records that a request completed. `request` is its entry, or NULL if it has none. `copy` comes
+ * from save(), or is NULL. `status` is NULL if the request failed. */
+SSRT_INLINE void complete(struct call *call, struct request *request, const struct request *copy,
+                          const MPI_Status *status) {
+    if (!SSRT_LIKELY(request))
+        return;
+    const struct operation *own = &request->operation;
+    /* The most usual case gets code of its own, from which the compiler drops the other cases. */
+    if (call->is_fast && SSRT_LIKELY(!copy) && is_plain_receive(own, status))
+        complete_as(
+            call, request, NULL,
+            &(struct operation){.kind = OPERATION_RECEIVE, .peer = own->peer, .comm = own->comm},
+            status);
+    else
+        complete_as(call, request, copy, copy ? &copy->operation : own, status);
+}
+
+/* Marks in the file a request that the thread waits for. Returns false if it is not tracked. */
+SSRT_INLINE bool mark_one(MPI_Request handle, const struct request *request, uint64_t awaited) {
+    if (SSRT_LIKELY(request && request->started_ticks)) {
+        request->published->awaited = awaited;
+        return true;
+    }
+    return (request && (request->persistent || request->shared)) || handle == library.no_request ||
+           request_is_shared(handle);
+}
+
 SSRT_INLINE bool mark(const MPI_Request *handles, int count, uint64_t awaited) {
     bool known = true;
-    for (int i = 0; handles && i < count; i++) {
-        const struct request *request = request_entry(handles[i], false);
-        if (request && request->started_ticks)
-            request->published->awaited = awaited;
-        else if (!(request && (request->persistent || request->shared)) &&
-                 handles[i] != library.no_request)
-            known &= request_is_shared(handles[i]);
-    }
+    for (int i = 0; handles && i < count; i++)
+        known &= mark_one(handles[i], request_entry(handles[i], false), awaited);
     return known;
 }
 
 /* Publishes a waiting call. If it includes a request that is not tracked, it is published without
  * any requests. */
+SSRT_INLINE void publish_wait(struct call *call, enum format_mpi_kind kind, bool all_marked) {
+    call_publish(call, (struct format_mpi_current){.step = call_step(call, kind, 0, 0, 0),
+                                                   .detail = all_marked ? call->start : 0});
+}
+
+SSRT_INLINE bool is_measured_wait(const struct call *call) {
+    return SSRT_LIKELY(call->recorder) && !(call_classes[call->id] & CLASS_POLLS);
+}
+
 SSRT_INLINE void await(struct call *call, enum format_mpi_kind kind, const MPI_Request *handles,
                        int count) {
-    if (!SSRT_LIKELY(call->recorder) || call_classes[call->id] & CLASS_POLLS)
-        return;
-    uint64_t awaited = mark(handles, count, call->start) ? call->start : 0;
-    call_publish(call, (struct format_mpi_current){.step = call_step(call, kind, 0, 0, 0),
-                                                   .detail = awaited});
+    if (is_measured_wait(call))
+        publish_wait(call, kind, mark(handles, count, call->start));
 }
 
 /* Handles a call that completed nothing: a failed test, or any call on null requests only. */
@@ -106,7 +131,7 @@ SSRT_INLINE struct batch batch_begin(const struct call *call, struct scratch *sc
     for (size_t i = 0; i < n; i++) {
         batch.handles[i] = handles[i];
         if (batch.copies)
-            save(&batch.copies[i], handles[i]);
+            save(&batch.copies[i], request_entry(handles[i], false));
     }
     return batch;
 }
@@ -114,7 +139,8 @@ SSRT_INLINE struct batch batch_begin(const struct call *call, struct scratch *sc
 SSRT_INLINE void batch_complete(struct call *call, const struct batch *batch, int index,
                                 const MPI_Status *status) {
     if ((unsigned)index < (unsigned)batch->count)
-        complete(call, batch->handles[index], batch->copies ? &batch->copies[index] : NULL, status);
+        complete(call, request_entry(batch->handles[index], false),
+                 batch->copies ? &batch->copies[index] : NULL, status);
 }
 
 static bool is_in_status(int result) {
@@ -152,17 +178,19 @@ SSRT_INLINE void batch_end(struct call *call, const struct batch *batch, int res
     WRAP_MAY_POLL(name, parameters, arguments,                                                     \
         (NEED_STATUS(status);                                                                      \
          MPI_Request before = handle_before;                                                       \
+         struct request *request = request_entry(before, false);                                   \
          struct request saved, *copy = SSRT_LIKELY(library.one_at_a_time) ? NULL : &saved;         \
          if (copy)                                                                                 \
-             save(copy, before);                                                                   \
-         await(&call, FORMAT_MPI_WAIT_ALL, &before, 1)),                                           \
+             save(copy, request);                                                                  \
+         if (is_measured_wait(&call))                                                              \
+             publish_wait(&call, FORMAT_MPI_WAIT_ALL, mark_one(before, request, call.start))),     \
         done,                                                                                      \
-        (if ((done) && before != library.no_request)                                               \
-             complete(&call, before, copy, status);                                                \
+        (if (is_measured_wait(&call) || ((done) && before != library.no_request))                  \
+             complete(&call, request, copy, status);                                               \
          else                                                                                      \
              found_nothing(&call, &before, 1)),                                                    \
         (if (call.recorder && (released))                                                          \
-             complete(&call, before, copy, NULL)), )
+             complete(&call, request, copy, NULL)), )
 
 #define WRAP_ANY(name, parameters, arguments, done)                                                \
     WRAP_MAY_POLL(name, parameters, arguments,                                                     \
