@@ -14,8 +14,8 @@
 enum { SHORTEST_NS = 100 * NS_PER_US, HEARTBEAT_NS = 10 * NS_PER_MS, USAGE_NS = 3 * NS_PER_MS };
 
 /* The overhead is estimated from the ticks that land in the runtime. A short run needs frequent
- * ticks for that, so a thread's first FAST_TICKS come sooner than its later ones. */
-enum { TICK_NS = 4 * NS_PER_MS, SLOW_TICK_NS = 20 * NS_PER_MS, FAST_TICKS = 250 };
+ * ticks for that, so a thread's ticks come sooner in its first second than later. */
+enum { TICK_NS = 4 * NS_PER_MS, SLOW_TICK_NS = 20 * NS_PER_MS };
 
 /* A process that mostly waits has few ticks, so its events update the usage after this time. */
 enum { IDLE_USAGE_NS = 25 * NS_PER_MS };
@@ -56,8 +56,8 @@ void periodic_record_points(const struct format_anchor *now) {
     }
 }
 
-uint64_t periodic_tick_ns(unsigned ticks) {
-    return experiment_settings.poll_ns || ticks < FAST_TICKS ? TICK_NS : SLOW_TICK_NS;
+uint64_t periodic_tick_ns(uint64_t cpu_ns) {
+    return experiment_settings.poll_ns || cpu_ns < NS_PER_SECOND ? TICK_NS : SLOW_TICK_NS;
 }
 
 static void record_due_points(void) {

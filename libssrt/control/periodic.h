@@ -16,9 +16,9 @@ void periodic_run_due(void);
 /* Records the periodic points that are due by `now`. The caller holds the lock. */
 void periodic_record_points(const struct format_anchor *now);
 
-/* Returns the CPU time after which a thread must call periodic_tick(), if it has done so `ticks`
- * times. That keeps the heartbeat and the usage current even in a program that has no events. */
-uint64_t periodic_tick_ns(unsigned ticks);
+/* Returns the CPU time after which a thread must call periodic_tick() again, if it has run for
+ * `cpu_ns`. That keeps the heartbeat and the usage current even in a program that has no events. */
+uint64_t periodic_tick_ns(uint64_t cpu_ns);
 void periodic_tick(void);
 
 #endif

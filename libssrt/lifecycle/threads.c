@@ -6,7 +6,6 @@
 #include "libssrt/base/settings.h"
 #include "libssrt/control/cores.h"
 #include "libssrt/control/modules.h"
-#include "libssrt/control/periodic.h"
 #include "libssrt/control/recorders.h"
 #include "libssrt/control/state.h"
 #include "libssrt/lifecycle/hooks.h"
@@ -99,10 +98,9 @@ static void begin(struct thread *thread) {
             modules[module]->thread_start(recorder);
     }
     cores_thread_start(thread);
-    thread->periodic_ticks = 0;
     /* Exact counts need no times, and each signal handler blurs callgrind's call graph. */
     if (!modules[MODULE_IDEAL] || experiment_settings.poll_ns)
-        timer_start(thread, THREAD_PERIODIC_TIMER, periodic_tick_ns(0));
+        timer_start_periodic(thread);
     ssrt_timer_reclaim_signal();
 }
 

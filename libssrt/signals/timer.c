@@ -4,6 +4,7 @@
 #include "libssrt/base/message.h"
 #include "libssrt/base/overhead.h"
 #include "libssrt/base/process.h"
+#include "libssrt/base/settings.h"
 #include "libssrt/control/modules.h"
 #include "libssrt/control/periodic.h"
 #include "libssrt/control/state.h"
@@ -33,16 +34,38 @@ static bool set(const struct thread *thread, int slot, int flags, uint64_t first
     return sys(timer_settime, thread->timers[slot] - 1, flags, &times) == 0;
 }
 
-/* The periodic timer also samples the runtime: a tick that finds it at work counts as overhead. */
-static void tick_periodic(const struct tick *tick, uint64_t periods) {
+/* Every signal interrupts the program, so the sampler's timer also drives the periodic work if its
+ * interval fits. */
+static bool sampler_is_periodic(const struct thread *thread) {
+    return thread->timers[MODULE_SAMPLE] &&
+           periodic_tick_ns(UINT64_MAX) % experiment_settings.interval_ns == 0;
+}
+
+/* Counts `ns` of the thread's CPU time, and does the periodic work if that is due. This also
+ * samples the runtime: a tick that finds it at work counts as overhead. */
+static void advance(const struct tick *tick, uint64_t ns) {
     struct thread *thread = tick->thread;
-    uint64_t period_ns = periodic_tick_ns(thread->periodic_ticks);
     if (thread->is_in_own_call || overhead_is_own_code(arch_context_pc(tick->context)))
-        overhead_add(periods * period_ns);
-    uint64_t next_ns = periodic_tick_ns(++thread->periodic_ticks);
+        overhead_add(ns);
+    uint64_t period_ns = periodic_tick_ns(thread->ticked_ns);
+    bool is_due = thread->ticked_ns % period_ns + ns >= period_ns;
+    thread->ticked_ns += ns;
+    if (is_due)
+        periodic_tick();
+}
+
+static void tick_periodic(const struct tick *tick, uint64_t periods) {
+    uint64_t period_ns = periodic_tick_ns(tick->thread->ticked_ns);
+    advance(tick, periods * period_ns);
+    uint64_t next_ns = periodic_tick_ns(tick->thread->ticked_ns);
     if (next_ns != period_ns)
-        set(thread, THREAD_PERIODIC_TIMER, 0, next_ns, next_ns);
-    periodic_tick();
+        set(tick->thread, THREAD_PERIODIC_TIMER, 0, next_ns, next_ns);
+}
+
+static void tick_module(const struct tick *tick, int module, uint64_t periods) {
+    modules[module]->tick(tick->thread->recorders.of[module], tick->context, periods);
+    if (module == MODULE_SAMPLE && sampler_is_periodic(tick->thread))
+        advance(tick, periods * experiment_settings.interval_ns);
 }
 
 static void dispatch(const struct tick *tick) {
@@ -57,7 +80,7 @@ static void dispatch(const struct tick *tick) {
     else if (slot == THREAD_WALL_TIMER)
         modules[MODULE_WALL]->wall_tick(tick->thread->recorders.of[MODULE_WALL], tick->context);
     else
-        modules[slot]->tick(tick->thread->recorders.of[slot], tick->context, periods);
+        tick_module(tick, slot, periods);
 }
 
 static void deliver(void *argument) {
@@ -145,9 +168,15 @@ static bool make(struct thread *thread, int slot, clockid_t clock) {
     return true;
 }
 
-bool timer_start(struct thread *thread, int slot, uint64_t period_ns) {
+static bool timer_start(struct thread *thread, int slot, uint64_t period_ns) {
     return make(thread, slot, CLOCK_THREAD_CPUTIME_ID) &&
            set(thread, slot, 0, first_expiry(thread, period_ns), period_ns);
+}
+
+void timer_start_periodic(struct thread *thread) {
+    thread->ticked_ns = 0;
+    if (!sampler_is_periodic(thread))
+        timer_start(thread, THREAD_PERIODIC_TIMER, periodic_tick_ns(0));
 }
 
 uint64_t ssrt_timer_make_wall(uint64_t period_ns) {

@@ -6,9 +6,9 @@
 #include "libssrt/base/thread.h"
 #include "libssrt/signals/timer_signal.h"
 
-/* Starts a CPU timer for the calling thread. `slot` is a module's id or THREAD_PERIODIC_TIMER. The
- * caller holds the lock. */
-bool timer_start(struct thread *thread, int slot, uint64_t period_ns);
+/* Makes the calling thread do the periodic work. Call it with the lock held, after the modules have
+ * started their timers. */
+void timer_start_periodic(struct thread *thread);
 void timers_stop(struct thread *thread); /* stops all the thread's timers, and its counter */
 
 /* Starts the calling thread's counter again after a failed exec. */
