@@ -25,7 +25,7 @@ struct thread {
     int destructor_rounds;
     int adopted_tid;           /* the thread's id if the runtime did not see it start, or else 0 */
     int timers[THREAD_TIMERS]; /* the kernel's timer id + 1, or 0 for none */
-    uint64_t ticked_ns; /* the CPU time that the timer for periodic work has counted */
+    uint64_t ticked_ns;        /* the CPU time that the timer for periodic work has counted */
     bool is_in_own_call; /* a timer's signal has interrupted a call that the runtime made for itself
                           */
     struct thread_cores {

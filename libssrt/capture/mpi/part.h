@@ -75,6 +75,7 @@ enum { FAST_SITE_BITS = 7 };
 
 /* The module's state for one thread, kept in its recorder. */
 struct mpi_thread {
+    struct fast_site fast_sites[1 << FAST_SITE_BITS]; /* first, so that each is one cache line */
     uintptr_t inside; /* the stack address of the innermost call in progress, or 0 */
     /* The ticks spent in all counted calls. An outer call uses it to subtract the calls nested in
      * it. */
@@ -116,7 +117,6 @@ struct mpi_thread {
     struct {
         uint64_t ticks, calls;
     } in_series; /* how much of the thread's totals its series already has */
-    _Alignas(64) struct fast_site fast_sites[1 << FAST_SITE_BITS];
     /* See part/callers.h. The table is about the recorder's stacks, so it outlives the thread. */
     struct id_table callers;
     uint32_t round, ticks;
