@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -33,8 +33,12 @@ def expectations(path: Path) -> dict[str, Figures]:
 def check(sh: Shell, build: Builder, mpi: Mpi, name: str, ranks: int, *arguments: str) -> None:
     program = build(f"mpi/{name}.c", LINK_SS, mpi.tool("mpicc"))
     sh.run(*mpi.run(ranks), "ssrun", "-mpi", program, *arguments)
+    check_files(sh, f"{name}.mpi", ranks)
+
+
+def check_files(sh: Shell, stem: str, ranks: int) -> None:
     for rank in range(ranks):
-        (file,) = sh.files(f"{name}.mpi.R{rank}.*")
+        (file,) = sh.files(f"{stem}.R{rank}.*")
         phases = expectations(sh.folder / f"expected.{rank}")
         assert phases
         for number, (phase, expected) in enumerate(phases.items(), 1):
@@ -48,6 +52,26 @@ def test_point_to_point(sh: Shell, build: Builder, mpi: Mpi, arguments: tuple[st
     (send,) = [row for row in sh.report()["mpi"] if row["call"] == "MPI_Send"]
     line = line_of("mpi/point_to_point.c", "the first send")
     assert ("blocking", line, 1) in [(s["function"], s["line"], s["calls"]) for s in send["sites"]]
+
+
+@pytest.mark.parametrize("experiment", ["mpi", "mpi_trace"])
+def test_busy_sites_that_change(sh: Shell, build: Builder, mpi: Mpi, experiment: str) -> None:
+    program = build("mpi/changing_sites.c", LINK_SS, mpi.tool("mpicc"))
+    printed = sh.run(*mpi.run(2), "ssrun", f"-{experiment}", program).stdout
+    check_files(sh, f"changing_sites.{experiment}", 2)
+    by_bits: Counter[int] = Counter()
+    for line in printed.splitlines():
+        messages, size = map(int, line.split())
+        by_bits[size.bit_length()] += 2 * messages
+    report = sh.report()
+    assert sorted((row["rank"], row["peer"]) for row in report["mpi_peers"]) == [(0, 0), (1, 1)]
+    for kind in ("sent", "received"):
+        rows = [row for row in report["mpi_sizes"] if row["kind"] == kind]
+        assert {row["max_bytes"].bit_length(): row["messages"] for row in rows} == by_bits
+    if experiment == "mpi_trace":
+        assert sh.report("-waits")["messages"] == dict(
+            matched=sum(by_bits.values()), unmatched_sends=0, unmatched_receives=0
+        )
 
 
 def test_collectives(sh: Shell, build: Builder, mpi: Mpi) -> None:
