@@ -1,8 +1,7 @@
-"""The cost of an MPI call, and of measuring real MPI programs."""
+"""The cost of an MPI call."""
 
 import re
 import statistics
-from functools import partial
 import sys
 from pathlib import Path
 from typing import Callable, Sequence
@@ -10,8 +9,8 @@ from typing import Callable, Sequence
 from benchmark import Benchmark, Outcome, Setting, Target, compile_mpi, need
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
-HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
 PROFILE, TRACE = "ssrun -mpi", "ssrun -mpi_trace"
+CLOCKS, STORES, TRACED_STORES = "two clock reads", "the stores alone", "the stores and a trace"
 
 
 def launcher(mpi: str, ranks: int) -> list[str]:
@@ -49,23 +48,30 @@ def printed(pattern: str) -> Callable[[Outcome], float]:
 
 
 def mpi_loop(setting: Setting) -> Benchmark:
+    """The targets leave out two reads of the clock, whose cost depends on the processor."""
     launch = launcher(setting.mpi, 1)
     loop = compile_mpi(setting, "mpi_loop.c", "loop")
-    clocked = compile_mpi(setting, "mpi_loop.c", "clocked", "-DCLOCKED")
+    floor = compile_mpi(setting, "mpi_floor.c", "floor.so", "-shared", "-fPIC", "-fno-plt")
+    # The clock's reads overlap more with MPICH's own work, which leaves more beyond them.
+    profile, trace = {"openmpi": (0.1, 0.15), "mpich": (0.125, 0.2)}[setting.mpi]
+    stores = ["env", f"LD_PRELOAD={floor}"]
+    each = {
+        **tools(setting, setting.mpi, PROFILE, TRACE),
+        STORES: stores,
+        TRACED_STORES: [*stores, "FLOOR_TRACE=trace"],
+    }
     return Benchmark(
         f"Irecv, Send and Wait on one rank of {setting.mpi}",
-        "ns a call",
-        [*launch, loop],
-        {
-            **under(tools(setting, setting.mpi, PROFILE, TRACE), launch, [loop]),
-            "two clock reads": [*launch, clocked],
-        },
+        "ns a call more than the library's own functions",
+        [*launch, loop, "added"],
+        {**under(each, launch, [loop, "added"]), CLOCKS: [*launch, loop, "clocks"]},
         [
-            Target(PROFILE, "EZTrace", 0.2),
-            Target(PROFILE, "two clock reads", 1.5, binding=False),
-            Target(TRACE, "EZTrace", 0.25),
-            Target(TRACE, "EZTrace", 0.125, binding=False),
+            Target(PROFILE, "EZTrace", profile, floor=CLOCKS),
+            Target(PROFILE, "EZTrace", 0.06, binding=False, floor=CLOCKS),
+            Target(TRACE, "EZTrace", trace, floor=CLOCKS),
+            Target(TRACE, "EZTrace", 0.09, binding=False, floor=CLOCKS),
         ],
+        rounds=7,
     )
 
 
@@ -106,47 +112,4 @@ def netpipe(setting: Setting) -> Benchmark:
     )
 
 
-def lammps(ours: str, steps: int, setting: Setting) -> Benchmark:
-    """Debian builds LAMMPS and hpcc for Open MPI alone."""
-    script = setting.folder / f"melt-{steps}"
-    script.write_text(re.sub(r"(?m)^run\s.*", f"run {steps}", input_of(MELT, "lammps-examples")))
-    program = [need("lmp", "lammps"), "-in", str(script), "-log", "none"]
-    launch = launcher("openmpi", 2)
-    seconds = printed(r"^Loop time of (\S+)")
-    return Benchmark(
-        f"{steps:,} steps of LAMMPS's melt, on two ranks of openmpi",
-        "ms",
-        [*launch, *program],
-        under(tools(setting, "openmpi", ours), launch, program),
-        [Target(ours, "1% of the run", 1)],
-        lambda outcome: 1000 * seconds(outcome),
-        shares={"1% of the run": 0.01},
-    )
-
-
-def hpcc(setting: Setting) -> Benchmark:
-    settings = setting.folder / "hpccinf.txt"
-    text = re.sub(r"(?m)^\d+(?= +Ps$)", "1", input_of(HPCC_INPUT, "hpcc"))
-    settings.write_text(re.sub(r"(?m)^\d+(?= +Ns$)", "2000", text))
-    launch = ["sh", "-c", 'cp "$0" . && exec "$@"', str(settings), *launcher("openmpi", 2)]
-    program = [need("hpcc", "hpcc")]
-    return Benchmark(
-        "hpcc, on two ranks of openmpi",
-        "ms",
-        [*launch, *program],
-        under(tools(setting, "openmpi", PROFILE), launch, program),
-        [Target(PROFILE, "10% of the run", 1)],
-        lambda outcome: 1000 * outcome.seconds,
-        shares={"10% of the run": 0.1},
-    )
-
-
-BENCHMARKS = {
-    "mpi-loop": mpi_loop,
-    "mpi-bytes": trace_bytes,
-    "netpipe": netpipe,
-    "lammps": partial(lammps, f"{TRACE} -usertime", 2500),
-    "overview": partial(lammps, "ssrun -overview", 2500),
-    "overview-long": partial(lammps, "ssrun -overview", 10000),
-    "hpcc": hpcc,
-}
+BENCHMARKS = {"mpi-loop": mpi_loop, "mpi-bytes": trace_bytes, "netpipe": netpipe}

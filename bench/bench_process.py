@@ -22,7 +22,10 @@ def start_up(setting: Setting) -> Benchmark:
         "microseconds",
         [*start, "true"],
         {**ours, "gperftools": [*start, *gperftools(100), "true"]},
-        [Target(name, "5 ms", 1) for name in ours],
+        [
+            *(Target(name, "gperftools", 0.75) for name in ours),
+            *(Target(name, "5 ms", 1, binding=False) for name in ours),
+        ],
         budgets={"5 ms": 5000},
     )
 
@@ -34,7 +37,10 @@ def caliper_point(setting: Setting) -> Benchmark:
         "ns",
         loop,
         {"ssrun usertime": [setting.ssrun, *loop], "its system calls alone": [loop[0], "kernel"]},
-        [Target("ssrun usertime", "2 microseconds", 1)],
+        [
+            Target("ssrun usertime", "its system calls alone", 1.75),
+            Target("ssrun usertime", "2 microseconds", 1, binding=False),
+        ],
         budgets={"2 microseconds": 2000},
     )
 

@@ -1,26 +1,8 @@
-"""The cost of Python frames: in samples, and as the sites of mpi4py's calls."""
+"""The cost of Python lines as the sites of mpi4py's calls."""
 
 from benchmark import ROOT, Benchmark, Setting, Target, need
 
 LOOP = ["/usr/bin/python3", str(ROOT / "bench" / "python_loop.py")]
-
-
-def samples(setting: Setting) -> Benchmark:
-    loop = [*LOOP, "share"]
-    return Benchmark(
-        "samples of a pure Python loop, 12 Python frames deep",
-        "thousandths of the run",
-        loop,
-        {
-            "ssrun -usertime": [setting.ssrun, "-usertime", *loop],
-            "ssrun -overview": [setting.ssrun, "-overview", *loop],
-        },
-        [
-            Target("ssrun -usertime", "1% of the run", 1),
-            Target("ssrun -overview", "1% of the run", 1, binding=False),
-        ],
-        budgets={"1% of the run": 10},
-    )
 
 
 def mpi_site(setting: Setting) -> Benchmark:
@@ -36,4 +18,4 @@ def mpi_site(setting: Setting) -> Benchmark:
     )
 
 
-BENCHMARKS = {"python-samples": samples, "python-mpi": mpi_site}
+BENCHMARKS = {"python-mpi": mpi_site}

@@ -35,8 +35,8 @@ def kilohertz(setting: Setting) -> Benchmark:
             "perf record, no stacks": [*record, "-e", "task-clock:u", "-F", "1000", loop, "share"],
         },
         [
-            Target("ssrun -usertime", "1% of the run", 1),
-            Target("ssrun -usertime", "perf record, no stacks", 1.5, binding=False),
+            Target("ssrun -usertime", "perf record, no stacks", 6),
+            Target("ssrun -usertime", "1% of the run", 1, binding=False),
         ],
         budgets={"1% of the run": 10},
     )

@@ -23,12 +23,14 @@ ENVIRONMENT = {
 
 @dataclass(frozen=True)
 class Target:
-    """What `ours` adds should be at most `limit` times what `peer` adds."""
+    """What `ours` adds should be at most `limit` times what `peer` adds. With a `floor`, only what
+    `ours` adds beyond that contender counts."""
 
     ours: str
     peer: str
     limit: float
     binding: bool = True  # an aim that is missed does not fail the run
+    floor: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ class Benchmark:
     figure: Callable[[Outcome], float] = printed_figure
     budgets: dict[str, float] = field(default_factory=dict)  # amounts that stand in for a peer
     shares: dict[str, float] = field(default_factory=dict)  # the same, as parts of the baseline
+    in_slices: bool = False  # a round's commands share the machine in short slices; see slices.py
+    rounds: int = 9
 
 
 @dataclass(frozen=True)

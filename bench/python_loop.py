@@ -1,4 +1,4 @@
-"""Times a loop of pure Python, or of mpi4py's calls, and prints the figure for bench/run.py."""
+"""Runs a loop of pure Python, or times one of mpi4py's calls and prints the figure."""
 
 import sys
 import time
@@ -11,18 +11,6 @@ def work(depth: int) -> int:
     for number in range(2000):
         total += number * number % 7
     return total
-
-
-def lost_share() -> float:
-    """The thousandths of CPU time that interruptions took. Each turn takes about 0.1 ms, and is
-    set against the fastest of its neighbours, so a machine whose speed drifts does not matter."""
-    turns = []
-    for _ in range(20000):
-        start = time.thread_time_ns()
-        work(10)
-        turns.append(time.thread_time_ns() - start)
-    usual = sum(8 * min(turns[at : at + 8]) for at in range(0, len(turns), 8))
-    return 1000 * (sum(turns) - usual) / usual
 
 
 def call_ns() -> float:
@@ -38,4 +26,8 @@ def call_ns() -> float:
     return sorted(rounds)[len(rounds) // 2]
 
 
-print("figure", call_ns() if sys.argv[1] == "mpi" else lost_share())
+if sys.argv[1] == "mpi":
+    print("figure", call_ns())
+else:
+    for _ in range(10000):
+        work(10)

@@ -18,7 +18,9 @@ from pathlib import Path
 from typing import Callable, Sequence
 
 from benchmark import ENVIRONMENT, ROOT, Benchmark, Outcome, Setting
+from slices import run_in_slices
 
+WIDTH = 50  # of the column of names
 BENCHMARKS: dict[str, Callable[[Setting], Benchmark]] = {
     name: make
     for path in sorted(ROOT.glob("bench/bench_*.py"))
@@ -44,6 +46,13 @@ def measure(benchmark: Benchmark, command: Sequence[str]) -> float:
         return benchmark.figure(outcome)
 
 
+def measure_round(benchmark: Benchmark, commands: Sequence[Sequence[str]]) -> list[float]:
+    if not benchmark.in_slices:
+        return [measure(benchmark, command) for command in commands]
+    with tempfile.TemporaryDirectory() as folder:
+        return [benchmark.figure(outcome) for outcome in run_in_slices(commands, Path(folder))]
+
+
 def spread(values: Sequence[float], digits: int) -> str:
     low, middle, high = statistics.quantiles(values, n=4, method="inclusive")
     return f"{middle:8.{digits}f}  ({low:.{digits}f} to {high:.{digits}f})"
@@ -55,27 +64,30 @@ def run(benchmark: Benchmark, rounds: int) -> bool:
     figures: dict[str, list[float]] = {name: [] for name, _ in commands}
     for turn in range(rounds):
         first = turn % len(commands)
-        for name, command in commands[first:] + commands[:first]:
-            figures[name].append(measure(benchmark, command))
+        names, words = zip(*commands[first:], *commands[:first])
+        for name, figure in zip(names, measure_round(benchmark, words)):
+            figures[name].append(figure)
     plain = figures.pop("")
     added = {name: [a - b for a, b in zip(values, plain)] for name, values in figures.items()}
 
     print(f"{benchmark.title}: {benchmark.unit}, median (quartiles) of {rounds} rounds")
-    print(f"  {'unmeasured':36}{spread(plain, 1)}")
+    print(f"  {'unmeasured':{WIDTH}}{spread(plain, 1)}")
     for name, values in added.items():
-        print(f"  {'added by ' + name:36}{spread(values, 1)}")
+        print(f"  {'added by ' + name:{WIDTH}}{spread(values, 1)}")
     for name, amount in benchmark.budgets.items():
-        print(f"  {name:36}{amount:8.1f}")
+        print(f"  {name:{WIDTH}}{amount:8.1f}")
     added |= {name: [amount] * rounds for name, amount in benchmark.budgets.items()}
     added |= {name: [share * value for value in plain] for name, share in benchmark.shares.items()}
     holds = True
     for target in benchmark.targets:
-        pairs = zip(added[target.ours], added[target.peer])
-        ratios = [ours / max(peer, 1e-9) for ours, peer in pairs]
+        floors = added[target.floor] if target.floor else [0.0] * rounds
+        rows = zip(added[target.ours], floors, added[target.peer])
+        ratios = [(ours - floor) / max(peer, 1e-9) for ours, floor, peer in rows]
         met = statistics.median(ratios) <= target.limit
         verdict = f"{'target' if target.binding else 'aim'} {target.limit}"
         verdict += ": met" if met else ": missed"
-        print(f"  {target.ours + ' / ' + target.peer:36}{spread(ratios, 3)}  {verdict}")
+        ours = f"({target.ours} - {target.floor})" if target.floor else target.ours
+        print(f"  {ours + ' / ' + target.peer:{WIDTH}}{spread(ratios, 3)}  {verdict}")
         holds &= met or not target.binding
     return holds
 
@@ -86,14 +98,14 @@ def main() -> int:
     parser.add_argument("--prefix", type=Path, default=ROOT / "build", help="a build or install")
     parser.add_argument("--mpi", choices=["openmpi", "mpich"], default="openmpi")
     parser.add_argument("--mpip", type=Path, help="libmpiP.so, built for that MPI, as a peer")
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, help="in place of each benchmark's own number")
     options = parser.parse_args()
     ssrun = options.prefix.resolve() / "bin" / "ssrun"
     if not ssrun.exists():
         parser.error(f"there is no {ssrun}; build ssrt first, or give --prefix")
     if options.mpip and not options.mpip.is_file():
         parser.error(f"--mpip: there is no file {options.mpip}")
-    if options.rounds < 2:
+    if options.rounds is not None and options.rounds < 2:
         parser.error("a spread needs at least 2 rounds")
     for name in set(options.names) - set(BENCHMARKS):
         parser.error(f"no benchmark is named {name}; there are: {', '.join(BENCHMARKS)}")
@@ -101,7 +113,8 @@ def main() -> int:
         mpip = str(options.mpip.resolve()) if options.mpip else ""
         setting = Setting(str(ssrun), options.mpi, Path(folder), mpip)
         names = options.names or BENCHMARKS
-        results = [run(BENCHMARKS[name](setting), options.rounds) for name in names]
+        benchmarks = (BENCHMARKS[name](setting) for name in names)
+        results = [run(each, options.rounds or each.rounds) for each in benchmarks]
     return 0 if all(results) else 1
 
 
