@@ -116,6 +116,7 @@ static void write_metric(struct html_data *data, const struct html_metric *own) 
     json_text(json, "description", metric->counts);
     json_text(json, "events", metric->events);
     json_bool(json, "stackless", metric->stackless);
+    json_bool(json, "call_graph", metric_is_call_graph(metric));
     json_bool(json, "sampled", metric->sampled);
     json_text(json, "value", metric->value);
     json_text(json, "peaks", metric->peaks);

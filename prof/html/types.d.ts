@@ -97,6 +97,8 @@ interface Metric extends Texts<"name" | "experiment" | "title" | "unit" | "event
   peaks: string | null;
   description: string | null;
   stackless: boolean;
+  /** Its stacks were derived from a call graph. */
+  call_graph: boolean;
   sampled: boolean;
   total: Table<Numbers<"value" | "count">>;
   functions: Table<FunctionRow>;

@@ -10,6 +10,7 @@ import pytest
 from browser import Browser
 from harness import LINK_SS, OPENMPI, PREFIX, PROGRAMS, Builder, Mpi, Shell, Word, line_of, need
 from html_figures import table
+from html_layout import check_every_view
 
 NO_TAIL_CALLS = ["-fno-optimize-sibling-calls"]
 USR1 = signal.SIGUSR1.value
@@ -120,7 +121,10 @@ def test_every_output(counted: Shell, sh: Shell, browser: Browser) -> None:
     assert sh.report("all")["ideal"] == ideal
     sh.run("prof", "-html", "report.html", file)
     browser.open(sh.folder / "report.html")
-    browser.click("#tab-code")
+    check_every_view(browser)
+    browser.go("view=overview")
+    browser.click(".advice [data-kind=hot_function] a")
+    assert browser.get("#picked") and "not whole stacks" in browser.text("#view")
     assert {row["Function"]: row["Calls"] for row in table(browser, "functions")}["fib"] == "1973"
 
 

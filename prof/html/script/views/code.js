@@ -45,7 +45,11 @@ function functionSection({ metric, total, functions }, pick) {
       functionColumn("Function", (row) => row.function, pick),
       { title: "Exclusive", value: "exclusive", hint: own, ...figure },
       !metric.stackless && { title: "Inclusive", value: "inclusive", hint: all, ...figure },
-      { title: capital(metric.events), value: "count", hint: own },
+      {
+        title: capital(metric.events),
+        value: "count",
+        hint: metric.call_graph ? "to the function" : own,
+      },
       { title: "Object", value: (row) => baseName(row.function.dso) },
     ],
     sort: "Exclusive",
@@ -127,12 +131,14 @@ export function codeView() {
     linked ? names.function[linked] : undefined,
   );
   const stackless = `${metric.experiment} keeps no call stacks, so only inlined calls have callers; usertime keeps them.`;
+  const derived = `${metric.experiment} records calls, and not whole stacks. The graph divides a function among its callers in proportion; the lists are exact.`;
   const summarised = `Summarised: the ${counted(metric.frames.dropped, "lightest frame")} are left out; their callers include them.`;
   const flame = section(
     "Flame graph",
     "Each function lies below its caller, as wide as its share. Click one to zoom in.",
     elements,
     metric.stackless && note(stackless),
+    metric.call_graph && note(derived),
     metric.frames.dropped > 0 && note(summarised),
   );
   const functions = functionSection(figures, pickAndShow);

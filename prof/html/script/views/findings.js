@@ -1,7 +1,7 @@
 /** Shows the findings. prof makes them for the whole run and each phase; the page derives none. */
 import { addressOf, blockCount, choice, chosenOptions } from "../data/choice.js";
 import { addressWithin, scrollToTarget } from "../data/link.js";
-import { experimentNamed, names, report } from "../data/report.js";
+import { experimentNamed, names, report, siteKey } from "../data/report.js";
 import { byId, div, el, mono, note } from "../widgets/dom.js";
 import { sourceButton } from "../widgets/excerpt.js";
 import { showWhere } from "../widgets/format.js";
@@ -19,13 +19,24 @@ const EVIDENCE = {
   slowdown: "over-time",
 };
 
+/** Whether an experiment's own view has a row for a place, or without a place, any list.
+ * @param {string} source @param {number} place */
+function viewLists(source, place) {
+  const { lists = [], tables = {} } = experimentNamed(source) ?? {};
+  const wanted = siteKey(names.place[place]);
+  /** @param {Table["keys"][0]} key */
+  const holds = ({ type, items }) =>
+    type === "place" && items.some((item) => siteKey(names.place[item]) === wanted);
+  return lists.some((list) => !place || tables[list.table].keys.some(holds));
+}
+
 /** Returns the address of the figures behind a finding, unless they are right below it.
  * @param {Finding} finding */
 function evidenceOf({ source, kind, place }) {
   const section = EVIDENCE[kind];
   if (section) return addressWithin({ view: "overview" }, "section", section);
   const metric = report.metrics.find((own) => own.source === source);
-  if (metric && !experimentNamed(source)?.lists.length) {
+  if (metric && !viewLists(source, place)) {
     const code = { view: "code", metric: metric.name };
     return place ? addressWithin(code, "function", report.places[place - 1][0]) : addressOf(code);
   }
