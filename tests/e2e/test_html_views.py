@@ -37,11 +37,11 @@ def allocated(lammps: Shell) -> Any:
 
 @pytest.fixture(scope="module")
 def seasons(tmp_path_factory: pytest.TempPathFactory, build: Builder) -> Shell:
-    """Two processes, of which the later has its exceptions sooner after its start. In the phase
-    "idle" they do nothing that is measured."""
+    """Two processes, one after the other. Only the first has the phase "idle", in which it does
+    nothing that is measured."""
     sh = Shell(tmp_path_factory.mktemp("seasons"))
     program = build(SEASONS, LINK_SS)
-    script = f"{program} 1 {'sow reap ' * 6} idle; {program} 1 sow reap; true"
+    script = f"{program} 1 {'sow reap ' * 6} idle; {program} 6 sow reap; true"
     sh.run("ssrun", "-usertime", "-interval", "2ms", "-heap", "-io", "-fpe", "sh", "-c", script)
     page_of(sh)
     return sh

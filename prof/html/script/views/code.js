@@ -131,7 +131,7 @@ export function codeView() {
     linked ? names.function[linked] : undefined,
   );
   const stackless = `${metric.experiment} keeps no call stacks, so only inlined calls have callers; usertime keeps them.`;
-  const derived = `${metric.experiment} records calls, and not whole stacks. The graph divides a function among its callers in proportion; the lists are exact.`;
+  const derived = `The ${metric.experiment} experiment records calls, and not whole stacks. The graph divides a function among its callers in proportion; the lists are exact.`;
   const summarised = `Summarised: the ${counted(metric.frames.dropped, "lightest frame")} are left out; their callers include them.`;
   const flame = section(
     "Flame graph",

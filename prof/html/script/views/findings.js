@@ -49,7 +49,7 @@ function evidenceOf({ source, kind, place }) {
  * @param {Finding} finding @param {Child} [more] */
 export function findingItem(finding, more) {
   const { kind, text } = finding;
-  const lead = /^.*?[:,.](?= |$)/.exec(text)?.[0] ?? text;
+  const lead = /^(?:\([^)]*\)|[^(])*?[:,.](?= |$)/.exec(text)?.[0] ?? text;
   const href = evidenceOf(finding);
   const click = () => href === location.hash && scrollToTarget();
   const link = href && el("a", { href, click, "aria-label": `Details: ${lead}` }, "Details");
