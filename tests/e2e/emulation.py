@@ -16,7 +16,7 @@ NEED_A_KERNEL = {
         samplers::the_pcsamp_listing
         symbols::cxx_namesakes_* symbols::compressed_and_damaged_* survival::a_lesser_system_*
         summary::a_crash_has_its_line_without_shared_mappings python::reused_code_objects
-        damage::one_bad_file outlined::regions_and_tasks
+        damage::one_bad_file outlined::regions_and_tasks hazards::*llvm[*-prof_hwctime*
     """,
     "signals and new processes do not behave quite as under Linux": """
         hazards::serial[alternate_stacks-* hazards::serial[fatal_signals-*
@@ -29,14 +29,12 @@ NEED_A_KERNEL = {
         life::signal_point[crash* life::signal_point[*overflow* life::signal_point[raise=35*
         python::a_crash_and_the_imports hazards::serial[segv_recover-*
         hazards::the_runtime_of_llvm[omp_threads-* stacks::chains[alternate-*
-        summary::a_crash_has_its_line ssusage::the_ending_passes_through
-        ssusage::the_command_inherits_*
+        summary::a_crash_has_its_line
     """,
     "the time to translate the runtime's code counts as the runtime's": """
         heap::every_entry_point io::every_family_of_calls stacks::libraries_that_share_an_address
         symbols::fortran_module_procedures symbols::line_tables_only symbols::generated_code_*
-        omp::stacks_continue_into_the_opener conditions::the_runtime_is_one_function
-        conditions::usage_is_current_* escapes::helpers
+        omp::stacks_continue_into_the_opener
     """,
     "the emulator's memory counts as the program's": """
         series::work_sleep_io_and_memory_* series::a_leak_is_found series::a_slowdown_is_found
@@ -53,7 +51,7 @@ CANNOT_RUN = {
         *::*lammps* real_programs::* mpi_programs::* package::* foreign::go symbols::rust_names
         stacks::without_proc counter_choice::* mpi_runs::around_the_launcher
         conditions::melt_* trace_matching::real_programs prof_mpi::the_launchers_own_file_*
-        summary::a_short_run_names_an_interval_that_does
+        summary::a_short_run_names_an_interval_that_does escapes::helpers
     """,
     "it needs a tracer, a sanitizer or Valgrind, which would see the emulator": """
         io::real_programs_agree_with_strace heap::a_real_program_agrees_with_valgrind
@@ -62,6 +60,9 @@ CANNOT_RUN = {
         exports::a_file_is_opened_* ssaggregate::no_other_file_is_opened_*
         foreign::sanitizers sanitizers::*
         ssrun::sanitized_program_starts ideal::* hazards::exact_counts
+    """,
+    "it would see QEMU's own message or signal mask": """
+        ssusage::the_ending_passes_through[*SEGV* ssusage::the_command_inherits_*
     """,
     "it needs another user, or seccomp under a program for x86-64": """
         docs::slurm launchers::interactive_slurm_shell survival::without_root_*
@@ -73,9 +74,19 @@ CANNOT_RUN = {
         omp::planted[clang* omp::code_of_gcc_on_the_runtime_of_llvm omp::findings[*clang]
         omp::teams_of_changing_size[clang] python::pcsamp_and_other_outputs
         trace_waits::the_report_leads_with_who_waited_for_whom
+        trace_waits::planted_waits_on_clocks_far_apart[mpich] omp::planted[gfortran-*-passive]
+        omp::a_rank_without_regions_* series::each_way_of_waiting_in_mpi[openmpi]
+        conditions::usage_is_current_* conditions::the_runtime_is_one_function
+    """,
+    "it expects a short start, and starting MPI or Python takes most of an emulated run": """
+        python::an_exception_thrown_through_generators python::openmp_workers_have_*
+        symbols::fortran_calls_without_a_line wording::rows_of_zeros_*
+        summary::a_thread_that_listens_* escapes::cures[command3-*
     """,
     "it expects no warning of overhead, and the emulated processor is too slow for that": """
-        symbols::plt_and_vdso symbols::moved_and_rebuilt_binaries
+        symbols::plt_and_vdso symbols::moved_and_rebuilt_binaries prof_mpi::first_screen_*
+        sscompare::two_builds sscompare::mpi_sites sscompare::a_program_that_was_rebuilt
+        sscompare_gate::a_directory_of_runs samplers::fast_sampling_is_fast_*
     """,
     "it takes too long": """
         python::samples_that_take_longer_than_the_interval

@@ -148,10 +148,10 @@ def test_moved_and_rebuilt_binaries(sh: Shell, build: Builder, build_id: str) ->
 def busy(report: Any) -> list[Any]:
     """The program's own functions that have more than a stray sample.
 
-    The system's libraries are left out. The programs ask them for the time, and on a loaded machine
-    one late signal there can stand for many intervals.
+    ssrt and the system's libraries are left out. The programs ask those for the time, and on a
+    loaded machine one late signal there can stand for many intervals.
     """
-    system = re.compile(r".*vdso|libc\.so|libg?omp\.so|ld-linux")
+    system = re.compile(r".*vdso|libc\.so|libssrt\.so|libg?omp\.so|ld-linux")
     rows = [row for row in report["samples"]["functions"] if not system.match(row["dso"] or "")]
     total = sum(row["exclusive"] for row in rows)
     return [row for row in rows if row["exclusive"] > 0.04 * total]

@@ -24,12 +24,12 @@ struct clock_repair {
 };
 
 struct clock {
-    double origin; /* a reading of the clock, in ticks */
-    double scale;  /* nanoseconds per tick */
-    double offset; /* the shared time at `origin` */
-    double wall;   /* the host's wall clock at time 0, less a constant that all hosts share */
-    double drift;  /* how much too fast the fit found the clock to run, as a fraction */
-    double error;  /* a bound on the fit's error, in nanoseconds */
+    uint64_t origin; /* a reading of the clock, in ticks; a double would round it */
+    double scale;    /* nanoseconds per tick */
+    double offset;   /* the shared time at `origin` */
+    double wall;     /* the host's wall clock at time 0, less a constant that all hosts share */
+    double drift;    /* how much too fast the fit found the clock to run, as a fraction */
+    double error;    /* a bound on the fit's error, in nanoseconds */
     struct clock_slices slices;
     ARRAY(struct clock_repair) repairs; /* one for each slice, or none */
 };
@@ -45,7 +45,7 @@ static inline int64_t clock_bounded(double time) {
 }
 
 static inline int64_t clock_time(const struct clock *clock, uint64_t ticks) {
-    double exact = ((double)(int64_t)ticks - clock->origin) * clock->scale + clock->offset;
+    double exact = (double)(int64_t)(ticks - clock->origin) * clock->scale + clock->offset;
     int64_t time = __builtin_expect(exact >= 0 && exact < (double)CLOCK_TIME_MAX, 1)
                        ? (int64_t)(exact + 0.5)
                        : clock_bounded(exact + __builtin_copysign(0.5, exact));

@@ -80,8 +80,7 @@ static void add_clocks(struct world *world) {
     }
     array_each (item, &longest) {
         const struct rank_index *index = *item;
-        struct clock clock = {.origin = (double)index->started_mpi,
-                              .scale = index->tick_seconds * 1e9};
+        struct clock clock = {.origin = index->started_mpi, .scale = index->tick_seconds * 1e9};
         if (!(clock.scale > 1e-3 && clock.scale < 1e3))
             clock.scale = 1;
         clock.wall = (double)(int64_t)(index->realtime_ns - longest.items[0]->realtime_ns) -

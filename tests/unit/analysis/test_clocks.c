@@ -1,4 +1,5 @@
 /* Hosts whose clocks are far apart, drift and wander. */
+#include "analysis/trace/clocks/clock.h"
 #include "tests/unit/analysis/traced.h"
 #include "tests/unit/unit.h"
 
@@ -82,10 +83,19 @@ UNIT_TEST(one_message_bounds_one_side_only) {
     profile_free(&profile);
 }
 
+static void a_host_that_has_been_up_for_years_keeps_every_tick(void **state) {
+    (void)state;
+    const struct clock clock = {.origin = (UINT64_C(1) << 58) + 1, .scale = 1};
+    for (int64_t ticks = -3; ticks < 100; ticks++)
+        assert_int_equal(clock_time(&clock, clock.origin + (uint64_t)ticks), ticks);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {GENERATED_TEST(two_hosts_are_put_on_one_axis),
-                                       GENERATED_TEST(many_hosts_are_put_on_one_axis),
-                                       GENERATED_TEST(a_clock_that_no_line_fits_is_repaired),
-                                       GENERATED_TEST(one_message_bounds_one_side_only)};
+    const struct CMUnitTest tests[] = {
+        GENERATED_TEST(two_hosts_are_put_on_one_axis),
+        GENERATED_TEST(many_hosts_are_put_on_one_axis),
+        GENERATED_TEST(a_clock_that_no_line_fits_is_repaired),
+        GENERATED_TEST(one_message_bounds_one_side_only),
+        cmocka_unit_test(a_host_that_has_been_up_for_years_keeps_every_tick)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
