@@ -94,6 +94,7 @@ static void read_files(struct profile *profile, struct error *error) {
                               .error = error};
     struct read_options *read = &profile->options.read;
     read->processes = profile->processes.count;
+    read->by_phase = profile->options.phases;
     array_each (process, &profile->processes)
         loading.has_ranks |= (*process)->rank >= 0;
     if (profile->options.segments)

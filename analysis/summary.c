@@ -73,7 +73,7 @@ static void collect(const struct profile *profile, const struct part *part, stru
     }
     if (part->kind == PART_WHOLE)
         add_ending(profile, advice);
-    if (advice->account.prorated)
+    if (advice->account.prorated && !part_is_emulated(part))
         array_push(&advice->notes,
                    "Part of the run was not recorded. Without samples, the shares of "
                    "computing and of being blocked are those of the whole run.");
@@ -104,11 +104,13 @@ static void add_hottest(struct advice *advice) {
     array_each (spot, &advice->hot_spots) {
         if (spot->call && spot->share < HOT_CALLS_SHARE)
             continue;
-        findings_add(&advice->findings, "hot_function",
-                     scratch_printf("The hottest code is %s, with %.0f%% of the time.",
-                                    hot_spot_text(spot), 100 * spot->share),
-                     .place = spot->place, .source = spot->source, .advice = spot->advice,
-                     .gain = spot->share, .gain_error = spot->error);
+        findings_add(
+            &advice->findings, "hot_function",
+            scratch_printf("The hottest code is %s, with %.0f%% of the %s.", hot_spot_text(spot),
+                           100 * spot->share,
+                           part_is_emulated(advice->account.part) ? "instructions" : "time"),
+            .place = spot->place, .source = spot->source, .advice = spot->advice,
+            .gain = spot->share, .gain_error = spot->error);
         return;
     }
 }
@@ -159,7 +161,11 @@ struct run_summary summary_make(const struct profile *profile, const struct part
     if (!(advice->account.total > 0)) {
         summary.verdict = "Nothing was recorded here.";
     } else if (!advice->findings.list.count) {
-        judge(profile, &summary);
+        if (part_is_emulated(part))
+            summary.verdict = "The program ran on an emulator, so its times mean little; ssrun "
+                              "-overview measures those.";
+        else
+            judge(profile, &summary);
         add_hottest(advice);
     }
     array_sort(&advice->findings.list, compare_findings);

@@ -15,6 +15,7 @@ struct read_options {
     struct range range;
     const char *phase;        /* or NULL */
     bool by_thread;           /* keep the threads' rows apart */
+    bool by_phase;            /* the phases will be listed */
     bool busy_threads;        /* even so, leave out the samples of threads that only idled */
     bool no_rows;             /* only the stacks and names are wanted */
     struct segments segments; /* unless it is zeroed, keep the segments' rows apart */

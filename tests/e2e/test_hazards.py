@@ -122,6 +122,21 @@ def test_mpi(sh: Shell, build: Builder, mpi: Mpi, source: Path, experiment: str)
             assert row["bytes_sent"] == other["bytes_received"]
 
 
+# These do not depend on speed, and pass under Valgrind alone.
+@pytest.mark.parametrize(
+    "name",
+    """before_main coroutines deep_stack dlopen_runpath fd_close_all jit_code surroundings
+    thread_cancel thread_ways tiny_stacks""".split(),
+)
+def test_exact_counts(sh: Shell, build: Builder, name: str) -> None:
+    need("valgrind")
+    program = build_hazard(build, ROOT / f"tests/hazards/{name}.c")
+    for report in rounds(sh, "ssrun", "-ideal", program):
+        calls = {row["function"]: row["calls"] for row in report["ideal"]["functions"]}
+        assert calls["use_30_ms"] == 1
+        assert all(process["ended"] != "unfinished" for process in report["processes"])
+
+
 @pytest.mark.parametrize("allocator", ["libjemalloc.so.2", "libtcmalloc_minimal.so.4"])
 @pytest.mark.parametrize("name", ["malloc_threads", "fork_threads", "many_threads", "before_main"])
 def test_replaced_allocator(sh: Shell, build: Builder, name: str, allocator: str) -> None:

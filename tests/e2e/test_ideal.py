@@ -3,7 +3,6 @@
 import csv
 import re
 import signal
-from pathlib import Path
 from typing import Any, Mapping, Optional
 
 import pytest
@@ -13,7 +12,7 @@ from html_figures import table
 from html_layout import check_every_view
 
 NO_TAIL_CALLS = ["-fno-optimize-sibling-calls"]
-USR1 = signal.SIGUSR1.value
+USR1, USR2 = signal.SIGUSR1.value, signal.SIGUSR2.value
 
 
 @pytest.fixture(autouse=True)
@@ -145,6 +144,9 @@ def test_points_clears_and_suspensions_on_all_threads(sh: Shell, build: Builder)
     assert spun(sh, "-calipers", "0:1") == spin(10, 20)
     assert spun(sh, "-phase", "a") == spin(100, 200, 7, 8)
     assert spun(sh, "-phase", "b") == spin(1000)
+    phases = {row["label"]: row["instructions"] for row in sh.report("-phases")["ideal"]["phases"]}
+    for label in "ab":
+        assert phases[label] == sh.report("-phase", label)["ideal"]["instructions"]
     threads = [
         row["exclusive"]
         for thread in sh.report("-threads")["threads"]
@@ -158,17 +160,24 @@ def test_a_stop_leaves_no_file(sh: Shell, build: Builder) -> None:
     assert (act(sh, build, "10 @a stop 10 @b"), sh.files()) == ("", [])
 
 
-@pytest.mark.parametrize(
-    "variable, start, known",
-    [("INIT_DEFERRED", "init", [30, 40]), ("INIT_DEFERRED_SIG", f"!{USR1} await @a", [30, 40])],
-)
-def test_a_deferred_start(
-    sh: Shell, build: Builder, variable: str, start: str, known: list[int]
-) -> None:
-    value = "1" if start == "init" else "USR1"
-    act(sh, build, f"10 {start} 30 *40", {f"_SPEEDSHOP_{variable}": value})
-    assert spun(sh, *([] if start == "init" else ["-phase", "a"])) == spin(*known)
-    assert spun(sh) <= spin(7000, *known)
+def test_a_deferred_start(sh: Shell, build: Builder) -> None:
+    assert act(sh, build, "10 +20 init 30 +40 *50", {"_SPEEDSHOP_INIT_DEFERRED": "1"}) == ""
+    assert spun(sh) == spin(30, 40, 50)
+
+
+def test_signals_start_and_end_the_counting(sh: Shell, build: Builder) -> None:
+    env = {"_SPEEDSHOP_INIT_DEFERRED_SIG": "USR1", "_SPEEDSHOP_SHUTDOWN_SIG": "USR2"}
+    assert act(sh, build, f"90000 !{USR1} await @a 30 !{USR2} await 40", env) == ""
+    assert spun(sh, "-phase", "a") == spin(30, 5000)
+    assert spun(sh) <= spin(7000, 30, 5000)
+
+
+def test_periodic_points_lose_nothing(sh: Shell, build: Builder) -> None:
+    steps = "3000000 +3000000 3000000"
+    assert act(sh, build, steps, {"_SPEEDSHOP_POLLPOINT_CALIPER_POINT": "2,0.02"}) == ""
+    report = sh.report()
+    assert len(report["processes"][0]["calipers"]) > 3
+    assert functions(report)["spin"]["exclusive"] == spin(*[3000000] * 3)
 
 
 @pytest.mark.parametrize("own_handler", [False, True])
@@ -302,7 +311,7 @@ def test_without_ssrun(sh: Shell, build: Builder) -> None:
 
 
 def test_valgrind_runs_a_measured_program(sh: Shell, build: Builder) -> None:
-    program: Path = build("ideal/steps.c", [*NO_TAIL_CALLS, *LINK_SS])
+    program = build("ideal/steps.c", [*NO_TAIL_CALLS, *LINK_SS])
     command = ["ssrun", "-usertime", "valgrind", "-q", "--tool=none", program, "*1000", "crash"]
     assert sh.run(*command, status=-signal.SIGSEGV).stderr == ""
     (name,) = sh.files("steps.*")

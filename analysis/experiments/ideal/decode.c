@@ -1,4 +1,5 @@
-/* Reads a file's ideal_counts records into one call graph for each segment and thread. */
+/* Reads a file's ideal_counts records into one call graph for each segment, thread and phase
+ * that is to be kept apart. */
 #include "analysis/experiments/ideal/graph.h"
 #include "analysis/model/mpi_frames.h"
 #include "analysis/model/openmp/frames.h"
@@ -81,9 +82,14 @@ static void set_owners(struct graph *graph, const struct file_data *data) {
     }
 }
 
+/* Parts that compare equal make one graph. Labels are interned. */
+static int compare_graphs(const struct ideal_part *a, const struct ideal_part *b) {
+    return ORDER(a->segment, b->segment) ?: ORDER(a->record.thread, b->record.thread) ?: ORDER((uintptr_t)a->phase.label, (uintptr_t)b->phase.label) ?: ORDER(a->phase.unlabelled, b->phase.unlabelled);
+}
+
 static int compare_parts(const void *left, const void *right) {
     const struct ideal_part *a = left, *b = right;
-    return ORDER(a->segment, b->segment) ?: ORDER(a->record.thread, b->record.thread) ?: ORDER(a->position, b->position);
+    return compare_graphs(a, b) ?: ORDER(a->position, b->position);
 }
 
 static bool select_part(const struct decoder *decoder, struct ideal_part *part) {
@@ -102,17 +108,27 @@ void ideal_decode(struct decoder *decoder) {
     if (decoder->decoded->ran)
         decoder->data->interpreter = 0; /* there are no Python frames to show in place of its own */
     array_keep(&file->parts, part, select_part(decoder, part));
+    const struct timeline *timeline = &decoder->data->timeline;
+    array_each (part, &file->parts)
+        if (decoder->options->by_phase)
+            part->phase = phase_of(
+                &timeline->points.items[timeline_interval(timeline, part->record.interval)]);
+    const struct ideal_part *first = NULL;
     array_sort(&file->parts, compare_parts);
     array_each (part, &file->parts) {
+        first = first ?: part;
         add_entries(&graph, part->record.entries);
         free((char *)part->record.entries.data);
-        if (part + 1 < file->parts.items + file->parts.count && part[1].segment == part->segment &&
-            part[1].record.thread == part->record.thread)
+        if (part + 1 < file->parts.items + file->parts.count && !compare_graphs(part, part + 1))
             continue;
         decoder->keys = (struct row_keys){.thread = part->record.thread, .segment = part->segment};
         set_owners(&graph, decoder->data);
         ideal_graph_balance(&graph);
-        ideal_graph_unfold(&graph, decoder, &frames);
+        uint64_t instructions = ideal_graph_unfold(&graph, decoder, &frames);
+        if (decoder->options->by_phase)
+            DECODER_ADD(decoder, IDEAL_PHASES, ideal_phase_row, decoder->keys, first->phase,
+                        instructions);
+        first = NULL;
         ideal_graph_free(&graph);
     }
     map_free(&frames);

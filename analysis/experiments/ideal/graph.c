@@ -35,10 +35,15 @@ static int compare_items(const void *left, const void *right) {
            ?: ORDER(a->at.address, b->at.address) ?: ORDER(a->callee, b->callee);
 }
 
-/* A dump that interrupted another thread's signal handler can leave a call's count negative. */
+/* A dump that interrupted another thread's signal handler can leave a call's count negative. In
+ * a damaged file, the instructions may add up to more than a flow can hold. */
 static void sort_items(struct graph *graph, struct balance *balances) {
-    array_each (item, &graph->items)
-        item->count = item->count > INT64_MAX ? 0 : item->count;
+    uint64_t room = INT64_MAX;
+    array_each (item, &graph->items) {
+        item->count =
+            item->count > (item->callee == GRAPH_NONE ? room : INT64_MAX) ? 0 : item->count;
+        room -= item->callee == GRAPH_NONE ? item->count : 0;
+    }
     array_sort(&graph->items, compare_items);
     for (size_t i = graph->items.count; i--;) {
         const struct graph_item *item = &graph->items.items[i];
@@ -107,9 +112,10 @@ static void set_flows(struct graph *graph, struct balance *balances) {
                 item->flow = item->count;
             } else if (!item->is_cut) {
                 struct balance *callee = &balances[item->callee];
-                item->flow = graph_share(callee->flow, item->count, callee->weights);
+                item->flow =
+                    graph_share(callee->flow, MIN(item->count, callee->weights), callee->weights);
                 callee->flow -= item->flow;
-                callee->weights -= item->count;
+                callee->weights -= MIN(item->count, callee->weights);
             }
             own->flow += item->flow;
         }

@@ -55,7 +55,7 @@ static inline uint64_t graph_share(uint64_t value, uint64_t part, uint64_t whole
 }
 
 /* Adds stacks for a balanced graph to the decoder's sources, with the decoder's keys. `frames`
- * numbers the frames that this has added to the file so far. */
-void ideal_graph_unfold(struct graph *graph, struct decoder *decoder, struct map *frames);
+ * numbers the frames that this has added to the file so far. Returns the program's instructions. */
+uint64_t ideal_graph_unfold(struct graph *graph, struct decoder *decoder, struct map *frames);
 
 #endif

@@ -6,9 +6,9 @@
 #ifndef ANALYSIS_EXPERIMENTS_IDEAL_IDEAL_H
 #define ANALYSIS_EXPERIMENTS_IDEAL_IDEAL_H
 
-#include "analysis/model/descriptor.h"
+#include "analysis/model/results.h"
 
-enum { IDEAL_OWN, IDEAL_APART }; /* the sources */
+enum { IDEAL_OWN, IDEAL_APART, IDEAL_PHASES }; /* the sources */
 
 /* Whose instructions they are. The last two describe only code, and never instructions. */
 enum ideal_owner {
@@ -36,9 +36,16 @@ struct ideal_apart_row {
     uint64_t calls, instructions;
 };
 
+struct ideal_phase_row {
+    struct row_keys keys;
+    struct phase phase;
+    uint64_t instructions;
+};
+
 struct ideal_part {
     struct format_ideal_counts_record record; /* it owns the entries */
     uint64_t position, segment;
+    struct phase phase; /* zeroed unless phases are kept apart */
 };
 
 /* The decoder's state. */

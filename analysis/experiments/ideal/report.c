@@ -21,12 +21,27 @@ static const struct shape apart_shape = SHAPE(ideal_apart_row,
     COLUMN(ideal_apart_row, calls, COUNT, SUM),
     COLUMN(ideal_apart_row, instructions, COUNT, SUM));
 
-enum { FUNCTIONS, APART };
+static const struct shape phase_shape = SHAPE(ideal_phase_row,
+    PHASE_COLUMNS(ideal_phase_row),
+    COLUMN(ideal_phase_row, instructions, COUNT, SUM));
+
+static const char *phase_name(const void *item) {
+    const struct phase *phase = &((const struct ideal_phase_row *)item)->phase;
+    return phase->label ?: scratch_printf("(%s)", phase->kind);
+}
+
+enum { FUNCTIONS, PHASES, APART };
+enum { APART_ROWS = 5 }; /* in text, unless -quit says otherwise */
 
 static const struct list lists[] = {
     [FUNCTIONS] = {"functions", "functions", .weight = "instructions",
                    .order = "-instructions -inclusive",
                    .columns = "function exclusive=instructions inclusive calls"},
+    [PHASES] = {"phases", "phases", "Instructions by phase", "instructions", .unabridged = true,
+                .columns = "label point instructions",
+                .fields = {{"point", .column = "point"},
+                           {"instrs|%", "instructions", .share = true},
+                           {"<label", "label", .text = phase_name}}},
     [APART] = {"apart", "apart",
                "Instructions inside MPI and OpenMP, which vary with waiting and are counted apart",
                "instructions", .columns = "library call site calls instructions",
@@ -55,6 +70,7 @@ static uint32_t locate_call(struct stacks *stacks, uint32_t node, void *item) {
     return last->caller ?: node;
 }
 
+/* A function's row gets its heaviest line as its site. */
 static void finish(struct results *results) {
     struct metric_tables tables = metric_tables_make(false);
     metric_tables_add(&tables, results->metrics, &results_table(results, "stacks")->rows);
@@ -62,6 +78,11 @@ static void finish(struct results *results) {
         struct ideal_row *row = table_add(results_table(results, "functions"),
                                           &(struct ideal_row){.keys.site = function->keys.site});
         row->inclusive = (uint64_t)fmin(fmax(function->inclusive, 0), 0x1p63);
+    }
+    table_sort(&tables.lines, &tables.lines.rows, "exclusive");
+    rows_each (const struct row_keys, line, &tables.lines.rows) {
+        struct row_keys *row = table_find(results_table(results, "functions"), line);
+        row->site = line->site;
     }
     metric_tables_free(&tables);
 }
@@ -91,25 +112,14 @@ static void findings(const struct results *results, struct findings *findings) {
 }
 
 static void advise(const struct results *results, struct advice *advice) {
-    double total = results->metrics->total.value;
-    const struct ideal_row *hottest = NULL;
-    rows_each (const struct ideal_row, row, &results_table(results, "functions")->rows) {
-        hottest = !hottest || row->instructions > hottest->instructions ? row : hottest;
+    rows_each (const struct ideal_row, row, &results_table(results, "functions")->rows)
         if (row->instructions)
-            array_push(
-                &advice->hot_spots,
-                {row->keys.site, .share = (double)row->instructions / total, .source = "ideal"});
-    }
+            array_push(&advice->hot_spots,
+                       {row->keys.site,
+                        .share = (double)row->instructions / results->metrics->total.value,
+                        .source = "ideal",
+                        .advice = "prof -heavy shows its lines, and prof -butterfly its callers."});
     array_push(&advice->notes, counts_sentence(results));
-    array_push(&advice->notes,
-               "It ran under Valgrind, so its times mean little; ssrun -overview measures those.");
-    if (hottest && hottest->instructions)
-        findings_add(&advice->findings, "hot_function",
-                     scratch_printf("The hottest code is %s, with %.0f%% of the instructions.",
-                                    show_briefly(show_function(hottest->keys.site->function)),
-                                    100 * (double)hottest->instructions / total),
-                     .place = hottest->keys.site, .gain = (double)hottest->instructions / total,
-                     .advice = "prof -heavy shows its lines, and prof -butterfly its callers.");
 }
 
 static void text(const struct results *results, const struct view *view, FILE *out) {
@@ -122,7 +132,12 @@ static void text(const struct results *results, const struct view *view, FILE *o
             show_row(out,
                      scratch_printf("Instructions inside %s, not in the total", libraries[library]),
                      "%" PRIu64, instructions_in(results, library));
-    listing_print(listing_in(view, &lists[APART], results), NULL, out);
+    listing_print(listing_in(view, &lists[PHASES], results), NULL, out);
+    struct listing apart = listing_in(view, &lists[APART], results);
+    if (apart.rows.count > APART_ROWS &&
+        (view->filter->quit.implied || filter_folds_zeros(view->filter)))
+        apart.rows.count = APART_ROWS;
+    listing_print(apart, NULL, out);
 }
 
 static void json(const struct results *results, const struct view *view, struct json *json) {
@@ -140,9 +155,12 @@ const struct descriptor ideal_descriptor = {
     .modules = 1u << MODULE_IDEAL,
     .emulates = true,
     .sources = {[IDEAL_OWN] = {&shape, .by_stack = true},
-                [IDEAL_APART] = {&apart_shape, .by_stack = true, .locate = locate_call}},
+                [IDEAL_APART] = {&apart_shape, .by_stack = true, .locate = locate_call},
+                [IDEAL_PHASES] = {&phase_shape}},
     .tables = {
         {.name = "functions", .by = "function", .use = USE_REPORTS},
+        {.name = "phases", .source = IDEAL_PHASES, .by = "label unlabelled", .order = "point",
+         .use = USE_REPORTS},
         {.name = "apart", .source = IDEAL_APART, .by = "library call site", .order = "-instructions"},
     },
     .metrics = {

@@ -260,7 +260,7 @@ static void add_up(struct unfolding *unfolding) {
     }
 }
 
-void ideal_graph_unfold(struct graph *graph, struct decoder *decoder, struct map *frames) {
+uint64_t ideal_graph_unfold(struct graph *graph, struct decoder *decoder, struct map *frames) {
     struct unfolding unfolding = {
         graph, decoder, frames, .first_paths = memory_zeroed(graph->nodes.count, sizeof(uint32_t)),
         .left = memory_zeroed(graph->items.count, sizeof(struct graph_item))};
@@ -279,7 +279,9 @@ void ideal_graph_unfold(struct graph *graph, struct decoder *decoder, struct map
     add_up(&unfolding);
     find_rests(&unfolding);
     add_calls(&unfolding);
+    uint64_t instructions = unfolding.paths.items[0].own;
     array_free(&unfolding.paths);
     free(unfolding.first_paths);
     free(unfolding.left);
+    return instructions;
 }
