@@ -20,8 +20,10 @@ enum format_ideal_entry {
 /* A function is a number that is unique in the file, times FORMAT_IDEAL_FLAGS, plus these. */
 enum {
     FORMAT_IDEAL_INNER = 1, /* the function was already on the stack */
-    FORMAT_IDEAL_PIECE = 2, /* the compiler split it off another function, as in solve.cold */
-    FORMAT_IDEAL_FLAGS = 4
+    FORMAT_IDEAL_COLD = 2,  /* it is the rarely run code of another function, as solve.cold is */
+    FORMAT_IDEAL_PART =
+        4, /* it is what follows another function's first tests, as in solve.part.0 */
+    FORMAT_IDEAL_FLAGS = 8
 };
 
 /* The steps 0, -1, 1, -2 and so on are stored as 0, 1, 2, 3. */

@@ -196,6 +196,18 @@ def test_a_point_in_a_signal_handler(sh: Shell, build: Builder, own_handler: boo
         assert 0 < calls(report)["act", "around_signal"][1] - spin(*around) < 3000
 
 
+def test_exceptions_and_a_library_that_is_closed(sh: Shell, build: Builder) -> None:
+    plugin = build("ideal/unwinds.cpp", ["-DPLUGIN", "-shared", "-fPIC"], name="plugin.so")
+    sh.run("ssrun", "-ideal", build("ideal/unwinds.cpp", NO_TAIL_CALLS), plugin)
+    report = sh.report("-butterfly")
+    rows = functions(report)
+    assert report["warnings"] == []
+    assert [rows[name]["calls"] for name in ("catches", "throws", "at_close")] == [1, 10, 2]
+    assert ("throws", "throws") not in calls(report) and ("main", "at_close") not in calls(report)
+    assert rows["spin"]["exclusive"] == spin(500, 500)
+    assert rows["dlclose"]["inclusive"] > spin(500, 500)
+
+
 def test_fork_and_exec(sh: Shell, build: Builder) -> None:
     assert act(sh, build, "10 exec 200 fork 3000 fork exec 40000") == ""
     found = {re.sub(r".*\.|\d", "", name): spun(sh, name) for name in sh.files()}

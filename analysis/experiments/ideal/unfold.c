@@ -60,14 +60,22 @@ static const struct graph_node *node_of(const struct unfolding *unfolding,
     return &unfolding->graph->nodes.items[path->node];
 }
 
+static bool has_flag(const struct unfolding *unfolding, uint32_t node, uint64_t flag) {
+    return unfolding->graph->nodes.items[node].function & flag;
+}
+
 /* Whether the path's node is a frame of the program's stacks. */
 static bool is_shown(const struct unfolding *unfolding, const struct path *path) {
     return path->owner == IDEAL_PROGRAM && node_of(unfolding, path)->owner != IDEAL_HOOK;
 }
 
+/* The runtime passes some of the program's calls on through a hook. */
 static void add_path(struct unfolding *unfolding, struct path path) {
     enum ideal_owner owner = node_of(unfolding, &path)->owner;
-    path.owner = owner < IDEAL_SHARED ? owner : unfolding->paths.items[path.parent].owner;
+    const struct path *above = &unfolding->paths.items[path.parent];
+    while (owner == IDEAL_HOOK && above->owner == IDEAL_RUNTIME)
+        above = &unfolding->paths.items[above->parent];
+    path.owner = owner < IDEAL_SHARED ? owner : above->owner;
     if (path.flow) {
         path.next = unfolding->first_paths[path.node];
         unfolding->first_paths[path.node] = (uint32_t)unfolding->paths.count;
@@ -88,7 +96,8 @@ static void give(struct unfolding *unfolding, uint32_t index, size_t at, uint64_
     if (!shown && node_of(unfolding, path)->owner == IDEAL_SHARED)
         frame_at(unfolding, 0, item->at, false);
     if (item->callee != GRAPH_NONE) {
-        uint64_t frame = shown ? frame_at(unfolding, path->frame, item->at, false) : path->frame;
+        bool is_call = shown && !has_flag(unfolding, item->callee, FORMAT_IDEAL_COLD);
+        uint64_t frame = is_call ? frame_at(unfolding, path->frame, item->at, false) : path->frame;
         add_path(unfolding, (struct path){item->callee, index, .call = item, frame, .flow = flow,
                                           .calls = calls});
         return;
@@ -159,10 +168,6 @@ static uint64_t function_of(const struct unfolding *unfolding, uint32_t node) {
     return unfolding->graph->nodes.items[node].function / FORMAT_IDEAL_FLAGS;
 }
 
-static bool has_flag(const struct unfolding *unfolding, uint32_t node, uint64_t flag) {
-    return unfolding->graph->nodes.items[node].function & flag;
-}
-
 static bool enters_again(const struct unfolding *unfolding, const struct path *path) {
     const struct path *paths = unfolding->paths.items;
     for (uint32_t at = path->parent; at; at = paths[at].parent)
@@ -189,7 +194,7 @@ static void find_rests(struct unfolding *unfolding) {
         uint64_t key = function_of(unfolding, node);
         of_node[node] = &functions[map_add(&index, &key, sizeof key, NULL)];
         of_node[node]->recurses |= has_flag(unfolding, node, FORMAT_IDEAL_INNER);
-        if (!has_flag(unfolding, node, FORMAT_IDEAL_INNER | FORMAT_IDEAL_PIECE))
+        if (!has_flag(unfolding, node, FORMAT_IDEAL_INNER | FORMAT_IDEAL_COLD | FORMAT_IDEAL_PART))
             of_node[node]->count = graph->nodes.items[node].count;
     }
     for (uint32_t at = 1; at < unfolding->paths.count; at++) {
@@ -222,11 +227,10 @@ static void find_rests(struct unfolding *unfolding) {
     map_free(&index);
 }
 
-/* A jump into a piece of a function, such as its rarely run part, is no call. */
+/* A function's step into its own second part is no call. */
 static uint64_t calls_of(const struct unfolding *unfolding, const struct path *path) {
-    return has_flag(unfolding, path->node, FORMAT_IDEAL_PIECE) &&
-                   !has_flag(unfolding, path->call->node, FORMAT_IDEAL_PIECE) &&
-                   path->call->at.object == path->call->entry.object
+    return has_flag(unfolding, path->node, FORMAT_IDEAL_PART) &&
+                   !has_flag(unfolding, path->call->node, FORMAT_IDEAL_PART)
                ? 0
                : path->calls;
 }
@@ -236,12 +240,14 @@ static void add_calls(struct unfolding *unfolding) {
     for (const struct path *path = paths + 1; path < paths + unfolding->paths.count; path++) {
         struct graph_address entry = path->call ? path->call->entry : (struct graph_address){0};
         uint64_t calls = path->call ? calls_of(unfolding, path) : 0;
-        if (is_shown(unfolding, path) && (calls || path->function_rest || path->call_rest))
+        if (is_shown(unfolding, path) && !has_flag(unfolding, path->node, FORMAT_IDEAL_COLD) &&
+            (calls || path->function_rest || path->call_rest))
             DECODER_ADD(unfolding->decoder, IDEAL_OWN, ideal_row,
                         keys_at(unfolding, path->frame, entry, true), .calls = calls,
                         .function_rest = path->function_rest, .call_rest = path->call_rest);
         if ((path->owner == IDEAL_MPI || path->owner == IDEAL_OPENMP) &&
-            path->owner != paths[path->parent].owner && (calls || path->own))
+            path->owner != paths[path->parent].owner &&
+            node_of(unfolding, path)->owner != IDEAL_HOOK && (calls || path->own))
             DECODER_ADD(unfolding->decoder, IDEAL_APART, ideal_apart_row,
                         keys_at(unfolding, path->frame, entry, true), path->owner, .calls = calls,
                         .instructions = path->own);
@@ -254,7 +260,8 @@ static void add_up(struct unfolding *unfolding) {
     struct path *paths = unfolding->paths.items;
     for (struct path *path = paths + unfolding->paths.count - 1; path > paths; path--) {
         uint32_t above = path->parent;
-        while (path->owner == IDEAL_PROGRAM && paths[above].owner != IDEAL_PROGRAM)
+        while ((path->owner == IDEAL_PROGRAM && paths[above].owner != IDEAL_PROGRAM) ||
+               paths[above].owner == IDEAL_RUNTIME)
             above = paths[above].parent;
         paths[above].own += paths[above].owner == path->owner ? path->own : 0;
     }

@@ -114,9 +114,10 @@ static uint64_t take_function(const char *at) {
         size_t length = strcspn(at, "\n");
         if (at[length - 2] == '\'')
             own |= FORMAT_IDEAL_INNER;
-        if (memmem(at, length, ".cold", strlen(".cold")) ||
-            memmem(at, length, ".part.", strlen(".part.")))
-            own |= FORMAT_IDEAL_PIECE;
+        if (memmem(at, length, ".cold", strlen(".cold")))
+            own |= FORMAT_IDEAL_COLD;
+        if (memmem(at, length, ".part.", strlen(".part.")))
+            own |= FORMAT_IDEAL_PART;
         if (own)
             id_table_add(&flags, 0, number, own);
     }

@@ -1,0 +1,34 @@
+// Catches five exceptions, and loads and closes a library twice. With PLUGIN, it is that library.
+#ifdef PLUGIN
+extern "C" {
+#include "known.h"
+}
+
+__attribute__((destructor)) static void at_close() {
+    spin(500);
+}
+#else
+#include <dlfcn.h>
+
+__attribute__((noipa)) static void throws(int number) {
+    if (number % 2)
+        throw number;
+}
+
+__attribute__((noipa)) static int catches() {
+    int caught = 0;
+    for (int i = 0; i < 10; i++)
+        try {
+            throws(i);
+        } catch (int) {
+            caught++;
+        }
+    return caught;
+}
+
+int main(int, char **argv) {
+    for (int i = 0; i < 2; i++)
+        dlclose(dlopen(argv[1], RTLD_NOW));
+    return catches() != 5;
+}
+#endif
