@@ -5,7 +5,8 @@ enum { SIZE = 500 };
 
 static double a[SIZE][SIZE], b[SIZE][SIZE], c[SIZE][SIZE];
 
-__attribute__((noipa)) static long fib(long n) { // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion,clang-diagnostic-unknown-attributes)
+__attribute__((noipa)) static long fib(long n) {
     return n < 2 ? n : fib(n - 1) + fib(n - 2);
 }
 

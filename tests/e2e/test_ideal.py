@@ -237,7 +237,7 @@ def test_an_instruction_that_valgrind_lacks(sh: Shell, build: Builder) -> None:
 def test_debug_information_that_valgrind_rejects(sh: Shell, build: Builder) -> None:
     """Valgrind 3.19 gives up on two files of clang's DWARF 5, and only complains of one."""
     (sh.folder / "more.c").write_text("int more(int x) { return x + 1; }\n")
-    source = PROGRAMS / "commands/nothing.c"
+    source = str(PROGRAMS / "commands/nothing.c")
     for sources in ([source], [source, "more.c"]):
         sh.run(need("clang"), "-gdwarf-5", "-O2", *sources, "-o", "app")
         bare = sh.run("valgrind", "-q", "--tool=none", "./app", status=None)
@@ -286,7 +286,7 @@ def test_threads_are_counted_apart_from_openmp(sh: Shell, build: Builder, policy
 
 
 def test_a_real_program_agrees_with_callgrind(sh: Shell) -> None:
-    command = [need("gzip"), "-c", PROGRAMS / "ideal/steps.c"]
+    command = [need("gzip"), "-c", str(PROGRAMS / "ideal/steps.c")]
     theirs = sh.run("valgrind", "--tool=callgrind", "--callgrind-out-file=bare", *command)
     assert sh.run("ssrun", "-o", "run", "-ideal", *command).stdout == theirs.stdout
     listing = sh.run("callgrind_annotate", "--threshold=100", "--auto=no", "bare").stdout
@@ -324,7 +324,16 @@ def test_without_ssrun(sh: Shell, build: Builder) -> None:
 
 def test_valgrind_runs_a_measured_program(sh: Shell, build: Builder) -> None:
     program = build("ideal/steps.c", [*NO_TAIL_CALLS, *LINK_SS])
-    command = ["ssrun", "-usertime", "valgrind", "-q", "--tool=none", program, "*1000", "crash"]
+    command = [
+        "ssrun",
+        "-usertime",
+        "valgrind",
+        "-q",
+        "--tool=none",
+        str(program),
+        "*1000",
+        "crash",
+    ]
     assert sh.run(*command, status=-signal.SIGSEGV).stderr == ""
     (name,) = sh.files("steps.*")
     assert sh.report(name)["summary"]["findings"][0]["function"] == "crash"

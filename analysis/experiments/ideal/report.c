@@ -46,7 +46,7 @@ static const struct list lists[] = {
                "Instructions inside MPI and OpenMP, which vary with waiting and are counted apart",
                "instructions", .columns = "library call site calls instructions",
                .fields = {{"instrs|%", "instructions", .share = true},
-                          {"calls", "calls"},
+                          {"calls", .column = "calls"},
                           {"<library", .column = "library"},
                           {"<call", .column = "call"},
                           {"<site", .column = "site"}}},
@@ -57,7 +57,7 @@ static const struct list page_lists[] = {
      .fields = {{"Library", .column = "library"},
                 {"Call", .column = "call"},
                 {"Site", .column = "site"},
-                {"Calls", "calls"},
+                {"Calls", .column = "calls"},
                 {"Instructions", "instructions", .share = true}}},
     {0}};
 // clang-format on
@@ -156,7 +156,7 @@ const struct descriptor ideal_descriptor = {
     .emulates = true,
     .sources = {[IDEAL_OWN] = {&shape, .by_stack = true},
                 [IDEAL_APART] = {&apart_shape, .by_stack = true, .locate = locate_call},
-                [IDEAL_PHASES] = {&phase_shape}},
+                [IDEAL_PHASES] = {.shape = &phase_shape}},
     .tables = {
         {.name = "functions", .by = "function", .use = USE_REPORTS},
         {.name = "phases", .source = IDEAL_PHASES, .by = "label unlabelled", .order = "point",

@@ -241,7 +241,7 @@ static void add_calls(struct unfolding *unfolding) {
         struct graph_address entry = path->call ? path->call->entry : (struct graph_address){0};
         uint64_t calls = path->call ? calls_of(unfolding, path) : 0;
         if (is_shown(unfolding, path) && !has_flag(unfolding, path->node, FORMAT_IDEAL_COLD) &&
-            (calls || path->function_rest || path->call_rest))
+            (calls || path->function_rest != 0 || path->call_rest != 0))
             DECODER_ADD(unfolding->decoder, IDEAL_OWN, ideal_row,
                         keys_at(unfolding, path->frame, entry, true), .calls = calls,
                         .function_rest = path->function_rest, .call_rest = path->call_rest);

@@ -14,6 +14,10 @@ __asm__(".pushsection .text; .globl spin; .type spin, %function; spin: .cfi_star
         "; .cfi_endproc; .size spin, . - spin; .popsection");
 
 /* A function that is really called, and calls in turn. The tests turn tail calls off. */
+#ifdef __clang__
+#define FUNCTION __attribute__((noinline)) static
+#else
 #define FUNCTION __attribute__((noipa)) static
+#endif
 
 #endif

@@ -75,7 +75,7 @@ FUNCTION void await_counting(void) {
 
 FUNCTION void crash(void) {
     work(3000);
-    *(volatile int *)(long)(getpid() < 0) = 1;
+    *(volatile int *)(long)(getpid() < 0) = 1; // NOLINT(clang-analyzer-core.NullDereference)
 }
 
 /* The first is an instruction of AVX-512. */

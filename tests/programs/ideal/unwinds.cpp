@@ -1,21 +1,21 @@
 // Catches five exceptions, and loads and closes a library twice. With PLUGIN, it is that library.
-#ifdef PLUGIN
 extern "C" {
 #include "known.h"
 }
 
+#ifdef PLUGIN
 __attribute__((destructor)) static void at_close() {
     spin(500);
 }
 #else
 #include <dlfcn.h>
 
-__attribute__((noipa)) static void throws(int number) {
+FUNCTION void throws(int number) {
     if (number % 2)
         throw number;
 }
 
-__attribute__((noipa)) static int catches() {
+FUNCTION int catches() {
     int caught = 0;
     for (int i = 0; i < 10; i++)
         try {
