@@ -85,5 +85,5 @@ export function chosenOptions() {
   const to = choice.to < blockCount() ? segments.marks[choice.to].number : options.to;
   const phase = choice.phase >= 0 ? options.labels[choice.phase] : options.phase;
   const range = (from || to) && `-calipers ${from}:${to}`;
-  return [range, phase && `-phase ${phase}`, ...options.others].filter(Boolean);
+  return [range, phase && `-phase ${phase}`, ...options.others].flatMap((option) => option || []);
 }
