@@ -15,6 +15,7 @@
 #include "format/records/aggregate.h"
 #include "format/records/ideal.h"
 #include "format/records/mpi.h"
+#include "format/records/numa.h"
 #include "format/records/trace.h"
 #include "format/usage.h"
 
@@ -152,6 +153,7 @@ enum { FORMAT_ESCAPES_MAX = 8, FORMAT_ESCAPE_PROGRAM_SIZE = 200 };
     FORMAT_RECORDS_IDEAL(X)                                                                        \
     FORMAT_RECORDS_PYTHON(X)                                                                       \
     FORMAT_RECORDS_OMP(X)                                                                          \
+    FORMAT_RECORDS_NUMA(X)                                                                         \
     FORMAT_RECORDS_TRACE(X)                                                                        \
     FORMAT_RECORDS_AGGREGATE(X)
 

@@ -13,6 +13,8 @@ enum format_table_type {
     FORMAT_TABLE_HEAP,         /* keys: stack, format_heap_key() */
     FORMAT_TABLE_IO,           /* keys: stack, format_io_key() */
     FORMAT_TABLE_OMP,          /* keys: see omp.h */
+    FORMAT_TABLE_NUMA_TOUCHES, /* keys: stack, format_touches_key() in records/numa.h */
+    FORMAT_TABLE_NUMA_USES,    /* keys: stack, format_uses_key() */
     FORMAT_TABLE_TYPES
 };
 
@@ -196,6 +198,19 @@ static const struct format_table_shape format_table_shapes[FORMAT_TABLE_TYPES] =
                           {"bytes", FORMAT_SUM},
                           {"small", FORMAT_SUM},
                           {"errors", FORMAT_SUM}}},
+    [FORMAT_TABLE_NUMA_TOUCHES] = {"numa_touches",
+                                   {"stack", "where"},
+                                   4,
+                                   {{"samples", FORMAT_SUM},
+                                    {"bytes", FORMAT_SUM},
+                                    {"huge_bytes", FORMAT_SUM},
+                                    {"variance", FORMAT_SUM}}},
+    [FORMAT_TABLE_NUMA_USES] = {"numa_uses",
+                                {"stack", "memory"},
+                                3,
+                                {{"samples", FORMAT_SUM},
+                                 {"checks", FORMAT_SUM},
+                                 {"moved", FORMAT_SUM}}},
     [FORMAT_TABLE_OMP] = {"omp",
                           {"where", "what"},
                           2,

@@ -18,6 +18,9 @@ struct counter {
     } events[COUNTER_EVENTS_MAX];
 };
 
+static const struct counter_event counter_minor_faults = {.type = PERF_TYPE_SOFTWARE,
+                                                          .config = PERF_COUNT_SW_PAGE_FAULTS_MIN};
+
 void counter_write(struct strbuf *out, const struct counter *counter);
 bool counter_parse(const char *text, struct counter *counter);
 

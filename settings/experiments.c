@@ -15,6 +15,7 @@ const struct module_info module_infos[MODULE_COUNT] = {
     [MODULE_FPE] = {"fpe", .preloaded = true, .package = "libunwind-dev"},
     [MODULE_OMP] = {"omp", .preloaded = true, .package = "libunwind-dev"},
     [MODULE_IDEAL] = {"ideal", .package = "libunwind-dev"},
+    [MODULE_NUMA] = {"numa", .package = "libunwind-dev"},
 };
 
 // clang-format off
@@ -49,6 +50,8 @@ const struct experiment experiments[] = {
      .metric = "time in OpenMP"},
     {"io", "I/O calls with stacks, files, bytes and time", MODULE_IO, .metric = "time in I/O"},
     {"heap", "allocations with stacks; peak and leaks", MODULE_HEAP, .metric = "bytes allocated"},
+    {"numa", "which line first touched each page, its node, and who works on it", MODULE_NUMA,
+     .metric = "bytes first touched"},
     {"fpe", "floating-point exceptions by kind, with stacks", MODULE_FPE, .metric = "exceptions"},
     {"ideal", "exact counts of instructions and calls; slow, and needs Valgrind", MODULE_IDEAL,
      .metric = "instructions"},
@@ -70,9 +73,6 @@ const struct experiment experiments[] = {
 // clang-format on
 
 const size_t experiment_count = sizeof experiments / sizeof *experiments;
-
-/* SpeedShop's experiments that ssrt does not offer, each with the nearest one that it does. */
-static const struct { const char *name, *nearest; } not_offered[] = {{"numa", "dsc_hwc"}};
 
 static bool is_named(const char *known, const char *name, size_t length) {
     for (size_t i = 0; i < length; i++)
@@ -98,13 +98,6 @@ const struct experiment *experiment_implied(unsigned modules) {
 
 bool experiment_is_overview(const char *name, size_t length) {
     return is_named(OVERVIEW, name, length);
-}
-
-const struct experiment *experiment_nearest(const char *name, size_t length) {
-    for (size_t i = 0; i < sizeof not_offered / sizeof *not_offered; i++)
-        if (is_named(not_offered[i].name, name, length))
-            return experiment_find(not_offered[i].nearest, strlen(not_offered[i].nearest));
-    return NULL;
 }
 
 uint64_t experiment_usual_overflow(const char *counter) {

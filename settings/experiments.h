@@ -18,6 +18,7 @@ enum module_id {
     MODULE_FPE,
     MODULE_OMP,
     MODULE_IDEAL,
+    MODULE_NUMA,
     MODULE_COUNT
 };
 
@@ -64,10 +65,6 @@ const struct experiment *experiment_find(const char *name, size_t length);
 const struct experiment *experiment_implied(unsigned modules);
 
 bool experiment_is_overview(const char *name, size_t length);
-
-/* If the name is a SpeedShop experiment that ssrt does not offer, returns the nearest one that it
- * does. Otherwise returns NULL. */
-const struct experiment *experiment_nearest(const char *name, size_t length);
 
 /* Returns an overflow value that gives some hundreds of samples a second for that event. */
 uint64_t experiment_usual_overflow(const char *counter);

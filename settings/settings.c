@@ -37,11 +37,8 @@ static bool choose(const struct experiment **chosen, const char *name, size_t le
                    struct strbuf *problem) {
     const struct experiment *experiment = experiment_find(name, length);
     if (!experiment) {
-        const struct experiment *nearest = experiment_nearest(name, length);
-        strbuf_add(problem, nearest ? "the experiment " : "there is no experiment \"");
+        strbuf_add(problem, "there is no experiment \"");
         strbuf_add_untrusted(problem, name, length);
-        if (nearest)
-            return strbuf_add(problem, " is not offered yet; the nearest is ", nearest->name);
         for (size_t i = 0; i < experiment_count; i++)
             strbuf_add(problem, i ? ", " : "\"; choose from " OVERVIEW ", ", experiments[i].name);
         return false;

@@ -4,6 +4,7 @@
 #include "settings/ranks.h"
 #include "settings/values.h"
 #include "ssrun/counters.h"
+#include "ssrun/numa.h"
 #include "ssrun/output.h"
 #include "ssrun/preload.h"
 #include "ssrun/program.h"
@@ -59,11 +60,16 @@ static void set(const char *variable, const char *value) {
     free(name);
 }
 
+static bool has_module(const char *libraries, enum module_id module, struct error *error) {
+    return preload_has_module(libraries, module, error) &&
+           (module != MODULE_NUMA || numa_available(error));
+}
+
 /* Whether the experiment can run here. `remark` gives the reason if it cannot, or else any event
  * that it would count. */
 static bool can_run(const char *libraries, const struct experiment *experiment,
                     struct error *remark) {
-    if (!preload_has_module(libraries, experiment->module, remark) ||
+    if (!has_module(libraries, experiment->module, remark) ||
         (experiment->module == MODULE_HWC && !counters_available(libraries, remark)) ||
         (experiment->module == MODULE_IDEAL && !valgrind_available(remark)))
         return false;
@@ -217,7 +223,7 @@ static bool prepare(const struct request *request, const char *path, word_list *
         return false;
     merge_settings(request, libraries, &settings);
     for (enum module_id module = 0; module < MODULE_COUNT; module++)
-        if (settings.experiments[module] && !preload_has_module(libraries, module, error))
+        if (settings.experiments[module] && !has_module(libraries, module, error))
             return error_wrap(error, "cannot run the experiment %s",
                               settings.experiments[module]->name);
     if (settings.experiments[MODULE_HWC] && !prepare_counter(libraries, &settings, error))

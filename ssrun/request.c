@@ -122,12 +122,10 @@ static bool add_periodic_points(struct request *request, const struct options *o
                      options->name_length, options->name, options->value);
 }
 
-/* Whether an unknown option names experiments after all, as -mpi+usertime does, or -numa, which is
- * not offered. */
+/* Whether an unknown option names experiments after all, as -mpi+usertime does. */
 static bool names_experiments(const char *name) {
     size_t length = strcspn(name, ",+; ");
-    return experiment_find(name, length) || experiment_nearest(name, length) ||
-           experiment_is_overview(name, length);
+    return experiment_find(name, length) || experiment_is_overview(name, length);
 }
 
 static bool take_option(struct request *request, const struct options *options, int id,

@@ -4,8 +4,7 @@
 #ifndef LIBSSRT_BASE_THREAD_H
 #define LIBSSRT_BASE_THREAD_H
 
-#include "libssrt/sdk/recorder.h"
-#include "settings/counter.h"
+#include "libssrt/sdk/module.h"
 
 /* Indexes of `timers`. Each module's CPU timer has the module's id, and these two follow. */
 enum { THREAD_PERIODIC_TIMER = MODULE_COUNT, THREAD_WALL_TIMER, THREAD_TIMERS };
@@ -37,6 +36,7 @@ struct thread {
         bool is_wanted;
         unsigned signals, backlogs;
     } overflow;
+    void *rings[SSRT_RINGS];
     char *work_stack; /* the lowest address of the work stack */
     stack_t signal_stack;
     stack_t hidden_stack;   /* the program's alternate stack, while the kernel has ours */

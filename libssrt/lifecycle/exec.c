@@ -8,6 +8,7 @@
 #include "libssrt/sdk/text.h"
 #include "libssrt/signals/overflow.h"
 #include "libssrt/signals/relay.h"
+#include "libssrt/signals/rings.h"
 #include "libssrt/signals/timer.h"
 #include "libssrt/store/disk.h"
 #include "libssrt/store/file.h"
@@ -38,11 +39,13 @@ int ssrt_exec(int (*exec)(void *, char *const *), void *call, char *const *envir
     bool own = process_is_own();
     if (own)
         termination_expect(FORMAT_ENDING_EXEC, 0);
-    /* Stop the hardware counter. Its signal, unlike a timer's, would stay pending across the exec
+    /* Stop the perf events. Their signal, unlike a timer's, would stay pending across the exec
      * and kill the next program. */
     struct thread *thread = own ? thread_self() : NULL;
-    if (thread)
+    if (thread) {
         overflow_stop(thread);
+        rings_close(thread);
+    }
     modules_call(exec, false);
     relay_before_exec();
     int result = own && file_state() == FILE_OPEN && termination_is_brief_child()

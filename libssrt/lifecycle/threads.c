@@ -169,10 +169,10 @@ static void end(void *state) {
         return;
     struct ssrt_timing timing = overhead_begin();
     ssrt_lock();
-    timers_stop(thread);
     for (int module = 0; module < MODULE_COUNT; module++)
         if (thread->recorders.of[module] && modules[module]->thread_end)
             modules[module]->thread_end(thread->recorders.of[module]);
+    timers_stop(thread);
     if (!state_is_over()) {
         char name[16] = "";
         sys(prctl, PR_GET_NAME, name);
@@ -209,6 +209,7 @@ void threads_after_fork(void) {
         /* A child inherits neither its parent's timers nor the mapped pages of its counters. */
         memset(thread->timers, 0, sizeof thread->timers);
         thread->overflow = (struct thread_overflow){0};
+        memset(thread->rings, 0, sizeof thread->rings);
     }
     if (state_is_over())
         return;

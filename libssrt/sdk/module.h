@@ -39,6 +39,10 @@ struct ssrt_module {
     void (*overflow)(struct ssrt_recorder *recorder, const ucontext_t *context);
     void (*wall_tick)(struct ssrt_recorder *recorder, const ucontext_t *context);
 
+    /* Called in the same way for a sample of an event from ssrt_ring_open(). `context` is NULL if
+     * the signal interrupted the runtime. */
+    void (*ring_signal)(struct ssrt_recorder *recorder, const ucontext_t *context);
+
     /* Receives SIGFPE and SIGTRAP before the program does, whatever the program's action for them
      * is. It runs like `tick`, on any thread. Returns true to keep the signal from the program. */
     bool (*trap)(int signal, siginfo_t *info, ucontext_t *context);
@@ -86,6 +90,16 @@ SSRT_PRIVATE uint64_t ssrt_timer_start(enum module_id module, uint64_t period_ns
  * mode, until the thread ends. Returns NULL on success, or else the reason for the failure. */
 SSRT_PRIVATE const char *ssrt_timer_count(enum module_id module, const struct counter *counter,
                                           uint64_t period);
+
+/* A thread can have SSRT_RINGS perf events that write their samples to a ring buffer of one page.
+ * Only one module may use them. ssrt_ring_open() returns NULL on success, or else the reason for
+ * the failure. ssrt_ring() returns the calling thread's ring, or NULL if it is not open. The
+ * runtime closes a thread's rings after `thread_end`, and before an exec. */
+enum { SSRT_RINGS = 3 };
+SSRT_PRIVATE const char *ssrt_ring_open(enum module_id module, unsigned ring,
+                                        const struct perf_event_attr *attributes, bool signals);
+SSRT_PRIVATE struct perf_event_mmap_page *ssrt_ring(unsigned ring);
+SSRT_PRIVATE void ssrt_ring_close(unsigned ring);
 
 /* ssrt_timer_make_wall() creates the calling thread's timer for `wall_tick`, and returns a suitable
  * first expiry within `period_ns` from now. ssrt_timer_set_wall() makes it expire at `first_ns` on

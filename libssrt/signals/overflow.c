@@ -26,16 +26,21 @@ struct opening {
     int tid, error;
 };
 
+void overflow_direct_signal(long file, int tid) {
+    struct f_owner_ex owner = {F_OWNER_TID, tid};
+    sys(fcntl, file, F_SETOWN_EX, &owner);
+    sys(fcntl, file, F_SETSIG, TIMER_SIGNAL);
+    sys(fcntl, file, F_SETFL, O_ASYNC);
+    has_counted = true;
+}
+
 /* Opens and enables one event. Returns the address of its mapped page, or -errno. */
 static long open_event(const struct counter_event *event, int tid) {
     struct perf_event_attr attributes = counter_attributes(event, period);
     long file = sys(perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (file < 0)
         return file;
-    struct f_owner_ex owner = {F_OWNER_TID, tid};
-    sys(fcntl, file, F_SETOWN_EX, &owner);
-    sys(fcntl, file, F_SETSIG, TIMER_SIGNAL);
-    sys(fcntl, file, F_SETFL, O_ASYNC);
+    overflow_direct_signal(file, tid);
     long page = sys(mmap, 0, getauxval(AT_PAGESZ), PROT_READ, MAP_SHARED, file, 0);
     if (page >= 0)
         sys(ioctl, file, PERF_EVENT_IOC_ENABLE);
@@ -66,7 +71,6 @@ int overflow_start(struct thread *thread) {
     if (opening.error)
         overflow_stop(thread);
     thread->overflow.is_wanted = !opening.error;
-    has_counted |= !opening.error;
     return opening.error;
 }
 

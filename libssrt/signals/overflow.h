@@ -16,6 +16,9 @@ void overflow_configure(enum module_id module, const struct counter *events, uin
 int overflow_start(struct thread *thread);
 void overflow_stop(struct thread *thread);
 
+/* In the helper thread: makes an event's overflows signal the thread that started the helper. */
+void overflow_direct_signal(long file, int tid);
+
 /* Forgets the parent's counter, since a child inherits no pending signal. */
 void overflow_after_fork(void);
 

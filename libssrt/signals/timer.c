@@ -11,6 +11,7 @@
 #include "libssrt/sdk/signals.h"
 #include "libssrt/signals/calibration.h"
 #include "libssrt/signals/overflow.h"
+#include "libssrt/signals/rings.h"
 
 #include <time.h>
 
@@ -73,6 +74,8 @@ static void dispatch(const struct tick *tick) {
     uint64_t periods = 1 + (uint64_t)tick->info->si_overrun;
     if (state_is_over())
         timers_stop(tick->thread);
+    else if (tick->info->si_code != SI_TIMER && rings_sent(tick->info))
+        rings_deliver(tick->thread, tick->context);
     else if (tick->info->si_code != SI_TIMER)
         overflow_deliver(tick->thread, tick->context);
     else if (slot == THREAD_PERIODIC_TIMER)
@@ -219,6 +222,16 @@ const char *ssrt_timer_count(enum module_id module, const struct counter *events
     return cause;
 }
 
+const char *ssrt_ring_open(enum module_id module, unsigned ring,
+                           const struct perf_event_attr *attributes, bool signals) {
+    ssrt_lock();
+    timer_take_signal();
+    int error = thread_self() ? rings_open(thread_self(), module, ring, attributes, signals) : 0;
+    const char *cause = error ? message_cause(error) : NULL;
+    ssrt_unlock();
+    return cause;
+}
+
 void timer_restart_counter(struct thread *thread) {
     ssrt_lock();
     if (thread->overflow.is_wanted && !thread->overflow.pages[0] && start_counter(thread))
@@ -232,6 +245,7 @@ void timers_stop(struct thread *thread) {
             sys(timer_delete, thread->timers[slot] - 1);
         thread->timers[slot] = 0;
     }
+    rings_close(thread);
     overflow_stop(thread);
     thread->overflow = (struct thread_overflow){0};
 }

@@ -9,7 +9,7 @@
 /* Makes the calling thread do the periodic work. Call it with the lock held, after the modules have
  * started their timers. */
 void timer_start_periodic(struct thread *thread);
-void timers_stop(struct thread *thread); /* stops all the thread's timers, and its counter */
+void timers_stop(struct thread *thread); /* stops all the thread's timers, and its events */
 
 /* Starts the calling thread's counter again after a failed exec. */
 void timer_restart_counter(struct thread *thread);

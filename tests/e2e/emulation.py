@@ -13,7 +13,7 @@ NEED_A_KERNEL = {
     "there is no perf_event_open, seccomp or vDSO": """
         hazards::serial[*-prof_hwctime* hazards::an_unmeasured_child_gets_its_own_sigio
         samplers::fast_sampling_* samplers::page_faults samplers::marching_orders_name_a_counter
-        samplers::the_pcsamp_listing
+        samplers::the_pcsamp_listing hazards::serial[*,numa]
         symbols::cxx_namesakes_* symbols::compressed_and_damaged_* survival::a_lesser_system_*
         summary::a_crash_has_its_line_without_shared_mappings python::reused_code_objects
         damage::one_bad_file outlined::regions_and_tasks hazards::*llvm[*-prof_hwctime*
@@ -67,7 +67,7 @@ CANNOT_RUN = {
     "it needs another user, or seccomp under a program for x86-64": """
         docs::slurm launchers::interactive_slurm_shell survival::without_root_*
         survival::a_full_disk survival::a_file_size_limit survival::plain_writes_*
-        samplers::fast_sampling_falls_back_*
+        samplers::fast_sampling_falls_back_* numa::a_forbidden_call
     """,
     "it holds times to the program's plan, and translating the code adds to them": """
         omp::mpi_inside_a_region omp::hybrid_efficiency omp::an_incidental_team_*

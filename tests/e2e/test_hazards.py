@@ -22,10 +22,10 @@ PARALLEL = [source for source in SOURCES if source not in SERIAL]
 SERIAL_EXPERIMENTS = [
     "usertime",
     "mpi,totaltime,io,omp",
-    "fpcsamp,fpe,omp",
+    "fpcsamp,fpe,omp,numa",
     "prof_hwctime,heap,omp",
 ]
-MPI_EXPERIMENTS = ["mpi", "mpi_trace,usertime", "mpi,totaltime,fpe,heap,io"]
+MPI_EXPERIMENTS = ["mpi", "mpi_trace,usertime", "mpi,totaltime,fpe,heap,io,numa"]
 
 # Every sampler takes 1,000 samples a second. An emulator takes half as many, or it would do nothing
 # but walk the deepest stacks.

@@ -126,13 +126,19 @@ static void add_rows(struct forge *forge, struct stream *stream) {
     memset(stream->rows, 0, sizeof stream->rows);
 }
 
-void forge_row(struct forge *forge, enum format_table_type table, const uint64_t *words) {
+void forge_record(struct forge *forge, enum format_record_type type, const void *fields) {
+    add_record(forge->streams, type, fields);
+}
+
+void forge_thread_row(struct forge *forge, uint32_t thread, enum format_table_type table,
+                      const uint64_t *words) {
     uint8_t bytes[(2 + FORMAT_VALUES_MAX) * FORMAT_VARINT_MAX], *end = bytes;
     unsigned values = format_table_shapes[table].values;
     for (unsigned i = 0; i < 2 + values; i++)
         end = format_varint_put(end, words[i]);
-    RECORD(&forge->streams[1], ROWS, rows, table, ++forge->serial, 0, forge->points - 1,
-           forge->clears, values, 1, {(const char *)bytes, (size_t)(end - bytes)});
+    RECORD(&forge->streams[1 + thread], ROWS, rows, table, ++forge->serial, thread,
+           forge->points - 1, forge->clears, values, 1,
+           {(const char *)bytes, (size_t)(end - bytes)});
 }
 
 const struct format_object_record *forge_this_program(void) {
@@ -150,16 +156,23 @@ const struct format_object_record *forge_this_program(void) {
     return &program;
 }
 
-void forge_samples(struct forge *forge, uint32_t thread, int64_t from, int64_t to,
-                   forge_function *const *stack) {
+uint64_t forge_stack(struct forge *forge, uint32_t thread, forge_function *const *stack) {
     struct stream *stream = &forge->streams[1 + thread];
-    int64_t period = forge->plan.period;
-    uint64_t id = 0, count = (uint64_t)(to / period - from / period);
-    for (uint64_t caller = 0; count && *stack; stack++, caller = id) {
+    uint64_t id = 0;
+    for (uint64_t caller = 0; *stack; stack++, caller = id) {
         id = FORGE_SITES * FORGE_CALL_NAMES + ++stream->sampled_frames;
         RECORD(stream, FRAME, frame, id, caller, forge->plan.program->id,
                (uintptr_t)*stack - (uintptr_t)&__executable_start);
     }
+    return id;
+}
+
+void forge_samples(struct forge *forge, uint32_t thread, int64_t from, int64_t to,
+                   forge_function *const *stack) {
+    struct stream *stream = &forge->streams[1 + thread];
+    int64_t period = forge->plan.period;
+    uint64_t count = (uint64_t)(to / period - from / period);
+    uint64_t id = count ? forge_stack(forge, thread, stack) : 0;
     for (int64_t time = (from / period + 1) * period; time <= to; time += period)
         RECORD(stream, SAMPLE, sample, thread, ticks_at(forge, time) - forge->first_ticks, id, 1);
     if (count && !thread)
@@ -310,6 +323,7 @@ void forge_omp_state(struct forge *forge, struct format_omp_thread state) {
 
 static void put_header(struct forge *forge, enum format_ending ending, int64_t time) {
     const struct forge_plan *plan = &forge->plan;
+    const char *usual = plan->period ? "usertime+mpi_trace" : "mpi_trace";
     char host[32];
     snprintf(host, sizeof host, "host%d", plan->host.number);
     uint64_t shell = (uint64_t)plan->ranks + (uint64_t)plan->rank + 100;
@@ -317,7 +331,7 @@ static void put_header(struct forge *forge, enum format_ending ending, int64_t t
         .run_id = format_text_of("forged"),
         .program = format_text_of(plan->is_shell ? "sh" : "app"),
         .path = format_text_of(plan->is_shell ? "/bin/sh" : ""),
-        .experiments = format_text_of(plan->period ? "usertime+mpi_trace" : "mpi_trace"),
+        .experiments = format_text_of(plan->experiments ?: usual),
         .origin = format_text_of("m"),
         .host = format_text_of(host),
         .boot_id = format_text_of(host),

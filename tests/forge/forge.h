@@ -45,7 +45,8 @@ struct forge_plan {
     size_t chunk_size;                          /* of the trace; 0 for the usual */
     bool unsealed;                              /* no checksums, as in a killed process */
     int64_t period;                             /* of its samples, or 0 if it has none */
-    bool is_shell; /* the process is not the rank, but the shell that started it */
+    bool is_shell;           /* the process is not the rank, but the shell that started it */
+    const char *experiments; /* NULL for a trace, with those samples */
 };
 
 struct forge_call {
@@ -98,8 +99,16 @@ typedef void forge_function(void);
 void forge_samples(struct forge *forge, uint32_t thread, int64_t from, int64_t to,
                    forge_function *const *stack);
 
+/* Returns the id of such a stack in the thread's stream, whose number is 1 + `thread`. */
+uint64_t forge_stack(struct forge *forge, uint32_t thread, forge_function *const *stack);
+
 /* A row of any table, in the current interval: two keys, then the table's values. */
-void forge_row(struct forge *forge, enum format_table_type table, const uint64_t *words);
+void forge_thread_row(struct forge *forge, uint32_t thread, enum format_table_type table,
+                      const uint64_t *words);
+#define forge_row(forge, ...) forge_thread_row(forge, 0, __VA_ARGS__)
+
+/* A record of stream 0. */
+void forge_record(struct forge *forge, enum format_record_type type, const void *fields);
 
 /* Both end the file and free the forge. A killed rank may be inside a call, from its start on. */
 void forge_exit(struct forge *forge, int64_t time);

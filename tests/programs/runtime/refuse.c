@@ -1,5 +1,5 @@
 /* Runs a command on a system that lacks the named features, as some file systems and older kernels
- * do: refuse fallocate,shared_mappings,close_range,threads,perf_events COMMAND... */
+ * do: refuse fallocate,shared_mappings,close_range,threads,perf_events,move_pages COMMAND... */
 #include "tests/hazards/hazard.h"
 
 #include <errno.h>
@@ -41,6 +41,8 @@ int main(int argc, char **argv) {
         refuse(SYS_clone, 0, CLONE_THREAD, EAGAIN);
     if (strstr(argv[1], "perf_events"))
         refuse(SYS_perf_event_open, 0, 0, EPERM);
+    if (strstr(argv[1], "move_pages"))
+        refuse(SYS_move_pages, 0, 0, EPERM);
     execvp(argv[2], argv + 2);
     return 127;
 }
