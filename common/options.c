@@ -62,7 +62,23 @@ static size_t edits_between(const char *a, size_t a_length, const char *b, size_
     return best;
 }
 
+static bool is_named(const struct options *options, const char *names) {
+    size_t length = (size_t)options->name_length;
+    for (const char *name = names; name; name = next_word(name))
+        if (word_length(name) == length &&
+            (length == 1 ? *name == *options->name /* -v is not -V */
+                         : !edits_between(name, length, options->name, length)))
+            return true;
+    return false;
+}
+
 static int unknown_option(const struct options *options, struct error *error) {
+    for (const struct options_left_out *row = options->command->left_out; row && row->names; row++)
+        if (is_named(options, row->names)) {
+            error_set(error, "SpeedShop's -%.*s is left out: %s", options->name_length,
+                      options->name, row->reason);
+            return OPTIONS_UNKNOWN;
+        }
     size_t typed = (size_t)options->name_length, fewest = (typed + 1) / 4 + 1;
     const char *meant = NULL;
     const struct options_row *row;
@@ -91,11 +107,8 @@ static const struct options_row *find_row(const struct options *options) {
     size_t length = (size_t)options->name_length;
     const struct options_row *row;
     for (size_t i = 0; (row = row_at(options->command, i)); i++)
-        for (const char *name = row->names; name; name = next_word(name))
-            if (word_length(name) == length &&
-                (length == 1 ? *name == *options->name /* -v is not -V */
-                             : !edits_between(name, length, options->name, length)))
-                return row;
+        if (is_named(options, row->names))
+            return row;
     return length == 1 && strchr("h?", *options->name) ? standard_rows : NULL;
 }
 

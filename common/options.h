@@ -26,6 +26,11 @@ struct options_row {
     bool (*takes_second)(const char *value, const char *next);
 };
 
+/* Options of SpeedShop's command that this one does not have. A list ends with a zeroed row. */
+struct options_left_out {
+    const char *names, *reason;
+};
+
 struct options_command {
     const char *name;
     const char *usage; /* after the name: "[options] FILE..." */
@@ -34,6 +39,7 @@ struct options_command {
     size_t count;
     bool stop_at_operand;         /* the first operand gives OPTIONS_END, and is rest[0] */
     void (*more_help)(FILE *out); /* prints the end of the help; may be NULL */
+    const struct options_left_out *left_out; /* may be NULL */
 };
 
 struct options {

@@ -92,6 +92,21 @@ static const struct options_row rows[] = {
     {FLAG(parallel), "parallel", NULL, "share the work among the ranks of mpirun -np N prof", NULL},
 };
 
+static const struct options_left_out left_out[] = {
+    {"archinfo", "the files do not say which opcodes and registers were used; ssrun -ideal counts "
+                 "instructions by function and line"},
+    {"basicblocks", "ssrt reports by source line; use -heavy or -lines"},
+    {"dis disassemble S", "ssrt has no disassembler; use -source, or objdump -dS"},
+    {"feedback cordfb ws", "it wrote files for IRIX's compiler and linker; with gcc or clang, use "
+                           "-fprofile-generate and -fprofile-use"},
+    {"clock cycle", "ssrt measures time, and does not model a processor's cycles"},
+    {"nh", "for a list without headings, use -csv"},
+    {"overhead", "the heading gives the cost of measuring, and ssrun -omp that of OpenMP"},
+    {"repository", "prof keeps no cache; ssaggregate makes one file that is quick to read"},
+    {"showss", "the runtime's own code is always shown, as the function [ssrt]"},
+    {"xdso", "name the objects to keep with -dso; -dsolist lists them"},
+    {0}};
+
 const struct options_command request_command = {
     .name = "prof",
     .usage = "[options] [executable] [FILE or DIRECTORY]...",
@@ -99,6 +114,7 @@ const struct options_command request_command = {
              "the current directory. Name an executable or library only if it was moved.",
     .rows = rows,
     .count = sizeof rows / sizeof *rows,
+    .left_out = left_out,
 };
 
 static bool parse_quit(struct quit *quit, const char *text, struct error *error) {

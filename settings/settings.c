@@ -329,6 +329,31 @@ static void read_variable(struct settings *settings, const struct variable *vari
         complain(text);
 }
 
+/* Says why a variable is not one of the above. */
+static const char *why_unknown(const char *name, size_t length) {
+    static const struct {
+        const char *name, *reason;
+    } left_out[] = {
+        {"OUTPUT_FD", "ssrt holds no descriptor"},
+        {"REUSE_FILE_DESCRIPTORS", "ssrt holds no descriptor"},
+        {"OUTPUT_NOCOMPRESS", "ssrt's files have one form, which ssdump prints"},
+        {"TRACE_SPROC", "Linux has no sproc, and every thread is measured"},
+        {"SBRK_BUFFER_ADDR", "ssrt sizes and places its own buffers"},
+        {"SBRK_BUFFER_LENGTH", "ssrt sizes and places its own buffers"},
+        {"FILE_BUFFER_LENGTH", "ssrt sizes and places its own buffers"},
+        {"HWC_COUNTER_PROF_NUMBER", "ssrt samples one counter, which HWC_COUNTER_NUMBER names"},
+        {"DEBUG_NO_SIG_TRAPS", "ssrt always records a fatal signal, and then passes it on"},
+        {"DEBUG_NO_STACK_UNWIND", "ssrun -pcsamp takes samples without stacks"},
+        {"INSTR_ARGS", "ssrt does not rewrite the program"},
+        {"TARGET_FILE", "ssrt does not rewrite the program"},
+        {"RLD", "ssrt uses the program's own loader"},
+    };
+    for (size_t i = 0; i < sizeof left_out / sizeof *left_out; i++)
+        if (strlen(left_out[i].name) == length && memcmp(left_out[i].name, name, length) == 0)
+            return left_out[i].reason;
+    return "there is no such setting; ssrun -help lists them";
+}
+
 static void report_unknown(char *const *environment, void (*complain)(const char *)) {
     size_t prefix = strlen(SETTINGS_PREFIX);
     for (; environment && *environment; environment++) {
@@ -340,7 +365,7 @@ static void report_unknown(char *const *environment, void (*complain)(const char
         char text[SETTINGS_MESSAGE_SIZE];
         struct strbuf message = strbuf_in(text, sizeof text);
         strbuf_add_untrusted(&message, *environment, length);
-        strbuf_add(&message, " is ignored: there is no such setting; ssrun -help lists them");
+        strbuf_add(&message, " is ignored: ", why_unknown(*environment + prefix, length - prefix));
         complain(text);
     }
 }

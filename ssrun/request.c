@@ -55,6 +55,11 @@ static const struct options_row option_rows[] = {
     {LIST, "list", .help = "list the experiments, and which can run here"},
 };
 
+static const struct options_left_out left_out[] = {
+    {"purify", "ssrun -heap finds leaks; for bad accesses, use Valgrind or -fsanitize=address"},
+    {"workshop port x", "it served IRIX's WorkShop; prof -html writes a report for a browser"},
+    {0}};
+
 static void print_variables(FILE *out) {
     fputs("\nVariables, each with the prefix " SETTINGS_PREFIX ":", out);
     const char *name;
@@ -72,6 +77,7 @@ const struct options_command *request_command(void) {
                  "Under MPI:  mpirun -np 4 ssrun -overview ./app",
         .stop_at_operand = true,
         .more_help = print_variables,
+        .left_out = left_out,
     };
     if (!rows.count) {
         array_push(&rows, {.help = "Experiments (usertime if none is given)"});

@@ -134,6 +134,18 @@ def test_the_page_for_speedshop_users(sh: Shell) -> None:
     follow(sh, "guide/differences.md")
 
 
+def test_what_is_left_out_says_so(sh: Shell) -> None:
+    for command in "prof", "ssrun":
+        options = column("guide/differences.md", f"option of {command}")
+        assert options
+        for option in options:
+            result = sh.run(command, option, "true", status=None)
+            assert result.returncode and f"SpeedShop's {option} is left out: " in result.stderr
+    names = column("guide/differences.md", "variable, after `_SPEEDSHOP_`")
+    said = sh.run("ssrun", "true", env={f"_SPEEDSHOP_{name}": "1" for name in names}).stderr
+    assert said.count(" is ignored: ") == len(names) > 0 and "no such setting" not in said
+
+
 def test_slurm(sh: Shell, installed: Path, tmp_path_factory: pytest.TempPathFactory) -> None:
     env = as_a_user(sh, installed) | slurm.start(sh, tmp_path_factory.mktemp("slurm"))
     sh.run("sh", "-c", "mpicc -O2 -g rod.c -o rod $(pkg-config --cflags --libs ssrt) -lm", env=env)

@@ -151,7 +151,7 @@ def test_every_output(sh: Shell, build: Builder, browser: Browser) -> None:
     assert "Parallelise fill" in finding(browser, "remote_memory")
     browser.click("#tab-numa")
     (row,) = table(browser, "numa-sites")
-    assert (row["Threads"], row["Users"]) == ("1", "2") and row["Remote"].startswith("67.1 MB")
+    assert (row["Threads"], row["Users"]) == ("1", "2") and row["Remote"] == str(64 * MIB)
 
     sh.run("ssaggregate", "-o", "whole", *sh.files("app.*"))
     assert sh.report("whole")["numa"] == numa

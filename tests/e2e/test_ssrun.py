@@ -11,7 +11,7 @@ from harness import PREFIX, Builder, Mpi, Shell
     [
         ("", 125, "name a program"),
         ("-usertme true", 125, "did you mean -usertime?"),
-        ("-numa true", 125, "not offered yet; the nearest is"),
+        ("-exp nuna true", 125, 'there is no experiment "nuna"; choose from'),
         ("-interval 4 true", 125, "-interval 4: give a time"),
         ("no-such-program", 127, "command not found"),
         ("/etc/passwd", 126, "Permission denied"),

@@ -173,7 +173,8 @@ static void annotate(struct placement *placement, const row_list *rows) {
         row->threads = site->threads;
         row->users = site->users;
         row->page_nodes = site->page_list;
-        row->user_nodes = site->user_list;
+        /* A process in which no user was seen must not make the merged list vary. */
+        row->user_nodes = site->users ? site->user_list : site->page_list;
         row->remote_samples = is_costly ? costly_samples(site) : 0;
         row->costly_bytes = row->remote_samples ? row->remote_bytes : 0;
         row->is_serial = share(site->top_bytes, site->all.bytes) >= SERIAL_SHARE &&

@@ -19,8 +19,10 @@ static void set_errors(struct numa_row *row) {
 
 static void finish(struct results *results) {
     results_find_stacks(results, "sites", &results->metrics[TOUCHED], "main_stack");
-    rows_each (struct numa_row, site, &results_table(results, "sites")->rows)
+    rows_each (struct numa_row, site, &results_table(results, "sites")->rows) {
         set_errors(site);
+        site->user_nodes = site->users ? site->user_nodes : "";
+    }
     set_errors(results_total(results));
 }
 
