@@ -7,7 +7,7 @@ as_user() { setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; }
 # Takes the folder, the CPUs of the two threads, and the program's arguments.
 measure() {
     as_user env OMP_NUM_THREADS=2 OMP_PLACES="$2" OMP_PROC_BIND=true \
-        ssrun -o "$1" -numa ./stream "$3" "${4:-600}"
+        ssrun -o "$1" -numa ./stream "$3" "${4:-1000}"
 }
 
 as_user ssrun -numa true 2>forbidden
@@ -20,5 +20,5 @@ for way in serial parallel reused private moved; do
 done
 measure one_node '{1},{1}' serial
 echo 1 >/proc/sys/kernel/numa_balancing
-measure balanced '{0},{1}' serial 5000
+measure balanced '{0},{1}' serial 4000
 cp -r . /run/out && touch /run/out/complete

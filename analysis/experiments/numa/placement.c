@@ -63,7 +63,8 @@ static const struct place *site_of(const struct placement *placement, uint64_t s
     return placement->stacks->nodes.items[node].place;
 }
 
-/* A thread that waits in OpenMP's runtime still has the pointers of its last loop. */
+/* Filling an array is not work on it. And a thread that waits in OpenMP's runtime still has the
+ * pointers of its last loop. */
 static void add_evidence(struct placement *placement, const struct numa_evidence *evidence) {
     placement->samples += evidence->samples;
     if (!evidence->origin)
@@ -75,8 +76,12 @@ static void add_evidence(struct placement *placement, const struct numa_evidence
                                 evidence->bytes,
                                 evidence->samples,
                                 evidence->checks}};
-    if (site.all.user &&
-        (sites_is_openmp(site.all.user->function) || stacks_is_runtime(site.all.user)))
+    const struct place *user = site.all.user, *origin = site.all.keys.site;
+    /* The line before a loop's body is its head. */
+    bool is_filling = user && evidence->user >> 32 == evidence->origin >> 32 &&
+                      user->function == origin->function && user->line &&
+                      abs((int)(user->line - origin->line)) <= 1;
+    if (is_filling || (user && (sites_is_openmp(user->function) || stacks_is_runtime(user))))
         return;
     table_add(&placement->sites, &site);
     table_add(&placement->nodes, &site.all);

@@ -10,6 +10,7 @@ enum { LOWEST_POINTER = 1 << 20, GAP_CHECKS = 4 };
 struct pointer {
     uintptr_t address;
     struct page above, below;
+    bool is_steady; /* an earlier tick saw it too */
 };
 
 static uint32_t next_random(struct numa_thread *thread) {
@@ -24,25 +25,29 @@ static struct pointer pointer_in(const ucontext_t *context, unsigned number) {
                        address <= (arch_thread_pointer() | (numa_host.page_size - 1));
     if (is_on_stack || address < LOWEST_POINTER || address >> ARCH_ADDRESS_BITS)
         return (struct pointer){0};
-    return (struct pointer){address, pages_above(address), pages_below(address)};
+    return (struct pointer){address, pages_above(address), .below = pages_below(address)};
 }
 
 static bool is_inside(const struct pointer *pointer) {
     return pointer->above.origin && pointer->above.origin == pointer->below.origin;
 }
 
-/* A pointer that lies between two arrays' samples may be the start of the upper array. It is not if
- * it changes from tick to tick, or if another register points into the lower array: then it is the
- * end of that one. */
-static bool is_start(struct numa_thread *thread, const struct pointer *pointer,
-                     const struct pointer *all) {
+static void note_if_steady(struct numa_thread *thread, struct pointer *pointer) {
     uintptr_t *known = &thread->known_pointers[pointer->address % KNOWN_POINTERS];
-    bool is_steady = *known == pointer->address;
-    *known = pointer->address;
-    for (unsigned i = 0; i < ARCH_REGISTERS; i++)
-        if (is_inside(&all[i]) && all[i].above.origin == pointer->below.origin)
+    pointer->is_steady = *known == pointer->address;
+    if (pointer->above.origin || pointer->below.origin)
+        *known = pointer->address;
+}
+
+/* A steady pointer that lies between two arrays' samples is the start of the upper array, unless
+ * another pointer moves through the lower one. Then it is the end of that. */
+static bool is_start(const struct pointer *pointer, const struct pointer *all) {
+    uint64_t lower = pointer->below.origin;
+    for (const struct pointer *other = all; lower && other < all + ARCH_REGISTERS; other++)
+        if (!other->is_steady && other->address < pointer->address &&
+            (other->above.origin == lower || other->below.origin == lower))
             return false;
-    return is_steady;
+    return pointer->is_steady;
 }
 
 /* Whether there is touched memory all the way from the pointer to the page above it. */
@@ -61,12 +66,14 @@ static bool is_unbroken(const struct pointer *pointer) {
 /* A sample counts for one array only, so that the samples are independent. The choice is random. */
 static uint64_t origin_in_use(struct numa_thread *thread, const ucontext_t *context) {
     struct pointer all[ARCH_REGISTERS];
-    for (unsigned i = 0; i < ARCH_REGISTERS; i++)
+    for (unsigned i = 0; i < ARCH_REGISTERS; i++) {
         all[i] = pointer_in(context, i);
+        note_if_steady(thread, &all[i]);
+    }
     uint64_t origin = 0;
     uint32_t found = 0;
     for (const struct pointer *pointer = all; pointer < all + ARCH_REGISTERS; pointer++)
-        if (pointer->above.origin && (is_inside(pointer) || is_start(thread, pointer, all)) &&
+        if (pointer->above.origin && (is_inside(pointer) || is_start(pointer, all)) &&
             is_unbroken(pointer) && next_random(thread) % ++found == 0)
             origin = pointer->above.origin;
     return origin;
