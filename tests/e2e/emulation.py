@@ -13,7 +13,7 @@ NEED_A_KERNEL = {
     "there is no perf_event_open, seccomp or vDSO": """
         hazards::serial[*-prof_hwctime* hazards::an_unmeasured_child_gets_its_own_sigio
         samplers::fast_sampling_* samplers::page_faults samplers::marching_orders_name_a_counter
-        samplers::the_pcsamp_listing hazards::serial[*,numa]
+        samplers::the_pcsamp_listing
         symbols::cxx_namesakes_* symbols::compressed_and_damaged_* survival::a_lesser_system_*
         summary::a_crash_has_its_line_without_shared_mappings python::reused_code_objects
         damage::one_bad_file outlined::regions_and_tasks hazards::*llvm[*-prof_hwctime*

@@ -50,7 +50,8 @@ def glibc() -> int:
 
 
 def possible(experiments: str) -> str:
-    """The same words of ssrun, without fpe if the processor does not have it."""
+    """The same words of ssrun, without fpe or numa if the processor does not have it."""
+    experiments = experiments.replace(",numa", "") if EMULATED else experiments
     return experiments if HAS_FPE else re.sub(r",fpe\b| -fpe\b", "", experiments)
 
 

@@ -67,6 +67,7 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
 #endif
     const char *way = argv[1];
+    int is_serial = strcmp(way, "serial") == 0 || strcmp(way, "moved") == 0;
     double milliseconds = strtod(argv[2], NULL), sum = 0;
     double *own = strcmp(way, "private") == 0 ? allocate() : NULL;
     double *arrays[] = {allocate(), allocate(), allocate()};
@@ -77,7 +78,7 @@ int main(int argc, char **argv) {
         madvise(arrays[i], BYTES, MADV_DONTNEED);
     }
     for (int i = 0; i < 3; i++) {
-        (strcmp(way, "serial") && strcmp(way, "moved") ? fill_together : fill_alone)(arrays[i]);
+        (is_serial ? fill_alone : fill_together)(arrays[i]);
         if (strcmp(way, "moved") == 0)
             move_upper_half(arrays[i]);
     }

@@ -13,7 +13,7 @@
 
 enum { MIB = 1 << 20, HUGE_PAGE = 2 * MIB, STEP = 4096, THREADS = 3 };
 
-#define NAMED static __attribute__((noipa))
+#define NAMED static __attribute__((noinline))
 #define TOUCH(memory, size)                                                                        \
     for (size_t at = 0; at < (size); at += STEP)                                                   \
     ((volatile char *)(memory))[at] = 1

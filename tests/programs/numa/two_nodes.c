@@ -17,15 +17,15 @@ enum { MIB = 1 << 20, SECOND = 1000000000, SAMPLES = 200 };
 
 static const char *way;
 
-static __attribute__((noipa)) void fill(void) {
+static __attribute__((noinline)) void fill(void) {
     puts("fill");
 }
 
-static __attribute__((noipa)) void solve(void) {
+static __attribute__((noinline)) void solve(void) {
     puts("solve");
 }
 
-static __attribute__((noipa)) void outer(void) {
+static __attribute__((noinline)) void outer(void) {
     puts("outer");
 }
 
