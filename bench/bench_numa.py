@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from benchmark import Benchmark, Setting, Target, compile_c
+from benchmark import Benchmark, Setting, Target, compile_c, need
 
 
 def touch_loop(pages: str, setting: Setting) -> Benchmark:
@@ -11,7 +11,10 @@ def touch_loop(pages: str, setting: Setting) -> Benchmark:
         f"touching 4 GiB of new memory in {pages} pages",
         "ms of CPU time",
         loop,
-        {"ssrun -numa": [setting.ssrun, "-numa", *loop]},
+        {
+            "ssrun -numa": [setting.ssrun, "-numa", *loop],
+            "perf stat": [need("perf", "linux-perf"), "stat", "-e", "minor-faults:u", *loop],
+        },
         [Target("ssrun -numa", "the whole run", 0.05)],
         figure=lambda outcome: 1000 * outcome.cpu_seconds,
         shares={"the whole run": 1},

@@ -106,16 +106,16 @@ static const char *placement_text(const struct results *results) {
                           estimate(total->remote_bytes, total->remote_bytes_error), NOT_ACCESSES);
 }
 
-static const char *overall_text(const struct results *results) {
+static const char *touched_text(const struct results *results) {
     const struct numa_row *total = results_total(results);
     const row_list *sites = &results_table(results, "sites")->rows;
     if (!sites->count)
         return "No first touch of a page was sampled.";
     const struct numa_row *top = sites->items[0];
-    return scratch_printf("%s of new memory was touched, %s of it at %s. %s",
+    return scratch_printf("%s of new memory was touched, %s of it at %s.",
                           estimate(total->bytes, total->bytes_error),
                           show_part((double)top->bytes, (double)total->bytes),
-                          show_briefly(show_site(top->keys.site)), placement_text(results));
+                          show_briefly(show_site(top->keys.site)));
 }
 
 static const char *of_nodes(const char *list) {
@@ -168,7 +168,8 @@ static void find_remote_memory(const struct results *results, struct findings *f
 
 static void findings(const struct results *results, struct findings *findings) {
     const struct numa_summary *summary = results->summary;
-    findings_add(findings, "first_touch", overall_text(results));
+    findings_add(findings, "first_touch",
+                 scratch_printf("%s %s", touched_text(results), placement_text(results)));
     find_remote_memory(results, findings);
     if (summary->moved)
         findings_add(findings, "moved_pages",
@@ -181,7 +182,8 @@ static void findings(const struct results *results, struct findings *findings) {
 }
 
 static void advise(const struct results *results, struct advice *advice) {
-    array_push(&advice->notes, overall_text(results));
+    array_push(&advice->notes, touched_text(results));
+    array_push(&advice->notes, placement_text(results));
 }
 
 static void text(const struct results *results, const struct view *view, FILE *out) {

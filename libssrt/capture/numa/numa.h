@@ -47,6 +47,7 @@ struct numa_thread {
     uint32_t last_stack[RING_EVERY];           /* of each ring's latest sample, or 0 */
     struct touch known_touches[KNOWN_TOUCHES]; /* the latest of each instruction, by hash */
     uintptr_t known_pointers[KNOWN_POINTERS];  /* values that registers had at earlier ticks */
+    long faults;                               /* the thread's minor faults until its last tick */
     uint64_t random;
 };
 

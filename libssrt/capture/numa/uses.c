@@ -4,6 +4,8 @@
 #include "libssrt/capture/numa/numa.h"
 #include "libssrt/capture/numa/pages.h"
 
+#include <sys/resource.h>
+
 enum { LOWEST_POINTER = 1 << 20, GAP_CHECKS = 4 };
 
 /* A register's value, and the sampled pages on each side of it. */
@@ -63,17 +65,30 @@ static bool is_unbroken(const struct pointer *pointer) {
     return all >= 0;
 }
 
-/* A sample counts for one array only, so that the samples are independent. The choice is random. */
+/* Whether the thread has probably touched new memory since its last tick. */
+static bool is_touching(struct numa_thread *thread) {
+    struct rusage usage = {0};
+    sys(getrusage, RUSAGE_THREAD, &usage);
+    bool has_faulted = usage.ru_minflt != thread->faults;
+    thread->faults = usage.ru_minflt;
+    return has_faulted && thread->latest.is_first;
+}
+
+/* The end of an array that is being filled has no samples yet, and would pass for the start of the
+ * next. A sample counts for one array only, so that the samples are independent. The choice is
+ * random. */
 static uint64_t origin_in_use(struct numa_thread *thread, const ucontext_t *context) {
     struct pointer all[ARCH_REGISTERS];
     for (unsigned i = 0; i < ARCH_REGISTERS; i++) {
         all[i] = pointer_in(context, i);
         note_if_steady(thread, &all[i]);
     }
+    bool trusts_starts = !is_touching(thread);
     uint64_t origin = 0;
     uint32_t found = 0;
     for (const struct pointer *pointer = all; pointer < all + ARCH_REGISTERS; pointer++)
-        if (pointer->above.origin && (is_inside(pointer) || is_start(pointer, all)) &&
+        if (pointer->above.origin &&
+            (is_inside(pointer) || (trusts_starts && is_start(pointer, all))) &&
             is_unbroken(pointer) && next_random(thread) % ++found == 0)
             origin = pointer->above.origin;
     return origin;
