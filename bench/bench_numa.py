@@ -1,4 +1,8 @@
-"""The cost of sampling first touches, in a program that does nothing else."""
+"""The cost of sampling first touches, in a program that does nothing else.
+
+The commands do not run in slices: while any process has a page-fault event, every fault on the
+machine costs more, so the unmeasured run would pay a part of the cost too.
+"""
 
 from functools import partial
 

@@ -13,9 +13,10 @@ measure() {
 as_user ssrun -numa true 2>forbidden
 echo 2 >/proc/sys/kernel/perf_event_paranoid
 echo 0 >/proc/sys/kernel/numa_balancing
-measure huge '{0},{1}' serial
+measure huge '{0},{1}' serial 2000
 echo never >/sys/kernel/mm/transparent_hugepage/enabled
-for way in serial parallel reused private moved; do
+measure serial '{0},{1}' serial 5000 # filling is slow here, and must not outweigh the work
+for way in parallel reused private moved; do
     measure $way '{0},{1}' $way
 done
 measure one_node '{1},{1}' serial

@@ -9,6 +9,7 @@ from harness import ROOT, Builder, Shell, line_of
 
 SOURCE = "numa/stream.c"
 ARRAYS = 3 * 16 << 20
+HUGE_PAGE = 2 << 20  # one at the end of an array may reach beyond it
 NODES = """-smp 2,sockets=2
     -object memory-backend-ram,id=ram0,size=512M -numa node,nodeid=0,cpus=0,memdev=ram0
     -object memory-backend-ram,id=ram1,size=512M -numa node,nodeid=1,cpus=1,memdev=ram1"""
@@ -27,7 +28,7 @@ def read(runs: Shell, name: str, fill: str) -> tuple[Any, Any]:
     report = runs.report("./stream", name)
     assert report["numa"]["nodes"] == 2
     (site,) = [row for row in report["numa"]["sites"] if row["line"] == line_of(SOURCE, fill)]
-    assert abs(site["bytes"] - ARRAYS) <= site["bytes_error"]
+    assert abs(site["bytes"] - ARRAYS) <= site["bytes_error"] + HUGE_PAGE
     return site, [row for row in report["summary"]["findings"] if row["kind"] == "remote_memory"]
 
 
