@@ -52,7 +52,7 @@ function summaryNote({ trace, view }) {
   const bin = raw.bins && showTime((raw.end - raw.start) / raw.bins.per_lane / 1e9);
   const step = Math.max((view.to - view.from) / 100, 1);
   const period = `${showMoment(view.from, step)}:${showMoment(view.to, step)}`;
-  const options = chosenOptions().filter((option) => !option.startsWith("-time"));
+  const options = chosenOptions().filter((option) => !String(option).startsWith("-time"));
   return note(
     "Summarised: ",
     cut.length > 0 && `this file holds ${cut.join(", ")}. `,

@@ -120,11 +120,12 @@ export function waitSection(state) {
         title: "Main cause",
         hint: "the rank that was late, its share of this waiting, and the call that it was late to",
         wide: true,
-        value: ({ main }) => (main ? `${main.cause.name}, ${showCall(lateSite(main))}` : ""),
+        value: ({ main }) =>
+          main ? `${main.cause.name}, late to ${showCall(lateSite(main))}` : "",
         place: ({ main }) => main?.cause_place ?? names.place[0],
         cell: ({ main, seconds }) =>
           main && [
-            `${main.cause.name} (${showShare(main.seconds / seconds)}), `,
+            `${main.cause.name} (${showShare(main.seconds / seconds)}), late to `,
             ...callCell(lateSite(main)),
           ],
       },
