@@ -43,7 +43,7 @@ def counts(work: str, setting: Setting) -> Benchmark:
             ],
             "callgrind": [*quiet, need("valgrind", "valgrind"), "--tool=callgrind", *program],
         },
-        [Target("ssrun -ideal", "callgrind", 1.2)],
+        [Target("ssrun -ideal", "callgrind", 1.2, binding=work != "start")],
         lambda outcome: 1000 * outcome.cpu_seconds,
     )
 
