@@ -83,7 +83,8 @@ def test_planted_shares(sh: Shell, minor: int) -> None:
     burning = [row["exclusive"] for row in report["lines"] if is_at(row, "planted.py", "BURN")]
     assert sum(burning) > 0.8 * sum(spent.values())
     assert "# BURN" in sh.run("prof", "-source").stdout
-    assert share(stacks(sh, "-phase", "work", "-native"), "_PyEval_EvalFrameDefault") > 0.95
+    native = stacks(sh, "-phase", "work", "-native")  # a build may inline either function
+    assert max(share(native, "_PyEval_EvalFrameDefault"), share(native, "PyEval_EvalCode")) > 0.95
 
 
 def test_pcsamp_and_other_outputs(sh: Shell) -> None:

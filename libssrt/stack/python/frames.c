@@ -124,13 +124,24 @@ static void anchor_by_counting(struct python_frames *python, const struct walk *
         python->anchors[next++] = UINTPTR_MAX;
 }
 
+/* Whether the walk has the evaluator from that frame on. A compiler may inline the evaluator of an
+ * interpreter that dispatches by tail calls. */
+static bool has_evaluator(const struct walk *walk, unsigned first) {
+    for (unsigned i = first; i < walk->count; i++)
+        if (is_evaluator(walk->frames[i]))
+            return true;
+    return false;
+}
+
 /* Whether a native frame runs the Python frames with that anchor. It is 0 at the end of a chain
  * that was too deep. */
 static bool runs(const struct walk *walk, unsigned i, uintptr_t anchor) {
     if (!is_in_interpreter(walk->frames[i]) || i + 1 == walk->count)
         return false;
     uintptr_t top = walk_sp(walk, i + 1);
-    return anchor ? anchor < top && top - anchor < C_FRAME_MAX : is_evaluator(walk->frames[i]);
+    if (!anchor)
+        return is_evaluator(walk->frames[i]) || !has_evaluator(walk, i);
+    return anchor < top && top - anchor < C_FRAME_MAX;
 }
 
 /* The Python frames beyond a native frame that could not be unwound still count as its callers. */
