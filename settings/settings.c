@@ -51,7 +51,7 @@ static bool choose(const struct experiment **chosen, const char *name, size_t le
     }
     for (size_t module = 0; module < MODULE_COUNT; module++) {
         if (chosen[module] && (module == MODULE_IDEAL) != (experiment->module == MODULE_IDEAL))
-            return strbuf_add(problem, chosen[module]->name, " and ", experiment->name, ALONE);
+            return strbuf_add(problem, chosen[module]->name, " and ", experiment->name, (ALONE));
         bool both_sample = module_infos[module].samples && module_infos[experiment->module].samples;
         if (chosen[module] && chosen[module] != experiment &&
             (module == experiment->module || both_sample))
