@@ -1,6 +1,7 @@
 /* usage: labels LABEL...
  * An MPI job with a caliper point for each label. Each interval computes and sends amounts of its
- * own. The ranks meet in every interval but those labelled "alone", so a rank may have more of them.
+ * own. The ranks meet in every interval but those labelled "alone", so a rank may have more of
+ * them.
  */
 #include "tests/programs/prof/burn.h"
 
