@@ -12,6 +12,8 @@
 struct view {
     const struct profile *profile;
     const struct filter *filter;
+    bool
+        has_summary; /* the listing starts with the run's summary, so its notes need no repeating */
 };
 
 enum field_format {

@@ -22,6 +22,8 @@ struct metric {
     /* For stacks that were derived from a call graph: columns of what the stacks leave out of the
      * inclusive value of a row's function, and of the call to it. Its count is then of calls. */
     const char *function_rest, *call_rest;
+    /* For an estimate whose samples differ in weight: the column of the value's variance. */
+    const char *variance;
     bool primary;      /* it is listed unless -metric chooses others */
     bool counts_calls; /* its value is a number of calls */
     bool sampled;      /* its value is estimated from samples */
@@ -41,6 +43,7 @@ struct metric {
     const struct results *results;
     bool by_call; /* each of its stacks ends in a frame that names a call, such as MPI_Send */
     const struct column *value_column, *count_column, *function_rest_column, *call_rest_column;
+    const struct column *variance_column;
     struct weight {
         uint64_t count;
         double value;

@@ -98,6 +98,7 @@ static void start_results(struct results *results) {
         metric->by_call = descriptor->sources[0].call;
         metric->value_column = shape_column(shape, metric->value);
         metric->count_column = metric->count ? shape_column(shape, metric->count) : NULL;
+        metric->variance_column = metric->variance ? shape_column(shape, metric->variance) : NULL;
         if (metric_is_call_graph(metric)) {
             metric->function_rest_column = shape_column(shape, metric->function_rest);
             metric->call_rest_column = shape_column(shape, metric->call_rest);

@@ -278,7 +278,6 @@ interface Frame extends Texts<"name" | "dso" | "colour">, Numbers<"id" | "value"
 
 type Context = CanvasRenderingContext2D;
 type Trace = ReturnType<typeof import("./script/timeline/trace.js").indexTrace>;
-type Events = ReturnType<typeof import("./script/timeline/trace.js").indexEvents>;
 type Scene = ReturnType<typeof import("./script/timeline/paint.js").sceneOf>;
 type State = import("./script/timeline/state.js").TimelineState;
 type Period = { from: number; to: number };

@@ -118,7 +118,8 @@ static void check_request(const struct report *report, struct warnings *warnings
 }
 
 void report_make(struct report *report, const struct request *request, struct profile *profile) {
-    *report = (struct report){request, profile, .view = {profile, &request->filter}};
+    *report =
+        (struct report){request, profile, .view = {profile, &request->filter, request->summary}};
     array_each (metric, &profile->metrics)
         if (!(*metric)->by_call)
             array_push(&report->metrics,

@@ -11,6 +11,7 @@ import pytest
 from browser import Browser
 from harness import LINK_SS, OPENMPI, PROGRAMS, Builder, Shell, line_of, missing
 from html_figures import finding, table
+from test_sscompare_gate import judge
 from traces import forger
 
 MIB = 1 << 20
@@ -112,8 +113,8 @@ def test_a_forbidden_call(sh: Shell, build: Builder, call: str) -> None:
     assert re.search(rf"^numa +unavailable.*\n +the system call {call}", listing, re.M)
 
 
-def forge(sh: Shell, build: Builder, way: str) -> Any:
-    sh.run(forger(build, PROGRAMS / "numa/two_nodes.c"), way)
+def forge(sh: Shell, build: Builder, *words: str) -> Any:
+    sh.run(forger(build, PROGRAMS / "numa/two_nodes.c"), *words)
     return sh.report()
 
 
@@ -125,7 +126,7 @@ def test_an_array_that_one_thread_fills(sh: Shell, build: Builder) -> None:
     assert (row["function"], row["threads"], row["users"]) == ("fill", 1, 2)
     assert (row["page_nodes"], row["user_nodes"]) == ("0", "0-1")
     assert row["bytes_error"] == pytest.approx(1.96 * 2**0.5 * MIB, abs=1)
-    assert row["remote_bytes_error"] == pytest.approx(0.05 * 128 * MIB, rel=0.1)
+    assert row["remote_bytes_error"] == pytest.approx(0.05 * 2**0.5 * 64 * MIB, rel=0.1)
     assert [tuple(node.values()) for node in numa["by_node"]] == [(0, 128 * MIB, 400), (1, 0, 400)]
     (found,) = remote_memory(report["summary"]["findings"])
     assert found["line"] == row["line"]
@@ -140,7 +141,8 @@ def test_an_array_that_one_thread_fills(sh: Shell, build: Builder) -> None:
 def test_every_output(sh: Shell, build: Builder, browser: Browser) -> None:
     numa = forge(sh, build, "serial")["numa"]
     text = sh.run("prof").stdout
-    assert "not a count of remote accesses" in " ".join(text.split())
+    assert " ".join(text.split()).count("not a count of remote accesses") == 1
+    assert "under 4 MB, or under seven huge pages" in " ".join(text.split())
     assert sh.run(*OPENMPI.run(2), "prof", "-parallel").stdout == text
     assert f",{128 * MIB}," in sh.run("prof", "-csv", "-table", "numa.sites").stdout
     assert sh.run("prof", "-folded", "-metric", "remote").stdout == f"outer;fill {64 * MIB}\n"
@@ -169,3 +171,42 @@ def test_a_thread_that_left_its_memory(sh: Shell, build: Builder) -> None:
     report = forge(sh, build, "drifted")
     (found,) = remote_memory(report["summary"]["findings"])
     assert report["numa"]["remote_bytes"] == 128 * MIB and found["advice"].startswith("Bind")
+
+
+@pytest.mark.parametrize("way", ["serial", "parallel", "small", "drifted"])
+def test_one_node(sh: Shell, build: Builder, way: str) -> None:
+    report = forge(sh, build, way, "one node")
+    assert report["summary"]["findings"] == [] and report["numa"]["remote_bytes"] == 0
+    warning = (
+        r"One thread fills 67.1 MB at fill \(two_nodes.c:\d+\), and 2 threads use it; "
+        r"on several nodes, part of it would be remote\."
+    )
+    for options in "", "-summary", "-heavy":
+        text = " ".join(sh.run("prof", "-ranks", 0, *options.split()).stdout.split())
+        for words in "new memory was touched", "one NUMA node", "not a count of remote accesses":
+            assert text.count(words) == 1
+        assert len(re.findall(warning, text)) == text.count("would be remote") == (way == "serial")
+
+
+def test_the_variance_is_the_noise_of_a_comparison(sh: Shell, build: Builder) -> None:
+    for way in "serial", "more", "small":
+        forge(sh, build, way)
+        sh.run("mkdir", way)
+        sh.run("mv", *sh.files("app.*"), way)
+    checks, _ = judge(sh, 0, "0%", "-metric", "all", "serial", "more")
+    assert (checks["touched"]["change"], checks["touched"]["noise"]) == (2 * MIB, 4 * MIB)
+    assert checks["remote"]["noise"] > checks["remote"]["change"] == MIB
+    for options, rows in ("", 2), ("-inclusive", 3):
+        listing = sh.run("sscompare", *options.split(), "serial", "more").stdout
+        assert listing.count(f"~+{2 * MIB}") == rows
+    sh.run("cp", "-r", "serial", "again")
+    judge(sh, 0, "0%", "serial", "again", "-vs", "more")
+    _, message = judge(sh, 3, "2%", "small", "serial")
+    assert message.startswith(f"sscompare: bytes first touched rose from {2 * MIB} to {128 * MIB} ")
+
+
+def test_samples_at_equal_steps_add_no_error(sh: Shell, build: Builder) -> None:
+    program = forger(build, PROGRAMS / "numa/runs.c")
+    variances = {"aaaaaabbbbbb": 2, "a.a.a.a.a.a.": 2, "abcabcabcabc": 6, "a..a.a....a.": 4}
+    for samples, variance in {**variances, "aaaAAA": 1 + 2**2, "aaaBBB": 1 + 4**2}.items():
+        assert int(sh.run(program, samples).stdout) == variance, samples

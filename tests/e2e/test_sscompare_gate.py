@@ -25,14 +25,14 @@ def test_exact_metrics_have_no_noise(sh: Shell, build: Builder) -> None:
         sh.run("ssrun", "-o", folder, "-heap", "-io", build(CHORES, LINK_SS))
     checks, message = judge(sh, 3, "154%", "few", "many")
     assert (checks["allocated"]["noise"], checks["io_time"]["failed"]) == (None, False)
-    assert "rose from 16200 bytes to 41200 bytes (+154.3%)" in message
+    assert message.startswith("sscompare: bytes allocated rose from 16200 to 41200 (+154.3%), ")
     assert message.endswith("at fault: take +25000 bytes\n")
     for limit in ("155%", "154,4 %", "155", "155 Percent"):
         judge(sh, 0, limit, "few", "many")
     judge(sh, 0, "0", "-metric", "allocated", "many", "few")
     judge(sh, 0, "0%", "-metric", "allocated", "-metric", "leaked", "many", "same")
     text = sh.run("sscompare", "-fail-above", "5%", "few", "many", status=3).stdout
-    assert re.search(r"\+154.3% +0.0% +FAIL +allocated", text)
+    assert re.search(r"16200 +41200 +\+154.3% +0.0% +FAIL +bytes allocated\n", text)
 
 
 def test_repeats_tell_the_noise(sh: Shell, build: Builder) -> None:

@@ -36,8 +36,11 @@ struct change change_of(const double *values, const size_t runs[SIDES]) {
 }
 
 /* Without repeats, a count of samples is taken to follow a Poisson distribution, whose variance is
- * the count. Repeats include that noise, but may agree by chance: they cannot tell one sample. */
-static struct change compare(const struct changes *changes, const double *values) {
+ * the count. Repeats include that noise, but may agree by chance: they cannot tell one sample.
+ * For the same reason, the `variances` of each run's estimate count even with repeats. They may be
+ * NULL. */
+static struct change compare(const struct changes *changes, const double *values,
+                             const double *variances) {
     struct change change = change_of(values, changes->runs);
     const struct metric *const *metrics = changes->matching.metrics.items;
     double variance = 0;
@@ -49,6 +52,11 @@ static struct change compare(const struct changes *changes, const double *values
     }
     if (!changes_have_repeats(changes->runs))
         change.noise = NOISE_DEVIATIONS * sqrt(variance);
+    double of_means = 0;
+    for (int side = 0; variances && side < SIDES; side++)
+        for (size_t i = 0; i < changes->runs[side]; i++)
+            of_means += *variances++ / pow((double)changes->runs[side], 2);
+    change.noise = fmax(change.noise, NOISE_DEVIATIONS * sqrt(of_means));
     return change;
 }
 
@@ -70,11 +78,11 @@ void changes_find(struct changes *changes) {
     size_t runs = matching->metrics.count;
     matching_fill(matching);
     changes->metric = matching->metrics.items[runs - 1];
-    changes->total = compare(changes, matching->totals);
-    changes->work = compare(changes, matching->work);
+    changes->total = compare(changes, matching->totals, matching->variances);
+    changes->work = compare(changes, matching->work, matching->variances);
     double *waiting = memory_zeroed(runs, sizeof *waiting);
     array_each (row, &matching->rows) {
-        struct change change = compare(changes, row->values);
+        struct change change = compare(changes, row->values, row->variances);
         change.call = row->call;
         change.place = row->place;
         change.waiting = row->activity != ACTIVITY_WORK;
@@ -82,7 +90,7 @@ void changes_find(struct changes *changes) {
         for (size_t run = 0; change.waiting && run < runs; run++)
             waiting[run] += row->values[run];
     }
-    changes->waiting = compare(changes, waiting);
+    changes->waiting = compare(changes, waiting, NULL);
     free(waiting);
     array_sort(&changes->rows, compare_changes);
 }

@@ -139,6 +139,17 @@ static const char *show_value(const struct gate_check *check, double value) {
                : scratch_printf("%s %s", show_amount(check->unit, value), check->unit->unit);
 }
 
+/* These two leave out the unit and the metric's name where the title already has them. */
+static const char *show_total(const struct gate_check *check, double value) {
+    return strstr(check->title, check->unit->unit) ? show_amount(check->unit, value)
+                                                   : show_value(check, value);
+}
+
+static const char *show_check(const struct gate_check *check) {
+    return strstr(check->title, check->name) ? check->title
+                                             : scratch_printf("%s: %s", check->name, check->title);
+}
+
 static const char *show_share_of_a(const struct gate_check *check, const char *sign, double value) {
     double a = check->change.values[SIDE_A];
     return a > 0 ? scratch_printf("%s%.1f%%", sign, show_percent(value, a)) : "-";
@@ -164,15 +175,15 @@ void gate_complain(const struct gate *gate) {
         const struct change *change = &check->change;
         if (check->failed)
             options_complain(
-                &plan_command, "%s: %s rose from %s to %s%s, above the limit of %g%%%s; %s",
-                check->name, check->title, show_value(check, change->values[SIDE_A]),
-                show_value(check, change->values[SIDE_B]),
+                &plan_command, "%s rose from %s to %s%s, above the limit of %g%%%s; %s",
+                show_check(check), show_total(check, change->values[SIDE_A]),
+                show_total(check, change->values[SIDE_B]),
                 change->values[SIDE_A] > 0
                     ? scratch_printf(" (%s)", show_share_of_a(check, "+", change_amount(change)))
                     : "",
                 100 * gate->limit,
                 change->noise > 0
-                    ? scratch_printf(" plus noise of %s", show_value(check, change->noise))
+                    ? scratch_printf(" plus noise of %s", show_total(check, change->noise))
                     : "",
                 show_faults(check));
     }
@@ -190,12 +201,12 @@ void gate_text(const struct gate *gate, FILE *out) {
         double amount = change_amount(change);
         bool noisy =
             !check->failed && (float)amount > (float)(gate->limit * change->values[SIDE_A]);
-        grid_text(&grid, show_value(check, change->values[SIDE_A]));
-        grid_text(&grid, show_value(check, change->values[SIDE_B]));
+        grid_text(&grid, show_total(check, change->values[SIDE_A]));
+        grid_text(&grid, show_total(check, change->values[SIDE_B]));
         grid_text(&grid, show_share_of_a(check, amount > 0 ? "+" : "", amount));
         grid_text(&grid, show_share_of_a(check, "", change->noise));
         grid_text(&grid, check->failed ? "FAIL" : noisy ? "~pass" : "pass");
-        grid_cell(&grid, "%s: %s", check->name, check->title);
+        grid_text(&grid, show_check(check));
         unsure |= noisy;
         timed |= metric_is_seconds(check->unit);
     }

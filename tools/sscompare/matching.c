@@ -106,9 +106,10 @@ static size_t row_of(struct matcher *matcher, const char *call, const struct pla
     bool added;
     size_t row = map_add(&matcher->row_index, &key, sizeof key, &added);
     if (added) {
-        double *values = memory_zeroed(2 * matching->metrics.count, sizeof *values);
-        array_push(&matching->rows, {call, place, activity, values, //
-                                     values + matching->metrics.count});
+        double *values = memory_zeroed(3 * matching->metrics.count, sizeof *values);
+        array_push(&matching->rows,
+                   {call, place, activity, values, //
+                    values + matching->metrics.count, values + 2 * matching->metrics.count});
         array_extend(&matcher->charged, 1);
     }
     matching->rows.items[row].place = place;
@@ -116,9 +117,11 @@ static size_t row_of(struct matcher *matcher, const char *call, const struct pla
 }
 
 /* Recursion counts once. */
-static void charge(struct matcher *matcher, size_t run, size_t row, double value) {
-    if (matcher->charged.items[row] != matcher->stack)
-        matcher->matching->rows.items[row].values[run] += value;
+static void charge(struct matcher *matcher, size_t run, size_t row, double value, double variance) {
+    if (matcher->charged.items[row] == matcher->stack)
+        return;
+    matcher->matching->rows.items[row].values[run] += value;
+    matcher->matching->rows.items[row].variances[run] += variance;
     matcher->charged.items[row] = matcher->stack;
 }
 
@@ -144,15 +147,17 @@ static void add_stacks(struct matcher *matcher, size_t run) {
             activity = ACTIVITY_WORK;
         }
         matcher->stack++;
+        double variance = metric->variance ? cell_number(row, metric->variance_column) : 0;
         matching->totals[run] += value;
-        charge(matcher, run, row_of(matcher, call, place, activity), value);
+        matching->variances[run] += variance;
+        charge(matcher, run, row_of(matcher, call, place, activity), value, variance);
         if (activity != ACTIVITY_WORK)
             continue;
         matching->work[run] += value;
         for (uint32_t node = last->caller; matching->inclusive && node; node = nodes[node].caller) {
             if (!rows[node])
                 rows[node] = row_of(matcher, NULL, nodes[node].place, ACTIVITY_WORK) + 1;
-            charge(matcher, run, rows[node] - 1, value);
+            charge(matcher, run, rows[node] - 1, value, variance);
         }
     }
     free(rows);
@@ -178,6 +183,7 @@ void matching_fill(struct matching *matching) {
     struct matcher matcher = {.matching = matching};
     size_t runs = matching->metrics.count;
     matching->totals = memory_zeroed(runs, sizeof *matching->totals);
+    matching->variances = memory_zeroed(runs, sizeof *matching->variances);
     matching->work = memory_zeroed(runs, sizeof *matching->work);
     for (size_t run = 0; run < runs; run++)
         if (matching->metrics.items[run])
@@ -206,4 +212,5 @@ void matching_free(struct matching *matching) {
     array_free(&matching->metrics);
     free(matching->totals);
     free(matching->work);
+    free(matching->variances);
 }

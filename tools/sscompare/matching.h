@@ -12,6 +12,7 @@ struct matched_row {
     enum activity activity;    /* ACTIVITY_WORK, unless the metric is sampled */
     double *values;            /* by run */
     double *peaks;             /* by run, the most of any one thread; 0 unless that is known */
+    double *variances;         /* by run; 0 unless the metric has a column for them */
 };
 
 /* It points into the profiles. */
@@ -23,7 +24,7 @@ struct matching {
     bool calls;     /* of a sampled metric, take only the MPI calls, each at its site */
 
     ARRAY(struct matched_row) rows;
-    double *totals, *work; /* by run */
+    double *totals, *work, *variances; /* by run; the variances are those of the totals */
 };
 
 /* The fields before the blank line are set, and the rest is zeroed. */

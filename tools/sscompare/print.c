@@ -112,7 +112,8 @@ static void print_list(const struct plan *plan, const struct changes *changes, F
         show_prose(out, "A change marked ~ %s.",
                    changes_have_repeats(changes->runs)
                        ? "is within what the repeated runs vary by; more runs would tell"
-                       : "may be the chance of sampling; more samples would tell");
+                   : metric->variance ? "may be the chance of sampling; repeated runs would tell"
+                                      : "may be the chance of sampling; more samples would tell");
 }
 
 void comparison_text(const struct comparison *comparison, const struct gate *gate, FILE *out) {

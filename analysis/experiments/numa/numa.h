@@ -6,6 +6,9 @@
 
 enum { NUMA_TOUCHES, NUMA_BY_NODE, NUMA_EVIDENCE, NUMA_HOST };
 
+/* An error is this many standard deviations, and so holds with 95% confidence. */
+#define NUMA_ERROR_DEVIATIONS 1.96
+
 /* The selected first touches. */
 struct numa_row {
     struct row_keys keys;
@@ -15,10 +18,11 @@ struct numa_row {
 
     /* numa_admit() sets these, from the whole run of the row's site in its process. */
     uint64_t remote_bytes, remote_faults;
-    double remote_spread;    /* how far they may be off, if `bytes` is right */
+    double remote_variance;
     uint64_t threads, users; /* how many threads touched the pages first, and worked on them */
     const char *page_nodes, *user_nodes; /* as in "0-1,3"; NULL if the processes differ */
     uint64_t costly_bytes;   /* the remote bytes, if the process worked on such for long */
+    uint64_t shared_bytes;   /* the bytes, if one thread filled a large site that several use */
     uint64_t is_serial;      /* one thread touched them, and threads on several nodes use them */
     uint64_t remote_samples; /* the process's samples at the site that are from other nodes */
     const struct process *worst; /* the process with the most of those, */

@@ -174,7 +174,9 @@ static void annotate(struct placement *placement, const row_list *rows) {
             continue;
         row->remote_bytes = (uint64_t)fmin(site->remote * (double)row->bytes, 0x1p63);
         row->remote_faults = row->remote_bytes ? row->samples : 0;
-        row->remote_spread = site->error * (double)row->bytes;
+        row->remote_variance = pow(site->error / NUMA_ERROR_DEVIATIONS, 2) *
+                                   (double)site->all.bytes * (double)row->bytes +
+                               pow(site->remote, 2) * row->variance;
         row->threads = site->threads;
         row->users = site->users;
         row->page_nodes = site->page_list;
@@ -182,8 +184,9 @@ static void annotate(struct placement *placement, const row_list *rows) {
         row->user_nodes = site->users ? site->user_list : site->page_list;
         row->remote_samples = is_costly ? costly_samples(site) : 0;
         row->costly_bytes = row->remote_samples ? row->remote_bytes : 0;
-        row->is_serial = share(site->top_bytes, site->all.bytes) >= SERIAL_SHARE &&
-                         site->users > 1 && site->user_nodes > 1;
+        bool is_shared = share(site->top_bytes, site->all.bytes) >= SERIAL_SHARE && site->users > 1;
+        row->shared_bytes = is_shared && site->all.bytes >= COSTLY_BYTES ? row->bytes : 0;
+        row->is_serial = is_shared && site->user_nodes > 1;
         row->user = site->top_user;
         row->remote_time = share(costly, placement->samples);
     }

@@ -9,12 +9,10 @@ enum { SITES, BY_NODE };
 
 #define NOT_ACCESSES "This is where pages lie, not a count of remote accesses."
 
-/* The errors hold with 95% confidence. */
 static void set_errors(struct numa_row *row) {
-    double error = 1.96 * sqrt(row->variance);
-    double remote = row->bytes ? (double)row->remote_bytes / (double)row->bytes : 0;
-    row->bytes_error = (uint64_t)fmin(error, 0x1p63);
-    row->remote_bytes_error = (uint64_t)fmin(hypot(row->remote_spread, remote * error), 0x1p63);
+    row->bytes_error = (uint64_t)fmin(NUMA_ERROR_DEVIATIONS * sqrt(row->variance), 0x1p63);
+    row->remote_bytes_error =
+        (uint64_t)fmin(NUMA_ERROR_DEVIATIONS * sqrt(row->remote_variance), 0x1p63);
 }
 
 static void finish(struct results *results) {
@@ -95,11 +93,35 @@ static const struct list page_lists[] = {
     {0}};
 // clang-format on
 
+static const char *more_sites(size_t count) {
+    return count > 1
+               ? scratch_printf(" (and so at %zu more site%s)", count - 1, show_plural(count - 1))
+               : "";
+}
+
+/* On one node, names the largest site that would be partly remote on several. Or returns NULL. */
+static const char *shared_text(const struct results *results) {
+    const struct numa_row *top = NULL;
+    size_t count = 0;
+    rows_each (const struct numa_row, site, &results_table(results, "sites")->rows) {
+        count += site->shared_bytes > 0;
+        if (site->shared_bytes > (top ? top->shared_bytes : 0))
+            top = site;
+    }
+    if (!top || ((const struct numa_summary *)results->summary)->nodes != 1)
+        return NULL;
+    return scratch_printf("One thread%s fills %s at %s, and %" PRIu64
+                          " threads use it%s; on several nodes, part of it would be remote.",
+                          results->members.count == 1 ? "" : " per process",
+                          show_bytes(top->shared_bytes), show_briefly(show_site(top->keys.site)),
+                          top->users, more_sites(count));
+}
+
 static const char *placement_text(const struct results *results) {
     const struct numa_summary *summary = results->summary;
     const struct numa_row *total = results_total(results);
     if (summary->nodes == 1)
-        return "The machine has one NUMA node, so no memory is remote.";
+        return "The machine has one NUMA node, so no memory is remote. " NOT_ACCESSES;
     if (!total->remote_bytes)
         return "No site was seen in use from a node that lacks its pages. " NOT_ACCESSES;
     return scratch_printf("At least %s lies on other nodes than the threads that work on it. %s",
@@ -146,9 +168,7 @@ static void find_remote_memory(const struct results *results, struct findings *f
                        users
                            ?: top->is_serial ? "several nodes"
                                              : "other nodes",
-                       count > 1 ? scratch_printf(" (and so at %zu more site%s)", count - 1,
-                                                  show_plural(count - 1))
-                                 : "");
+                       more_sites(count));
     const char *advice =
         top->is_serial
             ? scratch_printf("Parallelise %s with the schedule of the loop that uses the data, and "
@@ -166,10 +186,8 @@ static void find_remote_memory(const struct results *results, struct findings *f
                  .advice = advice);
 }
 
-static void findings(const struct results *results, struct findings *findings) {
+static void find_troubles(const struct results *results, struct findings *findings) {
     const struct numa_summary *summary = results->summary;
-    findings_add(findings, "first_touch",
-                 scratch_printf("%s %s", touched_text(results), placement_text(results)));
     find_remote_memory(results, findings);
     if (summary->moved)
         findings_add(findings, "moved_pages",
@@ -181,9 +199,20 @@ static void findings(const struct results *results, struct findings *findings) {
                                     summary->balancing ? ", as NUMA balancing is on" : ""));
 }
 
+static void findings(const struct results *results, struct findings *findings) {
+    const char *shared = shared_text(results);
+    findings_add(findings, "first_touch",
+                 scratch_printf("%s %s%s%s", touched_text(results), placement_text(results),
+                                shared ? " " : "", shared ?: ""));
+    find_troubles(results, findings);
+}
+
 static void advise(const struct results *results, struct advice *advice) {
+    const char *shared = shared_text(results);
     array_push(&advice->notes, touched_text(results));
     array_push(&advice->notes, placement_text(results));
+    if (shared)
+        array_push(&advice->notes, shared);
 }
 
 static void text(const struct results *results, const struct view *view, FILE *out) {
@@ -196,12 +225,13 @@ static void text(const struct results *results, const struct view *view, FILE *o
     show_row(out, "Of those, in huge pages", "%" PRIu64, total->huge_bytes);
     show_row(out, "Of those, remote", "%" PRIu64, total->remote_bytes);
     struct findings own = {0};
-    findings(results, &own);
+    (view->has_summary ? find_troubles : findings)(results, &own);
     findings_print(&own, out);
     if (total->bytes)
         show_prose(out, "Below, `threads` touched a site's pages first, and `users` were seen "
                         "working on them; both are the most in one process. Memory that is freed "
-                        "and touched again counts again, and a site under 1 MB may be missing.");
+                        "and touched again counts again, and a site under 4 MB, or under seven "
+                        "huge pages, may be missing.");
     listing_print(listing_in(view, &lists[SITES], results), NULL, out);
     if (summary->nodes > 1)
         listing_print(listing_in(view, &lists[BY_NODE], results), NULL, out);
@@ -232,9 +262,10 @@ const struct descriptor numa_descriptor = {
     .metrics = {
         [TOUCHED] = {.name = "touched", .unit = "bytes", .title = "bytes first touched",
          .heading = "bytes", .events = "faults", .value = "bytes", .count = "samples",
-         .incomplete = "incomplete", .primary = true},
+         .incomplete = "incomplete", .variance = "variance", .primary = true},
         [REMOTE] = {.name = "remote", .unit = "bytes", .title = "remote bytes", .heading = "bytes",
-         .events = "faults", .value = "remote_bytes", .count = "remote_faults"},
+         .events = "faults", .value = "remote_bytes", .count = "remote_faults",
+         .variance = "remote_variance"},
     },
     .decodes_all = true,
     .record = numa_record,

@@ -2,7 +2,7 @@
  *
  * A signal costs several times what an ordinary fault does. So a thread has a credit, which its CPU
  * time earns and each signal spends, and it gets a signal for every fault only while that lasts.
- * Each open event also adds a fiftieth to a fault, so a thread that streams has only one. */
+ * Each open event also makes a fault 2% slower, so a thread that streams has only one. */
 #include "libssrt/capture/numa/numa.h"
 
 #include <errno.h>
@@ -95,7 +95,7 @@ void faults_end_stream(struct numa_thread *thread) {
 
 static void start_stream(struct numa_thread *thread) {
     thread->is_streaming = true;
-    thread->streamed = thread->last_stack[RING_SPARSE] = 0;
+    thread->streamed = 0;
     ssrt_ring_close(RING_HUGE);
     warn_of(open_ring(RING_SPARSE, STREAM_PERIOD));
 }

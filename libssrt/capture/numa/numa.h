@@ -3,6 +3,7 @@
 #ifndef LIBSSRT_CAPTURE_NUMA_NUMA_H
 #define LIBSSRT_CAPTURE_NUMA_NUMA_H
 
+#include "libssrt/capture/numa/runs.h"
 #include "libssrt/sdk/arch/frames.h"
 #include "libssrt/sdk/module.h"
 #include "libssrt/sdk/stack.h"
@@ -41,10 +42,10 @@ struct numa_thread {
     unsigned signals;    /* from RING_SPARSE, since the last tick */
     unsigned fast_ticks; /* in a row, with many faults and no huge page */
     bool is_streaming;
-    bool has_streamed;           /* it has done so since the last sample */
-    unsigned streamed, patience; /* its samples in this stream, and how many a stream must last */
-    struct touch latest;         /* of the signalled faults */
-    uint32_t last_stack[RING_EVERY];           /* of each ring's latest sample, or 0 */
+    bool has_streamed;            /* it has done so since the last sample */
+    unsigned streamed, patience;  /* its samples in this stream, and how many a stream must last */
+    struct touch latest;          /* of the signalled faults */
+    struct runs runs[RING_EVERY]; /* of each ring's samples */
     struct touch known_touches[KNOWN_TOUCHES]; /* the latest of each instruction, by hash */
     uintptr_t known_pointers[KNOWN_POINTERS];  /* values that registers had at earlier ticks */
     long faults;                               /* the thread's minor faults until its last tick */

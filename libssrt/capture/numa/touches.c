@@ -23,20 +23,16 @@ static bool is_blank(const struct ssrt_recorder *recorder, uintptr_t address) {
     return !bits;
 }
 
-/* A ring samples at regular steps, so only the two ends of a stack's run of samples are uncertain.
- * Each run therefore adds the square of one sample's weight to the variance. Huge pages that follow
- * a stream may have begun unseen within it. */
+/* Huge pages that follow a stream may have begun unseen within it. */
 static void count(struct ssrt_recorder *recorder, enum ring ring, const struct touch *touch,
                   uint64_t pages) {
     struct numa_thread *thread = numa_thread_of(recorder);
     uint64_t size = touch->fault.page_size, bytes = pages * size, doubt = 0;
     uint32_t node = touch->node;
-    if (ring == RING_EVERY) {
-        thread->last_stack[RING_SPARSE] = thread->last_stack[RING_HUGE] = 0;
-    } else if (thread->last_stack[ring] != touch->stack.id) {
-        thread->last_stack[ring] = touch->stack.id;
-        doubt = bytes;
-    }
+    if (ring == RING_EVERY)
+        thread->runs[RING_SPARSE] = thread->runs[RING_HUGE] = (struct runs){0};
+    else
+        doubt = runs_add(&thread->runs[ring], touch->stack.id, bytes);
     if (thread->has_streamed && size > numa_host.page_size)
         doubt += UNSEEN_BYTES;
     thread->has_streamed = false;
@@ -84,7 +80,7 @@ static void record_huge_pages(struct ssrt_recorder *recorder, const struct touch
     for (struct fault fault; faults_next(RING_HUGE, &fault);) {
         if (fault.page_size <= numa_host.page_size || ssrt_ring(RING_EVERY) ||
             !ssrt_ready(recorder, now)) {
-            numa_thread_of(recorder)->last_stack[RING_HUGE] = 0;
+            runs_skip(&numa_thread_of(recorder)->runs[RING_HUGE]);
             continue;
         }
         int node = numa_node_of(fault.address);
@@ -111,7 +107,7 @@ static void examine(struct ssrt_recorder *recorder, enum ring ring, struct touch
     else if (touch->is_first && touch->fault.page_size <= numa_host.page_size)
         count(recorder, ring, touch, thread->is_streaming ? STREAM_PERIOD : SPARSE_PERIOD);
     else
-        thread->last_stack[RING_SPARSE] = 0;
+        runs_skip(&thread->runs[RING_SPARSE]);
 }
 
 /* The rings also have the faults that the runtime's handlers caused. Those are at other
@@ -139,7 +135,7 @@ void touches_end_stream(struct ssrt_recorder *recorder, uint64_t now) {
     struct numa_thread *thread = numa_thread_of(recorder);
     if (!thread->is_streaming)
         return;
-    thread->last_stack[RING_SPARSE] = 0;
+    thread->runs[RING_SPARSE] = (struct runs){0};
     if (thread->latest.is_first && ssrt_ready(recorder, now))
         count(recorder, RING_SPARSE, &thread->latest, STREAM_PERIOD / 2);
     thread->has_streamed = true;

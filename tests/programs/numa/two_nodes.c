@@ -7,7 +7,10 @@
  *   moved     as serial, but half of the pages are later found on node 1
  *   brief     as serial, but the threads spend most of their time on other things
  *   small     as serial, but the array has 1 MiB
- *   drifted   the first thread fills it on node 0, and then works on it alone, on node 1 */
+ *   more      as serial, but the estimate is 1 MiB higher
+ *   drifted   the first thread fills it on node 0, and then works on it alone, on node 1
+ *
+ * With a second argument, the host has only one node. */
 #include "tests/forge/forge.h"
 
 #include <stdio.h>
@@ -16,6 +19,7 @@
 enum { MIB = 1 << 20, SECOND = 1000000000, SAMPLES = 200 };
 
 static const char *way;
+static uint64_t nodes;
 
 static __attribute__((noinline)) void fill(void) {
     puts("fill");
@@ -36,12 +40,13 @@ static bool is(const char *name) {
 static uint64_t touch(struct forge *forge, uint32_t thread, uint64_t node, uint64_t bytes) {
     uint64_t stack = forge_stack(forge, thread, (forge_function *[]){outer, fill, NULL});
     forge_thread_row(forge, thread, FORMAT_TABLE_NUMA_TOUCHES,
-                     (uint64_t[]){stack, format_touches_key(node, FORMAT_STACK_WHOLE), 64, bytes, 0,
-                                  1024 * 1024});
+                     (uint64_t[]){stack, format_touches_key(node % nodes, FORMAT_STACK_WHOLE), 64,
+                                  bytes, 0, 1024 * 1024});
     return (uint64_t)(1 + thread) << 32 | stack;
 }
 
 static void use(struct forge *forge, uint32_t thread, uint64_t node, uint64_t origin) {
+    node %= nodes;
     uint64_t stack = forge_stack(forge, thread, (forge_function *[]){solve, NULL});
     forge_thread_row(forge, thread, FORMAT_TABLE_NUMA_USES,
                      (uint64_t[]){stack, format_uses_key(origin, node), SAMPLES, 0, 0});
@@ -58,9 +63,10 @@ static void forge_rank(int rank) {
     snprintf(path, sizeof path, "app.numa.R%d.m%d", rank, 100 + rank);
     struct forge *forge = forge_open(
         (struct forge_plan){path, rank, 2, .program = forge_this_program(), .experiments = "numa"});
-    forge_record(forge, FORMAT_RECORD_NUMA, &(struct format_numa_record){.nodes = 2});
+    forge_record(forge, FORMAT_RECORD_NUMA, &(struct format_numa_record){.nodes = nodes});
     uint64_t home = is("by_rank") ? (uint64_t)rank : 0;
     uint64_t bytes = is("small") ? MIB : is("parallel") ? 32 * MIB : 64 * MIB;
+    bytes += is("more") ? MIB : 0;
     forge_point(forge, "fill", 1);
     uint64_t origin = touch(forge, 0, home, bytes);
     if (is("parallel"))
@@ -74,6 +80,7 @@ static void forge_rank(int rank) {
 
 int main(int argc, char **argv) {
     way = argc > 1 ? argv[1] : "serial";
+    nodes = argc > 2 ? 1 : 2;
     forge_rank(0);
     forge_rank(1);
     return 0;

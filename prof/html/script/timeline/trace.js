@@ -26,8 +26,10 @@ export function bisect(low, high, test) {
   return low;
 }
 
+/** @typedef {ReturnType<typeof indexEvents>} Events */
+
 /** @param {RawEvents} raw @param {number} tracks */
-export function indexEvents(raw, tracks) {
+function indexEvents(raw, tracks) {
   const count = raw.track.length;
   let time = 0;
   const start = Float64Array.from(raw.start_steps, (step) => (time += step));
