@@ -198,6 +198,10 @@ static const struct format_table_shape format_table_shapes[FORMAT_TABLE_TYPES] =
                           {"bytes", FORMAT_SUM},
                           {"small", FORMAT_SUM},
                           {"errors", FORMAT_SUM}}},
+    [FORMAT_TABLE_OMP] = {"omp",
+                          {"where", "what"},
+                          2,
+                          {{"count", FORMAT_SUM}, {"ticks", FORMAT_SUM}}},
     [FORMAT_TABLE_NUMA_TOUCHES] = {"numa_touches",
                                    {"stack", "where"},
                                    4,
@@ -211,10 +215,6 @@ static const struct format_table_shape format_table_shapes[FORMAT_TABLE_TYPES] =
                                 {{"samples", FORMAT_SUM},
                                  {"checks", FORMAT_SUM},
                                  {"moved", FORMAT_SUM}}},
-    [FORMAT_TABLE_OMP] = {"omp",
-                          {"where", "what"},
-                          2,
-                          {{"count", FORMAT_SUM}, {"ticks", FORMAT_SUM}}},
 };
 
 static inline uint64_t format_merge(enum format_merge how, uint64_t a, uint64_t b) {
