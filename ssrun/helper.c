@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -65,10 +66,14 @@ bool helper_run(char *const *command, bool with_errors, word_list *lines, struct
     return started;
 }
 
-/* The first process of a pid namespace would get the orphan back as its child. */
-bool helper_detach(void (*function)(int), int argument) {
+/* The first process of a pid namespace would get the orphan back as its child. So would a
+ * subreaper, which therefore gives up that role for a moment. */
+bool helper_detach(void (*function)(const void *), const void *argument) {
     sigset_t pending;
     sigpending(&pending);
+    int is_subreaper = 0;
+    prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper);
+    prctl(PR_SET_CHILD_SUBREAPER, 0L);
     pid_t child = getpid() == 1 ? -1 : fork();
     if (child == 0) {
         setsid();
@@ -78,5 +83,6 @@ bool helper_detach(void (*function)(int), int argument) {
     }
     if (child > 0)
         reap(child, sigismember(&pending, SIGCHLD));
+    prctl(PR_SET_CHILD_SUBREAPER, (long)is_subreaper);
     return child > 0;
 }

@@ -13,6 +13,6 @@ typedef ARRAY(char *) word_list;
 bool helper_run(char *const *command, bool with_errors, word_list *lines, struct error *error);
 
 /* Runs the function in a process that has its own session, and that the program cannot wait for. */
-bool helper_detach(void (*function)(int), int argument);
+bool helper_detach(void (*function)(const void *), const void *argument);
 
 #endif

@@ -102,26 +102,42 @@ static const char *name_of(const struct ssrt_program *program) {
                                                                        : program->path ?: words[0];
 }
 
+/* This holds whether or not the process is recording. */
+static bool valgrind_follows_exec(void) {
+    return experiment_settings.experiments[MODULE_IDEAL] && experiment_settings.trace_exec &&
+           valgrind_is_running();
+}
+
 static void follow(bool follows) {
-    if (modules[MODULE_IDEAL] && experiment_settings.trace_exec)
+    if (valgrind_follows_exec())
         valgrind_request(VALGRIND_CHANGE_OPTION,
                          follows ? "--trace-children=yes" : "--trace-children=no", NULL);
+}
+
+/* Valgrind fails an exec that it would follow into such a file, even if the caller owns it. */
+static bool valgrind_refuses(const struct target *target) {
+    return target->file.st_mode & (S_ISUID | S_ISGID) ||
+           sys(getxattr, target->path, "security.capability", 0, 0) >= 0;
 }
 
 /* The helper thread opens the file. Other threads must not see a descriptor come and go, and
  * closing one would release the process's locks on that file. */
 void ssrt_before_program(const struct ssrt_program *program) {
     struct target target = {.cause = FORMAT_ESCAPE_NONE};
-    if (!escapes_are_watched() || (program->path && !find(&target, program)))
+    bool is_watched = escapes_are_watched(), is_followed = valgrind_follows_exec();
+    if (!(is_watched || is_followed) || (program->path && !find(&target, program)))
         return;
-    if (program->path && process_is_own())
+    if (program->path && is_followed && valgrind_refuses(&target))
+        target.cause = FORMAT_ESCAPE_PRIVILEGED;
+    else if (program->path && process_is_own())
         ssrt_in_helper_thread(inspect, &target);
     else if (program->path)
         inspect(&target);
     enum format_escape_cause cause = target.cause ?: cause_in_environment(program->environment);
     if (!cause)
         return;
-    escapes_add(cause, name_of(program), program->replaces);
+    if (is_watched)
+        escapes_add(cause, name_of(program), program->replaces);
     follow(false);
 }
 
