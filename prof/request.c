@@ -265,7 +265,11 @@ bool request_parse(struct request *request, char *const *argv, struct error *err
     plan_summary(request);
     if (request->waits || request->profile.window.set || request->profile.whatif.count)
         request->profile.trace = TRACE_REQUIRED;
-    return request->answer || profile_exports_check(request, error);
+    if (!request->answer && !profile_exports_check(request, error))
+        return false;
+    /* That table is filled only if the phases are kept apart. */
+    request->profile.phases |= request->table && strcasecmp(request->table, "ideal.phases") == 0;
+    return true;
 }
 
 void request_free(struct request *request) {

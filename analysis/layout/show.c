@@ -1,5 +1,6 @@
 #include "analysis/layout/show.h"
 
+#include "analysis/model/results.h"
 #include "common/escape.h"
 #include "common/text.h"
 
@@ -207,6 +208,11 @@ const char *show_call_beside(const struct call_site *site, const struct call_sit
 const char *show_point(const struct point *point) {
     return point->label
                ?: scratch_printf("point %u (%s)", point->number, point_kind_name(point->kind));
+}
+
+const char *show_phase(const struct phase *phase) {
+    return phase->label
+               ?: scratch_printf("(from point %" PRIu64 ", %s)", phase->point, phase->kind);
 }
 
 /* A sample is coarse, but a single call may take a microsecond. */

@@ -88,6 +88,10 @@ const char *show_call_beside(const struct call_site *site, const struct call_sit
 /* A caliper point's label, or else "point 3 (dlclose)". */
 const char *show_point(const struct point *point);
 
+/* A phase's label, or else "(from point 3, dlclose)". */
+struct phase;
+const char *show_phase(const struct phase *phase);
+
 /* An amount in a metric's unit, as a bare number. */
 const char *show_amount(const struct metric *metric, double value);
 bool show_amount_is_zero(const struct metric *metric, double value);

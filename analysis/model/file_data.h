@@ -28,6 +28,7 @@ bool read_options_select(const struct read_options *options);
 
 struct file_frame {
     uint64_t caller, object, address;
+    uint64_t entry; /* where its function was entered, if the experiment knows that; or else 0 */
     /* Unless it is 0, the id of a Python function in the same stream. `address` is then a line. */
     uint32_t python;
     uint32_t node;    /* in the profile's stacks; 0 until stacks_import() needs it */

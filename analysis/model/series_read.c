@@ -210,7 +210,10 @@ static void add_interval(struct binning *binning, size_t interval) {
         double middle = ((double)piece->from + (double)piece->to) / 2;
         struct series_row *row = row_for(binning, first + (uint64_t)(piece - pieces), segment);
         row->seconds += seconds;
-        row->cpu += times->cpu_seconds * weights[CPU] / sums[CPU];
+        /* Valgrind runs one thread at a time. Any more is the work of saving the counts, which
+         * comes after the point's time was taken. */
+        double cpu = times->cpu_seconds * weights[CPU] / sums[CPU];
+        row->cpu += data->modules & 1u << MODULE_IDEAL ? fmin(cpu, seconds) : cpu;
         row->memory += value_at(curves, curves->resident, middle) * seconds;
         /* Threads that are in calls at once do not make the process wait any longer. */
         row->mpi += fmin(times->mpi_seconds * weights[MPI] / sums[MPI] * tick, seconds);

@@ -69,8 +69,9 @@ static uint32_t descend(struct stacks *stacks, uint32_t node, struct stacks_obje
     if (own.is_interpreter)
         return python_hide(stacks, node);
     size_t count;
-    const struct place *const *places =
-        symbols_resolve(stacks->symbols, own.object, frame->address, &count);
+    bool is_stray = frame->entry && symbols_is_stray(stacks->symbols, own.object, frame->address);
+    const struct place *const *places = symbols_resolve(
+        stacks->symbols, own.object, is_stray ? frame->entry : frame->address, &count);
     if (own.embeds_python && python_is_own_function(places[0]->function))
         return python_hide(stacks, node);
     for (size_t i = 0; i < (frame->is_entry ? 1 : count); i++)

@@ -270,6 +270,15 @@ const struct place *const *symbols_resolve(struct symbols *symbols, struct objec
     return &symbols->chains.items[resolved.first];
 }
 
+/* An unnamed function is named by its start. */
+bool symbols_is_stray(struct symbols *symbols, struct object *object, uint64_t address) {
+    size_t count;
+    const struct function *function =
+        symbols_resolve(symbols, object, address, &count)[0]->function;
+    return function->unnamed && strtoull(strrchr(function->name, '+'), NULL, 16) == address &&
+           symbols_resolve(symbols, object, address + 1, &count)[0]->function != function;
+}
+
 struct path_search {
     struct symbols *symbols;
     const char *dso;

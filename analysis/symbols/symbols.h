@@ -100,6 +100,10 @@ void symbols_load_expected(struct symbols *symbols);
 const struct place *const *symbols_resolve(struct symbols *symbols, struct object *object,
                                            uint64_t address, size_t *count);
 
+/* Whether the object does not tell which function holds the address, which then is a function by
+ * itself. If its function is unnamed, this also resolves the next address. */
+bool symbols_is_stray(struct symbols *symbols, struct object *object, uint64_t address);
+
 /* Returns the paths of the call at an address; most calls have none. The array is valid until the
  * next call. */
 const struct call_path *symbols_paths(struct symbols *symbols, struct object *object,

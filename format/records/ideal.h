@@ -1,4 +1,4 @@
-/* Defines the record of exact counts, type 80, in the notation of records.h. */
+/* Defines the records of exact counts, types 80 and 81, in the notation of records.h. */
 #ifndef FORMAT_RECORDS_IDEAL_H
 #define FORMAT_RECORDS_IDEAL_H
 
@@ -41,7 +41,11 @@ static inline uint64_t format_ideal_address(uint64_t from, uint64_t step) {
  * object start at 0 in each record. */
 #define FORMAT_FIELDS_ideal_counts(N, V, T, U, B) N(thread) N(interval) N(clears) B(entries)
 
-#define FORMAT_RECORDS_IDEAL(X) X(80, IDEAL_COUNTS, ideal_counts)
+/* Stream 0: a call that starts or ends MPI has begun or returned. The counts that follow belong to
+ * the stage with that number. Those before the first such record belong to stage 0. */
+#define FORMAT_FIELDS_ideal_stage(N, V, T, U, B) N(number)
+
+#define FORMAT_RECORDS_IDEAL(X) X(80, IDEAL_COUNTS, ideal_counts) X(81, IDEAL_STAGE, ideal_stage)
 
 // clang-format on
 

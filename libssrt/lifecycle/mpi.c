@@ -4,6 +4,7 @@
 #include "libssrt/base/process.h"
 #include "libssrt/base/settings.h"
 #include "libssrt/control/experiment.h"
+#include "libssrt/control/modules.h"
 #include "libssrt/control/state.h"
 #include "libssrt/control/termination.h"
 #include "libssrt/sdk/module.h"
@@ -18,21 +19,31 @@
 static int calls_under_way;
 static bool has_started;
 
-void ssrt_mpi_enter(bool starts) {
-    ssrt_start();
-    __atomic_fetch_add(&calls_under_way, 1, __ATOMIC_RELAXED);
-    if (!starts || state_is_over())
+static void tell_modules(void) {
+    if (state_is_over())
         return;
     ssrt_lock();
-    has_started = true;
-    file_status.flags |= FORMAT_STATUS_MPI_STARTED;
-    file_publish_status();
-    state_need_file();
+    modules_call(mpi_boundary);
     ssrt_unlock();
 }
 
+void ssrt_mpi_enter(bool starts) {
+    ssrt_start();
+    if (starts && !state_is_over()) {
+        ssrt_lock();
+        has_started = true;
+        file_status.flags |= FORMAT_STATUS_MPI_STARTED;
+        file_publish_status();
+        state_need_file();
+        ssrt_unlock();
+    }
+    if (__atomic_fetch_add(&calls_under_way, 1, __ATOMIC_RELAXED) == 0)
+        tell_modules();
+}
+
 void ssrt_mpi_leave(void) {
-    __atomic_fetch_sub(&calls_under_way, 1, __ATOMIC_RELAXED);
+    if (__atomic_sub_fetch(&calls_under_way, 1, __ATOMIC_RELAXED) == 0)
+        tell_modules();
 }
 
 void ssrt_mpi_rank(int rank, int ranks) {

@@ -51,6 +51,9 @@ struct ssrt_module {
      * time of that change. It runs on any thread, with the lock held. */
     void (*boundary)(const struct format_anchor *at);
 
+    /* Called before and after a call that starts or ends MPI, with the lock held. */
+    void (*mpi_boundary)(void);
+
     /* Called before an exec, even in a child of vfork, and again if the exec fails. */
     void (*exec)(bool has_failed);
     void (*suspend)(bool suspended);

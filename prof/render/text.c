@@ -61,7 +61,7 @@ void render_text(const struct report *report, FILE *out) {
         whatif_text(&report->view, out);
     if (request->waits)
         waits_text(&report->view, out);
-    if (request->profile.phases)
+    if (request->profile.phases && !part_is_emulated(&report->profile->whole))
         phases_text(report, out);
     if (request->series)
         series_text(report, out);

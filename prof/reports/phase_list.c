@@ -15,11 +15,6 @@ static struct listing list_phases(const struct report *report) {
                       &report->profile->phases);
 }
 
-static const char *name_of(const struct phase *phase) {
-    return phase->label
-               ?: scratch_printf("(from point %" PRIu64 ", %s)", phase->point, phase->kind);
-}
-
 static void print_efficiencies(const struct listing *phases, FILE *out) {
     show_title(out, "Efficiency by phase: parallel is load balance times communication");
     struct grid grid = {0};
@@ -32,7 +27,7 @@ static void print_efficiencies(const struct listing *phases, FILE *out) {
         grid_cell(&grid, "%" PRIu64, row->phase.point);
         for (size_t i = 0; i < sizeof values / sizeof *values; i++)
             grid_text(&grid, isnan(values[i]) ? "-" : scratch_printf("%.1f%%", 100 * values[i]));
-        grid_text(&grid, name_of(&row->phase));
+        grid_text(&grid, show_phase(&row->phase));
     }
     grid_print(&grid, out);
     if (partial)
@@ -88,7 +83,7 @@ void phases_text(const struct report *report, FILE *out) {
         if (sampled)
             grid_text(&grid, show_amount(sampled, times->sampled));
         grid_cell(&grid, "%.3f", row->start_seconds);
-        grid_text(&grid, name_of(&row->phase));
+        grid_text(&grid, show_phase(&row->phase));
     }
     grid_print(&grid, out);
     show_zeros(out, chosen - phases.rows.count, zero_seconds);

@@ -1,7 +1,9 @@
 """ssrun -ideal gives the counts that the programs of tests/programs/ideal know."""
 
 import csv
+import os
 import re
+import shutil
 import signal
 from typing import Any, Mapping, Optional
 
@@ -98,6 +100,35 @@ def test_mutual_recursion_counts_once(counted: Shell) -> None:
     assert (arcs["ping", "pong"][0], arcs["pong", "ping"][0]) == (4, 3)
 
 
+def test_calls_under_the_runtimes_lock_are_left_out(counted: Shell) -> None:
+    """The loader looks up one symbol for each function that it binds."""
+    rows = functions(counted.report())
+    (bound,) = [row["calls"] for name, row in rows.items() if "_dl_runtime_resolve" in name]
+    assert all(row["calls"] <= row["exclusive"] for row in rows.values())
+    assert rows["_dl_lookup_symbol_x"]["calls"] == rows["do_lookup_x"]["calls"] == bound
+
+
+def test_code_without_a_size_is_one_function(sh: Shell, build: Builder) -> None:
+    shutil.copy(build("ideal/calls.c", NO_TAIL_CALLS), sh.folder)
+    sh.run(need("strip"), "calls", "-o", "bare")
+    for program in ("calls", "bare"):
+        sh.run("ssrun", "-ideal", "-o", f"{program}.run", f"./{program}", status=3)
+        ideal = sh.report(f"{program}.run")["ideal"]
+        assert all(row["calls"] for row in ideal["functions"] if f"{program}+" in row["function"])
+        sh.run("ssaggregate", "-e", *sh.folder.glob(f"{program}.run/*"), "-o", f"{program}.all")
+        (sh.folder / program).unlink()
+        assert sh.report(f"{program}.all")["ideal"] == ideal
+    assert functions(sh.report("calls.all"))["__do_global_dtors_aux"]["exclusive"] > 5
+
+
+def test_valgrinds_times_are_kept_out(counted: Shell) -> None:
+    text = counted.run("prof", "-phases").stdout
+    assert "(from point 0, start)" in text and "secs" not in text
+    assert len(counted.run("prof", "-csv", "-table", "ideal.phases").stdout.splitlines()) == 2
+    rows = list(csv.DictReader(counted.run("prof", "-csv", "-series").stdout.splitlines()))
+    assert rows and all(float(row["cpu"]) <= 1.001 for row in rows)
+
+
 def test_every_output(counted: Shell, sh: Shell, browser: Browser) -> None:
     (file,) = counted.folder.glob("calls.ideal.*")
     ideal = sh.report(file)["ideal"]
@@ -122,6 +153,7 @@ def test_every_output(counted: Shell, sh: Shell, browser: Browser) -> None:
     browser.open(sh.folder / "report.html")
     check_every_view(browser)
     browser.go("view=overview")
+    assert "spin (calls)" in browser.text("#view") and "?, 0" not in browser.text("#view")
     browser.click(".advice [data-kind=hot_function] a")
     assert browser.get("#picked") and "not whole stacks" in browser.text("#view")
     assert {row["Function"]: row["Calls"] for row in table(browser, "functions")}["fib"] == "1973"
@@ -136,6 +168,11 @@ def test_the_gate_is_exact(counted: Shell, sh: Shell, build: Builder) -> None:
     sh.run("sscompare", "-fail-above", "2%", counted.folder, "slower")
     result = sh.run("sscompare", "-fail-above", "0.5%", counted.folder, "slower", status=3)
     assert "at fault: spin +6000 instructions" in result.stderr
+    sh.run("ssrun", "-ideal", "-o", "longer", program, 999999, status=3)
+    before, after = functions(sh.report("slower")), functions(sh.report("longer"))
+    for name in [name for name in before if not re.search("spin|strtol", name)]:
+        assert after[name]["exclusive"] == before[name]["exclusive"], name
+        assert after[name]["calls"] == before[name]["calls"], name
 
 
 def test_points_clears_and_suspensions_on_all_threads(sh: Shell, build: Builder) -> None:
@@ -215,6 +252,43 @@ def test_fork_and_exec(sh: Shell, build: Builder) -> None:
     assert found == {"m": spin(10), "e": spin(200), "f": spin(3000), "fe": spin(40000)}
 
 
+@pytest.mark.parametrize(
+    "steps, setting, mode",
+    [
+        ("", {}, 0o4755),
+        ("stop", {}, 0o2755),
+        ("", {"_SPEEDSHOP_INIT_DEFERRED": "1"}, 0o4755),
+        ("fork", {"_SPEEDSHOP_TRACE_FORK": "False"}, 0o4755),
+        ("fork exec", {"_SPEEDSHOP_TRACE_FORK": "False"}, 0o4755),
+    ],
+)
+def test_exec_of_a_privileged_program(
+    sh: Shell, build: Builder, steps: str, setting: dict[str, str], mode: int
+) -> None:
+    shutil.copy(need("echo"), sh.folder)
+    (sh.folder / "echo").chmod(mode)
+    program = build("ideal/steps.c", [*NO_TAIL_CALLS, *LINK_SS])
+    result = sh.run("ssrun", "-ideal", program, *steps.split(), "=./echo", env=setting)
+    assert result.stdout == "\n"
+    assert "measure a plain copy" in sh.run("ssrun", "-ideal", "./echo", status=125).stderr
+
+
+def test_a_daemon_does_not_hold_stderr(sh: Shell, build: Builder) -> None:
+    for name in ("go", "done"):
+        os.mkfifo(sh.folder / name)
+    try:
+        sh.run("ssrun", "-ideal", build("ideal/children.c"), "daemon", "go", "done")
+    finally:
+        sh.run("tee", "go")
+    assert sh.run("cat", "done").stdout == "alive"
+
+
+def test_a_subreaper_has_no_child_of_ssruns(sh: Shell, build: Builder) -> None:
+    program = build("ideal/children.c")
+    result = sh.run(program, "reap", "ssrun", "-ideal", program, "wait")
+    assert result.stdout == "subreaper 1, wait -1\n"
+
+
 def test_a_kill_keeps_the_finished_intervals(sh: Shell, build: Builder) -> None:
     act(sh, build, "10 @a 200 @b !9", status=-signal.SIGKILL)
     assert spun(sh) == spin(10, 200)
@@ -263,7 +337,11 @@ def test_ranks_are_counted_apart_from_mpi(sh: Shell, build: Builder, mpi: Mpi) -
             assert (row["calls"], row["line"]) == (5, line_of("ideal/ranks.c", "/* reduce */"))
             assert report["ideal"]["mpi_instructions"] >= row["instructions"] > 0
     assert own[:2] == own[2:] and max(own) < 200
-    assert sh.report()["warnings"] == []
+    first = sh.report()
+    assert first["warnings"] == []
+    assert sum(functions(first)[name]["calls"] for name in ("malloc", "free")) == 4
+    sh.run(*mpi.run(2), "ssrun", "-ideal", "-o", "again", program, timeout=600)
+    assert sh.report("again")["ideal"]["instructions"] == first["ideal"]["instructions"]
 
 
 def test_an_unmeasured_rank_runs_without_valgrind(sh: Shell) -> None:

@@ -111,8 +111,15 @@ void name_table_add(struct name_table *table, const struct file_data *data) {
         objects.items[i] = symbols_object(table->symbols, &data->objects.items[i]);
     array_each (frame, &data->frames) {
         const struct format_object_record *record = file_data_object(data, frame->object);
-        if (record && !record->image.size)
-            add_address(table, objects.items[record - data->objects.items], record, frame->address);
+        if (!record || record->image.size)
+            continue;
+        struct object *object = objects.items[record - data->objects.items];
+        add_address(table, object, record, frame->address);
+        /* symbols_is_stray() needs the next address. */
+        size_t count;
+        if (frame->entry &&
+            symbols_resolve(table->symbols, object, frame->address, &count)[0]->function->unnamed)
+            add_address(table, object, record, frame->address + 1);
     }
     array_free(&objects);
 }

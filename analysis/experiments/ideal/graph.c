@@ -26,7 +26,11 @@ void ideal_graph_add(struct graph *graph, struct graph_item item) {
     struct graph_item *own = INDEXED_ENTRY(&graph->item_index, &graph->items, key);
     item.count += own->count;
     item.calls += own->calls;
+    item.runs += own->runs;
     *own = item;
+    struct graph_node *callee = item.callee == GRAPH_NONE ? NULL : &graph->nodes.items[item.callee];
+    if (callee && item.entry.object == callee->object)
+        callee->entry = MIN(callee->entry ?: UINT64_MAX, item.entry.address);
 }
 
 static int compare_items(const void *left, const void *right) {
@@ -137,8 +141,23 @@ static void find_helpers_of_mpi(struct graph *graph, struct balance *balances) {
     }
 }
 
+static bool has_owner(const struct graph *graph, enum ideal_owner owner) {
+    array_each (node, &graph->nodes)
+        if (node->owner == owner && node->count)
+            return true;
+    return false;
+}
+
+/* Callgrind counts calls even while it counts no instructions, as under the runtime's lock. */
+static void drop_uncounted_calls(struct graph *graph) {
+    array_each (item, &graph->items)
+        if (graph->nodes.items[item->node].owner == IDEAL_SHARED)
+            item->calls = MIN(item->calls, item->runs);
+}
+
 void ideal_graph_balance(struct graph *graph) {
     struct balance *balances = memory_zeroed(graph->nodes.count, sizeof *balances);
+    drop_uncounted_calls(graph);
     sort_items(graph, balances);
     for (uint32_t node = 0; node < graph->nodes.count; node++)
         if (balances[node].entered < graph->nodes.items[node].count / 2)
@@ -148,6 +167,8 @@ void ideal_graph_balance(struct graph *graph) {
     limit_calls(graph, balances);
     set_flows(graph, balances);
     find_helpers_of_mpi(graph, balances);
+    graph->is_mpi_thread = has_owner(graph, IDEAL_MPI) && !has_owner(graph, IDEAL_PROGRAM) &&
+                           !has_owner(graph, IDEAL_OPENMP);
     free(balances);
 }
 

@@ -15,6 +15,7 @@ struct graph_item {
     uint32_t node, callee; /* an instruction's callee is GRAPH_NONE */
     struct graph_address at, entry;
     uint64_t count, calls;
+    uint64_t runs; /* how often a call's instruction was counted */
     uint64_t flow; /* its part of the stacks; it differs from `count` only around a cycle */
     bool is_cut;   /* it closes a cycle, and so has no flow */
 };
@@ -23,6 +24,7 @@ struct graph_item {
 struct graph_node {
     uint64_t function; /* with the flags of format/records/ideal.h */
     uint64_t object;
+    uint64_t entry; /* the lowest address that was called, or 0 */
     enum ideal_owner owner;
     size_t first, end; /* its items, heaviest first */
     uint64_t count;    /* the sum of its items' counts */
@@ -35,6 +37,7 @@ struct graph {
     ARRAY(struct graph_item) items;
     ARRAY(uint32_t) order; /* of the nodes, callees first */
     struct map node_index, item_index;
+    bool is_mpi_thread; /* it has MPI's code, and none of the program's */
 };
 
 /* Returns the function's node, which is added if it is new. */
@@ -44,7 +47,8 @@ uint32_t ideal_graph_node(struct graph *graph, uint64_t function, uint64_t objec
 void ideal_graph_add(struct graph *graph, struct graph_item item);
 
 /* Cuts the cycles, and sets the flows so that as much enters each node as leaves it. It also makes
- * the functions that only MPI calls IDEAL_SHARED. Nothing can be added afterwards. */
+ * the functions that only MPI calls IDEAL_SHARED, and sets `is_mpi_thread`. Nothing can be added
+ * afterwards. */
 void ideal_graph_balance(struct graph *graph);
 
 void ideal_graph_free(struct graph *graph);

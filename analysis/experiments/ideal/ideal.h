@@ -44,13 +44,14 @@ struct ideal_phase_row {
 
 struct ideal_part {
     struct format_ideal_counts_record record; /* it owns the entries */
-    uint64_t position, segment;
+    uint64_t position, stage, segment;
     struct phase phase; /* zeroed unless phases are kept apart */
 };
 
 /* The decoder's state. */
 struct ideal_file {
     ARRAY(struct ideal_part) parts;
+    uint64_t stage; /* of the records that come next */
 };
 
 void ideal_keep_record(struct decoder *decoder, const struct format_record *record);

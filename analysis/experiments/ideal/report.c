@@ -26,8 +26,7 @@ static const struct shape phase_shape = SHAPE(ideal_phase_row,
     COLUMN(ideal_phase_row, instructions, COUNT, SUM));
 
 static const char *phase_name(const void *item) {
-    const struct phase *phase = &((const struct ideal_phase_row *)item)->phase;
-    return phase->label ?: scratch_printf("(%s)", phase->kind);
+    return show_phase(&((const struct ideal_phase_row *)item)->phase);
 }
 
 enum { FUNCTIONS, PHASES, APART };

@@ -26,32 +26,58 @@ struct path {
     double function_rest, call_rest;
 };
 
+/* A part of an item. */
+struct amount {
+    uint64_t flow, calls;
+};
+
 struct unfolding {
     struct graph *graph;
     struct decoder *decoder;
     struct map *frames;
     ARRAY(struct path) paths;
-    uint32_t *first_paths;   /* by node */
-    struct graph_item *left; /* by item: the flow and the calls that no path has yet */
+    uint32_t *first_paths; /* by node */
+    struct amount *left;   /* by item: what the paths of one owner have yet to get */
     uint64_t grain;
 };
 
-static uint64_t frame_at(struct unfolding *unfolding, uint64_t caller, struct graph_address at,
-                         bool is_entry) {
+static uint64_t add_frame(struct unfolding *unfolding, struct file_frame frame) {
     struct file_data *data = unfolding->decoder->data;
-    uint64_t key[] = {caller, at.object, at.address, is_entry};
+    uint64_t key[] = {frame.caller, frame.object, frame.address, frame.entry, frame.is_entry};
     bool added;
     uint64_t id = map_add(unfolding->frames, key, sizeof key, &added) + 1, name[] = {STREAM, id};
     if (added)
-        *INDEXED_ENTRY(&data->frame_index, &data->frames, name) =
-            (struct file_frame){caller, at.object, at.address, .is_entry = is_entry};
+        *INDEXED_ENTRY(&data->frame_index, &data->frames, name) = frame;
     return id;
 }
 
-static struct row_keys keys_at(struct unfolding *unfolding, uint64_t caller,
-                               struct graph_address at, bool is_entry) {
+/* A function that was entered before the counting began has no known entry. Its heaviest
+ * instruction stands in. */
+static struct graph_address entry_of(const struct graph *graph, uint32_t index) {
+    const struct graph_node *node = &graph->nodes.items[index];
+    return node->entry ? (struct graph_address){node->object, node->entry}
+                       : graph->items.items[node->first].at;
+}
+
+static uint64_t item_frame(struct unfolding *unfolding, uint64_t caller,
+                           const struct graph_item *item) {
+    struct graph_address entry = entry_of(unfolding->graph, item->node);
+    return add_frame(unfolding, (struct file_frame){
+                                    caller, item->at.object, item->at.address,
+                                    .entry = entry.object == item->at.object ? entry.address : 0});
+}
+
+/* The frame of the function that the path leads to, as a whole. */
+static uint64_t entry_frame(struct unfolding *unfolding, const struct path *path) {
+    struct graph_address entry =
+        path->call ? path->call->entry : entry_of(unfolding->graph, path->node);
+    return add_frame(
+        unfolding, (struct file_frame){path->frame, entry.object, entry.address, .is_entry = true});
+}
+
+static struct row_keys keys_at(const struct unfolding *unfolding, uint64_t frame) {
     struct row_keys keys = unfolding->decoder->keys;
-    keys.stack = decoder_stack(STREAM, frame_at(unfolding, caller, at, is_entry));
+    keys.stack = decoder_stack(STREAM, frame);
     return keys;
 }
 
@@ -76,6 +102,8 @@ static void add_path(struct unfolding *unfolding, struct path path) {
     while (owner == IDEAL_HOOK && above->owner == IDEAL_RUNTIME)
         above = &unfolding->paths.items[above->parent];
     path.owner = owner < IDEAL_SHARED ? owner : above->owner;
+    if (!path.call && unfolding->graph->is_mpi_thread)
+        path.owner = IDEAL_MPI;
     if (path.flow) {
         path.next = unfolding->first_paths[path.node];
         unfolding->first_paths[path.node] = (uint32_t)unfolding->paths.count;
@@ -86,7 +114,7 @@ static void add_path(struct unfolding *unfolding, struct path path) {
 /* Gives a path that much of an item's flow, and with it a like part of the calls. */
 static void give(struct unfolding *unfolding, uint32_t index, size_t at, uint64_t flow) {
     const struct graph_item *item = &unfolding->graph->items.items[at];
-    struct graph_item *left = &unfolding->left[at];
+    struct amount *left = &unfolding->left[at];
     struct path *path = &unfolding->paths.items[index];
     uint64_t calls = left->flow ? graph_share(left->calls, flow, left->flow) : left->calls;
     bool shown = is_shown(unfolding, path);
@@ -94,10 +122,10 @@ static void give(struct unfolding *unfolding, uint32_t index, size_t at, uint64_
     left->calls -= calls;
     /* An aggregate needs a name for each address that is the program's in some range. */
     if (!shown && node_of(unfolding, path)->owner == IDEAL_SHARED)
-        frame_at(unfolding, 0, item->at, false);
+        item_frame(unfolding, 0, item);
     if (item->callee != GRAPH_NONE) {
         bool is_call = shown && !has_flag(unfolding, item->callee, FORMAT_IDEAL_COLD);
-        uint64_t frame = is_call ? frame_at(unfolding, path->frame, item->at, false) : path->frame;
+        uint64_t frame = is_call ? item_frame(unfolding, path->frame, item) : path->frame;
         add_path(unfolding, (struct path){item->callee, index, .call = item, frame, .flow = flow,
                                           .calls = calls});
         return;
@@ -105,34 +133,29 @@ static void give(struct unfolding *unfolding, uint32_t index, size_t at, uint64_
     path->own += node_of(unfolding, path)->owner == IDEAL_HOOK ? 0 : flow;
     if (shown)
         DECODER_ADD(unfolding->decoder, IDEAL_OWN, ideal_row,
-                    keys_at(unfolding, path->frame, item->at, false), .instructions = flow);
+                    keys_at(unfolding, item_frame(unfolding, path->frame, item)),
+                    .instructions = flow);
 }
 
 struct weighed_path {
+    enum ideal_owner owner;
     uint64_t flow;
     uint32_t index;
 };
 
 static int compare_paths(const void *left, const void *right) {
     const struct weighed_path *a = left, *b = right;
-    return ORDER(a->flow, b->flow) ?: ORDER(a->index, b->index);
+    return ORDER(a->owner, b->owner) ?: ORDER(a->flow, b->flow) ?: ORDER(a->index, b->index);
 }
 
-/* The lightest paths come first, and take the lightest items. The heaviest path gets what is left,
- * and the calls that have no flow. */
-static void divide(struct unfolding *unfolding, uint32_t index) {
-    const struct graph_node *node = &unfolding->graph->nodes.items[index];
-    const struct graph_item *items = unfolding->graph->items.items, *left = unfolding->left;
-    ARRAY(struct weighed_path) paths = {0};
-    uint64_t whole = 0;
-    for (uint32_t at = unfolding->first_paths[index]; at; at = unfolding->paths.items[at].next) {
-        array_push(&paths, {unfolding->paths.items[at].flow, at});
-        whole += unfolding->paths.items[at].flow;
-    }
-    array_sort(&paths, compare_paths);
-    size_t end = node->end;
-    for (size_t i = 0; i + 1 < paths.count; i++) {
-        const struct weighed_path *path = &paths.items[i];
+/* Divides `left` among the paths of one owner, whose flow is `whole`. The lightest paths come
+ * first, and take the lightest items. The heaviest gets the rest, and the calls without flow. */
+static void divide_among_paths(struct unfolding *unfolding, const struct graph_node *node,
+                               const struct weighed_path *path, const struct weighed_path *heaviest,
+                               uint64_t whole) {
+    const struct graph_item *items = unfolding->graph->items.items;
+    const struct amount *left = unfolding->left;
+    for (size_t end = node->end; path < heaviest; path++) {
         uint64_t wanted = path->flow;
         for (size_t at = node->first; at < end && path->flow >= unfolding->grain; at++) {
             uint64_t flow = MIN(graph_share(left[at].flow, path->flow, whole), wanted);
@@ -150,9 +173,78 @@ static void divide(struct unfolding *unfolding, uint32_t index) {
         }
         whole -= path->flow;
     }
-    for (size_t at = node->first; paths.count && at < node->end; at++)
+    for (size_t at = node->first; at < node->end; at++)
         if (left[at].flow || (!items[at].flow && items[at].callee != GRAPH_NONE))
-            give(unfolding, paths.items[paths.count - 1].index, at, left[at].flow);
+            give(unfolding, heaviest->index, at, left[at].flow);
+}
+
+static uint64_t nearest_share(uint64_t value, uint64_t part, uint64_t whole) {
+    return whole ? (uint64_t)(((unsigned __int128)value * part + whole / 2) / whole) : 0;
+}
+
+/* How likely an item is to be an owner's. A callback usually leads to the code of whoever called
+ * the function, as in qsort(). */
+enum claim { CALLS_OWN_CODE, ANYONES, CALLS_OTHER_CODE, CLAIMS };
+
+static enum claim claim_of(const struct graph *graph, size_t at, enum ideal_owner owner) {
+    uint32_t callee = graph->items.items[at].callee;
+    if (callee == GRAPH_NONE || graph->nodes.items[callee].owner >= IDEAL_SHARED)
+        return ANYONES;
+    return graph->nodes.items[callee].owner == owner ? CALLS_OWN_CODE : CALLS_OTHER_CODE;
+}
+
+/* Moves an owner's flow, which is `part` of the `whole` in `unowned`, from there to `left`. Items
+ * with the same claim give in proportion. `unowned` has just the node's items. */
+static void take_share(struct unfolding *unfolding, const struct graph_node *node,
+                       struct amount *unowned, enum ideal_owner owner, uint64_t part,
+                       uint64_t whole) {
+    uint64_t wanted = part, offered[CLAIMS] = {0};
+    for (size_t at = node->first; at < node->end; at++)
+        offered[claim_of(unfolding->graph, at, owner)] += unowned[at - node->first].flow;
+    for (enum claim claim = 0; claim < CLAIMS; claim++)
+        for (size_t at = node->first; at < node->end; at++) {
+            if (claim_of(unfolding->graph, at, owner) != claim)
+                continue;
+            struct amount *share = &unfolding->left[at], *rest = &unowned[at - node->first];
+            share->flow = nearest_share(rest->flow, MIN(wanted, offered[claim]), offered[claim]);
+            share->calls = rest->flow ? nearest_share(rest->calls, share->flow, rest->flow)
+                                      : nearest_share(rest->calls, part, whole);
+            wanted -= share->flow;
+            offered[claim] -= rest->flow;
+            rest->flow -= share->flow;
+            rest->calls -= share->calls;
+        }
+}
+
+/* The owners share every item, however small it is. The program's part of a function
+ * then does not depend on the grain, and so not on what the rest of the program does. */
+static void divide(struct unfolding *unfolding, uint32_t index) {
+    const struct graph_node *node = &unfolding->graph->nodes.items[index];
+    ARRAY(struct weighed_path) paths = {0};
+    ARRAY(struct amount) unowned = {0};
+    uint64_t whole = 0, part = 0;
+    for (uint32_t at = unfolding->first_paths[index]; at; at = unfolding->paths.items[at].next) {
+        const struct path *path = &unfolding->paths.items[at];
+        array_push(&paths, {path->owner, path->flow, at});
+        whole += path->flow;
+    }
+    for (size_t at = node->first; at < node->end; at++) {
+        const struct graph_item *item = &unfolding->graph->items.items[at];
+        array_push(&unowned, {item->flow, item->calls});
+    }
+    array_sort(&paths, compare_paths);
+    const struct weighed_path *lightest = paths.items;
+    array_each (path, &paths) {
+        part += path->flow;
+        if (path + 1 < paths.items + paths.count && path[1].owner == path->owner)
+            continue;
+        take_share(unfolding, node, unowned.items, path->owner, part, whole);
+        divide_among_paths(unfolding, node, lightest, path, part);
+        lightest = path + 1;
+        whole -= part;
+        part = 0;
+    }
+    array_free(&unowned);
     array_free(&paths);
 }
 
@@ -238,19 +330,18 @@ static uint64_t calls_of(const struct unfolding *unfolding, const struct path *p
 static void add_calls(struct unfolding *unfolding) {
     const struct path *paths = unfolding->paths.items;
     for (const struct path *path = paths + 1; path < paths + unfolding->paths.count; path++) {
-        struct graph_address entry = path->call ? path->call->entry : (struct graph_address){0};
         uint64_t calls = path->call ? calls_of(unfolding, path) : 0;
         if (is_shown(unfolding, path) && !has_flag(unfolding, path->node, FORMAT_IDEAL_COLD) &&
             (calls || path->function_rest != 0 || path->call_rest != 0))
             DECODER_ADD(unfolding->decoder, IDEAL_OWN, ideal_row,
-                        keys_at(unfolding, path->frame, entry, true), .calls = calls,
+                        keys_at(unfolding, entry_frame(unfolding, path)), .calls = calls,
                         .function_rest = path->function_rest, .call_rest = path->call_rest);
         if ((path->owner == IDEAL_MPI || path->owner == IDEAL_OPENMP) &&
             path->owner != paths[path->parent].owner &&
             node_of(unfolding, path)->owner != IDEAL_HOOK && (calls || path->own))
             DECODER_ADD(unfolding->decoder, IDEAL_APART, ideal_apart_row,
-                        keys_at(unfolding, path->frame, entry, true), path->owner, .calls = calls,
-                        .instructions = path->own);
+                        keys_at(unfolding, entry_frame(unfolding, path)), path->owner,
+                        .calls = calls, .instructions = path->own);
     }
 }
 
@@ -270,9 +361,7 @@ static void add_up(struct unfolding *unfolding) {
 uint64_t ideal_graph_unfold(struct graph *graph, struct decoder *decoder, struct map *frames) {
     struct unfolding unfolding = {
         graph, decoder, frames, .first_paths = memory_zeroed(graph->nodes.count, sizeof(uint32_t)),
-        .left = memory_zeroed(graph->items.count, sizeof(struct graph_item))};
-    for (size_t i = 0; i < graph->items.count; i++)
-        unfolding.left[i] = graph->items.items[i];
+        .left = memory_zeroed(graph->items.count, sizeof(struct amount))};
     array_extend(&unfolding.paths, 1);
     for (uint32_t node = 0; node < graph->nodes.count; node++) {
         uint64_t root = graph->nodes.items[node].root;

@@ -27,6 +27,8 @@ bool callgrind_connect(void) {
     return native(fcntl, sink, F_GETFD) == 0;
 }
 
+/* Valgrind passes the thread's slot as the first argument of a function that it calls natively.
+ * Without a system call to make, call_kernel() returns that argument. */
 size_t callgrind_slot(void) {
     return (size_t)valgrind_request(VALGRIND_CALL_NATIVELY, (const void *)call_kernel, NULL);
 }

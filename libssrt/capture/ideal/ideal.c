@@ -12,11 +12,11 @@ enum { SLOTS = 512 }; /* Valgrind runs at most 500 threads at a time */
 static struct slot {
     bool is_used;
     uint32_t thread;
-    struct dump stack; /* the calls that the next dump overstates; see correct_stack() */
+    struct dump stack; /* the calls that the next dump overstates; see correct_this_dump() */
 } slots[SLOTS];
 
 static bool is_recording, wants_counts, is_instrumented;
-static uint64_t first_mask, last_dump_ns;
+static uint64_t mask_at_start, last_dump_ns;
 
 static struct slot *slot_at(size_t index) {
     return &slots[index < SLOTS ? index : 0];
@@ -25,7 +25,7 @@ static struct slot *slot_at(size_t index) {
 /* Callgrind counts a signal handler apart from the code that it interrupted. If it dumps inside the
  * handler, every call under way lacks all that the thread has counted so far, and has that much too
  * many in the next dump. A second dump lists those calls, and its summary is the amount. */
-static void correct_stack(struct slot *slot) {
+static void correct_this_dump(struct slot *slot) {
     struct part part = {0};
     slot->stack = callgrind_dump_stack();
     if (!convert_next_part(slot->stack.text, &part) || !part.total || part.summary == part.total)
@@ -34,7 +34,8 @@ static void correct_stack(struct slot *slot) {
         convert_correction(&part, slot->thread, part.summary);
 }
 
-static void settle_stack(struct slot *slot) {
+/* Takes the amount off those calls again, in the dump that has it too many. */
+static void undo_last_correction(struct slot *slot) {
     struct part part = {0};
     if (is_recording && convert_next_part(slot->stack.text, &part))
         convert_correction(&part, slot->thread, part.total - part.summary);
@@ -53,10 +54,10 @@ static void record(struct dump dump) {
         may_be_in_handler |= slot_at(part.slot) == own && part.summary != part.total;
     }
     for (struct part part = {0}; convert_next_part(dump.text, &part);)
-        settle_stack(slot_at(part.slot));
+        undo_last_correction(slot_at(part.slot));
     dump_free(&dump);
     if (may_be_in_handler)
-        correct_stack(own);
+        correct_this_dump(own);
     objects_end_dump();
 }
 
@@ -66,6 +67,17 @@ static void boundary(const struct format_anchor *at) {
         return;
     record(callgrind_dump_all());
     last_dump_ns = ssrt_monotonic_ns();
+}
+
+/* MPI loads libraries and runs threads when it starts and ends. In a graph of its own, that work
+ * cannot be taken for the program's. */
+static void mpi_boundary(void) {
+    static uint64_t stage;
+    if (!is_instrumented || !is_recording)
+        return;
+    record(callgrind_dump_all());
+    ssrt_record_for_process(FORMAT_RECORD_IDEAL_STAGE,
+                            &(struct format_ideal_stage_record){++stage});
 }
 
 static void thread_start(struct ssrt_recorder *recorder) {
@@ -89,7 +101,7 @@ static void instrument(bool wanted) {
     wants_counts = wanted;
     if (wanted == is_instrumented)
         return;
-    if (*ssrt_signal_mask_outside_lock() & ~first_mask) {
+    if (*ssrt_signal_mask_outside_lock() & ~mask_at_start) {
         ssrt_thread_run_later(apply_instrumentation);
         return;
     }
@@ -108,7 +120,7 @@ static bool start(const struct settings *settings) {
 
 static void started(void) {
     ssrt_lock();
-    first_mask = *ssrt_signal_mask_outside_lock();
+    mask_at_start = *ssrt_signal_mask_outside_lock();
     instrument(is_recording);
     ssrt_unlock();
 }
@@ -145,6 +157,7 @@ SSRT_PRIVATE const struct ssrt_module ssrt_module_ideal = {.start = start,
                                                            .after_fork = after_fork,
                                                            .thread_start = thread_start,
                                                            .boundary = boundary,
+                                                           .mpi_boundary = mpi_boundary,
                                                            .suspend = suspend,
                                                            .stop = stop,
                                                            .fatal_signal = fatal_signal};

@@ -2,6 +2,7 @@
 #include "known.h"
 
 #include <mpi.h>
+#include <stdlib.h>
 
 FUNCTION void solve(int rank) {
     for (int i = 0; i < 5; i++) {
@@ -13,6 +14,8 @@ FUNCTION void solve(int rank) {
 
 int main(int argc, char **argv) {
     int rank;
+    void *volatile block = malloc(100);
+    free(block);
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Pcontrol(2);

@@ -115,6 +115,8 @@ FUNCTION void act(char **words) {
         signal(SIGUSR1, point_in_handler);
     else if (is(word, "exec"))
         execv((char *)getauxval(AT_EXECFN), words);
+    else if (*word == '=')
+        exit(execl(word + 1, word + 1, NULL));
     else if (is(word, "fork") && fork())
         exit(wait(NULL) < 0);
     else if (*word == '@')
