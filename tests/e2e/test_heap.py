@@ -250,8 +250,8 @@ def test_the_programs_sites_come_before_mpis(sh: Shell, build: Builder, mpi: Mpi
     text = sh.run("prof").stdout
     for title in ("Allocation sites", "Live at the peak", "Leaks"):
         rows = text[text.index(f"{title}, in descending") :].splitlines()[3:]
-        # An MPI may bring the C++ library, whose pool for exceptions is not MPI's.
-        first_row = rows[2 if "libstdc++" in rows[0] else 0]
+        # An MPI may bring the C++ library, whose storage for exceptions is not MPI's.
+        first_row = rows[2 if "libstdc++" in rows[0] or "__cxa_get_globals" in rows[1] else 0]
         assert f"main (through_mpi.c:{line_of(source, '/* leaked')})" in first_row
 
 

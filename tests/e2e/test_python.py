@@ -83,8 +83,11 @@ def test_planted_shares(sh: Shell, minor: int) -> None:
     burning = [row["exclusive"] for row in report["lines"] if is_at(row, "planted.py", "BURN")]
     assert sum(burning) > 0.8 * sum(spent.values())
     assert "# BURN" in sh.run("prof", "-source").stdout
-    native = stacks(sh, "-phase", "work", "-native")  # a build may inline either function
-    assert max(share(native, "_PyEval_EvalFrameDefault"), share(native, "PyEval_EvalCode")) > 0.95
+    native = stacks(sh, "-phase", "work", "-native")
+    if share(native, "_PyEval_EvalFrameDefault"):
+        assert share(native, "_PyEval_EvalFrameDefault") > 0.95
+    else:  # the build has inlined it; this function is only on the main thread's stack
+        assert share(native, "PyEval_EvalCode") > 0.95 * share(found, "<module>") > 0.5
 
 
 def test_pcsamp_and_other_outputs(sh: Shell) -> None:
