@@ -40,7 +40,7 @@ def new_stacks(setting: Setting) -> Benchmark:
             "ssrun -heap": [*launch, setting.ssrun, "-heap", *program],
             "heaptrack": [*launch, need("heaptrack", "heaptrack"), *program],
         },
-        [Target("ssrun -heap", "heaptrack", 0.25)],
+        [Target("ssrun -heap", "heaptrack", 0.02)],
         lambda outcome: 1000 * outcome.cpu_seconds,
     )
 

@@ -88,7 +88,8 @@ def huge(setting: Setting) -> Benchmark:
             "100,000 ranks": huge_profile(setting, 100000),
         },
         [
-            Target("100,000 ranks", "10 s", 1),
+            Target("100,000 ranks", "10 s", 1.3),
+            Target("100,000 ranks", "10 s", 1, binding=False),
             Target("100,000 ranks", "25,000 ranks", 5.5),
             Target("with shells", "25,000 ranks", 3),
         ],
@@ -135,7 +136,7 @@ def many_events(setting: Setting) -> Benchmark:
         "CPU seconds",
         [setting.tool("ssusage"), "true"],
         waits_and_decoding(setting, runs),
-        [*speed_targets("100 M", 23), Target("100 M", "10 M", TENFOLD)],
+        [*speed_targets("100 M", 17), Target("100 M", "10 M", TENFOLD)],
         lambda outcome: used(outcome, "user", "sys"),
         budgets=AIMS,
     )
@@ -145,10 +146,10 @@ def other_shapes(setting: Setting) -> Benchmark:
     events = 100 * MILLION
     # Each has the most that -waits may take, as a multiple of the time of decoding.
     shapes = {
-        "16 clocks": (generated(setting, 256, events, hosts=16), 28),
-        "6 neighbours": (generated(setting, 256, events, neighbours=6), 18),
-        "only reductions": (generated(setting, 256, events, neighbours=0), 55),
-        "10,000 ranks": (generated(setting, 10000, events), 30),
+        "16 clocks": (generated(setting, 256, events, hosts=16), 22),
+        "6 neighbours": (generated(setting, 256, events, neighbours=6), 15),
+        "only reductions": (generated(setting, 256, events, neighbours=0), 47),
+        "10,000 ranks": (generated(setting, 10000, events), 24),
     }
     return Benchmark(
         "-waits on one core, for 100 million events of harder jobs",

@@ -16,7 +16,7 @@ NEED_A_KERNEL = {
         samplers::the_pcsamp_listing
         symbols::cxx_namesakes_* symbols::compressed_and_damaged_* survival::a_lesser_system_*
         summary::a_crash_has_its_line_without_shared_mappings python::reused_code_objects
-        damage::one_bad_file outlined::regions_and_tasks hazards::*llvm[*-prof_hwctime*
+        damage::one_bad_file outlined::regions_and_tasks numa::TestThisMachine::*
     """,
     "signals and new processes do not behave quite as under Linux": """
         hazards::serial[alternate_stacks-* hazards::serial[fatal_signals-*
@@ -61,6 +61,10 @@ CANNOT_RUN = {
         foreign::sanitizers sanitizers::*
         ssrun::sanitized_program_starts ideal::* hazards::exact_counts
     """,
+    "it needs perf_event_open, and also MPI or a second core, which the virtual machine lacks": """
+        numa::TestThisMachine::test_the_threads_that_work_*
+        hazards::the_runtime_of_llvm[omp_constructs-prof_hwctime*
+    """,
     "it would see QEMU's own message or signal mask": """
         ssusage::the_ending_passes_through[*SEGV* ssusage::the_command_inherits_*
     """,
@@ -96,7 +100,7 @@ CANNOT_RUN = {
 
 
 def reason_in(table: dict[str, str], test: str) -> Optional[str]:
-    name = re.sub(r".*test_(\w+)\.py::test_", r"\1::", test)
+    name = re.sub(r".*test_(\w+)\.py::(?:test_)?", r"\1::", test)
     for reason, patterns in table.items():
         for pattern in patterns.split():
             if re.fullmatch(re.escape(pattern).replace(r"\*", ".*") + r"(\[.*)?", name):

@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 from browser import Browser
-from harness import LINK_SS, OPENMPI, PROGRAMS, Builder, Shell, line_of, missing
+from harness import LINK_SS, OPENMPI, PROGRAMS, PYTHON, Builder, Shell, line_of, missing
 from html_figures import finding, table
 from test_sscompare_gate import judge
 from traces import forger
@@ -96,7 +96,7 @@ class TestThisMachine:
         assert 0 < site(sh.report("-ranks", 1), STREAM, "parallel fill")["bytes"] < shared["bytes"]
 
     def test_python_lines(self, sh: Shell) -> None:
-        sh.run("ssrun", "-numa", "/usr/bin/python3", PROGRAMS / "numa/arrays.py")
+        sh.run("ssrun", "-numa", PYTHON, PROGRAMS / "numa/arrays.py")
         report = sh.report()
         for mebibytes in 256, 128:
             row = site(report, "numa/arrays.py", f"{mebibytes} MiB")
