@@ -167,7 +167,8 @@ def test_a_selection_holds_only_its_own_time(sh: Shell, program: Path) -> None:
     assert mean(known(reads, "io")) > 0.8 and set(during(reads, "io", acts[4])) == {None}
     assert set(during(sh.report("-series")["series"], "cpu", acts[4])) == {None}
     sleep = sh.report("-series", "-calipers", "sleep:alternate")["series"]
-    assert sleep["seconds"][-1] <= acts[1].start and mean(sleep["io"]) < 0.1
+    (point,) = [row for row in sh.report("-phases")["phases"] if row["label"] == "alternate"]
+    assert sleep["seconds"][-1] <= point["start_seconds"] and mean(sleep["io"]) < 0.1
     assert "A blank is time that" in sh.run("prof", "-series").stdout
 
 
