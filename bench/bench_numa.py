@@ -1,28 +1,34 @@
 """The cost of sampling first touches, in a program that does nothing else.
 
-The commands do not run in slices: while any process has a page-fault event, every fault on the
-machine costs more, so the unmeasured run would pay a part of the cost too.
+While any process has a page-fault event, every fault on the machine costs more. So there is no
+peer among the jobs, which run in slices. The unmeasured ones still pay a little of ssrt's cost.
 """
 
 from functools import partial
 
-from benchmark import Benchmark, Setting, Target, compile_c, need
+from bench_programs import AGAIN
+from benchmark import Benchmark, Setting, Target, compile_c
+
+WHOLE = "the whole run"
 
 
-def touch_loop(pages: str, setting: Setting) -> Benchmark:
-    loop = [compile_c(setting, "touch_loop.c", "touch_loop"), pages]
+def touch_loop(pages: str, gibibytes: int, setting: Setting) -> Benchmark:
+    loop = [compile_c(setting, "touch_loop.c", "touch_loop"), pages, str(gibibytes)]
     return Benchmark(
-        f"touching 4 GiB of new memory in {pages} pages",
+        f"touching {gibibytes} GiB of new memory in {pages} pages",
         "ms of CPU time",
         loop,
-        {
-            "ssrun -numa": [setting.ssrun, "-numa", *loop],
-            "perf stat": [need("perf", "linux-perf"), "stat", "-e", "minor-faults:u", *loop],
-        },
-        [Target("ssrun -numa", "the whole run", 0.05)],
+        {"ssrun -numa": [setting.ssrun, "-numa", *loop], AGAIN: loop},
+        [Target("ssrun -numa", WHOLE, 0.05), Target(AGAIN, WHOLE, 0.01, binding=False)],
         figure=lambda outcome: 1000 * outcome.cpu_seconds,
-        shares={"the whole run": 1},
+        shares={WHOLE: 1},
+        in_slices=True,
+        rounds=7,
     )
 
 
-BENCHMARKS = {"numa": partial(touch_loop, "ordinary"), "numa-huge": partial(touch_loop, "huge")}
+# The sizes make the two runs about equally long.
+BENCHMARKS = {
+    "numa": partial(touch_loop, "ordinary", 4),
+    "numa-huge": partial(touch_loop, "huge", 40),
+}

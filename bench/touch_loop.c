@@ -1,14 +1,18 @@
-/* Does nothing but touch new memory: one byte of each page of 4 GiB, which is mapped 256 MiB at a
- * time. With the argument "huge" it asks for huge pages. */
+/* Does nothing but touch new memory: one byte of each page, in mappings of 256 MiB.
+ *
+ *     touch_loop ordinary|huge GIBIBYTES */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { SIZE = 256 << 20, ROUNDS = 16, PAGE = 4096 };
+enum { SIZE = 256 << 20, ROUNDS_PER_GIB = 4, PAGE = 4096 };
 
 int main(int argc, char **argv) {
-    int advice = argc > 1 && strcmp(argv[1], "huge") == 0 ? MADV_HUGEPAGE : MADV_NOHUGEPAGE;
-    for (int round = 0; round < ROUNDS; round++) {
+    if (argc != 3)
+        return 2;
+    int advice = strcmp(argv[1], "huge") == 0 ? MADV_HUGEPAGE : MADV_NOHUGEPAGE;
+    for (long left = ROUNDS_PER_GIB * strtol(argv[2], NULL, 10); left > 0; left--) {
         char *memory = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (memory == MAP_FAILED || madvise(memory, SIZE, advice) != 0) {
             perror("touch_loop");

@@ -64,6 +64,19 @@ class TestThisMachine:
         assert_about(site(later, TOUCHES, "huge array"), 512 * MIB)
         assert not any(row["function"] == "large" for row in later["numa"]["sites"])
 
+    def test_loops_that_end_in_untouched_memory(self, sh: Shell, build: Builder) -> None:
+        sh.run("ssrun", "-numa", build(TOUCHES, LINK_SS), "neighbours")
+        report = sh.report(*sh.files("*.m*"))
+        for mark, mebibytes in ("next part", 160), ("freed part", 192), ("last part", 80):
+            assert_about(site(report, TOUCHES, mark), mebibytes * MIB)
+        shared = site(report, TOUCHES, "shared fill")
+        assert_about(shared, 224 * MIB)
+        inclusive = {
+            row["function"]: row["inclusive"] for row in report["metrics"]["touched"]["functions"]
+        }
+        for function, mebibytes in ("fill_lower", 96), ("fill_upper", 128):
+            assert_about({**shared, "bytes": inclusive[function]}, mebibytes * MIB)
+
     def test_threads_that_come_and_go(self, sh: Shell, build: Builder) -> None:
         sh.run("ssrun", "-numa", "-fpcsamp", build(TOUCHES, LINK_SS), "threads")
         report = sh.report("-threads")

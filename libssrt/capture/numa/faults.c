@@ -2,7 +2,7 @@
  *
  * A signal costs several times what an ordinary fault does. So a thread has a credit, which its CPU
  * time earns and each signal spends, and it gets a signal for every fault only while that lasts.
- * Each open event also makes a fault 2% slower, so a thread that streams has only one. */
+ * Each open event also makes a fault 2% slower, so a thread that streams has only one, or none. */
 #include "libssrt/capture/numa/numa.h"
 
 #include <errno.h>
@@ -13,8 +13,8 @@ enum { SAMPLE_PAGE_SIZE = 1 << 22 };
 /* The unit is one signal. */
 enum { CREDIT_MAX = 256, CREDIT_PER_TICK = 2, CREDIT_PER_THREAD = 64, CREDIT_TO_OPEN = 64 };
 
-/* A thread streams after FAST_TICKS ticks that each had FAST_SIGNALS signals. */
-enum { FAST_SIGNALS = 4, FAST_TICKS = 2, PATIENCE_MAX = 256 };
+/* A thread streams after FAST_TICKS ticks that each had FAST_SAMPLES samples. */
+enum { FAST_SAMPLES = 4, FAST_TICKS = 2, PATIENCE_MAX = 256 };
 
 static bool has_opened, lacks_page_sizes;
 
@@ -100,10 +100,17 @@ static void start_stream(struct numa_thread *thread) {
     warn_of(open_ring(RING_SPARSE, STREAM_PERIOD));
 }
 
+void faults_resume(struct numa_thread *thread, bool is_streaming) {
+    if (is_streaming)
+        warn_of(open_ring(RING_SPARSE, STREAM_PERIOD));
+    else
+        open_usual_rings(thread);
+}
+
 /* A stream misses huge pages. So it ends where the untouched memory ahead does, since the next
  * array may have some. That is too costly for many arrays in a row, so each such end makes the next
  * stream last longer. */
-static void follow_stream(struct numa_thread *thread) {
+static void check_stream(struct numa_thread *thread) {
     const struct fault *fault = &thread->latest.fault;
     thread->has_streamed = true;
     if (fault->page_size > numa_host.page_size) {
@@ -113,6 +120,8 @@ static void follow_stream(struct numa_thread *thread) {
         thread->patience += thread->patience < PATIENCE_MAX ? 3 * thread->patience + 1 : 0;
         thread->has_streamed = false;
         faults_end_stream(thread);
+    } else if (ssrt_ring(RING_SPARSE)) {
+        follow_try(thread);
     }
 }
 
@@ -123,20 +132,21 @@ void faults_note_signal(struct numa_thread *thread) {
             ssrt_ring_close(RING_EVERY);
         return;
     }
-    thread->signals++;
+    thread->samples++;
     if (thread->is_streaming)
-        follow_stream(thread);
+        check_stream(thread);
     else if (thread->fast_ticks >= FAST_TICKS && ssrt_ring(RING_SPARSE))
         start_stream(thread);
 }
 
 /* While faults come fast, the credit would be gone at once, and so is kept for later. */
 void faults_tick(struct numa_thread *thread) {
-    bool is_quiet = !thread->signals;
-    thread->fast_ticks = thread->signals >= FAST_SIGNALS ? thread->fast_ticks + 1 : 0;
-    thread->signals = 0;
+    bool is_quiet = !thread->samples;
+    thread->fast_ticks = thread->samples >= FAST_SAMPLES ? thread->fast_ticks + 1 : 0;
+    thread->samples = 0;
     if (!is_quiet)
         return;
+    thread->unsampled = (struct unsampled){0};
     earn(thread, CREDIT_PER_TICK);
     if (thread->credit >= CREDIT_TO_OPEN && ssrt_ring(RING_SPARSE) && !ssrt_ring(RING_EVERY))
         open_ring(RING_EVERY, 1);

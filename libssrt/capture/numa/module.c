@@ -71,10 +71,14 @@ static void record(struct ssrt_recorder *recorder, const ucontext_t *context, ui
     if (thread->is_busy)
         return;
     thread->is_busy = true;
-    unsigned signals = thread->signals;
-    touches_record(recorder, context, now);
-    if (ends_stream && thread->signals == signals)
-        touches_end_stream(recorder, now);
+    unsigned samples = thread->samples;
+    if (thread->follow.is_on) {
+        follow_record(recorder, context, now);
+    } else {
+        touches_record(recorder, context, now);
+        if (ends_stream && thread->samples == samples)
+            touches_end_stream(recorder, now);
+    }
     thread->is_busy = false;
 }
 
@@ -86,7 +90,9 @@ static void tick(struct ssrt_recorder *recorder, const ucontext_t *context, uint
     (void)periods;
     struct numa_thread *thread = numa_thread_of(recorder);
     uint64_t now = ssrt_ticks();
-    record(recorder, context, now, !thread->signals);
+    thread->tick_faults = numa_faults() - thread->faults;
+    thread->faults += thread->tick_faults;
+    record(recorder, context, now, !thread->samples);
     if (ssrt_ready(recorder, now))
         uses_record(recorder, context);
     faults_tick(thread);
@@ -106,13 +112,20 @@ static void boundary(const struct format_anchor *at) {
         record(own_recorder(), NULL, 0, true);
 }
 
-/* The runtime closes the thread's rings before an exec. A child of vfork has none of its own. */
+/* The runtime has closed the thread's rings for the exec. But the end of following opens them, also
+ * if a tick brings it about. A child of vfork has no rings of its own. */
 static void exec(bool has_failed) {
     struct ssrt_recorder *recorder = own_recorder();
-    if (!has_failed || !recorder || recorder->pid != sys(getpid))
+    if (!recorder || recorder->pid != sys(getpid))
         return;
     ssrt_lock();
-    faults_start(numa_thread_of(recorder));
+    if (has_failed) {
+        faults_start(numa_thread_of(recorder));
+    } else {
+        record(recorder, NULL, 0, true);
+        for (unsigned ring = 0; ring <= RING_EVERY; ring++)
+            ssrt_ring_close(ring);
+    }
     ssrt_unlock();
 }
 

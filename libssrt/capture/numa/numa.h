@@ -8,6 +8,8 @@
 #include "libssrt/sdk/module.h"
 #include "libssrt/sdk/stack.h"
 
+#include <sys/resource.h>
+
 /* Up to three events count each thread's page faults, and each has a ring buffer. */
 enum ring {
     RING_SPARSE, /* signals one fault in SPARSE_PERIOD; it weighs ordinary pages */
@@ -35,11 +37,24 @@ struct touch {
     uint32_t node;
 };
 
+/* What follow.c keeps. */
+struct follow {
+    bool is_on;
+    unsigned in_order, delay; /* samples in a row that went through one array, and how many must */
+    unsigned ticks;           /* since it began */
+    uint64_t faults;          /* the thread's minor faults that are accounted for */
+};
+
+/* The bytes that the next sample also stands for, and the error that it also has. */
+struct unsampled {
+    uint64_t bytes, doubt;
+};
+
 /* A recorder's state. */
 struct numa_thread {
     bool is_busy;
     int credit;          /* how many more faults it can afford to have signalled one by one */
-    unsigned signals;    /* from RING_SPARSE, since the last tick */
+    unsigned samples;    /* of ordinary pages, since the last tick */
     unsigned fast_ticks; /* in a row, with many faults and no huge page */
     bool is_streaming;
     bool has_streamed;            /* it has done so since the last sample */
@@ -48,7 +63,9 @@ struct numa_thread {
     struct runs runs[RING_EVERY]; /* of each ring's samples */
     struct touch known_touches[KNOWN_TOUCHES]; /* the latest of each instruction, by hash */
     uintptr_t known_pointers[KNOWN_POINTERS];  /* values that registers had at earlier ticks */
-    long faults;                               /* the thread's minor faults until its last tick */
+    uint64_t faults, tick_faults; /* its minor faults until the latest tick, and in that tick */
+    struct follow follow;
+    struct unsampled unsampled;
     uint64_t random;
 };
 
@@ -76,6 +93,13 @@ static inline int numa_node_of(uintptr_t address) {
     return node < FORMAT_NUMA_NODES ? node : -1;
 }
 
+/* The calling thread's minor faults so far. */
+static inline uint64_t numa_faults(void) {
+    struct rusage usage = {0};
+    sys(getrusage, RUSAGE_THREAD, &usage);
+    return (uint64_t)usage.ru_minflt;
+}
+
 /* faults.c. faults_start() opens the calling thread's events, and warns if it cannot. */
 void faults_start(struct numa_thread *thread);
 bool faults_next(enum ring ring, struct fault *fault);
@@ -83,9 +107,25 @@ void faults_note_signal(struct numa_thread *thread);
 void faults_tick(struct numa_thread *thread);
 void faults_end_stream(struct numa_thread *thread);
 
+/* Opens the events again for a thread that was followed. */
+void faults_resume(struct numa_thread *thread, bool is_streaming);
+
+/* follow.c. follow_note_sample() takes each signalled fault before it becomes the thread's latest.
+ * follow_try() starts to follow a thread that streams, if its samples allow that. */
+void follow_note_sample(struct numa_thread *thread, const struct touch *touch);
+void follow_try(struct numa_thread *thread);
+
+/* Takes the place of touches_record() while the thread is followed. A NULL `context` ends that. */
+void follow_record(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t now);
+
 /* touches.c. Records the faults that are in the calling thread's rings. `context` is where a signal
  * interrupted the program, or NULL. `now` is as for ssrt_ready(). */
 void touches_record(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t now);
+
+/* Counts `bytes` that end with the touched page. `doubt` is the root of the variance that they add.
+ */
+void touches_count(struct ssrt_recorder *recorder, const struct touch *touch, uint64_t bytes,
+                   uint64_t doubt);
 
 /* If the thread streams, counts the pages since its last sample, and ends the stream. */
 void touches_end_stream(struct ssrt_recorder *recorder, uint64_t now);

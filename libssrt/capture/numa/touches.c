@@ -23,20 +23,10 @@ static bool is_blank(const struct ssrt_recorder *recorder, uintptr_t address) {
     return !bits;
 }
 
-/* Huge pages that follow a stream may have begun unseen within it. */
-static void count(struct ssrt_recorder *recorder, enum ring ring, const struct touch *touch,
-                  uint64_t pages) {
-    struct numa_thread *thread = numa_thread_of(recorder);
-    uint64_t size = touch->fault.page_size, bytes = pages * size, doubt = 0;
+void touches_count(struct ssrt_recorder *recorder, const struct touch *touch, uint64_t bytes,
+                   uint64_t doubt) {
+    uint64_t size = touch->fault.page_size, variance = (doubt / KIB) * (doubt / KIB);
     uint32_t node = touch->node;
-    if (ring == RING_EVERY)
-        thread->runs[RING_SPARSE] = thread->runs[RING_HUGE] = (struct runs){0};
-    else
-        doubt = runs_add(&thread->runs[ring], touch->stack.id, bytes);
-    if (thread->has_streamed && size > numa_host.page_size)
-        doubt += UNSEEN_BYTES;
-    thread->has_streamed = false;
-    uint64_t variance = (doubt / KIB) * (doubt / KIB);
     bool is_huge = size > numa_host.page_size;
     ssrt_count(recorder, FORMAT_TABLE_NUMA_TOUCHES, touch->stack.id,
                format_touches_key(node, touch->stack.end),
@@ -46,6 +36,23 @@ static void count(struct ssrt_recorder *recorder, enum ring ring, const struct t
     pages_add((struct page){touch->fault.address,
                             (uint64_t)recorder->log.stream << 32 | touch->stack.id, node, is_huge},
               end > bytes ? end - bytes : 0, end);
+}
+
+/* Huge pages that follow a stream may have begun unseen within it. */
+static void count(struct ssrt_recorder *recorder, enum ring ring, const struct touch *touch,
+                  uint64_t pages) {
+    struct numa_thread *thread = numa_thread_of(recorder);
+    uint64_t bytes = pages * touch->fault.page_size, doubt = 0;
+    if (ring == RING_EVERY)
+        thread->runs[RING_SPARSE] = thread->runs[RING_HUGE] = (struct runs){0};
+    else
+        doubt = runs_add(&thread->runs[ring], touch->stack.id, bytes);
+    if (thread->has_streamed && touch->fault.page_size > numa_host.page_size)
+        doubt += UNSEEN_BYTES;
+    thread->has_streamed = false;
+    touches_count(recorder, touch, bytes + thread->unsampled.bytes,
+                  doubt + thread->unsampled.doubt);
+    thread->unsampled = (struct unsampled){0};
 }
 
 static struct touch *known_touch(struct ssrt_recorder *recorder, uintptr_t pc) {
@@ -126,8 +133,11 @@ void touches_record(struct ssrt_recorder *recorder, const ucontext_t *context, u
     record_huge_pages(recorder, &touch, context, now);
     if (!touch.fault.address)
         return;
-    numa_thread_of(recorder)->latest = *known_touch(recorder, touch.fault.pc) = touch;
-    faults_note_signal(numa_thread_of(recorder));
+    struct numa_thread *thread = numa_thread_of(recorder);
+    follow_note_sample(thread, &touch);
+    thread->unsampled = (struct unsampled){0};
+    thread->latest = *known_touch(recorder, touch.fault.pc) = touch;
+    faults_note_signal(thread);
 }
 
 /* On average, half a period has passed since the last sample. */

@@ -4,8 +4,6 @@
 #include "libssrt/capture/numa/numa.h"
 #include "libssrt/capture/numa/pages.h"
 
-#include <sys/resource.h>
-
 enum { LOWEST_POINTER = 1 << 20, GAP_CHECKS = 4 };
 
 /* A register's value, and the sampled pages on each side of it. */
@@ -65,15 +63,6 @@ static bool is_unbroken(const struct pointer *pointer) {
     return all >= 0;
 }
 
-/* Whether the thread has probably touched new memory since its last tick. */
-static bool is_touching(struct numa_thread *thread) {
-    struct rusage usage = {0};
-    sys(getrusage, RUSAGE_THREAD, &usage);
-    bool has_faulted = usage.ru_minflt != thread->faults;
-    thread->faults = usage.ru_minflt;
-    return has_faulted && thread->latest.is_first;
-}
-
 /* The end of an array that is being filled has no samples yet, and would pass for the start of the
  * next. A sample counts for one array only, so that the samples are independent. The choice is
  * random. */
@@ -83,7 +72,7 @@ static uint64_t origin_in_use(struct numa_thread *thread, const ucontext_t *cont
         all[i] = pointer_in(context, i);
         note_if_steady(thread, &all[i]);
     }
-    bool trusts_starts = !is_touching(thread);
+    bool trusts_starts = !thread->tick_faults || !thread->latest.is_first;
     uint64_t origin = 0;
     uint32_t found = 0;
     for (const struct pointer *pointer = all; pointer < all + ARCH_REGISTERS; pointer++)
@@ -109,7 +98,7 @@ void uses_record(struct ssrt_recorder *recorder, const ucontext_t *context) {
     struct numa_thread *thread = numa_thread_of(recorder);
     bool is_filling =
         thread->latest.is_first && thread->latest.fault.pc == arch_context_pc(context);
-    uint64_t origin = is_filling && thread->signals ? 0 : origin_in_use(thread, context);
+    uint64_t origin = is_filling && thread->samples ? 0 : origin_in_use(thread, context);
     uint32_t stack = origin ? ssrt_stack_of_pc(recorder, arch_context_pc(context)) : 0;
     ssrt_count(recorder, FORMAT_TABLE_NUMA_USES, stack, format_uses_key(origin, numa_node_here()),
                (const uint64_t[]){1, 0, 0});

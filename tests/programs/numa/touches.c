@@ -49,6 +49,32 @@ NAMED void cleared(void) {
     __asm__ volatile("" : : "r"(memory) : "memory");
 }
 
+NAMED void fill(char *memory, size_t size) {
+    TOUCH(memory, size); /* shared fill */
+}
+
+NAMED void fill_lower(char *memory) {
+    fill(memory, 96 * MIB);
+    __asm__ volatile(""); /* keeps the frame */
+}
+
+NAMED void fill_upper(char *memory) {
+    fill(memory + 96 * MIB, 128 * MIB);
+    __asm__ volatile("");
+}
+
+/* Each of these loops ends where untouched memory goes on, so nothing warns of its end. */
+NAMED void neighbours(void) {
+    char *memory = allocate(512 * MIB, MADV_NOHUGEPAGE);
+    char *other = allocate(512 * MIB, MADV_NOHUGEPAGE);
+    fill_lower(memory);
+    fill_upper(memory);
+    TOUCH(memory + 224 * MIB, 160 * MIB); /* next part */
+    TOUCH(other, 192 * MIB);              /* freed part */
+    munmap(other, 512 * MIB);
+    TOUCH(memory + 384 * MIB, 80 * MIB); /* last part */
+}
+
 /* None of these faults gives the process new memory. */
 NAMED void no_first_touch(const char *program, char *written) {
     volatile char *blank = allocate(MIB, MADV_NOHUGEPAGE);
@@ -72,6 +98,9 @@ int main(int argc, char **argv) {
         cleared();
         ssrt_caliper_point(0, "huge");
         huge();
+    } else if (strcmp(way, "neighbours") == 0) {
+        neighbours();
+        execl(argv[0], argv[0], "sizes", NULL);
     } else if (strcmp(way, "threads") == 0) {
         for (int i = 0; i < THREADS; i++) {
             pthread_t thread;
