@@ -77,6 +77,22 @@ class TestThisMachine:
         for function, mebibytes in ("fill_lower", 96), ("fill_upper", 128):
             assert_about({**shared, "bytes": inclusive[function]}, mebibytes * MIB)
 
+    @pytest.mark.parametrize(
+        "way, mebibytes",
+        [
+            ("records", {"most of a record": 900, "rest of a record": 100}),
+            ("indexed", {"indexed array": 1536, "its index": 32}),
+            ("read", {"before a read": 128, "large array": 64}),
+        ],
+    )
+    def test_other_faults_beside_a_loop_that_fills_an_array(
+        self, sh: Shell, build: Builder, way: str, mebibytes: dict[str, int]
+    ) -> None:
+        sh.run("ssrun", "-numa", build(TOUCHES, LINK_SS), way)
+        report = sh.report()
+        for mark, size in mebibytes.items():
+            assert_about(site(report, TOUCHES, mark), size * MIB)
+
     def test_threads_that_come_and_go(self, sh: Shell, build: Builder) -> None:
         sh.run("ssrun", "-numa", "-fpcsamp", build(TOUCHES, LINK_SS), "threads")
         report = sh.report("-threads")

@@ -109,7 +109,7 @@ void faults_resume(struct numa_thread *thread, bool is_streaming) {
 
 /* A stream misses huge pages. So it ends where the untouched memory ahead does, since the next
  * array may have some. That is too costly for many arrays in a row, so each such end makes the next
- * stream last longer. */
+ * stream last longer. With much untouched memory ahead, follow.c may take over. */
 static void check_stream(struct numa_thread *thread) {
     const struct fault *fault = &thread->latest.fault;
     thread->has_streamed = true;
@@ -146,7 +146,7 @@ void faults_tick(struct numa_thread *thread) {
     thread->samples = 0;
     if (!is_quiet)
         return;
-    thread->unsampled = (struct unsampled){0};
+    thread->next_doubt = 0;
     earn(thread, CREDIT_PER_TICK);
     if (thread->credit >= CREDIT_TO_OPEN && ssrt_ring(RING_SPARSE) && !ssrt_ring(RING_EVERY))
         open_ring(RING_EVERY, 1);

@@ -1,16 +1,23 @@
 /* Follows a thread that fills one array page after page, with no event open. Every fault costs more
  * while the kernel counts faults at all. But the array itself shows how far the thread has come, so
- * each tick counts the pages that it has gained. */
+ * each tick counts the pages that it has gained.
+ *
+ * Following should end shortly before the untouched memory does. If it ends in any other way, some
+ * faults were not those of the followed line. So each such end makes it harder to start again. */
 #include "libssrt/capture/numa/numa.h"
 
-/* How many other faults, such as the runtime's own, may come between two samples. */
+/* How many other faults, such as the runtime's own, may come between two samples, and in all the
+ * time that a thread is followed. */
 enum { STRAY_FAULTS = 32 };
 
-/* The untouched memory ahead must last for TICKS_AHEAD ticks. Opening the events again is worth it
- * only after about PAYING_TICKS, so a shorter spell makes the next one start later. */
-enum { TICKS_AHEAD = 2, PAYING_TICKS = 3, DELAY_MAX = 255 };
+/* The untouched memory ahead must last for TICKS_AHEAD ticks. Following saves more than opening the
+ * events again costs only after BREAK_EVEN_TICKS. */
+enum { TICKS_AHEAD = 2, BREAK_EVEN_TICKS = 3 };
 
-/* Counts the pages after the latest sample that are all present, or all absent, up to `most`. */
+/* It starts after so many samples in order, plus a delay of up to DELAY_MAX more. */
+enum { IN_ORDER_MIN = 2, DELAY_MAX = 255 };
+
+/* Counts the pages after the thread's latest that are all present, or all absent, up to `most`. */
 static uint64_t pages_ahead(const struct numa_thread *thread, uint64_t most, bool are_present) {
     uint64_t size = numa_host.page_size, count = 0;
     uintptr_t start = (thread->latest.fault.address | (size - 1)) + 1;
@@ -26,7 +33,8 @@ static uint64_t pages_ahead(const struct numa_thread *thread, uint64_t most, boo
     return count;
 }
 
-static bool has_room_ahead(const struct numa_thread *thread) {
+static bool has_room_ahead(struct numa_thread *thread) {
+    thread->follow.tick_faults = thread->tick_faults;
     uint64_t pages = TICKS_AHEAD * thread->tick_faults + STREAM_PERIOD;
     return pages_ahead(thread, pages, false) == pages;
 }
@@ -41,10 +49,13 @@ void follow_note_sample(struct numa_thread *thread, const struct touch *touch) {
 
 void follow_try(struct numa_thread *thread) {
     struct follow *follow = &thread->follow;
-    if (follow->in_order <= follow->delay || !has_room_ahead(thread))
+    if (follow->in_order < IN_ORDER_MIN + follow->delay || !has_room_ahead(thread))
         return;
     ssrt_ring_close(RING_SPARSE);
-    *follow = (struct follow){.is_on = true, .delay = follow->delay, .faults = numa_faults()};
+    follow->is_on = true;
+    follow->in_order = follow->ticks = 0;
+    follow->strays = 0;
+    follow->faults = numa_faults();
 }
 
 /* The pages are counted in parts, because uses.c needs a sampled page every few MiB. */
@@ -62,34 +73,49 @@ static void advance(struct ssrt_recorder *recorder, uint64_t pages, bool is_coun
     }
 }
 
-static void stop(struct numa_thread *thread) {
+static void stop(struct numa_thread *thread, bool as_foreseen) {
     struct follow *follow = &thread->follow;
     follow->is_on = false;
-    follow->delay = follow->ticks < PAYING_TICKS ? (2 * follow->delay + 1) & DELAY_MAX : 0;
+    follow->delay = as_foreseen && follow->ticks >= BREAK_EVEN_TICKS
+                        ? follow->delay / 2
+                        : (4 * follow->delay + 3) & DELAY_MAX;
     thread->runs[RING_SPARSE] = (struct runs){0};
+    faults_resume(thread, as_foreseen);
 }
 
-/* A tick nearly always interrupts a fault, and so shows whether the same line is still at work. If
- * it is not, another line may have gone on where the array ends, or may have had faults elsewhere.
- * The next sample is the best guess at that line. */
+/* Ends following where another line may have been at work since the last tick. `faults` also has
+ * those that the kernel took, as in read(), so it is cut to what the followed line can have had.
+ * Faults outside the array are lost, and widen the error of the next sample. */
+static void stop_early(struct ssrt_recorder *recorder, uint64_t faults, bool is_counted) {
+    struct numa_thread *thread = numa_thread_of(recorder);
+    uint64_t most = thread->follow.tick_faults + STREAM_PERIOD, size = numa_host.page_size;
+    faults = faults < most ? faults : most;
+    bool is_freed = numa_node_of(thread->latest.fault.address) < 0;
+    uint64_t pages = is_freed ? faults : pages_ahead(thread, faults, true);
+    advance(recorder, pages, is_counted, pages * size / 2);
+    thread->next_doubt = faults * size / 2;
+    stop(thread, false);
+}
+
+/* In a loop that does little but fault, a tick nearly always interrupts the faulting instruction.
+ * That shows whether the followed line is still at work. */
 void follow_record(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t now) {
     struct numa_thread *thread = numa_thread_of(recorder);
     struct follow *follow = &thread->follow;
     uint64_t faults = numa_faults() - follow->faults;
     follow->faults += faults;
     follow->ticks++;
-    bool is_freed = numa_node_of(thread->latest.fault.address) < 0;
-    uint64_t pages = is_freed ? faults : pages_ahead(thread, faults, true);
     bool is_ready = ssrt_ready(recorder, now);
-    bool goes_on = is_ready && !is_freed && pages && faults - pages <= STRAY_FAULTS && context &&
-                   arch_context_pc(context) == thread->latest.fault.pc &&
-                   ssrt_stack_of_context(recorder, context).id == thread->latest.stack.id;
-    advance(recorder, pages, is_ready, goes_on ? 0 : pages * numa_host.page_size / 2);
-    if (goes_on && has_room_ahead(thread))
+    bool is_same_line = is_ready && context &&
+                        arch_context_pc(context) == thread->latest.fault.pc &&
+                        ssrt_stack_of_context(recorder, context).id == thread->latest.stack.id;
+    uint64_t pages = is_same_line ? pages_ahead(thread, faults, true) : 0;
+    follow->strays += faults - pages;
+    if (!pages || follow->strays > STRAY_FAULTS) {
+        stop_early(recorder, faults, is_ready);
         return;
-    stop(thread);
-    if (!goes_on)
-        thread->unsampled = (struct unsampled){(faults - pages) * numa_host.page_size,
-                                               faults * numa_host.page_size / 2};
-    faults_resume(thread, goes_on);
+    }
+    advance(recorder, pages, true, 0);
+    if (!has_room_ahead(thread))
+        stop(thread, true);
 }

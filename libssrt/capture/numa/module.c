@@ -112,8 +112,9 @@ static void boundary(const struct format_anchor *at) {
         record(own_recorder(), NULL, 0, true);
 }
 
-/* The runtime has closed the thread's rings for the exec. But the end of following opens them, also
- * if a tick brings it about. A child of vfork has no rings of its own. */
+/* The runtime has closed the thread's rings for the exec, and boundary() has usually stopped
+ * following. If it has not, a later tick would open them again. A child of vfork has no rings of
+ * its own. */
 static void exec(bool has_failed) {
     struct ssrt_recorder *recorder = own_recorder();
     if (!recorder || recorder->pid != sys(getpid))

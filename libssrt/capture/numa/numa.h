@@ -40,32 +40,30 @@ struct touch {
 /* What follow.c keeps. */
 struct follow {
     bool is_on;
-    unsigned in_order, delay; /* samples in a row that went through one array, and how many must */
-    unsigned ticks;           /* since it began */
-    uint64_t faults;          /* the thread's minor faults that are accounted for */
-};
-
-/* The bytes that the next sample also stands for, and the error that it also has. */
-struct unsampled {
-    uint64_t bytes, doubt;
+    unsigned in_order;    /* samples in a row that went through one array */
+    unsigned delay;       /* how many more of those than usual it takes to start following */
+    unsigned ticks;       /* since following began */
+    uint64_t strays;      /* the faults since then that were not in the array */
+    uint64_t faults;      /* the thread's minor faults that are accounted for */
+    uint64_t tick_faults; /* how many the followed line has in a tick */
 };
 
 /* A recorder's state. */
 struct numa_thread {
     bool is_busy;
     int credit;          /* how many more faults it can afford to have signalled one by one */
-    unsigned samples;    /* of ordinary pages, since the last tick */
+    unsigned samples;    /* of ordinary pages since the last tick, or parts that follow.c counted */
     unsigned fast_ticks; /* in a row, with many faults and no huge page */
     bool is_streaming;
-    bool has_streamed;            /* it has done so since the last sample */
-    unsigned streamed, patience;  /* its samples in this stream, and how many a stream must last */
-    struct touch latest;          /* of the signalled faults */
-    struct runs runs[RING_EVERY]; /* of each ring's samples */
+    bool has_streamed;           /* it has done so since the last sample */
+    unsigned streamed, patience; /* its samples in this stream, and how many a stream must last */
+    struct touch latest; /* of the signalled faults, or of the pages that follow.c counted */
+    struct runs runs[RING_EVERY];              /* of each ring's samples */
     struct touch known_touches[KNOWN_TOUCHES]; /* the latest of each instruction, by hash */
     uintptr_t known_pointers[KNOWN_POINTERS];  /* values that registers had at earlier ticks */
     uint64_t faults, tick_faults; /* its minor faults until the latest tick, and in that tick */
     struct follow follow;
-    struct unsampled unsampled;
+    uint64_t next_doubt; /* an error that the next sample also has; see touches_count() */
     uint64_t random;
 };
 
@@ -115,7 +113,8 @@ void faults_resume(struct numa_thread *thread, bool is_streaming);
 void follow_note_sample(struct numa_thread *thread, const struct touch *touch);
 void follow_try(struct numa_thread *thread);
 
-/* Takes the place of touches_record() while the thread is followed. A NULL `context` ends that. */
+/* Takes the place of touches_record() while the thread is followed. A NULL `context` stops
+ * following. */
 void follow_record(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t now);
 
 /* touches.c. Records the faults that are in the calling thread's rings. `context` is where a signal

@@ -50,9 +50,8 @@ static void count(struct ssrt_recorder *recorder, enum ring ring, const struct t
     if (thread->has_streamed && touch->fault.page_size > numa_host.page_size)
         doubt += UNSEEN_BYTES;
     thread->has_streamed = false;
-    touches_count(recorder, touch, bytes + thread->unsampled.bytes,
-                  doubt + thread->unsampled.doubt);
-    thread->unsampled = (struct unsampled){0};
+    touches_count(recorder, touch, bytes, doubt + thread->next_doubt);
+    thread->next_doubt = 0;
 }
 
 static struct touch *known_touch(struct ssrt_recorder *recorder, uintptr_t pc) {
@@ -135,7 +134,6 @@ void touches_record(struct ssrt_recorder *recorder, const ucontext_t *context, u
         return;
     struct numa_thread *thread = numa_thread_of(recorder);
     follow_note_sample(thread, &touch);
-    thread->unsampled = (struct unsampled){0};
     thread->latest = *known_touch(recorder, touch.fault.pc) = touch;
     faults_note_signal(thread);
 }

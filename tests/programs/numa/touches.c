@@ -75,6 +75,36 @@ NAMED void neighbours(void) {
     TOUCH(memory + 384 * MIB, 80 * MIB); /* last part */
 }
 
+/* In each of the next three, a loop that fills an array in order is not the only cause of faults.
+ */
+NAMED void records(void) {
+    volatile char *memory = allocate(1000 * MIB, MADV_NOHUGEPAGE);
+    for (volatile char *record = memory; record < memory + 1000 * MIB; record += 10 * STEP) {
+        for (size_t at = 0; at < 9 * STEP; at += STEP)
+            record[at] = 1;   /* most of a record */
+        record[9 * STEP] = 1; /* rest of a record */
+    }
+}
+
+NAMED void indexed(void) {
+    volatile char *memory = allocate(1536 * MIB, MADV_NOHUGEPAGE);
+    volatile char *index = allocate(32 * MIB, MADV_NOHUGEPAGE);
+    for (size_t at = 0; at < 1536 * MIB; at += STEP) {
+        memory[at] = 1;     /* indexed array */
+        index[at / 48] = 1; /* its index */
+    }
+}
+
+NAMED void before_reading(void) {
+    char *memory = allocate(256 * MIB, MADV_NOHUGEPAGE);
+    char *buffer = allocate(512 * MIB, MADV_NOHUGEPAGE);
+    TOUCH(memory, 128 * MIB); /* before a read */
+    munmap(memory, 256 * MIB);
+    if (read(open("/dev/zero", O_RDONLY), buffer, 512 * MIB) <= 0)
+        abort();
+    large(NULL);
+}
+
 /* None of these faults gives the process new memory. */
 NAMED void no_first_touch(const char *program, char *written) {
     volatile char *blank = allocate(MIB, MADV_NOHUGEPAGE);
@@ -101,6 +131,12 @@ int main(int argc, char **argv) {
     } else if (strcmp(way, "neighbours") == 0) {
         neighbours();
         execl(argv[0], argv[0], "sizes", NULL);
+    } else if (strcmp(way, "records") == 0) {
+        records();
+    } else if (strcmp(way, "indexed") == 0) {
+        indexed();
+    } else if (strcmp(way, "read") == 0) {
+        before_reading();
     } else if (strcmp(way, "threads") == 0) {
         for (int i = 0; i < THREADS; i++) {
             pthread_t thread;
