@@ -4,6 +4,7 @@
 #define LIBSSRT_ARCH_AARCH64_CPU_H
 
 #include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
@@ -55,6 +56,11 @@ static inline uint64_t arch_cycles(void) {
 
 static inline uintptr_t arch_context_pc(const ucontext_t *context) {
     return context->uc_mcontext.pc;
+}
+
+static inline bool arch_context_may_be_at_fault(const ucontext_t *context) {
+    (void)context;
+    return true;
 }
 
 static inline uintptr_t arch_context_sp(const ucontext_t *context) {

@@ -4,6 +4,7 @@
 #define LIBSSRT_ARCH_X86_64_CPU_H
 
 #include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
@@ -42,6 +43,13 @@ static inline uint64_t arch_cycles(void) {
 
 static inline uintptr_t arch_context_pc(const ucontext_t *context) {
     return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+}
+
+/* Whether the interrupted instruction may just have had a page fault. The processor sets the resume
+ * flag for one that must run again. */
+static inline bool arch_context_may_be_at_fault(const ucontext_t *context) {
+    enum { EFLAGS_RESUME = 1 << 16 };
+    return context->uc_mcontext.gregs[REG_EFL] & EFLAGS_RESUME;
 }
 
 static inline uintptr_t arch_context_sp(const ucontext_t *context) {

@@ -14,6 +14,8 @@ enum { STRAY_FAULTS = 32 };
  * events again costs only after BREAK_EVEN_TICKS. */
 enum { TICKS_AHEAD = 2, BREAK_EVEN_TICKS = 3 };
 
+enum { BLIND_TICKS = 3 }; /* see seems_at_work() */
+
 /* It starts after so many samples in order, plus a delay of up to DELAY_MAX more. */
 enum { IN_ORDER_MIN = 2, DELAY_MAX = 255 };
 
@@ -53,7 +55,7 @@ void follow_try(struct numa_thread *thread) {
         return;
     ssrt_ring_close(RING_SPARSE);
     follow->is_on = true;
-    follow->in_order = follow->ticks = 0;
+    follow->in_order = follow->ticks = follow->blind = 0;
     follow->strays = 0;
     follow->faults = numa_faults();
 }
@@ -97,25 +99,33 @@ static void stop_early(struct ssrt_recorder *recorder, uint64_t faults, bool is_
     stop(thread, false);
 }
 
-/* In a loop that does little but fault, a tick nearly always interrupts the faulting instruction.
- * That shows whether the followed line is still at work. */
+/* A tick that interrupts a fault shows whether the followed line is still at work. One that comes
+ * between two faults shows nothing, which is allowed for BLIND_TICKS in a row. */
+static bool seems_at_work(struct ssrt_recorder *recorder, const ucontext_t *context) {
+    struct numa_thread *thread = numa_thread_of(recorder);
+    if (arch_context_pc(context) != thread->latest.fault.pc)
+        return !arch_context_may_be_at_fault(context) && ++thread->follow.blind <= BLIND_TICKS;
+    thread->follow.blind = 0;
+    return ssrt_stack_of_context(recorder, context).id == thread->latest.stack.id;
+}
+
 void follow_record(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t now) {
     struct numa_thread *thread = numa_thread_of(recorder);
     struct follow *follow = &thread->follow;
     uint64_t faults = numa_faults() - follow->faults;
     follow->faults += faults;
-    follow->ticks++;
+    /* The first tick may have been pending already when following began. */
+    if (!follow->ticks++ && !faults && context)
+        return;
     bool is_ready = ssrt_ready(recorder, now);
-    bool is_same_line = is_ready && context &&
-                        arch_context_pc(context) == thread->latest.fault.pc &&
-                        ssrt_stack_of_context(recorder, context).id == thread->latest.stack.id;
-    uint64_t pages = is_same_line ? pages_ahead(thread, faults, true) : 0;
+    bool goes_on = is_ready && context && seems_at_work(recorder, context);
+    uint64_t pages = goes_on ? pages_ahead(thread, faults, true) : 0;
     follow->strays += faults - pages;
     if (!pages || follow->strays > STRAY_FAULTS) {
         stop_early(recorder, faults, is_ready);
         return;
     }
-    advance(recorder, pages, true, 0);
+    advance(recorder, pages, true, follow->blind ? pages * numa_host.page_size / 2 : 0);
     if (!has_room_ahead(thread))
         stop(thread, true);
 }

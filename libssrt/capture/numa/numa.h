@@ -43,7 +43,8 @@ struct follow {
     unsigned in_order;    /* samples in a row that went through one array */
     unsigned delay;       /* how many more of those than usual it takes to start following */
     unsigned ticks;       /* since following began */
-    uint64_t strays;      /* the faults since then that were not in the array */
+    unsigned blind;       /* the latest of those in a row that interrupted no fault */
+    uint64_t strays;      /* the faults since following began that were not in the array */
     uint64_t faults;      /* the thread's minor faults that are accounted for */
     uint64_t tick_faults; /* how many the followed line has in a tick */
 };
