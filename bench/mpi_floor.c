@@ -10,12 +10,13 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { IRECV, SEND, WAIT, SENT, RECEIVED, ROWS, TRACE_SIZE = 16 << 20 };
+enum { IRECV, SEND, WAIT, TEST, SENT, RECEIVED, ROWS, TRACE_SIZE = 16 << 20 };
 
 static struct {
     struct format_mpi_thread thread;
     struct format_mpi_request request;
     uint64_t rows[ROWS][16];
+    MPI_Request tested;
     uint8_t *trace;
     uint64_t trace_size, clock;
 } file;
@@ -98,5 +99,18 @@ int MPI_Wait(MPI_Request *request, MPI_Status *status) {
     count_message(RECEIVED, &file.thread.received, step);
     file.request.step.ticks = 0;
     leave(current, WAIT, step.ticks, end);
+    return result;
+}
+
+/* This one is for hpcc. It reads no clock. */
+int MPI_Testany(int count, MPI_Request requests[], int *index, int *flag, MPI_Status *status) {
+    file.tested = requests[0];
+    int result = PMPI_Testany(count, requests, index, flag, status);
+    if (result == MPI_SUCCESS && !*flag) {
+        file.rows[TEST][0]++;
+        file.rows[TEST][1] += file.clock;
+        file.thread.polls.count++;
+    }
+    __asm__ volatile("" : : "r"(&file) : "memory");
     return result;
 }

@@ -92,6 +92,9 @@ CANNOT_RUN = {
         sscompare::two_builds sscompare::mpi_sites sscompare::a_program_that_was_rebuilt
         sscompare_gate::a_directory_of_runs samplers::fast_sampling_is_fast_*
     """,
+    "it needs polls in quick succession, and the emulated processor is too slow for that": """
+        mpi_counts::untimed_polls
+    """,
     "it takes too long": """
         python::samples_that_take_longer_than_the_interval
         life::many_threads_and_points_stay_small[threads* samplers::progress_threads_*

@@ -74,6 +74,19 @@ def test_busy_sites_that_change(sh: Shell, build: Builder, mpi: Mpi, experiment:
         )
 
 
+@pytest.mark.parametrize("arguments", [(), ("thread-multiple",)])
+def test_untimed_polls(sh: Shell, build: Builder, mpi: Mpi, arguments: tuple[str, ...]) -> None:
+    program = build("mpi/polls.c", LINK_SS, mpi.tool("mpicc"))
+    spin = {"OMPI_MCA_mpi_yield_when_idle": "0"}
+    sh.run(*mpi.run(2), "ssrun", "-mpi", program, *arguments, env=spin)
+    check_files(sh, "polls.mpi", 2)
+    report = sh.report("-ranks", "0")
+    assert any("their time is an estimate" in warning for warning in report["warnings"])
+    polls = [row for row in report["mpi"] if row["calls"] > 100_000]
+    assert len(polls) == 5 and all(row["seconds"] > row["calls"] * 1e-9 for row in polls)
+    assert sum(row["seconds"] for row in report["mpi"]) < report["processes"][0]["seconds"]
+
+
 def test_collectives(sh: Shell, build: Builder, mpi: Mpi) -> None:
     check(sh, build, mpi, "collectives", 3 if mpi == OPENMPI else 2)
 

@@ -38,9 +38,8 @@ struct call {
     bool published;         /* it is the thread's current call in the file */
     bool is_fast;           /* it began on the fast path */
     bool has_one_operation; /* so it can be written to the trace together with that operation */
-    bool untimed;
-    bool spans;  /* see ssrt_spans() */
-    bool folded; /* it was merged into a run of failed polls */
+    bool spans;             /* see ssrt_spans() */
+    bool folded;            /* it was merged into a run of failed polls */
     uint32_t stack;
     struct fast_site *site; /* only if `is_fast` */
     struct bytes bytes;
@@ -106,9 +105,8 @@ SSRT_INLINE bool call_open(struct call *call, enum call_id id, uintptr_t caller,
     return true;
 }
 
-/* Begins a call. `may_skip` lets it go untimed, and is only for a wrapper that uses POLL(). */
 SSRT_INLINE void call_begin(struct call *call, enum call_id id, uintptr_t caller,
-                            mpi_function target, bool may_skip) {
+                            mpi_function target) {
     if (!call_open(call, id, caller, target))
         return;
     const struct mpi_thread *thread = thread_of(call->recorder);
@@ -116,10 +114,7 @@ SSRT_INLINE void call_begin(struct call *call, enum call_id id, uintptr_t caller
      * hang. */
     if (SSRT_LIKELY(ssrt_ready(call->recorder, 0) || thread->in_file))
         call->stack = call_stack(call->recorder, call->caller);
-    call->untimed = may_skip && !call->outer && thread->timing.skipped < thread->timing.untimed &&
-                    thread->published->polls.count;
-    if (!call->untimed)
-        call->start = ssrt_ticks();
+    call->start = ssrt_ticks();
 }
 
 SSRT_INLINE struct format_mpi_step call_step(const struct call *call, enum format_mpi_kind kind,

@@ -14,8 +14,8 @@ static void forget_rows(struct ssrt_recorder *recorder) {
  * stay valid until the epoch changes. */
 void fast_path_enable(struct ssrt_recorder *recorder, enum call_id id, uintptr_t caller) {
     const struct ssrt_site *site = ssrt_site_entry(recorder, caller);
-    if (!ssrt_ticks_are_cycles || library.host.depth > 1 || !recorder->epoch ||
-        site->return_address != caller || !site->stack)
+    if (library.host.depth > 1 || !recorder->epoch || site->return_address != caller ||
+        !site->stack)
         return;
     rows_name(id);
     recorder->forget_rows = forget_rows;

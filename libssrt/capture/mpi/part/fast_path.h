@@ -6,8 +6,8 @@
 
 #include "libssrt/capture/mpi/part/call.h"
 
-/* The calls that have a fast path. Each costs three more copies of its wrapper's code. A poll
- * cannot have one. */
+/* The calls that have a fast path. Each costs three more copies of its wrapper's code. Polls have
+ * one of their own, in polls.h. */
 #define HAS_FAST_PATH(id)                                                                          \
     ((id) == CALL_Send || (id) == CALL_Isend || (id) == CALL_Recv || (id) == CALL_Irecv ||         \
      (id) == CALL_Wait || (id) == CALL_Waitall)
@@ -16,17 +16,12 @@ SSRT_INLINE struct fast_site *fast_site_of(struct mpi_thread *thread, uintptr_t 
     return &thread->fast_sites[(uint32_t)caller * 0x9e3779b1u >> (32 - FAST_SITE_BITS)];
 }
 
-/* Lets later calls from this site use the fast path, if they can. Call it after call_begin(). */
+/* Lets later calls from this site use the fast path, if they can. Call it after call_begin(),
+ * for a call that is not nested. */
 void fast_path_enable(struct ssrt_recorder *recorder, enum call_id id, uintptr_t caller);
 
-/* Replaces call_begin() in the usual case. Returns false, having changed nothing, in any other. */
-SSRT_INLINE bool fast_path_begin(struct call *call, enum call_id id, uintptr_t caller) {
-    if (!SSRT_LIKELY(library.ticks_are_cycles))
-        return false;
-    /* Reading the clock waits for all earlier instructions. So the look-ups come after it, where
-     * they overlap with the call. */
-    uint64_t start = arch_cycles();
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+/* Fills `call` and returns true in the usual case. It changes nothing of the thread's. */
+SSRT_INLINE bool fast_path_find(struct call *call, enum call_id id, uintptr_t caller) {
     const struct ssrt_recorders *self = ssrt_self;
     struct ssrt_recorder *recorder = SSRT_LIKELY(self) ? self->of[MODULE_MPI] : NULL;
     if (!SSRT_LIKELY(recorder))
@@ -41,14 +36,27 @@ SSRT_INLINE bool fast_path_begin(struct call *call, enum call_id id, uintptr_t c
     *call = (struct call){.id = id,
                           .caller = caller,
                           .recorder = recorder,
-                          .start = start,
                           .spent_before = thread->spent,
                           .is_fast = true,
                           .site = site,
                           .stack = site->stack};
     if (!call->stack || !site)
         __builtin_unreachable();
-    thread->inside = (uintptr_t)__builtin_dwarf_cfa();
+    return true;
+}
+
+/* Replaces call_begin() in the usual case. Returns false, having changed nothing, in any other. */
+SSRT_INLINE bool fast_path_begin(struct call *call, enum call_id id, uintptr_t caller) {
+    if (!SSRT_LIKELY(library.ticks_are_cycles))
+        return false;
+    /* Reading the clock waits for all earlier instructions. So the look-ups come after it, where
+     * they overlap with the call. */
+    uint64_t start = arch_cycles();
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (!fast_path_find(call, id, caller))
+        return false;
+    call->start = start;
+    thread_of(call->recorder)->inside = (uintptr_t)__builtin_dwarf_cfa();
     return true;
 }
 

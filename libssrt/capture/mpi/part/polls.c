@@ -3,10 +3,11 @@
 #include "libssrt/capture/mpi/part/handles.h"
 
 enum {
-    DENSE_TICKS = 1024,     /* polls that are closer than this are dense */
-    TIMED_FIRST = 50000,    /* so many dense polls are timed before any is skipped */
-    UNTIMED = 32,           /* the mean number of untimed polls between timed ones */
-    UNEXPLAINED_SHARE = 20, /* unexplained pauses may take 1/20 of the time */
+    DENSE_TICKS = 1024,          /* polls that are closer than this are dense */
+    TIMED_FIRST = 50000,         /* so many dense polls are timed before any is skipped */
+    UNTIMED = 64,                /* the mean number of untimed polls between timed ones */
+    UNEXPLAINED_SHARE = 20,      /* unexplained pauses may take 1/20 of the time, */
+    UNEXPLAINED_TICKS = 1 << 25, /* and this much more, since one may come early */
 };
 
 static void warn_of_estimate(void) {
@@ -32,8 +33,9 @@ void polls_update_timing(struct poll_timing *timing, bool in_run, uint64_t ticks
          * two. */
         timing->unexplained += window;
     }
-    bool thin = dense && timing->dense >= TIMED_FIRST &&
-                timing->unexplained * UNEXPLAINED_SHARE < now - timing->first_ticks;
+    bool thin =
+        dense && timing->dense >= TIMED_FIRST &&
+        timing->unexplained < (now - timing->first_ticks) / UNEXPLAINED_SHARE + UNEXPLAINED_TICKS;
     if (thin && !timing->untimed)
         warn_of_estimate();
     /* The number varies, because a fixed one might always skip the same polls of a loop. */

@@ -15,14 +15,27 @@ enum { POLLS_LONG_TICKS = 1 << 24 };
 
 void polls_update_timing(struct poll_timing *timing, bool in_run, uint64_t ticks, uint64_t now);
 
+/* Replaces call_begin() for a poll that may go untimed. Returns false, having changed nothing, for
+ * any other. */
+SSRT_INLINE bool poll_begin_untimed(struct call *call, enum call_id id, uintptr_t caller) {
+    if (!(call_classes[id] & CLASS_POLLS) || !fast_path_find(call, id, caller))
+        return false;
+    struct mpi_thread *thread = thread_of(call->recorder);
+    if (!SSRT_LIKELY(thread->timing.skipped < thread->timing.untimed) ||
+        !SSRT_LIKELY(thread->published->polls.count))
+        return false;
+    thread->inside = (uintptr_t)__builtin_dwarf_cfa();
+    return true;
+}
+
 /* Counts and ends an untimed poll that found nothing. Returns false if the poll needs the full path
  * after all. */
-SSRT_INLINE bool poll_skipped(const struct call *call) {
+SSRT_INLINE bool poll_end_untimed(const struct call *call) {
     struct ssrt_recorder *recorder = call->recorder;
-    if (!SSRT_LIKELY(ssrt_ready(recorder, 0)))
+    if (!ssrt_is_up_to_date(recorder, 0))
         return false;
     struct format_row *row =
-        rows_find(recorder, NULL, FORMAT_TABLE_MPI_CALLS, call->stack, call->id);
+        rows_find(recorder, &call->site->call_row, FORMAT_TABLE_MPI_CALLS, call->stack, call->id);
     if (!SSRT_LIKELY(row))
         return false;
     struct mpi_thread *thread = thread_of(recorder);
@@ -36,12 +49,13 @@ SSRT_INLINE bool poll_skipped(const struct call *call) {
 }
 
 /* Replaces call_returned() for a call that may be a poll. */
-SSRT_INLINE bool poll_returned(struct call *call, int result) {
+SSRT_INLINE bool poll_returned(struct call *call, int result, bool is_untimed) {
     if (!(call_classes[call->id] & CLASS_POLLS) || !SSRT_LIKELY(call->recorder))
         return call_returned(call, result);
     struct mpi_thread *thread = thread_of(call->recorder);
     uint64_t now = ssrt_ticks();
-    if (call->untimed) {
+    if (is_untimed) {
+        call->is_fast = false;
         call->start = now - thread->timing.estimate;
         thread->timing.untimed_ticks -= thread->timing.estimate; /* `spent` gets this one */
         thread->timing.skipped++;
@@ -50,26 +64,30 @@ SSRT_INLINE bool poll_returned(struct call *call, int result) {
         polls_update_timing(&thread->timing, thread->published->polls.count, now - call->start,
                             now);
     call_stop(call, now);
+    if (thread->timing.untimed && !call->outer)
+        fast_path_enable(call->recorder, call->id, call->caller);
     return call_succeeded(call, result);
 }
 
-/* Replaces FORWARD for such a call. After a failed, untimed poll it runs `clean_up` and returns
- * from the wrapper. `found` is evaluated only if the call succeeded. */
-#define POLL(arguments, found, clean_up)                                                           \
-    ({                                                                                             \
-        call_forward(&call);                                                                       \
-        result = TARGET arguments;                                                                 \
-        if (call.untimed && SSRT_LIKELY(result == MPI_SUCCESS && !(found)) &&                      \
-            poll_skipped(&call)) {                                                                 \
-            clean_up;                                                                              \
-            return result;                                                                         \
-        }                                                                                          \
-        poll_returned(&call, result);                                                              \
-    })
-
+/* Like WRAP_STEPS, for a call that may be a poll. `found` is evaluated only if the call succeeded.
+ */
 #define WRAP_MAY_POLL(name, parameters, arguments, before, found, success, failure, clean_up)      \
-    WRAP_STEPS(name, parameters, arguments, before, (POLL(arguments, found, clean_up)), success,   \
-               failure, clean_up)
+    int WRAPPER(name) parameters {                                                                 \
+        DECLARE_CALL(name);                                                                        \
+        if (poll_begin_untimed(CALL_OF(name))) {                                                   \
+            SPREAD before;                                                                         \
+            result = ((target_type)TARGET_OF(name))arguments;                                      \
+            if (SSRT_LIKELY(result == MPI_SUCCESS && !(found)) && poll_end_untimed(&call)) {       \
+                clean_up;                                                                          \
+                return result;                                                                     \
+            }                                                                                      \
+            END_WITH(poll_returned(&call, result, true), success, failure, clean_up);              \
+        }                                                                                          \
+        STEPS(                                                                                     \
+            name, arguments, before,                                                               \
+            (call_forward(&call), result = TARGET arguments, poll_returned(&call, result, false)), \
+            success, failure, clean_up);                                                           \
+    }
 
 /* Adds a poll that returned success but found nothing to the current run. Returns the run if it has
  * lasted so long that the caller should note what it polled, or else NULL. */

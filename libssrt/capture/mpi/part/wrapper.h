@@ -49,7 +49,7 @@ CALLS_LARGE(DECLARE)
     int result;                                                                                    \
     struct call call
 #define START(name)                                                                                \
-    call_begin(CALL_OF(name), TARGET_OF(name), call_classes[WRAPPED(name)] & CLASS_POLLS);         \
+    call_begin(CALL_OF(name), TARGET_OF(name));                                                    \
     if (HAS_FAST_PATH(WRAPPED(name)) && call.recorder && !call.outer)                              \
     fast_path_enable(call.recorder, call.id, call.caller)
 #define BEGIN(name)                                                                                \
@@ -69,27 +69,31 @@ CALLS_LARGE(DECLARE)
     clean_up;                                                                                      \
     return END()
 
-/* Defines a whole wrapper from its steps. `forward` is an expression such as FORWARD(...). Every
+/* A wrapper's body after DECLARE_CALL. `forward` is an expression such as FORWARD(...). Every
  * argument except `name`, `forward` and `clean_up` must be in parentheses. */
+#define STEPS(name, arguments, before, forward, success, failure, clean_up)                        \
+    if (HAS_FAST_PATH(WRAPPED(name)) && fast_path_begin(CALL_OF(name))) {                          \
+        SPREAD before;                                                                             \
+        call_forward(&call);                                                                       \
+        result = ((target_type)TARGET_OF(name))arguments;                                          \
+        if (fast_path_returned(&call, result, false)) {                                            \
+            END_WITH(true, success, (), clean_up);                                                 \
+        }                                                                                          \
+        if (fast_path_returned(&call, result, true)) {                                             \
+            END_WITH(true, success, (), clean_up);                                                 \
+        }                                                                                          \
+        call.is_fast = false;                                                                      \
+        END_WITH(call_returned(&call, result), success, failure, clean_up);                        \
+    }                                                                                              \
+    START(name);                                                                                   \
+    SPREAD before;                                                                                 \
+    END_WITH(forward, success, failure, clean_up)
+
+/* Defines a whole wrapper from its steps. */
 #define WRAP_STEPS(name, parameters, arguments, before, forward, success, failure, clean_up)       \
     int WRAPPER(name) parameters {                                                                 \
         DECLARE_CALL(name);                                                                        \
-        if (HAS_FAST_PATH(WRAPPED(name)) && fast_path_begin(CALL_OF(name))) {                      \
-            SPREAD before;                                                                         \
-            call_forward(&call);                                                                   \
-            result = ((target_type)TARGET_OF(name))arguments;                                      \
-            if (fast_path_returned(&call, result, false)) {                                        \
-                END_WITH(true, success, (), clean_up);                                             \
-            }                                                                                      \
-            if (fast_path_returned(&call, result, true)) {                                         \
-                END_WITH(true, success, (), clean_up);                                             \
-            }                                                                                      \
-            call.is_fast = false;                                                                  \
-            END_WITH(call_returned(&call, result), success, failure, clean_up);                    \
-        }                                                                                          \
-        START(name);                                                                               \
-        SPREAD before;                                                                             \
-        END_WITH(forward, success, failure, clean_up);                                             \
+        STEPS(name, arguments, before, forward, success, failure, clean_up);                       \
     }
 
 /* Defines a wrapper from one statement to run before the call, and further statements to run after

@@ -117,6 +117,13 @@ SSRT_INLINE void found_nothing(struct call *call, const MPI_Request *handles, in
 SSRT_INLINE struct batch batch_begin(const struct call *call, struct scratch *scratch, int count,
                                      const MPI_Request *handles, MPI_Status *statuses) {
     struct batch batch = {.statuses = statuses};
+    /* Most polls test one request. */
+    if (call->is_fast && call_classes[call->id] & CLASS_POLLS && SSRT_LIKELY(count == 1) &&
+        SSRT_LIKELY(handles && library.one_at_a_time && statuses != MPI_STATUSES_IGNORE)) {
+        MPI_Request *handle = scratch_take(scratch, call, sizeof(MPI_Request));
+        *handle = *handles;
+        return (struct batch){.count = 1, .handles = handle, .statuses = statuses};
+    }
     size_t n = call->recorder && handles && count > 0 ? (size_t)count : 0;
     size_t copies_size = library.one_at_a_time ? 0 : n * sizeof(struct request);
     size_t statuses_size = statuses == MPI_STATUSES_IGNORE ? n * sizeof(MPI_Status) : 0;

@@ -187,7 +187,7 @@ static __attribute__((noinline)) uintptr_t call_with_role(enum call_id id, mpi_f
                                                           const struct arch_arguments *arguments) {
     const struct role *role = &roles[id];
     struct call call;
-    call_begin(&call, id, arguments->return_address, target, false);
+    call_begin(&call, id, arguments->return_address, target);
     uintptr_t handle = arch_argument(arguments, role->at);
     struct comm *subject = subject_of(role->subject, handle);
     struct membership parent = subject->identity.membership;
@@ -212,7 +212,7 @@ uintptr_t generic_call(enum call_id id, mpi_function target,
     if (roles[id].subject || roles[id].effect)
         return call_with_role(id, target, arguments);
     struct call call;
-    call_begin(&call, id, arguments->return_address, target, false);
+    call_begin(&call, id, arguments->return_address, target);
     call_forward(&call);
     uintptr_t result = arch_invoke(target, arguments, library.host.calls[id].arguments);
     call_returned(&call, MPI_SUCCESS);
