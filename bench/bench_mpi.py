@@ -47,14 +47,19 @@ def printed(pattern: str) -> Callable[[Outcome], float]:
     return figure
 
 
+def stores_alone(setting: Setting) -> list[str]:
+    """The words that put a program under the wrappers of mpi_floor.c."""
+    floor = compile_mpi(setting, "mpi_floor.c", "floor.so", "-shared", "-fPIC", "-fno-plt")
+    return ["env", f"LD_PRELOAD={floor}"]
+
+
 def mpi_loop(setting: Setting) -> Benchmark:
     """The targets leave out two reads of the clock, whose cost depends on the processor."""
     launch = launcher(setting.mpi, 1)
     loop = compile_mpi(setting, "mpi_loop.c", "loop")
-    floor = compile_mpi(setting, "mpi_floor.c", "floor.so", "-shared", "-fPIC", "-fno-plt")
     # The clock's reads overlap more with MPICH's own work, which leaves more beyond them.
     profile, trace = {"openmpi": (0.1, 0.15), "mpich": (0.125, 0.2)}[setting.mpi]
-    stores = ["env", f"LD_PRELOAD={floor}"]
+    stores = stores_alone(setting)
     each = {
         **tools(setting, setting.mpi, PROFILE, TRACE),
         STORES: stores,

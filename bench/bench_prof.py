@@ -1,15 +1,26 @@
 """How long prof takes over a profile of LAMMPS."""
 
+import re
 import subprocess
 from functools import partial
 
 from bench_mpi import MELT
-from benchmark import ENVIRONMENT, Benchmark, Setting, Target, need
-
+from benchmark import ENVIRONMENT, ROOT, Benchmark, Setting, Target, compile_c, need
 
 # Runs a command as on a machine without the C library's debug package.
 HIDE = 'mount -t tmpfs none /usr/lib/debug && exec "$@"'
 WITHOUT_DEBUG_FILES = ["unshare", "--map-root-user", "--mount", "sh", "-c", HIDE, "sh"]
+
+
+def decompressing(setting: Setting) -> list[str]:
+    """A command that only decompresses the C library's debug information."""
+    sources = [str(ROOT / path) for path in ("analysis/symbols/sections.c", "common/memory.c")]
+    flags = ["-DHAVE_LIBDEFLATE", *sources, "-lelf", "-ldeflate"]
+    program = compile_c(setting, "inflate_sections.c", "inflate", *flags)
+    libc = subprocess.check_output(["cc", "-print-file-name=libc.so.6"], text=True).strip()
+    notes = subprocess.check_output(["readelf", "--notes", libc], text=True)
+    ((folder, name),) = re.findall(r"Build ID: (\w\w)(\w+)", notes)
+    return [program, f"/usr/lib/debug/.build-id/{folder}/{name}.debug"]
 
 
 def report(debug_files: bool, setting: Setting) -> Benchmark:
@@ -31,6 +42,7 @@ def report(debug_files: bool, setting: Setting) -> Benchmark:
         {
             "prof": [*before, setting.tool("prof"), str(folder / "ours")],
             "perf report": [*before, perf, "report", "--stdio", "-i", data],
+            **({"decompressing alone": decompressing(setting)} if debug_files else {}),
         },
         [
             Target("prof", "perf report", 1.2 if debug_files else 0.5),

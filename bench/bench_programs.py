@@ -7,11 +7,12 @@ wait, so that includes the time for which an interrupted one holds up the other.
 
 import re
 import subprocess
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Callable, Sequence
 
-from bench_mpi import MELT, input_of, launcher
+from bench_mpi import MELT, STORES, input_of, launcher, stores_alone, under
 from bench_python import LOOP
 from benchmark import Benchmark, Setting, Target, need
 
@@ -86,11 +87,14 @@ def whole_run(
     polls, and so time all of them, which it does not in an undisturbed run."""
     title, launch, program = make(setting)
     ours = f"ssrun {options}"
+    tools = {ours: [setting.ssrun, *options.split()], AGAIN: []}
+    if make is hpcc:
+        tools[STORES] = stores_alone(replace(setting, mpi="openmpi"))
     return Benchmark(
         title,
         "ms of CPU time",
         [*launch, *program],
-        {ours: [*launch, setting.ssrun, *options.split(), *program], AGAIN: [*launch, *program]},
+        under(tools, launch, program),
         [
             Target(ours, PERCENT, percent),
             Target(ours, PERCENT, 1, binding=False),
@@ -99,14 +103,14 @@ def whole_run(
         lambda outcome: 1000 * outcome.cpu_seconds,
         shares={PERCENT: 0.01},
         in_slices=make is not hpcc,
-        rounds=5 if make is hpcc else 3,
+        rounds=21 if make is hpcc else 5,
     )
 
 
 BENCHMARKS = {
     "overview-lammps": partial(whole_run, lammps, "-overview", 2),
     "overview-gromacs": partial(whole_run, gromacs, "-overview", 2),
-    "overview-hpcc": partial(whole_run, hpcc, "-overview", 35),
+    "overview-hpcc": partial(whole_run, hpcc, "-overview", 15),
     "overview-python": partial(whole_run, python, "-overview", 5),
     "trace-lammps": partial(whole_run, lammps, "-mpi_trace -usertime", 2.5),
 }

@@ -95,6 +95,7 @@ def huge(setting: Setting) -> Benchmark:
         ],
         lambda outcome: outcome.seconds,
         budgets={"10 s": 10},
+        rounds=3,
     )
 
 
@@ -107,6 +108,7 @@ def huge_memory(setting: Setting) -> Benchmark:
         [Target("100,000 ranks", "2 GiB", 1)],
         lambda outcome: used(outcome, "mxrss") / 1024,
         budgets={"2 GiB": 2048},
+        rounds=2,
     )
 
 
@@ -139,6 +141,7 @@ def many_events(setting: Setting) -> Benchmark:
         [*speed_targets("100 M", 17), Target("100 M", "10 M", TENFOLD)],
         lambda outcome: used(outcome, "user", "sys"),
         budgets=AIMS,
+        rounds=3,
     )
 
 
@@ -159,6 +162,7 @@ def other_shapes(setting: Setting) -> Benchmark:
         [target for name, (_, most) in shapes.items() for target in speed_targets(name, most)],
         lambda outcome: used(outcome, "user", "sys"),
         budgets=AIMS,
+        rounds=3,
     )
 
 
@@ -175,6 +179,7 @@ def memory(setting: Setting) -> Benchmark:
         [Target(name, "1 GiB", 1) for name in runs],
         lambda outcome: used(outcome, "mxrss") / 1024,
         budgets={"1 GiB": 1024},
+        rounds=2,
     )
 
 
@@ -188,6 +193,7 @@ def whatif_memory(setting: Setting) -> Benchmark:
         {f"{count} M": [*whatif, generated(setting, 256, count * MILLION)] for count in (10, 100)},
         [Target("100 M", "10 M", 1.5)],
         lambda outcome: used(outcome, "mxrss") / 1024,
+        rounds=2,
     )
 
 

@@ -1,7 +1,7 @@
-/* Wrappers for mpi_loop.c that show the least that ssrt's own could cost. They read the clock and
- * make the stores that the file needs, but look nothing up and check nothing, so what they store is
- * of no use. If FLOOR_TRACE names a file, each call also appends three bytes to it, as a trace
- * does. */
+/* Wrappers for mpi_loop.c and hpcc that show the least that ssrt's own could cost. They read the
+ * clock and make the stores that the file needs, but look nothing up and check nothing, so what
+ * they store is of no use. If FLOOR_TRACE names a file, each call also appends three bytes to it,
+ * as a trace does. */
 #include "format/mpi_state.h"
 #include "libssrt/sdk/recorder.h"
 

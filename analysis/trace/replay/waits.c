@@ -5,6 +5,9 @@
 /* The members share WAITS_MAX sums of waits, but each gets at least WAITS_MIN. */
 enum { WAITS_MAX = 1 << 20, WAITS_MIN = 64 };
 
+/* A search for a sum rarely passes more slots than this. */
+enum { SLOTS_SEARCHED = 4 };
+
 INLINE void flush_recent(struct recent_wait *recent) {
     if (recent->sums)
         wait_sums_add(recent->sums, &recent->wait);
@@ -16,8 +19,8 @@ INLINE void add_wait(struct worker *worker, struct wait_sums *sums, struct wait_
     struct recent_wait *recent = &worker->recent_waits[worker->next_recent++ % WORKER_RECENT_WAITS];
     if (sums->slots) {
         const struct wait_sum *home = &sums->slots[wait_sums_home(sums, wait.key)];
-        __builtin_prefetch(home, 1);
-        __builtin_prefetch(home + 1, 1);
+        for (size_t i = 0; i < SLOTS_SEARCHED; i++)
+            __builtin_prefetch(home + i, 1);
     }
     struct recent_wait *oldest = &worker->recent_waits[worker->next_recent % WORKER_RECENT_WAITS];
     recent->sums = sums;
