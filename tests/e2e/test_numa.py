@@ -81,8 +81,8 @@ class TestThisMachine:
         "way, mebibytes",
         [
             ("records", {"most of a record": 900, "rest of a record": 100}),
-            ("indexed", {"indexed array": 1536, "its index": 32}),
-            ("read", {"before a read": 128, "large array": 64}),
+            ("indexed", {"indexed array": 2560, "its index": 64}),
+            ("read", {"before a read": 128, "half that is not read": 256, "large array": 64}),
         ],
     )
     def test_other_faults_beside_a_loop_that_fills_an_array(

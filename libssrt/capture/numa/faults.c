@@ -146,7 +146,6 @@ void faults_tick(struct numa_thread *thread) {
     thread->samples = 0;
     if (!is_quiet)
         return;
-    thread->next_doubt = 0;
     earn(thread, CREDIT_PER_TICK);
     if (thread->credit >= CREDIT_TO_OPEN && ssrt_ring(RING_SPARSE) && !ssrt_ring(RING_EVERY))
         open_ring(RING_EVERY, 1);

@@ -112,9 +112,9 @@ static void boundary(const struct format_anchor *at) {
         record(own_recorder(), NULL, 0, true);
 }
 
-/* The runtime has closed the thread's rings for the exec, and boundary() has usually stopped
- * following. If it has not, a later tick would open them again. A child of vfork has no rings of
- * its own. */
+/* The runtime has closed the thread's rings for the exec. If the thread is still followed, that is
+ * stopped here, and the rings that this opens are closed too. A child of vfork has none of its own.
+ */
 static void exec(bool has_failed) {
     struct ssrt_recorder *recorder = own_recorder();
     if (!recorder || recorder->pid != sys(getpid))

@@ -37,23 +37,25 @@ struct touch {
     uint32_t node;
 };
 
-/* What follow.c keeps. */
+/* The state for following a thread through one array; see follow.c. */
 struct follow {
     bool is_on;
-    unsigned in_order;    /* samples in a row that went through one array */
+    bool is_in_order;     /* the latest sample lay a whole period after the one before */
+    unsigned same_line;   /* samples in a row with the same stack */
     unsigned delay;       /* how many more of those than usual it takes to start following */
     unsigned ticks;       /* since following began */
-    unsigned blind;       /* the latest of those in a row that interrupted no fault */
+    unsigned unconfirmed; /* ticks in a row that came between two faults */
     uint64_t strays;      /* the faults since following began that were not in the array */
-    uint64_t faults;      /* the thread's minor faults that are accounted for */
-    uint64_t tick_faults; /* how many the followed line has in a tick */
+    uint64_t counted;     /* the thread's minor faults that are accounted for */
+    /* The most faults that the line can have in a tick. Any more are the kernel's, as in read(). */
+    uint64_t most_in_tick;
 };
 
 /* A recorder's state. */
 struct numa_thread {
     bool is_busy;
     int credit;          /* how many more faults it can afford to have signalled one by one */
-    unsigned samples;    /* of ordinary pages since the last tick, or parts that follow.c counted */
+    unsigned samples;    /* of ordinary pages since the last tick; following counts some too */
     unsigned fast_ticks; /* in a row, with many faults and no huge page */
     bool is_streaming;
     bool has_streamed;           /* it has done so since the last sample */
@@ -122,8 +124,7 @@ void follow_record(struct ssrt_recorder *recorder, const ucontext_t *context, ui
  * interrupted the program, or NULL. `now` is as for ssrt_ready(). */
 void touches_record(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t now);
 
-/* Counts `bytes` that end with the touched page. `doubt` is the root of the variance that they add.
- */
+/* Counts `bytes` that end with the touched page. `doubt` is their standard error, in bytes. */
 void touches_count(struct ssrt_recorder *recorder, const struct touch *touch, uint64_t bytes,
                    uint64_t doubt);
 

@@ -87,21 +87,29 @@ NAMED void records(void) {
 }
 
 NAMED void indexed(void) {
-    volatile char *memory = allocate(1536 * MIB, MADV_NOHUGEPAGE);
-    volatile char *index = allocate(32 * MIB, MADV_NOHUGEPAGE);
-    for (size_t at = 0; at < 1536 * MIB; at += STEP) {
+    volatile char *memory = allocate(640 * MIB, MADV_NOHUGEPAGE);
+    volatile char *index = allocate(16 * MIB, MADV_NOHUGEPAGE);
+    for (size_t at = 0; at < 640 * MIB; at += STEP) {
         memory[at] = 1;     /* indexed array */
-        index[at / 48] = 1; /* its index */
+        index[at / 40] = 1; /* its index */
     }
+    munmap((char *)memory, 640 * MIB);
+}
+
+static void read_zeros(char *buffer, size_t size) {
+    if (read(open("/dev/zero", O_RDONLY), buffer, size) <= 0)
+        abort();
 }
 
 NAMED void before_reading(void) {
     char *memory = allocate(256 * MIB, MADV_NOHUGEPAGE);
-    char *buffer = allocate(512 * MIB, MADV_NOHUGEPAGE);
+    char *buffer = allocate(256 * MIB, MADV_NOHUGEPAGE);
     TOUCH(memory, 128 * MIB); /* before a read */
     munmap(memory, 256 * MIB);
-    if (read(open("/dev/zero", O_RDONLY), buffer, 512 * MIB) <= 0)
-        abort();
+    read_zeros(buffer, 256 * MIB);
+    memory = allocate(512 * MIB, MADV_NOHUGEPAGE);
+    TOUCH(memory, 256 * MIB); /* half that is not read */
+    read_zeros(memory + 256 * MIB, 256 * MIB);
     large(NULL);
 }
 
@@ -134,7 +142,8 @@ int main(int argc, char **argv) {
     } else if (strcmp(way, "records") == 0) {
         records();
     } else if (strcmp(way, "indexed") == 0) {
-        indexed();
+        for (int i = 0; i < 4; i++)
+            indexed();
     } else if (strcmp(way, "read") == 0) {
         before_reading();
     } else if (strcmp(way, "threads") == 0) {

@@ -16,11 +16,11 @@ SSRT_INLINE struct fast_site *fast_site_of(struct mpi_thread *thread, uintptr_t 
     return &thread->fast_sites[(uint32_t)caller * 0x9e3779b1u >> (32 - FAST_SITE_BITS)];
 }
 
-/* Lets later calls from this site use the fast path, if they can. Call it after call_begin(),
- * for a call that is not nested. */
+/* Lets later calls from this site use the fast path, if they can. Call it during a call from there
+ * that is not nested. */
 void fast_path_enable(struct ssrt_recorder *recorder, enum call_id id, uintptr_t caller);
 
-/* Fills `call` and returns true in the usual case. It changes nothing of the thread's. */
+/* Fills `call` and returns true in the usual case. The caller must then set `inside`. */
 SSRT_INLINE bool fast_path_find(struct call *call, enum call_id id, uintptr_t caller) {
     const struct ssrt_recorders *self = ssrt_self;
     struct ssrt_recorder *recorder = SSRT_LIKELY(self) ? self->of[MODULE_MPI] : NULL;

@@ -7,12 +7,13 @@ enum {
     TIMED_FIRST = 50000,         /* so many dense polls are timed before any is skipped */
     UNTIMED = 64,                /* the mean number of untimed polls between timed ones */
     UNEXPLAINED_SHARE = 20,      /* unexplained pauses may take 1/20 of the time, */
-    UNEXPLAINED_TICKS = 1 << 25, /* and this much more, since one may come early */
+    UNEXPLAINED_TICKS = 1 << 25, /* and this much more, for a pause early in the run */
 };
 
 static void warn_of_estimate(void) {
     static bool said;
-    if (!__atomic_exchange_n(&said, true, __ATOMIC_RELAXED))
+    if (!__atomic_load_n(&said, __ATOMIC_RELAXED) &&
+        !__atomic_exchange_n(&said, true, __ATOMIC_RELAXED))
         ssrt_record_for_process(
             FORMAT_RECORD_WARNING,
             &(struct format_warning_record){format_text_of(
@@ -21,6 +22,8 @@ static void warn_of_estimate(void) {
 }
 
 void polls_update_timing(struct poll_timing *timing, bool in_run, uint64_t ticks, uint64_t now) {
+    if (timing->skipped)
+        warn_of_estimate();
     timing->untimed_ticks += timing->skipped * timing->estimate;
     uint64_t skipped = in_run ? timing->skipped : 0, window = now - timing->clock;
     bool dense = in_run && window < (skipped + 1) * DENSE_TICKS;
@@ -36,8 +39,6 @@ void polls_update_timing(struct poll_timing *timing, bool in_run, uint64_t ticks
     bool thin =
         dense && timing->dense >= TIMED_FIRST &&
         timing->unexplained < (now - timing->first_ticks) / UNEXPLAINED_SHARE + UNEXPLAINED_TICKS;
-    if (thin && !timing->untimed)
-        warn_of_estimate();
     /* The number varies, because a fixed one might always skip the same polls of a loop. */
     timing->untimed = thin ? UNTIMED / 2 + (uint32_t)(handles_hash(now) >> 32) % UNTIMED : 0;
     timing->skipped = 0;

@@ -4,8 +4,8 @@
  *
  * Reading the clock twice costs more than such a call. So once a thread has made very many in quick
  * succession, most are not timed, and get the mean time of those that are. That never happens in a
- * trace. It also stops while more than a small share of the thread's time has gone in pauses, which
- * an untimed poll may have hidden. */
+ * trace, nor at a site that cannot have a fast path. It also stops while more than a small share of
+ * the thread's time has gone in pauses, which an untimed poll may have hidden. */
 #ifndef LIBSSRT_CAPTURE_MPI_PART_POLLS_H
 #define LIBSSRT_CAPTURE_MPI_PART_POLLS_H
 
