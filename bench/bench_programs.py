@@ -14,7 +14,7 @@ from typing import Callable, Sequence
 
 from bench_mpi import MELT, STORES, input_of, launcher, stores_alone, under
 from bench_python import LOOP
-from benchmark import Benchmark, Setting, Target, need
+from benchmark import Benchmark, Setting, Target, compile_c, need
 
 HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
 AGAIN, PERCENT = "nothing", "1% of the run"
@@ -48,15 +48,15 @@ def two_ranks() -> list[str]:
 
 def lammps(setting: Setting) -> Program:
     script = setting.folder / "melt"
-    script.write_text(re.sub(r"(?m)^run\s.*", "run 2500", input_of(MELT, "lammps-examples")))
+    script.write_text(re.sub(r"(?m)^run\s.*", "run 10000", input_of(MELT, "lammps-examples")))
     program = [need("lmp", "lammps"), "-in", str(script), "-log", "none"]
-    return "2,500 steps of LAMMPS's melt, on two ranks", two_ranks(), program
+    return "10,000 steps of LAMMPS's melt, on two ranks", two_ranks(), program
 
 
 def gromacs(setting: Setting) -> Program:
     gmx = need("gmx", "gromacs")
     (setting.folder / "water.top").write_text(WATER)
-    (setting.folder / "water.mdp").write_text(f"{STEPS}nsteps = 1500\n")
+    (setting.folder / "water.mdp").write_text(f"{STEPS}nsteps = 5000\n")
     for words in (
         "solvate -cs spc216 -box 3.5 -o water.gro -p water.top",
         "grompp -f water.mdp -c water.gro -p water.top -o water.tpr -maxwarn 2",
@@ -64,7 +64,7 @@ def gromacs(setting: Setting) -> Program:
         subprocess.run([gmx, *words.split()], cwd=setting.folder, check=True, capture_output=True)
     options = "mdrun -ntmpi 1 -ntomp 2 -pin on -s".split()
     program = [gmx, *options, str(setting.folder / "water.tpr")]
-    title = "1,500 steps of GROMACS on a box of water, with two threads"
+    title = "5,000 steps of GROMACS on a box of water, with two threads"
     return title, ["env", "OMP_WAIT_POLICY=active"], program
 
 
@@ -90,6 +90,9 @@ def whole_run(
     tools = {ours: [setting.ssrun, *options.split()], AGAIN: []}
     if make is hpcc:
         tools[STORES] = stores_alone(replace(setting, mpi="openmpi"))
+    elif options == "-overview":
+        timer = compile_c(setting, "timer_floor.c", "timer.so", "-shared", "-fPIC")
+        tools["a timer alone"] = ["env", f"LD_PRELOAD={timer}"]
     return Benchmark(
         title,
         "ms of CPU time",
