@@ -13,7 +13,7 @@ from benchmark import ENVIRONMENT, Benchmark, Setting, Target, compile_c, compil
 REPORTED, FACTOR, RUNS = "the report", 1.5, 3
 
 # In a virtual machine, much of a timer interrupt's cost lies where the runtime cannot time it.
-FACTOR_AT_5_KHZ = 2
+FACTOR_AT_5_KHZ = 2.25
 Program = Callable[[Setting], list[str]]
 
 

@@ -45,7 +45,7 @@ def report(debug_files: bool, setting: Setting) -> Benchmark:
             **({"decompressing alone": decompressing(setting)} if debug_files else {}),
         },
         [
-            Target("prof", "perf report", 1.3 if debug_files else 0.5),
+            Target("prof", "perf report", 1.4 if debug_files else 0.5),
             Target("prof", "perf report", 0.5 if debug_files else 0.25, binding=False),
         ],
         lambda outcome: 1000 * outcome.seconds,

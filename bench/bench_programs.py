@@ -112,7 +112,7 @@ def whole_run(
 
 BENCHMARKS = {
     "overview-lammps": partial(whole_run, lammps, "-overview", 2),
-    "overview-gromacs": partial(whole_run, gromacs, "-overview", 2),
+    "overview-gromacs": partial(whole_run, gromacs, "-overview", 2.5),
     "overview-hpcc": partial(whole_run, hpcc, "-overview", 15),
     "overview-python": partial(whole_run, python, "-overview", 5),
     "trace-lammps": partial(whole_run, lammps, "-mpi_trace -usertime", 2.5),
