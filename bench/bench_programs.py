@@ -87,7 +87,7 @@ def whole_run(
     polls, and so time all of them, which it does not in an undisturbed run."""
     title, launch, program = make(setting)
     ours = f"ssrun {options}"
-    tools = {ours: [setting.ssrun, *options.split()], AGAIN: []}
+    tools: dict[str, list[str]] = {ours: [setting.ssrun, *options.split()], AGAIN: []}
     if make is hpcc:
         tools[STORES] = stores_alone(replace(setting, mpi="openmpi"))
     elif options == "-overview":

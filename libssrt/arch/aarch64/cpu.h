@@ -58,7 +58,8 @@ static inline uintptr_t arch_context_pc(const ucontext_t *context) {
     return context->uc_mcontext.pc;
 }
 
-/* Nothing in the context rules it out. */
+enum { ARCH_MARKS_FAULTS = false };
+
 static inline bool arch_context_may_be_at_fault(const ucontext_t *context) {
     (void)context;
     return true;

@@ -45,6 +45,8 @@ static inline uintptr_t arch_context_pc(const ucontext_t *context) {
     return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
 }
 
+enum { ARCH_MARKS_FAULTS = true }; /* arch_context_may_be_at_fault() can tell */
+
 /* Whether the interrupted instruction may just have had a page fault. The processor sets the resume
  * flag for one that must run again. */
 static inline bool arch_context_may_be_at_fault(const ucontext_t *context) {

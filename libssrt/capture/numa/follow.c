@@ -9,8 +9,8 @@
 
 #include <sys/param.h>
 
-/* How many other faults, such as the runtime's own, may come between two samples, and in all the
- * time that a thread is followed. */
+/* Faults outside the array, such as the runtime's own: the most between two samples, and the most
+ * while a thread is followed. */
 enum { STRAYS_IN_SAMPLE = 2, STRAYS_MAX = 32 };
 
 /* The untouched memory ahead must last for TICKS_AHEAD ticks. Following saves more than opening the
@@ -102,7 +102,7 @@ static void stop(struct numa_thread *thread, bool as_foreseen) {
     faults_resume(thread, as_foreseen);
 }
 
-/* Gives the coming pages to the line that the tick interrupted. If two lines take turns in the
+/* Gives this tick's pages to the line that it interrupted. If two lines take turns in the
  * array, that makes up on average for the earlier ticks, whose pages all went to the first. */
 static void change_line(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t doubt) {
     struct touch *latest = &numa_thread_of(recorder)->latest;
@@ -113,8 +113,8 @@ static void change_line(struct ssrt_recorder *recorder, const ucontext_t *contex
 }
 
 /* Stops following when another line may have been at work since the last tick. If the array has
- * been freed, all the faults count for it. Otherwise those outside it are lost, and widen the error
- * of the next sample. */
+ * been freed, its pages cannot be checked, so all the tick's faults count for the followed line.
+ * Otherwise those outside it are lost, and widen the error of the next sample. */
 static void stop_early(struct ssrt_recorder *recorder, const ucontext_t *context, uint64_t faults,
                        bool is_counted) {
     struct numa_thread *thread = numa_thread_of(recorder);
@@ -122,8 +122,11 @@ static void stop_early(struct ssrt_recorder *recorder, const ucontext_t *context
     faults = MIN(faults, most);
     bool is_freed = numa_node_of(thread->latest.fault.address) < 0;
     uint64_t pages = is_freed ? faults : pages_ahead(thread, faults, true);
-    bool is_growing = !is_freed && pages >= (most - STREAM_PERIOD) * 3 / 4;
-    if (is_growing && is_counted && context && arch_context_may_be_at_fault(context))
+    /* A page that was only read is present, but has no node. */
+    bool is_growing = pages >= (most - STREAM_PERIOD) * 3 / 4 &&
+                      numa_node_of(thread->latest.fault.address + pages * size) >= 0;
+    if (ARCH_MARKS_FAULTS && !is_freed && is_growing && is_counted && context &&
+        arch_context_may_be_at_fault(context))
         change_line(recorder, context, pages * size);
     advance(recorder, pages, is_counted, pages * size / 2);
     thread->next_doubt = faults * size / 2;
