@@ -28,7 +28,7 @@ def touch_loop(pages: str, gibibytes: int, setting: Setting) -> Benchmark:
         figure=lambda outcome: 1000 * outcome.cpu_seconds,
         shares={WHOLE: 1},
         in_slices=in_order,
-        rounds=7 if in_order else 15,
+        rounds=15,
     )
 
 

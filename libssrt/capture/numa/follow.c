@@ -21,7 +21,7 @@ enum { UNCONFIRMED_MAX = 3 }; /* see seems_at_work() */
 
 /* Following starts after so many samples in a row from one line, plus a delay of up to DELAY_MAX.
  */
-enum { SAME_LINE_MIN = 16, DELAY_MAX = 255 };
+enum { SAME_LINE_MIN = 32, DELAY_MAX = 255 };
 
 /* Counts the pages after the thread's latest that are all present, or all absent, up to `most`. */
 static uint64_t pages_ahead(const struct numa_thread *thread, uint64_t most, bool are_present) {
