@@ -1,8 +1,8 @@
 """The cost of sampling first touches, in a program that does nothing else.
 
 While any process has a page-fault event, every fault on the machine costs more. The jobs run side
-by side, so perf is left out as a peer. The unmeasured jobs still pay a little of ssrt's cost. If the
-event is open all the time, they would pay much, so the runs of numa-pairs follow each other.
+by side, so perf is left out as a peer. The unmeasured jobs still pay a little of ssrt's cost. If
+the event is open all the time, they would pay much, so the runs of numa-pairs follow each other.
 """
 
 from functools import partial
