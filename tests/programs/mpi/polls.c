@@ -25,6 +25,8 @@ static int has_arrived(enum way way, MPI_Request requests[2]) {
     return flag;
 }
 
+/* The checker does not know that a test completes a request. */
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker)
 /* Rank 0 asks for a message and polls until it is there. A caliper point cuts one run of polls. */
 static void receive(enum way way, int number) {
     static char labels[WAYS][8];
@@ -50,6 +52,7 @@ static void receive(enum way way, int number) {
         ARRIVED(sizeof value, Irecv);
     REQUIRE(value == number);
 }
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 static void answer(int number) {
     MOVE(0, 0, Recv, NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
