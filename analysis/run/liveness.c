@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,8 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { STAT_STATE = 3, STAT_THREADS = 20, STAT_START_TIME = 22 };
+enum { STAT_STATE = 3, STAT_FLAGS = 9, STAT_THREADS = 20, STAT_START_TIME = 22, STAT_PENDING = 31 };
+enum { FLAG_KILLED = 0x400 }; /* the kernel's PF_SIGNALED */
 
 /* Leaves the text empty if the file cannot be read. */
 static void read_small(const char *path, char *text, size_t size) {
@@ -49,6 +51,11 @@ bool liveness_running(const struct format_process_record *process) {
     snprintf(path, sizeof path, "/proc/%" PRIu64 "/stat", process->pid);
     read_small(path, text, sizeof text);
     if (!*text || strtoull(stat_field(text, STAT_START_TIME), NULL, 10) != process->start_time)
+        return false;
+
+    /* A launcher may return before the ranks that it has killed are gone. */
+    if (strtoull(stat_field(text, STAT_FLAGS), NULL, 10) & FLAG_KILLED ||
+        strtoull(stat_field(text, STAT_PENDING), NULL, 10) & 1u << (SIGKILL - 1))
         return false;
 
     /* A process whose first thread has ended looks like a zombie while the others run on. */

@@ -29,7 +29,7 @@ NEED_A_KERNEL = {
         life::signal_point[crash* life::signal_point[*overflow* life::signal_point[raise=35*
         python::a_crash_and_the_imports hazards::serial[segv_recover-*
         hazards::the_runtime_of_llvm[omp_threads-* stacks::chains[alternate-*
-        summary::a_crash_has_its_line
+        summary::a_crash_has_its_line summary::a_killed_process_that_*
     """,
     "the time to translate the runtime's code counts as the runtime's": """
         heap::every_entry_point io::every_family_of_calls stacks::libraries_that_share_an_address

@@ -1,15 +1,28 @@
 """prof -summary and ssrun -overview on real programs. Other tests may take the cores meanwhile, so
 the exact gains are held by tests/unit/analysis/test_summary.c and by bench/predictions.py."""
 
+import ctypes
 import os
 import pty
 import re
+import signal
 import subprocess
 from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import LINK_SS, OPENMPI, ROOT, Builder, Mpi, Shell, environment, line_of
+from harness import (
+    LINK_SS,
+    OPENMPI,
+    PYTHON,
+    ROOT,
+    Builder,
+    Mpi,
+    Shell,
+    environment,
+    line_of,
+    missing,
+)
 from test_stuck import CYCLE, NAPPING, Job
 
 TROUBLED, HEALTHY = ROOT / "bench/planted/troubled.c", ROOT / "bench/planted/healthy.c"
@@ -185,6 +198,23 @@ def test_the_rank_that_ended_the_job(sh: Shell, build: Builder, mpi: Mpi, way: s
     ranks = [0, 1] if (mpi.name, way) == ("mpich", "kill") else [1]
     assert (crash["kind"], crash["ranks"]) == ("crash", ranks)
     assert crash["line"] == (line_of(ENDS, "the bad store") if way == "store" else None)
+
+
+def test_a_killed_process_that_is_not_yet_gone(sh: Shell) -> None:
+    """Tracing holds the process at its exit, where a busy machine may leave it for a while."""
+    seize, resume, stop_at_exit = 0x4206, 7, 0x40
+    libc = ctypes.CDLL(None)
+    job = sh.start("ssrun", "-usertime", PYTHON, "-uc", "import time; print(); time.sleep(100)")
+    assert job.stdout and job.stdout.readline()
+    assert sh.report()["processes"][0]["ended"] == "running"
+    if libc.ptrace(seize, job.pid, None, ctypes.c_long(stop_at_exit)):
+        missing("ptrace")
+    os.kill(job.pid, signal.SIGKILL)
+    try:
+        assert os.WIFSTOPPED(os.waitpid(job.pid, 0)[1])
+        assert sh.report()["processes"][0]["ended"] == "unfinished"
+    finally:
+        libc.ptrace(resume, job.pid, None, None)
 
 
 def test_a_failing_exit_is_a_note(sh: Shell, build: Builder) -> None:
