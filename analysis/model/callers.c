@@ -82,9 +82,10 @@ const struct function *callers_heaviest(const struct metric *metric,
     double *weights = memory_zeroed(symbols_function_count(stacks->symbols), sizeof *weights);
     const struct function *heaviest = NULL;
     rows_each (const struct row_keys, row, &results_table(metric->results, "stacks")->rows) {
-        if (stacks->nodes.items[row->stack].place->function != function)
-            continue;
-        const struct function *caller = nearest(stacks, row->stack);
+        uint64_t node = row->stack;
+        while (node && stacks->nodes.items[node].place->function != function)
+            node = stacks->nodes.items[node].caller;
+        const struct function *caller = node ? nearest(stacks, node) : NULL;
         double weight = metric_weight(metric, row).value;
         if (caller && (weights[caller->id] += weight) > (heaviest ? weights[heaviest->id] : 0))
             heaviest = caller;

@@ -17,7 +17,7 @@ void callers_note(struct stacks *stacks, uint32_t node, uint64_t weight);
  * stacks_begin(). */
 void callers_import(struct stacks *stacks, const struct file_data *data);
 
-/* Returns the nearest named caller under which an unnamed function has most of its exclusive weight
+/* Returns the nearest named caller under which an unnamed function has most of its inclusive weight
  * in a metric. Returns NULL if the function has a name, or no named caller. */
 const struct function *callers_heaviest(const struct metric *metric,
                                         const struct function *function);

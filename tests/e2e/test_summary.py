@@ -121,6 +121,11 @@ def test_a_hot_function_without_a_symbol_has_its_caller(sh: Shell, build: Builde
     assert re.search(r"% .* healthy\+0x\w+ \(from main\)", sh.run("prof", "-summary").stdout)
 
 
+def test_it_has_its_caller_also_without_samples_of_its_own(sh: Shell, build: Builder) -> None:
+    sh.run("ssrun", "-overview", build("summary/only_library.c", ["-s", "-rdynamic", "-O0"]))
+    assert re.search(r"% .*\+0x\w+ \(from main\)", sh.run("prof", "-summary").stdout)
+
+
 def test_sleep_is_blocked_and_no_short_run(sh: Shell) -> None:
     sh.run("ssrun", "-overview", "sleep", "0.6")
     summary = summary_of(sh)
